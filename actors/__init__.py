@@ -1,0 +1,1 @@
+"""Thin shells that own state and I/O."""

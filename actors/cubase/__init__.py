@@ -1,0 +1,1 @@
+"""The bridge to Cubase's transport."""

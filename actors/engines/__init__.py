@@ -1,0 +1,1 @@
+"""The two engravers behind one protocol."""

@@ -1,0 +1,1 @@
+"""The MCP session, and the table of tools that it serves."""

@@ -1,0 +1,97 @@
+"""What a tool is. Schemas, dispatch, the command line and the reference all derive from this.
+
+Imports no mcp, so that the command line does not pay for it.
+"""
+
+import enum
+import inspect
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, get_args, get_origin, get_type_hints
+
+import msgspec
+
+if TYPE_CHECKING:
+    from castoff.actors.services import Services
+
+Progress = Callable[[str], Awaitable[None]]
+
+
+class Arguments(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """Base of every tool's arguments."""
+
+
+A = TypeVar("A", bound=Arguments)
+R = TypeVar("R", bound=msgspec.Struct)
+
+
+@dataclass(frozen=True)
+class Pictured(Generic[R]):
+    """A reply with PNG images."""
+
+    reply: R
+    images: list[bytes]
+
+
+@dataclass(frozen=True)
+class Call:
+    """What a handler may reach."""
+
+    services: "Services"
+    progress: Progress
+
+
+class Effect(enum.Enum):
+    """A tool's annotations: (read only, destructive, idempotent, open world)."""
+
+    READS = (True, False, True, False)
+    SETS = (False, False, True, False)
+    CHANGES = (False, False, False, False)
+    DESTROYS = (False, True, False, False)
+    READS_OUTSIDE = (True, False, True, True)
+    SETS_OUTSIDE = (False, False, True, True)
+    DESTROYS_OUTSIDE = (False, True, False, True)
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    title: str
+    description: str
+    effect: Effect
+    arguments: type[Arguments]
+    reply: type[msgspec.Struct]
+    pictured: bool
+    handler: Callable[[Call, Any], Awaitable[Any]]
+    # Names that are accepted in calls but not listed.
+    aliases: tuple[str, ...] = ()
+    # For each list in the reply that may be cut, how to ask for the rest.
+    more: Mapping[str, str] = field(default_factory=dict)
+
+
+def tool(
+    title: str,
+    effect: Effect,
+    *,
+    aliases: tuple[str, ...] = (),
+    more: Mapping[str, str] | None = None,
+) -> Callable[[Callable[[Call, A], Awaitable[object]]], Tool]:
+    """Make a tool of `async def name(call, args) -> Reply`. Its docstring is the description."""
+
+    def build(handler: Callable[[Call, A], Awaitable[object]]) -> Tool:
+        hints = get_type_hints(handler)
+        pictured = get_origin(hints["return"]) is Pictured
+        return Tool(
+            name=handler.__name__,
+            title=title,
+            description=" ".join((inspect.getdoc(handler) or "").split()),
+            effect=effect,
+            arguments=hints["args"],
+            reply=get_args(hints["return"])[0] if pictured else hints["return"],
+            pictured=pictured,
+            handler=handler,
+            aliases=aliases,
+            more=more or {},
+        )
+
+    return build

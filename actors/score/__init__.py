@@ -1,0 +1,1 @@
+"""One score and its history."""

@@ -1,0 +1,1 @@
+"""The tools, each with its arguments and reply beside its handler."""

@@ -1,0 +1,1 @@
+"""The style catalogue, profiles and presets."""

@@ -1,0 +1,63 @@
+"""Failures that are expected, each with the code that a client sees."""
+
+
+class Refusal(Exception):
+    """A call that cannot be done. The message names the cause and what to do instead."""
+
+    code = "REFUSED"
+
+
+class InvalidArgument(Refusal):
+    code = "INVALID_ARGUMENT"
+
+
+class NotFound(Refusal):
+    code = "NOT_FOUND"
+
+
+class BadFile(Refusal):
+    code = "BAD_FILE"
+
+
+class TooNew(Refusal):
+    code = "TOO_NEW"
+
+
+class TooLarge(Refusal):
+    code = "TOO_LARGE"
+
+
+class VersionConflict(Refusal):
+    code = "VERSION_CONFLICT"
+
+
+class SaveRefused(Refusal):
+    code = "SAVE_REFUSED"
+
+
+class StorageFailed(Refusal):
+    code = "STORAGE_FAILED"
+
+
+class DamagedHistory(Refusal):
+    code = "DAMAGED_HISTORY"
+
+
+class Busy(Refusal):
+    code = "BUSY"
+
+
+class BadSetting(Refusal):
+    code = "BAD_SETTING"
+
+
+class EngineUnavailable(Refusal):
+    code = "ENGINE_UNAVAILABLE"
+
+
+class EngineFailed(Refusal):
+    code = "ENGINE_FAILED"
+
+
+class EngineTimeout(EngineFailed):
+    code = "ENGINE_TIMEOUT"

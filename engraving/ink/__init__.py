@@ -1,0 +1,1 @@
+"""What is drawn where, and what touches what."""

@@ -1,0 +1,1 @@
+"""Proofreading and repair."""

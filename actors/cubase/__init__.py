@@ -1,6 +1,6 @@
 """The bridge to Cubase's transport, speaking Bridge Protocol v1.
 
-    tools -> actor -> midi -> ports -> the script in plugin/cubase -> Cubase
+    tools -> actor -> midi -> relay -> ports -> the script in plugin/cubase -> Cubase
                    -> tcp
                    -> mock
 

@@ -2,16 +2,15 @@
 
 import logging
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 import trio
 
 from castoff.actors.cubase import sysex
 from castoff.actors.cubase.bridge import Bridge
 from castoff.actors.cubase.discovery import Roster
-from castoff.actors.cubase.inbox import MAX_FRAMES, Inbox
 from castoff.actors.cubase.protocol import (
     MAX_MESSAGES_BEFORE_REPLY,
     BridgeError,
@@ -24,24 +23,20 @@ from castoff.actors.cubase.protocol import (
     flooded,
     timed_out,
 )
+from castoff.actors.cubase.relay import ports_lost
 
 log = logging.getLogger(__name__)
 
-T = TypeVar("T")
-
-# Clients allow two seconds between closing stdin and a signal.
-CLOSE_SECONDS = 1.0
+MAX_WAITING_FRAMES = 64
 
 
 class Ports(Protocol):
-    """Every method may block, and raises `BridgeError` for a port that cannot be used."""
+    virtual: bool
 
-    def connect(self, receive: Callable[[bytes], None], suspect: bool) -> bool:
-        """Have the ports open, and say whether they are new. `suspect` follows a silence."""
+    async def send(self, frame: bytes) -> None: ...
 
-    def send(self, frame: bytes) -> None: ...
-
-    def close(self) -> None: ...
+    async def receive(self) -> bytes:
+        """The MIDI bytes that are waiting, or none once the ports are gone."""
 
 
 @dataclass
@@ -59,39 +54,38 @@ class _Wait:
 
 
 class MidiBridge(Bridge):
-    def __init__(self, ports: Ports, timeout: float) -> None:
+    _nursery: trio.Nursery
+
+    def __init__(
+        self, open_ports: Callable[[], AbstractAsyncContextManager[Ports]], timeout: float
+    ) -> None:
         super().__init__()
-        self._ports = ports
+        self._open_ports = open_ports
         self._timeout = timeout
-        self._inbox = Inbox()
         self._roster = Roster()
         self._wait: _Wait | None = None
+        self._ports: Ports | None = None
+        self._listening = trio.CancelScope()
+        self._connecting = trio.Lock()
+        # Windows lends a port to one process at a time, so old ports close before new ones open.
+        self._holding_ports = trio.Lock()
         self._met_silence = False
-        # A driver that hangs keeps one thread, and none of those that scores are worked on.
-        self._driver = trio.CapacityLimiter(1)
 
     async def run(self) -> None:
-        try:
+        async with trio.open_nursery() as self._nursery:
             try:
                 # Cubase starts the script only once it sees the ports, so open them now.
                 await self._connect()
             except BridgeError as error:
                 log.warning("%s", error)
-            # Reading between calls keeps events from filling the inbox, and notices a rival.
-            while True:
-                await self._inbox.wait()
-                self._read_inbox()
-        finally:
-            with trio.move_on_after(CLOSE_SECONDS, shield=True), suppress(BridgeError):
-                await self._in_driver(self._ports.close)
+            await trio.sleep_forever()
 
     async def exchange(self, request: Request) -> Reply:
-        await self._connect()
-        self._read_inbox()
+        ports = await self._connect()
         self._roster.refuse_rivals()
-        target = self._roster.target or await self._discover()
+        target = self._roster.target or await self._discover(ports)
         try:
-            reply = await self._send_and_listen(_Wait(request, target))
+            reply = await self._send_and_wait(ports, _Wait(request, target))
             if reply is None:
                 self._met_silence = True
                 self._roster.forget()
@@ -102,50 +96,65 @@ class MidiBridge(Bridge):
             self._roster.forget()
         return reply
 
-    async def _connect(self) -> None:
-        suspect, self._met_silence = self._met_silence, False
-        with trio.move_on_after(self._timeout):
-            if await self._in_driver(lambda: self._ports.connect(self._inbox.put, suspect)):
-                self._roster.forget()
-            return
-        raise BridgeError(Code.NOT_CONNECTED, "The MIDI driver is not responding.")
+    async def _connect(self) -> Ports:
+        async with self._connecting:
+            # A port that went and came back has its old name but is no longer connected, and only
+            # silence shows it. Virtual ports are ours, and remaking them would unload the script.
+            if self._met_silence and self._ports is not None and not self._ports.virtual:
+                self._ports = None
+                self._listening.cancel()
+            self._met_silence = False
+            if self._ports is None:
+                await self._nursery.start(self._listen)
+        if self._ports is None:
+            raise ports_lost()
+        return self._ports
 
-    async def _discover(self) -> str:
+    async def _listen(self, task_status: trio.TaskStatus[None]) -> None:
+        """Read for as long as the ports last: a second Cubase can turn up between calls."""
+        async with self._holding_ports, self._open_ports() as ports:
+            self._roster.forget()
+            reassembler = sysex.Reassembler()
+            with trio.CancelScope() as self._listening:
+                try:
+                    self._ports = ports
+                    task_status.started()
+                    while chunk := await ports.receive():
+                        self._read(reassembler.feed(chunk))
+                    self._fail(ports_lost())
+                finally:
+                    self._ports = None
+
+    async def _discover(self, ports: Ports) -> str:
         wait = _Wait(self.request(Method.DISCOVER), None)
         self._roster.begin_discovery(wait.request.id)
-        await self._send_and_listen(wait)
+        await self._send_and_wait(ports, wait)
         self._met_silence = wait.heard == 0
         return self._roster.end_discovery()
 
-    async def _send_and_listen(self, wait: _Wait) -> Reply | None:
+    async def _send_and_wait(self, ports: Ports, wait: _Wait) -> Reply | None:
         """The reply, or None after a full timeout."""
-        frame = sysex.write(wait.request, wait.target)
         self._wait = wait
         try:
             with trio.move_on_after(self._timeout):
-                await self._in_driver(lambda: self._ports.send(frame))
+                await ports.send(sysex.write(wait.request, wait.target))
                 await wait.ended.wait()
-            self._read_inbox()  # What came in time counts, even if this process was slow to look.
         finally:
             self._wait = None
         if isinstance(wait.outcome, BridgeError):
             raise wait.outcome
         return wait.outcome
 
-    async def _in_driver(self, work: Callable[[], T]) -> T:
-        return await trio.to_thread.run_sync(work, limiter=self._driver, abandon_on_cancel=True)
-
-    def _read_inbox(self) -> None:
-        payloads, overflowed = self._inbox.take()
-        for payload in payloads:
+    def _read(self, payloads: list[bytes]) -> None:
+        for payload in payloads[:MAX_WAITING_FRAMES]:
             try:
                 self._hear(sysex.read(payload))
             except BridgeError as error:
                 self._fail(error)
-        if overflowed:
-            # One of the lost frames may have announced a second Cubase.
+        if len(payloads) > MAX_WAITING_FRAMES:
+            # A frame that was lost may have announced a second Cubase.
             self._roster.forget()
-            message = f"Over {MAX_FRAMES} MIDI frames came at once, and some were lost."
+            message = f"Over {MAX_WAITING_FRAMES} MIDI frames came at once, and some were lost."
             self._fail(BridgeError(Code.BUSY, message))
 
     def _hear(self, frame: sysex.FromCubase) -> None:

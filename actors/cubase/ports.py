@@ -1,16 +1,23 @@
-"""Real MIDI ports. The only module that touches the MIDI library, which is an optional extra."""
+"""Real MIDI ports. The only module that touches the MIDI library, which is an optional extra.
+
+Run as a program, it holds a pair of ports open for `relay`, which describes its pipes.
+"""
 
 import ctypes
+import faulthandler
 import os
+import queue
+import signal
 import sys
-from collections.abc import Callable, Iterator
+import threading
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from types import ModuleType
 from typing import TYPE_CHECKING
 
 from castoff.actors.cubase.protocol import BridgeError, Code
 from castoff.actors.cubase.settings import FROM_CUBASE, TO_CUBASE, PortNames
-from castoff.engraving.errors import BadSetting
+from castoff.engraving.errors import BadSetting, Refusal
 
 if TYPE_CHECKING:
     from supriya_midi import MidiIn, MidiOut
@@ -18,6 +25,8 @@ if TYPE_CHECKING:
 CLIENT_NAME = "castoff"
 # Windows takes SysEx into fixed buffers, by default of 1 KB, which a reply nearly fills.
 BUFFER_BYTES, BUFFER_COUNT = 8192, 16
+WATCH_SECONDS = 0.25
+CLOSE_SECONDS = 1
 
 
 def _uses_jack() -> bool:
@@ -40,33 +49,26 @@ def load_library() -> ModuleType:
 
 
 @contextmanager
-def _driver_errors() -> Iterator[None]:
-    try:
-        yield
-    except (RuntimeError, load_library().RtMidiError) as error:
-        hint = sys.platform == "linux" and not _uses_jack()
-        raise BridgeError(
-            Code.NOT_CONNECTED,
-            f"The MIDI system failed: {str(error).strip()}"
-            + (" To use JACK in place of ALSA, set JACK_DEFAULT_SERVER." if hint else ""),
-        ) from None
-
-
-@contextmanager
 def _clients() -> Iterator[tuple["MidiIn", "MidiOut"]]:
     library = load_library()
     api = library.RtMidiAPI.UNIX_JACK if _uses_jack() else library.RtMidiAPI.UNSPECIFIED
-    with ExitStack() as stack:
-        clients = []
-        for kind in (library.MidiIn, library.MidiOut):
-            client = kind(api, CLIENT_NAME)
-            stack.callback(client.delete)  # Closing alone leaves a virtual port in place.
-            clients.append(stack.enter_context(client))
-        yield clients[0], clients[1]
+    try:
+        with ExitStack() as stack:
+            reader = library.MidiIn(api, CLIENT_NAME)
+            stack.callback(reader.delete)  # Closing alone leaves a virtual port in place.
+            writer = library.MidiOut(api, CLIENT_NAME)
+            stack.callback(writer.delete)
+            with reader, writer:
+                yield reader, writer
+    except (RuntimeError, library.RtMidiError) as error:
+        message = f"The MIDI system failed: {error}"
+        if sys.platform == "linux" and not _uses_jack():
+            message += " To use JACK in place of ALSA, set JACK_DEFAULT_SERVER."
+        raise BridgeError(Code.NOT_CONNECTED, message) from None
 
 
 def list_ports() -> dict[str, list[str]]:
-    with _driver_errors(), _clients() as (reader, writer):
+    with _clients() as (reader, writer):
         return {"inputs": reader.get_ports(), "outputs": writer.get_ports()}
 
 
@@ -84,57 +86,61 @@ def find_port(wanted: str, ports: list[str]) -> int:
     return found[0]
 
 
-class SystemPorts:
-    """The two ports that `names` picks, or without names two virtual ones."""
+def _write(data: Iterable[int]) -> None:
+    sys.stdout.buffer.write(bytes(data))
+    sys.stdout.buffer.flush()
 
-    def __init__(self, names: PortNames | None) -> None:
-        self._names = names
-        self._stack = ExitStack()
-        self._open: tuple[MidiIn, MidiOut] | None = None
 
-    def connect(self, receive: Callable[[bytes], None], suspect: bool) -> bool:
-        with self._closing_on_error():
-            if self._open is not None:
-                if self._names is None:
-                    return False  # They are ours, and remaking them would unload the script.
-                # A port that went and came back has its old name but is no longer connected,
-                # and nothing but silence shows it.
-                if not suspect:
-                    find_port(self._names.input, self._open[0].get_ports())
-                    find_port(self._names.output, self._open[1].get_ports())
-                    return False
-                self.close()
-            reader, writer = self._stack.enter_context(_clients())
+def _queue_input(lines: queue.Queue[bytes]) -> None:
+    # Not sys.stdin: a thread that is blocked on it keeps the interpreter from exiting cleanly.
+    with open(0, "rb") as pipe:
+        for line in pipe:
+            lines.put(line)
+    lines.put(b"")
+
+
+def _send_input(names: PortNames | None, reader: "MidiIn", writer: "MidiOut") -> None:
+    lines = queue.Queue[bytes](maxsize=1)
+    threading.Thread(target=_queue_input, args=(lines,), daemon=True).start()
+    while True:
+        with suppress(queue.Empty):
+            if not (line := lines.get(timeout=WATCH_SECONDS)):
+                return
+            writer.send_message(bytes.fromhex(line.decode()))
+        if names is not None:
+            # The library writes to a port that has gone without any error.
+            find_port(names.input, reader.get_ports())
+            find_port(names.output, writer.get_ports())
+
+
+def _hold(names: PortNames | None) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the server's to handle.
+    opened = False
+    try:
+        with _clients() as (reader, writer):
             reader.set_buffer_size(BUFFER_BYTES, BUFFER_COUNT)
             reader.ignore_types(sysex=False)
-            reader.set_callback(lambda chunk, _seconds, _data: receive(bytes(chunk)))
-            self._stack.callback(reader.cancel_callback)
-            if self._names is None:
+            if names is None:
                 reader.open_virtual_port(FROM_CUBASE)
                 writer.open_virtual_port(TO_CUBASE)
             else:
-                reader.open_port(find_port(self._names.input, reader.get_ports()), "in")
-                writer.open_port(find_port(self._names.output, writer.get_ports()), "out")
-            self._open = reader, writer
-            return True
+                reader.open_port(find_port(names.input, reader.get_ports()), "in")
+                writer.open_port(find_port(names.output, writer.get_ports()), "out")
+            _write(b"\n")
+            opened = True
+            reader.set_callback(lambda chunk, _seconds, _data: _write(chunk))
+            try:
+                _send_input(names, reader, writer)
+            finally:
+                # Closing can deadlock with a frame that is arriving, on the interpreter's lock.
+                # This is the one timer that works without that lock.
+                faulthandler.dump_traceback_later(CLOSE_SECONDS, exit=True)
+                reader.cancel_callback()
+    except Refusal as error:
+        if opened:
+            sys.exit(str(error))
+        _write(" ".join(str(error).split()).encode() + b"\n")
 
-    def send(self, frame: bytes) -> None:
-        if self._open is None:
-            raise BridgeError(Code.NOT_CONNECTED, "The MIDI ports are closed.")
-        with self._closing_on_error():
-            self._open[1].send_message(frame)
 
-    def close(self) -> None:
-        self._open = None
-        # A port whose device is gone may fail to close, and is rid of all the same.
-        with suppress(BridgeError), _driver_errors():
-            self._stack.close()
-
-    @contextmanager
-    def _closing_on_error(self) -> Iterator[None]:
-        try:
-            with _driver_errors():
-                yield
-        except BridgeError:
-            self.close()
-            raise
+if __name__ == "__main__":
+    _hold(PortNames(*sys.argv[1:]) if sys.argv[1:] else None)

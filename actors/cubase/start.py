@@ -6,7 +6,8 @@ from castoff.actors.cubase.actor import CubaseActor
 from castoff.actors.cubase.bridge import Bridge
 from castoff.actors.cubase.midi import MidiBridge
 from castoff.actors.cubase.mock import MockBridge
-from castoff.actors.cubase.ports import SystemPorts, load_library
+from castoff.actors.cubase.ports import load_library
+from castoff.actors.cubase.relay import open_relay
 from castoff.actors.cubase.settings import Settings
 from castoff.actors.cubase.tcp import TcpBridge
 from castoff.actors.cubase.tools import tools
@@ -18,7 +19,7 @@ def bridge_maker(settings: Settings) -> Callable[[], Bridge]:
     """Raises at once if the bridge could never work. A Cubase that is absent may yet come."""
     if settings.bridge == "midi":
         load_library()
-        return lambda: MidiBridge(SystemPorts(settings.midi_ports), settings.timeout)
+        return lambda: MidiBridge(lambda: open_relay(settings.midi_ports), settings.timeout)
     if settings.bridge == "tcp":
         return lambda: TcpBridge(settings.host, settings.port, settings.timeout)
     return MockBridge

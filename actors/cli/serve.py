@@ -108,9 +108,9 @@ def _run(options: dict[str, str]) -> None:
 
         extend = extension(read_settings(**options))
 
-    from castoff.actors.frontend import stdio
+    from castoff.actors.frontend.stdio import serve as serve_stdio
 
-    stdio.serve(extend)
+    serve_stdio(extend)
 
 
 def bridge_report() -> list[tuple[str, str]]:

@@ -1,0 +1,102 @@
+"""Writes primitive edits into a document's XML, touching nothing else."""
+
+from collections.abc import Sequence
+
+from castoff.engraving import outline, xml
+from castoff.engraving.edits import (
+    Edit,
+    SetBreak,
+    SetFrameBreak,
+    SetLock,
+    SetStretch,
+    SetStyle,
+)
+
+
+def apply_style(style: xml.Element, edits: Sequence[Edit], *, add: bool = True) -> None:
+    """Without `add`, only the keys that `style` already has are set."""
+    entries = {outline.OLD_STYLE_KEYS.get(str(entry.tag), entry.tag): entry for entry in style}
+    for edit in edits:
+        if not isinstance(edit, SetStyle):
+            continue
+        entry = entries.get(edit.key)
+        if entry is None:
+            if not add:
+                continue
+            entry = xml.new(edit.key)
+            style.append(entry)
+        entry.clear(keep_tail=True)
+        if isinstance(edit.value, str):
+            entry.text = edit.value
+        else:
+            entry.attrib.update(edit.value)
+
+
+def apply_to_score(root: xml.Element, edits: Sequence[Edit]) -> None:
+    score = outline.score_of(root)
+    top = score.findall("Staff")[0]
+    measures = outline.measures_of(top)
+    frames = list(top.iterchildren(*outline.FRAME_TAGS))
+    rests = [
+        span
+        for span in outline.spans_of(top)
+        if span[0].tag == "Measure" and outline.is_rest_entry(span[0])
+    ]
+    # A multimeasure rest's entry repeats its last measure's breaks, and has its own stretch.
+    rest_from = {first: [entry] for entry, first, _ in rests}
+    rest_to = {last: [entry] for entry, _, last in rests}
+    for edit in edits:
+        match edit:
+            case SetBreak():
+                for entry in [measures[edit.measure - 1], *rest_to.get(edit.measure, [])]:
+                    set_breaks(entry, edit.kinds)
+            case SetFrameBreak():
+                set_breaks(frames[edit.frame - 1], edit.kinds)
+            case SetStretch():
+                for entry in [measures[edit.measure - 1], *rest_from.get(edit.measure, [])]:
+                    xml.remove_all(entry, "stretch")
+                    if edit.value != 1:
+                        _add_property(entry, xml.new("stretch", f"{edit.value:g}"))
+    _set_locks(score, measures, [edit for edit in edits if isinstance(edit, SetLock)])
+    for inline in score.iterchildren("Style"):
+        apply_style(inline, edits, add=False)
+
+
+def set_breaks(entry: xml.Element, kinds: frozenset[str]) -> None:
+    """A break that stays keeps its own settings, such as a section break's pause."""
+    for mark in entry.findall("LayoutBreak"):
+        if mark.findtext("subtype", "line") not in kinds:
+            entry.remove(mark)
+    for kind in sorted(kinds - outline.breaks_of(entry)):
+        mark = xml.new("LayoutBreak")
+        mark.append(xml.new("subtype", kind))
+        _add_property(entry, mark)
+
+
+def _add_property(entry: xml.Element, element: xml.Element) -> None:
+    voice = entry.find("voice")
+    if voice is None:
+        entry.append(element)
+    else:
+        voice.addprevious(element)
+
+
+def _set_locks(score: xml.Element, measures: list[xml.Element], edits: list[SetLock]) -> None:
+    if not edits:
+        return
+    replaced = {edit.first for edit in edits}
+    for lock, first, _ in list(outline.locks_of(score)):
+        if first in replaced:
+            xml.remove(lock)
+    locks = score.find("SystemLocks")
+    if locks is None:
+        locks = xml.new("SystemLocks")
+        score.append(locks)
+    for edit in edits:
+        if edit.last is not None:
+            lock = xml.new("systemLock")
+            lock.append(xml.new("startMeasure", measures[edit.first - 1].findtext("eid")))
+            lock.append(xml.new("endMeasure", measures[edit.last - 1].findtext("eid")))
+            locks.append(lock)
+    if not len(locks):
+        score.remove(locks)

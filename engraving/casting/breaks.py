@@ -1,0 +1,85 @@
+"""Takes a casting-off out of a draft, and writes one into it."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from castoff.engraving.draft import Draft
+from castoff.engraving.edits import Edit, SetBreak, SetFrameBreak, SetLock
+from castoff.engraving.layout import EngineInfo
+
+Span = tuple[int, int]  # first and last measure
+
+SOFT = frozenset({"line", "page"})
+ENDING = SOFT | {"section"}
+
+
+def can_lock(draft: Draft, engine: EngineInfo) -> bool:
+    return engine.has_locks and draft.outline.can_lock
+
+
+def forced_ends(draft: Draft) -> set[int]:
+    """The measures after which a break, a lock or a frame ends the system."""
+    ends = {m for m in range(1, draft.measure_count + 1) if draft.breaks(m) & ENDING}
+    ends |= {f.after for f in draft.frames if f.vertical or f.breaks & ENDING}
+    ends |= {end for first, last in draft.locks.items() for end in (first - 1, last)}
+    return (ends | {draft.measure_count}) - {0}
+
+
+def forced_page_ends(draft: Draft) -> set[int]:
+    ends = {m for m in range(1, draft.measure_count) if "page" in draft.breaks(m)}
+    return ends | {f.after for f in draft.frames if "page" in f.breaks and f.after}
+
+
+def _title_pages(draft: Draft) -> set[int]:
+    """The measures that a page of frames alone follows, 0 included."""
+    return {0} | {
+        frame.after
+        for frame in draft.frames
+        if "page" in frame.breaks
+        and 0 < frame.after < draft.measure_count
+        and "page" in draft.breaks(frame.after)
+    }
+
+
+def unlock(draft: Draft, first: int, last: int) -> Iterator[Edit]:
+    """Frees these measures. What a lock holds outside them stays locked."""
+    for start, end in draft.locks.items():
+        if start <= last and end >= first:
+            yield SetLock(start, first - 1 if start < first else None)
+            if end > last:
+                yield SetLock(last + 1, end)
+
+
+def unbroken(
+    draft: Draft, first: int = 1, last: int | None = None, kinds: frozenset[str] = SOFT
+) -> Draft:
+    """Without locks and breaks of these kinds. Title pages and measure repeats keep theirs."""
+    last = last or draft.measure_count
+    titles = _title_pages(draft)
+    edits = list(unlock(draft, first, last))
+    for measure in draft.outline.measures[first - 1 : last]:
+        kept = {"nobreak"} if measure.in_measure_repeat else set()
+        kept |= {"page"} if measure.index in titles else set()
+        if going := draft.breaks(measure.index) & (kinds - kept):
+            edits.append(SetBreak(measure.index, draft.breaks(measure.index) - going))
+    for frame in draft.frames:
+        if first <= frame.after <= last and frame.after not in titles:
+            edits.append(SetFrameBreak(frame.index, frame.breaks - kinds))
+    return draft.edited(edits)
+
+
+def with_systems(draft: Draft, systems: Sequence[Span], *, lock: bool) -> Draft:
+    if lock:
+        return draft.edited(SetLock(first, last) for first, last in systems)
+    already = forced_ends(draft)
+    return draft.edited(
+        SetBreak(last, frozenset({"line"})) for _, last in systems if last not in already
+    )
+
+
+def with_page_ends(draft: Draft, ends: Collection[int]) -> Draft:
+    already = forced_page_ends(draft) | {draft.measure_count}
+    return draft.edited(
+        SetBreak(end, draft.breaks(end) & {"section"} | {"page"})
+        for end in ends
+        if end not in already
+    )

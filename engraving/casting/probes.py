@@ -1,0 +1,128 @@
+"""Throw-away layouts that show what a real one hides.
+
+A real layout stretches every system to the margins and every page to its foot. Two probes undo
+that:
+
+    ragged   |==========                  each system at its natural width
+             |=============
+    packed   the same systems and pages as the draft, with every gap at its least
+
+MuseScore leaves a system unjustified only where a section ends, so a ragged probe ends a
+section after every system, on paper too wide for any to wrap.
+"""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from castoff.engraving import outline, xml
+from castoff.engraving.apply import set_breaks
+from castoff.engraving.draft import MM_PER_INCH, Draft
+from castoff.engraving.edits import SetBreak, SetFrameBreak, SetLock
+from castoff.engraving.layout import Layout, System
+from castoff.engraving.plan import LayOut, Plan, ask
+
+# Far more than a measure takes, unless it is stretched.
+SPACES_A_MEASURE = 400
+TALL_INCHES = 100
+
+_CONTINUES = {
+    "startWithLongNames": "0",
+    "startWithMeasureOne": "0",
+    "firstSystemIndentation": "0",
+    "showCourtesySig": "1",
+}
+
+
+@dataclass(frozen=True)
+class _EndSections:
+    ends: frozenset[int]
+    real: frozenset[int]  # those that end a section in the draft too
+
+    @property
+    def key(self) -> str:
+        text = f"{sorted(self.ends)}{sorted(self.real)}"
+        return "ragged" + hashlib.sha256(text.encode()).hexdigest()[:16]
+
+    def __call__(self, root: xml.Element) -> None:
+        score = outline.score_of(root)
+        xml.remove_all(score, "SystemLocks")
+        for entry, _, last in list(outline.spans_of(score.findall("Staff")[0])):
+            if entry.tag == "HBox":
+                set_breaks(entry, frozenset())
+            elif entry.tag != "Measure":
+                xml.remove(entry)  # A system that a frame ends is stretched, however wide.
+            elif last in self.real:
+                set_breaks(entry, frozenset({"section"}))
+            else:
+                set_breaks(entry, frozenset())
+                if last in self.ends:
+                    set_breaks(entry, frozenset({"section"}))
+                    mark = entry.findall("LayoutBreak")[0]
+                    mark.extend(xml.new(tag, text) for tag, text in _CONTINUES.items())
+
+
+def section_ends(draft: Draft) -> frozenset[int]:
+    ends = {m for m in range(1, draft.measure_count) if "section" in draft.breaks(m)}
+    return frozenset(ends | {f.after for f in draft.frames if "section" in f.breaks and f.after})
+
+
+def repeats_header(draft: Draft) -> bool:
+    """False for a chart that has its clef and key on the first system only."""
+    return bool(draft.number("genClef") or draft.number("genKeysig"))
+
+
+def packed(draft: Draft) -> Draft:
+    if draft.number("enableVerticalSpread"):
+        staves, systems = draft.number("minStaffSpread"), draft.number("minSystemSpread")
+        draft = draft.styled(
+            enableVerticalSpread=False,
+            staffDistance=staves,
+            akkoladeDistance=staves,
+            minSystemDistance=systems,
+        )
+    return draft.styled(maxSystemDistance=draft.number("minSystemDistance"))
+
+
+def ragged(draft: Draft, ends: Iterable[int]) -> Draft:
+    """With a system ending after each of these measures, and wherever a section does."""
+    real = section_ends(draft)
+    stops = frozenset(ends) | real
+    # Without its own breaks the probe is the same for every casting-off, and is laid out once.
+    casting = (SetBreak, SetFrameBreak, SetLock)
+    edits = {slot: edit for slot, edit in draft.edits.items() if not isinstance(edit, casting)}
+    bounds = [0, *sorted(stops), draft.measure_count]
+    longest = max(
+        sum(max(draft.stretch(m), 1) for m in range(a + 1, b + 1)) for a, b in pairwise(bounds)
+    )
+    inches = round((longest + 2) * SPACES_A_MEASURE * draft.spatium / MM_PER_INCH)
+    probe = packed(replace(draft, edits=edits)).styled(
+        pageWidth=inches + 2,
+        pagePrintableWidth=inches,
+        pageHeight=TALL_INCHES,
+        lastSystemFillLimit=1,
+        dontHideStavesInFirstSystem=False,
+    )
+    return probe.retouched(_EndSections(stops, real))
+
+
+def indent(draft: Draft, system: System) -> float:
+    """What instrument names, brackets and the first system's indent take from the line."""
+    even = draft.number("pageTwosided") and (system.page + draft.outline.first_page_number) % 2
+    return system.left - draft.in_spaces(f"page{'Even' if even else 'Odd'}LeftMargin")
+
+
+def line_width(draft: Draft, system: System) -> float:
+    return max(draft.in_spaces("pagePrintableWidth") - indent(draft, system), 1.0)
+
+
+def fullness(draft: Draft, layout: Layout) -> Plan[list[float]]:
+    """Each system's natural width over its line's width. Above 1 it is squeezed."""
+    ends = [system.last for system in layout.systems] if repeats_header(draft) else []
+    probe = yield from ask(LayOut(ragged(draft, ends)))
+    found = []
+    for system in layout.systems:
+        first, last = probe.box_of(system.first), probe.box_of(system.last)
+        found.append((last.x + last.w - first.x) / line_width(draft, system))
+    return found

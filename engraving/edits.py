@@ -1,0 +1,86 @@
+"""The primitive edits. A version is a base document plus a set of these, and nothing else.
+
+Each names an anchor in the base that no edit can move, and says what stands there: none is
+relative. So a later edit of the same slot replaces an earlier one, and order does not matter.
+
+These structs are stored in histories. A field may be added, with a default; none may change.
+"""
+
+from typing import TypeAlias
+
+import msgspec
+
+Slot: TypeAlias = tuple[str, int | str, int]
+
+# A style value as the file holds it: an element's text, or its attributes.
+Raw: TypeAlias = str | dict[str, str]
+
+
+class _Edit(msgspec.Struct, frozen=True, tag_field="edit", omit_defaults=True):
+    pass
+
+
+class SetBreak(_Edit, frozen=True, tag="break"):
+    """The breaks after a measure. It can have several: a section break and a page break."""
+
+    measure: int
+    kinds: frozenset[str]
+
+    @property
+    def slot(self) -> Slot:
+        return ("break", self.measure, 0)
+
+
+class SetFrameBreak(_Edit, frozen=True, tag="frameBreak"):
+    frame: int
+    kinds: frozenset[str]
+
+    @property
+    def slot(self) -> Slot:
+        return ("frameBreak", self.frame, 0)
+
+
+class SetLock(_Edit, frozen=True, tag="lock"):
+    """The system lock that starts at `first`; there is none if `last` is None."""
+
+    first: int
+    last: int | None
+
+    @property
+    def slot(self) -> Slot:
+        return ("lock", self.first, 0)
+
+
+class SetStretch(_Edit, frozen=True, tag="stretch"):
+    measure: int
+    value: float
+
+    @property
+    def slot(self) -> Slot:
+        return ("stretch", self.measure, 0)
+
+
+class SetStyle(_Edit, frozen=True, tag="style"):
+    key: str
+    value: Raw
+
+    @property
+    def slot(self) -> Slot:
+        return ("style", self.key, 0)
+
+
+class SetOffset(_Edit, frozen=True, tag="offset"):
+    """The stored offset of an element (`DYNAMIC#3`), or of one segment of a line, in sp."""
+
+    element: str
+    x: float
+    y: float
+    segment: int | None = None
+    autoplace: bool | None = None  # None leaves it as the base has it
+
+    @property
+    def slot(self) -> Slot:
+        return ("offset", self.element, -1 if self.segment is None else self.segment)
+
+
+Edit: TypeAlias = SetBreak | SetFrameBreak | SetLock | SetStretch | SetStyle | SetOffset

@@ -1,0 +1,84 @@
+"""Reading and writing the XML of scores. No DOCTYPE is fetched and no entity expanded."""
+
+import re
+from typing import TypeAlias
+
+from lxml import etree
+
+from castoff.engraving import limits
+from castoff.engraving.errors import BadFile, TooLarge
+
+Element: TypeAlias = etree._Element
+
+_CDATA_OR_BARE_AMPERSAND = re.compile(
+    rb"(<!\[CDATA\[.*?\]\]>)|&(?!(?:amp|lt|gt|quot|apos|#[0-9]+|#x[0-9a-fA-F]+);)", re.DOTALL
+)
+
+
+def mend(data: bytes) -> bytes:
+    """Escape the bare `&` that MuseScore leaves inside `<text>`."""
+    return _CDATA_OR_BARE_AMPERSAND.sub(lambda found: found[1] or b"&amp;", data)
+
+
+def parse(data: bytes, what: str = "The score") -> Element:
+    if data.count(b"<") > 2 * limits.XML_ELEMENTS:
+        raise TooLarge(f"{what} has over {limits.XML_ELEMENTS:,} XML elements. Split it up.")
+    parser = etree.XMLParser(resolve_entities=False, no_network=True, load_dtd=False)
+    try:
+        try:
+            return etree.fromstring(data, parser)
+        except etree.XMLSyntaxError:
+            if b"<museScore" not in data[:1024] or b"<!DOCTYPE" in data[:1024]:
+                raise
+            return etree.fromstring(mend(data), parser)
+    except etree.XMLSyntaxError as error:
+        if "Excessive depth" in error.msg:
+            raise TooLarge(f"{what} nests XML over {limits.XML_DEPTH} levels deep.") from None
+        raise BadFile(
+            f"{what} is cut off or is not well-formed XML ({error.msg}). Save or export it again."
+        ) from None
+
+
+def serialise(root: Element) -> bytes:
+    return etree.tostring(root, xml_declaration=True, encoding="UTF-8")
+
+
+def new(tag: str, text: str | None = None, /, **attributes: str) -> Element:
+    element = etree.Element(tag, attributes)
+    element.text = text
+    return element
+
+
+def remove(element: Element) -> None:
+    parent = element.getparent()
+    if parent is not None:
+        parent.remove(element)
+
+
+def remove_all(parent: Element, *tags: str) -> None:
+    """Remove the children of `parent` that have one of these tags."""
+    for child in list(parent.iterchildren(*tags)):
+        parent.remove(child)
+
+
+def plain_text(element: Element | None) -> str:
+    """The words of a MuseScore text, on one line, without its markup and symbols."""
+    if element is None:
+        return ""
+    pieces = [element.text or ""]
+    for child in element:
+        if child.tag == "br":
+            pieces.append(" ")
+        elif child.tag != "sym" and isinstance(child.tag, str):
+            pieces.append("".join(child.itertext()))
+        pieces.append(child.tail or "")
+    return " ".join("".join(pieces).split())
+
+
+def number(text: str | None, default: float) -> float:
+    """A number from a score. MuseScore shrugs off a malformed one, so this does too."""
+    try:
+        value = float(text or "")
+    except ValueError:
+        return default
+    return value if abs(value) < 1e12 else default

@@ -1,0 +1,173 @@
+"""The pool: starts, times and stops every child. Each of its workers is one slot."""
+
+import os
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Any, TypeVar
+
+import trio
+
+from castoff.actors.pool.child import Child, Program
+from castoff.actors.pool.failure import BadOutput, TimedOut, explain
+from castoff.actors.pool.home import Home, remove_old_runs
+from castoff.actors.pool.residents import Resident, Residents
+from castoff.actors.settings import Settings
+from castoff.actors.threads import compute
+from castoff.engraving.errors import Refusal, StorageFailed
+from castoff.kernel import Actor, Ask, sole_exception
+
+R = TypeVar("R")
+
+# MuseScore can hang after a good export, so the output is looked at this often.
+LOOK_EVERY_SECONDS = 3.0
+
+
+class Run(Ask[R], frozen=True):
+    """Runs a program once. It is judged by its output alone: exit codes lie both ways."""
+
+    program: Program
+    seconds: float
+    # Parses the output, in a thread. Raises `BadOutput` unless it is all there.
+    collect: Callable[[Home], R]
+
+
+class Converse(Ask[R], frozen=True):
+    """Lends a resident, if possible one that has `subject` loaded. Any failure ends it."""
+
+    program: Program
+    seconds: float
+    subject: str
+    talk: Callable[[Resident], Awaitable[R]]
+    lasting: bool = True
+
+
+class Pool(Actor):
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._children: set[Child] = set()
+        self._residents = Residents(settings.residents)
+
+    async def live(self, task_status: trio.TaskStatus[None]) -> None:
+        await trio.to_thread.run_sync(remove_old_runs, self._settings)
+        self._lifeline, held = os.pipe()
+        try:
+            async with trio.open_nursery() as self._background:
+                task_status.started()
+                try:
+                    while True:
+                        await trio.sleep(min(self._settings.idle_seconds / 2, 10))
+                        self._retire(self._settings.idle_seconds)
+                finally:
+                    for child in self._children:
+                        child.hurry()
+                    self._retire(0)
+        finally:
+            # Closing the pipe kills every group, so first let the jobs stop their own.
+            with trio.move_on_after(2, shield=True):
+                while self._children:  # noqa: ASYNC110 (happens once, for a moment)
+                    await trio.sleep(0.01)
+            os.close(held)
+            os.close(self._lifeline)
+
+    async def handle(self, message: Ask[Any]) -> object:
+        match message:
+            case Run():
+                return await self._run(message)
+            case Converse():
+                return await self._converse(message)
+        raise TypeError(message)
+
+    async def _start(self, program: Program) -> Child:
+        home = Home(self._settings)
+        try:
+            await trio.to_thread.run_sync(home.create)
+            await trio.to_thread.run_sync(program.prepare, home)
+            child = await Child.start(program, home, self._lifeline)
+        except BaseException as error:
+            home.remove()
+            if isinstance(error, OSError):
+                raise StorageFailed(
+                    f"{program.name} could not be started in {home.path.parent}: {error}. "
+                    "Put that right, or set MSCORE_SANDBOX to another folder."
+                ) from None
+            raise
+        self._children.add(child)
+        return child
+
+    async def _end(self, child: Child, problem: BadOutput | None = None) -> Refusal | None:
+        exit_code = child.process.returncode
+        try:
+            await child.stop()
+            keep = problem is not None and self._settings.keep_failed_runs
+            refusal = explain(child, problem, exit_code, keep) if problem else None
+            with trio.CancelScope(shield=True):
+                await trio.to_thread.run_sync(
+                    child.home.keep_as_failed if keep else child.home.remove
+                )
+            return refusal
+        finally:
+            self._children.discard(child)
+
+    async def _guarded(self, child: Child, seconds: float, job: Callable[[], Awaitable[R]]) -> R:
+        """The job's result. On any other outcome the child is gone before this raises."""
+        try:
+            with trio.move_on_after(seconds):
+                return await job()
+            raise TimedOut(seconds)
+        except BaseException as raised:
+            error = sole_exception(raised)
+            if isinstance(error, OSError):
+                error = BadOutput(f"its files could not be used ({error})")
+            refusal = await self._end(child, error if isinstance(error, BadOutput) else None)
+            if refusal:
+                raise refusal from None
+            raise
+
+    async def _run(self, run: Run[R]) -> R:
+        child = await self._start(run.program)
+
+        async def job() -> R:
+            while True:
+                with trio.move_on_after(min(LOOK_EVERY_SECONDS, run.seconds / 2)):
+                    await child.process.wait()
+                if child.process.returncode is not None:
+                    return await compute(run.collect, child.home)
+                with suppress(BadOutput):
+                    return await compute(run.collect, child.home)
+
+        result = await self._guarded(child, run.seconds, job)
+        await self._end(child)
+        return result
+
+    async def _converse(self, message: Converse[R]) -> R:
+        resident = self._residents.take(message.program.name, message.subject)
+        if resident and not resident.child.home.cwd.is_dir():  # Someone emptied the cache.
+            self._background.start_soon(self._end, resident.child)
+            resident = None
+        survivor = None
+        try:
+            lent = resident or Resident(await self._start(message.program))
+            with suppress(OSError):
+                os.utime(lent.child.home.path)
+            result = await self._guarded(lent.child, message.seconds, lambda: _talk(message, lent))
+            lent.subject, lent.lasting, survivor = message.subject, message.lasting, lent
+            return result
+        finally:
+            self._residents.give_back(survivor)
+            self._retire(self._settings.idle_seconds)
+
+    def _retire(self, idle_seconds: float) -> None:
+        for resident in self._residents.surplus(idle_seconds):
+            self._background.start_soon(self._end, resident.child)
+
+
+async def _talk(message: Converse[R], resident: Resident) -> R:
+    async def watch() -> None:
+        await resident.child.process.wait()
+        raise BadOutput("it ended in the middle of its work")
+
+    async with trio.open_nursery() as nursery:
+        nursery.start_soon(watch)
+        result = await message.talk(resident)
+        nursery.cancel_scope.cancel()
+    return result

@@ -1,0 +1,85 @@
+"""The settings, read once from the environment."""
+
+import math
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+from castoff.engraving.errors import BadSetting
+
+ENGINES = ("auto", "studio", "embedded")
+TIMEOUT_SECONDS = {"info": 120, "export": 180, "render": 300, "extension": 180}
+_SWITCH = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
+
+
+@dataclass(frozen=True)
+class Settings:
+    engine: str
+    mscore_bin: str | None
+    work: Path
+    sandbox: Path
+    cache: Path
+    readonly: tuple[Path, ...]
+    timeout_factor: float
+    max_parallel: int
+    keep_failed_runs: bool
+    residents: int
+    idle_seconds: float
+    # What children inherit.
+    environ: Mapping[str, str]
+
+    @classmethod
+    def read(cls, environ: Mapping[str, str] | None = None) -> "Settings":
+        env = dict(os.environ if environ is None else environ)
+        engine = env.get("CASTOFF_ENGINE", "").lower() or "auto"
+        if engine not in ENGINES:
+            raise BadSetting(f"CASTOFF_ENGINE is {engine!r}. Set it to {', '.join(ENGINES)}.")
+        keep = env.get("MSCORE_MCP_KEEP_FAILED_RUNS", "").lower() or "1"
+        if keep not in _SWITCH:
+            raise BadSetting(f"MSCORE_MCP_KEEP_FAILED_RUNS is {keep!r}. Set it to 1 or 0.")
+        cache = _folder(env.get("CASTOFF_CACHE") or platformdirs.user_cache_dir("castoff", False))
+        parallel = int(_number(env, "MSCORE_MCP_MAX_PARALLEL", min(os.cpu_count() or 1, 4), 1))
+        readonly = env.get("MSCORE_MCP_READONLY_DIRS", "").split(os.pathsep)
+        return cls(
+            engine=engine,
+            mscore_bin=env.get("MSCORE_BIN") or None,
+            work=_folder(
+                env.get("MSCORE_MCP_WORK") or platformdirs.user_data_dir("castoff", False)
+            ),
+            sandbox=_folder(env.get("MSCORE_SANDBOX") or str(cache)),
+            cache=cache,
+            readonly=tuple(_folder(name) for name in readonly if name),
+            timeout_factor=_number(env, "MSCORE_TIMEOUT_FACTOR", 1, 1e-4, whole=False),
+            max_parallel=parallel,
+            keep_failed_runs=_SWITCH[keep],
+            residents=int(_number(env, "CASTOFF_RESIDENTS", parallel + 2, 0)),
+            idle_seconds=_number(env, "CASTOFF_IDLE_SECONDS", 600, 0.01, whole=False),
+            environ=env,
+        )
+
+    def timeout(self, kind: str) -> float:
+        return TIMEOUT_SECONDS[kind] * self.timeout_factor
+
+    @property
+    def home(self) -> Path:
+        return Path(self.environ.get("HOME") or Path.home())
+
+
+def _folder(name: str) -> Path:
+    return Path(os.path.abspath(os.path.expanduser(name)))
+
+
+def _number(
+    env: Mapping[str, str], name: str, default: float, least: float, *, whole: bool = True
+) -> float:
+    try:
+        value = (int if whole else float)(env.get(name) or default)
+    except ValueError:
+        value = math.nan
+    if not least <= value < math.inf:
+        kind = "a whole number" if whole else "a number"
+        raise BadSetting(f"{name} is {env[name]!r}. Set it to {kind}, {least:g} or more.")
+    return value

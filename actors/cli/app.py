@@ -1,0 +1,50 @@
+"""The commands, and how failures become exit codes.
+
+A command's module imports the engines and tools inside the command, so that `serve` starts fast.
+"""
+
+import sys
+from typing import Annotated
+
+import typer
+
+import castoff
+from castoff.actors.cli.casting import balance, fit
+from castoff.actors.cli.doctor import doctor
+from castoff.actors.cli.serve import serve
+from castoff.engraving.errors import Refusal
+
+BAD_INPUT = 2
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (serve, fit, balance, doctor):
+    app.command()(command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"castoff {castoff.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _castoff(
+    version: Annotated[
+        bool,
+        typer.Option("--version", "-V", callback=_show_version, help="Show the version."),
+    ] = False,
+) -> None:
+    """Lays out MuseScore and MusicXML scores like a music copyist."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="castoff")
+    except Refusal as refusal:
+        print(f"castoff: {refusal}", file=sys.stderr)
+        sys.exit(BAD_INPUT)

@@ -1,0 +1,48 @@
+"""Keeps a reply short, by cutting its longest lists and saying so."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import msgspec
+
+MAX_CHARACTERS = 8000
+_MORE = {"systems": "layout_inspect with page, or with measure_from and measure_to"}
+
+
+def as_text(reply: object) -> str:
+    return msgspec.json.encode(reply).decode()
+
+
+def _lists(node: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, list[Any]]]:
+    for name, value in node.items():
+        if isinstance(value, list):
+            yield prefix + name, value
+        elif isinstance(value, dict):
+            yield from _lists(value, f"{prefix}{name}.")
+
+
+def cut(reply: dict[str, Any], more: Mapping[str, str]) -> dict[str, Any]:
+    """Changes `reply`, adding `omitted` (a count for each list) and `more` if it is too long.
+
+    Only lists that `more` says how to get the rest of are cut.
+    """
+    if len(as_text(reply)) < MAX_CHARACTERS:
+        return reply
+    hints = _MORE | dict(more)
+    lists = {name: items for name, items in _lists(reply) if name in hints}
+    sizes = {name: [len(as_text(item)) + 1 for item in items] for name, items in lists.items()}
+    totals = {name: sum(each) for name, each in sizes.items()}
+    omitted: dict[str, int] = dict(reply.get("omitted") or {})
+    while (excess := len(as_text(reply)) - MAX_CHARACTERS + 1) > 0 and any(totals.values()):
+        while excess > 0 and any(totals.values()):
+            name = max(totals, key=totals.__getitem__)
+            lists[name].pop()
+            size = sizes[name].pop()
+            totals[name] -= size
+            excess -= size
+            omitted[name] = omitted.get(name, 0) + 1
+        reply["omitted"] = omitted
+        reply["more"] = " ".join(
+            f"For the other {n}, use {hints[n]}." for n in omitted if n in hints
+        )
+    return reply

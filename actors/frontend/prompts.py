@@ -1,0 +1,72 @@
+"""What the server tells a model about using it, and prompts for the usual jobs."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from castoff.engraving.errors import InvalidArgument
+
+INSTRUCTIONS = """\
+castoff lays out music scores. It works on a copy, never changes the notes, and can undo any edit.
+1. score_open the file; every other tool takes the score_id it returns.
+2. layout_check lists what a music librarian would send back.
+3. layout_fix repairs it. layout_fit_pages meets a page count; layout_balance evens out systems.
+4. Look: score_render a page, or a few measures with mark. Read each reply's warnings.
+5. score_save to a new .pdf or .mscz. Nothing reaches the user's files until then.
+For players' parts: parts_create, layout_page_turns with part and apply, then parts_export.
+Measures and pages count from 1, and lengths are in staff spaces (sp), y downward."""
+
+
+@dataclass(frozen=True)
+class Prompt:
+    name: str
+    title: str
+    description: str
+    arguments: Mapping[str, str]
+    text: str
+
+
+_PATH = {"path": "The score: .mscz, .mscx, .musicxml, .xml or .mxl"}
+
+PROMPTS = (
+    Prompt(
+        "print_ready",
+        "Make a score print-ready",
+        "Proofread a score's layout, repair it and save a PDF.",
+        _PATH,
+        "Make the score at {path} ready to print. Open it, run layout_check, then layout_fix. "
+        "Look at what remains with score_render and mark, and mend it by hand where you can. "
+        "Save a PDF and an .mscz under new names beside the original, then tell me in a "
+        "musician's words what changed and what still needs my eye.",
+    ),
+    Prompt(
+        "fit_to_pages",
+        "Fit a score to pages",
+        "Fit a score onto a number of pages with the largest notes possible.",
+        _PATH | {"pages": "The most pages it may take"},
+        "Fit the score at {path} onto {pages} pages with layout_fit_pages. Then run layout_check, "
+        "repair what it finds, and look at the pages. Save a PDF under a new name beside the "
+        "original, and tell me the staff size before and after. If it cannot fit, tell me the "
+        "fewest pages that can be reached, and save nothing.",
+    ),
+    Prompt(
+        "prepare_parts",
+        "Prepare the players' parts",
+        "Make each player's part, put its page turns in rests, and export them.",
+        _PATH | {"directory": "The folder for the parts"},
+        "Prepare the parts of the score at {path}. Run parts_create, then for each part "
+        "layout_page_turns with apply, and layout_check. Export them to {directory} with "
+        "parts_export, and tell me which page turns are still hard.",
+    ),
+)
+
+
+def fill(name: str, arguments: Mapping[str, str]) -> str:
+    prompt = next((prompt for prompt in PROMPTS if prompt.name == name), None)
+    if prompt is None:
+        names = ", ".join(prompt.name for prompt in PROMPTS)
+        raise InvalidArgument(f"There is no prompt {name[:80]!r}. The prompts are {names}.")
+    if missing := [name for name in prompt.arguments if not arguments.get(name)]:
+        raise InvalidArgument(f"{prompt.name} needs {' and '.join(missing)}.")
+    quoted = {name: json.dumps(arguments[name], ensure_ascii=False) for name in prompt.arguments}
+    return prompt.text.format(**quoted)

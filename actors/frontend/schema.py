@@ -1,0 +1,26 @@
+"""JSON Schemas of arguments and replies, in the form that every client takes."""
+
+from typing import Any
+
+import msgspec
+
+
+def schema_of(struct: type[msgspec.Struct]) -> dict[str, Any]:
+    """With every `$ref` inlined: clients refuse a tool whose schema is a reference."""
+    whole = msgspec.json.schema(struct)
+    definitions = whole.pop("$defs", {})
+
+    def inline(node: Any) -> Any:
+        if isinstance(node, list):
+            return [inline(item) for item in node]
+        if not isinstance(node, dict):
+            return node
+        if "$ref" in node:
+            definition = definitions[node["$ref"].rpartition("/")[2]]
+            # A class's name and docstring are for programmers.
+            own = {k: v for k, v in definition.items() if k not in ("title", "description")}
+            node = own | {key: value for key, value in node.items() if key != "$ref"}
+        return {key: inline(value) for key, value in node.items()}
+
+    result: dict[str, Any] = inline(whole)
+    return result

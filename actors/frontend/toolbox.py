@@ -1,0 +1,52 @@
+"""Dispatch: from a tool's name and raw arguments to its reply. Shared with the command line."""
+
+import difflib
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import msgspec
+
+from castoff.actors.frontend.table import Arguments, Call, Progress, Tool
+from castoff.actors.services import Services
+from castoff.engraving.errors import InvalidArgument, Refusal
+
+
+class UnknownTool(Refusal):
+    code = "UNKNOWN_TOOL"
+
+
+async def no_progress(text: str) -> None:
+    pass
+
+
+class Toolbox:
+    def __init__(self, services: Services, tools: Iterable[Tool]) -> None:
+        self.services = services
+        self.tools = list(tools)
+        self._named = {name: tool for tool in self.tools for name in (tool.name, *tool.aliases)}
+
+    def find(self, name: str) -> Tool:
+        if name not in self._named:
+            near = difflib.get_close_matches(name[:80], [tool.name for tool in self.tools])
+            hint = f"Nearest: {', '.join(near)}." if near else "See the list of tools."
+            raise UnknownTool(f"There is no tool {name[:80]!r}. {hint}")
+        return self._named[name]
+
+    async def call(
+        self, name: str, arguments: Mapping[str, Any], progress: Progress = no_progress
+    ) -> Any:
+        tool = self.find(name)
+        return await tool.handler(Call(self.services, progress), _checked(tool, arguments))
+
+
+def _checked(tool: Tool, arguments: Mapping[str, Any]) -> Arguments:
+    try:
+        return msgspec.convert(arguments, tool.arguments)
+    except (msgspec.ValidationError, UnicodeError) as error:
+        fields = msgspec.structs.fields(tool.arguments)
+        takes = ", ".join(f.encode_name + ("" if f.required else "?") for f in fields)
+        cause = re.sub(r" - at `\$\.", " for `", str(error))[:300]
+        cause = re.sub(r"^Object contains unknown field", "Unknown argument", cause)
+        cause = re.sub(r"^Object missing required field", "Missing argument", cause)
+        raise InvalidArgument(f"{cause}. {tool.name} takes {takes or 'no arguments'}.") from None

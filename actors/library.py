@@ -1,0 +1,140 @@
+"""Which scores exist and which are awake. Starts and retires score actors."""
+
+import shutil
+import time
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+import trio
+
+from castoff.actors.score.actor import ScoreActor
+from castoff.actors.score.driver import Oracles
+from castoff.actors.score.records import Manifest
+from castoff.actors.score.store import Store
+from castoff.actors.settings import Settings
+from castoff.engraving.errors import Refusal
+from castoff.engraving.score import Score
+from castoff.kernel import Actor, Address, Ask, Supervisor
+
+SCORE_RANK = 5
+MAX_AWAKE = 24
+LEFTOVER_SECONDS = 24 * 3600
+
+
+class Shelved(msgspec.Struct, frozen=True):
+    score_id: str
+    awake: bool
+    last_change: float
+    manifest: Manifest | None
+    problem: str | None
+
+
+class Add(Ask[str], frozen=True):
+    manifest: Manifest
+    original: bytes
+    base: bytes
+    # The base as already read, so that the first edit need not parse it again.
+    score: Score
+
+
+class Find(Ask[Address], frozen=True):
+    """Wakes the score if it sleeps. The address may be retired before it is used."""
+
+    score_id: str
+
+
+class PutAway(Ask[None], frozen=True):
+    score_id: str
+    must_exist: bool = True
+
+
+class Browse(Ask[list[Shelved]], frozen=True):
+    """The latest changed first."""
+
+
+class Library(Actor):
+    def __init__(self, settings: Settings, supervisor: Supervisor, oracles: Oracles) -> None:
+        self._settings = settings
+        self._supervisor = supervisor
+        self._oracles = oracles
+        self._awake: dict[str, Address] = {}
+
+    async def live(self, task_status: trio.TaskStatus[None]) -> None:
+        await trio.to_thread.run_sync(self._remove_leftovers)
+        task_status.started()
+        try:
+            while True:
+                await trio.sleep(self._settings.idle_seconds / 2)
+                await self._retire(self._settings.idle_seconds, keep=0)
+        finally:
+            for score_id in list(self._awake):
+                await self._sleep(score_id)
+
+    async def handle(self, message: Ask[Any]) -> object:
+        match message:
+            case Add():
+                score_id = await trio.to_thread.run_sync(
+                    Store.create,
+                    self._settings.work,
+                    message.manifest,
+                    message.original,
+                    message.base,
+                )
+                await self._find(score_id, message.score)
+                return score_id
+            case Find():
+                return await self._find(message.score_id)
+            case PutAway():
+                if message.must_exist:
+                    Store(self._settings.work, message.score_id).check_exists()
+                # A score with calls under way is left to finish them, and sleeps when idle.
+                if message.score_id in self._awake and not self._awake[message.score_id].pending:
+                    await self._sleep(message.score_id)
+                return None
+            case Browse():
+                return await trio.to_thread.run_sync(self._browse, set(self._awake))
+        raise TypeError(message)
+
+    async def _find(self, score_id: str, base: Score | None = None) -> Address:
+        if score_id not in self._awake or self._awake[score_id].closed:
+            work = self._settings.work
+            Store(work, score_id).check_exists()
+            await self._retire(0, keep=MAX_AWAKE - 1)
+            self._awake[score_id] = self._supervisor.spawn(
+                f"score {score_id}",
+                lambda: ScoreActor(Store(work, score_id), self._oracles, base),
+                rank=SCORE_RANK,
+            )
+        return self._awake[score_id]
+
+    async def _sleep(self, score_id: str) -> None:
+        if address := self._awake.pop(score_id, None):
+            await self._supervisor.stop(address)
+
+    async def _retire(self, idle_seconds: float, keep: int) -> None:
+        for score_id, address in sorted(self._awake.items(), key=lambda item: item[1].last_used):
+            idle = not address.pending and trio.current_time() - address.last_used >= idle_seconds
+            if idle and len(self._awake) > keep:
+                await self._sleep(score_id)
+
+    def _browse(self, awake: set[str]) -> list[Shelved]:
+        found = []
+        for score_id in Store.ids(self._settings.work):
+            store = Store(self._settings.work, score_id)
+            try:
+                manifest, problem = store.manifest(), None
+            except Refusal as refusal:
+                manifest, problem = None, str(refusal)
+            found.append(
+                Shelved(score_id, score_id in awake, store.last_change(), manifest, problem)
+            )
+        return sorted(found, key=lambda entry: (-entry.last_change, entry.score_id))
+
+    def _remove_leftovers(self) -> None:
+        """Folders that a killed server was in the middle of making or deleting."""
+        for pattern in ("scores/.new-*", "scores/.old-*"):
+            for folder in self._settings.work.glob(pattern):
+                with suppress(OSError):
+                    if time.time() - folder.stat().st_mtime > LEFTOVER_SECONDS:
+                        shutil.rmtree(folder)

@@ -1,0 +1,189 @@
+"""Every write outside the work folder. A set of files is written whole or not at all."""
+
+import errno
+import os
+import secrets
+import shutil
+import time
+from collections.abc import Callable, Collection, Mapping
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import trio
+
+from castoff.actors import disk
+from castoff.actors.paths import fingerprint_of
+from castoff.actors.settings import Settings
+from castoff.engraving.errors import SaveRefused, StorageFailed
+from castoff.kernel import Actor, Ask
+
+_NO_HARD_LINKS = (errno.EPERM, errno.ENOTSUP, errno.EOPNOTSUPP, errno.ENOSYS, errno.EINVAL)
+
+
+class Original(msgspec.Struct, frozen=True):
+    """The file that a score was opened from."""
+
+    path: str
+    # What castoff has read there or written there. Anything else is the user's newer work.
+    fingerprints: frozenset[str]
+
+    def is_at(self, target: Path) -> bool:
+        return _same(target, Path(self.path))
+
+    def changed(self) -> bool:
+        return fingerprint_of(Path(self.path)) not in self.fingerprints
+
+
+class Rules(msgspec.Struct, frozen=True):
+    overwrite: bool = False
+    original: Original | None = None
+    may_replace_original: bool = False
+    make_folder: bool = False
+
+
+class Written(msgspec.Struct, frozen=True):
+    paths: list[str]
+    backups: list[str]
+
+
+class Vet(Ask[None], frozen=True):
+    """Refuses now what `Write` would, before time is spent on the content."""
+
+    targets: Collection[Path]
+    rules: Rules
+
+
+class Write(Ask[Written], frozen=True):
+    files: Mapping[Path, bytes]
+    rules: Rules
+
+
+class SaveGuard(Actor):
+    def __init__(self, settings: Settings) -> None:
+        self._protected = {
+            settings.work: "castoff's work folder",
+            settings.sandbox / "runs": "castoff's folder for engine runs",
+            **dict.fromkeys(settings.readonly, "read-only (MSCORE_MCP_READONLY_DIRS)"),
+        }
+
+    async def handle(self, message: Ask[Any]) -> object:
+        try:
+            match message:
+                case Vet():
+                    await trio.to_thread.run_sync(self._vet, message.targets, message.rules)
+                    return None
+                case Write():
+                    return await trio.to_thread.run_sync(self._write, message.files, message.rules)
+        except (OSError, UnicodeError) as error:
+            raise StorageFailed(
+                f"Nothing was saved: {error}. Put that right, or save to another place."
+            ) from None
+        raise TypeError(message)
+
+    def _vet(self, targets: Collection[Path], rules: Rules) -> None:
+        for target in targets:
+            self._vet_place(target, rules)
+            if target.is_symlink():
+                raise SaveRefused(f"{target} is a symbolic link. Send the path of a real file.")
+            if target.exists():
+                _vet_replacing(target, rules)
+
+    def _vet_place(self, target: Path, rules: Rules) -> None:
+        real = Path(os.path.realpath(target.parent))
+        for folder, why in self._protected.items():
+            if any(_same(above, folder) for above in (real, *real.parents)):
+                raise SaveRefused(f"{target} is inside {folder}, which is {why}. Save elsewhere.")
+        if not real.is_dir() and (real.exists() or not rules.make_folder):
+            raise SaveRefused(f"There is no folder {target.parent}. Save into one that exists.")
+
+    def _write(self, files: Mapping[Path, bytes], rules: Rules) -> Written:
+        self._vet(files, rules)
+        backups = []
+        with ExitStack() as rollback:
+
+            def on_failure(action: Callable[..., object], *paths: Path) -> None:
+                rollback.callback(_quietly, action, *paths)
+
+            staged = {}
+            for target, content in files.items():
+                for folder in reversed(target.parents):
+                    if not folder.exists():
+                        folder.mkdir()
+                        on_failure(os.rmdir, folder)
+                staged[target] = target.with_name(f".castoff-{secrets.token_hex(6)}.tmp")
+                on_failure(os.unlink, staged[target])
+                disk.write_new(staged[target], content)
+            self._vet(files, rules)  # Writing took time, in which the user may have saved.
+            for target, temporary in staged.items():
+                if rules.overwrite and target.exists():
+                    backups.append(backup := _back_up(target))
+                    on_failure(os.unlink, backup)
+                    _quietly(shutil.copymode, target, temporary)
+                    os.replace(temporary, target)
+                    on_failure(os.replace, backup, target)
+                else:
+                    _publish_new(temporary, target)
+                    on_failure(os.unlink, target)
+            rollback.pop_all()
+        for folder in {target.parent for target in files}:
+            disk.sync_folder(folder)
+        return Written([str(path) for path in files], [str(path) for path in backups])
+
+
+def _quietly(action: Callable[..., object], *paths: Path) -> None:
+    with suppress(OSError):
+        action(*paths)
+
+
+def _same(a: Path, b: Path) -> bool:
+    """By device and inode, so that neither links nor letter case can hide it."""
+    try:
+        return a.samefile(b)
+    except OSError:
+        return os.path.realpath(a) == os.path.realpath(b)
+
+
+def _vet_replacing(target: Path, rules: Rules) -> None:
+    if not target.is_file():
+        raise SaveRefused(f"{target} is a folder or a device. Send the path of a file.")
+    if rules.original and rules.original.is_at(target):
+        if not rules.may_replace_original:
+            raise SaveRefused(f"{target} is the score's original file. Save elsewhere.")
+        if rules.original.changed():
+            raise SaveRefused(
+                f"{target} has changed on disk since it was opened, and saving would lose those "
+                "changes. Save under another name, or score_open it again and redo the layout."
+            )
+    if not rules.overwrite:
+        raise SaveRefused(
+            f"{target} exists. Choose another name, or send overwrite to replace it after a backup."
+        )
+    if not os.access(target, os.W_OK):
+        raise SaveRefused(f"{target} is write-protected. Save under another name.")
+
+
+def _publish_new(temporary: Path, target: Path) -> None:
+    """A link, unlike a rename, cannot replace a file that has just appeared."""
+    try:
+        os.link(temporary, target)
+    except OSError as error:
+        if error.errno not in _NO_HARD_LINKS or os.path.lexists(target):
+            raise
+        os.rename(temporary, target)  # FAT and many network shares have no links.
+    else:
+        temporary.unlink()
+
+
+def _back_up(target: Path) -> Path:
+    stamp = f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}"
+    backup = target.with_name(f"{target.name}.bak-{stamp}")
+    temporary = target.with_name(f".castoff-{stamp}.tmp")
+    try:
+        disk.write_new(temporary, target.read_bytes())
+        _quietly(shutil.copystat, target, temporary)
+        _publish_new(temporary, backup)
+    finally:
+        _quietly(os.unlink, temporary)
+    return backup

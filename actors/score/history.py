@@ -1,0 +1,124 @@
+"""A score's versions, as its records tell them. Does no I/O."""
+
+from collections.abc import Callable
+
+from castoff.actors.score.records import Change, Edited, Moved, Overwrote, Record
+from castoff.engraving.draft import Draft
+from castoff.engraving.edits import Edit, Slot
+from castoff.engraving.errors import InvalidArgument, NotFound
+from castoff.engraving.score import Score, parts_in
+
+
+class History:
+    def __init__(self, base: Score, read_documents: Callable[[str], bytes | None]) -> None:
+        self._read_documents = read_documents
+        self._base = base
+        self._additions: dict[int, tuple[Draft, ...]] = {}
+        self._built: tuple[int, Score] = (0, base)
+        # The versions that undo and redo can reach, after version 0.
+        self.line: list[Edited] = []
+        self.position = 0
+        self.next_version = 1
+        self.overwrites: set[str] = set()
+        self.lost = 0
+
+    @property
+    def numbers(self) -> list[int]:
+        return [0, *(record.version for record in self.line)]
+
+    @property
+    def version(self) -> int:
+        return self.line[self.position - 1].version if self.position else 0
+
+    def replay(self, record: Record | None) -> None:
+        """None stands for a damaged record. A version that rests on a lost one is lost too."""
+        match record:
+            case None:
+                self.lost += 1
+                self.next_version += 1  # It may have been a version, whose number is spent.
+            case Edited():
+                self.next_version = max(self.next_version, record.version + 1)
+                position = self._position_of(record.parent)
+                if position is None or not self._add_documents(record):
+                    self.lost += 1
+                else:
+                    self.line[position:] = [record]
+                    self.position = position + 1
+            case Moved():
+                position = self._position_of(record.version)
+                self.position = self.position if position is None else position
+            case Overwrote():
+                self.overwrites.add(record.sha256)
+
+    def _position_of(self, version: int) -> int | None:
+        for position in range(len(self.line), 0, -1):
+            if self.line[position - 1].version == version:
+                return position
+        return 0 if version == 0 else None
+
+    def _add_documents(self, record: Edited) -> bool:
+        if record.documents:
+            zipped = self._read_documents(record.documents)
+            if zipped is None:
+                return False
+            parts = parts_in(zipped, self._base.full.document)
+            self._additions[record.version] = tuple(map(Draft, parts))
+        return True
+
+    def step(self, steps: int) -> int:
+        """The version that many steps forward, or back if negative."""
+        if not 0 <= self.position + steps <= len(self.line):
+            verb, room = (
+                ("undo", self.position) if steps < 0 else ("redo", len(self.line) - self.position)
+            )
+            advice = f"Send steps up to {room}." if room else "See score_status."
+            raise InvalidArgument(
+                f"There {'is' if room == 1 else 'are'} {room} to {verb}. {advice}"
+            )
+        return self.numbers[self.position + steps]
+
+    def leading_to(self, version: int) -> list[Edited]:
+        position = self._position_of(version)
+        if position is None:
+            numbers = self.numbers
+            listing = ", ".join(map(str, numbers[-20:]))
+            raise NotFound(
+                f"There is no version {version}, or an edit after an undo dropped it. "
+                f"The {'latest ' if len(numbers) > 20 else ''}versions are {listing}."
+            )
+        return self.line[:position]
+
+    def score(self, version: int) -> Score:
+        records = self.leading_to(version)
+        # Most calls are about the version last built, or one after it.
+        start = self._position_of(self._built[0])
+        if start is None or start > len(records):
+            start, self._built = 0, (0, self._base)
+        if start < len(records):
+            self._built = (version, self._advance(self._built[1], records[start:]))
+        return self._built[1]
+
+    def _advance(self, score: Score, records: list[Edited]) -> Score:
+        drafts = list(score.drafts)
+        edits: dict[str, dict[Slot, Edit]] = {d.document.id: dict(d.edits) for d in drafts}
+        for record in records:
+            drafts += self._additions.get(record.version, ())
+            for change in record.changes:
+                standing = edits.setdefault(change.document, {})
+                for edit in change.dropped:
+                    standing.pop(edit.slot, None)
+                standing.update((edit.slot, edit) for edit in change.added)
+        full, *parts = (Draft(d.document, edits.get(d.document.id, {})) for d in drafts)
+        return Score(full, tuple(parts))
+
+
+def changes_between(before: Score, after: Score) -> tuple[Change, ...]:
+    old_edits = {draft.document.id: draft.edits for draft in before.drafts}
+    found = []
+    for draft in after.drafts:
+        old, new = old_edits.get(draft.document.id, {}), draft.edits
+        added = tuple(edit for slot, edit in new.items() if old.get(slot) != edit)
+        dropped = tuple(edit for slot, edit in old.items() if slot not in new)
+        if added or dropped:
+            found.append(Change(draft.document.id, added, dropped))
+    return tuple(found)

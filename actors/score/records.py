@@ -1,0 +1,87 @@
+"""The stored format, version 1. Every later release must read what this one writes.
+
+A score's folder holds:
+
+    score.json       the Manifest, written once
+    original.EXT     the user's bytes, untouched
+    base.mscz        the normalised score, version 0
+    history.log      Records, one a line: a CRC-32 in hex, a space, then JSON
+    parts-HASH.zip   documents that a version added
+"""
+
+import zlib
+from typing import TypeAlias
+
+import msgspec
+
+from castoff.engraving.edits import Edit
+from castoff.engraving.errors import TooNew
+from castoff.engraving.layout import EngineInfo
+
+FORMAT = 1
+NEWER = (
+    "This score's history was written by a newer castoff, and was left untouched. "
+    "Update castoff, or score_open the file again."
+)
+
+
+class Manifest(msgspec.Struct, frozen=True, kw_only=True):
+    format: int = FORMAT
+    title: str | None
+    path: str
+    opened: str
+    original_sha256: str
+    base_sha256: str
+    # None where the base is the user's own 4.x file, taken as it is.
+    converted_by: EngineInfo | None
+
+
+class Change(msgspec.Struct, frozen=True, omit_defaults=True):
+    """How one document's edits differ from those of the version before."""
+
+    document: str
+    added: tuple[Edit, ...] = ()
+    dropped: tuple[Edit, ...] = ()
+
+
+class Edited(msgspec.Struct, frozen=True, tag="edited", omit_defaults=True):
+    version: int
+    parent: int
+    did: str
+    at: str
+    changes: tuple[Change, ...] = ()
+    # The file that holds the documents it adds.
+    documents: str | None = None
+    # The engine whose measurements chose its breaks.
+    cast_off_on: str | None = None
+
+
+class Moved(msgspec.Struct, frozen=True, tag="moved"):
+    version: int
+
+
+class Overwrote(msgspec.Struct, frozen=True, tag="overwrote"):
+    """castoff is about to replace the original file with this content."""
+
+    sha256: str
+
+
+Record: TypeAlias = Edited | Moved | Overwrote
+
+_decoder: msgspec.json.Decoder[Record] = msgspec.json.Decoder(Record)
+
+
+def encode(record: Record) -> bytes:
+    body = msgspec.json.encode(record, order="deterministic")
+    return b"%08x %s\n" % (zlib.crc32(body), body)
+
+
+def decode(line: bytes) -> Record | None:
+    """None for a damaged line."""
+    checksum, _, body = line.rstrip(b"\r").partition(b" ")
+    if not body or checksum != b"%08x" % zlib.crc32(body):
+        return None
+    try:
+        return _decoder.decode(body)
+    except msgspec.DecodeError:
+        raise TooNew(NEWER) from None  # It is whole, so someone meant it.

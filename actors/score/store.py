@@ -1,0 +1,195 @@
+"""One score's folder. Blocking calls, for a thread.
+
+Several servers may share a folder. The log is only ever appended to, so reading needs no lock;
+whoever appends holds the folder's lock, which the system frees when its holder dies.
+"""
+
+import os
+import re
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+import filelock
+import msgspec
+
+from castoff.actors import disk
+from castoff.actors.paths import fingerprint
+from castoff.actors.score import records
+from castoff.actors.score.records import Manifest, Record
+from castoff.engraving.errors import DamagedHistory, NotFound, StorageFailed, TooNew
+
+_ID = re.compile(r"[0-9a-f]{8}")
+
+
+def now() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+@contextmanager
+def _storing(place: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StorageFailed(
+            f"The history in {place} cannot be used, so nothing was changed: {error}. "
+            "Put that right, or set MSCORE_MCP_WORK to another folder."
+        ) from None
+
+
+class _Format(msgspec.Struct):
+    format: int
+
+
+class Store:
+    def __init__(self, work: Path, score_id: str) -> None:
+        self.score_id = score_id
+        self.folder = work / "scores" / score_id
+        self._log = self.folder / "history.log"
+        self._read_up_to = 0
+        self._lock = filelock.FileLock(self.folder / "lock", thread_local=False)
+        if not _ID.fullmatch(score_id):
+            raise self._unknown()
+
+    def _unknown(self) -> NotFound:
+        return NotFound(
+            f"There is no score with score_id {self.score_id[:60]!r}. "
+            "Send one from score_list, or score_open a file."
+        )
+
+    @classmethod
+    def ids(cls, work: Path) -> list[str]:
+        return [folder.name for folder in work.glob("scores/*") if _ID.fullmatch(folder.name)]
+
+    @classmethod
+    def create(cls, work: Path, manifest: Manifest, original: bytes, base: bytes) -> str:
+        """The folder gets its name only when it is whole."""
+        score_id = secrets.token_hex(4)
+        staging = work / "scores" / f".new-{score_id}"
+        suffix = re.sub(r"[^.a-z]", "", Path(manifest.path).suffix.lower())[:12]
+        with _storing(work):
+            try:
+                staging.mkdir(parents=True)
+                disk.write_new(staging / f"original{suffix}", original)
+                disk.write_new(staging / "base.mscz", base)
+                disk.write_new(staging / "history.log", b"")
+                disk.write_new(staging / "score.json", msgspec.json.encode(manifest))
+                disk.sync_folder(staging)
+                staging.rename(staging.with_name(score_id))
+            finally:
+                shutil.rmtree(staging, ignore_errors=True)
+        disk.sync_folder(staging.parent)
+        return score_id
+
+    def check_exists(self) -> None:
+        if not self.folder.is_dir():
+            raise self._unknown()
+
+    def _damaged(self, name: str) -> DamagedHistory:
+        return DamagedHistory(
+            f"{self.folder / name} is missing or damaged, so this score cannot be opened. "
+            "score_open your file again; a copy of it as it was is in that folder."
+        )
+
+    def manifest(self) -> Manifest:
+        self.check_exists()
+        try:
+            data = (self.folder / "score.json").read_bytes()
+            if msgspec.json.decode(data, type=_Format).format > records.FORMAT:
+                raise TooNew(records.NEWER)
+            return msgspec.json.decode(data, type=Manifest)
+        except (OSError, ValueError):
+            raise self._damaged("score.json") from None
+
+    def base(self, manifest: Manifest) -> bytes:
+        with suppress(OSError):
+            data = (self.folder / "base.mscz").read_bytes()
+            if fingerprint(data) == manifest.base_sha256:
+                return data
+        raise self._damaged("base.mscz")
+
+    def documents(self, name: str) -> bytes | None:
+        """None if the file is missing or damaged."""
+        with suppress(OSError):
+            data = (self.folder / Path(name).name).read_bytes()
+            if _documents_name(data) == name:
+                return data
+        return None
+
+    def add_documents(self, zipped: bytes) -> str:
+        name = _documents_name(zipped)
+        staged = self.folder / "parts.tmp"
+        with _storing(self.folder):
+            staged.unlink(missing_ok=True)
+            disk.write_new(staged, zipped)
+            staged.replace(self.folder / name)
+        disk.sync_folder(self.folder)
+        return name
+
+    def has_news(self) -> bool:
+        try:
+            return self._log.stat().st_size != self._read_up_to
+        except OSError:
+            return True
+
+    def news(self) -> list[Record | None]:
+        """The records since the last call. A last line with no end is not yet, or never, one."""
+        self.check_exists()
+        with _storing(self.folder):
+            if not self._log.exists():
+                self._log.touch()
+                return [None]
+            with self._log.open("rb") as log:
+                log.seek(self._read_up_to)
+                lines = log.read().split(b"\n")[:-1]
+        found = [records.decode(line) for line in lines]
+        self._read_up_to += sum(len(line) + 1 for line in lines)
+        return found
+
+    def append(self, record: Record) -> None:
+        """Call with the lock held and the news read. The record comes back as news."""
+        self.check_exists()
+        with _storing(self.folder), self._log.open("r+b", buffering=0) as log:
+            end = log.seek(self._read_up_to)
+            log.truncate()  # whatever a killed writer left half done
+            try:
+                line = records.encode(record)
+                while line:
+                    line = line[log.write(line) :]
+                os.fsync(log.fileno())
+            except OSError:
+                log.truncate(end)
+                raise
+
+    def try_lock(self) -> bool:
+        self.check_exists()
+        with _storing(self.folder):
+            try:
+                self._lock.acquire(blocking=False)
+            except filelock.Timeout:
+                return False
+        return True
+
+    def unlock(self) -> None:
+        self._lock.release()
+
+    def discard(self) -> None:
+        """Call with the lock held. The score is gone at once, however far the deleting gets."""
+        doomed = self.folder.with_name(f".old-{self.score_id}")
+        with _storing(self.folder):
+            if os.name == "nt":
+                self.unlock()  # Windows renames no folder that has an open file.
+            self.folder.rename(doomed)
+        shutil.rmtree(doomed, ignore_errors=True)
+
+    def last_change(self) -> float:
+        with suppress(OSError):
+            return self._log.stat().st_mtime
+        return 0.0
+
+
+def _documents_name(zipped: bytes) -> str:
+    return f"parts-{fingerprint(zipped)[:24]}.zip"

@@ -1,0 +1,8 @@
+"""The `castoff` command."""
+
+from castoff.actors.cli.app import main
+
+__all__ = ["main"]
+
+if __name__ == "__main__":
+    main()

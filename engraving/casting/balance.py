@@ -1,0 +1,206 @@
+"""Casts off a draft: measure, plan, and let the engine confirm.
+
+    1-3  the engine's own filling, and two probes for widths
+    4    the planned systems, packed: shows their true heights, and whether they hold
+    5    those systems with page breaks chosen from the true heights, as they will be saved
+    6    only if 4 or 5 went wrong: a second plan, or the engine's own page breaks
+
+Whatever is returned was the last thing laid out.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from castoff.engraving import words
+from castoff.engraving.casting import breaks, choose, probes
+from castoff.engraving.casting.breaks import Span
+from castoff.engraving.casting.manual import whole_units
+from castoff.engraving.casting.model import Model
+from castoff.engraving.casting.search import Solution
+from castoff.engraving.draft import Draft
+from castoff.engraving.errors import InvalidArgument
+from castoff.engraving.layout import Layout
+from castoff.engraving.plan import LayOut, Plan, Say, Together, WhichEngine, ask
+
+MAX_LAYOUTS = 6
+_MEASURING = 3
+
+
+@dataclass(frozen=True)
+class Request:
+    # Only these measures are edited. The default is all of them.
+    first: int | None = None
+    last: int | None = None
+    # Exact counts. `systems` counts those in the range, and `pages` the whole document's.
+    pages: int | None = None
+    systems: int | None = None
+    # The default is what the engine's own filling takes, which also raises a lower limit.
+    most_pages: int | None = None
+    # For each measure, the cost (0 to 1) of a page turn after it.
+    turn_costs: Mapping[int, float] = field(default_factory=dict)
+    # Fewer than MAX_LAYOUTS saves the second try, and more allows further ones. At least 5.
+    layouts: int = MAX_LAYOUTS
+
+
+@dataclass(frozen=True)
+class Cast:
+    draft: Draft
+    layout: Layout
+    model: Model
+    warnings: list[str]
+    # The share of the first plan's systems that the engine set as planned.
+    landed: float
+
+    def fullness(self, layout: Layout) -> list[float]:
+        """Of the systems in the range, in any layout of the same music."""
+        first, last = self.model.editable
+        systems = (s for s in layout.systems if s.first <= last and s.last >= first)
+        found = (self.model.widths.of_measures(s.first, s.last) for s in systems)
+        return [fullness for fullness in found if fullness is not None]
+
+
+def _editable(draft: Draft, request: Request) -> Plan[Span]:
+    """The range, less what a lock, rest or repeat sign ties to measures outside it."""
+    first, last = asked = draft.check_measures(request.first, request.last)
+    if asked == (1, draft.measure_count):
+        return asked
+    layout = yield from ask(LayOut(draft, fresh=False))
+    for start, end in [*draft.locks.items(), *(whole_units(draft, layout, m, m) for m in asked)]:
+        first = end + 1 if start < first <= end else first
+        last = start - 1 if start <= last < end else last
+    if first > last:
+        raise InvalidArgument(
+            f"Measures {words.span(*asked)} are tied to others by a system lock, a rest or a "
+            "repeat sign. Send a range of whole systems."
+        )
+    return first, last
+
+
+def _measure(draft: Draft, request: Request) -> Plan[Model]:
+    first, last = yield from _editable(draft, request)
+    free = breaks.unbroken(draft, first, last)
+    if (first, last) != (1, draft.measure_count):
+        # Where the range ends a system it goes on doing so, and what follows stays as it is.
+        layout = yield from ask(LayOut(draft, fresh=False))
+        system = layout.system_of(last)
+        if system.last == last or system.last not in breaks.forced_ends(free):
+            free = breaks.with_systems(free, [(first, last)], lock=False)
+        if last in breaks.forced_page_ends(draft):
+            free = breaks.with_page_ends(free, [last])
+    yield from ask(Say("Measuring the music"))
+    every = range(1, draft.measure_count)
+    drafts = [probes.packed(free), probes.ragged(free, []), probes.ragged(free, every)]
+    filled, strip, singles = yield from ask(Together([LayOut(d) for d in drafts]))
+    return Model(free, (first, last), filled, strip, singles, request.turn_costs)
+
+
+class _Caster:
+    def __init__(self, model: Model, request: Request, lock: bool) -> None:
+        self.model, self.request, self.lock = model, request, lock
+        self.first, self.last = model.editable
+        self.exact = request.pages is not None or request.systems is not None
+        self.most = request.pages or max(request.most_pages or 0, model.filled.page_count)
+        self.left = request.layouts - _MEASURING
+        self.landed = 1.0
+
+    def choose(self) -> Solution | None:
+        request, model = self.request, self.model
+        if not self.exact:
+            return choose.within(model, self.most, for_turns=bool(request.turn_costs))
+        outside = sum(not self.inside((s.first, s.last)) for s in model.filled.systems)
+        found = choose.exactly(model, request.pages, request.systems, outside, lock=self.lock)
+        self.most = request.pages or found.pages
+        return found
+
+    def inside(self, span: Span) -> bool:
+        return span[1] >= self.first and span[0] <= self.last
+
+    def write(self, systems: Sequence[Span], page_ends: Sequence[int] = ()) -> Draft:
+        own = [(a, b) for a, b in systems if self.first <= b <= self.last]
+        locked = [span for span in own if self.lock and span[0] >= self.first]
+        draft = breaks.with_systems(self.model.free, locked, lock=True)
+        draft = breaks.with_systems(draft, own, lock=False)
+        # Outside a range the engine breaks the pages, and a break inside would fight it.
+        if (self.first, self.last) != (1, draft.measure_count) and not self.request.pages:
+            return draft
+        return breaks.with_page_ends(draft, [m for m in page_ends if self.first <= m <= self.last])
+
+    def write_as(self, layout: Layout) -> Draft:
+        """Pins what the engine did by itself. A page that ends in a frame is left to it."""
+        framed = {frame.after for frame in self.model.free.frames if frame.vertical}
+        ends = {system.page: system.last for system in layout.systems}.values()
+        return self.write(_spans(layout), [end for end in ends if end not in framed])
+
+    def write_plan(self, plan: Solution) -> Draft:
+        page_ends = [self.model.measure_before(at) for at in plan.page_ends]
+        return self.write(self.model.spans(plan.ends), page_ends)
+
+    def lay_out(self, draft: Draft) -> Plan[Layout]:
+        self.left -= 1
+        return (yield from ask(LayOut(draft)))
+
+    def acceptable(self, layout: Layout) -> bool:
+        """Within the pages, and no further off the paper than the engine's own filling."""
+        off_paper = len(layout.pages_off_paper) > len(self.model.filled.pages_off_paper)
+        return not off_paper and (
+            layout.page_count <= self.most or (self.exact and not self.request.pages)
+        )
+
+    def run(self) -> Plan[tuple[Draft, Layout]]:
+        safe = self.model.filled  # The best that is known to lay out acceptably.
+        tries = 0
+        while self.left >= 2 and (plan := self.choose()):
+            yield from ask(Say("Trying the plan" if not tries else "Correcting the plan"))
+            systems = self.model.spans(plan.ends)
+            planned = [span for span in systems if self.inside(span)]
+            lines = self.write(systems)
+            trial = yield from self.lay_out(probes.packed(lines))
+            split = self.model.learn(lines, planned, trial)
+            self.landed = self.landed if tries else 1 - len(split) / len(planned)
+            tries += 1
+            if self.acceptable(trial) and (not split or self.left < 2 or self.exact):
+                safe = trial
+                if not split:
+                    break
+            self.model.heights.cautious = not self.acceptable(trial)
+        return (yield from self.paginate(safe))
+
+    def paginate(self, safe: Layout) -> Plan[tuple[Draft, Layout]]:
+        yield from ask(Say("Confirming the layout"))
+        self.model.heights.cautious = False
+        systems = _spans(safe)
+        least = self.request.pages or 0
+        most = least or (safe.page_count if not self.request.turn_costs else self.most)
+        while self.left >= 2 or (least and self.left):
+            plan = choose.pages_for(self.model, systems, least, most)
+            if plan is None:
+                break
+            draft = self.write_plan(plan)
+            layout = yield from self.lay_out(draft)
+            if layout.page_count <= plan.pages and _spans(layout) == systems:
+                return draft, layout
+            self.model.heights.spilled(draft, layout)
+        draft = self.write_as(safe)
+        return draft, (yield from self.lay_out(draft))
+
+
+def _spans(layout: Layout) -> list[Span]:
+    return [(system.first, system.last) for system in layout.systems]
+
+
+def cast_off(draft: Draft, request: Request) -> Plan[Cast]:
+    engine = yield from ask(WhichEngine())
+    model = yield from _measure(draft, request)
+    caster = _Caster(model, request, breaks.can_lock(draft, engine))
+    edited, layout = yield from caster.run()
+    systems = sum(caster.inside(span) for span in _spans(layout))
+    if request.pages not in (None, layout.page_count) or request.systems not in (None, systems):
+        raise InvalidArgument(
+            f"The engine could not confirm that count. The nearest it laid out has "
+            f"{words.count(layout.page_count, 'page')} and {words.count(systems, 'system')}: ask "
+            "for that, or use layout_fit_pages."
+        )
+    warnings = []
+    if _spans(layout) == _spans(model.filled) and caster.left < request.layouts - _MEASURING - 2:
+        warnings.append("No more even casting-off was confirmed, so the engine's own was kept.")
+    return Cast(edited, layout, model, warnings, caster.landed)

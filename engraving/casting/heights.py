@@ -1,0 +1,103 @@
+"""How tall any system would be and what a page holds, learnt from packed layouts."""
+
+from collections.abc import Mapping
+from itertools import groupby, pairwise
+from statistics import median
+
+from castoff.engraving.casting import probes
+from castoff.engraving.draft import Draft
+from castoff.engraving.layout import Layout, System
+
+
+class Heights:
+    """Exact for the systems that have been seen. The rest are judged by their neighbours."""
+
+    def __init__(
+        self, draft: Draft, position_after: Mapping[int, int], filled: Layout, singles: Layout
+    ) -> None:
+        self._position_after = position_after
+        self._alone = [singles.system_of(box.first).h for box in filled.boxes]
+        self._around = [0.0] * len(self._alone)
+        self._tallest = [0.0] * len(self._alone)
+        self._seen: dict[tuple[int, int], float] = {}
+        self._gaps: dict[int, float] = {}
+        self._tops: dict[int, float] = {}
+        self._least_gap = probes.packed(draft).number("minSystemDistance")
+        self._frames: dict[int, float] = {}
+        for frame in draft.frames:
+            at = position_after.get(frame.after)
+            if frame.vertical and at is not None:
+                so_far = (
+                    self._frames.get(at, 0) + frame.height + draft.number("frameSystemDistance")
+                )
+                self._frames[at] = 0 if "page" in frame.breaks else so_far
+        self._top = draft.in_spaces("pageOddTopMargin") + draft.number("staffUpperBorder")
+        foot = draft.in_spaces("pageOddBottomMargin") + draft.number("staffLowerBorder")
+        self._nominal = filled.height - foot - self._top
+        self._held: list[float] = []  # heights that a page held
+        self._spilled: list[float] = []  # and that it did not
+        self.cautious = False
+        self.learn(draft, filled)
+
+    def learn(self, draft: Draft, layout: Layout) -> None:
+        """`layout` is that of `draft`, packed."""
+        for system in layout.systems:
+            start, end = self._span(system)
+            self._seen[start, end] = system.h
+            for i in range(start, end):
+                self._around[i] = system.h
+                self._tallest[i] = max(self._tallest[i], system.h)
+        pages = [list(systems) for _, systems in groupby(layout.systems, lambda s: s.page)]
+        for page in pages:
+            self._tops[self._span(page[0])[0]] = max(page[0].y - self._top, 0)
+            for above, below in pairwise(page):
+                self._gaps[self._span(below)[0]] = below.y - above.bottom
+            if len(page) > 1:
+                self._held.append(page[-1].bottom - self._top)
+        plain = [gap for at, gap in self._gaps.items() if at not in self._frames]
+        self._usual_gap = median(plain) if plain else self._least_gap
+        self._wide_gap = max(plain, default=self._least_gap)
+        tops = [top for at, top in self._tops.items() if at not in self._frames]
+        self._usual_top = median(tops) if tops else 0.0
+        for page, following in pairwise(pages):
+            at = self._span(following[0])[0]
+            if at not in self._frames and "page" not in draft.breaks(page[-1].last):
+                # Whatever the gap would have been, it and the system were too much.
+                so_far = page[-1].bottom - self._top + following[0].h
+                self._spilled.append(so_far + self._gaps.get(at, self._wide_gap))
+                room = self._nominal - so_far + 0.01
+                if at not in self._gaps and self._usual_gap < room < self._wide_gap + 4:
+                    self._gaps[at] = room
+
+    def spilled(self, draft: Draft, layout: Layout) -> None:
+        """Takes in a layout whose pages were all planned, where some ran over."""
+        for above, below in pairwise(layout.systems):
+            if above.page != below.page and "page" not in draft.breaks(above.last):
+                page = [self._span(system) for system in (*layout.on_page(above.page), below)]
+                used = sum(self.height(*span) + self.gap(span[0]) for span in page)
+                used += self.top(page[0][0]) - self.gap(page[0][0])
+                at = page[-1][0]
+                self._gaps[at] = self.gap(at) + max(self.capacity - used, 0) + 0.01
+
+    def _span(self, system: System) -> tuple[int, int]:
+        return self._position_after[system.first - 1], self._position_after[system.last]
+
+    @property
+    def capacity(self) -> float:
+        """Less than the margins leave, where a footer or low marks take room."""
+        return max(min([self._nominal, *(s - 0.01 for s in self._spilled)]), *self._held, 1) + 1e-3
+
+    def height(self, start: int, end: int) -> float:
+        if (start, end) in self._seen:
+            return self._seen[start, end]
+        least = max(self._alone[start:end])
+        if self.cautious:
+            return max(least, *self._tallest[start:end]) * 1.01
+        return max(least, sum(self._around[start:end]) / (end - start))
+
+    def gap(self, at: int) -> float:
+        usual = (self._usual_gap + self._wide_gap) / 2 if self.cautious else self._usual_gap
+        return self._gaps.get(at, usual + self._frames.get(at, 0))
+
+    def top(self, at: int) -> float:
+        return self._tops.get(at, self._usual_top + self._frames.get(at, 0))

@@ -1,0 +1,127 @@
+"""A draft's measurements and binding marks, as a problem for the search."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+
+from castoff.engraving.casting import breaks, probes
+from castoff.engraving.casting.breaks import Span
+from castoff.engraving.casting.costs import Costs
+from castoff.engraving.casting.heights import Heights
+from castoff.engraving.casting.search import Line, Position, Problem
+from castoff.engraving.casting.widths import Widths
+from castoff.engraving.draft import Draft
+from castoff.engraving.layout import Layout
+
+
+class Model:
+    def __init__(
+        self,
+        free: Draft,
+        editable: Span,
+        filled: Layout,
+        strip: Layout,
+        singles: Layout,
+        turn_costs: Mapping[int, float],
+    ) -> None:
+        """`free` has no soft breaks in the measures `editable`, and `filled` is its layout."""
+        self.free = free
+        self.editable = editable
+        self.filled = filled
+        self.widths = Widths(free, filled, strip, singles)
+        self.heights = Heights(free, self.widths.position_after, filled, singles)
+        self._turn_costs = turn_costs
+        self._forced = {
+            self._after(m) for m in breaks.forced_ends(free) if m in self.widths.position_after
+        }
+        self._own = {self._after(s.last): self._after(s.first - 1) for s in filled.systems}
+        for end, start in self._own.items():
+            if self._editable(end):
+                self.widths.fitted(start, end)
+
+    def _after(self, measure: int) -> int:
+        return self.widths.position_after[measure]
+
+    def measure_before(self, position: int) -> int:
+        return self.widths.boxes[position - 1].last if position else 0
+
+    def _editable(self, position: int) -> bool:
+        return self.editable[0] <= self.measure_before(position) <= self.editable[1]
+
+    def spans(self, ends: Sequence[int]) -> list[Span]:
+        measures = [self.measure_before(position) for position in (0, *ends)]
+        return [(before + 1, last) for before, last in pairwise(measures)]
+
+    def _breakable(self, position: int) -> bool:
+        if position in self._forced:
+            return True
+        if not self._editable(position):
+            return position in self._own or not position
+        measure = self.measure_before(position)
+        held = "nobreak" in self.free.breaks(measure)
+        return not (held or self.free.outline.measures[measure - 1].in_measure_repeat)
+
+    def _starts(self, end: int, ceiling: float) -> Iterator[int]:
+        """Where a system that ends here may start. The nearest may, however full that makes it."""
+        found = False
+        for start in range(end - 1, -1, -1):
+            if not self._breakable(start):
+                continue
+            fullness = self.widths.fullness(start, end)
+            if not found or fullness <= ceiling or self._own.get(end) == start:
+                found = True
+                yield start
+            if start in self._forced or not self._editable(start) or fullness > ceiling + 0.25:
+                return
+
+    def problem(self, costs: Costs, ceiling: float, only: Sequence[Span] | None = None) -> Problem:
+        """`ceiling` is the greatest fullness allowed. With `only`, just the pages are open."""
+        fixed = {self._after(last): self._after(first - 1) for first, last in only or ()}
+        widths, heights = self.widths, self.heights
+        sections, pages = probes.section_ends(self.free), breaks.forced_page_ends(self.free)
+        blanks = self._blank_pages()
+        positions = []
+        for at in range(len(widths.boxes) + 1):
+            measure = self.measure_before(at)
+            starts: Sequence[int] = []
+            if only is not None:
+                starts = [fixed[at]] if at in fixed else []
+            elif at and self._breakable(at):
+                starts = list(self._starts(at, ceiling))
+            positions.append(
+                Position(
+                    [Line(i, widths.fullness(i, at), heights.height(i, at)) for i in starts],
+                    break_cost=self._break_cost(at, costs),
+                    turn_cost=self._turn_costs.get(measure, 0),
+                    ends_movement=measure in sections,
+                    ends_page=measure in pages or at in blanks,
+                    blank_pages=blanks.get(at, 0),
+                    gap=heights.gap(at),
+                    top=heights.top(at),
+                    progress=widths.total[at] / (widths.total[-1] or 1),
+                )
+            )
+        return Problem(positions, heights.capacity, self.free.outline.first_page_number)
+
+    def _blank_pages(self) -> dict[int, int]:
+        systems = self.filled.systems
+        found = {self._after(a.last): b.page - a.page - 1 for a, b in pairwise(systems)}
+        found[0] = systems[0].page - 1
+        found[len(self.widths.boxes)] = self.filled.page_count - systems[-1].page
+        return {at: count for at, count in found.items() if count > 0}
+
+    def _break_cost(self, position: int, costs: Costs) -> float:
+        if not position or position in self._forced:
+            return 0.0
+        measures = self.free.outline.measures
+        measure = measures[self.measure_before(position) - 1]
+        cost = 0.0 if measure.landmark else costs.plain_barline
+        return cost + costs.inside_volta * measure.in_volta + costs.after_pickup * measure.pickup
+
+    def learn(self, draft: Draft, planned: Sequence[Span], layout: Layout) -> list[Span]:
+        """Takes in the packed layout of a plan. Returns the systems that did not hold."""
+        self.heights.learn(draft, layout)
+        landed = {(system.first, system.last) for system in layout.systems}
+        split = [span for span in planned if span not in landed]
+        for first, last in split:
+            self.widths.overflowed(self._after(first - 1), self._after(last))
+        return split

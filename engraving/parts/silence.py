@@ -1,0 +1,181 @@
+"""How long a player is silent around each barline, in seconds, in the order of playing."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from castoff.engraving import outline, xml
+from castoff.engraving.document import Document
+from castoff.engraving.draft import Draft
+from castoff.engraving.parts import form, voices
+
+# What MuseScore plays where no tempo is marked, in quarter notes a minute.
+ASSUMED_TEMPO = 120
+
+
+class Quiet(NamedTuple):
+    """One measure's silence before its first note and after its last."""
+
+    lead: float
+    tail: float
+    throughout: bool
+
+
+@dataclass(frozen=True)
+class Timing:
+    quiet: list[Quiet]
+    bars: list[form.Bar]
+    # How many measures start before the first tempo mark.
+    unmarked: int
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """The player going from the end of one measure to the start of another."""
+
+    source: int
+    target: int
+    seconds: float
+    # The silence reaches the end of a movement, and so lasts as long as the player needs.
+    free: bool
+
+
+class _Clock:
+    """From a position in whole notes to seconds."""
+
+    def __init__(self, marks: dict[float, float]) -> None:
+        changes = sorted(({0.0: ASSUMED_TEMPO / 60} | marks).items())
+        self._starts = [at for at, _ in changes]
+        self._paces = [4 / quarters_a_second for _, quarters_a_second in changes]
+        spans = zip(pairwise(self._starts), self._paces, strict=False)
+        self._elapsed = [0.0, *accumulate((b - a) * pace for (a, b), pace in spans)]
+
+    def between(self, start: Fraction, end: Fraction) -> float:
+        return self._at(float(end)) - self._at(float(start))
+
+    def _at(self, position: float) -> float:
+        mark = bisect_right(self._starts, position) - 1
+        return self._elapsed[mark] + (position - self._starts[mark]) * self._paces[mark]
+
+
+def _shown_staves(score: xml.Element) -> list[xml.Element]:
+    shown = [
+        part.findtext("show") != "0" and staff.findtext("isStaffVisible") != "0"
+        for part in score.iterchildren("Part")
+        for staff in part.iterchildren("Staff")
+    ]
+    staves = score.findall("Staff")
+    return [staff for staff, show in zip(staves, shown, strict=False) if show] or staves
+
+
+def _all_notes(chord: xml.Element, tag: str, value: str) -> bool:
+    return all(note.findtext(tag) == value for note in chord.iterchildren("Note"))
+
+
+def _played(measure: xml.Element) -> set[xml.Element]:
+    """Its chords, without cues and without the hidden notes that only serve playback.
+
+    Small notes among full-size ones are an ornament or a cadenza, unless they are muted.
+    """
+    chords = {c for c in measure.iterfind("voice/Chord") if not _all_notes(c, "visible", "0")}
+    small = {c for c in chords if c.findtext("small") == "1" or _all_notes(c, "small", "1")}
+    if small == chords:
+        return set()
+    return chords - {chord for chord in small if _all_notes(chord, "play", "0")}
+
+
+def _sounding(staff: xml.Element) -> Iterator[tuple[int, Fraction, Fraction]]:
+    """For each voice that plays in a measure: the measure, and when the voice starts and stops."""
+    measures = outline.measures_of(staff)
+    for index, (length, stretch) in enumerate(voices.meters(measures)):
+        measure = measures[index]
+        if next(measure.iter("measureRepeatCount", "MeasureRepeat"), None) is not None:
+            yield index, voices.ZERO, length
+        elif played := _played(measure):
+            for voice in measure.iterchildren("voice"):
+                if notes := [e for e in voices.events(voice, stretch) if e.element in played]:
+                    yield index, notes[0].at, notes[-1].at + notes[-1].length
+
+
+def _tempo_marks(score: xml.Element, starts: Sequence[Fraction]) -> dict[float, float]:
+    marks = {}
+    for staff in reversed(score.findall("Staff")):
+        for measure, start in zip(outline.measures_of(staff), starts, strict=False):
+            for voice in measure.iterfind("voice[Tempo]"):
+                for mark, at, _ in voices.events(voice):
+                    if mark.tag == "Tempo" and (rate := xml.number(mark.findtext("tempo"), 0)) > 0:
+                        marks[float(start + max(at, voices.ZERO))] = rate
+    return marks
+
+
+def read_timing(document: Document) -> Timing:
+    score = outline.score_of(document.tree())
+    top = outline.measures_of(score.findall("Staff")[0])
+    lengths = [length for length, _ in voices.meters(top)]
+    starts = [voices.ZERO, *accumulate(lengths)]
+    marks = _tempo_marks(score, starts)
+    clock = _Clock(marks)
+    notes: dict[int, list[Fraction]] = {}
+    for staff in _shown_staves(score):
+        for index, *times in _sounding(staff):
+            notes.setdefault(index, []).extend(times)
+    quiet = []
+    for index, (start, end) in enumerate(pairwise(starts)):
+        times = [min(max(start + time, start), end) for time in notes.get(index, ())]
+        lead = clock.between(start, min(times, default=end))
+        quiet.append(Quiet(lead, clock.between(max(times, default=start), end), not times))
+    first_mark = min(marks, default=float("inf"))
+    return Timing(quiet, form.read_bars(top), sum(float(at) < first_mark for at in starts[:-1]))
+
+
+def timing(draft: Draft) -> Timing:
+    return draft.document.derived(read_timing)
+
+
+def movement_ends(draft: Draft) -> list[int]:
+    """Where there is a section break, a final barline, or a new tempo with new numbering."""
+    ends = {frame.after for frame in draft.frames if "section" in frame.breaks}
+    bars = timing(draft).bars
+    for measure, following in pairwise(draft.outline.measures):
+        starts_afresh = following.no <= 1 < measure.no and bars[measure.index].sets_tempo
+        closed = bars[measure.index - 1].final_barline or "section" in draft.breaks(measure.index)
+        if closed or starts_afresh:
+            ends.add(measure.index)
+    return sorted((ends | {draft.measure_count}) - {0})
+
+
+def _reaches(sides: Sequence[tuple[float, bool]]) -> Iterator[tuple[float, bool]]:
+    """Running along measures: the silence so far, and whether it goes back to the first."""
+    seconds, unbroken = 0.0, True
+    for side, throughout in sides:
+        seconds, unbroken = (seconds + side, unbroken) if throughout else (side, False)
+        yield seconds, unbroken
+
+
+def _along(quiet: Sequence[Quiet], order: Sequence[int]) -> Iterator[Passage]:
+    before = list(_reaches([(quiet[m].tail, quiet[m].throughout) for m in order]))
+    after = list(_reaches([(quiet[m].lead, quiet[m].throughout) for m in reversed(order)]))[::-1]
+    for step, (source, target) in enumerate(pairwise(order)):
+        (tail, _), (lead, to_the_end) = before[step], after[step + 1]
+        yield Passage(source + 1, target + 1, tail + lead, to_the_end)
+
+
+def passages(draft: Draft) -> list[Passage]:
+    """Every way from one measure to another, each with the least silence that it ever has."""
+    timed, ends = timing(draft), movement_ends(draft)
+    found: dict[tuple[int, int], Passage] = {}
+    orders = [o for a, b in pairwise([0, *ends]) for o in form.playing_orders(timed.bars, a, b - 1)]
+    for order in orders:
+        for passage in _along(timed.quiet, order):
+            way = (passage.source, passage.target)
+            found[way] = min(found.get(way, passage), passage, key=lambda p: (p.free, p.seconds))
+    crossed = {m for source, target in found for m in range(source, target)}
+    for written in _along(timed.quiet, range(draft.measure_count)):
+        # No playing crosses the end of a movement, nor a barline that wrong repeats strand.
+        if (m := written.source) not in crossed:
+            over = written.free or m in ends or timed.bars[m - 1].jump is not None
+            found[m, m + 1] = Passage(m, m + 1, written.seconds, over)
+    return list(found.values())

@@ -20,6 +20,10 @@ async def engine_report(session: Session) -> tuple[Rows, bool]:
         studio = await find_studio(services.settings, services.pool)
         found = f"{studio.info.version} at {studio.path}" if studio else "not found"
         rows.append(("MuseScore Studio", found))
+        if studio:
+            problem = await studio.resident.problem()
+            slow = f"not used, so every job starts MuseScore: {problem}"
+            rows.append(("Residents", slow if problem else "working"))
     except Refusal as refusal:
         rows.append(("MuseScore Studio", str(refusal)))
     fetched = download.is_fetched(services.settings)

@@ -1,11 +1,13 @@
-"""The installed MuseScore Studio."""
+"""The installed MuseScore Studio: a resident where there can be one, else a process a job."""
 
 import json
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
 from castoff.actors.engines import fonts, output
+from castoff.actors.engines.extension import Session
+from castoff.actors.engines.resident import ResidentStudio, svg_files
 from castoff.actors.pool.actor import Run
 from castoff.actors.pool.child import Program
 from castoff.actors.pool.home import Home
@@ -22,12 +24,18 @@ NAME = "MuseScore Studio"
 # .mpos counts in twelfths of this resolution.
 RESOLUTION = ("-r", "100")
 MPOS_UNITS_PER_INCH = 1200
+# Qt's warnings only, of which an SVG export logs thousands a page. MuseScore's errors stay.
+QUIET = {"QT_LOGGING_RULES": "default.warning=false"}
+# A resident can only draw every page. Past this many measures times staves, starting a process
+# to draw one page is quicker.
+LONG_SCORE = 1000
 
 
 class Studio:
     def __init__(self, path: Path, version: str, settings: Settings, pool: Address) -> None:
         self.path = path
         self.info = EngineInfo("studio", version)
+        self.resident = ResidentStudio([str(path), *RESOLUTION], QUIET, settings, pool)
         self._settings = settings
         self._pool = pool
 
@@ -44,17 +52,30 @@ class Studio:
             for name, content in files.items():
                 (home.cwd / name).write_bytes(content)
 
-        program = Program(NAME, [str(self.path), *arguments], prepare=prepare)
+        program = Program(NAME, [str(self.path), *arguments], QUIET, prepare)
         seconds = self._settings.timeout(kind)
         return await self._pool.ask(Run(program, seconds, lambda home: collect(home.cwd)))
 
     async def _export(
-        self, kind: str, draft: Draft, arguments: Sequence[str], collect: Callable[[Path], R]
+        self, draft: Draft, arguments: Sequence[str], collect: Callable[[Path], R]
     ) -> R:
         files = {"score.mscz": await compute(draft.engine_copy)}
-        return await self._run(kind, [*arguments, "score.mscz"], files, collect)
+        return await self._run("render", [*arguments, "score.mscz"], files, collect)
+
+    async def _either(
+        self,
+        draft: Draft,
+        warm: Callable[[Session], Awaitable[R]],
+        cold: Callable[[], Awaitable[R]],
+    ) -> R:
+        result = await self.resident.attempt(draft, warm)
+        if result is None:
+            result = await cold()
+            self.resident.cold_succeeded()
+        return result
 
     async def normalise(self, source: Source) -> bytes:
+        # Always cold: an extension's export leaves out the audio and view settings.
         name = f"source.{source.format}"
         return await self._run(
             "export",
@@ -64,6 +85,14 @@ class Studio:
         )
 
     async def measure(self, draft: Draft, *, fresh: bool) -> Measured:
+        async def warm(session: Session) -> Measured:
+            folder, pages = await session.write(draft, "mpos", fresh=fresh)
+            placed = await compute(output.positions, folder / "out.mpos", MPOS_UNITS_PER_INCH)
+            return Measured(pages, placed, session.fresh)
+
+        return await self._either(draft, warm, lambda: self._measure_cold(draft))
+
+    async def _measure_cold(self, draft: Draft) -> Measured:
         # Pages after the last measure show only in a PDF, and only frames can make them.
         trailing = any(frame.after == draft.measure_count for frame in draft.frames)
         outputs = ["out.mpos", "out.pdf"] if trailing else ["out.mpos"]
@@ -83,25 +112,36 @@ class Studio:
         return await self.normalise(Source("mscz", await compute(draft.engine_copy)))
 
     async def pdf(self, draft: Draft, *, fresh: bool) -> bytes:
-        return await self._export(
-            "render", draft, ["-o", "out.pdf"], lambda cwd: output.document(cwd / "out.pdf")[0]
+        def collect(folder: Path) -> bytes:
+            return output.document(folder / "out.pdf")[0]
+
+        async def warm(session: Session) -> bytes:
+            return await compute(collect, (await session.write(draft, "pdf", fresh=fresh))[0])
+
+        return await self._either(
+            draft, warm, lambda: self._export(draft, ["-o", "out.pdf"], collect)
         )
 
     async def svg(self, draft: Draft, pages: Collection[int]) -> dict[int, bytes]:
-        if len(pages) == 1:
+        def collect(folder: Path) -> dict[int, bytes]:
+            return output.drawings(svg_files(folder), pages)
+
+        async def warm(session: Session) -> dict[int, bytes]:
+            return await compute(collect, (await session.write(draft, "svg", fresh=True))[0])
+
+        async def cold() -> dict[int, bytes]:
+            if len(pages) > 1:
+                return await self._export(draft, ["-o", "out.svg"], collect)
             (page,) = pages
             return await self._export(
-                "render",
                 draft,
                 ["--page", str(page), "-o", "out.svg"],
                 lambda cwd: output.drawings({page: cwd / "out.svg"}, pages),
             )
 
-        def collect(cwd: Path) -> dict[int, bytes]:
-            files = {int(file.stem.removeprefix("out-")): file for file in cwd.glob("out-*.svg")}
-            return output.drawings(files, pages)
-
-        return await self._export("render", draft, ["-o", "out.svg"], collect)
+        if len(pages) == 1 and draft.measure_count * draft.outline.staff_count > LONG_SCORE:
+            return await cold()
+        return await self._either(draft, warm, cold)
 
     async def warnings(self, draft: Draft) -> list[str]:
         folders = fonts.font_folders(self._settings)

@@ -7,6 +7,7 @@ from castoff.engraving import archive, xml
 from castoff.engraving.document import Document
 from castoff.engraving.draft import Draft
 from castoff.engraving.errors import NotFound
+from castoff.engraving.parts.roster import is_linked
 
 
 def parts_in(zipped: bytes, full_score: Document) -> list[Document]:
@@ -35,6 +36,8 @@ class Score:
         """The full score, or the part with this name or position."""
         if part is None:
             return self.full
+        if isinstance(part, int) and 1 <= part <= len(self.parts):
+            return self.parts[part - 1]  # Even if another part is called "2".
         names = [draft.document.name for draft in self.parts]
         found = [i for i, name in enumerate(names, 1) if name == part] or [
             i
@@ -51,6 +54,15 @@ class Score:
         listing = ", ".join(f"{i} {name[:60]!r}" for i, name in enumerate(names, 1))
         raise NotFound(f"There is no part {part!r:.80}. The parts are: {listing}.")
 
+    def several(self, parts: Iterable[str | int] | None) -> list[Draft]:
+        """These parts, each once. With None, all of them, and there must be one."""
+        asked = range(1, max(len(self.parts), 1) + 1) if parts is None else parts
+        return list({draft.document: draft for draft in map(self.draft, asked)}.values())
+
+    def position(self, draft: Draft) -> int | None:
+        """From 1. The full score has none."""
+        return [other.document for other in self.drafts].index(draft.document) or None
+
     def with_draft(self, draft: Draft) -> "Score":
         if draft.document is self.full.document:
             return replace(self, full=draft)
@@ -60,11 +72,18 @@ class Score:
     def with_parts(self, documents: Iterable[Document]) -> "Score":
         return replace(self, parts=(*self.parts, *map(Draft, documents)))
 
-    def pack(self, parts: Iterable[Draft] | None = None) -> bytes:
+    @property
+    def left_out(self) -> list[Draft]:
+        """The added parts that an .mscz cannot hold: MuseScore would take them for broken."""
+        base = self.full.document.zipped
+        return [p for p in self.parts if p.document.zipped != base and not is_linked(p.document)]
+
+    def pack(self) -> bytes:
         """The .mscz: its base, with only the edited and added documents written afresh."""
         files = archive.unzip(self.full.document.zipped)
         added: list[str] = []
-        for draft in (self.full, *(self.parts if parts is None else parts)):
+        left_out = {draft.document for draft in self.left_out}
+        for draft in (draft for draft in self.drafts if draft.document not in left_out):
             document = draft.document
             entries = (document.entry, document.style_entry)
             if document.entry not in files:

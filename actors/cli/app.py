@@ -11,6 +11,7 @@ import typer
 import castoff
 from castoff.actors.cli.casting import balance, fit
 from castoff.actors.cli.doctor import doctor
+from castoff.actors.cli.parts import parts
 from castoff.actors.cli.serve import serve
 from castoff.engraving.errors import Refusal
 
@@ -22,7 +23,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (serve, fit, balance, doctor):
+for command in (serve, fit, balance, parts, doctor):
     app.command()(command)
 
 

@@ -12,10 +12,12 @@ from castoff.actors.render import Draw, View
 from castoff.actors.saveguard import Rules, Vet, Write
 from castoff.actors.score.actor import Snapshot, WillOverwrite
 from castoff.actors.threads import compute
-from castoff.actors.tools.common import PartArguments, ScoreReply, look
+from castoff.actors.tools.common import PartArguments, ScoreReply, look, part_name
+from castoff.engraving import words
 from castoff.engraving.draft import Draft
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.layout import EngineInfo
+from castoff.engraving.score import Score
 
 FORMATS = (".mscz", ".pdf", ".png", ".svg")
 CAST_OFF_ELSEWHERE = (
@@ -43,6 +45,16 @@ class Saved(ScoreReply, frozen=True, kw_only=True):
 def casting_warnings(snapshot: Snapshot) -> list[str]:
     engines = [record.cast_off_on for record in snapshot.past]
     return [CAST_OFF_ELSEWHERE] if "embedded" in engines else []
+
+
+def _left_out(score: Score) -> list[str]:
+    names = [part_name(part) for part in score.left_out]
+    if not names:
+        return []
+    return [
+        f"The .mscz leaves out these parts, which are not linked to the score: "
+        f"{words.listing(names, 60)}. Write them with parts_export."
+    ]
 
 
 async def _pages(
@@ -91,7 +103,7 @@ async def score_save(call: Call, args: SaveArguments) -> Saved:
             files = {target: await services.engraver.ask(GetPdf(draft))}
         else:
             files = {target: await compute(snapshot.score.pack)}
-            warnings = casting_warnings(snapshot)
+            warnings = casting_warnings(snapshot) + await compute(_left_out, snapshot.score)
     if target in files and snapshot.original.is_at(target):
         # Noted first: after a crash, castoff must not take its own file for the user's new work.
         await services.ask_score(args.score_id, WillOverwrite(paths.fingerprint(files[target])))

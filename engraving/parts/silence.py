@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from castoff.engraving import outline, xml
+from castoff.engraving import limits, outline, xml
 from castoff.engraving.document import Document
 from castoff.engraving.draft import Draft
 from castoff.engraving.parts import form, voices
@@ -30,6 +30,8 @@ class Timing:
     bars: list[form.Bar]
     # How many measures start before the first tempo mark.
     unmarked: int
+    # The measures, from 1, that a tie or slur runs out of.
+    slurred: frozenset[int]
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,6 +113,14 @@ def _tempo_marks(score: xml.Element, starts: Sequence[Fraction]) -> dict[float, 
     return marks
 
 
+def _slurred(staff: xml.Element) -> Iterator[int]:
+    for index, measure in enumerate(outline.measures_of(staff), 1):
+        for spanner in measure.iter("Spanner"):
+            if spanner.get("type") in ("Tie", "Slur"):
+                reach = voices.whole(spanner.findtext("next/location/measures"))
+                yield from range(index, index + min(reach, limits.MEASURES))
+
+
 def read_timing(document: Document) -> Timing:
     score = outline.score_of(document.tree())
     top = outline.measures_of(score.findall("Staff")[0])
@@ -119,7 +129,8 @@ def read_timing(document: Document) -> Timing:
     marks = _tempo_marks(score, starts)
     clock = _Clock(marks)
     notes: dict[int, list[Fraction]] = {}
-    for staff in _shown_staves(score):
+    staves = _shown_staves(score)
+    for staff in staves:
         for index, *times in _sounding(staff):
             notes.setdefault(index, []).extend(times)
     quiet = []
@@ -128,7 +139,9 @@ def read_timing(document: Document) -> Timing:
         lead = clock.between(start, min(times, default=end))
         quiet.append(Quiet(lead, clock.between(max(times, default=start), end), not times))
     first_mark = min(marks, default=float("inf"))
-    return Timing(quiet, form.read_bars(top), sum(float(at) < first_mark for at in starts[:-1]))
+    unmarked = sum(float(start) < first_mark for start in starts[:-1])
+    slurred = frozenset(measure for staff in staves for measure in _slurred(staff))
+    return Timing(quiet, form.read_bars(top), unmarked, slurred)
 
 
 def timing(draft: Draft) -> Timing:

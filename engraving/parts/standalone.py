@@ -2,10 +2,9 @@
 
 from collections.abc import Mapping
 
-from lxml import etree
-
 from castoff.engraving import xml
 from castoff.engraving.outline import score_of
+from castoff.engraving.parts.links import unlink
 
 
 def stand_alone(root: xml.Element, score_meta: Mapping[str, str]) -> None:
@@ -15,5 +14,5 @@ def stand_alone(root: xml.Element, score_meta: Mapping[str, str]) -> None:
     for name, text in score_meta.items():
         if name not in own:
             score.findall("Part")[0].addprevious(xml.new("metaTag", text, name=name))
-    etree.strip_elements(score, "linkedTo", "linked", "linkedMain", with_tail=False)
+    unlink(score)
     xml.remove_all(score, "name", "initialPartId", "Tracklist")

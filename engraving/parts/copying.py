@@ -1,0 +1,105 @@
+"""Carries one part's casting-off and style to another."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from castoff.engraving import catalogue, style
+from castoff.engraving.casting import breaks
+from castoff.engraving.draft import Draft
+from castoff.engraving.edits import Edit, SetBreak, SetFrameBreak, SetLock, SetStyle
+from castoff.engraving.errors import InvalidArgument
+from castoff.engraving.layout import Layout
+from castoff.engraving.plan import LayOut, Plan, WhichEngine, ask
+
+# Section breaks belong to the music, and every part has its own already.
+_CARRIED = breaks.SOFT | {"nobreak"}
+
+
+@dataclass(frozen=True)
+class Skipped:
+    measure: int
+    kind: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Copied:
+    draft: Draft
+    layout: Layout
+    skipped: list[Skipped]
+    # The measures after which a system ends in the copy alone, for want of room.
+    overflows: list[int]
+
+
+def _style_of(source: Draft, target: Draft) -> Iterator[SetStyle]:
+    for key in sorted(catalogue.keys().keys() - style.NOT_LAYOUT.keys()):
+        if not catalogue.same(value := source.raw_style(key), target.raw_style(key)):
+            yield SetStyle(key, value)
+
+
+def _obstacle(target: Draft, layout: Layout, measure: int) -> str | None:
+    box = layout.box_of(measure)
+    if box.last != measure:
+        return f"inside the multimeasure rest {box.first}-{box.last}"
+    if target.outline.measures[measure - 1].in_measure_repeat:
+        return "inside a measure repeat"
+    return None
+
+
+def _frame_breaks(source: Draft, target: Draft) -> Iterator[Edit]:
+    """A part may have a frame more or less, so the last at each barline stands for them all."""
+    kinds: dict[int, frozenset[str]] = {}
+    for frame in source.frames:
+        kinds[frame.after] = kinds.get(frame.after, frozenset()) | (frame.breaks & breaks.SOFT)
+    last = {frame.after: frame.index for frame in target.frames}
+    for frame in target.frames:
+        carried = kinds.get(frame.after, ()) if last[frame.after] == frame.index else ()
+        yield SetFrameBreak(frame.index, (frame.breaks - breaks.SOFT).union(carried))
+
+
+def _wanted(source: Draft, target: Draft) -> dict[int, frozenset[str]]:
+    """The breaks after each measure. A lock counts as a line break on each side."""
+    wanted = {m: source.breaks(m) & _CARRIED for m in range(1, source.measure_count)}
+    framed = {frame.after for frame in target.frames}
+    for frame in source.frames:
+        if frame.after in wanted and frame.after not in framed:
+            wanted[frame.after] |= frame.breaks & breaks.SOFT
+    for end in {end for first, last in source.locks.items() for end in (first - 1, last)}:
+        if end in wanted and not wanted[end] & breaks.SOFT:
+            wanted[end] = frozenset({"line"})
+    return {measure: kinds for measure, kinds in wanted.items() if kinds}
+
+
+def copy_layout(source: Draft, target: Draft, *, with_style: bool) -> Plan[Copied]:
+    if source.measure_count != target.measure_count:
+        raise InvalidArgument(
+            f"{target.document.name} has {target.measure_count} measures where "
+            f"{source.document.name} has {source.measure_count}, so no break can be carried. "
+            "Reset that part in MuseScore."
+        )
+    draft = target.edited(_style_of(source, target)) if with_style else target
+    draft = breaks.unbroken(draft, kinds=_CARRIED).edited(_frame_breaks(source, target))
+    free = yield from ask(LayOut(draft, fresh=False))
+    edits: list[Edit] = []
+    skipped = []
+    for measure, kinds in _wanted(source, target).items():
+        if not (obstacle := _obstacle(draft, free, measure)):
+            edits.append(SetBreak(measure, draft.breaks(measure) | kinds))
+        elif kinds & breaks.SOFT:
+            skipped.append(Skipped(measure, "page" if "page" in kinds else "line", obstacle))
+    if breaks.can_lock(draft, (yield from ask(WhichEngine()))):
+        lost = {skip.measure for skip in skipped}
+        edits += [SetLock(a, b) for a, b in source.locks.items() if not lost & {a - 1, b}]
+    draft = draft.edited(edits)
+    layout = yield from ask(LayOut(draft, fresh=False))
+    theirs = yield from ask(LayOut(source, fresh=False))
+    return Copied(draft, layout, skipped, list(_overflows(draft, layout, theirs)))
+
+
+def _overflows(draft: Draft, layout: Layout, theirs: Layout) -> Iterator[int]:
+    forced, same = breaks.forced_ends(draft), {(s.first, s.last) for s in theirs.systems}
+    start = 1
+    for end in sorted(forced):
+        if (start, end) in same and layout.system_of(start).last < end:
+            yield layout.system_of(start).last
+        start = end + 1

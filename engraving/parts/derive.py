@@ -1,0 +1,228 @@
+"""Copies each instrument out of the score's own XML, as a part.
+
+The music goes across untouched. What belongs to the score's pages (breaks, stretch, spacers,
+marks moved by hand) stays behind, and what the top staff holds for everyone comes along.
+"""
+
+from collections.abc import Iterator
+from copy import deepcopy
+
+from lxml import etree
+
+from castoff.engraving import archive, outline, xml
+from castoff.engraving.apply import apply_style, set_breaks
+from castoff.engraving.document import Document
+from castoff.engraving.draft import Draft
+from castoff.engraving.edits import SetStyle
+from castoff.engraving.parts import links, marks, partstyle, pitch, roster
+from castoff.engraving.parts.voices import whole
+from castoff.engraving.score import Score, parts_in
+
+_FROM_SCORE = ("Division", "showInvisible", "showUnprintable", "showFrames", "showMargins")
+_FOR_EVERYONE = (
+    *("eid", "irregular", "noOffset", "measureNumberMode", "breakMultiMeasureRest"),
+    *("startRepeat", "endRepeat", "Marker", "Jump", "LayoutBreak"),
+)
+_OF_THE_SCORES_PAGES = (
+    *("stretch", "vspacer", "vspacerUp", "vspacerDown", "vspacerFixed", "hideIfEmpty"),
+    *("SystemDivider", "MeasureNumber", "MMRestRange"),
+)
+_PLACED_BY_HAND = ("offset", "minDistance", "autoplace")
+_SEGMENTS = ("Segment", "SlurSegment", "TieSegment")
+# These stand against their own notes, wherever the system breaks.
+_KEEP_THEIR_PLACE = ("Chord", "Rest", "Beam", "Symbol", "Image")
+_LEAST_FRAME_HEIGHT = 10
+
+
+def with_new_parts(score: Score) -> Score:
+    """With a part for each instrument that has none."""
+    full = score.full.document
+    wanted = roster.without_a_part(full, [part.document for part in score.parts])
+    if not wanted:
+        return score
+    source = _Source(score.full)
+    taken = {part.document.entry.casefold() for part in score.parts}
+    files = {}
+    number = len(score.parts)
+    for position in wanted:
+        name = "_".join(roster.file_stem(roster.instruments(full)[position].name).split())
+        while f"{(stem := _entry(number, name))}.mscx".casefold() in taken:
+            number += 1
+        number += 1
+        files[f"{stem}.mscx"] = xml.serialise(source.part(position, seed=full.key + stem))
+        files[f"{stem}.mss"] = source.sheet
+    return score.with_parts(parts_in(archive.zipped(files), full))
+
+
+def _entry(number: int, name: str) -> str:
+    return f"{archive.EXCERPTS}{number}_{name}/{number}_{name}"
+
+
+class _Source:
+    """The score, read once for all its parts."""
+
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        self._document: Document = draft.document
+        self._root, sheet = draft.trees()
+        self._score = outline.score_of(self._root)
+        self._linkable = links.can_link(self._root)
+        self._staves = self._score.findall("Staff")
+        for staff in self._staves:
+            for entry in staff.findall("Measure[multiMeasureRest]"):
+                staff.remove(entry)
+        self._marks = marks.marks_of_score(self._staves)
+        inline = [SetStyle(*e) for e in outline.read_style(self._score.find("Style")).items()]
+        edits = partstyle.part_style(draft)
+        for layer in (inline, edits):
+            apply_style(sheet.findall("Style")[0], layer)
+        self._shrink = draft.spatium / draft.edited(edits).spatium
+        self.sheet = xml.serialise(sheet)
+
+    def part(self, position: int, seed: str) -> xml.Element:
+        instrument = roster.instruments(self._document)[position]
+        setup = deepcopy(self._score.findall("Part")[position])
+        setup.set("id", instrument.id)
+        _set_apart(setup)
+        staves = self._music(instrument.staves)
+        if self._draft.number("concertPitch"):
+            pitch.to_written_pitch(setup, staves, self._draft.outline.version)
+        _name_first_page(staves[0], instrument.name)
+
+        root, score = xml.new("museScore", **dict(self._root.attrib)), xml.new("Score")
+        root.extend(map(deepcopy, self._root.iterchildren("programVersion", "programRevision")))
+        root.append(score)
+        score.extend([xml.new("name", instrument.name), xml.new("initialPartId", instrument.id)])
+        score.extend(map(deepcopy, self._score.iterchildren(*_FROM_SCORE)))
+        score.extend([xml.new("metaTag", instrument.name, name="partName"), setup, *staves])
+        if self._linkable:
+            links.link(root, seed)
+        else:
+            links.unlink(root)
+        return root
+
+    def _music(self, numbers: range) -> list[xml.Element]:
+        staves = [deepcopy(staff) for staff in self._staves[numbers.start : numbers.stop]]
+        for at, staff in enumerate(staves):
+            staff.set("id", str(at + 1))
+            for mark in list(marks.system_marks(staff)):
+                xml.remove(mark.element)
+            xml.remove_all(staff, *outline.FRAME_TAGS)
+            for measure in staff.iterchildren("Measure"):
+                xml.remove_all(measure, *_FOR_EVERYONE, *_OF_THE_SCORES_PAGES)
+            _keep_within(staff, range(-at, len(staves) - at))
+        marks.put_marks(staves[0], self._marks)
+        self._share_form(staves[0])
+        for staff in staves:
+            _drop_excluded(staff)
+            _forget_placing(staff)
+        _hold_measure_repeats(staves)
+        return staves
+
+    def _share_form(self, staff: xml.Element) -> None:
+        """The top staff's frames, repeats, numbering and section breaks."""
+        own = iter(staff.findall("Measure"))
+        entries = []
+        for entry in self._staves[0].iterchildren("Measure", *outline.FRAME_TAGS):
+            if entry.tag != "Measure":
+                entries.append(_frame(entry, self._shrink))
+            elif (measure := next(own, None)) is not None:
+                measure[:0] = map(deepcopy, entry.iterchildren(*_FOR_EVERYONE))
+                entries.append(measure)
+        for entry in entries:
+            set_breaks(entry, outline.breaks_of(entry) & {"section"})
+        staff[:] = entries
+
+
+def _set_apart(setup: xml.Element) -> None:
+    """Shows the instrument, and cuts the brackets and barlines that join it to others."""
+    xml.remove_all(setup, "show", "hideWhenEmpty")
+    staves = setup.findall("Staff")
+    for at, staff in enumerate(staves):
+        if "id" in staff.attrib:
+            staff.set("id", str(at + 1))
+        for bracket in staff.findall("bracket"):
+            if len(staves) == 1 or whole(bracket.get("span")) > len(staves) - at:
+                staff.remove(bracket)
+        xml.remove_all(staff, "distOffset", "cutaway")
+        if at == len(staves) - 1:
+            xml.remove_all(staff, "barLineSpan")
+        if len(staves) == 1:  # A solo line is cue-sized in the accompanist's score only.
+            xml.remove_all(staff, "hideWhenEmpty")
+            etree.strip_elements(staff, "small", with_tail=False)
+
+
+def _keep_within(staff: xml.Element, reach: range) -> None:
+    """Drops what leads to another instrument's staff. `reach` is counted from this one."""
+    for step in staff.findall(".//Spanner/*/location/staves"):
+        if whole(step.text) not in reach:
+            xml.remove(next(step.iterancestors("Spanner")))
+    if 1 not in reach:
+        for span in staff.findall("Measure/voice/BarLine/span"):
+            xml.remove(span)
+
+
+def _frame(source: xml.Element, shrink: float) -> xml.Element:
+    """As tall on paper as in the score, but growing with its text."""
+    frame = deepcopy(source)
+    xml.remove_all(frame, "topGap", "bottomGap", "boxAutoSize")
+    for text in frame.findall("Text[style='instrument_excerpt']"):
+        frame.remove(text)
+    for height in frame.findall("height"):
+        tall = xml.number(height.text, _LEAST_FRAME_HEIGHT)
+        if frame.findtext("sizeIsSpatiumDependent") != "0":
+            height.text = f"{max(tall * shrink, min(tall, _LEAST_FRAME_HEIGHT)):g}"
+    return frame
+
+
+def _name_first_page(staff: xml.Element, name: str) -> None:
+    """In a frame of its own, where no title can run into it."""
+    frame, text = xml.new("VBox"), xml.new("Text")
+    text.extend([xml.new("style", "instrument_excerpt"), xml.new("text", name)])
+    frame.extend([xml.new("height", "3"), xml.new("bottomGap", "0"), text])
+    if staff[0].tag in ("VBox", "TBox"):
+        staff[0].insert(0, xml.new("topGap", "0"))
+    staff.insert(0, frame)
+
+
+def _excluded(staff: xml.Element) -> Iterator[xml.Element]:
+    for flag in staff.findall(".//excludeFromParts"):
+        if flag.text == "1" and (element := flag.getparent()) is not None:
+            parent = element.getparent()
+            yield parent if parent is not None and parent.tag == "Spanner" else element
+
+
+def _drop_excluded(staff: xml.Element) -> None:
+    for element in list(_excluded(staff)):
+        before = element.getprevious()
+        ends_section = element.tag in outline.FRAME_TAGS and outline.breaks_of(element)
+        if ends_section and before is not None and not outline.breaks_of(before):
+            before[:0] = element.findall("LayoutBreak")
+        if element.tag not in ("Measure", "Chord", "Rest", "Note"):
+            xml.remove(element)
+
+
+def _says_something(segment: xml.Element) -> bool:
+    """A line is cut short to say where it ends, as with a swell and fade on one long note."""
+    unbroken = segment.tag == "Segment" and segment.findtext("subtype") == "0"
+    shortened = any(abs(xml.number(end.get("x"), 0)) >= 1 for end in segment.iterchildren("off2"))
+    return (unbroken and shortened) or segment.findtext("visible") == "0"
+
+
+def _forget_placing(staff: xml.Element) -> None:
+    for segment in list(staff.iter(*_SEGMENTS)):
+        if not _says_something(segment):
+            xml.remove(segment)
+    for setting in list(staff.iter(*_PLACED_BY_HAND)):
+        owner, *above = setting.iterancestors()
+        on_a_beat = above[0].tag in ("voice", "Measure") and owner.tag not in _KEEP_THEIR_PLACE
+        if on_a_beat or owner.tag == "Lyrics":
+            owner.remove(setting)
+
+
+def _hold_measure_repeats(staves: list[xml.Element]) -> None:
+    top = staves[0].findall("Measure")
+    for staff in staves:
+        for before, measure in zip(top, staff.findall("Measure")[1:], strict=False):
+            if whole(measure.findtext("measureRepeatCount")) > 1:
+                set_breaks(before, outline.breaks_of(before) or frozenset({"nobreak"}))

@@ -1,0 +1,81 @@
+"""Turns a staff at concert pitch into the pitch that its player reads.
+
+A note already holds both its spellings, and a clef both its forms. Key signatures and chord
+symbols hold only what is shown. Intervals here are counted in fifths.
+"""
+
+from castoff.engraving import outline, xml
+from castoff.engraving.parts.voices import whole
+
+ENHARMONIC = 12
+FIRST_VERSION_WITH_CONCERT_KEYS = 410
+# By the part's `preferSharpFlat`: the flattest and the sharpest key that it is written in.
+_KEYS = {"auto": (-6, 6), "sharps": (-4, 7), "flats": (-7, 4)}
+_ANY_KEY = (-7, 7)
+_SPELLINGS = (-1, 33)  # F double flat to B double sharp
+
+
+def _fifths_up(instrument: xml.Element) -> int:
+    """From what sounds to what is written."""
+    semitones = whole(instrument.findtext("transposeChromatic"))
+    return ENHARMONIC * whole(instrument.findtext("transposeDiatonic")) - 7 * semitones
+
+
+def _within(fifths: int, bounds: tuple[int, int]) -> int:
+    low, high = bounds
+    if fifths < low:
+        return low + (fifths - low) % ENHARMONIC
+    return high - (high - fifths) % ENHARMONIC if fifths > high else fifths
+
+
+def _ensure_key(measure: xml.Element, tag: str) -> None:
+    """C major goes unwritten, but the key that it becomes cannot."""
+    for voice in measure.findall("voice")[:1]:
+        start = next((i for i, e in enumerate(voice) if e.tag not in ("Clef", "BarLine")), None)
+        if start is not None and voice[start].tag != "KeySig":
+            voice.insert(start, xml.new("KeySig"))
+            voice[start].append(xml.new(tag, "0"))
+
+
+def _changes(staves: list[xml.Element]) -> dict[int, int]:
+    """The measures in which the player takes up another instrument, and its interval."""
+    return {
+        index: _fifths_up(instrument)
+        for staff in staves
+        for index, measure in enumerate(outline.measures_of(staff))
+        for instrument in measure.iterfind("voice/InstrumentChange/Instrument")
+    }
+
+
+def to_written_pitch(part: xml.Element, staves: list[xml.Element], version: int) -> None:
+    both_keys = version >= FIRST_VERSION_WITH_CONCERT_KEYS
+    tags = ("concertKey", "actualKey") if both_keys else ("accidental", "accidental")
+    bounds = _KEYS.get(part.findtext("preferSharpFlat", "auto" if both_keys else ""), _ANY_KEY)
+    intervals = {0: _fifths_up(part.findall("Instrument")[0])} | _changes(staves)
+    for setup, staff in zip(part.iterchildren("Staff"), staves, strict=False):
+        if any(intervals.values()) and setup.find("StaffType[@group='percussion']") is None:
+            _transpose(outline.measures_of(staff), intervals, bounds, *tags)
+
+
+def _transpose(
+    measures: list[xml.Element],
+    intervals: dict[int, int],
+    bounds: tuple[int, int],
+    concert_tag: str,
+    written_tag: str,
+) -> None:
+    _ensure_key(measures[0], concert_tag)
+    interval = shift = 0
+    for index, measure in enumerate(measures):
+        if index in intervals:
+            interval = shift = intervals[index]
+        for element in measure.iter("KeySig", "Harmony"):
+            if element.tag == "Harmony":
+                for note in element.iter("root", "bass", "base"):
+                    note.text = str(_within(whole(note.text) + shift, _SPELLINGS))
+            elif element.find(concert_tag) is not None and element.findtext("mode") != "none":
+                concert = whole(element.findtext(concert_tag))
+                written = _within(concert + interval, bounds) if interval else concert
+                shift = written - concert  # Chords follow a key that is respelt.
+                xml.remove_all(element, written_tag)
+                element.append(xml.new(written_tag, str(written)))

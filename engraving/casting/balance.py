@@ -12,7 +12,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from castoff.engraving import words
-from castoff.engraving.casting import breaks, choose, probes
+from castoff.engraving.casting import breaks, choose, probes, widths
 from castoff.engraving.casting.breaks import Span
 from castoff.engraving.casting.manual import whole_units
 from castoff.engraving.casting.model import Model
@@ -88,9 +88,8 @@ def _measure(draft: Draft, request: Request) -> Plan[Model]:
         if last in breaks.forced_page_ends(draft):
             free = breaks.with_page_ends(free, [last])
     yield from ask(Say("Measuring the music"))
-    every = range(1, draft.measure_count)
-    drafts = [probes.packed(free), probes.ragged(free, []), probes.ragged(free, every)]
-    filled, strip, singles = yield from ask(Together([LayOut(d) for d in drafts]))
+    filled = yield from ask(LayOut(probes.packed(free)))
+    strip, singles = yield from ask(Together([LayOut(d) for d in widths.probes_for(free, filled)]))
     return Model(free, (first, last), filled, strip, singles, request.turn_costs)
 
 
@@ -181,7 +180,10 @@ class _Caster:
                 return draft, layout
             self.model.heights.spilled(draft, layout)
         draft = self.write_as(safe)
-        return draft, (yield from self.lay_out(draft))
+        layout = yield from self.lay_out(draft)
+        if self.exact or self.acceptable(layout):
+            return draft, layout
+        return self.model.free, (yield from self.lay_out(self.model.free))
 
 
 def _spans(layout: Layout) -> list[Span]:

@@ -155,6 +155,11 @@ class _Search:
         growing = limits.reflow and self.ceiling > draft.spatium
         if not growing and (yield from self.fits(remedies)):
             return (yield from self._give_back())
+        # Stale breaks are the commonest cause. Trying this now saves giving the rest back later.
+        reflowed = Remedies(self.ceiling, reflow=True)
+        stale = limits.reflow and breaks.unbroken(draft).key != draft.key
+        if stale and (yield from self.fits(reflowed)):
+            return None
         # If the most that spares the staff is not enough, nothing milder needs trying.
         remedies = replace(
             remedies, reflow=limits.reflow, density=DENSITIES[-1] if limits.reflow else 1.0
@@ -163,7 +168,7 @@ class _Search:
             closer = draft.number("minStaffSpread") < TIGHT["staffDistance"]
             closer = closer and limits.tighten and bool(draft.number("enableVerticalSpread"))
             yield from self._largest(replace(remedies, close_staves=closer), remedies)
-            if draft.locks and limits.reflow and not growing:
+            if draft.locks and limits.reflow and not growing and self.spare > 0:
                 yield from self._try_keeping_locks(
                     replace(remedies, reflow=False, close_staves=closer)
                 )
@@ -178,26 +183,21 @@ class _Search:
             yield from self._largest(remedies, start)
 
     def _largest(self, remedies: Remedies, last: Remedies) -> Plan[None]:
-        """Narrows down the staff size, by forecast while that works and by halving when not."""
+        """Narrows down the staff size, trying where the last layout suggests."""
         steps = range(math.ceil(self.floor * 100 - 1e-6), math.ceil(self.ceiling * 100 - 1e-6))
         sizes = sorted({self.floor, *(step / 100 for step in steps), self.ceiling})
         # `low` fits and `high` does not; either may lie outside the list.
         low = sizes.index(last.spatium) if self.best == last else -1
         high = len(sizes) - (last == remedies)
-        widths = [math.inf, math.inf]
         while high - low > 1:
             at = (low + high) // 2
-            if high - low <= widths[-2] / 2 and (
-                known := self._layouts.get(self._packed(last).key)
-            ):
-                forecast = Forecast(self._packed(last), known)
-                likely = (
-                    i
-                    for i in range(high - 1, low, -1)
-                    if forecast.fits(sizes[i], self.limits.pages)
-                )
-                at = next(likely, low + 1)
-            widths.append(high - low if len(widths) > 3 else math.inf)
+            # Whichever way a trial goes, halving must still be able to finish in the layouts left.
+            reach = 2 ** max(MAX_LAYOUTS - self.layouts - _TO_BALANCE - 1, 0)
+            known = self._layouts.get(self._packed(last).key)
+            if known and high - low <= 2 * reach:
+                forecast, pages = Forecast(self._packed(last), known), self.limits.pages
+                likely = (i for i in range(high - 1, low, -1) if forecast.fits(sizes[i], pages))
+                at = min(max(next(likely, low + 1), high - reach), low + reach)
             last = replace(remedies, spatium=sizes[at])
             low, high = (at, high) if (yield from self.fits(last)) else (low, at)
 

@@ -5,7 +5,8 @@ singles  |clef key| 3 |courtesy|           what it gains at the ends of a system
 filled   the engine's own systems          what names and brackets take from the line
 """
 
-from itertools import accumulate, groupby, pairwise
+from itertools import accumulate, compress, groupby, pairwise
+from operator import add
 from statistics import median
 
 from castoff.engraving.casting import probes
@@ -14,6 +15,21 @@ from castoff.engraving.layout import Layout
 
 # A gap this wide between two measures is a frame, not the rounding of positions.
 FRAME_GAP = 1.0
+# The engine's time for one system grows with the square of its length, so the strip is cut up.
+STRIP_LENGTH = 40
+
+
+def probes_for(draft: Draft, filled: Layout) -> tuple[Draft, Draft]:
+    """The strip and the singles. Neither splits a multimeasure rest."""
+    ends = [box.last for box in filled.boxes[:-1]]
+    measures = draft.outline.measures
+    framed = {frame.after for frame in draft.frames}
+    # Cut where it adds only a head, like that of the measures around.
+    plain = [
+        m for m in ends if not (measures[m - 1].courtesy or measures[m].courtesy or m in framed)
+    ]
+    cuts = plain[STRIP_LENGTH::STRIP_LENGTH]
+    return probes.ragged(draft, cuts), probes.ragged(draft, ends)
 
 
 class Widths:
@@ -25,43 +41,45 @@ class Widths:
         self._sections = {0} | {self.position_after.get(m) for m in probes.section_ends(draft)}
         own = [strip.box_of(box.first) for box in self.boxes]
         self._own = [box.w for box in own]
-        frames = [0.0] + [
+        self._frames = [0.0] + [
             gap if (gap := after.x - before.x - before.w) > FRAME_GAP else 0.0
             for before, after in pairwise(own)
         ]
-        self._frames = frames
-        self.total = list(
-            accumulate((w + f for w, f in zip(self._own, frames, strict=True)), initial=0.0)
-        )
         self._head = [0.0] * len(own)
         self._tail = [0.0] * len(own)
-        self._share_out(draft, singles)
+        # What a measure gains when it is the whole of a system.
+        self._gain = [singles.box_of(box.first).w - box.w for box in own]
+        cuts = {self.position_after.get(system.first - 1) for system in strip.systems}
+        self._share_out(draft, cuts - self._sections)
+        self.total = list(accumulate(map(add, self._own, self._frames), initial=0.0))
         self._line = self._line_widths(draft, filled)
         self._corrections: dict[tuple[int, int], float] = {}
         self._scale = [1.0] * len(own)
 
-    def _share_out(self, draft: Draft, singles: Layout) -> None:
+    def _share_out(self, draft: Draft, cuts: set[int | None]) -> None:
         """A measure alone gains both a head and a tail. Heads change only with the signature."""
-        gain = [
-            singles.box_of(box.first).w - w for box, w in zip(self.boxes, self._own, strict=True)
-        ]
+        gain = self._gain
         courtesy = [draft.outline.measures[box.last - 1].courtesy for box in self.boxes]
         # The first measure of a signature shows it even in the strip, and so gains less.
         opens = [i in self._sections or courtesy[i - 1] for i in range(len(gain))]
-        plain = [g for i, g in enumerate(gain) if not opens[i] and not courtesy[i]]
-        usual = median(plain) if plain else 0.0
+        plain = [not (opens[i] or courtesy[i] or i in cuts) for i in range(len(gain))]
+        usual = median(list(compress(gain, plain)) or [0.0])
         regions = list(accumulate(opens))
         for _, members in groupby(range(len(gain)), regions.__getitem__):
             region = list(members)
-            plain = [gain[i] for i in region[1:] if not courtesy[i]]
-            usual = median(plain) if plain else usual
+            usual = median([gain[i] for i in region if plain[i]] or [usual])
             for i in region:
+                if i in cuts:
+                    self._own[i] -= usual
+                    gain[i] += usual
                 expected = 0.0 if i in self._sections else usual
-                self._head[i] = min(gain[i], expected) if courtesy[i] else gain[i]
+                head = min(gain[i], expected) if courtesy[i] else gain[i]
                 # A syllable that sticks out may do so at either end, so both are charged.
                 self._tail[i] = max(gain[i] - expected, 0)
-                if not probes.repeats_header(draft):
-                    self._head[i] = 0.0
+                if probes.repeats_header(draft):
+                    self._head[i] = head
+                else:
+                    gain[i] = self._tail[i]
 
     def _line_widths(self, draft: Draft, filled: Layout) -> list[float]:
         starts = {
@@ -79,9 +97,8 @@ class Widths:
     def fullness(self, start: int, end: int) -> float:
         if (start, end) in self._corrections:
             return self._corrections[start, end]
-        width = self.total[end] - self.total[start] - self._frames[start] + self._head[start]
-        if end - start > 1 or self._tail[start] > self._head[start] - self._head[start - 1]:
-            width += self._tail[end - 1]
+        ends = self._head[start] + self._tail[end - 1] if end - start > 1 else self._gain[start]
+        width = self.total[end] - self.total[start] - self._frames[start] + ends
         return width / self._line[start] * max(self._scale[start], self._scale[end - 1])
 
     def of_measures(self, first: int, last: int) -> float | None:

@@ -41,6 +41,25 @@ function setBreaks(measure, kinds) {
     }
 }
 
+function pageStarts() {
+    const first = (page) => Array.from(page.systems).find((system) => system.firstMeasure);
+    return Array.from(curScore.pages).map(first).filter(Boolean).map((system) => system.firstMeasure.tick.ticks);
+}
+
+// After an edit MuseScore fills pages with the systems it already has, at the heights to which
+// they were spread on their old pages, and so breaks pages earlier than a fresh load does. Lay out
+// again from the edit up to a page that starts where it did before, for as long as that moves.
+function settlePages(before, first, last) {
+    const from = first.parent.firstMeasure.tick;
+    let reached = last.tick.ticks;
+    for (let round = 0; ; round++) {
+        const resumes = round < 3 && pageStarts().find((tick) => tick > reached && before.includes(tick));
+        curScore.doLayout(from, fractionFromTicks(resumes || curScore.lastMeasure.tick.ticks));
+        if (!resumes || pageStarts().includes(resumes)) return;
+        reached = resumes;
+    }
+}
+
 const EDITS = {
     break: (measure, edit) => setBreaks(measure, edit.kinds),
     stretch: (measure, edit) => { measure.userStretch = edit.value; },
@@ -59,9 +78,13 @@ function main() {
     function serve(request) {
         // Only the systems between a command's first and last edit are laid out again.
         for (const edits of request.commands) {
+            const before = pageStarts();
             curScore.startCmd();
             edits.forEach((edit) => EDITS[edit.edit](measureAt(edit.measure), edit));
             curScore.endCmd();
+            if (before.length > 1 || curScore.npages > 1) {
+                settlePages(before, measureAt(edits[0].measure), measureAt(edits[edits.length - 1].measure));
+            }
         }
         if (!writeScore(curScore, request.path, request.format)) {
             throw new Error("could not write " + request.format);

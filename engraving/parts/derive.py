@@ -11,10 +11,11 @@ from lxml import etree
 
 from castoff.engraving import archive, outline, xml
 from castoff.engraving.apply import apply_style, set_breaks
+from castoff.engraving.casting import breaks, probes
 from castoff.engraving.document import Document
 from castoff.engraving.draft import Draft
 from castoff.engraving.edits import SetStyle
-from castoff.engraving.parts import links, marks, partstyle, pitch, roster
+from castoff.engraving.parts import form, links, marks, partstyle, pitch, roster
 from castoff.engraving.parts.voices import whole
 from castoff.engraving.score import Score, parts_in
 
@@ -72,6 +73,9 @@ class _Source:
             for entry in staff.findall("Measure[multiMeasureRest]"):
                 staff.remove(entry)
         self._marks = marks.marks_of_score(self._staves)
+        bars = form.read_bars(self._staves[0].findall("Measure"))
+        self._unmarked_ends = set(form.movement_ends(draft, bars)) & breaks.forced_ends(draft)
+        self._unmarked_ends -= {*probes.section_ends(draft), draft.measure_count}
         inline = [SetStyle(*e) for e in outline.read_style(self._score.find("Style")).items()]
         edits = partstyle.part_style(draft)
         for layer in (inline, edits):
@@ -132,6 +136,15 @@ class _Source:
         for entry in entries:
             set_breaks(entry, outline.breaks_of(entry) & {"section"})
         staff[:] = entries
+        for number, measure in enumerate(staff.iterchildren("Measure"), 1):
+            if number in self._unmarked_ends:
+                _end_movement(measure)
+
+
+def _end_movement(measure: xml.Element) -> None:
+    """Where the score has only a line or page break, which would not survive a new casting-off."""
+    set_breaks(measure, frozenset({"section"}))
+    measure.findall("LayoutBreak")[0].append(xml.new("startWithMeasureOne", "0"))
 
 
 def _set_apart(setup: xml.Element) -> None:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from castoff.engraving import outline, xml
+from castoff.engraving.draft import Draft
 from castoff.engraving.parts.voices import whole
 
 # A vamp's later laps cross the same barlines as its second.
@@ -83,6 +84,17 @@ def _endings(measures: list[xml.Element], bars: list[Bar]) -> Iterator[Ending]:
         if following and min(following.laps) > min(ending.laps) and bars[following.first - 1].laps:
             ending = Ending(ending.first, max(following.first - 1, ending.first), ending.laps)
         yield ending
+
+
+def movement_ends(draft: Draft, bars: list[Bar]) -> list[int]:
+    """The measures, from 1, before a section break, final barline, or new tempo and numbers."""
+    ends = {frame.after for frame in draft.frames if "section" in frame.breaks}
+    for measure, following in pairwise(draft.outline.measures):
+        starts_afresh = following.no <= 1 < measure.no and bars[measure.index].sets_tempo
+        closed = bars[measure.index - 1].final_barline or "section" in draft.breaks(measure.index)
+        if closed or starts_afresh:
+            ends.add(measure.index)
+    return sorted((ends | {draft.measure_count}) - {0})
 
 
 def playing_orders(bars: list[Bar], first: int, last: int) -> Iterator[list[int]]:

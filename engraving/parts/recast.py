@@ -1,18 +1,21 @@
 """Casts a part off again so that its page turns fall in rests. The staff size never changes."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from castoff.engraving import words
+from castoff.engraving.casting import breaks, choose
 from castoff.engraving.casting.balance import Request, cast_off
+from castoff.engraving.casting.model import Model
 from castoff.engraving.draft import Draft
 from castoff.engraving.edits import SetFrameBreak
 from castoff.engraving.layout import Layout
 from castoff.engraving.parts import silence, turns
 from castoff.engraving.parts.silence import Passage
-from castoff.engraving.parts.turns import Turn
-from castoff.engraving.plan import InTime, LayOut, Plan, Sub, ask
+from castoff.engraving.parts.turns import Faults, Turn
+from castoff.engraving.plan import InTime, LayOut, Plan, Sub, WhichEngine, ask
 
 # What a turn costs with no time at all, and with the most that its rating allows. One bad turn
 # outweighs three tight ones, and among good turns a longer rest just tips the balance.
@@ -21,6 +24,8 @@ _SECONDS = {"bad": (0.0, 0.5), "tight": (0.5, 1.0), "good": (1.0, 3.0)}  # times
 _INSIDE_A_PHRASE = 0.04
 # Less gain than this, with no better rating, is not worth the user's own breaks.
 _WORTH_RECASTING = 0.03
+# The least distance between systems, in sp. Their ink keeps its own clearance besides.
+_CLOSER_BY, _CLOSEST = 1.5, 6.0
 # Time kept back to lay out the reply.
 _RESERVE_SECONDS = 3.0
 
@@ -38,8 +43,8 @@ class Rated:
     turns: list[Turn]
 
     @property
-    def faults(self) -> tuple[int, int]:
-        return turns.count(self.turns, "bad"), turns.count(self.turns, "tight")
+    def faults(self) -> Faults:
+        return turns.faults(self.turns)
 
 
 @dataclass(frozen=True)
@@ -49,9 +54,12 @@ class Recast:
     finished: bool = True
 
 
-def rated(draft: Draft, limits: Limits) -> Plan[Rated]:
-    layout = yield from ask(LayOut(draft, fresh=False))
+def _rate(draft: Draft, layout: Layout, limits: Limits) -> Rated:
     return Rated(draft, layout, turns.find_turns(draft, layout, limits.min_seconds))
+
+
+def rated(draft: Draft, limits: Limits) -> Plan[Rated]:
+    return _rate(draft, (yield from ask(LayOut(draft, fresh=False))), limits)
 
 
 def _cost(draft: Draft, passage: Passage, min_seconds: float) -> float:
@@ -100,9 +108,44 @@ def with_cover(draft: Draft) -> Draft | None:
 def _attempt(start: Draft, most_pages: int, limits: Limits) -> Plan[Rated]:
     costs = turn_costs(start, limits.min_seconds)
     cast = yield from cast_off(start, Request(most_pages=most_pages, turn_costs=costs))
-    return Rated(
-        cast.draft, cast.layout, turns.find_turns(cast.draft, cast.layout, limits.min_seconds)
-    )
+    best = _rate(cast.draft, cast.layout, limits)
+    # A plan guesses how tall its systems will be. Where a page holds one system fewer than was
+    # thought, the turn slips out of its rest. So plan again with the heights that were seen, and
+    # if a page still runs over, let its systems stand a little closer.
+    for cautious in (False, True) if any(best.faults) else ():
+        cast.model.heights.cautious = cautious
+        planned, foreseen = yield from _replan(cast.model, most_pages, limits)
+        for draft in (planned, _closer(planned)) if planned else ():
+            if best.faults <= foreseen:
+                return best
+            found = yield from rated(draft, limits)
+            if found.layout.page_count <= most_pages and found.faults < best.faults:
+                best = found
+    return best
+
+
+def _replan(model: Model, most_pages: int, limits: Limits) -> Plan[tuple[Draft | None, Faults]]:
+    """The model's best casting-off, and the faults that it has if its pages hold."""
+    plan = choose.within(model, most_pages, for_turns=True)
+    if plan is None:
+        return None, (0, 0)
+    draft, first = model.free, model.filled.systems[0].page
+    ends = [model.measure_before(position) for position in plan.page_ends]
+    pages = [first + bisect_left(ends, measure) for measure in range(1, draft.measure_count + 1)]
+    foreseen = turns.faults(turns.turns_between(draft, pages, limits.min_seconds))
+    lock = breaks.can_lock(draft, (yield from ask(WhichEngine())))
+    draft = breaks.with_systems(draft, model.spans(plan.ends), lock=lock)
+    return breaks.with_page_ends(draft, ends), foreseen
+
+
+def _gap_key(draft: Draft) -> str:
+    return "minSystemSpread" if draft.number("enableVerticalSpread") else "minSystemDistance"
+
+
+def _closer(draft: Draft) -> Draft:
+    """Pages with room spread their systems out again, so only a full page shows it."""
+    gap = draft.number(key := _gap_key(draft))
+    return draft.styled(**{key: min(gap, max(gap - _CLOSER_BY, _CLOSEST))})
 
 
 def recast(draft: Draft, limits: Limits) -> Plan[Recast]:
@@ -126,6 +169,8 @@ def remarks(result: Recast, limits: Limits) -> Iterator[str]:
     before, after = result.before, result.after
     if after.layout.systems[0].page > before.layout.systems[0].page:
         yield "The title now has a page of its own, so that the music starts on the other side."
+    if (gap := after.draft.number(key := _gap_key(after.draft))) != before.draft.number(key):
+        yield f"{key} was lowered to {gap:g} sp, so that a page holds enough to reach a rest."
     if not result.finished:
         yield "The search stopped early, with the best that it had confirmed."
         return

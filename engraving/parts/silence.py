@@ -148,18 +148,6 @@ def timing(draft: Draft) -> Timing:
     return draft.document.derived(read_timing)
 
 
-def movement_ends(draft: Draft) -> list[int]:
-    """Where there is a section break, a final barline, or a new tempo with new numbering."""
-    ends = {frame.after for frame in draft.frames if "section" in frame.breaks}
-    bars = timing(draft).bars
-    for measure, following in pairwise(draft.outline.measures):
-        starts_afresh = following.no <= 1 < measure.no and bars[measure.index].sets_tempo
-        closed = bars[measure.index - 1].final_barline or "section" in draft.breaks(measure.index)
-        if closed or starts_afresh:
-            ends.add(measure.index)
-    return sorted((ends | {draft.measure_count}) - {0})
-
-
 def _reaches(sides: Sequence[tuple[float, bool]]) -> Iterator[tuple[float, bool]]:
     """Running along measures: the silence so far, and whether it goes back to the first."""
     seconds, unbroken = 0.0, True
@@ -178,7 +166,8 @@ def _along(quiet: Sequence[Quiet], order: Sequence[int]) -> Iterator[Passage]:
 
 def passages(draft: Draft) -> list[Passage]:
     """Every way from one measure to another, each with the least silence that it ever has."""
-    timed, ends = timing(draft), movement_ends(draft)
+    timed = timing(draft)
+    ends = form.movement_ends(draft, timed.bars)
     found: dict[tuple[int, int], Passage] = {}
     orders = [o for a, b in pairwise([0, *ends]) for o in form.playing_orders(timed.bars, a, b - 1)]
     for order in orders:

@@ -5,7 +5,7 @@
 A repeat or a jump that leads from one spread to an earlier one is a turn too.
 """
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -16,6 +16,7 @@ from castoff.engraving.parts import silence
 from castoff.engraving.parts.silence import Passage
 
 Rating = Literal["good", "tight", "bad"]
+Faults = tuple[int, int]  # how many turns are bad, and how many tight
 
 MIN_SECONDS = 2.0
 
@@ -47,13 +48,18 @@ def _spread(draft: Draft, page: int) -> int:
 
 def find_turns(draft: Draft, layout: Layout, min_seconds: float = MIN_SECONDS) -> list[Turn]:
     """In the order of the pages. Turning a cover, before any music, is not listed."""
-    pages = {m: s.page for s in layout.systems for m in range(s.first, s.last + 1)}
+    pages = [system.page for system in layout.systems for _ in range(system.first, system.last + 1)]
+    return turns_between(draft, pages, min_seconds)
+
+
+def turns_between(draft: Draft, pages: Sequence[int], min_seconds: float) -> list[Turn]:
+    """`pages` has the page of each measure."""
     forward: dict[int, Passage] = {}
     turns: list[tuple[int, Passage]] = []
     for passage in silence.passages(draft):
-        here, there = (_spread(draft, pages[m]) for m in (passage.source, passage.target))
+        here, there = (_spread(draft, pages[m - 1]) for m in (passage.source, passage.target))
         if there < here:
-            turns.append((pages[passage.source], passage))
+            turns.append((pages[passage.source - 1], passage))
         elif there > here:
             # A second ending or a coda may be reached over the same turn. The worst way counts.
             known = forward.get(here, passage)
@@ -67,8 +73,9 @@ def find_turns(draft: Draft, layout: Layout, min_seconds: float = MIN_SECONDS) -
     ]
 
 
-def count(turns: Iterable[Turn], rating: Rating) -> int:
-    return sum(turn.rating == rating for turn in turns)
+def faults(turns: Sequence[Turn]) -> Faults:
+    ratings = [turn.rating for turn in turns]
+    return ratings.count("bad"), ratings.count("tight")
 
 
 def assumption(draft: Draft) -> str | None:

@@ -12,13 +12,23 @@ from castoff.actors.engines.studio import Studio
 from castoff.actors.pool.actor import Run
 from castoff.actors.pool.child import Program
 from castoff.actors.pool.failure import BadOutput
-from castoff.actors.pool.home import Home
+from castoff.actors.pool.home import LOG_TAIL_BYTES, Home
 from castoff.actors.settings import Settings
-from castoff.engraving.errors import EngineFailed, EngineUnavailable
+from castoff.engraving.errors import BadFile, EngineFailed, EngineUnavailable
 from castoff.kernel import Address
 
 _COMMANDS = ("mscore4portable", "mscore4", "musescore4", "mscore", "musescore", "MuseScore4")
 _MAC_BINARY = "Contents/MacOS/mscore"
+
+
+def _newest_first(folder: Path, pattern: str) -> list[Path]:
+    def numbers(file: Path) -> list[int]:
+        return [int(n) for n in re.findall(r"[0-9]+", str(file.relative_to(folder)))]
+
+    try:
+        return sorted(folder.glob(pattern), key=numbers, reverse=True)
+    except OSError:
+        return []
 
 
 def candidates(settings: Settings, platform: str = sys.platform) -> list[Path]:
@@ -34,7 +44,7 @@ def candidates(settings: Settings, platform: str = sys.platform) -> list[Path]:
     else:
         folders = [home / ".local/bin", home / "Applications", home / "bin", Path("/opt")]
         pattern = "MuseScore*.AppImage"
-    found = [file for folder in folders for file in sorted(folder.glob(pattern), reverse=True)]
+    found = [file for folder in folders for file in _newest_first(folder, pattern)]
     on_path = (shutil.which(name, path=env.get("PATH", "")) for name in _COMMANDS)
     found += [Path(file) for file in on_path if file]
     return list({file.resolve(): file for file in found if os.access(file, os.X_OK)}.values())
@@ -54,7 +64,9 @@ def _named(settings: Settings, name: str) -> Path:
 
 
 def _read_version(home: Home) -> str:
-    found = re.search(r"MuseScore\S*(?: Studio)? +(\d+\.\d+(?:\.\d+)?)", home.last_output())
+    # Qt and an AppImage's launcher can print pages of warnings around it.
+    said = home.last_output(LOG_TAIL_BYTES)
+    found = re.search(r"MuseScore[A-Za-z]*\d?[A-Za-z]*(?: Studio)? (\d+\.\d+(?:\.\d+)?)", said)
     if found is None:
         raise BadOutput("--version did not name a MuseScore")
     return found[1]
@@ -64,7 +76,7 @@ async def _studio_at(path: Path, settings: Settings, pool: Address) -> Studio:
     program = Program(str(path), [str(path), "--version"])
     try:
         version = await pool.ask(Run(program, settings.timeout("info"), _read_version))
-    except EngineFailed as error:
+    except (EngineFailed, BadFile) as error:
         raise EngineUnavailable(f"{error} Set MSCORE_BIN to MuseScore Studio 4.") from None
     if int(version.split(".")[0]) < 4:
         raise EngineUnavailable(

@@ -1,12 +1,12 @@
 """The fonts on this machine. An engine swaps a missing one without a word."""
 
 import sys
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from PIL import ImageFont
 
-from castoff.actors.pool.home import user_font_folders
+from castoff.actors.pool.userfonts import user_font_folders
 from castoff.actors.settings import Settings
 
 NO_CJK_FONT = (
@@ -28,7 +28,7 @@ def font_folders(settings: Settings) -> tuple[Path, ...]:
     else:
         roots = env.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share"
         shared = [f"{root}/fonts" for root in roots.split(":")]
-    return (*user_font_folders(settings).values(), *map(Path, shared))
+    return (*user_font_folders(settings), *map(Path, shared))
 
 
 def _load(file: Path, index: int = 0) -> ImageFont.FreeTypeFont | None:
@@ -59,7 +59,7 @@ def families(folders: tuple[Path, ...]) -> frozenset[str]:
     return frozenset(found)
 
 
-@cache
+@lru_cache(256)
 def font_for(text: str, folders: tuple[Path, ...]) -> Path | None:
     """A font that has every character of `text`, upright and of normal weight if there is one."""
     able = []

@@ -5,6 +5,7 @@ import logging
 import os
 import signal
 import sys
+import threading
 from collections.abc import AsyncIterator, Callable, Sequence
 from typing import TYPE_CHECKING, Any, TextIO, cast
 
@@ -21,6 +22,17 @@ if TYPE_CHECKING:
 
 # A client that closes its input right after a request still gets the quick answers.
 DRAIN_SECONDS = 0.3
+# Clients wait 2 s. An orderly stop takes less, unless a disk is stuck; then the server just goes,
+# which is as safe as being killed.
+STOP_SECONDS = 1.5
+
+
+def _stop(scope: trio.CancelScope) -> None:
+    if not scope.cancel_called:
+        timer = threading.Timer(STOP_SECONDS, os._exit, [0])
+        timer.daemon = True
+        timer.start()
+        scope.cancel()
 
 
 class _Wire:
@@ -37,7 +49,7 @@ class _Wire:
         while line := await trio.to_thread.run_sync(self._in.readline, abandon_on_cancel=True):
             yield line
         await trio.sleep(DRAIN_SECONDS)
-        self._stop.cancel()
+        _stop(self._stop)
 
     async def write(self, text: str) -> None:
         def send() -> None:
@@ -47,7 +59,7 @@ class _Wire:
         try:
             await trio.to_thread.run_sync(send, abandon_on_cancel=True)
         except OSError:
-            self._stop.cancel()  # The client has gone.
+            _stop(self._stop)  # The client has gone.
 
     async def flush(self) -> None:
         pass
@@ -58,7 +70,7 @@ async def _stop_on_signal(stop: trio.CancelScope) -> None:
     wanted = [getattr(signal, name) for name in names if hasattr(signal, name)]
     with trio.open_signal_receiver(*wanted) as signals:
         async for _ in signals:
-            stop.cancel()
+            _stop(stop)
 
 
 async def _serve(settings: Settings, extend: Callable[[Supervisor], Sequence[Tool]] | None) -> None:
@@ -75,7 +87,9 @@ async def _serve(settings: Settings, extend: Callable[[Supervisor], Sequence[Too
                 if toolbox is None:
                     # Importing the tools, with numpy, PDFium and the rest, takes a while.
                     await trio.to_thread.run_sync(
-                        importlib.import_module, "castoff.actors.tools.registry"
+                        importlib.import_module,
+                        "castoff.actors.tools.registry",
+                        abandon_on_cancel=True,
                     )
                     from castoff.actors.tools.registry import open_toolbox
 

@@ -46,6 +46,7 @@ class Pool(Actor):
         self._settings = settings
         self._children: set[Child] = set()
         self._residents = Residents(settings.residents)
+        self._closing = False
 
     async def live(self, task_status: trio.TaskStatus[None]) -> None:
         await trio.to_thread.run_sync(remove_old_runs, self._settings)
@@ -61,6 +62,7 @@ class Pool(Actor):
                     for child in self._children:
                         child.hurry()
                     self._retire(0)
+                    self._closing = True
         finally:
             # Closing the pipe kills every group, so first let the jobs stop their own.
             with trio.move_on_after(2, shield=True):
@@ -92,6 +94,8 @@ class Pool(Actor):
                 ) from None
             raise
         self._children.add(child)
+        if self._closing:
+            child.hurry()
         return child
 
     async def _end(self, child: Child, problem: BadOutput | None = None) -> Refusal | None:
@@ -141,16 +145,17 @@ class Pool(Actor):
 
     async def _converse(self, message: Converse[R]) -> R:
         resident = self._residents.take(message.program.name, message.subject)
-        if resident and not resident.child.home.cwd.is_dir():  # Someone emptied the cache.
-            self._background.start_soon(self._end, resident.child)
-            resident = None
         survivor = None
         try:
+            if resident and not resident.child.home.cwd.is_dir():  # Someone emptied the cache.
+                await self._end(resident.child)
+                resident = None
             lent = resident or Resident(await self._start(message.program))
-            with suppress(OSError):
-                os.utime(lent.child.home.path)
             result = await self._guarded(lent.child, message.seconds, lambda: _talk(message, lent))
-            lent.subject, lent.lasting, survivor = message.subject, message.lasting, lent
+            if self._closing:
+                await self._end(lent.child)
+            else:
+                lent.subject, lent.lasting, survivor = message.subject, message.lasting, lent
             return result
         finally:
             self._residents.give_back(survivor)

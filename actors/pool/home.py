@@ -9,6 +9,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+import filelock
+
+from castoff.actors.pool.userfonts import show_fonts
 from castoff.actors.settings import Settings
 
 KEEP_SECONDS = 24 * 3600
@@ -23,20 +26,10 @@ _XDG = {
     "XDG_STATE_HOME": ".local/state",
 }
 _FAILED = "failed"
+# Made once the lock is held, so this with a free lock means that its server has died.
+_RUNNING = "running"
+_LOCK = "lock"
 _HARMLESS = "manifestConfigs"
-
-
-def _user_folder(settings: Settings, variable: str) -> Path:
-    return Path(settings.environ.get(variable) or settings.home / _XDG[variable])
-
-
-def user_font_folders(settings: Settings) -> dict[str, Path]:
-    """Where the user's own fonts are, by their place in a home."""
-    return {
-        ".fonts": settings.home / ".fonts",
-        ".local/share/fonts": _user_folder(settings, "XDG_DATA_HOME") / "fonts",
-        "Library/Fonts": settings.home / "Library/Fonts",
-    }
 
 
 class Home:
@@ -46,26 +39,15 @@ class Home:
         self.path = settings.sandbox / "runs" / self.run_id
         self.cwd = self.path / "cwd"
         self.output = self.path / "output.log"
+        self._lock = filelock.FileLock(self.path / _LOCK, thread_local=False)
 
     def create(self) -> None:
         self.path.mkdir(parents=True, mode=0o700)
         self.cwd.mkdir()
-        if sys.platform == "win32":
-            return
-        # Shared, or each run would spend seconds indexing the user's fonts again.
-        font_index = self._settings.sandbox / "fontconfig"
-        font_index.mkdir(exist_ok=True)
-        home = self._settings.home
-        links = user_font_folders(self._settings) | {
-            ".config/fontconfig": _user_folder(self._settings, "XDG_CONFIG_HOME") / "fontconfig",
-            ".fonts.conf": home / ".fonts.conf",
-            ".cache/fontconfig": font_index,
-            **{str(f.relative_to(home)): f for f in home.glob("Documents/MuseScore*/MusicFonts")},
-        }
-        for name, real in links.items():
-            if real.exists():
-                (self.path / name).parent.mkdir(parents=True, exist_ok=True)
-                (self.path / name).symlink_to(real)
+        self._lock.acquire(blocking=False)
+        (self.path / _RUNNING).touch()
+        with suppress(PermissionError):  # macOS can keep Documents from a program.
+            show_fonts(self._settings, self.path)
 
     def environment(self) -> dict[str, str]:
         env = dict(self._settings.environ)
@@ -93,23 +75,29 @@ class Home:
                 found.append(line.split(" | ", 3)[-1].strip()[:300])
         return list(dict.fromkeys(found))[-5:]
 
-    def last_output(self) -> str:
-        return " ".join(_tail(self.output).split())[-400:]
+    def last_output(self, characters: int = 400) -> str:
+        return " ".join(_tail(self.output).split())[-characters:]
 
     def _log_lines(self) -> Iterator[str]:
         for log in self.logs():
             yield from _tail(log).splitlines()
 
     def remove(self) -> None:
+        self._lock.release()
         shutil.rmtree(self.path, ignore_errors=True)
 
     def keep_as_failed(self) -> None:
         """The score's copy goes, and the logs are cut to their ends."""
         shutil.rmtree(self.cwd, ignore_errors=True)
         with suppress(OSError):
-            for log in self.logs():
-                log.write_text(_tail(log), encoding="utf-8")
+            (self.path / _RUNNING).rename(self.path / _FAILED)
             (self.path / _FAILED).touch()
+        self._lock.release()
+        with suppress(OSError):
+            for log in self.logs():
+                if log.stat().st_size > LOG_TAIL_BYTES:
+                    log.write_text(_tail(log), encoding="utf-8")
+        with suppress(OSError):
             marks = sorted(self.path.parent.glob(f"*/{_FAILED}"), key=lambda m: m.stat().st_mtime)
             for mark in marks[:-KEEP_FAILED]:
                 shutil.rmtree(mark.parent, ignore_errors=True)
@@ -135,8 +123,13 @@ def _tail(log: Path) -> str:
 
 
 def remove_old_runs(settings: Settings) -> None:
-    """A resident touches its home at every job, so a home this old is no live server's."""
-    for run in (settings.sandbox / "runs").glob("*"):
-        with suppress(OSError):
-            if time.time() - run.stat().st_mtime > KEEP_SECONDS:
+    """Those over a day old, and those of dead servers. A live server's runs are locked."""
+    runs = settings.sandbox / "runs"
+    with suppress(OSError):
+        for run in list(runs.iterdir()):
+            with suppress(OSError):
+                if (run / _RUNNING).exists():
+                    filelock.FileLock(run / _LOCK).acquire(blocking=False).lock.release()
+                elif time.time() - run.stat().st_mtime < KEEP_SECONDS:
+                    continue
                 shutil.rmtree(run, ignore_errors=True)

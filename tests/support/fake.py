@@ -15,9 +15,8 @@ class Fake:
         folder.mkdir()
         self.binary = folder / "mscore"
         script = Path(__file__).with_name("fake_mscore.py")
-        self.binary.write_text(
-            f'#!/bin/sh\nexec {shlex.join([sys.executable, str(script)])} "$@"\n'
-        )
+        command = shlex.join([sys.executable, "-IS", str(script)])
+        self.binary.write_text(f'#!/bin/sh\nexec {command} "$@"\n')
         self.binary.chmod(0o755)
         self.env = {
             "MSCORE_BIN": str(self.binary),
@@ -28,7 +27,7 @@ class Fake:
 
     def will(self, *behaviours):
         """succeed, fail [LOG TEXT], silent, rubbish, hang [deaf], wait (until `release`),
-        crash-after, hang-after or grandchild: one for each of the next launches."""
+        crash, crash-after, hang-after or grandchild: one for each of the next launches."""
         (self.folder / "script").write_text("".join(f"{line}\n" for line in behaviours))
 
     def release(self):
@@ -37,7 +36,8 @@ class Fake:
     @property
     def launches(self):
         log = self.folder / "launches"
-        return [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
+        lines = log.read_text().split("\n")[:-1] if log.exists() else []
+        return [json.loads(line) for line in lines]
 
     async def launched(self, count):
         """Waits until there have been this many launches, and returns the last."""

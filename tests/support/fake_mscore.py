@@ -56,6 +56,14 @@ def lay_out(path):
     return boxes
 
 
+def blank_pdf(pages):
+    kids = " ".join(f"{n + 3} 0 R" for n in range(pages))
+    objects = ["/Type/Catalog/Pages 2 0 R", f"/Type/Pages/Count {pages}/Kids[{kids}]"]
+    objects += ["/Type/Page/Parent 2 0 R/MediaBox[0 0 595 842]"] * pages
+    body = "".join(f"{n} 0 obj<<{text}>>endobj\n" for n, text in enumerate(objects, 1))
+    return f"%PDF-1.4\n{body}trailer<</Root 1 0 R>>\n%%EOF\n"
+
+
 def export(source, target, page):
     if target.endswith(".mscz"):
         Path(target).write_bytes(Path(source).read_bytes())
@@ -67,10 +75,7 @@ def export(source, target, page):
         rows = "".join(row.format(*box) for box in boxes)
         Path(target).write_text(f"<score><elements>{rows}</elements></score>")
     elif target.endswith(".pdf"):
-        from PIL import Image
-
-        first, *rest = [Image.new("L", (595, 842), 255) for _ in range(pages)]
-        first.save(target, save_all=True, append_images=rest)
+        Path(target).write_text(blank_pdf(pages))
     else:
         svg = (
             '<svg xmlns="http://www.w3.org/2000/svg" width="210mm" viewBox="0 0 9924 14028"></svg>'
@@ -107,12 +112,13 @@ def main():
         signal.signal(signal.SIGTERM, lambda *_: (FOLDER / "got-term").touch())
     seen = {"argv": sys.argv[1:], "pid": os.getpid(), "group": os.getpgid(0), "cwd": os.getcwd()}
     seen |= {"home": os.environ["HOME"], "grandchild": grandchild, "files": os.listdir()}
-    seen["fonts"] = [f.name for f in Path(os.environ["XDG_DATA_HOME"]).glob("fonts/*")]
     with (FOLDER / "launches").open("a") as launches:
         launches.write(json.dumps(seen) + "\n")
     if behaviour == "fail":
         log_error(detail or "something broke")
         sys.exit(40)
+    if behaviour == "crash":
+        os.kill(os.getpid(), signal.SIGKILL)
     if behaviour == "silent":
         return
     while behaviour == "hang" or (behaviour == "wait" and not (FOLDER / "go").exists()):

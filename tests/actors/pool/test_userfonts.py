@@ -1,0 +1,63 @@
+"""A private home still sees a font that is installed only in the user's."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from PIL import ImageFont
+
+from castoff.actors.pool.home import Home
+from castoff.actors.settings import Settings
+from tests.support.client import connect
+from tests.support.scores import bar, lyric, note, score
+
+FAMILY = "Quillon"
+
+
+def install_font(folder):
+    """Pillow's own font, under a name that no system has."""
+    data = ImageFont.load_default(10).font_bytes
+    for encoding in ("ascii", "utf-16-be"):
+        data = data.replace("Aileron".encode(encoding), FAMILY.encode(encoding))
+    folder.mkdir(parents=True)
+    (folder / "own.ttf").write_bytes(data)
+
+
+@pytest.fixture
+def user(tmp_path):
+    home = tmp_path / "Zoë & <co>"
+    home.mkdir()
+    return {"HOME": str(home), "XDG_DATA_HOME": "", "XDG_CONFIG_HOME": ""}
+
+
+@pytest.mark.skipif(not shutil.which("fc-list"), reason="needs fontconfig")
+@pytest.mark.parametrize("place", [".fonts", ".local/share/fonts/sub", "elsewhere"])
+def test_fontconfig_finds_it_by_its_real_path(env, user, place):
+    home = Path(user["HOME"])
+    install_font(home / place)
+    (home / ".config/fontconfig").mkdir(parents=True)
+    (home / ".config/fontconfig/fonts.conf").write_text(
+        '<fontconfig><dir prefix="relative">../../elsewhere</dir></fontconfig>'
+    )
+    private = Home(Settings.read(env | user))
+    private.create()
+    command = ["fc-list", FAMILY, "--format=%{file}"]
+    found = subprocess.check_output(command, env=private.environment(), text=True)
+    private.remove()
+    assert Path(found).resolve() == home / place / "own.ttf"
+    assert private.environment()["HOME"] == str(private.path)
+
+
+@pytest.mark.studio
+async def test_studio_draws_with_it(studio_env, user, folder):
+    sung = score([bar(note(inside=lyric("la")) * 4)], style={"lyricsOddFontFace": FAMILY})
+
+    async def pdf(name):
+        async with connect(studio_env | user, folder) as agent:
+            await (await agent.open(sung)).call("score_save", path=str(folder / name))
+        return (folder / name).read_bytes()
+
+    assert FAMILY.encode() not in await pdf("without.pdf")
+    install_font(Path(user["HOME"], ".local/share/fonts"))
+    assert FAMILY.encode() in await pdf("with.pdf")

@@ -93,19 +93,25 @@ class Library(Actor):
                     await self._sleep(message.score_id)
                 return None
             case Browse():
-                return await trio.to_thread.run_sync(self._browse, set(self._awake))
+                awake = {name for name, address in self._awake.items() if not address.closed}
+                return await trio.to_thread.run_sync(self._browse, awake)
         raise TypeError(message)
 
     async def _find(self, score_id: str, base: Score | None = None) -> Address:
-        if score_id not in self._awake or self._awake[score_id].closed:
-            work = self._settings.work
+        work = self._settings.work
+        if score_id in self._awake and self._awake[score_id].closed:
+            await self._sleep(score_id)
+        if score_id not in self._awake:
             Store(work, score_id).check_exists()
             await self._retire(0, keep=MAX_AWAKE - 1)
+        if score_id not in self._awake:  # Another call may have woken it meanwhile.
             self._awake[score_id] = self._supervisor.spawn(
                 f"score {score_id}",
                 lambda: ScoreActor(Store(work, score_id), self._oracles, base),
                 rank=SCORE_RANK,
             )
+        # It is about to be asked, and must not be the next to be retired.
+        self._awake[score_id].last_used = trio.current_time()
         return self._awake[score_id]
 
     async def _sleep(self, score_id: str) -> None:
@@ -115,7 +121,7 @@ class Library(Actor):
     async def _retire(self, idle_seconds: float, keep: int) -> None:
         for score_id, address in sorted(self._awake.items(), key=lambda item: item[1].last_used):
             idle = not address.pending and trio.current_time() - address.last_used >= idle_seconds
-            if idle and len(self._awake) > keep:
+            if idle and len(self._awake) > keep and self._awake.get(score_id) is address:
                 await self._sleep(score_id)
 
     def _browse(self, awake: set[str]) -> list[Shelved]:
@@ -134,7 +140,7 @@ class Library(Actor):
     def _remove_leftovers(self) -> None:
         """Folders that a killed server was in the middle of making or deleting."""
         for pattern in ("scores/.new-*", "scores/.old-*"):
-            for folder in self._settings.work.glob(pattern):
-                with suppress(OSError):
+            with suppress(OSError):
+                for folder in self._settings.work.glob(pattern):
                     if time.time() - folder.stat().st_mtime > LEFTOVER_SECONDS:
-                        shutil.rmtree(folder)
+                        shutil.rmtree(folder, ignore_errors=True)

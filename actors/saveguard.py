@@ -1,12 +1,11 @@
 """Every write outside the work folder. A set of files is written whole or not at all."""
 
-import errno
 import os
 import secrets
 import shutil
 import time
-from collections.abc import Callable, Collection, Mapping
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +18,9 @@ from castoff.actors.settings import Settings
 from castoff.engraving.errors import SaveRefused, StorageFailed
 from castoff.kernel import Actor, Ask
 
-_NO_HARD_LINKS = (errno.EPERM, errno.ENOTSUP, errno.EOPNOTSUPP, errno.ENOSYS, errno.EINVAL)
+# A temporary file this old was left by a server that was killed in mid-save.
+LEFTOVER_SECONDS = 3600
+_TEMPORARY = ".castoff-{}.tmp"
 
 
 class Original(msgspec.Struct, frozen=True):
@@ -69,17 +70,14 @@ class SaveGuard(Actor):
         }
 
     async def handle(self, message: Ask[Any]) -> object:
-        try:
-            match message:
-                case Vet():
+        match message:
+            case Vet():
+                with _saving(message.targets):
                     await trio.to_thread.run_sync(self._vet, message.targets, message.rules)
-                    return None
-                case Write():
+                return None
+            case Write():
+                with _saving(message.files):
                     return await trio.to_thread.run_sync(self._write, message.files, message.rules)
-        except (OSError, UnicodeError) as error:
-            raise StorageFailed(
-                f"Nothing was saved: {error}. Put that right, or save to another place."
-            ) from None
         raise TypeError(message)
 
     def _vet(self, targets: Collection[Path], rules: Rules) -> None:
@@ -100,6 +98,9 @@ class SaveGuard(Actor):
 
     def _write(self, files: Mapping[Path, bytes], rules: Rules) -> Written:
         self._vet(files, rules)
+        folders = {target.parent for target in files}
+        for folder in folders:
+            _remove_leftovers(folder)
         backups = []
         with ExitStack() as rollback:
 
@@ -112,24 +113,54 @@ class SaveGuard(Actor):
                     if not folder.exists():
                         folder.mkdir()
                         on_failure(os.rmdir, folder)
-                staged[target] = target.with_name(f".castoff-{secrets.token_hex(6)}.tmp")
+                staged[target] = _temporary_beside(target)
                 on_failure(os.unlink, staged[target])
                 disk.write_new(staged[target], content)
             self._vet(files, rules)  # Writing took time, in which the user may have saved.
             for target, temporary in staged.items():
                 if rules.overwrite and target.exists():
                     backups.append(backup := _back_up(target))
-                    on_failure(os.unlink, backup)
+                    # One step, so that a backup that cannot be put back is at least not deleted.
+                    on_failure(_restore, backup, target, temporary)
                     _quietly(shutil.copymode, target, temporary)
                     os.replace(temporary, target)
-                    on_failure(os.replace, backup, target)
                 else:
                     _publish_new(temporary, target)
                     on_failure(os.unlink, target)
             rollback.pop_all()
-        for folder in {target.parent for target in files}:
+        for folder in folders:
             disk.sync_folder(folder)
         return Written([str(path) for path in files], [str(path) for path in backups])
+
+
+@contextmanager
+def _saving(targets: Collection[Path]) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StorageFailed(
+            f"Nothing was saved as {min(targets)}: {error.strerror or error}. "
+            "Put that right, or save to another place."
+        ) from None
+
+
+def _temporary_beside(target: Path) -> Path:
+    return target.with_name(_TEMPORARY.format(secrets.token_hex(6)))
+
+
+def _remove_leftovers(folder: Path) -> None:
+    for file in folder.glob(_TEMPORARY.format("[0-9a-f]" * 12)):
+        with suppress(OSError):
+            # Not the time of writing, which a backup takes over from its original.
+            if time.time() - file.stat().st_ctime > LEFTOVER_SECONDS:
+                file.unlink()
+
+
+def _restore(backup: Path, target: Path, temporary: Path) -> None:
+    if temporary.exists():  # The target was never replaced.
+        backup.unlink()
+    else:
+        backup.replace(target)
 
 
 def _quietly(action: Callable[..., object], *paths: Path) -> None:
@@ -160,7 +191,7 @@ def _vet_replacing(target: Path, rules: Rules) -> None:
         raise SaveRefused(
             f"{target} exists. Choose another name, or send overwrite to replace it after a backup."
         )
-    if not os.access(target, os.W_OK):
+    if not (os.access(target, os.W_OK) and target.stat().st_mode & 0o222):
         raise SaveRefused(f"{target} is write-protected. Save under another name.")
 
 
@@ -168,10 +199,11 @@ def _publish_new(temporary: Path, target: Path) -> None:
     """A link, unlike a rename, cannot replace a file that has just appeared."""
     try:
         os.link(temporary, target)
-    except OSError as error:
-        if error.errno not in _NO_HARD_LINKS or os.path.lexists(target):
-            raise
-        os.rename(temporary, target)  # FAT and many network shares have no links.
+    except OSError:
+        if os.path.lexists(target):
+            raise FileExistsError(f"{target.name} exists") from None
+        # FAT and many network shares have no links, and each has its own way of saying so.
+        os.rename(temporary, target)
     else:
         temporary.unlink()
 
@@ -179,11 +211,12 @@ def _publish_new(temporary: Path, target: Path) -> None:
 def _back_up(target: Path) -> Path:
     stamp = f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}"
     backup = target.with_name(f"{target.name}.bak-{stamp}")
-    temporary = target.with_name(f".castoff-{stamp}.tmp")
+    temporary = _temporary_beside(target)
     try:
         disk.write_new(temporary, target.read_bytes())
         _quietly(shutil.copystat, target, temporary)
         _publish_new(temporary, backup)
     finally:
         _quietly(os.unlink, temporary)
+    disk.sync_folder(backup.parent)  # The backup must be on the disk before its original goes.
     return backup

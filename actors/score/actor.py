@@ -1,7 +1,7 @@
 """The score actor: owns one history, and takes one edit at a time."""
 
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
@@ -15,7 +15,7 @@ from castoff.actors.score.history import History, changes_between
 from castoff.actors.score.records import Edited, Manifest, Moved, Overwrote, Record
 from castoff.actors.score.store import Store, now
 from castoff.actors.threads import compute
-from castoff.engraving.errors import Busy, VersionConflict
+from castoff.engraving.errors import Busy, DamagedHistory, VersionConflict
 from castoff.engraving.plan import Plan
 from castoff.engraving.score import Score
 from castoff.kernel import Actor, Ask
@@ -112,19 +112,25 @@ class ScoreActor(Actor):
                     await self._record(Overwrote(message.sha256))
                 return None
             case Discard():
+                with suppress(DamagedHistory):  # A damaged one may go, but not a newer release's.
+                    await self._catch_up()
                 async with self._locked():
                     await trio.to_thread.run_sync(self._store.discard)
                 return None
         raise TypeError(message)
 
     def _read(self) -> None:
-        if not self._loaded:
+        news = self._store.news() if self._loaded else None
+        self._loaded = False  # until every record is in, so that a failure leaves no half state
+        if news is None:
             self._manifest = self._store.manifest()
-            base = self._base or Score.of(self._store.base(self._manifest))
-            self._history = History(base, self._store.documents)
-            self._loaded = True
-        for record in self._store.news():
+            self._base = self._base or Score.of(self._store.base(self._manifest))
+            self._history = History(self._base, self._store.documents)
+            self._store.rewind()
+            news = self._store.news() or []
+        for record in news:
             self._history.replay(record)
+        self._loaded = True
 
     async def _catch_up(self) -> None:
         if not self._loaded or self._store.has_news():

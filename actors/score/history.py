@@ -42,6 +42,8 @@ class History:
                 if position is None or not self._add_documents(record):
                     self.lost += 1
                 else:
+                    for dropped in self.line[position:]:
+                        self._additions.pop(dropped.version, None)
                     self.line[position:] = [record]
                     self.position = position + 1
             case Moved():

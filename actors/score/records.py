@@ -5,10 +5,12 @@ A score's folder holds:
     score.json       the Manifest, written once
     original.EXT     the user's bytes, untouched
     base.mscz        the normalised score, version 0
-    history.log      Records, one a line: a CRC-32 in hex, a space, then JSON
+    history.log      Records, one a line: a CRC-32 in hex, a space, then JSON,
+                     or for a long one `z` and its JSON deflated, in base64
     parts-HASH.zip   documents that a version added
 """
 
+import base64
 import zlib
 from typing import TypeAlias
 
@@ -19,6 +21,8 @@ from castoff.engraving.errors import TooNew
 from castoff.engraving.layout import EngineInfo
 
 FORMAT = 1
+# An edit to every measure of a score is long, and shrinks to a tenth.
+PLAIN_BYTES = 1024
 NEWER = (
     "This score's history was written by a newer castoff, and was left untouched. "
     "Update castoff, or score_open the file again."
@@ -36,7 +40,11 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     converted_by: EngineInfo | None
 
 
-class Change(msgspec.Struct, frozen=True, omit_defaults=True):
+class _Stored(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """A field that this release does not know would change the meaning, so it is refused."""
+
+
+class Change(_Stored, frozen=True):
     """How one document's edits differ from those of the version before."""
 
     document: str
@@ -44,7 +52,7 @@ class Change(msgspec.Struct, frozen=True, omit_defaults=True):
     dropped: tuple[Edit, ...] = ()
 
 
-class Edited(msgspec.Struct, frozen=True, tag="edited", omit_defaults=True):
+class Edited(_Stored, frozen=True, tag="edited"):
     version: int
     parent: int
     did: str
@@ -56,11 +64,11 @@ class Edited(msgspec.Struct, frozen=True, tag="edited", omit_defaults=True):
     cast_off_on: str | None = None
 
 
-class Moved(msgspec.Struct, frozen=True, tag="moved"):
+class Moved(_Stored, frozen=True, tag="moved"):
     version: int
 
 
-class Overwrote(msgspec.Struct, frozen=True, tag="overwrote"):
+class Overwrote(_Stored, frozen=True, tag="overwrote"):
     """castoff is about to replace the original file with this content."""
 
     sha256: str
@@ -73,6 +81,9 @@ _decoder: msgspec.json.Decoder[Record] = msgspec.json.Decoder(Record)
 
 def encode(record: Record) -> bytes:
     body = msgspec.json.encode(record, order="deterministic")
+    _decoder.decode(body)  # One that cannot be read back, a NaN say, would lock the score for good.
+    if len(body) > PLAIN_BYTES:
+        body = b"z" + base64.b64encode(zlib.compress(body))
     return b"%08x %s\n" % (zlib.crc32(body), body)
 
 
@@ -82,6 +93,7 @@ def decode(line: bytes) -> Record | None:
     if not body or checksum != b"%08x" % zlib.crc32(body):
         return None
     try:
-        return _decoder.decode(body)
-    except msgspec.DecodeError:
+        packed = body.startswith(b"z")
+        return _decoder.decode(zlib.decompress(base64.b64decode(body[1:])) if packed else body)
+    except (msgspec.DecodeError, ValueError, zlib.error):
         raise TooNew(NEWER) from None  # It is whole, so someone meant it.

@@ -50,6 +50,7 @@ class Store:
         self.folder = work / "scores" / score_id
         self._log = self.folder / "history.log"
         self._read_up_to = 0
+        self._last_line = b""
         self._lock = filelock.FileLock(self.folder / "lock", thread_local=False)
         if not _ID.fullmatch(score_id):
             raise self._unknown()
@@ -62,12 +63,14 @@ class Store:
 
     @classmethod
     def ids(cls, work: Path) -> list[str]:
-        return [folder.name for folder in work.glob("scores/*") if _ID.fullmatch(folder.name)]
+        with _storing(work):
+            return [folder.name for folder in work.glob("scores/*") if _ID.fullmatch(folder.name)]
 
     @classmethod
     def create(cls, work: Path, manifest: Manifest, original: bytes, base: bytes) -> str:
         """The folder gets its name only when it is whole."""
-        score_id = secrets.token_hex(4)
+        # It starts with a letter, or a client could take it for a number.
+        score_id = secrets.choice("abcdef") + secrets.token_hex(4)[1:]
         staging = work / "scores" / f".new-{score_id}"
         suffix = re.sub(r"[^.a-z]", "", Path(manifest.path).suffix.lower())[:12]
         with _storing(work):
@@ -85,7 +88,7 @@ class Store:
         return score_id
 
     def check_exists(self) -> None:
-        if not self.folder.is_dir():
+        if not os.path.isdir(self.folder):
             raise self._unknown()
 
     def _damaged(self, name: str) -> DamagedHistory:
@@ -101,7 +104,7 @@ class Store:
             if msgspec.json.decode(data, type=_Format).format > records.FORMAT:
                 raise TooNew(records.NEWER)
             return msgspec.json.decode(data, type=Manifest)
-        except (OSError, ValueError):
+        except (OSError, ValueError, msgspec.DecodeError):
             raise self._damaged("score.json") from None
 
     def base(self, manifest: Manifest) -> bytes:
@@ -124,8 +127,11 @@ class Store:
         staged = self.folder / "parts.tmp"
         with _storing(self.folder):
             staged.unlink(missing_ok=True)
-            disk.write_new(staged, zipped)
-            staged.replace(self.folder / name)
+            try:
+                disk.write_new(staged, zipped)
+                staged.replace(self.folder / name)
+            finally:
+                staged.unlink(missing_ok=True)
         disk.sync_folder(self.folder)
         return name
 
@@ -135,28 +141,39 @@ class Store:
         except OSError:
             return True
 
-    def news(self) -> list[Record | None]:
-        """The records since the last call. A last line with no end is not yet, or never, one."""
+    def rewind(self) -> None:
+        self._read_up_to, self._last_line = 0, b""
+
+    def news(self) -> list[Record | None] | None:
+        """The records since the last call. A last line with no end is not yet, or never, one.
+
+        None if the log no longer holds what was read: `rewind`, and read it all again.
+        """
         self.check_exists()
         with _storing(self.folder):
             if not self._log.exists():
-                self._log.touch()
-                return [None]
+                self._log.write_bytes(b"the log was missing\n")  # It reads as damage from now on.
             with self._log.open("rb") as log:
-                log.seek(self._read_up_to)
+                log.seek(self._read_up_to - len(self._last_line))
+                if log.read(len(self._last_line)) != self._last_line:
+                    return None
                 lines = log.read().split(b"\n")[:-1]
         found = [records.decode(line) for line in lines]
-        self._read_up_to += sum(len(line) + 1 for line in lines)
+        if lines:
+            self._read_up_to += sum(len(line) + 1 for line in lines)
+            self._last_line = lines[-1] + b"\n"
         return found
 
     def append(self, record: Record) -> None:
         """Call with the lock held and the news read. The record comes back as news."""
         self.check_exists()
+        line = records.encode(record)
         with _storing(self.folder), self._log.open("r+b", buffering=0) as log:
+            if log.seek(0, os.SEEK_END) < self._read_up_to:
+                raise OSError("its log was cut short during the edit")
             end = log.seek(self._read_up_to)
             log.truncate()  # whatever a killed writer left half done
             try:
-                line = records.encode(record)
                 while line:
                     line = line[log.write(line) :]
                 os.fsync(log.fileno())

@@ -12,6 +12,7 @@ from castoff.actors.cache import Cache
 from castoff.actors.engraver import GetPdf
 from castoff.actors.threads import compute
 from castoff.engraving.draft import MM_PER_INCH, Draft
+from castoff.engraving.ink.svg import Rect
 from castoff.engraving.limits import MEGABYTE
 from castoff.kernel import Actor, Address, Ask
 
@@ -23,17 +24,8 @@ MARK_COLOUR = (220, 0, 0)
 CHANGE_THRESHOLD = 48
 
 
-class Area(msgspec.Struct, frozen=True):
-    """In sp from the page's top left corner."""
-
-    left: float
-    top: float
-    right: float
-    bottom: float
-
-
 class Mark(msgspec.Struct, frozen=True):
-    area: Area
+    area: Rect
     label: str
 
 
@@ -41,7 +33,7 @@ class View(msgspec.Struct, frozen=True):
     """A page, or a part of it."""
 
     page: int
-    area: Area | None = None
+    area: Rect | None = None
     marks: tuple[Mark, ...] = ()
 
 

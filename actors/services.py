@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from typing import TypeVar
 
+from castoff.actors.engines.fonts import font_folders
 from castoff.actors.engraver import Engraver
 from castoff.actors.library import SCORE_RANK, Find, Library
+from castoff.actors.overlap import Overlap
 from castoff.actors.pool.actor import Pool
 from castoff.actors.render import Render
 from castoff.actors.saveguard import SaveGuard
@@ -36,7 +38,8 @@ class Services:
         guard = spawn("save guard", lambda: SaveGuard(settings), rank=1)
         engraver = spawn("engraver", lambda: Engraver(settings, pool), rank=2, workers=MANY)
         render = spawn("render", lambda: Render(engraver), rank=3, workers=MANY)
-        oracles = Oracles(engraver)
+        overlap = spawn("overlap", lambda: Overlap(engraver), rank=3, workers=MANY)
+        oracles = Oracles(engraver, overlap, font_folders(settings))
         library = spawn(
             "library", lambda: Library(settings, supervisor, oracles), rank=SCORE_RANK + 1
         )

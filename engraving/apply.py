@@ -8,9 +8,11 @@ from castoff.engraving.edits import (
     SetBreak,
     SetFrameBreak,
     SetLock,
+    SetOffset,
     SetStretch,
     SetStyle,
 )
+from castoff.engraving.ink import elements
 
 
 def apply_style(style: xml.Element, edits: Sequence[Edit], *, add: bool = True) -> None:
@@ -58,6 +60,7 @@ def apply_to_score(root: xml.Element, edits: Sequence[Edit]) -> None:
                     if edit.value != 1:
                         _add_property(entry, xml.new("stretch", f"{edit.value:g}"))
     _set_locks(score, measures, [edit for edit in edits if isinstance(edit, SetLock)])
+    _set_offsets(root, [edit for edit in edits if isinstance(edit, SetOffset)])
     for inline in score.iterchildren("Style"):
         apply_style(inline, edits, add=False)
 
@@ -95,8 +98,58 @@ def _set_locks(score: xml.Element, measures: list[xml.Element], edits: list[SetL
     for edit in edits:
         if edit.last is not None:
             lock = xml.new("systemLock")
-            lock.append(xml.new("startMeasure", measures[edit.first - 1].findtext("eid")))
-            lock.append(xml.new("endMeasure", measures[edit.last - 1].findtext("eid")))
+            lock.append(xml.new("startMeasure", _lock_start(measures[edit.first - 1])))
+            lock.append(xml.new("endMeasure", _lock_end(measures[edit.last - 1])))
             locks.append(lock)
     if not len(locks):
         score.remove(locks)
+
+
+def _set_offsets(root: xml.Element, edits: list[SetOffset]) -> None:
+    if not edits:
+        return
+    nodes = {found.id: found.nodes for found in elements.walk(root)}
+    for edit in sorted(edits, key=lambda edit: edit.slot):
+        for node in nodes[edit.element]:
+            if edit.segment is None:
+                _place(node, edit)
+            else:
+                _place(elements.segments_of(node, edit.segment + 1)[edit.segment], edit)
+
+
+def _place(node: xml.Element, edit: SetOffset) -> None:
+    properties = [xml.new("offset", x=f"{edit.x:g}", y=f"{edit.y:g}")]
+    if edit.autoplace is not None:
+        properties.append(xml.new("autoplace", str(int(edit.autoplace))))
+    if edit.min_distance is not None:
+        properties.append(xml.new("minDistance", f"{edit.min_distance:g}"))
+    xml.remove_all(node, *(str(added.tag) for added in properties))
+    # Last, because reading a text's `<style>` resets what stands before it.
+    node.extend(properties)
+    if node.find("linkedTo") is not None and node.find("positionLinkedToMaster") is None:
+        # Otherwise a part's mark goes back to where the full score has it.
+        node.append(xml.new("positionLinkedToMaster", "0"))
+
+
+# A lock must take in the horizontal frames beside its measures, or each gets a line of its own.
+# A frame goes with the measure after it, unless it ends a line or no measure follows.
+
+
+def _lock_start(measure: xml.Element) -> str | None:
+    first = measure
+    for entry in measure.itersiblings("Measure", *outline.FRAME_TAGS, preceding=True):
+        if entry.tag != "HBox" or outline.breaks_of(entry) - {"nobreak"}:
+            break
+        first = entry
+    return first.findtext("eid") or measure.findtext("eid")
+
+
+def _lock_end(measure: xml.Element) -> str | None:
+    last = measure
+    for entry in measure.itersiblings("Measure", *outline.FRAME_TAGS):
+        if outline.breaks_of(last) - {"nobreak"} or entry.tag not in ("Measure", "HBox"):
+            break
+        if entry.tag == "Measure":
+            return measure.findtext("eid")
+        last = entry
+    return last.findtext("eid") or measure.findtext("eid")

@@ -76,7 +76,9 @@ class SetOffset(_Edit, frozen=True, tag="offset"):
     x: float
     y: float
     segment: int | None = None
-    autoplace: bool | None = None  # None leaves it as the base has it
+    # None leaves each of these as the base has it.
+    autoplace: bool | None = None
+    min_distance: float | None = None  # the room that automatic placement keeps around it
 
     @property
     def slot(self) -> Slot:

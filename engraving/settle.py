@@ -1,10 +1,35 @@
 """What follows every edit, before it becomes a version."""
 
+from castoff.engraving import words
 from castoff.engraving.draft import Draft
-from castoff.engraving.plan import Plan
+from castoff.engraving.ink.elements import by_id
+from castoff.engraving.ink.marks import system_starts
+from castoff.engraving.plan import LayOut, Plan, Together, ask
 
 
 def settle(before: Draft, after: Draft) -> Plan[tuple[Draft, list[str]]]:
-    """The draft to store, and warnings."""
-    yield from ()
-    return after, []
+    """The draft to store, and warnings.
+
+    A segment's number belongs to one layout. Once its line is split differently, its offset would
+    move some other stretch of the line, so it is dropped.
+    """
+    elements = by_id(after.document) if after.offsets else {}
+    kept = [
+        edit
+        for edit in after.offsets
+        if before.edits.get(edit.slot) == edit
+        and elements[edit.element].last > elements[edit.element].measure
+    ]
+    if not kept:
+        return after, []
+    old, new = yield from ask(Together([LayOut(d, fresh=False) for d in (before, after)]))
+    stale = [
+        edit
+        for edit in kept
+        if system_starts(old, elements[edit.element]) != system_starts(new, elements[edit.element])
+    ]
+    if not stale:
+        return after, []
+    names = words.listing(dict.fromkeys(edit.element for edit in stale))
+    warning = f"These lines now break differently, so their segments' offsets were reset: {names}."
+    return after.without(edit.slot for edit in stale), [warning]

@@ -4,6 +4,7 @@ That engraver refuses no version and drops what it does not know, so each change
 needs a rule here. The result is only ever drawn.
 """
 
+import copy
 from collections.abc import Callable
 
 from lxml import etree
@@ -12,8 +13,10 @@ from castoff.engraving import outline, xml
 from castoff.engraving.apply import set_breaks
 from castoff.engraving.document import Document
 from castoff.engraving.draft import Draft
+from castoff.engraving.ink.elements import segments_of
 
 NEWEST_VERSION = 470
+_MOST_SEGMENTS = 8
 
 _NOT_DRAWN = {
     b'type="GuitarBend"': "guitar bends",
@@ -86,6 +89,18 @@ def _locks_to_breaks(score: xml.Element, locks: dict[int, int]) -> None:
     xml.remove_all(score, "SystemLocks")
 
 
+def _colour_segments(slur: xml.Element) -> None:
+    """In 4.0 only the segments that are written down have their slur's colour."""
+    colour = slur.find("color")
+    if colour is not None:
+        barlines = xml.number(
+            next(slur.itersiblings("next"), slur).findtext("location/measures"), 0
+        )
+        for segment in segments_of(slur, min(int(barlines), _MOST_SEGMENTS) + 1).values():
+            if segment.find("color") is None:
+                segment.append(copy.copy(colour))
+
+
 def engine_copy(draft: Draft) -> bytes:
     root, sheet = draft.alone()
     score = outline.score_of(root)
@@ -103,6 +118,8 @@ def engine_copy(draft: Draft) -> bytes:
         # Since 4.6 a part's staves go unnumbered, being numbered by their order.
         for number, staff in enumerate(score.iterfind("Part/Staff"), 1):
             staff.set("id", staff.get("id", str(number)))
+    for slur in list(score.iter("Slur")):
+        _colour_segments(slur)
     root.set("version", "4.00")
     sheet.set("version", "4.00")
     return draft.pack(xml.serialise(root), xml.serialise(sheet))

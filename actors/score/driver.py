@@ -1,14 +1,18 @@
 """Runs a plan: computes its steps in a thread, and takes its questions to the other actors."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import trio
 
+from castoff.actors.engines import fonts
 from castoff.actors.engraver import GetInfo, GetLayout, GetWarnings
 from castoff.actors.frontend.table import Progress
+from castoff.actors.overlap import GetSheet
 from castoff.actors.threads import compute
 from castoff.engraving.errors import Refusal
+from castoff.engraving.ink.survey import Survey
 from castoff.engraving.plan import (
     SEARCH_SECONDS,
     EngineWarnings,
@@ -21,6 +25,7 @@ from castoff.engraving.plan import (
     Together,
     WhichEngine,
 )
+from castoff.engraving.proof.fonts import InstalledFonts
 from castoff.kernel import Address, sole_exception
 
 R = TypeVar("R")
@@ -28,9 +33,11 @@ R = TypeVar("R")
 
 @dataclass(frozen=True)
 class Oracles:
-    """The actors that answer questions."""
+    """Where the answers to questions come from."""
 
     engraver: Address
+    overlap: Address
+    font_folders: tuple[Path, ...]
 
 
 def _step(plan: Plan[Any], answer: object, error: Refusal | None) -> tuple[bool, Any]:
@@ -66,6 +73,10 @@ class Driver:
         match question:
             case LayOut():
                 return await self._oracles.engraver.ask(GetLayout(question.draft, question.fresh))
+            case Survey():
+                return await self._oracles.overlap.ask(GetSheet(question))
+            case InstalledFonts():
+                return await compute(fonts.families, self._oracles.font_folders)
             case WhichEngine():
                 return await self._oracles.engraver.ask(GetInfo())
             case EngineWarnings():

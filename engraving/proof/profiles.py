@@ -20,6 +20,7 @@ class Profile(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     min_staff_mm: float
     min_system: float
     min_page: float
+    turns_pages: bool = False
 
 
 @cache

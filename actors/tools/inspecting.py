@@ -1,0 +1,365 @@
+"""What is drawn where, and moving one element."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta
+
+from castoff.actors.frontend.table import Call, Effect, tool
+from castoff.actors.tools.common import (
+    Count,
+    EditArguments,
+    EditSummary,
+    Measure,
+    PartArguments,
+    Reply,
+    ScoreReply,
+    SystemSpan,
+    edit,
+    fields,
+    look,
+    part_name,
+    run,
+)
+from castoff.engraving import words
+from castoff.engraving.casting import probes
+from castoff.engraving.draft import Draft
+from castoff.engraving.errors import InvalidArgument
+from castoff.engraving.ink import moving, naming, offsets
+from castoff.engraving.ink.marks import Mark
+from castoff.engraving.ink.sheet import Collision, Sheet
+from castoff.engraving.ink.survey import pages_of, survey, unmatched
+from castoff.engraving.layout import EngineInfo, Layout, System
+from castoff.engraving.plan import (
+    EngineWarnings,
+    InTime,
+    LayOut,
+    Outcome,
+    Plan,
+    Sub,
+    Together,
+    WhichEngine,
+    ask,
+)
+
+MOST_UNMATCHED_IDS = 20
+_BREAKS = ("section", "page", "line", "nobreak")
+_NARROWER = "layout_inspect with page, measure_from and measure_to, types or staff"
+
+Direction = Literal["up", "down"]
+Staff = Annotated[int, Meta(description="Counted from 1 at the top, hidden staves included")]
+Distance = Annotated[float, Meta(ge=-200, le=200, description="In staff spaces; y is downward")]
+
+
+class Box(Reply, frozen=True, kw_only=True):
+    x: float
+    y: float
+    w: float
+    h: float
+
+
+def _box(mark: Mark) -> Box:
+    left, top, right, bottom = mark.rect
+    return Box(
+        x=round(left, 2), y=round(top, 2), w=round(right - left, 2), h=round(bottom - top, 2)
+    )
+
+
+class SystemInfo(SystemSpan, frozen=True, kw_only=True):
+    fullness: float | None
+
+
+class MeasureInfo(Reply, frozen=True, kw_only=True):
+    index: int
+    no: int
+    # The measures of a multimeasure rest share its width, which is given for the first.
+    width: float | None
+    stretch: float
+    break_: str | None = msgspec.field(name="break")
+
+
+class ElementInfo(Reply, frozen=True, kw_only=True):
+    id: str
+    type: str
+    measure: int
+    staff: int | None
+    page: int
+    rect: Box
+    text: str | None
+
+
+class Side(Reply, frozen=True, kw_only=True):
+    type: str
+    id: str | None
+
+
+class Alternative(Reply, frozen=True, kw_only=True):
+    suggested_dy: float
+    direction: Direction
+
+
+class Movable(Reply, frozen=True, kw_only=True):
+    id: str
+    suggested_dy: float | None
+    direction: Direction | None
+    alternatives: list[Alternative]
+    instead_dx: float | None
+
+
+class OverlapInfo(Reply, frozen=True, kw_only=True):
+    a: Side
+    b: Side
+    page: int
+    measure: int
+    movable: list[Movable]
+
+
+class InspectArguments(PartArguments, frozen=True, kw_only=True):
+    measure_from: Measure | None = None
+    measure_to: Measure | None = None
+    page: int | None = None
+    types: Annotated[list[str], Meta(max_length=64, description="Such as DYNAMIC")] | None = None
+    staff: Staff | None = None
+    svg_overlaps: Annotated[
+        bool, Meta(description="False leaves out collisions with notes, stems and staff lines")
+    ] = True
+
+
+class Inspected(ScoreReply, frozen=True, kw_only=True):
+    version: int
+    part: str | None
+    engine: EngineInfo
+    page_count: int
+    systems: list[SystemInfo]
+    measures: list[MeasureInfo]
+    elements: list[ElementInfo]
+    overlaps: list[OverlapInfo]
+    unmatched: int
+    unmatched_ids: list[str]
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class _Scope:
+    first: int
+    last: int
+    pages: range
+    types: frozenset[str] | None
+    staff: int | None
+
+    def wants(self, kind: str, staff: int, first: int, last: int) -> bool:
+        chosen = (self.types is None or kind in self.types) and self.staff in (None, staff)
+        return chosen and first <= self.last and self.first <= last
+
+    def has_mark(self, mark: Mark) -> bool:
+        last = min(mark.element.last, mark.staff.system.last) if mark.staff else mark.measure
+        return self.wants(mark.type, mark.element.staff, mark.measure, last)
+
+    def has_collision(self, hit: Collision) -> bool:
+        return any(self.wants(m.type, m.element.staff, hit.measure, hit.measure) for m in hit.marks)
+
+    def has_system(self, system: System) -> bool:
+        return system.page in self.pages and system.first <= self.last and self.first <= system.last
+
+
+def _scope(draft: Draft, layout: Layout, args: InspectArguments) -> _Scope:
+    first, last = draft.check_measures(args.measure_from, args.measure_to)
+    naming.check_staff(draft, args.staff)
+    pages = pages_of(layout, first, last)
+    if args.page is not None:
+        if layout.check_page(args.page) not in pages:
+            raise InvalidArgument(
+                f"Measures {words.span(first, last)} are on page "
+                f"{words.span(pages[0], pages[-1])}, not {args.page}. Send one or the other."
+            )
+        pages = range(args.page, args.page + 1)
+    types = None if args.types is None else frozenset(map(naming.check_type, args.types))
+    return _Scope(first, last, pages, types, args.staff)
+
+
+def _measures(draft: Draft, system: System, scope: _Scope) -> Iterator[MeasureInfo]:
+    for box in system.boxes:
+        for index in range(max(box.first, scope.first), min(box.last, scope.last) + 1):
+            yield MeasureInfo(
+                index=index,
+                no=draft.outline.measures[index - 1].no,
+                width=round(box.w, 2) if index == box.first else None,
+                stretch=draft.stretch(index),
+                break_=next((kind for kind in _BREAKS if kind in draft.breaks(index)), None),
+            )
+
+
+def _element(mark: Mark) -> ElementInfo:
+    return ElementInfo(
+        id=mark.id,
+        type=mark.type,
+        measure=mark.measure,
+        staff=mark.element.staff if mark.staff else None,
+        page=mark.page,
+        rect=_box(mark),
+        text=mark.element.text,
+    )
+
+
+def _movable(sheet: Sheet, name: str) -> Movable:
+    escapes = sheet.escapes[name]
+    ways = [
+        Alternative(suggested_dy=dy, direction="up" if dy < 0 else "down")
+        for dy in escapes.vertical
+    ]
+    return Movable(
+        id=name,
+        suggested_dy=ways[0].suggested_dy if ways else None,
+        direction=ways[0].direction if ways else None,
+        alternatives=ways[1:],
+        instead_dx=escapes.sideways,
+    )
+
+
+def _overlap(sheet: Sheet, collision: Collision) -> OverlapInfo:
+    return OverlapInfo(
+        a=Side(type=collision.a.type, id=collision.a.id),
+        b=Side(type=collision.other, id=collision.b.id if collision.b else None),
+        page=sheet.page,
+        measure=collision.measure,
+        movable=[_movable(sheet, name) for name in collision.ids],
+    )
+
+
+def _inspect(draft: Draft, version: int, args: InspectArguments) -> Plan[Inspected]:
+    layout = yield from ask(LayOut(draft))
+    scope = _scope(draft, layout, args)
+    sheets, fullness = yield Together(
+        [Sub(survey(draft, scope.pages)), InTime(Sub(probes.fullness(draft, layout)))]
+    )
+    warnings = list((yield from ask(EngineWarnings(draft))))
+    if left := scope.pages[len(sheets) :]:
+        warnings.append(
+            f"There was no time to read pages {words.span(left[0], left[-1])}, so their elements "
+            "and overlaps are missing. Call again, or send page."
+        )
+    lost = [
+        element.id
+        for element in unmatched(draft, layout, sheets)
+        if scope.wants(element.type, element.staff, element.measure, element.measure)
+    ]
+    systems = [(at, s) for at, s in enumerate(layout.systems) if scope.has_system(s)]
+    return Inspected(
+        score_id=args.score_id,
+        version=version,
+        part=part_name(draft),
+        engine=(yield from ask(WhichEngine())),
+        page_count=layout.page_count,
+        systems=[
+            SystemInfo(
+                page=s.page,
+                first=s.first,
+                last=s.last,
+                fullness=fullness and round(fullness[at], 2),
+            )
+            for at, s in systems
+        ],
+        measures=[measure for _, s in systems for measure in _measures(draft, s, scope)],
+        elements=[_element(m) for s in sheets for m in s.marks.values() if scope.has_mark(m)],
+        overlaps=[
+            _overlap(sheet, collision)
+            for sheet in sheets
+            for collision in sheet.collisions
+            if scope.has_collision(collision) and (args.svg_overlaps or collision.b)
+        ],
+        unmatched=len(lost),
+        unmatched_ids=lost[:MOST_UNMATCHED_IDS],
+        warnings=warnings,
+    )
+
+
+@tool(
+    "Inspect the layout",
+    Effect.READS,
+    more=dict.fromkeys(("systems", "measures", "elements", "overlaps"), _NARROWER),
+)
+async def layout_inspect(call: Call, args: InspectArguments) -> Inspected:
+    """What is drawn where, in the whole score, on a `page` or in a range of measures. Gives systems
+    (a fullness above 1 is squeezed), measures, the elements that can be moved (dynamics, hairpins,
+    lyrics, texts, slurs and so on), and overlaps, where ink touches ink. Lengths are in staff
+    spaces from the page's top left corner. Each movable side of an overlap has `suggestedDy`, the
+    least vertical move that leaves it clear: send it to element_offset as `dy`. `alternatives` has
+    the other direction, and `insteadDx` a sideways move that does it alone, which suits a mark on
+    a barline. `unmatched` counts visible elements that were not found on the page. To repair many
+    overlaps at once, use layout_fix.
+    """
+    snapshot, draft = await look(call, args)
+    return await run(call, _inspect(draft, snapshot.version, args))
+
+
+class OffsetArguments(EditArguments, frozen=True, kw_only=True):
+    id: Annotated[str, Meta(description="From layout_inspect, such as DYNAMIC#3")] | None = None
+    type: Annotated[str, Meta(description="With measure, in place of id")] | None = None
+    measure: Measure | None = None
+    staff: Staff | None = None
+    nth: Annotated[Count, Meta(description="Top staff first, then left to right")] | None = None
+    dx: Distance | None = None
+    dy: Distance | None = None
+    mode: Literal["relative", "absolute"] = "relative"
+    autoplace: bool | None = None
+
+
+class Travel(Reply, frozen=True, kw_only=True):
+    dx: float | None
+    dy: float
+
+
+class Offset(EditSummary, frozen=True, kw_only=True):
+    id: str
+    page: int
+    rect_before: Box
+    rect_after: Box
+    moved: Travel
+    autoplace: bool
+
+
+def _chosen(draft: Draft, args: OffsetArguments) -> Plan[list[Mark]]:
+    if args.id is not None and {args.type, args.measure, args.staff, args.nth} == {None}:
+        return naming.by_name(draft, args.id)
+    if args.id is None and args.type is not None and args.measure is not None:
+        return naming.by_place(draft, args.type, args.measure, args.staff, args.nth)
+    raise InvalidArgument(
+        "Send either id alone, or type and measure (with staff and nth if needed)."
+    )
+
+
+@tool("Move an element", Effect.CHANGES)
+async def element_offset(call: Call, args: OffsetArguments) -> Offset:
+    """Move one element, named by `id` or by `type` and `measure`. `relative` moves it by `dx` and
+    `dy` from where it is drawn; `absolute` sets its stored offset, which replaces the style's. A
+    line's id without a segment moves all its segments. With `autoplace` true MuseScore may push it
+    back, and a warning says so; with false it lands exactly. Left out, a relative move lands
+    exactly and keeps what automatic placement it can. `rectAfter` is where it really is, and
+    `moved` how far it went from its own staff, which may itself have moved.
+    """
+    if (args.dx, args.dy, args.autoplace) == (None, None, None):
+        raise InvalidArgument("Send dx, dy or autoplace.")
+
+    def plan(draft: Draft) -> Plan[Outcome[tuple[moving.Moved, moving.Moved]]]:
+        marks = yield from _chosen(draft, args)
+        absolute = args.mode == "absolute"
+        return (
+            yield from moving.move(
+                draft, marks, args.dx, args.dy, absolute=absolute, autoplace=args.autoplace
+            )
+        )
+
+    edited = await edit(call, args, plan)
+    before, after = (moved.marks[0] for moved in edited.result)
+    dx, dy = offsets.travel(before, after)
+    return Offset(
+        **fields(edited.summary),
+        id=after.id,
+        page=after.page,
+        rect_before=_box(before),
+        rect_after=_box(after),
+        moved=Travel(dx=None if dx is None else round(dx, 2) + 0.0, dy=round(dy, 2) + 0.0),
+        autoplace=offsets.is_autoplaced(edited.result[1].draft, after),
+    )

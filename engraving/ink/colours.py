@@ -1,0 +1,74 @@
+"""Colour gives identity: in the copy that is drawn, a shape's colour says what it is.
+
+00nnnnnn nnnnnnnn nnnnnnnn   the nth element of the document, from 1
+01000000 ssssssss ssssssss   the lines of staff s
+10tttttt ttcccccc cccccccc   a note or accidental of chord c in voice t, both as remainders
+"""
+
+from dataclasses import dataclass
+
+from castoff.engraving import outline, xml
+from castoff.engraving.ink import elements
+
+STAFF = 1 << 22
+CHORD = 2 << 22
+_CHORD_BITS = 14
+
+
+def staff_of(colour: int) -> int | None:
+    return colour - STAFF if STAFF < colour < CHORD else None
+
+
+def voice_of(colour: int) -> int | None:
+    return (colour - CHORD) >> _CHORD_BITS if CHORD <= colour < CHORD + STAFF else None
+
+
+def _paint(node: xml.Element, colour: int, tag: str = "color") -> None:
+    red, green, blue = map(str, colour.to_bytes(3, "big"))
+    xml.remove_all(node, tag)
+    node.append(xml.new(tag, r=red, g=green, b=blue, a="255"))
+
+
+def _paint_mark(node: xml.Element, colour: int) -> None:
+    _paint(node, colour)
+    if node.find("text") is not None:
+        if not elements.is_blank(node.find("frameFgColor")):
+            _paint(node, colour, "frameFgColor")
+    elif node.tag == "Tuplet" or elements.KINDS[str(node.tag)].segment:
+        # A number or a segment takes the colour that its owner has when it is read.
+        node.insert(0, node[-1])
+        xml.remove_all(node, "lineColor")
+        for segment in node.iterchildren("Segment", "SlurSegment", "Number"):
+            _paint(segment, colour)
+
+
+def _paint_chords(staff: xml.Element, number: int) -> None:
+    count = 0
+    for measure in staff.iterchildren("Measure"):
+        for at, voice in enumerate(measure.iterchildren("voice")):
+            track = (4 * number + at) % 256
+            for chord in voice.iterchildren("Chord"):
+                count += 1
+                colour = CHORD + (track << _CHORD_BITS) + count % (1 << _CHORD_BITS)
+                for head in list(chord.iter("Note", "Accidental")):
+                    if elements.is_visible(head):
+                        _paint(head, colour)
+
+
+@dataclass(frozen=True)
+class Colouring:
+    key: str = "coloured"
+
+    def __call__(self, root: xml.Element) -> None:
+        score = outline.score_of(root)
+        for colour, found in enumerate(elements.walk(root), 1):
+            for node in found.nodes:
+                if elements.is_visible(node):
+                    _paint_mark(node, colour)
+        for number, staff in enumerate(score.iterfind("Part/Staff"), 1):
+            for kind in staff.iterchildren("StaffType"):
+                _paint(kind, STAFF + number)
+        for number, staff in enumerate(score.iterchildren("Staff"), 1):
+            for kind in staff.iterfind("Measure/StaffTypeChange/StaffType"):
+                _paint(kind, STAFF + number)
+            _paint_chords(staff, number)

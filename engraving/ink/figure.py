@@ -1,0 +1,34 @@
+"""The unit of ink that can touch another."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import shapely
+
+from castoff.engraving.ink import skyline
+from castoff.engraving.ink.marks import Mark
+from castoff.engraving.ink.svg import Rect, Shape
+
+
+@dataclass(eq=False)
+class Figure:
+    """A mark with all its shapes, or one shape of the music."""
+
+    type: str
+    rect: Rect
+    shapes: list[Shape]
+    mark: Mark | None
+    # Where a repair that is being planned has put it.
+    shift: tuple[float, float] = (0.0, 0.0)
+    _outlines: dict[float, skyline.Skyline] = field(default_factory=dict)
+
+    @cached_property
+    def ink(self) -> shapely.Geometry:
+        inks = [shape.ink for shape in self.shapes]
+        return inks[0] if len(inks) == 1 else shapely.union_all(inks)
+
+    def outline(self, margin: float = 0.0) -> skyline.Skyline:
+        if margin not in self._outlines:
+            plain = self.outline() if margin else skyline.of_shapes(self.shapes)
+            self._outlines[margin] = plain.grown(margin) if margin else plain
+        return self._outlines[margin].moved(*self.shift)

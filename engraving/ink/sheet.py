@@ -1,0 +1,124 @@
+"""What is kept of a drawn page: its marks, their collisions, and the ways out of them."""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from castoff.engraving.ink.drawing import DOWN, UP, Contact, Drawing
+from castoff.engraving.ink.elements import Element
+from castoff.engraving.ink.marks import Mark, Setting, Staff
+from castoff.engraving.ink.svg import Rect, around
+
+# A mark that lies on the music touches a dozen shapes. That is one collision, named for the
+# first of these that it touches, or for a staff line only if it touches nothing else.
+_TELLING = ("NOTE", "REST", "ACCIDENTAL", "BEAM", "STEM")
+_LEAST_TELLING = ("LEDGER_LINE", "STAFF_LINES", "BAR_LINE")
+# What a header or footer is drawn as.
+_RUNNING = ("TEXT", "PAGE")
+
+
+class Escapes(NamedTuple):
+    """Each of these moves alone leaves a mark clear. None where there is no such move."""
+
+    up: float | None
+    down: float | None
+    sideways: float | None
+
+    @property
+    def vertical(self) -> list[float]:
+        """The smaller first."""
+        return sorted((dy for dy in (self.up, self.down) if dy is not None), key=abs)
+
+
+@dataclass(frozen=True, slots=True)
+class Collision:
+    a: Mark
+    b: Mark | None  # None for ink that cannot be moved
+    other: str  # the type of `b`, or of that ink
+    rect: Rect  # where they touch
+    measure: int
+
+    @property
+    def marks(self) -> tuple[Mark, ...]:
+        return (self.a, self.b) if self.b else (self.a,)
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        return tuple(mark.id for mark in self.marks)
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    setting: Setting
+    staves: list[Staff]
+    marks: dict[str, Mark]
+    collisions: list[Collision]
+    escapes: dict[str, Escapes]
+    # Where notes or accidentals of one voice touch.
+    crowded: list[Rect]
+    blank: bool
+    packed_svg: bytes = field(repr=False)
+
+    @property
+    def page(self) -> int:
+        return self.setting.page
+
+    def drawing(self, elements: Sequence[Element]) -> Drawing:
+        return Drawing(zlib.decompress(self.packed_svg), elements, self.setting)
+
+
+def pack(svg: bytes) -> bytes:
+    """Without the title, which differs from one export to the next."""
+    start, end = svg.find(b"<title>"), svg.find(b"</title>")
+    return zlib.compress(svg[:start] + svg[end + 8 :] if 0 <= start < end else svg, 1)
+
+
+def _rank(contact: Contact) -> int:
+    name = contact.b.type
+    if name in _TELLING:
+        return _TELLING.index(name) - len(_TELLING)
+    return _LEAST_TELLING.index(name) + 1 if name in _LEAST_TELLING else 0
+
+
+def _measure_at(mark: Mark, x: float) -> int:
+    if mark.segment is None or mark.staff is None:
+        return mark.measure
+    passed = [box.first for box in mark.staff.system.boxes if box.x <= x]
+    return min(max([mark.measure, *passed]), mark.element.last)
+
+
+def _collisions(drawing: Drawing) -> Iterator[Collision]:
+    grouped: dict[tuple[Mark, Mark | None], list[Contact]] = defaultdict(list)
+    for contact in drawing.contacts():
+        a, b = contact.a.mark, contact.b.mark
+        assert a is not None
+        # A slur belongs with its notes, so it is the other mark that should give way.
+        grouped[(b, a) if b and a.type == "SLUR" else (a, b)].append(contact)
+    for (a, b), contacts in grouped.items():
+        rect = around([contact.rect for contact in contacts])
+        other = b.type if b else min(contacts, key=_rank).b.type
+        yield Collision(a, b, other, rect, _measure_at(a, rect.x))
+
+
+def read_sheet(packed_svg: bytes, elements: Sequence[Element], setting: Setting) -> Sheet:
+    drawing = Drawing(zlib.decompress(packed_svg), elements, setting)
+    collisions = sorted(_collisions(drawing), key=lambda c: (c.measure, c.rect.top, c.ids))
+    escapes = {}
+    for name in {name for collision in collisions for name in collision.ids}:
+        group = [drawing.marked[name]]
+        escapes[name] = Escapes(
+            drawing.escape(group, UP), drawing.escape(group, DOWN), drawing.sidestep(group)
+        )
+    marks = [figure.mark for figure in drawing.figures if figure.mark]
+    return Sheet(
+        setting,
+        drawing.staves,
+        {m.id: m for m in sorted(marks, key=lambda m: (m.measure, m.element.staff, m.rect.left))},
+        collisions,
+        escapes,
+        [contact.rect for contact in drawing.crowding()],
+        not marks and all(figure.type in _RUNNING for figure in drawing.figures),
+        packed_svg,
+    )

@@ -1,0 +1,170 @@
+"""The shapes of a page, from MuseScore's SVG: flat paths of absolute M, L and C, and polylines.
+
+Lengths are in sp. A page has thousands of shapes and few of them are near a mark, so only boxes
+are worked out at once, and outlines on demand.
+"""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from castoff.engraving import xml
+from castoff.engraving.errors import BadFile, EngineFailed
+from castoff.engraving.ink.elements import PAPER
+
+Points: TypeAlias = NDArray[np.float64]
+
+_SEPARATORS = str.maketrans("MLCZz,", "      ")
+_COMMANDS = re.compile("[MLC]")
+# A slur is two long curves, and a letter is dozens of short ones.
+_FEW_COMMANDS, _FINE, _COARSE = 8, 24, 3
+
+
+class Rect(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @property
+    def x(self) -> float:
+        return (self.left + self.right) / 2
+
+    @property
+    def y(self) -> float:
+        return (self.top + self.bottom) / 2
+
+    def meets(self, other: "Rect") -> bool:
+        across = self.left < other.right and other.left < self.right
+        return across and self.top < other.bottom and other.top < self.bottom
+
+    def grown(self, across: float, down: float) -> "Rect":
+        return Rect(self.left - across, self.top - down, self.right + across, self.bottom + down)
+
+    def moved(self, dx: float, dy: float) -> "Rect":
+        return Rect(self.left + dx, self.top + dy, self.right + dx, self.bottom + dy)
+
+
+def around(rects: "list[Rect]") -> Rect:
+    lefts, tops, rights, bottoms = zip(*rects, strict=True)
+    return Rect(min(lefts), min(tops), max(rights), max(bottoms))
+
+
+class Path(NamedTuple):
+    """In the SVG's own units, before any transform."""
+
+    rings: list[Points]
+    box: Rect
+
+
+@lru_cache(maxsize=2)
+def _bernstein(steps: int) -> Points:
+    t = np.linspace(0, 1, steps + 1)[1:]
+    return np.stack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3], axis=1)
+
+
+def read_path(data: str) -> Path | None:
+    """A path's `d` or a polyline's `points`, with curves flattened. None if it has no points."""
+    numbers = [float(number) for number in data.translate(_SEPARATORS).split()]
+    if not numbers:
+        return None
+    points = np.array(numbers).reshape(-1, 2)
+    if "C" not in data and data.count("M") < 2:
+        xs, ys = numbers[::2], numbers[1::2]
+        return Path([points], Rect(min(xs), min(ys), max(xs), max(ys)))
+    commands = np.frombuffer("".join(_COMMANDS.findall(data)).encode(), np.uint8)
+    curved, moves = commands == ord("C"), commands == ord("M")
+    ends = np.cumsum(np.where(curved, 3, 1)) - 1
+    # A straight line is a curve whose four control points are all at its end.
+    controls = points[ends[:, None] - np.arange(3, -1, -1) * curved[:, None]]
+    steps = _FINE if len(commands) <= _FEW_COMMANDS else _COARSE
+    flat = (_bernstein(steps) @ controls).reshape(-1, 2)
+    rings = np.split(flat, np.flatnonzero(moves)[1:] * steps)
+    return Path(rings, Rect(*flat.min(axis=0).tolist(), *flat.max(axis=0).tolist()))
+
+
+# A glyph is the same path wherever it stands, under a different transform.
+_read_glyph = lru_cache(maxsize=1024)(read_path)
+
+
+@dataclass
+class Shape:
+    name: str  # MuseScore's, such as Note or HairpinSegment
+    colour: int
+    box: Rect
+    path: Path
+    matrix: tuple[float, ...]
+    filled: bool
+    stroke: float
+    # MuseScore cuts gaps in a barline where text crosses it.
+    masked: bool
+
+    @property
+    def rings(self) -> list[Points]:
+        matrix = np.array(self.matrix).reshape(3, 2)
+        return [ring @ matrix[:2] + matrix[2] for ring in self.path.rings]
+
+    @cached_property
+    def ink(self) -> shapely.Geometry:
+        """Holes are filled: a mark inside the bowl of a letter or a half note is not clear."""
+        rings = self.rings
+        parts: list[shapely.Geometry] = []
+        if self.filled:
+            closed = [shapely.Polygon(ring) for ring in rings if len(ring) > 3]
+            parts += list(shapely.make_valid(closed, method="structure", keep_collapsed=False))
+        if self.stroke:
+            lines = shapely.MultiLineString([ring for ring in rings if len(ring) > 1])
+            parts.append(lines.buffer(self.stroke / 2, cap_style="flat", join_style="bevel"))
+        return parts[0] if len(parts) == 1 else shapely.union_all(parts)
+
+
+@lru_cache(maxsize=64)
+def _colour(text: str | None) -> int | None:
+    """None for what leaves no ink."""
+    if text is None or text == "none":
+        return None
+    channels = bytes.fromhex(text[1:])
+    return None if min(channels) >= PAPER else int.from_bytes(channels, "big")
+
+
+def _shape(node: xml.Element, scale: float) -> Shape | None:
+    get = node.get
+    fill = None if get("fill-opacity") == "0" else _colour(get("fill", "#000000"))
+    line = None if get("stroke-opacity") == "0" else _colour(get("stroke"))
+    colour = line if fill is None else fill
+    data, transform = get("d") or get("points") or _frame_of(node), get("transform")
+    if colour is None or (path := (_read_glyph if transform else read_path)(data)) is None:
+        return None
+    given = map(float, transform[7:-1].split(",")) if transform else (1, 0, 0, 1, 0, 0)
+    a, b, c, d, e, f = matrix = tuple(term * scale for term in given)
+    stroke = 0.0 if line is None else float(get("stroke-width", 1)) * (a * a + b * b) ** 0.5
+    left, top, right, bottom = path.box
+    xs = [a * x + c * y + e for x in (left, right) for y in (top, bottom)]
+    ys = [b * x + d * y + f for x in (left, right) for y in (top, bottom)]
+    box = Rect(min(xs), min(ys), max(xs), max(ys))
+    if stroke:  # A line is no longer for being thick.
+        box = box.grown(stroke / 2 * (box.top != box.bottom), stroke / 2 * (box.left != box.right))
+    masked = get("clip-path") is not None or get("mask") is not None
+    return Shape(get("class", ""), colour, box, path, matrix, fill is not None, stroke, masked)
+
+
+def _frame_of(image: xml.Element) -> str:
+    x, y, w, h = (float(image.get(name, 0)) for name in ("x", "y", "width", "height"))
+    return f"{x},{y} {x + w},{y} {x + w},{y + h} {x},{y + h}" if w and h else ""
+
+
+def read_shapes(data: bytes, page_width: float) -> list[Shape]:
+    """Everything that leaves ink, on a page that is `page_width` sp wide."""
+    try:
+        root = xml.parse(data)
+        scale = page_width / float(root.attrib["viewBox"].split()[2])
+        nodes = root.iter("{*}path", "{*}polyline", "{*}image")
+        shapes = (_shape(node, scale) for node in nodes if node.get("class"))
+        return [shape for shape in shapes if shape]
+    except (BadFile, ArithmeticError, LookupError, ValueError) as error:
+        raise EngineFailed(f"The engine drew a page that cannot be read ({error}).") from None

@@ -1,0 +1,107 @@
+"""What a proofreader reports, and the evidence that the checks go by."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+import msgspec
+
+from castoff.engraving.draft import Draft
+from castoff.engraving.ink.marks import Mark
+from castoff.engraving.ink.sheet import Sheet
+from castoff.engraving.ink.svg import Rect
+from castoff.engraving.layout import Layout, System
+from castoff.engraving.proof.profiles import Profile
+
+Severity = Literal["error", "warning", "note"]
+SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
+
+Kind = Literal[
+    "collision",
+    "off_page",
+    "blank_page",
+    "crowded_system",
+    "stray_system",
+    "sparse_system",
+    "sparse_page",
+    "small_staff",
+    "ignored_break",
+    "missing_font",
+    "bad_turn",
+    "misaligned",
+    "far_mark",
+]
+
+
+class Fix(msgspec.Struct, frozen=True):
+    tool: str
+    arguments: dict[str, object]
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: Kind
+    severity: Severity
+    page: int
+    measure: int
+    message: str
+    area: Rect | None = None
+    fix: Fix | None = None
+    marks: tuple[Mark, ...] = ()
+    # The move of its first mark that would end it, where that is plain.
+    move: tuple[float, float] | None = None
+    # Tells it from others of its kind that have no marks.
+    subject: str | None = None
+
+    @property
+    def elements(self) -> list[str]:
+        return [mark.id for mark in self.marks]
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        """The same for one fault in two drafts."""
+        about = tuple(sorted(self.elements)) or self.subject or self.measure
+        return (self.kind, self.severity, about)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What the engine said of a draft. What there was no time or need to ask is left empty."""
+
+    draft: Draft
+    profile: Profile
+    layout: Layout
+    sheets: Sequence[Sheet] = ()
+    # Of each system, by its first measure.
+    fullness: Mapping[int, float] = field(default_factory=dict)
+    missing_fonts: frozenset[str] = frozenset()
+
+    def printable(self, page: int) -> Rect:
+        """The page less its margins."""
+        draft = self.draft
+        even = draft.number("pageTwosided") and (page + draft.outline.first_page_number) % 2
+        left, top, bottom = (
+            draft.in_spaces(f"page{'Even' if even else 'Odd'}{side}Margin")
+            for side in ("Left", "Top", "Bottom")
+        )
+        right = left + draft.in_spaces("pagePrintableWidth")
+        return Rect(left, top, right, self.layout.height - bottom)
+
+    def numbers(self, system: System) -> str:
+        """Its measures as a player would name them."""
+        first, last = (self.draft.outline.measures[m - 1].no for m in (system.first, system.last))
+        return f"measure {first}" if system.first == system.last else f"measures {first}-{last}"
+
+
+def area_of(system: System) -> Rect:
+    return Rect(system.left, system.y, system.right, system.bottom)
+
+
+def on_system(
+    kind: Kind, severity: Severity, system: System, message: str, fix: Fix | None
+) -> Finding:
+    return Finding(kind, severity, system.page, system.first, message, area_of(system), fix)
+
+
+def by_layout_fix(kind: Kind) -> Fix:
+    return Fix("layout_fix", {"kinds": [kind]})

@@ -1,0 +1,107 @@
+"""The fonts that a score's text asks for. An engine swaps a missing one without a word."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from castoff.engraving import catalogue
+from castoff.engraving.document import Document
+from castoff.engraving.draft import Draft
+from castoff.engraving.ink import elements
+from castoff.engraving.plan import Plan, Question, WhichEngine, ask
+from castoff.engraving.proof.findings import Evidence, Finding, Fix
+
+# What every MuseScore 4 carries, with or without " Text". ScoreText is the score's music font.
+_BUNDLED = frozenset({
+    "edwin", "freeserif", "freesans", "campania", "leland", "bravura", "emmentaler", "mscore",
+    "gonville", "gootville", "musejazz", "petaluma", "petalumascript", "finalemaestro",
+    "finalebroadway", "mscoretabulature", "mscorebc", "score",
+})  # fmt: skip
+# A type's text style, where that is not what its offsets are named for.
+_STYLES = {
+    "LYRICS": "lyricsOdd",
+    "FINGERING": "fingering",
+    "TUPLET": "tuplet",
+    "MARKER": "repeatLeft",
+    "JUMP": "repeatRight",
+    "TEXT": "default",
+}
+_WORDLESS = ("SLUR", "ARTICULATION", "ORNAMENT", "FERMATA", "BREATH", "TRILL", "DYNAMIC")
+_ALWAYS = ("longInstrumentFontFace", "measureNumberFontFace")
+STAND_IN = "Edwin"
+
+
+@dataclass(frozen=True)
+class InstalledFonts(Question[frozenset[str]]):
+    """The families on this machine, which Studio can use and the embedded engine cannot."""
+
+
+class Use(NamedTuple):
+    measure: int
+    # One of these names the font: a text's own markup, or a style key.
+    family: str | None
+    key: str | None
+
+
+def _plain(family: str) -> str:
+    return "".join(filter(str.isalnum, family.casefold())).removesuffix("text")
+
+
+def _style_key(element: elements.Element, keys: dict[str, str]) -> str | None:
+    own = (element.style or "").replace("_", "").replace("poet", "lyricist")
+    usual = _STYLES.get(element.type, element.kind.style)
+    if element.type == "LYRICS" and element.verse % 2:
+        usual = "lyricsEven"
+    return keys.get(f"{own}fontface".lower()) or keys.get(f"{usual}fontface".lower())
+
+
+def _uses(document: Document) -> list[Use]:
+    keys = {name.lower(): name for name in catalogue.keys() if name.endswith("FontFace")}  # noqa: SIM118
+    first: dict[tuple[str | None, str | None], int] = {(None, key): 1 for key in _ALWAYS}
+    walked = zip(elements.walk(document.tree()), elements.elements_of(document), strict=True)
+    for found, element in walked:
+        if not (element.visible and element.text):
+            continue
+        node = found.nodes[0]
+        own = node.findtext("family") or node.findtext("beginFontFace")
+        faces = [font.get("face") for font in node.iterfind("text//font")]
+        named: list[tuple[str | None, str | None]] = [(f, None) for f in (own, *faces) if f]
+        if not named and element.type not in _WORDLESS:
+            named = [(None, _style_key(element, keys))]
+        for use in named:
+            first[use] = min(first.get(use, element.measure), element.measure)
+    return [Use(measure, *use) for use, measure in first.items() if any(use)]
+
+
+def _by_family(draft: Draft) -> dict[str, list[Use]]:
+    found: dict[str, list[Use]] = {}
+    for use in draft.document.derived(_uses):
+        family = use.family or str(draft.raw_style(use.key or ""))
+        if _plain(family) and _plain(family) not in _BUNDLED:
+            found.setdefault(family, []).append(use)
+    return found
+
+
+def missing(draft: Draft) -> Plan[frozenset[str]]:
+    wanted = _by_family(draft)
+    installed: frozenset[str] = frozenset()
+    if wanted and (yield from ask(WhichEngine())).name == "studio":
+        installed = yield from ask(InstalledFonts())
+    there = set(map(_plain, installed))
+    return frozenset(family for family in wanted if _plain(family) not in there)
+
+
+def missing_font(evidence: Evidence) -> Iterator[Finding]:
+    for family in sorted(evidence.missing_fonts):
+        uses = _by_family(evidence.draft)[family]
+        measure = min(use.measure for use in uses)
+        styled = all(use.key for use in uses)
+        yield Finding(
+            "missing_font",
+            "warning",
+            evidence.layout.system_of(measure).page,
+            measure,
+            f"The font “{family[:60]}” is not available, so its text is set in another.",
+            fix=Fix("style_set", {"values": {u.key: STAND_IN for u in uses}}) if styled else None,
+            subject=family,
+        )

@@ -1,0 +1,192 @@
+"""The checks of where marks stand."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+
+from castoff.engraving.draft import Draft
+from castoff.engraving.ink import offsets
+from castoff.engraving.ink.elements import players_of
+from castoff.engraving.ink.marks import Mark, Staff
+from castoff.engraving.ink.sheet import Collision, Sheet
+from castoff.engraving.ink.svg import Rect, around
+from castoff.engraving.proof.findings import Evidence, Finding, Fix, Severity, by_layout_fix
+
+# All in sp.
+LONGEST_NUDGE = 4.0
+OVERHANG = 2.0  # a syllable or a rehearsal mark at the end of a line may reach into the margin
+NEIGHBOURS = 2.5
+OUT_OF_LINE = (0.8, 3.0)  # beyond this they are on two lines on purpose
+DRAGGED = 2.0
+
+_INK = {
+    "STAFF_LINES": "the staff",
+    "BAR_LINE": "a barline",
+    "NOTE_DOT": "a dot",
+    "HOOK": "a flag",
+    "KEY_SIG": "a key signature",
+    "TIME_SIG": "a time signature",
+    "LYRICS_LINE": "a hyphen or extender",
+    "TEXT": "the header or footer",
+    "PAGE": "the header or footer",
+}
+_QUOTED = ("DYNAMIC", "LYRICS", "HARMONY", "EXPRESSION", "REHEARSAL_MARK", "PLAYTECH_ANNOTATION")
+# These are placed by their notes, wherever those are, and not by a staff.
+BY_NOTES = frozenset({"SLUR", "TUPLET", "ARTICULATION", "ORNAMENT", "FINGERING", "BREATH"})
+
+
+def _called(mark: Mark) -> str:
+    text = mark.element.text
+    if mark.type == "HAIRPIN" and text:
+        return f"the “{text}”"
+    quoted = text and (mark.type in _QUOTED or mark.type.endswith("TEXT"))
+    return f"the {mark.element.kind.noun}" + (f" “{text}”" if quoted else "")
+
+
+def _subject(mark: Mark) -> str:
+    return "T" + _called(mark)[1:] + (f" on staff {mark.element.staff}" if mark.staff else "")
+
+
+def _ink(name: str) -> str:
+    noun = name.lower().replace("_", " ")
+    return _INK.get(name) or f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"
+
+
+def _nudge(mark: Mark, dx: float, dy: float) -> Fix:
+    moves = {name: round(by, 2) for name, by in (("dx", dx), ("dy", dy)) if by}
+    return Fix("element_offset", {"id": mark.id, **moves})
+
+
+def _way_out(sheet: Sheet, collision: Collision) -> Fix:
+    for mark in collision.marks:
+        escapes = sheet.escapes[mark.id]
+        moves = [(0.0, dy) for dy in escapes.vertical if 0 < abs(dy) <= LONGEST_NUDGE]
+        moves += [(escapes.sideways, 0.0)] if escapes.sideways else []
+        if moves:
+            return _nudge(mark, *min(moves, key=lambda move: 1.5 * abs(move[0]) + abs(move[1])))
+    return by_layout_fix("collision")
+
+
+def is_squeezed(evidence: Evidence, collision: Collision) -> bool:
+    """Two syllables that touch for want of room, where moving either would be no cure."""
+    a, b = collision.a, collision.b
+    if not (b and a.staff and a.type == b.type == "LYRICS" and a.staff is b.staff):
+        return False
+    return a.element.verse == b.element.verse and evidence.fullness.get(a.staff.system.first, 0) > 1
+
+
+def collision(evidence: Evidence) -> Iterator[Finding]:
+    for sheet in evidence.sheets:
+        for hit in sheet.collisions:
+            if not is_squeezed(evidence, hit):
+                other = _called(hit.b) if hit.b else _ink(hit.other)
+                message = f"{_subject(hit.a)} collides with {other}."
+                shown = around([hit.rect, *(m.rect for m in hit.marks if m.segment is None)])
+                fix = _way_out(sheet, hit)
+                yield Finding(
+                    "collision", "error", sheet.page, hit.measure, message, shown, fix, hit.marks
+                )
+
+
+def way_in(rect: Rect, bounds: Rect) -> tuple[float, float]:
+    """The move that brings `rect` inside."""
+    dx = max(bounds.left - rect.left, 0) or min(bounds.right - rect.right, 0)
+    return dx, max(bounds.top - rect.top, 0) or min(bounds.bottom - rect.bottom, 0)
+
+
+def marks_off_page(evidence: Evidence) -> Iterator[Finding]:
+    paper = Rect(0, 0, evidence.layout.width, evidence.layout.height)
+    for sheet in evidence.sheets:
+        printable = evidence.printable(sheet.page)
+        margins = printable.grown(OVERHANG, OVERHANG)
+        limits: list[tuple[Rect, Severity, str]] = [
+            (paper, "error", "runs off the paper"),
+            (margins, "warning", "stands in the margin"),
+        ]
+        for mark in sheet.marks.values():
+            for bounds, severity, fault in limits:
+                # Where the staff itself is outside, that is the finding.
+                if mark.staff and any(way_in(mark.staff.rect, printable.grown(0.5, 0.5))):
+                    continue
+                if any(way_in(mark.rect, bounds)):
+                    move = way_in(mark.rect, printable)
+                    yield Finding(
+                        "off_page",
+                        severity,
+                        sheet.page,
+                        mark.measure,
+                        f"{_subject(mark)} {fault}.",
+                        mark.rect,
+                        _nudge(mark, *move) if any(move) else None,
+                        (mark,),
+                        move,
+                    )
+                    break
+
+
+def _is_sign(mark: Mark) -> bool:
+    """A wedge, or a dynamic in letters: their middles are what the eye lines up."""
+    if mark.type == "HAIRPIN":
+        return mark.element.text is None and 0.4 < mark.rect.bottom - mark.rect.top < 1.7
+    return mark.type == "DYNAMIC" and set(mark.element.text or "?") <= set("pmfrszn")
+
+
+def misaligned(evidence: Evidence) -> Iterator[Finding]:
+    for sheet in evidence.sheets:
+        rows: dict[tuple[Staff | None, bool], list[Mark]] = defaultdict(list)
+        for mark in filter(_is_sign, sheet.marks.values()):
+            rows[mark.staff, mark.below].append(mark)
+        for (_, below), row in rows.items():
+            for a, b in pairwise(sorted(row, key=lambda mark: mark.rect.left)):
+                gap, step = b.rect.left - a.rect.right, abs(a.rect.y - b.rect.y)
+                joined = -0.5 < gap < NEIGHBOURS and "HAIRPIN" in (a.type, b.type)
+                if joined and OUT_OF_LINE[0] < step < OUT_OF_LINE[1]:
+                    inner, outer = sorted((a, b), key=lambda mark: mark.rect.y, reverse=not below)
+                    move = (0.0, outer.rect.y - inner.rect.y)
+                    yield Finding(
+                        "misaligned",
+                        "note",
+                        sheet.page,
+                        b.measure,
+                        f"{_subject(a)} is not level with {_called(b)} that follows it.",
+                        around([a.rect, b.rect]),
+                        _nudge(inner, *move),
+                        (inner, outer),
+                        move,
+                    )
+
+
+def nearest_staff(sheet: Sheet, rect: Rect) -> Staff | None:
+    return min(sheet.staves, key=lambda staff: staff.distance(rect), default=None)
+
+
+def _is_dragged(draft: Draft, mark: Mark) -> bool:
+    return abs(offsets.offset_of(draft, mark)[1] - offsets.usual_offset(draft, mark)[1]) > DRAGGED
+
+
+def far_mark(evidence: Evidence) -> Iterator[Finding]:
+    draft = evidence.draft
+    players = players_of(draft.document)
+    for sheet in evidence.sheets:
+        for mark in sheet.marks.values():
+            if mark.staff is None or mark.type in BY_NOTES or not _is_dragged(draft, mark):
+                continue
+            own, other = mark.staff, nearest_staff(sheet, mark.rect) or mark.staff
+            # Between the two staves of a piano, a mark belongs to both.
+            shared = other.system is own.system and players[own.number] == players[other.number]
+            if not shared and own.distance(mark.rect) > other.distance(mark.rect) + 1:
+                x, y = offsets.usual_offset(draft, mark)
+                home = {"id": mark.id, "mode": "absolute", "dx": x, "dy": y, "autoplace": True}
+                which = (
+                    "the next system" if other.system is not own.system else f"staff {other.number}"
+                )
+                yield Finding(
+                    "far_mark",
+                    "note",
+                    sheet.page,
+                    mark.measure,
+                    f"{_subject(mark)} has been dragged nearer to {which} than to its own.",
+                    mark.rect,
+                    Fix("element_offset", home),
+                    (mark,),
+                )

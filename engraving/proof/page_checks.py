@@ -1,0 +1,221 @@
+"""The checks of systems and pages."""
+
+import math
+from collections.abc import Iterator
+from itertools import pairwise
+
+from castoff.engraving import words
+from castoff.engraving.casting import breaks, probes
+from castoff.engraving.draft import Draft
+from castoff.engraving.ink.svg import Rect, around
+from castoff.engraving.layout import Layout, System
+from castoff.engraving.parts.turns import find_turns
+from castoff.engraving.proof.findings import (
+    Evidence,
+    Finding,
+    Fix,
+    Severity,
+    area_of,
+    by_layout_fix,
+    on_system,
+)
+from castoff.engraving.proof.mark_checks import is_squeezed, way_in
+
+# One or two measures that fill more of their line than this make a fair system.
+FAIR = 0.6
+# In sp. A staff that is this little into a margin is not seen to be.
+SLACK = 0.5
+
+
+def staves_off_page(evidence: Evidence) -> Iterator[Finding]:
+    draft, layout = evidence.draft, evidence.layout
+    paper = Rect(0, 0, layout.width + 0.1, layout.height)
+    for system in layout.systems:
+        area, printable = area_of(system), evidence.printable(system.page)
+        beyond = any(way_in(area, paper))
+        if not beyond and not any(way_in(area, printable.grown(SLACK, SLACK))):
+            continue
+        values: dict[str, float] = {}
+        if printable.right > paper.right:
+            width = draft.number("pageWidth") - 2 * draft.number("pageOddLeftMargin")
+            values["pagePrintableWidth"] = round(width, 3)
+        elif area.bottom > printable.bottom:
+            room = (printable.bottom - printable.top) / (area.bottom - printable.top + 4)
+            values["spatium"] = math.floor(draft.spatium * room * 100) / 100
+        severity: Severity = "error" if beyond else "warning"
+        fault = "runs off the paper" if beyond else "runs into the margin"
+        message = f"The system of {evidence.numbers(system)} {fault}."
+        fix = Fix("style_set", {"values": values}) if values else None
+        yield on_system("off_page", severity, system, message, fix)
+
+
+def measure_before(layout: Layout, page: int) -> int:
+    return max((system.last for system in layout.systems if system.page < page), default=0)
+
+
+def blank_page(evidence: Evidence) -> Iterator[Finding]:
+    for sheet in evidence.sheets:
+        if sheet.blank:
+            measure = max(measure_before(evidence.layout, sheet.page), 1)
+            yield Finding(
+                "blank_page",
+                "error",
+                sheet.page,
+                measure,
+                f"Page {sheet.page} has nothing on it.",
+                evidence.printable(sheet.page),
+                by_layout_fix("blank_page"),
+            )
+
+
+def crowded_system(evidence: Evidence) -> Iterator[Finding]:
+    for sheet in evidence.sheets:
+        touches = [(rect, "notes") for rect in sheet.crowded]
+        touches += [
+            (hit.rect, "syllables") for hit in sheet.collisions if is_squeezed(evidence, hit)
+        ]
+        systems = sheet.setting.systems
+        found: dict[System, set[str]] = {}
+        for rect, what in touches:
+            system = min(systems, key=lambda s: max(s.y - rect.y, rect.y - s.bottom))
+            found.setdefault(system, set()).add(what)
+        for system, things in found.items():
+            if (fullness := evidence.fullness.get(system.first, 0)) > 1:
+                message = (
+                    f"The system of {evidence.numbers(system)} needs {fullness:.0%} of a line, "
+                    f"and is squeezed until its {' and '.join(sorted(things))} touch."
+                )
+                fix = by_layout_fix("crowded_system") if len(system.boxes) > 1 else None
+                yield on_system("crowded_system", "error", system, message, fix)
+
+
+def _passage_ends(draft: Draft) -> set[int]:
+    """The measures after which no casting-off could carry the system on."""
+    framed = {frame.after for frame in draft.frames if frame.vertical}
+    return framed | probes.section_ends(draft) | {0, draft.measure_count}
+
+
+def _strays(evidence: Evidence) -> Iterator[System]:
+    """A line that no longer holds all its measures wraps, and its old break ends the next."""
+    forced, ends = breaks.forced_ends(evidence.draft), _passage_ends(evidence.draft)
+    locked = evidence.draft.locks
+    for before, system in pairwise(evidence.layout.systems):
+        if before.last in forced or system.last not in forced - ends or system.first in locked:
+            continue
+        short = FAIR if len(system.boxes) <= 2 else evidence.profile.min_system
+        if evidence.fullness.get(system.first, 1) < short:
+            yield system
+
+
+def stray_system(evidence: Evidence) -> Iterator[Finding]:
+    for system in _strays(evidence):
+        message = (
+            f"An old break leaves {evidence.numbers(system)} alone on a system, because the line "
+            "before no longer has room."
+        )
+        yield on_system("stray_system", "warning", system, message, by_layout_fix("stray_system"))
+
+
+def sparse_system(evidence: Evidence) -> Iterator[Finding]:
+    strays, ends = set(_strays(evidence)), _passage_ends(evidence.draft)
+    for system in evidence.layout.systems:
+        fullness = evidence.fullness.get(system.first, 1)
+        opens, closes = system.first - 1 in ends, system.last in ends
+        if system in strays or (opens and closes) or fullness >= evidence.profile.min_system:
+            continue
+        if not closes:
+            message = (
+                f"The system of {evidence.numbers(system)} has music for {fullness:.0%} of a line."
+            )
+        elif len(system.boxes) <= 2:
+            message = f"The last system has only {evidence.numbers(system)}."
+        else:
+            continue
+        yield on_system("sparse_system", "warning", system, message, by_layout_fix("sparse_system"))
+
+
+def sparse_page(evidence: Evidence) -> Iterator[Finding]:
+    draft, layout = evidence.draft, evidence.layout
+    framed = {frame.after for frame in draft.frames if frame.vertical}
+    ends = _passage_ends(draft)
+    for page in range(1, layout.page_count + 1):
+        systems, printable = layout.on_page(page), evidence.printable(page)
+        # How much of a page a frame takes is not measured.
+        if not systems or framed & {systems[0].first - 1, *(system.last for system in systems)}:
+            continue
+        first, last = systems[0], systems[-1]
+        fill = (last.bottom - first.y) / (printable.bottom - printable.top)
+        if fill >= evidence.profile.min_page:
+            continue
+        if last.last not in ends:
+            message = f"The music fills {fill:.0%} of page {page}, and goes on overleaf."
+        elif first is last and first.first - 1 not in ends and len(layout.on_page(page - 1)) > 2:
+            message = f"The last system is alone on page {page}."
+        else:
+            continue
+        area = around([area_of(system) for system in systems])
+        fix = by_layout_fix("sparse_page")
+        yield Finding("sparse_page", "warning", page, first.first, message, area, fix)
+
+
+def small_staff(evidence: Evidence) -> Iterator[Finding]:
+    height, profile = 4 * evidence.draft.spatium, evidence.profile
+    if round(height, 1) < profile.min_staff_mm:
+        message = (
+            f"The staves are {height:.1f} mm high, and the {profile.name} profile asks for "
+            f"{profile.min_staff_mm:.1f} mm."
+        )
+        fix = Fix("style_set", {"values": {"spatium": profile.min_staff_mm / 4}})
+        yield on_system("small_staff", "warning", evidence.layout.systems[0], message, fix)
+
+
+def idle_breaks(draft: Draft, layout: Layout) -> Iterator[tuple[int, str]]:
+    """One after the last measure is left alone: most files have it, and it does no harm."""
+    for measure in draft.outline.measures[:-1]:
+        for kind in sorted(draft.breaks(measure.index) - {"section"}):
+            system, following = (layout.system_of(measure.index + step) for step in (0, 1))
+            worked = {
+                "line": system is not following,
+                "page": system.page != following.page,
+                "nobreak": system is following or measure.in_measure_repeat,
+            }
+            if not worked.get(kind, True):
+                yield measure.index, kind
+
+
+def ignored_break(evidence: Evidence) -> Iterator[Finding]:
+    draft, layout = evidence.draft, evidence.layout
+    for measure, kind in idle_breaks(draft, layout):
+        system, box = layout.system_of(measure), layout.box_of(measure)
+        why = ", because it is inside a multimeasure rest" if measure != box.last else ""
+        name = "“keep together” mark" if kind == "nobreak" else f"{kind} break"
+        number = draft.outline.measures[measure - 1].no
+        left = "section" if "section" in draft.breaks(measure) else "none"
+        yield Finding(
+            "ignored_break",
+            "warning",
+            system.page,
+            measure,
+            f"The {name} after measure {number} has no effect{why}.",
+            Rect(box.x, system.y, box.x + box.w, system.bottom),
+            Fix("layout_set_break", {"measures": [measure], "kind": left}),
+        )
+
+
+def bad_turn(evidence: Evidence) -> Iterator[Finding]:
+    draft, layout = evidence.draft, evidence.layout
+    for turn in find_turns(draft, layout) if evidence.profile.turns_pages else ():
+        if turn.rating == "bad":
+            system, box = layout.system_of(turn.measure), layout.box_of(turn.measure)
+            action = "turn back from" if turn.backward else "turn"
+            time = f"only {words.count(round(turn.seconds * 10), 'tenth')} of a second"
+            yield Finding(
+                "bad_turn",
+                "warning",
+                system.page,
+                turn.measure,
+                f"The player has {time if turn.seconds >= 0.05 else 'no rest'} to {action} page "
+                f"{turn.page}.",
+                Rect(box.x, system.y, box.x + box.w, system.bottom),
+                Fix("layout_page_turns", {"apply": True}),
+            )

@@ -17,7 +17,8 @@ D5:4 (G5:4 F#5:2 G5:2) | (A5:6 F#5:2) D5:4 | (B4:2 C5:2 D5:2 G5:2) B5:4 | (A5:8 
 """
 TRIO = """
 (B4:8 E5:4) | (D#5:2 E5:2 F#5:2 A5:2) F#5:4 | G5:12 | (F#5:8 B4:4)
-(C5:1 B4:1 A4:1 B4:1) (C5:2 E5:2) A5:4 | (G5:6 F#5:2) E5:4 | (F#5:2 A5:2 F#5:2 D#5:2) B4:4 | E5:8 r:4
+(C5:1 B4:1 A4:1 B4:1) (C5:2 E5:2) A5:4 | (G5:6 F#5:2) E5:4
+(F#5:2 A5:2 F#5:2 D#5:2) B4:4 | E5:8 r:4
 """
 # The harmony of each measure: cello, viola, second violin.
 CHORDS = {

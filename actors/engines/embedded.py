@@ -106,14 +106,24 @@ class Embedded:
         env = {**download.DENO_ENV, "DENO_DIR": "deno"}
         program = Program("The embedded engine", argv, env, _prepare, pipes=True)
 
+        worn = False
+
         async def talk(resident: Resident) -> R:
+            nonlocal worn
+            worn = resident.jobs > 0
             if not isinstance(resident.state, _Worker):
                 resident.state = _Worker(resident)
             return await job(resident.state)
 
         # Every edit is a new load, so no worker is worth more than the time to start another.
         seconds = self._settings.timeout(kind)
-        return await self._pool.ask(Converse(program, seconds, subject, talk, lasting=False))
+        message = Converse(program, seconds, subject, talk, lasting=False)
+        try:
+            return await self._pool.ask(message)
+        except EngineFailed:
+            if not worn:  # Otherwise an earlier job may have been what spoiled it.
+                raise
+        return await self._pool.ask(message)
 
     async def _with_loaded(
         self, kind: str, draft: Draft, job: Callable[[_Worker], Awaitable[R]]

@@ -8,7 +8,8 @@ from msgspec import Meta
 from castoff.actors.frontend.table import Call, Effect, tool
 from castoff.actors.tools.common import Count, EditArguments, EditSummary, Measure, edit, fields
 from castoff.engraving import limits
-from castoff.engraving.casting import manual
+from castoff.engraving.casting import every, manual
+from castoff.engraving.casting.breaks import BreakAt
 
 
 class BreakArguments(EditArguments, frozen=True, kw_only=True):
@@ -56,7 +57,7 @@ class EveryArguments(RangeArguments, frozen=True, kw_only=True):
 
 
 class SystemsSet(EditSummary, frozen=True, kw_only=True):
-    kept_breaks: list[manual.BreakAt]
+    kept_breaks: list[BreakAt]
 
 
 @tool("Set measures per system", Effect.SETS, more={"keptBreaks": "layout_inspect"})
@@ -70,7 +71,7 @@ async def layout_systems_every(call: Call, args: EveryArguments) -> SystemsSet:
     edited = await edit(
         call,
         args,
-        lambda draft: manual.systems_every(
+        lambda draft: every.systems_every(
             draft,
             args.every,
             draft.check_measures(args.first, args.last),

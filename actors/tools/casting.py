@@ -10,7 +10,8 @@ from castoff.actors.tools.breaking import RangeArguments
 from castoff.actors.tools.common import Count, EditArguments, EditSummary, Reply, edit, fields
 from castoff.engraving import words
 from castoff.engraving.casting import balance, fit
-from castoff.engraving.casting.manual import BreakAt
+from castoff.engraving.casting.breaks import BreakAt
+from castoff.engraving.casting.remedies import Limits
 from castoff.engraving.draft import Draft
 from castoff.engraving.plan import InTime, LayOut, Outcome, Plan, Sub, ask
 
@@ -42,9 +43,7 @@ async def layout_fit_pages(call: Call, args: FitArguments) -> Fitted:
     `fitted` is false, `fewestPages` says what can be reached, and nothing changes. A score that
     already fits is left alone, unless `max_spatium_mm` lets the staff grow.
     """
-    limits = fit.Limits(
-        args.pages, args.tighten, args.reflow, args.min_spatium_mm, args.max_spatium_mm
-    )
+    limits = Limits(args.pages, args.tighten, args.reflow, args.min_spatium_mm, args.max_spatium_mm)
     edited = await edit(call, args, lambda draft: fit.fit(draft, limits))
     result = edited.result
     return Fitted(
@@ -52,7 +51,7 @@ async def layout_fit_pages(call: Call, args: FitArguments) -> Fitted:
         fitted=result.fitted,
         fewest_pages=result.fewest_pages,
         steps=result.steps,
-        removed_breaks=[BreakAt(removed.measure, removed.kind) for removed in result.removed],
+        removed_breaks=result.removed,
         stopped_early=result.stopped_early,
     )
 

@@ -13,8 +13,7 @@ from dataclasses import dataclass, field
 
 from castoff.engraving import words
 from castoff.engraving.casting import breaks, choose, probes, widths
-from castoff.engraving.casting.breaks import Span
-from castoff.engraving.casting.manual import whole_units
+from castoff.engraving.casting.breaks import Span, whole_units
 from castoff.engraving.casting.model import Model
 from castoff.engraving.casting.search import Solution
 from castoff.engraving.draft import Draft
@@ -38,6 +37,8 @@ class Request:
     most_pages: int | None = None
     # For each measure, the cost (0 to 1) of a page turn after it.
     turn_costs: Mapping[int, float] = field(default_factory=dict)
+    # Leave the breaks and locks that are there, and only cast off between them.
+    keep_breaks: bool = False
     # Fewer than MAX_LAYOUTS saves the second try, and more allows further ones. At least 5.
     layouts: int = MAX_LAYOUTS
 
@@ -78,7 +79,7 @@ def _editable(draft: Draft, request: Request) -> Plan[Span]:
 
 def _measure(draft: Draft, request: Request) -> Plan[Model]:
     first, last = yield from _editable(draft, request)
-    free = breaks.unbroken(draft, first, last)
+    free = draft if request.keep_breaks else breaks.unbroken(draft, first, last)
     if (first, last) != (1, draft.measure_count):
         # Where the range ends a system it goes on doing so, and what follows stays as it is.
         layout = yield from ask(LayOut(draft, fresh=False))
@@ -117,6 +118,9 @@ class _Caster:
     def write(self, systems: Sequence[Span], page_ends: Sequence[int] = ()) -> Draft:
         own = [(a, b) for a, b in systems if self.first <= b <= self.last]
         locked = [span for span in own if self.lock and span[0] >= self.first]
+        if self.request.keep_breaks:  # What the user's breaks already hold needs no lock.
+            ends = breaks.forced_ends(self.model.free) | {0}
+            locked = [(a, b) for a, b in locked if not {a - 1, b} <= ends]
         draft = breaks.with_systems(self.model.free, locked, lock=True)
         draft = breaks.with_systems(draft, own, lock=False)
         # Outside a range the engine breaks the pages, and a break inside would fight it.

@@ -2,14 +2,21 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
+import msgspec
+
 from castoff.engraving.draft import Draft
 from castoff.engraving.edits import Edit, SetBreak, SetFrameBreak, SetLock
-from castoff.engraving.layout import EngineInfo
+from castoff.engraving.layout import EngineInfo, Layout
 
 Span = tuple[int, int]  # first and last measure
 
 SOFT = frozenset({"line", "page"})
 ENDING = SOFT | {"section"}
+
+
+class BreakAt(msgspec.Struct, frozen=True):
+    measure: int
+    kind: str
 
 
 def can_lock(draft: Draft, engine: EngineInfo) -> bool:
@@ -27,6 +34,16 @@ def forced_ends(draft: Draft) -> set[int]:
 def forced_page_ends(draft: Draft) -> set[int]:
     ends = {m for m in range(1, draft.measure_count) if "page" in draft.breaks(m)}
     return ends | {f.after for f in draft.frames if "page" in f.breaks and f.after}
+
+
+def whole_units(draft: Draft, layout: Layout, first: int, last: int) -> Span:
+    """The range, widened so that it cuts no multimeasure rest or measure repeat."""
+    measures = draft.outline.measures
+    while first > 1 and measures[first - 2].in_measure_repeat:
+        first -= 1
+    while measures[last - 1].in_measure_repeat:
+        last += 1
+    return layout.box_of(first).first, layout.box_of(last).last
 
 
 def _title_pages(draft: Draft) -> set[int]:

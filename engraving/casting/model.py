@@ -30,6 +30,7 @@ class Model:
         self.widths = Widths(free, filled, strip, singles)
         self.heights = Heights(free, self.widths.position_after, filled, singles)
         self._turn_costs = turn_costs
+        self._locked = {m for first, last in free.locks.items() for m in range(first, last)}
         self._forced = {
             self._after(m) for m in breaks.forced_ends(free) if m in self.widths.position_after
         }
@@ -57,7 +58,7 @@ class Model:
         if not self._editable(position):
             return position in self._own or not position
         measure = self.measure_before(position)
-        held = "nobreak" in self.free.breaks(measure)
+        held = "nobreak" in self.free.breaks(measure) or measure in self._locked
         return not (held or self.free.outline.measures[measure - 1].in_measure_repeat)
 
     def _starts(self, end: int, ceiling: float) -> Iterator[int]:

@@ -97,7 +97,8 @@ def ragged(draft: Draft, ends: Iterable[int]) -> Draft:
         sum(max(draft.stretch(m), 1) for m in range(a + 1, b + 1)) for a, b in pairwise(bounds)
     )
     inches = round((longest + 2) * SPACES_A_MEASURE * draft.spatium / MM_PER_INCH)
-    probe = packed(replace(draft, edits=edits)).styled(
+    unlocked = replace(draft, edits=edits).edited(SetLock(m, None) for m in draft.outline.locks)
+    probe = packed(unlocked).styled(
         pageWidth=inches + 2,
         pagePrintableWidth=inches,
         pageHeight=TALL_INCHES,

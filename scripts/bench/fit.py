@@ -11,7 +11,9 @@ import psutil
 import trio
 
 from castoff.actors.engraver import GetLayout
-from castoff.engraving.casting import breaks, fit
+from castoff.engraving.casting import breaks
+from castoff.engraving.casting.remedies import DENSITIES, Limits, Remedies, remedied, spatium_range
+from castoff.engraving.casting.trials import MAX_LAYOUTS
 from scripts.bench import harness
 
 MIN_PAGES = 4
@@ -19,12 +21,12 @@ MIN_PAGES = 4
 
 async def plain_search(bench, draft, remedies, pages):
     """The largest spatium that fits, by halving; None if the floor does not."""
-    floor, own = fit.spatium_range(draft, fit.Limits(pages))
-    if len(breaks.forced_page_ends(fit.remedied(draft, remedies))) > pages:
+    floor, own = spatium_range(draft, Limits(pages))
+    if len(breaks.forced_page_ends(remedied(draft, remedies))) > pages:
         return None
 
     async def fits(spatium):
-        trial = fit.remedied(draft, replace(remedies, spatium=spatium))
+        trial = remedied(draft, replace(remedies, spatium=spatium))
         layout = await bench.services.engraver.ask(GetLayout(trial))
         return layout.page_count <= pages and not layout.pages_off_paper
 
@@ -49,10 +51,10 @@ async def one(bench, path, baselines):
     layouts, seconds = await bench.layouts() - before, time.monotonic() - started
     a = b = None
     if baselines:
-        a = await plain_search(bench, draft, fit.Remedies(0, tighten=True), pages)
-        b = await plain_search(bench, draft, fit.Remedies(0, True, True, fit.DENSITIES[-1]), pages)
+        a = await plain_search(bench, draft, Remedies(0, tighten=True), pages)
+        b = await plain_search(bench, draft, Remedies(0, True, True, DENSITIES[-1]), pages)
     ours = reply.spatium_mm if reply.fitted else None
-    holds = (ours or 0) >= max(a or 0, b or 0) - 0.02 - 1e-9 and layouts <= fit.MAX_LAYOUTS
+    holds = (ours or 0) >= max(a or 0, b or 0) - 0.02 - 1e-9 and layouts <= MAX_LAYOUTS
     harness.row(
         path.stem,
         f"{opened.page_count} → {reply.page_count if ours else f'({reply.fewest_pages})'}",

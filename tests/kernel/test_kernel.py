@@ -38,7 +38,7 @@ async def test_workers_bound_what_runs_at_once(autojump_clock, workers, seconds)
         address = supervisor.spawn("a", Doer, rank=1, workers=workers, capacity=1)
         async with trio.open_nursery() as nursery:
             for _ in range(4):
-                nursery.start_soon(address.ask, Do(lambda _: trio.sleep(1)))
+                nursery.start_soon(address.ask, Do(lambda _: trio.sleep(1)))  # noqa: ASYNC105
     assert trio.current_time() == seconds
 
 
@@ -101,7 +101,7 @@ async def test_stopping_answers_everyone():
 
     async def ask(address):
         with pytest.raises((ActorDied, ActorStopped)) as caught:
-            await address.ask(Do(lambda _: trio.sleep_forever()))
+            await address.ask(Do(lambda _: trio.sleep_forever()))  # noqa: ASYNC105
         errors.append(caught.type)
 
     async with supervise() as supervisor, trio.open_nursery() as nursery:

@@ -53,6 +53,13 @@ async def test_stretch_moves_measures_between_systems(agent):
     assert not (await piece.call("layout_set_stretch", from_=3, value=1))["changed"]
 
 
+async def test_a_stretch_without_effect_is_warned_of(agent):
+    music = [bar(breaks="line"), bar(), *[bar(rest())] * 4, bar()]
+    piece = await agent.open(score(music, style=RESTS))
+    assert warned(await piece.call("layout_set_stretch", from_=1, value=2), "no measure's width")
+    assert warned(await piece.call("layout_set_stretch", from_=5, value=2), "stretches is 7")
+
+
 @pytest.mark.parametrize("method", ["lock", "breaks"])
 async def test_systems_every_counts_past_pickups_and_restarts_at_sections(agent, method):
     music = [

@@ -1,5 +1,5 @@
 from castoff.actors.engraver import CountLayouts
-from castoff.engraving.casting.fit import MAX_LAYOUTS
+from castoff.engraving.casting.trials import MAX_LAYOUTS
 from tests.support.client import spans
 from tests.support.scores import bar, frame, score, tune
 
@@ -42,6 +42,16 @@ async def test_the_staff_shrinks_no_more_than_it_must(agent, folder):
     await piece.call("score_undo")
     larger = await piece.call("layout_fit_pages", pages=1, min_spatium_mm=reply["spatiumMm"] + 0.02)
     assert not larger["fitted"]
+
+
+async def test_breaks_that_do_no_harm_stay_and_the_rest_is_evened_out(agent):
+    music = tune(60)
+    music[25] = bar(breaks="line")
+    piece = await agent.open(score(music, music, style={"spatium": 2.2}))
+    reply = await piece.call("layout_fit_pages", pages=1)
+    kept = {"measure": 26, "kind": "line"} not in reply["removedBreaks"]
+    assert not kept or 26 in [last for _, last in spans(reply)]
+    assert min(last - first for first, last in spans(reply)) >= 4
 
 
 async def test_a_count_out_of_reach_makes_no_version(fake_agent):

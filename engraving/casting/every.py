@@ -1,0 +1,118 @@
+"""The same number of measures on each system."""
+
+from collections.abc import Iterator, Sequence
+
+from castoff.engraving import words
+from castoff.engraving.casting import breaks, probes
+from castoff.engraving.casting.breaks import ENDING, BreakAt, Span, whole_units
+from castoff.engraving.draft import Draft
+from castoff.engraving.layout import Box, Layout
+from castoff.engraving.plan import LayOut, Outcome, Plan, WhichEngine, ask
+
+# A lock squeezes a little without harm. Past this, notes begin to crowd.
+CRUSHED = 1.05
+
+
+def _groups(draft: Draft, boxes: Sequence[Box], every: int, count_pickup: bool) -> Iterator[Span]:
+    """A multimeasure rest counts once. The count starts again wherever a system must."""
+    measures, ends = draft.outline.measures, breaks.forced_ends(draft)
+    # Measures that a repeat sign ties together go as one unit.
+    units: list[list[Box]] = []
+    for box in boxes:
+        if units and measures[box.first - 2].in_measure_repeat:
+            units[-1].append(box)
+        else:
+            units.append([box])
+    first, counted = boxes[0].first, 0
+    for unit in units:
+        size = sum(count_pickup or not measures[box.first - 1].pickup for box in unit)
+        if counted and counted + size > every:
+            yield first, unit[0].first - 1
+            first, counted = unit[0].first, 0
+        counted += size
+        if counted >= every or unit[-1].last in ends or unit is units[-1]:
+            yield first, unit[-1].last
+            first, counted = unit[-1].last + 1, 0
+
+
+def systems_every(
+    draft: Draft,
+    every: int,
+    asked: Span,
+    *,
+    lock: bool,
+    systems_per_page: int | None,
+    count_pickup: bool,
+) -> Plan[Outcome[list[BreakAt]]]:
+    engine = yield from ask(WhichEngine())
+    before = yield from ask(LayOut(draft, fresh=False))
+    first, last = whole_units(draft, before, *asked)
+    warnings = []
+    if (first, last) != asked:
+        warnings.append(f"The range became {first}-{last}, to keep a rest or repeat sign whole.")
+    if lock and not breaks.can_lock(draft, engine):
+        lock = False
+        why = "This score's file version" if engine.has_locks else "This engine"
+        warnings.append(f"{why} has no system locks, so line breaks were written.")
+
+    cleared = breaks.unbroken(draft, first, last, frozenset({"line", "nobreak"}))
+    kept = [
+        BreakAt(m, k) for m in range(first, last + 1) for k in sorted(cleared.breaks(m) & ENDING)
+    ]
+    kept += [
+        BreakAt(f.after, k)
+        for f in cleared.frames
+        for k in sorted(f.breaks - {"line"})
+        if first <= f.after <= last
+    ]
+    boxes = [box for box in before.boxes if first <= box.first <= last]
+    systems = list(_groups(cleared, boxes, every, count_pickup))
+    # A lock starts a system by itself. Breaks need one more, before the range.
+    lead_in = [] if lock or first == 1 else [(1, first - 1)]
+    edited = breaks.with_systems(cleared, lead_in + systems, lock=lock)
+    page_ends = _page_ends(cleared, systems, systems_per_page) if systems_per_page else []
+    edited = breaks.with_page_ends(edited, page_ends)
+
+    layout = yield from ask(LayOut(edited, fresh=False))
+    landed = {(system.first, system.last) for system in layout.systems}
+    if split := [words.span(*system) for system in systems if system not in landed]:
+        warnings.append(
+            f"These systems are too full and could not be held together: {words.listing(split)}. "
+            "Lower the spatium, or raise spacingDensity."
+        )
+    elif systems_per_page:
+        chosen = {*page_ends, *breaks.forced_page_ends(cleared), last}
+        ends = {system.page: system.last for system in layout.systems}
+        if short := [p for p, end in ends.items() if first <= end <= last and end not in chosen]:
+            warnings.append(
+                f"Page {words.listing(short)} has no room for {systems_per_page} systems."
+            )
+    if lock:
+        warnings += yield from crushed(edited, layout, first, last)
+    did = f"{every} measures a system in {words.span(first, last)}"
+    return Outcome(edited, did, kept, warnings)
+
+
+def _page_ends(draft: Draft, systems: Sequence[Span], per_page: int) -> list[int]:
+    forced, ends, counted = breaks.forced_page_ends(draft), [], 0
+    for _, last in systems:
+        counted += 1
+        if counted == per_page or last in forced:
+            ends.append(last)
+            counted = 0
+    return ends
+
+
+def crushed(draft: Draft, layout: Layout, first: int, last: int) -> Plan[list[str]]:
+    fullness = yield from probes.fullness(draft, layout)
+    tight = [
+        f"{words.span(system.first, system.last)} ({full:.0%})"
+        for system, full in zip(layout.systems, fullness, strict=True)
+        if full > CRUSHED and first <= system.first <= last
+    ]
+    if not tight:
+        return []
+    return [
+        f"Locks crush these systems, which need more than a line: {words.listing(tight)}. "
+        "Notes may touch. Use fewer measures or a smaller spatium."
+    ]

@@ -2,31 +2,40 @@
 
 import hashlib
 import os
+import re
 import stat
 import unicodedata
 from pathlib import Path
-from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from castoff.engraving import archive, limits
 from castoff.engraving.errors import BadFile, InvalidArgument, NotFound, TooLarge
 
 _QUOTES = ("''", '""', "“”", "‘’")
+_FILE_ADDRESS = re.compile(r"file:(?://([^/]*))?(/.*)", re.IGNORECASE | re.DOTALL)
+_BESIDE = (
+    archive.STYLE,
+    archive.CONTAINER,
+    "chordlist.xml",
+    "audiosettings.json",
+    "viewsettings.json",
+    "automation.json",
+    "Excerpts/*/*",
+)
 
 
 def user_path(text: str) -> Path:
     """Takes `~`, a `file://` address, quotes around it, and either Unicode form of a name."""
-    if not text.strip() or "\0" in text:
-        raise InvalidArgument("The path is empty or holds a NUL. Send the path of a file.")
     if not os.path.lexists(text):
         text = text.strip()
         if len(text) > 2 and text[0] + text[-1] in _QUOTES:
             text = text[1:-1]
-        if text.lower().startswith("file://"):
-            address = urlsplit(text, allow_fragments=False)
-            if address.netloc not in ("", "localhost"):
+        if address := _FILE_ADDRESS.fullmatch(text):
+            if address[1] not in (None, "", "localhost"):
                 raise InvalidArgument(f"{text} is on another machine. Send a local path.")
-            text = url2pathname(address.path)
+            text = url2pathname(address[2])
+    if not text or re.search("[\0\ud800-\udfff]", text):
+        raise InvalidArgument("The path is empty or is not text. Send the path of a file.")
     path = Path(os.path.expanduser(text)).absolute()
     found = Path(path.anchor)
     for step in path.parts[1:]:
@@ -50,34 +59,40 @@ def read_file(path: Path) -> bytes:
     except (FileNotFoundError, NotADirectoryError):
         raise NotFound(f"There is no file {path}. Send the full path of one that exists.") from None
     except (OSError, ValueError) as error:
-        raise BadFile(f"{path} cannot be read: {error}.") from None
+        raise BadFile(f"{path} cannot be read: {getattr(error, 'strerror', error)}.") from None
 
 
 def files_beside(path: Path) -> dict[str, bytes]:
-    """What belongs to an uncompressed 4.x score, under its names in an .mscz."""
+    """What MuseScore reads with an uncompressed 4.x score, under its names in an .mscz."""
     folder = path.parent
-    found: dict[str, Path] = {}
-    # MuseScore gives each uncompressed score a folder. With several, the rest is nobody's.
-    if sum(other.suffix.lower() == ".mscx" for other in folder.iterdir()) <= 1:
-        for pattern in (
-            archive.STYLE,
-            "chordlist.xml",
-            "audiosettings.json",
-            "viewsettings.json",
-            "automation.json",
-            "Excerpts/*/*",
-            "Pictures/*",
-        ):
-            found |= {f.relative_to(folder).as_posix(): f for f in sorted(folder.glob(pattern))}
-    elif (folder / archive.STYLE).is_file():
-        found[archive.STYLE] = folder / archive.STYLE
-    if archive.STYLE not in found and path.with_suffix(".mss").is_file():
+
+    def find(*patterns: str) -> dict[str, Path]:
+        files = (file for pattern in patterns for file in sorted(folder.glob(pattern)))
+        return {
+            file.relative_to(folder).as_posix(): file
+            for file in files
+            if os.path.isfile(file) and not file.name.startswith(".")
+        }
+
+    found = find(*_BESIDE)
+    if archive.STYLE not in found and os.path.isfile(path.with_suffix(".mss")):
         found[archive.STYLE] = path.with_suffix(".mss")
-    found = {name: f for name, f in found.items() if f.is_file() and f.name[0] != "."}
-    size = sum(file.stat().st_size for file in found.values())
-    if len(found) > limits.ZIP_ENTRIES or size > limits.UNZIPPED_BYTES:
-        raise TooLarge(f"The parts and pictures beside {path} are too many or too large.")
-    return {name: read_file(file) for name, file in found.items()}
+    files = _read_all(found, path)
+    # Only those it shows: beside a score in the home folder lie the user's photographs.
+    shown = {
+        f"Pictures/{name.decode(errors='replace')}"
+        for text in (read_file(path), *files.values())
+        for name in re.findall(rb"<path>([^<]{1,255})</path>", text)
+    }
+    pictures = {name: file for name, file in find("Pictures/*").items() if name in shown}
+    return files | _read_all(pictures, path)
+
+
+def _read_all(files: dict[str, Path], score: Path) -> dict[str, bytes]:
+    size = sum(file.stat().st_size for file in files.values())
+    if len(files) > limits.ZIP_ENTRIES or size > limits.UNZIPPED_BYTES:
+        raise TooLarge(f"The parts and pictures beside {score} are too many or too large.")
+    return {name: read_file(file) for name, file in files.items()}
 
 
 def fingerprint(data: bytes) -> str:

@@ -1,6 +1,7 @@
 """The zip around a score. Entries are only ever held in memory, never unpacked to disk."""
 
 import io
+import struct
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Mapping
@@ -13,37 +14,59 @@ CONTAINER = "META-INF/container.xml"
 STYLE = "score_style.mss"
 EXCERPTS = "Excerpts/"
 
+_DIRECTORY_ENTRY = b"PK\x01\x02"
+# zipfile unpacks these in bounded steps, and the others without a bound.
+_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    struct.error,
+    EOFError,
+    OSError,
+    OverflowError,
+    RuntimeError,
+    ValueError,
+)
+
 
 @contextmanager
 def _opened(data: bytes) -> Iterator[zipfile.ZipFile]:
+    # Counted first, because merely listing a million entries takes a gigabyte.
+    if data.count(_DIRECTORY_ENTRY) > limits.ZIP_ENTRIES:
+        raise TooLarge(f"The zip has over {limits.ZIP_ENTRIES:,} entries.")
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             yield archive
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError) as error:
+    except _DAMAGE as error:
         raise BadFile(
             f"The file is a zip that is cut off or damaged ({error}). Save or copy it again."
         ) from None
 
 
+def _is_file(entry: zipfile.ZipInfo) -> bool:
+    return not entry.filename.endswith(("/", "\\"))
+
+
 def names(data: bytes) -> list[str]:
     with _opened(data) as archive:
-        return [entry.filename for entry in archive.infolist() if not entry.is_dir()]
+        return [entry.filename for entry in archive.infolist() if _is_file(entry)]
 
 
 def unzip(data: bytes, wanted: Callable[[str], bool] = lambda name: True) -> dict[str, bytes]:
     with _opened(data) as archive:
         entries = archive.infolist()
-        if len(entries) > limits.ZIP_ENTRIES:
-            raise TooLarge(
-                f"The zip has {len(entries):,} entries; the limit is {limits.ZIP_ENTRIES:,}."
-            )
         if sum(entry.file_size for entry in entries) > limits.UNZIPPED_BYTES:
             raise TooLarge(
                 f"The zip unpacks to over {limits.UNZIPPED_BYTES // limits.MEGABYTE} MB."
             )
         files = {}
         for entry in entries:
-            if not entry.is_dir() and wanted(entry.filename):
+            if _is_file(entry) and wanted(entry.filename):
+                if entry.flag_bits & 1 or entry.compress_type not in _METHODS:
+                    raise BadFile(
+                        "The zip has a password or a compression that MuseScore does not read. "
+                        "Unzip it, and send the score inside."
+                    )
                 with archive.open(entry) as stream:
                     # Reading by the declared size bounds an entry that lies about it.
                     files[entry.filename] = stream.read(entry.file_size + 1)

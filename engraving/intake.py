@@ -5,7 +5,7 @@ The content decides what a file is, never its name: backups and renamed files ar
 
 import posixpath
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -22,6 +22,7 @@ _NOT_SCORES = {
     b"\xff\xd8\xff": "a picture",
 }
 _MUSICXML_ROOTS = ("score-partwise", "score-timewise")
+_AS_MUSESCORE_WRITES = re.compile(rb'<\?xml version="1.0" encoding="UTF-8"\?>\n<museScore ')
 
 
 @dataclass(frozen=True)
@@ -39,8 +40,8 @@ def file_version(root: xml.Element) -> int:
     return int(found[1]) * 100 + int(found[2].ljust(2, "0"))
 
 
-def recognise(data: bytes, beside: Mapping[str, bytes] | None = None) -> Source:
-    """`beside` holds the files that belong to a bare .mscx, under their names in an .mscz."""
+def recognise(data: bytes, beside: Callable[[], Mapping[str, bytes]] = dict) -> Source:
+    """`beside` reads the files that belong to a bare 4.x .mscx, under their names in an .mscz."""
     if not data.strip():
         raise BadFile(f"The file is empty. {ACCEPTED}")
     for magic, what in _NOT_SCORES.items():
@@ -50,12 +51,14 @@ def recognise(data: bytes, beside: Mapping[str, bytes] | None = None) -> Source:
         return _from_zip(archive.unzip(data, _is_content))
     if b"<" not in data[:1024]:
         raise BadFile(f"The file is neither XML nor a zip. {ACCEPTED}")
-    return _from_xml(data, "score.mscx", beside or {})
+    root = _parse(data, "The file")
+    has_folder = root.tag == "museScore" and file_version(root) >= 400
+    return _from_xml(root, "score.mscx", beside() if has_folder else {})
 
 
 def _is_content(name: str) -> bool:
     steps = name.replace("\\", "/").split("/")
-    if ".." in steps or not steps[0]:
+    if ".." in steps or re.fullmatch(r"([A-Za-z]:)?", steps[0]):
         raise BadFile(f"The zip has an entry outside its own folder, {name[:80]!r}.")
     return "__MACOSX" not in steps and not steps[-1].startswith(("._", ".DS_Store"))
 
@@ -70,7 +73,16 @@ def _from_zip(files: dict[str, bytes]) -> Source:
         for name, content in files.items()
         if name.startswith(folder) and name != main
     }
-    return _from_xml(files[main], main.removeprefix(folder), rest)
+    return _from_xml(_parse(files[main], "The file"), main.removeprefix(folder), rest)
+
+
+def _listed(files: Mapping[str, bytes]) -> list[str]:
+    return [
+        posixpath.normpath(name.removesuffix(archive.CONTAINER) + listed.get("full-path", ""))
+        for name, content in files.items()
+        if name.endswith(archive.CONTAINER)
+        for listed in xml.parse(content, archive.CONTAINER).iter("{*}rootfile")
+    ]
 
 
 def _main_of(files: Mapping[str, bytes]) -> str:
@@ -80,13 +92,12 @@ def _main_of(files: Mapping[str, bytes]) -> str:
         if name.lower().endswith((".mscx", ".musicxml", ".xml"))
         and not re.search(r"(^|/)(META-INF|Excerpts)/|(^|/)chordlist\.xml$", name)
     ]
-    for name, content in files.items():
-        if name.endswith(archive.CONTAINER):
-            for listed in xml.parse(content, "The zip's list of contents").iter("{*}rootfile"):
-                path = name.removesuffix(archive.CONTAINER) + listed.get("full-path", "")
-                if posixpath.normpath(path) in scores:
-                    return posixpath.normpath(path)
+    for name in _listed(files):
+        if name in scores:
+            return name
     scores = [name for name in scores if name.lower().endswith(".mscx")] or scores
+    if not scores and any(name.lower().endswith((".mscz", ".mxl")) for name in files):
+        raise BadFile("The zip holds a score that is itself a zip. Unzip it, and send that score.")
     if not scores:
         raise BadFile(f"The zip holds no score. {ACCEPTED}")
     if len(scores) > 1:
@@ -94,13 +105,16 @@ def _main_of(files: Mapping[str, bytes]) -> str:
     return scores[0]
 
 
-def _from_xml(data: bytes, name: str, rest: Mapping[str, bytes]) -> Source:
-    root = xml.parse(data, "The file")
-    for entity in root.iter(etree.Entity):
-        raise BadFile(
-            f"The file uses the XML entity {entity.text}, and castoff expands none. "
-            "Export it again, or write the text out in its place."
-        )
+def _parse(data: bytes, what: str) -> xml.Element:
+    root = xml.parse(data, what)
+    # One that is used in an attribute leaves no node, so the declarations are looked at too.
+    declared = root.getroottree().docinfo.internalDTD
+    if next(root.iter(etree.Entity), None) is not None or (declared and declared.entities()):
+        raise BadFile(f"{what} {xml.ENTITIES}")
+    return root
+
+
+def _from_xml(root: xml.Element, name: str, rest: Mapping[str, bytes]) -> Source:
     if root.tag == "museScore":
         return _musescore(root, name, rest)
     if root.tag in _MUSICXML_ROOTS:
@@ -124,7 +138,11 @@ def _musescore(root: xml.Element, name: str, rest: Mapping[str, bytes]) -> Sourc
     staves = root.findall("Score/Staff") or root.findall("Staff")
     _check_length(len(staves[0].findall("Measure")) if staves else 0)
     name = posixpath.splitext(name)[0] + ".mscx"
-    files = {name: xml.serialise(root), **rest}
+    files = {name: xml.serialise(root)}
+    files |= {other: _cleaned(other, rest[other]) for other in _in_order(rest) if other != name}
+    for entry in files:
+        if re.search("[\x00-\x1f\ud800-\udfff\ufffe\uffff]", entry):
+            raise BadFile(f"The score holds a file whose name is not text, {entry[:80]!r}.")
     inline = root.find("Score/Style")
     if version >= 400 and archive.STYLE not in files:
         sheet = xml.new("museScore", version=root.get("version", ""))
@@ -134,23 +152,54 @@ def _musescore(root: xml.Element, name: str, rest: Mapping[str, bytes]) -> Sourc
     return Source("mscz", archive.zipped(files), version)
 
 
+def _in_order(files: Mapping[str, bytes]) -> list[str]:
+    """The order of the entries is the order of the parts, which zipping again shuffles."""
+    listed = {name: at for at, name in enumerate(_listed(files))}
+
+    def place(name: str) -> tuple[int, int]:
+        numbered = re.match(rf"{archive.EXCERPTS}([0-9]{{1,6}})_", name)
+        return int(numbered[1]) if numbered else -1, listed.get(name, len(listed))
+
+    return sorted(files, key=place)
+
+
+def _cleaned(name: str, data: bytes) -> bytes:
+    """Parts can be many times the score's size, so those that are plainly whole are not parsed."""
+    whole = _AS_MUSESCORE_WRITES.match(data) and data[-64:].rstrip().endswith(b"</museScore>")
+    if whole or not name.lower().endswith((".mscx", ".mss")):
+        return data
+    return xml.serialise(_parse(data, name))
+
+
 def _musicxml(root: xml.Element) -> Source:
     if root.tag == "score-timewise":
         _make_partwise(root)
+    # A part may leave out its id, and then the embedded engine drops its music.
+    for listed, part in zip(
+        root.iterfind("part-list/score-part"), root.iterfind("part"), strict=False
+    ):
+        if not part.get("id"):
+            part.set("id", listed.get("id", ""))
     _check_length(max((len(part.findall("measure")) for part in root.iterfind("part")), default=0))
     return Source("musicxml", xml.serialise(root))
 
 
 def _make_partwise(root: xml.Element) -> None:
     """MuseScore reads only the form that has measures inside parts."""
+    _check_length(len(root.findall("measure")))
     root.tag = "score-partwise"
     parts: dict[str, xml.Element] = {}
-    for measure in root.findall("measure"):
+    for count, measure in enumerate(root.findall("measure")):
         root.remove(measure)
         for bar in measure.findall("part"):
             name = bar.attrib.pop("id", "")
             if name not in parts:
                 parts[name] = etree.SubElement(root, "part", id=name)
+            if len(parts[name]) != count:
+                raise BadFile(
+                    f"Part {name[:60]!r} is not in each of the first {count + 1} measures exactly "
+                    "once, so its music cannot be lined up. Export the file again."
+                )
             bar.tag = "measure"
             bar.attrib.update(measure.attrib)
             parts[name].append(bar)

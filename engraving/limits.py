@@ -6,6 +6,6 @@ FILE_BYTES = 100 * MEGABYTE
 UNZIPPED_BYTES = 256 * MEGABYTE
 ZIP_ENTRIES = 4096
 XML_DEPTH = 256  # libxml2's own, which holds as long as `huge_tree` stays off
-XML_ELEMENTS = 4_000_000  # in one document; a parsed element costs some 300 bytes
+XML_ELEMENTS = 4_000_000  # with their attributes, in one document; each costs some 300 bytes
 MEASURES = 20_000
 PAGE_PIXELS = 100_000_000

@@ -10,8 +10,9 @@ from castoff.engraving.errors import BadFile, TooLarge
 
 Element: TypeAlias = etree._Element
 
+ENTITIES = "uses XML entities, and castoff expands none. Export it again, or write their text out."
 _CDATA_OR_BARE_AMPERSAND = re.compile(
-    rb"(<!\[CDATA\[.*?\]\]>)|&(?!(?:amp|lt|gt|quot|apos|#[0-9]+|#x[0-9a-fA-F]+);)", re.DOTALL
+    rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#[0-9]+|#x[0-9a-fA-F]+);)", re.DOTALL
 )
 
 
@@ -20,9 +21,16 @@ def mend(data: bytes) -> bytes:
     return _CDATA_OR_BARE_AMPERSAND.sub(lambda found: found[1] or b"&amp;", data)
 
 
+def _nodes(data: bytes) -> int:
+    """Roughly what parsing would have to allocate, without parsing."""
+    return data.count(b"<") - data.count(b"</") + data.count(b"=") + data.count(b"&")
+
+
 def parse(data: bytes, what: str = "The score") -> Element:
-    if data.count(b"<") > 2 * limits.XML_ELEMENTS:
-        raise TooLarge(f"{what} has over {limits.XML_ELEMENTS:,} XML elements. Split it up.")
+    if len(data) > limits.XML_ELEMENTS and _nodes(data) > limits.XML_ELEMENTS:
+        raise TooLarge(
+            f"{what} has over {limits.XML_ELEMENTS:,} XML elements and attributes. Split it up."
+        )
     parser = etree.XMLParser(resolve_entities=False, no_network=True, load_dtd=False)
     try:
         try:
@@ -34,8 +42,11 @@ def parse(data: bytes, what: str = "The score") -> Element:
     except etree.XMLSyntaxError as error:
         if "Excessive depth" in error.msg:
             raise TooLarge(f"{what} nests XML over {limits.XML_DEPTH} levels deep.") from None
+        if "entity amplification" in error.msg:
+            raise BadFile(f"{what} {ENTITIES}") from None
+        cause = " ".join(error.msg.split())
         raise BadFile(
-            f"{what} is cut off or is not well-formed XML ({error.msg}). Save or export it again."
+            f"{what} is cut off or is not well-formed XML ({cause}). Save or export it again."
         ) from None
 
 

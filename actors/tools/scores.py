@@ -57,12 +57,9 @@ def part_names(score: Score) -> list[PartName]:
 def _read(path: Path) -> tuple[bytes, intake.Source]:
     data = paths.read_file(path)
     try:
-        source = intake.recognise(data)
-        if not data.startswith(b"PK") and (source.version or 0) >= 400:
-            source = intake.recognise(data, paths.files_beside(path))
+        return data, intake.recognise(data, lambda: paths.files_beside(path))
     except (BadFile, TooLarge) as refusal:
         raise type(refusal)(f"{path}: {refusal}") from None
-    return data, source
 
 
 @tool(

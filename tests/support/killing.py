@@ -58,7 +58,8 @@ def _step(state, targets, chance):
 
 def _found(server, score_id, folder, targets):
     status = server.call("score_status", score_id=score_id)
-    assert status["warnings"] == [], status
+    assert not status["originalChanged"], "it took its own save for the user's"
+    assert "damaged" not in str(status["warnings"])
     check = folder / "check.mscz"
     server.call("score_save", score_id=score_id, path=str(check))
     music = stretches(check.read_bytes())

@@ -5,9 +5,15 @@ from typing import Any
 import msgspec
 
 
+def _anything(kind: type) -> dict[str, Any]:
+    if kind is not object:
+        raise NotImplementedError
+    return {"description": "Any JSON value"}
+
+
 def schema_of(struct: type[msgspec.Struct]) -> dict[str, Any]:
     """With every `$ref` inlined: clients refuse a tool whose schema is a reference."""
-    whole = msgspec.json.schema(struct)
+    whole = msgspec.json.schema(struct, schema_hook=_anything)
     definitions = whole.pop("$defs", {})
 
     def inline(node: Any) -> Any:

@@ -39,7 +39,7 @@ class Services:
         engraver = spawn("engraver", lambda: Engraver(settings, pool), rank=2, workers=MANY)
         render = spawn("render", lambda: Render(engraver), rank=3, workers=MANY)
         overlap = spawn("overlap", lambda: Overlap(engraver), rank=3, workers=MANY)
-        oracles = Oracles(engraver, overlap, font_folders(settings))
+        oracles = Oracles(engraver, overlap, font_folders(settings), settings.patient)
         library = spawn(
             "library", lambda: Library(settings, supervisor, oracles), rank=SCORE_RANK + 1
         )

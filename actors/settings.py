@@ -30,6 +30,8 @@ class Settings:
     idle_seconds: float
     # What children inherit.
     environ: Mapping[str, str]
+    # On the command line no client is about to give up, so a search may take its time.
+    patient: bool = False
 
     @classmethod
     def read(cls, environ: Mapping[str, str] | None = None) -> "Settings":

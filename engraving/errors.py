@@ -19,6 +19,10 @@ class BadFile(Refusal):
     code = "BAD_FILE"
 
 
+class NotAScore(BadFile):
+    """Well-formed XML of some other kind."""
+
+
 class TooNew(Refusal):
     code = "TOO_NEW"
 

@@ -12,7 +12,7 @@ from typing import Literal
 from lxml import etree
 
 from castoff.engraving import archive, limits, xml
-from castoff.engraving.errors import BadFile, TooLarge
+from castoff.engraving.errors import BadFile, NotAScore, TooLarge
 
 ACCEPTED = "Send a .mscz, .mscx, .musicxml, .xml or .mxl file."
 _NOT_SCORES = {
@@ -119,7 +119,7 @@ def _from_xml(root: xml.Element, name: str, rest: Mapping[str, bytes]) -> Source
         return _musescore(root, name, rest)
     if root.tag in _MUSICXML_ROOTS:
         return _musicxml(root)
-    raise BadFile(f"The file is XML, but <{root.tag!s:.60}> is not a score. {ACCEPTED}")
+    raise NotAScore(f"The file is XML, but <{root.tag!s:.60}> is not a score. {ACCEPTED}")
 
 
 def _check_length(measures: int) -> None:

@@ -11,11 +11,11 @@ import typer
 import castoff
 from castoff.actors.cli.casting import balance, fit
 from castoff.actors.cli.doctor import doctor
+from castoff.actors.cli.options import BAD_INPUT
 from castoff.actors.cli.parts import parts
+from castoff.actors.cli.proofing import check, fix
 from castoff.actors.cli.serve import serve
 from castoff.engraving.errors import Refusal
-
-BAD_INPUT = 2
 
 app = typer.Typer(
     add_completion=False,
@@ -23,7 +23,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (serve, fit, balance, parts, doctor):
+for command in (serve, fit, balance, check, fix, parts, doctor):
     app.command()(command)
 
 

@@ -4,9 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from castoff.actors.cli.options import Output, Overwrite, PartOption, ScorePath
-
-NO_FIT = 1
+from castoff.actors.cli.options import NO_FIT, Output, Overwrite, PartOption, ScorePath
 
 
 def _recast(

@@ -1,8 +1,12 @@
-"""Arguments that several commands share."""
+"""Arguments and exit codes that several commands share."""
 
 from typing import Annotated
 
 import typer
+
+# Exit codes.
+FAULTS_FOUND = NO_FIT = 1
+BAD_INPUT = 2
 
 ScorePath = Annotated[
     str, typer.Argument(metavar="SCORE", help="A .mscz, .mscx, .musicxml, .xml or .mxl file.")

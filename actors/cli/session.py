@@ -41,8 +41,10 @@ class Session:
         return await self.toolbox.call(tool, given, self._say)
 
     async def _say(self, text: str) -> None:
+        if self._counting:
+            return
         self._bar.update(self._task, description=text)
-        if not err.is_terminal and not self._counting:
+        if not err.is_terminal:
             err.print(text)
 
     def count_to(self, total: int) -> None:
@@ -102,7 +104,8 @@ def in_session(work: Callable[[Session], Awaitable[R]]) -> R:
             raise typer.Exit(128 + await anext(signals))
 
     async def main(history: Path) -> R:
-        own = replace(settings, work=history, readonly=(*settings.readonly, settings.work))
+        readonly = (*settings.readonly, settings.work)
+        own = replace(settings, work=history, readonly=readonly, patient=True)
         async with supervise() as supervisor, trio.open_nursery() as nursery:
             nursery.start_soon(stop_on_signal)
             result = await work(Session(open_toolbox(supervisor, own), bar))

@@ -30,6 +30,8 @@ from castoff.kernel import Address, sole_exception
 
 R = TypeVar("R")
 
+PATIENT_SECONDS = 900.0
+
 
 @dataclass(frozen=True)
 class Oracles:
@@ -38,6 +40,7 @@ class Oracles:
     engraver: Address
     overlap: Address
     font_folders: tuple[Path, ...]
+    patient: bool
 
 
 def _step(plan: Plan[Any], answer: object, error: Refusal | None) -> tuple[bool, Any]:
@@ -53,7 +56,8 @@ class Driver:
     def __init__(self, oracles: Oracles, progress: Progress) -> None:
         self._oracles = oracles
         self._progress = progress
-        self._deadline = trio.current_time() + SEARCH_SECONDS
+        seconds = PATIENT_SECONDS if oracles.patient else SEARCH_SECONDS
+        self._deadline = trio.current_time() + seconds
 
     async def run(self, plan: Plan[R]) -> R:
         """A refusal from an actor is raised inside the plan, which may catch it."""

@@ -9,9 +9,11 @@ import msgspec
 from castoff.engraving.draft import Draft
 from castoff.engraving.ink.marks import Mark
 from castoff.engraving.ink.sheet import Sheet
-from castoff.engraving.ink.svg import Rect
+from castoff.engraving.ink.svg import Rect, around
 from castoff.engraving.layout import Layout, System
 from castoff.engraving.proof.profiles import Profile
+
+NARROWEST_PICTURE = 40.0  # sp
 
 Severity = Literal["error", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
@@ -95,6 +97,15 @@ class Evidence:
 
 def area_of(system: System) -> Rect:
     return Rect(system.left, system.y, system.right, system.bottom)
+
+
+def surroundings(finding: Finding, layout: Layout) -> tuple[Rect, Rect]:
+    """What to outline in a picture of it, and how much of the page shows where that is."""
+    area = finding.area or area_of(layout.system_of(finding.measure))
+    staves = [mark.staff.rect for mark in finding.marks if mark.staff]
+    beside = (Rect(area.left, staff.top, area.right, staff.bottom) for staff in staves)
+    across = max((NARROWEST_PICTURE - area.right + area.left) / 2, 3)
+    return area, around([area, *beside]).grown(across, 7)
 
 
 def on_system(

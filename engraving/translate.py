@@ -120,6 +120,8 @@ def engine_copy(draft: Draft) -> bytes:
             staff.set("id", staff.get("id", str(number)))
     for slur in list(score.iter("Slur")):
         _colour_segments(slur)
+    for offset in score.iterfind(".//Lyrics/offset"):  # 4.0 adds a syllable's x twice.
+        offset.set("x", f"{xml.number(offset.get('x'), 0) / 2:g}")
     root.set("version", "4.00")
     sheet.set("version", "4.00")
     return draft.pack(xml.serialise(root), xml.serialise(sheet))

@@ -87,16 +87,19 @@ class Nudger:
             others = [name for name in finding.elements if name != mark.id]
             alone = self._with_twins(mark.id)
             line = self._line(alone, others)
+            # A syllable never leaves its line: only the whole line goes up or down.
+            sung = mark.type == "LYRICS"
+            whole = self._line(alone, ()) if sung else line
             if finding.kind == "collision":
-                found += self._escapes(finding, line, vertical=True, sideways=False)
-                apart = len(line) > len(alone)
-                extra = _FOR_LEAVING_GROUP * (2 if mark.type == "LYRICS" else 1) * apart
+                found += self._escapes(finding, line, vertical=line == whole, sideways=False)
+                apart = len(line) > len(alone) and not sung
+                extra = _FOR_LEAVING_GROUP * apart
                 found += self._escapes(finding, alone, vertical=apart, sideways=True, extra=extra)
             elif finding.move:
                 back = 1 if mark is finding.marks[0] else -1
                 dx, dy = (back * by for by in finding.move)
                 found += self._nudges(finding, alone if dx else line, dx, dy, back < 0)
-            found += self._hand_back(finding, alone)
+            found += self._hand_back(finding, whole if sung else alone)
         return sorted(found, key=lambda nudge: nudge.cost)
 
     def _with_twins(self, name: str) -> list[str]:
@@ -132,7 +135,8 @@ class Nudger:
         for clearance, penalty in ((CLEARANCE, 0.0), (TIGHT, _FOR_TIGHT)):
             if sideways and (step := drawing.sidestep(group, clearance, aside)):
                 yield from self._nudges(finding, names, step, 0, penalty)
-            shifts = [0.0] * vertical + [aside * part for part in (-1, -0.5, 0.5, 1)] * sideways
+            slanting = sideways and group[0].type != "LYRICS"
+            shifts = [0.0] * vertical + [aside * part for part in (-1, -0.5, 0.5, 1)] * slanting
             for dx in shifts:
                 for direction in (UP, DOWN):
                     if dy := drawing.escape(group, direction, dx, clearance=clearance, reach=reach):

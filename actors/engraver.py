@@ -11,6 +11,7 @@ from castoff.actors.engines.protocol import Engine
 from castoff.actors.settings import Settings
 from castoff.actors.threads import compute
 from castoff.engraving.draft import Draft
+from castoff.engraving.ink.colours import Colouring
 from castoff.engraving.intake import Source
 from castoff.engraving.layout import EngineInfo, Layout, Measured, arrange, spans
 from castoff.engraving.limits import MEGABYTE
@@ -36,6 +37,8 @@ class Normalise(Ask[bytes], frozen=True):
 class GetLayout(Ask[Layout], frozen=True):
     draft: Draft
     fresh: bool = True
+    # Measure the coloured copy, which is laid out alike.
+    coloured: bool = False
 
 
 class GetPdf(Ask[bytes], frozen=True):
@@ -83,8 +86,8 @@ class Engraver(Actor):
                 return engine.info
             case Normalise():
                 return await engine.normalise(message.source)
-            case GetLayout(draft, fresh):
-                return await self._layout(engine, draft, fresh)
+            case GetLayout(draft, fresh, coloured):
+                return await self._layout(engine, draft, fresh, coloured)
             case GetPdf(draft, fresh):
                 return self._pdfs.peek((draft.key, True)) or await self._pdfs.get(
                     (draft.key, fresh), lambda: engine.pdf(draft, fresh=fresh)
@@ -97,11 +100,12 @@ class Engraver(Actor):
                 return self._layout_count
         raise TypeError(message)
 
-    async def _layout(self, engine: Engine, draft: Draft, fresh: bool) -> Layout:
+    async def _layout(self, engine: Engine, draft: Draft, fresh: bool, coloured: bool) -> Layout:
         async def make() -> Layout:
             await compute(lambda: draft.document.style)  # The first use parses the document.
             self._layout_count += 1
-            measured = await engine.measure(draft, fresh=fresh)
+            loaded = draft.retouched(Colouring()) if coloured else draft
+            measured = await engine.measure(loaded, fresh=fresh)
             layout = arrange(draft, measured, await self._spans(engine, draft, measured))
             if layout.fresh:
                 self._layouts.put((draft.key, True), layout)

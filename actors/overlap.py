@@ -65,7 +65,6 @@ class Overlap(Actor):
     async def _sheet(self, draft: Draft, page: int, following: Sequence[int]) -> Sheet:
         async with trio.open_nursery() as nursery:  # Neither need wait for the other.
             nursery.start_soon(self._engraver.ask, GetLayout(draft))
-            nursery.start_soon(compute, elements_of, draft.document)
             svg = await self._svg(draft, page, following)
         layout = await self._engraver.ask(GetLayout(draft))
         setting = await compute(setting_of, draft, layout, page)

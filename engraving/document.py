@@ -2,6 +2,7 @@
 
 import hashlib
 import posixpath
+import threading
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any, TypeVar, cast
@@ -23,6 +24,7 @@ class Document:
         self.entry = entry
         self.full_score = full_score
         self._derived: dict[Callable[[Document], Any], Any] = {}
+        self._deriving: dict[Callable[[Document], Any], threading.Lock] = {}
 
     @property
     def is_part(self) -> bool:
@@ -58,7 +60,9 @@ class Document:
     def derived(self, derive: Callable[["Document"], T]) -> T:
         """`derive(self)`, worked out once. For small facts about the base."""
         if derive not in self._derived:
-            self._derived[derive] = derive(self)
+            with self._deriving.setdefault(derive, threading.Lock()):
+                if derive not in self._derived:
+                    self._derived[derive] = derive(self)
         return cast(T, self._derived[derive])
 
     # These go through `derived` because, before Python 3.12, one `cached_property` makes every

@@ -40,6 +40,8 @@ class LayOut(Question[Layout]):
     draft: Draft
     # Without it, pages and systems are right but positions may have drifted.
     fresh: bool = True
+    # Its ink will be asked for next, so lay out the coloured copy: one load then serves both.
+    to_survey: bool = False
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ Imports are inside the functions: without a chosen bridge none of the Cubase cod
 no other command pays for importing mcp.
 """
 
+import gc
 import json
 import os
 from typing import Annotated, Any
@@ -108,7 +109,12 @@ def _run(options: dict[str, str]) -> None:
 
         extend = extension(read_settings(**options))
 
+    # Importing mcp makes no garbage, and looking for some takes a tenth of the time.
+    gc.disable()
     from castoff.actors.frontend.stdio import serve as serve_stdio
+
+    gc.freeze()
+    gc.enable()
 
     serve_stdio(extend)
 

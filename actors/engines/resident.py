@@ -111,8 +111,20 @@ class ResidentStudio:
             return str(refusal)
         return None
 
-    async def attempt(self, draft: Draft, job: Callable[[Session], Awaitable[R]]) -> R | None:
-        """None if the job must go to a cold process, which will name any real fault."""
+    async def warm_up(self) -> None:
+        """Has one ready, while a cold process converts the score that it will be given."""
+        if await self.problem() is None:
+            seconds = PROBE_SECONDS * self._settings.timeout_factor
+            with suppress(Refusal):
+                await self._pool.ask(Converse(self._program, seconds, "", Session.of, False))
+
+    async def attempt(
+        self, draft: Draft, job: Callable[[Session], Awaitable[R]], *, keep: bool = False
+    ) -> R | None:
+        """None if the job must go to a cold process, which will name any real fault.
+
+        A retouched copy is as a rule wanted only once. `keep` says that it will be wanted again.
+        """
         if await self.problem():
             return None
 
@@ -120,7 +132,7 @@ class ResidentStudio:
             return await job(await Session.of(resident))
 
         seconds = self._settings.timeout("extension")
-        lasting = draft.retouch is None
+        lasting = keep or draft.retouch is None
         try:
             result = await self._pool.ask(
                 Converse(self._program, seconds, draft.subject, talk, lasting)

@@ -5,6 +5,8 @@ from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
+import trio
+
 from castoff.actors.engines import fonts, output
 from castoff.actors.engines.extension import Session
 from castoff.actors.engines.resident import ResidentStudio, svg_files
@@ -14,6 +16,7 @@ from castoff.actors.pool.home import Home
 from castoff.actors.settings import Settings
 from castoff.actors.threads import compute
 from castoff.engraving.draft import Draft
+from castoff.engraving.ink.colours import Colouring
 from castoff.engraving.intake import Source
 from castoff.engraving.layout import EngineInfo, Measured
 from castoff.kernel import Address
@@ -67,14 +70,21 @@ class Studio:
         draft: Draft,
         warm: Callable[[Session], Awaitable[R]],
         cold: Callable[[], Awaitable[R]],
+        *,
+        keep: bool = False,
     ) -> R:
-        result = await self.resident.attempt(draft, warm)
+        result = await self.resident.attempt(draft, warm, keep=keep)
         if result is None:
             result = await cold()
             self.resident.cold_succeeded()
         return result
 
     async def normalise(self, source: Source) -> bytes:
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self.resident.warm_up)
+            return await self._convert(source)
+
+    async def _convert(self, source: Source) -> bytes:
         # Always cold: an extension's export leaves out the audio and view settings.
         name = f"source.{source.format}"
         return await self._run(
@@ -90,7 +100,8 @@ class Studio:
             placed = await compute(output.positions, folder / "out.mpos", MPOS_UNITS_PER_INCH)
             return Measured(pages, placed, session.fresh)
 
-        return await self._either(draft, warm, lambda: self._measure_cold(draft))
+        drawn_next = isinstance(draft.retouch, Colouring)
+        return await self._either(draft, warm, lambda: self._measure_cold(draft), keep=drawn_next)
 
     async def _measure_cold(self, draft: Draft) -> Measured:
         # Pages after the last measure show only in a PDF, and only frames can make them.
@@ -109,7 +120,7 @@ class Studio:
         return await self._run("info", [*RESOLUTION, "-j", "job.json"], files, collect)
 
     async def rewrite(self, draft: Draft) -> bytes:
-        return await self.normalise(Source("mscz", await compute(draft.engine_copy)))
+        return await self._convert(Source("mscz", await compute(draft.engine_copy)))
 
     async def pdf(self, draft: Draft, *, fresh: bool) -> bytes:
         def collect(folder: Path) -> bytes:

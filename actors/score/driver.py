@@ -75,8 +75,8 @@ class Driver:
 
     async def _answer(self, question: Question[Any]) -> Any:
         match question:
-            case LayOut():
-                return await self._oracles.engraver.ask(GetLayout(question.draft, question.fresh))
+            case LayOut(draft, fresh, to_survey):
+                return await self._oracles.engraver.ask(GetLayout(draft, fresh, to_survey))
             case Survey():
                 return await self._oracles.overlap.ask(GetSheet(question))
             case InstalledFonts():

@@ -103,7 +103,7 @@ class Checked(ScoreReply, frozen=True, kw_only=True):
 
 def _check(draft: Draft, version: int, args: CheckArguments) -> Plan[Checked]:
     profile = choose_profile(draft, args.profile)
-    layout = yield from ask(LayOut(draft))
+    layout = yield from ask(LayOut(draft, to_survey=True))
     pages = None if args.page is None else [layout.check_page(args.page)]
     proof = yield from proofread(draft, profile, pages, args.kinds or KINDS)
     warnings = list((yield from ask(EngineWarnings(draft))))

@@ -61,8 +61,15 @@ def fullness_by_system(draft: Draft, layout: Layout) -> Plan[dict[int, float]]:
     return {system.first: full for system, full in zip(layout.systems, each, strict=True)}
 
 
-def _nothing() -> Plan[None]:
-    yield from ()
+def _besides_ink(
+    draft: Draft, layout: Layout, needs: Collection[Need]
+) -> Plan[tuple[dict[int, float], frozenset[str]]]:
+    """One after the other: at the start, the drawing should not have to share the interpreter."""
+    fullness = None
+    if "fullness" in needs:
+        fullness = yield from ask(InTime(Sub(fullness_by_system(draft, layout))))
+    missing = (yield from fonts.missing(draft)) if "fonts" in needs else frozenset()
+    return fullness or {}, missing
 
 
 def proofread(
@@ -73,16 +80,12 @@ def proofread(
     reserve: float = 0.0,
 ) -> Plan[Proof]:
     needs = {need for check in CHECKS if check.kind in kinds for need in check.needs}
-    layout = yield from ask(LayOut(draft))
+    layout = yield from ask(LayOut(draft, to_survey="ink" in needs))
     pages = range(1, layout.page_count + 1) if pages is None else pages
     inked = pages if "ink" in needs else ()
-    sheets, fullness, missing = yield Together(
-        [
-            Sub(survey(draft, inked, reserve)),
-            InTime(Sub(fullness_by_system(draft, layout) if "fullness" in needs else _nothing())),
-            Sub(fonts.missing(draft) if "fonts" in needs else _nothing()),
-        ]
+    sheets, (fullness, missing) = yield Together(
+        [Sub(survey(draft, inked, reserve)), Sub(_besides_ink(draft, layout, needs))]
     )
-    evidence = Evidence(draft, profile, layout, sheets, fullness or {}, missing or frozenset())
+    evidence = Evidence(draft, profile, layout, sheets, fullness, missing)
     late = pages if "fullness" in needs and not fullness else inked[len(sheets) :]
     return Proof(evidence, [f for f in run_checks(evidence, kinds) if f.page in pages], list(late))

@@ -100,7 +100,7 @@ class Nudging:
             yield Say(f"Moving marks on {words.count(len(pages), 'page')}")
             edits = [edit for page in pages for trial in page.trials for edit in trial.edits]
             draft = self.evidence.draft.edited(edits)
-            layout = yield from ask(InTime(LayOut(draft), self._reserve))
+            layout = yield from ask(InTime(LayOut(draft, to_survey=True), self._reserve))
             if layout is None:
                 return
             if self._reflows(layout, pages):

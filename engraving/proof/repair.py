@@ -25,7 +25,7 @@ _LEFT_ALONE: dict[Kind, str] = {
     "missing_font": "Install the font, or choose another with style_set.",
     "bad_turn": "Better turns may take another page: call its fix.",
     "off_page": _CHOICE,
-    "blank_page": "No break can be taken out to close it up.",
+    "blank_page": "It holds an empty frame that no break moves: delete that in MuseScore.",
     "ignored_break": "Taking it out changed the layout.",
     **dict.fromkeys(recasting.RECAST, "No casting-off within the same pages does better."),
 }
@@ -146,7 +146,7 @@ class _Repairer:
 def repair(
     draft: Draft, profile: Profile, kinds: Collection[Kind] | None, first_page: int = 1
 ) -> Plan[Outcome[Repaired]]:
-    layout = yield from ask(LayOut(draft))
+    layout = yield from ask(LayOut(draft, to_survey=True))
     pages = range(layout.check_page(first_page), layout.page_count + 1)
     yield Say("Checking the layout")
     proof = yield from proofread(draft, profile, pages, reserve=AFTER_READING)

@@ -41,21 +41,31 @@ function setBreaks(measure, kinds) {
     }
 }
 
-function pageStarts() {
-    const first = (page) => Array.from(page.systems).find((system) => system.firstMeasure);
-    return Array.from(curScore.pages).map(first).filter(Boolean).map((system) => system.firstMeasure.tick.ticks);
+// For each page with music, the tick at which each of its systems starts.
+function starts() {
+    const ticks = (page) => Array.from(page.systems).filter((system) => system.firstMeasure).map((system) => system.firstMeasure.tick.ticks);
+    return Array.from(curScore.pages).map(ticks).filter((page) => page.length);
 }
 
-// After an edit MuseScore fills pages with the systems it already has, at the heights to which
-// they were spread on their old pages, and so breaks pages earlier than a fresh load does. Lay out
-// again from the edit up to a page that starts where it did before, for as long as that moves.
-function settlePages(before, first, last) {
-    const from = first.parent.firstMeasure.tick;
-    let reached = last.tick.ticks;
+const ofPages = (pages) => pages.map((page) => page[0]);
+const ofSystems = (pages) => [].concat(...pages);
+
+// After an edit MuseScore sets new systems until one ends where it did before. From there on it
+// fills pages with the systems it already has, at the heights to which they were spread on their
+// old pages, and so breaks pages earlier than a fresh load does. Lay out again from there up to a
+// page that starts where it did before, for as long as that moves.
+function settlePages(before, last) {
+    const oldPages = ofPages(before);
+    const oldSystems = ofSystems(before);
+    const systems = ofSystems(starts());
+    const reused = systems.findIndex((tick) => tick > last.tick.ticks && oldSystems.includes(tick));
+    if (reused < 0) return;
+    let reached = systems[reused - 1];
+    const from = fractionFromTicks(reached);
     for (let round = 0; ; round++) {
-        const resumes = round < 3 && pageStarts().find((tick) => tick > reached && before.includes(tick));
+        const resumes = round < 3 && ofPages(starts()).find((tick) => tick > reached && oldPages.includes(tick));
         curScore.doLayout(from, fractionFromTicks(resumes || curScore.lastMeasure.tick.ticks));
-        if (!resumes || pageStarts().includes(resumes)) return;
+        if (!resumes || ofPages(starts()).includes(resumes)) return;
         reached = resumes;
     }
 }
@@ -78,12 +88,12 @@ function main() {
     function serve(request) {
         // Only the systems between a command's first and last edit are laid out again.
         for (const edits of request.commands) {
-            const before = pageStarts();
+            const before = starts();
             curScore.startCmd();
             edits.forEach((edit) => EDITS[edit.edit](measureAt(edit.measure), edit));
             curScore.endCmd();
             if (before.length > 1 || curScore.npages > 1) {
-                settlePages(before, measureAt(edits[0].measure), measureAt(edits[edits.length - 1].measure));
+                settlePages(before, measureAt(edits[edits.length - 1].measure));
             }
         }
         if (!writeScore(curScore, request.path, request.format)) {

@@ -166,12 +166,18 @@ def read_outline(root: xml.Element) -> Outline:
         can_lock=version >= FIRST_VERSION_WITH_LOCKS and all(m.findtext("eid") for m in top),
         first_page_number=int(xml.number(score.findtext("page-offset"), 0)) + 1,
         continuous_view=score.find("layoutMode") is not None,
-        has_lyrics=next(score.iter("Lyrics"), None) is not None,
+        has_lyrics=_has_words(score),
         has_chord_symbols=next(score.iter("Harmony"), None) is not None,
         cjk="".join(list(dict.fromkeys(_CJK.findall(words)))[:40]),
         meta=meta,
         inline_style=read_style(score.find("Style")),
     )
+
+
+def _has_words(score: xml.Element) -> bool:
+    """Analysts use lyrics for single letters and figures, which nobody sings."""
+    syllables = (xml.plain_text(lyric.find("text")) for lyric in score.iter("Lyrics"))
+    return any(re.search(r"[^\W\d]{2}|[^\x00-\u2fff]", text) for text in syllables)
 
 
 def _title(staff: xml.Element, meta: dict[str, str]) -> str | None:

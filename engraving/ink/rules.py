@@ -30,6 +30,15 @@ def _level(a: Figure, b: Figure) -> bool:
     )
 
 
+def _one_baseline(a: Figure, b: Figure) -> bool:
+    return abs(a.rect.bottom - b.rect.bottom) < 0.1
+
+
+def _end_to_end(a: Figure, b: Figure) -> bool:
+    shared = min(a.rect.right, b.rect.right) - max(a.rect.left, b.rect.left)
+    return _level(a, b) and shared < min(ASIDE, *((f.rect.right - f.rect.left) / 2 for f in (a, b)))
+
+
 def _backed(mark: Figure, _: Figure) -> bool:
     return bool(mark.mark and mark.mark.element.backed)
 
@@ -69,6 +78,8 @@ RULES = (
     Rule("SLUR", "BEAM HAIRPIN", "A slur to another staff crosses what lies between.", when=_steep),
     Rule(_LINES, "BAR_LINE", "A line passes through the barlines that join two staves."),
     Rule("HAIRPIN", "HAIRPIN", "A swell is two hairpins that meet.", 0.02),
+    Rule("HAIRPIN", "HAIRPIN", "A swell may close into a diamond.", 0.3, _end_to_end),
+    Rule("PEDAL", "PEDAL", "A new Ped. stands on the line of the last.", when=_one_baseline),
     Rule(
         "PEDAL VOLTA", "PEDAL VOLTA", "One line ends on the hook that starts the next.", 0.3, _level
     ),

@@ -47,7 +47,7 @@ async def test_the_staff_shrinks_no_more_than_it_must(agent, folder):
 async def test_breaks_that_do_no_harm_stay_and_the_rest_is_evened_out(agent):
     music = tune(60)
     music[25] = bar(breaks="line")
-    piece = await agent.open(score(music, music, style={"spatium": 2.2}))
+    piece = await agent.open(score(music, [*tune(25), bar(), *tune(34)], style={"spatium": 2.2}))
     reply = await piece.call("layout_fit_pages", pages=1)
     kept = {"measure": 26, "kind": "line"} not in reply["removedBreaks"]
     assert not kept or 26 in [last for _, last in spans(reply)]

@@ -83,6 +83,7 @@ async def test_a_fault_is_found_and_its_fix_can_be_sent_as_it_is(agent, engine, 
         ([[bar()]], "part"),
         ([[bar()]] * 2, "score"),
         ([[bar(note(inside=lyric("la")) * 4)]] * 2, "choral"),
+        ([[bar(note(inside=lyric("a")) * 4)]] * 2, "score"),
         ([[marked("<Harmony><root>14</root></Harmony>")]], "lead_sheet"),
     ],
 )
@@ -105,15 +106,16 @@ async def test_findings_come_worst_first_with_printed_numbers(agent):
 
 async def test_a_fix_is_one_version_that_leaves_nothing_for_a_second(agent):
     dense = note(72, "16th") * 12 + note()
-    music = [marked(dynamic(at=(0, -0.5))), marked(text(at=(0, 3)), breaks="line")]
-    handle = await agent.open(score(music + lines(3, 4, dense), style={"spatium": 1.7}))
+    words = text(at=(0, 3), inside="<family>No Such</family>")
+    music = [marked(dynamic(at=(0, -0.5))), marked(words, breaks="line")]
+    handle = await agent.open(score(music + lines(3, 4, dense)))
     before = await handle.call("layout_inspect")
     fixed = await handle.call("layout_fix")
     assert (fixed["version"], fixed["pageCount"]) == (1, handle.opened["pageCount"])
     assert fixed["fixedCounts"]["collision"] == 2
     assert fixed["fixedCounts"]["stray_system"]
-    assert [(left["kind"], "add pages" in left["reason"]) for left in fixed["remaining"]] == [
-        ("small_staff", True)
+    assert [(left["kind"], "Install" in left["reason"]) for left in fixed["remaining"]] == [
+        ("missing_font", True)
     ]
     after = await handle.call("layout_inspect")
     for old, new in zip(before["elements"], after["elements"], strict=True):
@@ -124,9 +126,9 @@ async def test_a_fix_is_one_version_that_leaves_nothing_for_a_second(agent):
 
 async def test_a_line_of_lyrics_moves_as_one(agent):
     def syllable(pitch):
-        return note(pitch, inside=text("love", at=(0, 2.6), tag="Lyrics"))
+        return note(pitch, inside=text("la", at=(0, -1), tag="Lyrics"))
 
-    handle = await agent.open(score([bar(syllable(67) * 2 + syllable(57) + syllable(67))]))
+    handle = await agent.open(score([bar(syllable(67) * 2 + syllable(62) + syllable(67))]))
     fixed = await handle.call("layout_fix", kinds=["collision"])
     assert (fixed["changed"], fixed["remaining"]) == (True, [])
     tops = [element["rect"]["y"] for element in (await handle.call("layout_inspect"))["elements"]]

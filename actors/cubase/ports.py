@@ -43,7 +43,8 @@ def load_library() -> ModuleType:
         raise BadSetting(f"JACK_DEFAULT_SERVER is set, but JACK did not load: {error}") from None
     except ImportError as error:
         raise BadSetting(
-            f'MIDI needs an optional library ({error}). Run: pip install "castoff[midi]"'
+            f"MIDI needs an optional library ({error}). In castoff's source folder, run: "
+            'pip install ".[midi]"'
         ) from None
     return supriya_midi
 

@@ -125,7 +125,7 @@ def test_a_bridges_flag_without_a_bridge_is_a_mistake(run):
 def test_without_the_midi_library_the_install_command_is_given(run, flags):
     refused = run(*flags, command=without("supriya_midi"))
     assert refused.returncode == 2
-    assert 'pip install "castoff[midi]"' in " ".join(refused.stderr.split())
+    assert 'pip install ".[midi]"' in " ".join(refused.stderr.split())
 
 
 def test_the_other_bridges_need_no_midi_library(run):

@@ -23,21 +23,24 @@ class Moved:
     marks: list[Mark]
     # The ids of what they collide with, or its type where it has none.
     touching: frozenset[str]
+    # Every mark on their pages.
+    around: dict[str, Mark]
 
 
 def _look(draft: Draft, marks: Sequence[Mark]) -> Plan[Moved]:
     names = [mark.id for mark in marks]
-    found = {mark.id: (mark, sheet) for mark, sheet in (yield from locate(draft, marks[0].element))}
+    sheets = {sheet for _, sheet in (yield from locate(draft, marks[0].element))}
+    found = {name: mark for sheet in sheets for name, mark in sheet.marks.items()}
     if lost := [name for name in names if name not in found]:
         raise InvalidArgument(f"After that move {lost[0]} is no longer drawn. Send a smaller one.")
     touching = {
         other
-        for name in names
-        for collision in found[name][1].collisions
-        if name in collision.ids
+        for sheet in sheets
+        for collision in sheet.collisions
+        if {*names} & {*collision.ids}
         for other in (collision.a.id, collision.b.id if collision.b else collision.other)
     }
-    return Moved(draft, [found[name][0] for name in names], frozenset(touching - {*names}))
+    return Moved(draft, [found[name] for name in names], frozenset(touching - {*names}), found)
 
 
 def _hit(aims: Sequence[Aim], moved: Moved) -> bool:
@@ -102,6 +105,26 @@ def _gently(before: Moved, aims: Sequence[Aim]) -> Plan[tuple[Moved, list[str]]]
     return moved, [
         "Automatic placement would have pushed it back or taken its neighbours along, so it is now "
         "off for this element. Send autoplace true to restore it."
+    ]
+
+
+def _without_followers(
+    before: Moved, after: Moved, aims: Sequence[Aim]
+) -> Plan[tuple[Moved, list[str]]]:
+    """A dynamic follows its hairpin wherever that goes, so one that it collides with is held."""
+    stuck = sorted(before.touching & after.touching & before.around.keys() & after.around.keys())
+    dy = aims[0].dy
+    names = [
+        n for n in stuck if abs(offsets.travel(before.around[n], after.around[n])[1] - dy) < 0.1
+    ]
+    if abs(dy) < 0.2 or not names:
+        return after, []
+    both = [*aims, *(Aim(before.around[name], 0, 0) for name in names)]
+    held = yield from _land(before.draft, both, Hold.OFF, MOST_CORRECTIONS)
+    if not held.touching <= after.touching:  # The room that was made for it has closed up.
+        return after, []
+    return (yield from _look(held.draft, before.marks)), [
+        f"{', '.join(names)} would have followed it, so automatic placement is now off for both."
     ]
 
 
@@ -173,6 +196,9 @@ def move(
         after, aims, warnings = yield from _absolute(before, dx, dy, autoplace)
     else:
         after, aims, warnings = yield from _relative(before, dx or 0, dy or 0, autoplace)
+        if not autoplace:
+            after, held = yield from _without_followers(before, after, aims)
+            warnings = held or warnings
     warnings += _pushed_back(name, aims, after)
     if after.touching:
         warnings.append(f"{name} now collides with {', '.join(sorted(after.touching))}.")

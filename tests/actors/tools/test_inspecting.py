@@ -134,6 +134,15 @@ async def test_boxes_that_overlap_are_no_collision_until_ink_does(agent):
     ]
 
 
+async def test_a_dynamic_does_not_follow_the_hairpin_that_is_moved_off_it(agent):
+    start, end = line(at=(-1, 3))
+    handle = await agent.open(score([bar(), marked(dynamic("pp"), start), marked(end)]))
+    (hit,) = (await handle.call("layout_inspect"))["overlaps"]
+    (way,) = [way for way in hit["movable"] if way["id"] == "HAIRPIN#0.0"]
+    await handle.call("element_offset", id=way["id"], dy=way["suggestedDy"])
+    assert pairs(await handle.call("layout_inspect")) == []
+
+
 @pytest.mark.parametrize("name", ["DYNAMIC#0", "LYRICS#0", "HAIRPIN#0", "TEMPO_TEXT#0"])
 async def test_a_move_without_autoplace_lands_where_it_was_sent(agent, name):
     handle = await agent.open(score(one_of_each()))

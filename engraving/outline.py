@@ -15,7 +15,7 @@ FIRST_VERSION_WITH_LOCKS = 450
 OLD_STYLE_KEYS = {"Spatium": "spatium"}
 _LANDMARKS = ("RehearsalMark", "Tempo", "KeySig")
 _PLAIN_BARLINES = (None, "normal", "dashed", "dotted", "tick", "short")
-_CJK = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+CJK = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 
 
 @dataclass(slots=True)
@@ -168,7 +168,7 @@ def read_outline(root: xml.Element) -> Outline:
         continuous_view=score.find("layoutMode") is not None,
         has_lyrics=_has_words(score),
         has_chord_symbols=next(score.iter("Harmony"), None) is not None,
-        cjk="".join(list(dict.fromkeys(_CJK.findall(words)))[:40]),
+        cjk="".join(list(dict.fromkeys(CJK.findall(words)))[:40]),
         meta=meta,
         inline_style=read_style(score.find("Style")),
     )

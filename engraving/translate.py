@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 from lxml import etree
 
-from castoff.engraving import outline, xml
+from castoff.engraving import outline, typefaces, xml
 from castoff.engraving.apply import set_breaks
 from castoff.engraving.document import Document
 from castoff.engraving.draft import Draft
@@ -101,7 +101,28 @@ def _colour_segments(slur: xml.Element) -> None:
                 segment.append(copy.copy(colour))
 
 
-def engine_copy(draft: Draft) -> bytes:
+def _replace_fonts(score: xml.Element, style: xml.Element) -> None:
+    """For a font that it lacks it would take one for chord symbols, which turns o into a ring."""
+    keys = (entry for entry in style if str(entry.tag).endswith("FontFace"))
+    for name in (*keys, *score.iter("family", "beginFontFace", "continueFontFace", "endFontFace")):
+        name.text = typefaces.nearest_bundled(name.text or "")
+    for font in score.iterfind(".//font[@face]"):
+        font.set("face", typefaces.nearest_bundled(font.get("face", "")))
+
+
+def _name_font(score: xml.Element, family: str) -> None:
+    """Left to itself it takes Chinese characters only from a font that is made for Chinese."""
+    for text in list(score.iter("text", "longName", "shortName")):
+        if outline.CJK.search("".join(text.itertext())):
+            first = xml.new("font", face=family)
+            first.tail, text.text = text.text, None
+            text.insert(0, first)
+            for font in text.iterfind(".//font[@face]"):
+                if typefaces.plain(font.get("face", "")) != "score":
+                    font.set("face", family)
+
+
+def engine_copy(draft: Draft, cjk_family: str | None = None) -> bytes:
     root, sheet = draft.alone()
     score = outline.score_of(root)
     style = sheet.findall("Style")[0]
@@ -118,6 +139,9 @@ def engine_copy(draft: Draft) -> bytes:
         # Since 4.6 a part's staves go unnumbered, being numbered by their order.
         for number, staff in enumerate(score.iterfind("Part/Staff"), 1):
             staff.set("id", staff.get("id", str(number)))
+    _replace_fonts(score, style)
+    if cjk_family:
+        _name_font(score, cjk_family)
     for slur in list(score.iter("Slur")):
         _colour_segments(slur)
     for offset in score.iterfind(".//Lyrics/offset"):  # 4.0 adds a syllable's x twice.

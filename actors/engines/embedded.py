@@ -38,7 +38,6 @@ class _Worker:
         self._stdio = stdio
         self.cwd = resident.child.home.cwd
         self.loaded: str | None = None
-        self._fonts: set[Path] = set()
 
     async def call(self, command: str, **arguments: object) -> Any:
         line = bytearray()
@@ -61,10 +60,9 @@ class _Worker:
         raise BadOutput(reply["error"][:300])
 
     async def add_font(self, font: Path) -> None:
-        if font not in self._fonts:
-            await trio.to_thread.run_sync(shutil.copyfile, font, self.cwd / "font")
-            await self.call("font", file="font")
-            self._fonts.add(font)
+        """Only before its first load: a character that was once missing stays so."""
+        await trio.to_thread.run_sync(shutil.copyfile, font, self.cwd / "font")
+        await self.call("font", file="font")
 
     async def load(self, source: Source, key: str | None) -> None:
         await trio.Path(self.cwd / "in").write_bytes(source.data)
@@ -89,7 +87,11 @@ class Embedded:
         self._fetching = trio.Lock()
 
     async def _with_worker(
-        self, kind: str, subject: str, job: Callable[[_Worker], Awaitable[R]]
+        self,
+        kind: str,
+        subject: str,
+        job: Callable[[_Worker], Awaitable[R]],
+        font: Path | None = None,
     ) -> R:
         async with self._fetching:
             if not download.is_fetched(self._settings):
@@ -104,7 +106,9 @@ class Embedded:
             str(folder / download.LIBRARY),
         ]
         env = {**download.DENO_ENV, "DENO_DIR": "deno"}
-        program = Program("The embedded engine", argv, env, _prepare, pipes=True)
+        # The name also says which workers can take the job.
+        name = "The embedded engine" + (f" with {font.name}" if font else "")
+        program = Program(name, argv, env, _prepare, pipes=True)
 
         worn = False
 
@@ -113,6 +117,8 @@ class Embedded:
             worn = resident.jobs > 0
             if not isinstance(resident.state, _Worker):
                 resident.state = _Worker(resident)
+                if font:
+                    await resident.state.add_font(font)
             return await job(resident.state)
 
         # Every edit is a new load, so no worker is worth more than the time to start another.
@@ -132,13 +138,12 @@ class Embedded:
 
         async def load_first(worker: _Worker) -> R:
             if worker.loaded != draft.key:
-                if font:
-                    await worker.add_font(font)
-                copy = await compute(translate.engine_copy, draft)
+                family = await compute(fonts.family_of, font) if font else None
+                copy = await compute(translate.engine_copy, draft, family)
                 await worker.load(Source("mscz", copy), draft.key)
             return await job(worker)
 
-        return await self._with_worker(kind, draft.key, load_first)
+        return await self._with_worker(kind, draft.key, load_first, font)
 
     async def _cjk_font(self, draft: Draft) -> Path | None:
         if not draft.outline.cjk:

@@ -59,6 +59,12 @@ def families(folders: tuple[Path, ...]) -> frozenset[str]:
     return frozenset(found)
 
 
+@cache
+def family_of(file: Path) -> str | None:
+    font = _load(file)
+    return font.getname()[0] if font else None
+
+
 @lru_cache(256)
 def font_for(text: str, folders: tuple[Path, ...]) -> Path | None:
     """A font that has every character of `text`, upright and of normal weight if there is one."""

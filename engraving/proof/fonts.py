@@ -4,19 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from castoff.engraving import catalogue
+from castoff.engraving import catalogue, typefaces
 from castoff.engraving.document import Document
 from castoff.engraving.draft import Draft
 from castoff.engraving.ink import elements
 from castoff.engraving.plan import Plan, Question, WhichEngine, ask
 from castoff.engraving.proof.findings import Evidence, Finding, Fix
 
-# What every MuseScore 4 carries, with or without " Text". ScoreText is the score's music font.
-_BUNDLED = frozenset({
-    "edwin", "freeserif", "freesans", "campania", "leland", "bravura", "emmentaler", "mscore",
-    "gonville", "gootville", "musejazz", "petaluma", "petalumascript", "finalemaestro",
-    "finalebroadway", "mscoretabulature", "mscorebc", "score",
-})  # fmt: skip
 # A type's text style, where that is not what its offsets are named for.
 _STYLES = {
     "LYRICS": "lyricsOdd",
@@ -28,7 +22,6 @@ _STYLES = {
 }
 _WORDLESS = ("SLUR", "ARTICULATION", "ORNAMENT", "FERMATA", "BREATH", "TRILL", "DYNAMIC")
 _ALWAYS = ("longInstrumentFontFace", "measureNumberFontFace")
-STAND_IN = "Edwin"
 
 
 @dataclass(frozen=True)
@@ -41,10 +34,6 @@ class Use(NamedTuple):
     # One of these names the font: a text's own markup, or a style key.
     family: str | None
     key: str | None
-
-
-def _plain(family: str) -> str:
-    return "".join(filter(str.isalnum, family.casefold())).removesuffix("text")
 
 
 def _style_key(element: elements.Element, keys: dict[str, str]) -> str | None:
@@ -77,7 +66,7 @@ def _by_family(draft: Draft) -> dict[str, list[Use]]:
     found: dict[str, list[Use]] = {}
     for use in draft.document.derived(_uses):
         family = use.family or str(draft.raw_style(use.key or ""))
-        if _plain(family) and _plain(family) not in _BUNDLED:
+        if not typefaces.is_bundled(family):
             found.setdefault(family, []).append(use)
     return found
 
@@ -87,21 +76,21 @@ def missing(draft: Draft) -> Plan[frozenset[str]]:
     installed: frozenset[str] = frozenset()
     if wanted and (yield from ask(WhichEngine())).name == "studio":
         installed = yield from ask(InstalledFonts())
-    there = set(map(_plain, installed))
-    return frozenset(family for family in wanted if _plain(family) not in there)
+    there = set(map(typefaces.plain, installed))
+    return frozenset(family for family in wanted if typefaces.plain(family) not in there)
 
 
 def missing_font(evidence: Evidence) -> Iterator[Finding]:
     for family in sorted(evidence.missing_fonts):
         uses = _by_family(evidence.draft)[family]
         measure = min(use.measure for use in uses)
-        styled = all(use.key for use in uses)
+        values = {use.key: typefaces.nearest_bundled(family) for use in uses}
         yield Finding(
             "missing_font",
             "warning",
             evidence.layout.system_of(measure).page,
             measure,
             f"The font “{family[:60]}” is not available, so its text is set in another.",
-            fix=Fix("style_set", {"values": {u.key: STAND_IN for u in uses}}) if styled else None,
+            fix=None if None in values else Fix("style_set", {"values": values}),
             subject=family,
         )

@@ -5,6 +5,7 @@ import pytest
 from castoff.actors.engines import fonts
 from castoff.actors.engraver import GetSvg
 from tests.support.client import connect
+from tests.support.marks import marked, text
 from tests.support.scores import as_draft, bar, lyric, note, score
 
 
@@ -39,10 +40,24 @@ async def test_what_cannot_be_drawn_is_warned_of(env, folder):
     assert "no system locks" in warnings[1]
 
 
+async def test_a_font_that_it_lacks_is_drawn_in_a_text_font(env, folder):
+    async with connect(env, folder) as agent:
+        pictures = []
+        for family in ("Times New Roman", "FreeSerif"):
+            words = text("poco a poco", inside=f"<family>{family}</family>")
+            piece = await agent.open(score([marked(words)]))
+            pictures.append((await piece.call("score_render"))["images"])
+    assert pictures[0] == pictures[1]
+
+
 async def test_japanese_lyrics_are_drawn_or_the_missing_font_is_named(agent):
+    # Converting an old file shows the engine these characters before it has a font for them.
+    await agent.open(score([bar(note(inside=lyric("さくら越後獅")) * 4)], version="3.02"))
     pictures = []
-    for word in ("さくら", "越後獅"):
+    for word in ("さくら", "越後獅", "獅後越"):
         piece = await agent.open(score([bar(note(inside=lyric(word)) * 4)]))
         pictures.append((await piece.call("score_render"))["images"])
-    # Without a font, both would be the same three empty boxes.
-    assert (pictures[0] != pictures[1]) != (fonts.NO_CJK_FONT in piece.opened["warnings"])
+    # Without a font, all would be the same three empty boxes.
+    assert (len({picture for (picture,) in pictures}) == 3) != (
+        fonts.NO_CJK_FONT in piece.opened["warnings"]
+    )

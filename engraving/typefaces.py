@@ -1,0 +1,28 @@
+"""The font families that MuseScore carries with it."""
+
+import re
+
+# What every MuseScore 4 has, with or without " Text". ScoreText is the score's music font.
+_BUNDLED = frozenset({
+    "edwin", "freeserif", "freesans", "campania", "leland", "bravura", "emmentaler", "mscore",
+    "gonville", "gootville", "musejazz", "petaluma", "petalumascript", "finalemaestro",
+    "finalebroadway", "mscoretabulature", "mscorebc", "score",
+})  # fmt: skip
+_LOOK_ALIKES = {"sans|arial|helvetica": "FreeSans", "times": "FreeSerif"}
+USUAL = "Edwin"
+
+
+def plain(family: str) -> str:
+    """The same for every spelling of a name."""
+    return "".join(filter(str.isalnum, family.casefold())).removesuffix("text")
+
+
+def is_bundled(family: str) -> bool:
+    return not plain(family) or plain(family) in _BUNDLED
+
+
+def nearest_bundled(family: str) -> str:
+    if is_bundled(family):
+        return family
+    alike = (name for words, name in _LOOK_ALIKES.items() if re.search(words, plain(family)))
+    return next(alike, USUAL)

@@ -14,6 +14,8 @@ from castoff.engraving.edits import (
 )
 from castoff.engraving.ink import elements
 
+_SNAPS = ("snapBefore", "snapAfter")
+
 
 def apply_style(style: xml.Element, edits: Sequence[Edit], *, add: bool = True) -> None:
     """Without `add`, only the keys that `style` already has are set."""
@@ -115,6 +117,10 @@ def _set_offsets(root: xml.Element, edits: list[SetOffset]) -> None:
                 _place(node, edit)
             else:
                 _place(elements.segments_of(node, edit.segment + 1)[edit.segment], edit)
+            if node.tag == "HairPin" and edit.autoplace is False:
+                # Otherwise it and the dynamics at its ends are still kept level with each other.
+                xml.remove_all(node, *_SNAPS)
+                node.extend(xml.new(tag, "0") for tag in _SNAPS)
 
 
 def _place(node: xml.Element, edit: SetOffset) -> None:

@@ -77,7 +77,7 @@ class SetOffset(_Edit, frozen=True, tag="offset"):
     y: float
     segment: int | None = None
     # None leaves each of these as the base has it.
-    autoplace: bool | None = None
+    autoplace: bool | None = None  # False also unsnaps a hairpin from its neighbours
     min_distance: float | None = None  # the room that automatic placement keeps around it
 
     @property

@@ -108,24 +108,18 @@ def _gently(before: Moved, aims: Sequence[Aim]) -> Plan[tuple[Moved, list[str]]]
     ]
 
 
-def _without_followers(
-    before: Moved, after: Moved, aims: Sequence[Aim]
-) -> Plan[tuple[Moved, list[str]]]:
-    """A dynamic follows its hairpin wherever that goes, so one that it collides with is held."""
-    stuck = sorted(before.touching & after.touching & before.around.keys() & after.around.keys())
-    dy = aims[0].dy
-    names = [
-        n for n in stuck if abs(offsets.travel(before.around[n], after.around[n])[1] - dy) < 0.1
-    ]
-    if abs(dy) < 0.2 or not names:
-        return after, []
-    both = [*aims, *(Aim(before.around[name], 0, 0) for name in names)]
-    held = yield from _land(before.draft, both, Hold.OFF, MOST_CORRECTIONS)
-    if not held.touching <= after.touching:  # The room that was made for it has closed up.
-        return after, []
-    return (yield from _look(held.draft, before.marks)), [
-        f"{', '.join(names)} would have followed it, so automatic placement is now off for both."
-    ]
+def _keep_others(before: Moved, after: Moved) -> Plan[tuple[Moved, list[str]]]:
+    """A dynamic that is freed of its hairpin springs back, and may spring onto it again."""
+    warnings = []
+    for name in sorted(before.touching & after.touching & before.around.keys()):
+        other = after.around.get(name)
+        if other and abs(dy := offsets.travel(before.around[name], other)[1]) > 0.1:
+            held = yield from _land(after.draft, [Aim(other, 0, -dy)], Hold.AS_IT_IS, 1)
+            again = yield from _look(held.draft, before.marks)
+            if again.touching < after.touching and held.touching <= {m.id for m in before.marks}:
+                after = again
+                warnings.append(f"{name} would have shifted too, and was kept where it was.")
+    return after, warnings
 
 
 def _pushed_back(name: str, aims: Sequence[Aim], moved: Moved) -> list[str]:
@@ -197,8 +191,8 @@ def move(
     else:
         after, aims, warnings = yield from _relative(before, dx or 0, dy or 0, autoplace)
         if not autoplace:
-            after, held = yield from _without_followers(before, after, aims)
-            warnings = held or warnings
+            after, held = yield from _keep_others(before, after)
+            warnings += held
     warnings += _pushed_back(name, aims, after)
     if after.touching:
         warnings.append(f"{name} now collides with {', '.join(sorted(after.touching))}.")

@@ -88,6 +88,8 @@ def placed(draft: Draft, mark: Mark, offset: Point, hold: Hold) -> SetOffset:
     if hold != Hold.AS_IT_IS:
         on = hold != Hold.OFF
         autoplace = None if on == mark.element.placing(mark.segment).autoplace else on
+        if mark.type == "HAIRPIN" and not on:
+            autoplace = False  # Even if it was off, since that is what frees it of its dynamics.
         distance = NO_DISTANCE if hold == Hold.PINNED else None
     x, y = (round(value, 3) + 0.0 for value in offset)
     return SetOffset(mark.element.id, x, y, mark.segment, autoplace, distance)

@@ -156,12 +156,13 @@ class Nudger:
             yield Nudge(finding, tuple(aims), cost + rank / 2)
 
     def _hold_of(self, mark: Mark, hold: Hold) -> Hold:
-        return hold if offsets.is_autoplaced(self._draft, mark) else Hold.AS_IT_IS
+        held = hold == Hold.OFF or offsets.is_autoplaced(self._draft, mark)
+        return hold if held else Hold.AS_IT_IS
 
     def _holds(self, finding: Finding, mark: Mark, dy: float) -> list[Hold]:
         """A pinned mark still has room made for it, which is why that is tried first."""
         if mark.type in ("SLUR", "TEXT") or not offsets.is_autoplaced(self._draft, mark):
-            return [Hold.AS_IT_IS]
+            return [Hold.OFF if mark.type == "HAIRPIN" else Hold.AS_IT_IS]
         # MuseScore keeps these in line, so a pinned one would take the other along.
         chained = len(finding.marks) > 1 and {m.type for m in finding.marks} <= _DYNAMICS
         if chained and dy and finding.kind == "collision":

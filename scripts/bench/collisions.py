@@ -100,7 +100,7 @@ async def _plant_in(bench, path, options, tallies):
         (sheet, mark)
         for sheet in sheets
         for mark in sheet.marks.values()
-        if mark.type in PLANTED and mark.id not in sheet.escapes
+        if mark.type in options.types and mark.id not in sheet.escapes
     ]
     each = Counter(mark.type for _, mark in free)
     free.sort(key=lambda pair: chance.random() * each[pair[1].type])  # As many of each type.
@@ -159,6 +159,7 @@ def main():
     found = parser(__doc__)
     found.add_argument("--only", choices=parts)
     found.add_argument("--each", type=int, default=10, help="collisions to plant in each score")
+    found.add_argument("--types", nargs="+", choices=PLANTED, default=PLANTED, help="to plant")
     found.add_argument("--seed", type=int, default=1)
     options = found.parse_args()
     for name, part in parts.items():

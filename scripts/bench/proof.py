@@ -10,7 +10,7 @@ from scripts.bench.harness import chosen_scores, header, parser, row, running
 
 LAYOUT_TAGS = (
     *("offset", "autoplace", "minDistance", "positionLinkedToMaster", "Segment", "SlurSegment"),
-    *("LayoutBreak", "SystemLocks", "stretch"),
+    *("LayoutBreak", "SystemLocks", "stretch", "snapBefore", "snapAfter"),
 )
 MOST_CALLS = 4
 

@@ -135,7 +135,7 @@ async def test_boxes_that_overlap_are_no_collision_until_ink_does(agent):
 
 
 async def test_a_dynamic_does_not_follow_the_hairpin_that_is_moved_off_it(agent):
-    start, end = line(at=(-1, 3))
+    start, end = line(at=(-1, 2))
     handle = await agent.open(score([bar(), marked(dynamic("pp"), start), marked(end)]))
     (hit,) = (await handle.call("layout_inspect"))["overlaps"]
     (way,) = [way for way in hit["movable"] if way["id"] == "HAIRPIN#0.0"]

@@ -18,7 +18,10 @@ ENSEMBLES = ("quartet", "orchestra")
 
 
 def reference(score, folder):
-    """The seconds that one cold `--score-parts-pdf` takes, and the page count of each part."""
+    """The seconds that one cold `--score-parts-pdf` takes, and each part's page count by name.
+
+    It also makes a part for each instrument that it thinks has none, and lists those first.
+    """
     home = folder / "home"
     env = {name: value for name, value in os.environ.items() if not name.startswith("XDG_")}
     env |= {"HOME": str(home)}
@@ -29,8 +32,9 @@ def reference(score, folder):
     start = time.perf_counter()
     subprocess.run(command, env=env, check=True, capture_output=True)
     seconds = time.perf_counter() - start
-    pdfs = json.loads((folder / "parts.json").read_bytes())["partsBin"]
-    return seconds, [len(pypdfium2.PdfDocument(base64.b64decode(pdf))) for pdf in pdfs]
+    found = json.loads((folder / "parts.json").read_bytes())
+    counts = [len(pypdfium2.PdfDocument(base64.b64decode(pdf))) for pdf in found["partsBin"]]
+    return seconds, dict(zip(found["parts"], counts, strict=True))
 
 
 async def turn_all(bench, score_id, extra):
@@ -82,7 +86,8 @@ async def pages(options):
                     continue
                 found = await bench.call("layout_page_turns", score_id=opened.score_id, parts="all")
             own = [part.after.page_count for part in found.parts]
-            harness.row(score.stem, own, reference(score, Path(folder))[1][: len(own)])
+            theirs = reference(score, Path(folder))[1]
+            harness.row(score.stem, own, [theirs.get(part.name) for part in opened.parts])
 
 
 def speed(options):

@@ -4,8 +4,10 @@ An id is a type and an ordinal in the order of the base's XML. No layout edit ad
 mark, so an id never changes. Ids are stored in histories: a tag may never change its type.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -167,13 +169,24 @@ def _text(node: xml.Element) -> str | None:
     if node.tag == "Harmony":
         return _chord_name(node)
     words = xml.plain_text(node.find("text")) or xml.plain_text(node.find("beginText"))
-    if node.tag == "Dynamic" and node.findtext("subtype") != "other-dynamics":
-        words = f"{node.findtext('subtype', '')} {words}".strip()
+    if node.tag == "Dynamic":
+        words = _spelt(node.find("text")) or node.findtext("subtype", "")
     elif node.tag in ("Articulation", "Ornament", "Fermata"):
         words = node.findtext("subtype", "")
     elif node.tag == "Tuplet":
         words = node.findtext("actualNotes", "")
     return words[:MAX_TEXT] or None
+
+
+def _spelt(text: xml.Element | None) -> str:
+    """A dynamic's letters are symbols, named such as dynamicMezzo and dynamicPPP."""
+    if text is None:
+        return ""
+    text = deepcopy(text)
+    for symbol in text.iter("sym"):
+        name = (symbol.text or "").removeprefix("dynamic")
+        symbol.tag, symbol.text = "letters", re.sub("[^A-Z]", "", name).lower()
+    return xml.plain_text(text)
 
 
 def _chord_name(node: xml.Element) -> str | None:

@@ -31,12 +31,12 @@ def _level(a: Figure, b: Figure) -> bool:
 
 
 def _one_baseline(a: Figure, b: Figure) -> bool:
-    return abs(a.rect.bottom - b.rect.bottom) < 0.1
+    return abs(a.rect.bottom - b.rect.bottom) < 0.3
 
 
 def _end_to_end(a: Figure, b: Figure) -> bool:
     shared = min(a.rect.right, b.rect.right) - max(a.rect.left, b.rect.left)
-    return _level(a, b) and shared < min(ASIDE, *((f.rect.right - f.rect.left) / 2 for f in (a, b)))
+    return _level(a, b) and shared < min(f.rect.right - f.rect.left for f in (a, b)) / 2
 
 
 def _backed(mark: Figure, _: Figure) -> bool:

@@ -102,7 +102,8 @@ def with_cover(draft: Draft) -> Draft | None:
     title = [frame for frame in draft.frames if frame.after == 0 and frame.vertical]
     if not title or any("page" in frame.breaks for frame in title):
         return None
-    return draft.edited([SetFrameBreak(title[-1].index, title[-1].breaks - {"line"} | {"page"})])
+    # A second frame is as a rule the first movement's heading, which belongs over its music.
+    return draft.edited([SetFrameBreak(title[0].index, title[0].breaks - {"line"} | {"page"})])
 
 
 def _attempt(start: Draft, most_pages: int, limits: Limits) -> Plan[Rated]:

@@ -102,6 +102,8 @@ def area_of(system: System) -> Rect:
 def surroundings(finding: Finding, layout: Layout) -> tuple[Rect, Rect]:
     """What to outline in a picture of it, and how much of the page shows where that is."""
     area = finding.area or area_of(layout.system_of(finding.measure))
+    limits = (layout.width, layout.height) * 2
+    area = Rect(*(min(max(edge, 0), limit) for edge, limit in zip(area, limits, strict=True)))
     staves = [mark.staff.rect for mark in finding.marks if mark.staff]
     beside = (Rect(area.left, staff.top, area.right, staff.bottom) for staff in staves)
     across = max((NARROWEST_PICTURE - area.right + area.left) / 2, 3)

@@ -95,9 +95,11 @@ async def test_a_line_has_a_segment_on_each_system_and_page(agent):
 
 
 async def test_a_hidden_mark_keeps_its_number_and_is_not_missed(agent):
-    music = [marked(dynamic(inside="<visible>0</visible>")), marked(dynamic("p"))]
+    piu = "<text>più <sym>dynamicPiano</sym></text>"
+    music = [marked(dynamic(inside="<visible>0</visible>")), marked(dynamic("p", inside=piu))]
     handle = await agent.open(score(music))
     seen = await handle.call("layout_inspect")
+    assert seen["elements"][0]["text"] == "più p"
     assert (ids(seen), seen["unmatched"]) == (["DYNAMIC#1"], 0)
     assert "not drawn" in (await handle.refused("element_offset", id="DYNAMIC#0", dy=1)).message
 

@@ -31,6 +31,8 @@ class Contact:
 
 
 def _touch(a: Figure, b: Figure, allowed: float) -> Contact | None:
+    if not a.may_touch(b):
+        return None
     common = shapely.intersection(a.ink, b.ink)
     return Contact(a, b, Rect(*common.bounds), common.area) if common.area > allowed else None
 

@@ -27,6 +27,16 @@ class Figure:
         inks = [shape.ink for shape in self.shapes]
         return inks[0] if len(inks) == 1 else shapely.union_all(inks)
 
+    def may_touch(self, other: "Figure") -> bool:
+        """Most marks whose boxes meet do not, and this spares working out their ink."""
+        return any(
+            shapely.dwithin(part, b.core, (a.stroke + b.stroke) / 2).any()
+            for a in self.shapes
+            for b in other.shapes
+            if b.core
+            for part in a.core
+        )
+
     def outline(self, margin: float = 0.0) -> skyline.Skyline:
         if margin not in self._outlines:
             plain = self.outline() if margin else skyline.of_shapes(self.shapes)

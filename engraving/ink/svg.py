@@ -104,10 +104,19 @@ class Shape:
     # MuseScore cuts gaps in a barline where text crosses it.
     masked: bool
 
-    @property
+    @cached_property
     def rings(self) -> list[Points]:
         matrix = np.array(self.matrix).reshape(3, 2)
         return [ring @ matrix[:2] + matrix[2] for ring in self.path.rings]
+
+    @cached_property
+    def core(self) -> list[shapely.Geometry]:
+        """Its ink less the width of its stroke, which is far quicker to make."""
+        return [
+            shapely.polygons(ring) if self.filled and len(ring) > 3 else shapely.linestrings(ring)
+            for ring in self.rings
+            if len(ring) > 1
+        ]
 
     @cached_property
     def ink(self) -> shapely.Geometry:

@@ -1,4 +1,4 @@
-"""What is drawn where, and moving one element."""
+"""What is drawn where."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,16 +9,11 @@ from msgspec import Meta
 
 from castoff.actors.frontend.table import Call, Effect, tool
 from castoff.actors.tools.common import (
-    Count,
-    EditArguments,
-    EditSummary,
     Measure,
     PartArguments,
     Reply,
     ScoreReply,
     SystemSpan,
-    edit,
-    fields,
     look,
     part_name,
     run,
@@ -27,7 +22,7 @@ from castoff.engraving import words
 from castoff.engraving.casting import probes
 from castoff.engraving.draft import Draft
 from castoff.engraving.errors import InvalidArgument
-from castoff.engraving.ink import moving, naming, offsets
+from castoff.engraving.ink import naming
 from castoff.engraving.ink.marks import Mark
 from castoff.engraving.ink.sheet import Collision, Sheet
 from castoff.engraving.ink.survey import pages_of, survey, unmatched
@@ -36,7 +31,6 @@ from castoff.engraving.plan import (
     EngineWarnings,
     InTime,
     LayOut,
-    Outcome,
     Plan,
     Sub,
     Together,
@@ -50,7 +44,6 @@ _NARROWER = "layout_inspect with page, measure_from and measure_to, types or sta
 
 Direction = Literal["up", "down"]
 Staff = Annotated[int, Meta(description="Counted from 1 at the top, hidden staves included")]
-Distance = Annotated[float, Meta(ge=-200, le=200, description="In staff spaces; y is downward")]
 
 
 class Box(Reply, frozen=True, kw_only=True):
@@ -60,7 +53,7 @@ class Box(Reply, frozen=True, kw_only=True):
     h: float
 
 
-def _box(mark: Mark) -> Box:
+def box_of(mark: Mark) -> Box:
     left, top, right, bottom = mark.rect
     return Box(
         x=round(left, 2), y=round(top, 2), w=round(right - left, 2), h=round(bottom - top, 2)
@@ -198,7 +191,7 @@ def _element(mark: Mark) -> ElementInfo:
         measure=mark.measure,
         staff=mark.element.staff if mark.staff else None,
         page=mark.page,
-        rect=_box(mark),
+        rect=box_of(mark),
         text=mark.element.text,
     )
 
@@ -292,74 +285,3 @@ async def layout_inspect(call: Call, args: InspectArguments) -> Inspected:
     """
     snapshot, draft = await look(call, args)
     return await run(call, _inspect(draft, snapshot.version, args))
-
-
-class OffsetArguments(EditArguments, frozen=True, kw_only=True):
-    id: Annotated[str, Meta(description="From layout_inspect, such as DYNAMIC#3")] | None = None
-    type: Annotated[str, Meta(description="With measure, in place of id")] | None = None
-    measure: Measure | None = None
-    staff: Staff | None = None
-    nth: Annotated[Count, Meta(description="Top staff first, then left to right")] | None = None
-    dx: Distance | None = None
-    dy: Distance | None = None
-    mode: Literal["relative", "absolute"] = "relative"
-    autoplace: bool | None = None
-
-
-class Travel(Reply, frozen=True, kw_only=True):
-    dx: float | None
-    dy: float
-
-
-class Offset(EditSummary, frozen=True, kw_only=True):
-    id: str
-    page: int
-    rect_before: Box
-    rect_after: Box
-    moved: Travel
-    autoplace: bool
-
-
-def _chosen(draft: Draft, args: OffsetArguments) -> Plan[list[Mark]]:
-    if args.id is not None and {args.type, args.measure, args.staff, args.nth} == {None}:
-        return naming.by_name(draft, args.id)
-    if args.id is None and args.type is not None and args.measure is not None:
-        return naming.by_place(draft, args.type, args.measure, args.staff, args.nth)
-    raise InvalidArgument(
-        "Send either id alone, or type and measure (with staff and nth if needed)."
-    )
-
-
-@tool("Move an element", Effect.CHANGES)
-async def element_offset(call: Call, args: OffsetArguments) -> Offset:
-    """Move one element, named by `id` or by `type` and `measure`. `relative` moves it by `dx` and
-    `dy` from where it is drawn; `absolute` sets its stored offset, which replaces the style's. A
-    line's id without a segment moves all its segments. With `autoplace` true MuseScore may push it
-    back, and a warning says so; with false it lands exactly. Left out, a relative move lands
-    exactly and keeps what automatic placement it can. `rectAfter` is where it really is, and
-    `moved` how far it went from its own staff, which may itself have moved.
-    """
-    if (args.dx, args.dy, args.autoplace) == (None, None, None):
-        raise InvalidArgument("Send dx, dy or autoplace.")
-
-    def plan(draft: Draft) -> Plan[Outcome[tuple[moving.Moved, moving.Moved]]]:
-        marks = yield from _chosen(draft, args)
-        absolute = args.mode == "absolute"
-        return (
-            yield from moving.move(
-                draft, marks, args.dx, args.dy, absolute=absolute, autoplace=args.autoplace
-            )
-        )
-
-    edited = await edit(call, args, plan)
-    before, after = (moved.marks[0] for moved in edited.result)
-    dx, dy = offsets.travel(before, after)
-    return Offset(
-        **fields(edited.summary),
-        id=after.id,
-        page=after.page,
-        rect_before=_box(before),
-        rect_after=_box(after),
-        moved=Travel(dx=None if dx is None else round(dx, 2) + 0.0, dy=round(dy, 2) + 0.0),
-        autoplace=offsets.is_autoplaced(edited.result[1].draft, after),
-    )

@@ -113,7 +113,7 @@ class Shape:
     def core(self) -> list[shapely.Geometry]:
         """Its ink less the width of its stroke, which is far quicker to make."""
         return [
-            shapely.polygons(ring) if self.filled and len(ring) > 3 else shapely.linestrings(ring)
+            shapely.Polygon(ring) if self.filled and len(ring) > 3 else shapely.LineString(ring)
             for ring in self.rings
             if len(ring) > 1
         ]

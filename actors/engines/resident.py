@@ -113,9 +113,9 @@ class ResidentStudio:
 
     async def warm_up(self) -> None:
         """Has one ready, while a cold process converts the score that it will be given."""
-        if await self.problem() is None:
-            seconds = PROBE_SECONDS * self._settings.timeout_factor
-            with suppress(Refusal):
+        with suppress(Refusal):
+            if await self.problem() is None:
+                seconds = PROBE_SECONDS * self._settings.timeout_factor
                 await self._pool.ask(Converse(self._program, seconds, "", Session.of, False))
 
     async def attempt(

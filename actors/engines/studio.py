@@ -19,7 +19,7 @@ from castoff.engraving.draft import Draft
 from castoff.engraving.ink.colours import Colouring
 from castoff.engraving.intake import Source
 from castoff.engraving.layout import EngineInfo, Measured
-from castoff.kernel import Address
+from castoff.kernel import Address, sole_exception
 
 R = TypeVar("R")
 
@@ -80,9 +80,12 @@ class Studio:
         return result
 
     async def normalise(self, source: Source) -> bytes:
-        async with trio.open_nursery() as nursery:
-            nursery.start_soon(self.resident.warm_up)
-            return await self._convert(source)
+        try:
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(self.resident.warm_up)
+                return await self._convert(source)
+        except ExceptionGroup as group:
+            raise sole_exception(group) from None
 
     async def _convert(self, source: Source) -> bytes:
         # Always cold: an extension's export leaves out the audio and view settings.

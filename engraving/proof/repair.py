@@ -18,6 +18,8 @@ from castoff.engraving.settle import settle
 # Seconds of the search: the first reading leaves time to repair, and the repairs time to reply.
 AFTER_READING = 20.0
 AFTER_REPAIRS = 2.0
+# Past this many pages a recasting can take the whole call, so a sparse page waits for the marks.
+LONG = 24
 
 _CHOICE = "That is a choice for a person to make: call its fix."
 _LEFT_ALONE: dict[Kind, str] = {
@@ -59,6 +61,9 @@ class _Repairer:
     def run(self) -> Plan[None]:
         """Goes round until nothing changes, so that a second call has nothing to do."""
         nudged = None
+        if self._most_pages > LONG and not self._wanted("crowded_system", "stray_system"):
+            self.best = yield from self._nudge(self.best, self._kinds)
+            nudged = self.best.draft.key
         while self.finished:
             start = self.best.draft.key
             if self._whole:  # Other breaks change every later page, so all must have been read.

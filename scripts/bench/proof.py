@@ -12,7 +12,7 @@ LAYOUT_TAGS = (
     *("offset", "autoplace", "minDistance", "positionLinkedToMaster", "Segment", "SlurSegment"),
     *("LayoutBreak", "SystemLocks", "stretch", "snapBefore", "snapAfter"),
 )
-MOST_CALLS = 4
+MOST_CALLS = 10
 
 
 def music(draft):
@@ -46,7 +46,7 @@ async def one(bench, path, totals, verbose):
     checking, start = time.perf_counter() - start, time.perf_counter()
     calls = [await bench.call("layout_fix", score_id=score_id)]
     fixing = time.perf_counter() - start
-    while calls[-1].pages_remaining and calls[-1].changed and len(calls) < MOST_CALLS:
+    while calls[-1].pages_remaining and len(calls) < MOST_CALLS:
         calls.append(await bench.call("layout_fix", score_id=score_id))
     after = await whole_check(bench, score_id)
     same_music = music(original) == music(await bench.draft(score_id))

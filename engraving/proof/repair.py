@@ -173,6 +173,11 @@ def repair(
             f"It stopped early, with work left on page {words.listing(sorted(late))}. "
             f"Call again{hint}."
         )
+        if not fixed:
+            warnings.append(
+                "If the next call repairs nothing either, send each finding's own fix, or save "
+                "an .mscz and run `castoff fix` on it, which has 15 minutes."
+            )
     counts = Counter(finding.kind for finding in fixed)
     did = "fixed " + ", ".join(f"{count} {kind}" for kind, count in counts.most_common())
     result = Repaired(fixed, remaining, sorted(late))

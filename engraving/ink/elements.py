@@ -168,13 +168,14 @@ def _is_backed(node: xml.Element) -> bool:
 def _text(node: xml.Element) -> str | None:
     if node.tag == "Harmony":
         return _chord_name(node)
-    words = xml.plain_text(node.find("text")) or xml.plain_text(node.find("beginText"))
     if node.tag == "Dynamic":
         words = _spelt(node.find("text")) or node.findtext("subtype", "")
     elif node.tag in ("Articulation", "Ornament", "Fermata"):
         words = node.findtext("subtype", "")
     elif node.tag == "Tuplet":
         words = node.findtext("actualNotes", "")
+    else:
+        words = xml.plain_text(node.find("text")) or xml.plain_text(node.find("beginText"))
     return words[:MAX_TEXT] or None
 
 

@@ -7,6 +7,7 @@ import tempfile
 from contextlib import asynccontextmanager
 from pathlib import Path
 
+from castoff.actors.cli.batch import SUFFIXES
 from castoff.actors.engraver import CountLayouts
 from castoff.actors.frontend.toolbox import no_progress
 from castoff.actors.score.actor import Look
@@ -16,7 +17,6 @@ from castoff.actors.tools.registry import open_toolbox
 from castoff.kernel import supervise
 
 SHARED = Path(__file__).parents[3] / "shared"
-SUFFIXES = (".mscz", ".mscx", ".musicxml", ".xml", ".mxl")
 
 
 def parser(description):

@@ -1,21 +1,15 @@
 """`fit`, `balance` and `doctor`, run as a user runs them."""
 
 import json
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
 from castoff.actors import pdf
+from tests.support.command import castoff
 from tests.support.scores import score, tune
 
 EXAMPLE = Path(__file__).parents[3] / "examples/quartet.musicxml"
-
-
-def castoff(env, cwd, *arguments):
-    command = [sys.executable, "-m", "castoff", *map(str, arguments)]
-    return subprocess.run(command, env=env, cwd=cwd, capture_output=True, text=True, check=False)
 
 
 def test_the_readme_command_fits_the_example_and_leaves_no_history(engine_env, folder, tmp_path):

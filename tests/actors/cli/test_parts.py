@@ -1,13 +1,10 @@
-import subprocess
-import sys
-
 from tests.engraving.parts.music import busy, tacet
+from tests.support.command import castoff
 from tests.support.scores import score
 
 
 def castoff_parts(env, folder, *options):
-    command = [sys.executable, "-m", "castoff", "parts", "duo.mscx", "-o", "out", *options]
-    return subprocess.run(command, env=env, cwd=folder, capture_output=True, text=True, check=False)
+    return castoff(env, folder, "parts", "duo.mscx", "-o", "out", *options)
 
 
 def test_the_whole_job_and_a_refusal_to_do_it_twice(env, folder):

@@ -4,7 +4,7 @@ import json
 import pytest
 from lxml import html
 
-from tests.actors.cli.test_casting import castoff
+from tests.support.command import castoff
 from tests.support.marks import marked, text
 from tests.support.scores import bar, frame, score
 

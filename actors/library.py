@@ -8,13 +8,13 @@ from typing import Any
 import msgspec
 import trio
 
+from castoff.actors.jobs.driver import Oracles
 from castoff.actors.score.actor import ScoreActor
-from castoff.actors.score.driver import Oracles
 from castoff.actors.score.records import Manifest
 from castoff.actors.score.store import Store
-from castoff.actors.settings import Settings
+from castoff.actors.support.settings import Settings
 from castoff.engraving.errors import Refusal
-from castoff.engraving.score import Score
+from castoff.engraving.score.version import Score
 from castoff.kernel import Actor, Address, Ask, Supervisor
 
 SCORE_RANK = 5

@@ -7,16 +7,16 @@ from weakref import WeakValueDictionary
 
 import trio
 
-from castoff.actors.cache import Cache
-from castoff.actors.engraver import GetLayout, GetSvg
-from castoff.actors.threads import compute
-from castoff.engraving.draft import Draft
+from castoff.actors.engraver.actor import GetLayout, GetSvg
+from castoff.actors.support.cache import Cache
+from castoff.actors.support.threads import compute
 from castoff.engraving.ink.colours import Colouring
-from castoff.engraving.ink.elements import elements_of
 from castoff.engraving.ink.marks import setting_of
 from castoff.engraving.ink.sheet import Sheet, pack, read_sheet
 from castoff.engraving.ink.survey import Survey
 from castoff.engraving.limits import MEGABYTE
+from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.elements import elements_of
 from castoff.kernel import Actor, Address, Ask
 
 CACHED_SHEET_BYTES = 48 * MEGABYTE

@@ -7,13 +7,13 @@ from typing import Any
 import msgspec
 from PIL import Image, ImageChops, ImageDraw, ImageFont
 
-from castoff.actors import pdf
-from castoff.actors.cache import Cache
-from castoff.actors.engraver import GetPdf
-from castoff.actors.threads import compute
-from castoff.engraving.draft import MM_PER_INCH, Draft
-from castoff.engraving.ink.svg import Rect
+from castoff.actors.engraver.actor import GetPdf
+from castoff.actors.support import pdf
+from castoff.actors.support.cache import Cache
+from castoff.actors.support.threads import compute
 from castoff.engraving.limits import MEGABYTE
+from castoff.engraving.proof.views import Highlight, View
+from castoff.engraving.score.draft import MM_PER_INCH, Draft
 from castoff.kernel import Actor, Address, Ask
 
 MAX_SIDE = 1568
@@ -22,19 +22,6 @@ CACHED_PNG_BYTES = 32 * MEGABYTE
 MARK_COLOUR = (220, 0, 0)
 # A pixel counts as changed past this, which is more than anti-aliasing alone moves it.
 CHANGE_THRESHOLD = 48
-
-
-class Mark(msgspec.Struct, frozen=True):
-    area: Rect
-    label: str
-
-
-class View(msgspec.Struct, frozen=True):
-    """A page, or a part of it."""
-
-    page: int
-    area: Rect | None = None
-    marks: tuple[Mark, ...] = ()
 
 
 class Pictures(msgspec.Struct, frozen=True):
@@ -128,7 +115,7 @@ def _paint(document: bytes, view: View, dpi: int, inches_per_space: float) -> by
 
 
 def _outline(
-    image: Image.Image, marks: Sequence[Mark], left: float, top: float, pixels_per_space: float
+    image: Image.Image, marks: Sequence[Highlight], left: float, top: float, pixels_per_space: float
 ) -> None:
     pen = ImageDraw.Draw(image)
     font = ImageFont.load_default(11)

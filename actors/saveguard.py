@@ -12,9 +12,9 @@ from typing import Any
 import msgspec
 import trio
 
-from castoff.actors import disk
-from castoff.actors.paths import fingerprint_of
-from castoff.actors.settings import Settings
+from castoff.actors.support import disk
+from castoff.actors.support.paths import fingerprint_of
+from castoff.actors.support.settings import Settings
 from castoff.engraving.errors import SaveRefused, StorageFailed
 from castoff.kernel import Actor, Ask
 

@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 from typing import TypeVar
 
-from castoff.actors.engines.fonts import font_folders
-from castoff.actors.engraver import Engraver
+from castoff.actors.engraver.actor import Engraver
+from castoff.actors.engraver.fonts import font_folders
+from castoff.actors.jobs.driver import Oracles
 from castoff.actors.library import SCORE_RANK, Find, Library
 from castoff.actors.overlap import Overlap
 from castoff.actors.pool.actor import Pool
 from castoff.actors.render import Render
 from castoff.actors.saveguard import SaveGuard
-from castoff.actors.score.driver import Oracles
-from castoff.actors.settings import Settings
+from castoff.actors.support.settings import Settings
 from castoff.kernel import ActorStopped, Address, Ask, Supervisor
 
 R = TypeVar("R")

@@ -1,6 +1,6 @@
 """The `castoff` command."""
 
-from castoff.actors.cli.app import main
+from castoff.actors.frontend.cli.app import main
 
 __all__ = ["main"]
 

@@ -8,9 +8,9 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
-from castoff.engraving import xml
-from castoff.engraving.draft import MM_PER_INCH, Draft
 from castoff.engraving.errors import EngineFailed, InvalidArgument
+from castoff.engraving.score import xml
+from castoff.engraving.score.draft import MM_PER_INCH, Draft
 
 
 class EngineInfo(msgspec.Struct, frozen=True):

@@ -8,8 +8,9 @@ from collections.abc import Generator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeAlias, TypeVar, cast
 
-from castoff.engraving.draft import Draft
 from castoff.engraving.layout import EngineInfo, Layout
+from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.version import Score
 
 R = TypeVar("R")
 
@@ -86,4 +87,12 @@ class Outcome(Generic[R]):
     result: R
     warnings: list[str] = field(default_factory=list)
     # Its breaks were chosen from this engine's measurements.
+    cast_off: bool = False
+
+
+@dataclass(frozen=True)
+class Proposal(Generic[R]):
+    score: Score
+    did: str
+    result: R
     cast_off: bool = False

@@ -118,6 +118,11 @@ class Supervisor:
             await child.ended.wait()
         self._children.pop(address, None)
 
+    async def ended(self, address: Address) -> None:
+        """Wait until an actor has been stopped, or has died too often to be restarted."""
+        if child := self._children.get(address):
+            await child.ended.wait()
+
     async def stop_all(self) -> None:
         while self._children:
             await self.stop(next(reversed(self._children)))

@@ -7,7 +7,8 @@ from pathlib import Path
 import trio
 from PIL import Image, ImageDraw, ImageFont
 
-from castoff.actors.render import Draw, View
+from castoff.actors.render import Draw
+from castoff.engraving.proof.views import View
 from scripts.bench import harness
 
 ROOT = Path(__file__).parents[1]

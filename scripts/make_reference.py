@@ -6,8 +6,8 @@ from pathlib import Path
 import msgspec
 
 from castoff.actors.frontend.schema import schema_of
-from castoff.actors.tools.common import EditSummary, Summary
-from castoff.actors.tools.registry import TOOLS
+from castoff.actors.frontend.tools.common import EditSummary, Summary
+from castoff.actors.frontend.tools.registry import TOOLS
 
 TARGET = Path(__file__).parents[1] / "docs/tools.md"
 

@@ -10,8 +10,6 @@ from castoff.actors.cubase.ports import load_library
 from castoff.actors.cubase.relay import open_relay
 from castoff.actors.cubase.settings import Settings
 from castoff.actors.cubase.tcp import TcpBridge
-from castoff.actors.cubase.tools import tools
-from castoff.actors.frontend.table import Tool
 from castoff.kernel import Address, Supervisor
 
 
@@ -27,8 +25,3 @@ def bridge_maker(settings: Settings) -> Callable[[], Bridge]:
 
 def spawn(supervisor: Supervisor, make_bridge: Callable[[], Bridge]) -> Address:
     return supervisor.spawn("cubase", lambda: CubaseActor(make_bridge()), rank=1)
-
-
-def extension(settings: Settings) -> Callable[[Supervisor], list[Tool]]:
-    make_bridge = bridge_maker(settings)
-    return lambda supervisor: tools(spawn(supervisor, make_bridge))

@@ -6,22 +6,20 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import AsyncIterator, Callable, Sequence
-from typing import TYPE_CHECKING, Any, TextIO, cast
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 import trio
-from mcp.server.stdio import stdio_server
 
-from castoff.actors.frontend.server import build_server
+from castoff.actors.frontend.actor import RANK, FrontEnd
 from castoff.actors.frontend.table import Tool
-from castoff.actors.settings import Settings
+from castoff.actors.frontend.wire import Wire
+from castoff.actors.support.settings import Settings
 from castoff.kernel import Supervisor, supervise
 
 if TYPE_CHECKING:
     from castoff.actors.frontend.toolbox import Toolbox
 
-# A client that closes its input right after a request still gets the quick answers.
-DRAIN_SECONDS = 0.3
 # Clients wait 2 s. An orderly stop takes less, unless a disk is stuck; then the server just goes,
 # which is as safe as being killed.
 STOP_SECONDS = 1.5
@@ -33,36 +31,6 @@ def _stop(scope: trio.CancelScope) -> None:
         timer.daemon = True
         timer.start()
         scope.cancel()
-
-
-class _Wire:
-    """The client's two pipes. The SDK's own reader and writer cannot be cancelled."""
-
-    def __init__(self, stop: trio.CancelScope) -> None:
-        self._stop = stop
-        # Own copies, so that neither a stray print nor a child can reach the protocol.
-        self._in: TextIO = open(os.dup(0), encoding="utf-8", errors="replace")  # noqa: SIM115
-        self._out: TextIO = open(os.dup(1), "w", encoding="utf-8", newline="\n")  # noqa: SIM115
-        os.dup2(2, 1)
-
-    async def __aiter__(self) -> AsyncIterator[str]:
-        while line := await trio.to_thread.run_sync(self._in.readline, abandon_on_cancel=True):
-            yield line
-        await trio.sleep(DRAIN_SECONDS)
-        _stop(self._stop)
-
-    async def write(self, text: str) -> None:
-        def send() -> None:
-            self._out.write(text)
-            self._out.flush()
-
-        try:
-            await trio.to_thread.run_sync(send, abandon_on_cancel=True)
-        except OSError:
-            _stop(self._stop)  # The client has gone.
-
-    async def flush(self) -> None:
-        pass
 
 
 async def _stop_on_signal(stop: trio.CancelScope) -> None:
@@ -88,19 +56,21 @@ async def _serve(settings: Settings, extend: Callable[[Supervisor], Sequence[Too
                     # Importing the tools, with numpy, PDFium and the rest, takes a while.
                     await trio.to_thread.run_sync(
                         importlib.import_module,
-                        "castoff.actors.tools.registry",
+                        "castoff.actors.frontend.tools.registry",
                         abandon_on_cancel=True,
                     )
-                    from castoff.actors.tools.registry import open_toolbox
+                    from castoff.actors.frontend.tools.registry import open_toolbox
 
                     toolbox = toolbox or open_toolbox(supervisor, settings, extra)
                 return toolbox
 
-            server = build_server(get_toolbox)
-            wire = cast(Any, _Wire(stop))
+            wire = Wire(lambda: _stop(stop))
+            nursery.start_soon(wire.listen)
+            front = supervisor.spawn("front end", lambda: FrontEnd(wire, get_toolbox), rank=RANK)
             with stop:
-                async with stdio_server(wire, wire) as (reader, writer):
-                    await server.run(reader, writer, server.create_initialization_options())
+                await supervisor.ended(front)  # It ends by itself only if it keeps dying.
+            # It was started before the actors that it asks, and must stop before them.
+            await supervisor.stop(front)
         nursery.cancel_scope.cancel()
 
 

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar, get_args, get_origin, g
 
 import msgspec
 
+from castoff.actors.support.progress import Progress
+
 if TYPE_CHECKING:
     from castoff.actors.services import Services
-
-Progress = Callable[[str], Awaitable[None]]
 
 
 class Arguments(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

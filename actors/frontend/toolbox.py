@@ -7,17 +7,14 @@ from typing import Any
 
 import msgspec
 
-from castoff.actors.frontend.table import Arguments, Call, Progress, Tool
+from castoff.actors.frontend.table import Arguments, Call, Tool
 from castoff.actors.services import Services
+from castoff.actors.support.progress import Progress, no_progress
 from castoff.engraving.errors import InvalidArgument, Refusal
 
 
 class UnknownTool(Refusal):
     code = "UNKNOWN_TOOL"
-
-
-async def no_progress(text: str) -> None:
-    pass
 
 
 class Toolbox:

@@ -11,8 +11,8 @@ from castoff.actors.pool.child import Child, Program
 from castoff.actors.pool.failure import BadOutput, TimedOut, explain
 from castoff.actors.pool.home import Home, remove_old_runs
 from castoff.actors.pool.residents import Resident, Residents
-from castoff.actors.settings import Settings
-from castoff.actors.threads import compute
+from castoff.actors.support.settings import Settings
+from castoff.actors.support.threads import compute
 from castoff.engraving.errors import Refusal, StorageFailed
 from castoff.kernel import Actor, Ask, sole_exception
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import filelock
 
 from castoff.actors.pool.userfonts import show_fonts
-from castoff.actors.settings import Settings
+from castoff.actors.support.settings import Settings
 
 KEEP_SECONDS = 24 * 3600
 KEEP_FAILED = 20

@@ -4,8 +4,8 @@ import os
 import sys
 from pathlib import Path
 
-from castoff.actors.settings import Settings
-from castoff.engraving import xml
+from castoff.actors.support.settings import Settings
+from castoff.engraving.score import xml
 
 
 def _xdg(settings: Settings, variable: str, default: str) -> Path:

@@ -7,17 +7,17 @@ from typing import Any, Generic, TypeVar
 
 import trio
 
-from castoff.actors.engraver import GetInfo
-from castoff.actors.frontend.table import Progress
+from castoff.actors.engraver.actor import GetInfo
+from castoff.actors.jobs.driver import Driver, Oracles
 from castoff.actors.saveguard import Original
-from castoff.actors.score.driver import Driver, Oracles
 from castoff.actors.score.history import History, changes_between
 from castoff.actors.score.records import Edited, Manifest, Moved, Overwrote, Record
 from castoff.actors.score.store import Store, now
-from castoff.actors.threads import compute
+from castoff.actors.support.progress import Progress
+from castoff.actors.support.threads import compute
 from castoff.engraving.errors import Busy, DamagedHistory, VersionConflict
-from castoff.engraving.plan import Plan
-from castoff.engraving.score import Score
+from castoff.engraving.plan import Plan, Proposal
+from castoff.engraving.score.version import Score
 from castoff.kernel import Actor, Ask
 
 R = TypeVar("R")
@@ -38,14 +38,6 @@ class Snapshot:
     line: tuple[Edited, ...]
     past: tuple[Edited, ...]
     warnings: list[str]
-
-
-@dataclass(frozen=True)
-class Proposal(Generic[R]):
-    score: Score
-    did: str
-    result: R
-    cast_off: bool = False
 
 
 @dataclass(frozen=True)

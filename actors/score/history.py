@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from castoff.actors.score.records import Change, Edited, Moved, Overwrote, Record
-from castoff.engraving.draft import Draft
-from castoff.engraving.edits import Edit, Slot
+from castoff.actors.score.records import Delta, Edited, Moved, Overwrote, Record
 from castoff.engraving.errors import InvalidArgument, NotFound
-from castoff.engraving.score import Score, parts_in
+from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.edits import Edit, Slot
+from castoff.engraving.score.version import Score, parts_in
 
 
 class History:
@@ -114,7 +114,7 @@ class History:
         return Score(full, tuple(parts))
 
 
-def changes_between(before: Score, after: Score) -> tuple[Change, ...]:
+def changes_between(before: Score, after: Score) -> tuple[Delta, ...]:
     old_edits = {draft.document.id: draft.edits for draft in before.drafts}
     found = []
     for draft in after.drafts:
@@ -122,5 +122,5 @@ def changes_between(before: Score, after: Score) -> tuple[Change, ...]:
         added = tuple(edit for slot, edit in new.items() if old.get(slot) != edit)
         dropped = tuple(edit for slot, edit in old.items() if slot not in new)
         if added or dropped:
-            found.append(Change(draft.document.id, added, dropped))
+            found.append(Delta(draft.document.id, added, dropped))
     return tuple(found)

@@ -16,9 +16,9 @@ from typing import TypeAlias
 
 import msgspec
 
-from castoff.engraving.edits import Edit
 from castoff.engraving.errors import TooNew
 from castoff.engraving.layout import EngineInfo
+from castoff.engraving.score.edits import Edit
 
 FORMAT = 1
 # An edit to every measure of a score is long, and shrinks to a tenth.
@@ -44,7 +44,7 @@ class _Stored(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fi
     """A field that this release does not know would change the meaning, so it is refused."""
 
 
-class Change(_Stored, frozen=True):
+class Delta(_Stored, frozen=True):
     """How one document's edits differ from those of the version before."""
 
     document: str
@@ -57,7 +57,7 @@ class Edited(_Stored, frozen=True, tag="edited"):
     parent: int
     did: str
     at: str
-    changes: tuple[Change, ...] = ()
+    changes: tuple[Delta, ...] = ()
     # The file that holds the documents it adds.
     documents: str | None = None
     # The engine whose measurements chose its breaks.

@@ -16,10 +16,10 @@ from pathlib import Path
 import filelock
 import msgspec
 
-from castoff.actors import disk
-from castoff.actors.paths import fingerprint
 from castoff.actors.score import records
 from castoff.actors.score.records import Manifest, Record
+from castoff.actors.support import disk
+from castoff.actors.support.paths import fingerprint
 from castoff.engraving.errors import DamagedHistory, NotFound, StorageFailed, TooNew
 
 _ID = re.compile(r"[0-9a-f]{8}")

@@ -13,13 +13,24 @@ from dataclasses import dataclass, field
 
 from castoff.engraving import words
 from castoff.engraving.casting import breaks, choose, probes, widths
-from castoff.engraving.casting.breaks import Span, whole_units
+from castoff.engraving.casting.breaks import whole_units
 from castoff.engraving.casting.model import Model
 from castoff.engraving.casting.search import Solution
-from castoff.engraving.draft import Draft
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.layout import Layout
-from castoff.engraving.plan import LayOut, Plan, Say, Together, WhichEngine, ask
+from castoff.engraving.plan import (
+    InTime,
+    LayOut,
+    Outcome,
+    Plan,
+    Say,
+    Sub,
+    Together,
+    WhichEngine,
+    ask,
+)
+from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.ends import Span, forced_ends, forced_page_ends
 
 MAX_LAYOUTS = 6
 _MEASURING = 3
@@ -84,9 +95,9 @@ def _measure(draft: Draft, request: Request) -> Plan[Model]:
         # Where the range ends a system it goes on doing so, and what follows stays as it is.
         layout = yield from ask(LayOut(draft, fresh=False))
         system = layout.system_of(last)
-        if system.last == last or system.last not in breaks.forced_ends(free):
+        if system.last == last or system.last not in forced_ends(free):
             free = breaks.with_systems(free, [(first, last)], lock=False)
-        if last in breaks.forced_page_ends(draft):
+        if last in forced_page_ends(draft):
             free = breaks.with_page_ends(free, [last])
     yield from ask(Say("Measuring the music"))
     filled = yield from ask(LayOut(probes.packed(free)))
@@ -119,7 +130,7 @@ class _Caster:
         own = [(a, b) for a, b in systems if self.first <= b <= self.last]
         locked = [span for span in own if self.lock and span[0] >= self.first]
         if self.request.keep_breaks:  # What the user's breaks already hold needs no lock.
-            ends = breaks.forced_ends(self.model.free) | {0}
+            ends = forced_ends(self.model.free) | {0}
             locked = [(a, b) for a, b in locked if not {a - 1, b} <= ends]
         draft = breaks.with_systems(self.model.free, locked, lock=True)
         draft = breaks.with_systems(draft, own, lock=False)
@@ -210,3 +221,15 @@ def cast_off(draft: Draft, request: Request) -> Plan[Cast]:
     if _spans(layout) == _spans(model.filled) and caster.left < request.layouts - _MEASURING - 2:
         warnings.append("No more even casting-off was confirmed, so the engine's own was kept.")
     return Cast(edited, layout, model, warnings, caster.landed)
+
+
+def balance(draft: Draft, request: Request) -> Plan[Outcome[tuple[list[float], list[float]]]]:
+    """Cast off as an edit. The result is each system's fullness before, and after."""
+    before = yield from ask(LayOut(draft, fresh=False))
+    cast = yield from ask(InTime(Sub(cast_off(draft, request))))
+    if cast is None:
+        late = "The search ran out of time before a layout was confirmed. What it measured is "
+        return Outcome(draft, "", ([], []), [late + "kept, so call again to go on."])
+    fullness = cast.fullness(before), cast.fullness(cast.layout)
+    did = f"balanced {words.span(*cast.model.editable)}"
+    return Outcome(cast.draft, did, fullness, cast.warnings, cast_off=True)

@@ -4,14 +4,10 @@ from collections.abc import Collection, Iterator, Sequence
 
 import msgspec
 
-from castoff.engraving.draft import Draft
-from castoff.engraving.edits import Edit, SetBreak, SetFrameBreak, SetLock
 from castoff.engraving.layout import EngineInfo, Layout
-
-Span = tuple[int, int]  # first and last measure
-
-SOFT = frozenset({"line", "page"})
-ENDING = SOFT | {"section"}
+from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.edits import Edit, SetBreak, SetFrameBreak, SetLock
+from castoff.engraving.score.ends import SOFT, Span, forced_ends, forced_page_ends
 
 
 class BreakAt(msgspec.Struct, frozen=True):
@@ -21,19 +17,6 @@ class BreakAt(msgspec.Struct, frozen=True):
 
 def can_lock(draft: Draft, engine: EngineInfo) -> bool:
     return engine.has_locks and draft.outline.can_lock
-
-
-def forced_ends(draft: Draft) -> set[int]:
-    """The measures after which a break, a lock or a frame ends the system."""
-    ends = {m for m in range(1, draft.measure_count + 1) if draft.breaks(m) & ENDING}
-    ends |= {f.after for f in draft.frames if f.vertical or f.breaks & ENDING}
-    ends |= {end for first, last in draft.locks.items() for end in (first - 1, last)}
-    return (ends | {draft.measure_count}) - {0}
-
-
-def forced_page_ends(draft: Draft) -> set[int]:
-    ends = {m for m in range(1, draft.measure_count) if "page" in draft.breaks(m)}
-    return ends | {f.after for f in draft.frames if "page" in f.breaks and f.after}
 
 
 def whole_units(draft: Draft, layout: Layout, first: int, last: int) -> Span:

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from castoff.engraving import words
 from castoff.engraving.casting import breaks, probes
-from castoff.engraving.casting.breaks import ENDING, BreakAt, Span, whole_units
-from castoff.engraving.draft import Draft
+from castoff.engraving.casting.breaks import BreakAt, whole_units
 from castoff.engraving.layout import Box, Layout
 from castoff.engraving.plan import LayOut, Outcome, Plan, WhichEngine, ask
+from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.ends import ENDING, Span, forced_ends, forced_page_ends
 
 # A lock squeezes a little without harm. Past this, notes begin to crowd.
 CRUSHED = 1.05
@@ -15,7 +16,7 @@ CRUSHED = 1.05
 
 def _groups(draft: Draft, boxes: Sequence[Box], every: int, count_pickup: bool) -> Iterator[Span]:
     """A multimeasure rest counts once. The count starts again wherever a system must."""
-    measures, ends = draft.outline.measures, breaks.forced_ends(draft)
+    measures, ends = draft.outline.measures, forced_ends(draft)
     # Measures that a repeat sign ties together go as one unit.
     units: list[list[Box]] = []
     for box in boxes:
@@ -81,7 +82,7 @@ def systems_every(
             "Lower the spatium, or raise spacingDensity."
         )
     elif systems_per_page:
-        chosen = {*page_ends, *breaks.forced_page_ends(cleared), last}
+        chosen = {*page_ends, *forced_page_ends(cleared), last}
         ends = {system.page: system.last for system in layout.systems}
         if short := [p for p, end in ends.items() if first <= end <= last and end not in chosen]:
             warnings.append(
@@ -94,7 +95,7 @@ def systems_every(
 
 
 def _page_ends(draft: Draft, systems: Sequence[Span], per_page: int) -> list[int]:
-    forced, ends, counted = breaks.forced_page_ends(draft), [], 0
+    forced, ends, counted = forced_page_ends(draft), [], 0
     for _, last in systems:
         counted += 1
         if counted == per_page or last in forced:

@@ -5,8 +5,8 @@ from itertools import groupby, pairwise
 from statistics import median
 
 from castoff.engraving.casting import probes
-from castoff.engraving.draft import Draft
 from castoff.engraving.layout import Layout, System
+from castoff.engraving.score.draft import Draft
 
 
 class Heights:

@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from castoff.engraving import words
-from castoff.engraving.casting import breaks
-from castoff.engraving.casting.breaks import ENDING
-from castoff.engraving.draft import Draft
-from castoff.engraving.edits import Edit, SetBreak, SetLock, SetStretch
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.layout import Layout
 from castoff.engraving.plan import LayOut, Outcome, Plan, ask
+from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.edits import Edit, SetBreak, SetLock, SetStretch
+from castoff.engraving.score.ends import ENDING, forced_ends
 
 
 def _nearest(measure: int, first: int, last: int) -> int:
@@ -70,7 +69,7 @@ def _ignored(draft: Draft, layout: Layout, measures: Sequence[int], kind: str) -
     if end in measures and kind != "none" and not any(f.after == end for f in draft.frames):
         yield f"Measure {end} is the last, so a break after it has no effect."
     if kind in ("nobreak", "none"):
-        forced = breaks.forced_ends(draft) if kind == "none" else measures
+        forced = forced_ends(draft) if kind == "none" else measures
         still = [m for m in measures if m != end and m in forced and layout.system_of(m).last == m]
         if still:
             yield (

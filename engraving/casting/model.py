@@ -3,14 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from castoff.engraving.casting import breaks, probes
-from castoff.engraving.casting.breaks import Span
 from castoff.engraving.casting.costs import Costs
 from castoff.engraving.casting.heights import Heights
 from castoff.engraving.casting.search import Line, Position, Problem
 from castoff.engraving.casting.widths import Widths
-from castoff.engraving.draft import Draft
 from castoff.engraving.layout import Layout
+from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.ends import Span, forced_ends, forced_page_ends, section_ends
 
 
 class Model:
@@ -32,7 +31,7 @@ class Model:
         self._turn_costs = turn_costs
         self._locked = {m for first, last in free.locks.items() for m in range(first, last)}
         self._forced = {
-            self._after(m) for m in breaks.forced_ends(free) if m in self.widths.position_after
+            self._after(m) for m in forced_ends(free) if m in self.widths.position_after
         }
         self._own = {self._after(s.last): self._after(s.first - 1) for s in filled.systems}
         for end, start in self._own.items():
@@ -78,7 +77,7 @@ class Model:
         """`ceiling` is the greatest fullness allowed. With `only`, just the pages are open."""
         fixed = {self._after(last): self._after(first - 1) for first, last in only or ()}
         widths, heights = self.widths, self.heights
-        sections, pages = probes.section_ends(self.free), breaks.forced_page_ends(self.free)
+        sections, pages = section_ends(self.free), forced_page_ends(self.free)
         blanks = self._blank_pages()
         positions = []
         for at in range(len(widths.boxes) + 1):

@@ -16,12 +16,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from castoff.engraving import outline, xml
-from castoff.engraving.apply import set_breaks
-from castoff.engraving.draft import MM_PER_INCH, Draft
-from castoff.engraving.edits import SetBreak, SetFrameBreak, SetLock
 from castoff.engraving.layout import Layout, System
 from castoff.engraving.plan import LayOut, Plan, ask
+from castoff.engraving.score import outline, xml
+from castoff.engraving.score.apply import set_breaks
+from castoff.engraving.score.draft import MM_PER_INCH, Draft
+from castoff.engraving.score.edits import SetBreak, SetFrameBreak, SetLock
+from castoff.engraving.score.ends import section_ends
 
 # Far more than a measure takes, unless it is stretched.
 SPACES_A_MEASURE = 400
@@ -61,11 +62,6 @@ class _EndSections:
                     set_breaks(entry, frozenset({"section"}))
                     mark = entry.findall("LayoutBreak")[0]
                     mark.extend(xml.new(tag, text) for tag, text in _CONTINUES.items())
-
-
-def section_ends(draft: Draft) -> frozenset[int]:
-    ends = {m for m in range(1, draft.measure_count) if "section" in draft.breaks(m)}
-    return frozenset(ends | {f.after for f in draft.frames if "section" in f.breaks and f.after})
 
 
 def repeats_header(draft: Draft) -> bool:

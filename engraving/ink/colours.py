@@ -7,8 +7,7 @@
 
 from dataclasses import dataclass
 
-from castoff.engraving import outline, xml
-from castoff.engraving.ink import elements
+from castoff.engraving.score import elements, outline, xml
 
 STAFF = 1 << 22
 CHORD = 2 << 22

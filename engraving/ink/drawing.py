@@ -11,11 +11,12 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from castoff.engraving.geometry import Rect
 from castoff.engraving.ink import colours, rules
-from castoff.engraving.ink.elements import Element
 from castoff.engraving.ink.figure import Figure
 from castoff.engraving.ink.marks import Setting, find_marks, find_staves, type_of
-from castoff.engraving.ink.svg import Rect, read_shapes
+from castoff.engraving.ink.svg import read_shapes
+from castoff.engraving.score.elements import Element
 
 CLEARANCE = 0.3
 SIDESTEP = 2.5

@@ -5,9 +5,10 @@ from functools import cached_property
 
 import shapely
 
+from castoff.engraving.geometry import Rect
 from castoff.engraving.ink import skyline
 from castoff.engraving.ink.marks import Mark
-from castoff.engraving.ink.svg import Rect, Shape
+from castoff.engraving.ink.svg import Shape
 
 
 @dataclass(eq=False)

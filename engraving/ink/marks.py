@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from castoff.engraving.draft import Draft
+from castoff.engraving.geometry import Rect, around
 from castoff.engraving.ink import colours
-from castoff.engraving.ink.elements import KINDS, Element, elements_of
-from castoff.engraving.ink.svg import Rect, Shape, around
+from castoff.engraving.ink.svg import Shape
 from castoff.engraving.layout import Layout, System
+from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.elements import KINDS, Element, elements_of
 
 # MuseScore 4.0 lets the colour of a dashed slur run on into these.
 _NEVER_MARKS = frozenset({"BarLine", "Stem", "StemSlash", "LedgerLine", "Bracket", "StaffLines"})

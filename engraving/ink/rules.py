@@ -8,8 +8,8 @@ from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
-from castoff.engraving.ink.elements import TYPES
 from castoff.engraving.ink.figure import Figure
+from castoff.engraving.score.elements import TYPES
 
 # Less than this, in square sp, is two outlines that graze, which cannot be seen in print.
 GRAZE = 0.004

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from castoff.engraving.geometry import Rect, around
 from castoff.engraving.ink.drawing import DOWN, UP, Contact, Drawing
-from castoff.engraving.ink.elements import Element
 from castoff.engraving.ink.marks import Mark, Setting, Staff
-from castoff.engraving.ink.svg import Rect, around
+from castoff.engraving.score.elements import Element
 
 # A mark that lies on the music touches a dozen shapes. That is one collision, named for the
 # first of these that it touches, or for a staff line only if it touches nothing else.

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from castoff.engraving.draft import Draft
-from castoff.engraving.ink.elements import Element, elements_of
 from castoff.engraving.ink.marks import Mark
 from castoff.engraving.ink.sheet import Sheet
 from castoff.engraving.layout import Layout
 from castoff.engraving.plan import InTime, LayOut, Plan, Question, Say, ask
+from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.elements import Element, elements_of
 
 # Pages are drawn this many at a time, so that a score that is too long still gives some.
 BATCH = 32

@@ -13,9 +13,10 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from castoff.engraving import xml
 from castoff.engraving.errors import BadFile, EngineFailed
-from castoff.engraving.ink.elements import PAPER
+from castoff.engraving.geometry import Rect
+from castoff.engraving.score import xml
+from castoff.engraving.score.elements import PAPER
 
 Points: TypeAlias = NDArray[np.float64]
 
@@ -23,36 +24,6 @@ _SEPARATORS = str.maketrans("MLCZz,", "      ")
 _COMMANDS = re.compile("[MLC]")
 # A slur is two long curves, and a letter is dozens of short ones.
 _FEW_COMMANDS, _FINE, _COARSE = 8, 24, 3
-
-
-class Rect(NamedTuple):
-    left: float
-    top: float
-    right: float
-    bottom: float
-
-    @property
-    def x(self) -> float:
-        return (self.left + self.right) / 2
-
-    @property
-    def y(self) -> float:
-        return (self.top + self.bottom) / 2
-
-    def meets(self, other: "Rect") -> bool:
-        across = self.left < other.right and other.left < self.right
-        return across and self.top < other.bottom and other.top < self.bottom
-
-    def grown(self, across: float, down: float) -> "Rect":
-        return Rect(self.left - across, self.top - down, self.right + across, self.bottom + down)
-
-    def moved(self, dx: float, dy: float) -> "Rect":
-        return Rect(self.left + dx, self.top + dy, self.right + dx, self.bottom + dy)
-
-
-def around(rects: "list[Rect]") -> Rect:
-    lefts, tops, rights, bottoms = zip(*rects, strict=True)
-    return Rect(min(lefts), min(tops), max(rights), max(bottoms))
 
 
 class Path(NamedTuple):

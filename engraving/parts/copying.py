@@ -1,18 +1,22 @@
 """Carries one part's casting-off and style to another."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from castoff.engraving import catalogue, style
+from castoff.engraving import words
 from castoff.engraving.casting import breaks
-from castoff.engraving.draft import Draft
-from castoff.engraving.edits import Edit, SetBreak, SetFrameBreak, SetLock, SetStyle
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.layout import Layout
-from castoff.engraving.plan import LayOut, Plan, WhichEngine, ask
+from castoff.engraving.plan import LayOut, Plan, Proposal, Sub, Together, WhichEngine, ask
+from castoff.engraving.score.defaults import same
+from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.edits import Edit, SetBreak, SetFrameBreak, SetLock, SetStyle
+from castoff.engraving.score.ends import SOFT, forced_ends
+from castoff.engraving.score.version import Score
+from castoff.engraving.style import catalogue, checking
 
 # Section breaks belong to the music, and every part has its own already.
-_CARRIED = breaks.SOFT | {"nobreak"}
+_CARRIED = SOFT | {"nobreak"}
 
 
 @dataclass(frozen=True)
@@ -32,8 +36,8 @@ class Copied:
 
 
 def _style_of(source: Draft, target: Draft) -> Iterator[SetStyle]:
-    for key in sorted(catalogue.keys().keys() - style.NOT_LAYOUT.keys()):
-        if not catalogue.same(value := source.raw_style(key), target.raw_style(key)):
+    for key in sorted(catalogue.keys().keys() - checking.NOT_LAYOUT.keys()):
+        if not same(value := source.raw_style(key), target.raw_style(key)):
             yield SetStyle(key, value)
 
 
@@ -50,11 +54,11 @@ def _frame_breaks(source: Draft, target: Draft) -> Iterator[Edit]:
     """A part may have a frame more or less, so the last at each barline stands for them all."""
     kinds: dict[int, frozenset[str]] = {}
     for frame in source.frames:
-        kinds[frame.after] = kinds.get(frame.after, frozenset()) | (frame.breaks & breaks.SOFT)
+        kinds[frame.after] = kinds.get(frame.after, frozenset()) | (frame.breaks & SOFT)
     last = {frame.after: frame.index for frame in target.frames}
     for frame in target.frames:
         carried = kinds.get(frame.after, ()) if last[frame.after] == frame.index else ()
-        yield SetFrameBreak(frame.index, (frame.breaks - breaks.SOFT).union(carried))
+        yield SetFrameBreak(frame.index, (frame.breaks - SOFT).union(carried))
 
 
 def _wanted(source: Draft, target: Draft) -> dict[int, frozenset[str]]:
@@ -63,9 +67,9 @@ def _wanted(source: Draft, target: Draft) -> dict[int, frozenset[str]]:
     framed = {frame.after for frame in target.frames}
     for frame in source.frames:
         if frame.after in wanted and frame.after not in framed:
-            wanted[frame.after] |= frame.breaks & breaks.SOFT
+            wanted[frame.after] |= frame.breaks & SOFT
     for end in {end for first, last in source.locks.items() for end in (first - 1, last)}:
-        if end in wanted and not wanted[end] & breaks.SOFT:
+        if end in wanted and not wanted[end] & SOFT:
             wanted[end] = frozenset({"line"})
     return {measure: kinds for measure, kinds in wanted.items() if kinds}
 
@@ -85,7 +89,7 @@ def copy_layout(source: Draft, target: Draft, *, with_style: bool) -> Plan[Copie
     for measure, kinds in _wanted(source, target).items():
         if not (obstacle := _obstacle(draft, free, measure)):
             edits.append(SetBreak(measure, draft.breaks(measure) | kinds))
-        elif kinds & breaks.SOFT:
+        elif kinds & SOFT:
             skipped.append(Skipped(measure, "page" if "page" in kinds else "line", obstacle))
     if breaks.can_lock(draft, (yield from ask(WhichEngine()))):
         lost = {skip.measure for skip in skipped}
@@ -97,9 +101,30 @@ def copy_layout(source: Draft, target: Draft, *, with_style: bool) -> Plan[Copie
 
 
 def _overflows(draft: Draft, layout: Layout, theirs: Layout) -> Iterator[int]:
-    forced, same = breaks.forced_ends(draft), {(s.first, s.last) for s in theirs.systems}
+    forced, same = forced_ends(draft), {(s.first, s.last) for s in theirs.systems}
     start = 1
     for end in sorted(forced):
         if (start, end) in same and layout.system_of(start).last < end:
             yield layout.system_of(start).last
         start = end + 1
+
+
+def copy_to_parts(
+    score: Score, from_part: str | int, to_parts: Sequence[str | int], *, with_style: bool
+) -> Plan[tuple[Proposal[list[Copied]], list[str]]]:
+    """`copy_layout` to several parts, as one edit."""
+    source, targets = score.draft(from_part), score.several(to_parts)
+    if any(target is source for target in targets):
+        raise InvalidArgument("from_part is among to_parts. Send only the other parts there.")
+    plans = [Sub(copy_layout(source, target, with_style=with_style)) for target in targets]
+    copies = yield from ask(Together(plans))
+    for copy in copies:
+        score = score.with_draft(copy.draft)
+    names = words.listing(target.document.name for target in targets)
+    warnings = [
+        f"{copy.draft.document.name}: too full for the copied systems, so it also breaks after "
+        f"measure {words.listing(copy.overflows)}."
+        for copy in copies
+        if copy.overflows
+    ]
+    return Proposal(score, f"layout of {source.document.name} to {names}", copies), warnings

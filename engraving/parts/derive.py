@@ -9,15 +9,19 @@ from copy import deepcopy
 
 from lxml import etree
 
-from castoff.engraving import archive, outline, xml
-from castoff.engraving.apply import apply_style, set_breaks
-from castoff.engraving.casting import breaks, probes
-from castoff.engraving.document import Document
-from castoff.engraving.draft import Draft
-from castoff.engraving.edits import SetStyle
-from castoff.engraving.parts import form, links, marks, partstyle, pitch, roster
-from castoff.engraving.parts.voices import whole
-from castoff.engraving.score import Score, parts_in
+from castoff.engraving import words
+from castoff.engraving.form import repeats
+from castoff.engraving.parts import partstyle, pitch
+from castoff.engraving.parts.system_marks import marks_of_score, put_marks, system_marks
+from castoff.engraving.plan import Plan, Proposal, Say, ask
+from castoff.engraving.score import archive, links, outline, roster, xml
+from castoff.engraving.score.apply import apply_style, set_breaks
+from castoff.engraving.score.document import Document
+from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.edits import SetStyle
+from castoff.engraving.score.ends import forced_ends, section_ends
+from castoff.engraving.score.version import Score, parts_in
+from castoff.engraving.score.voices import whole
 
 _FROM_SCORE = ("Division", "showInvisible", "showUnprintable", "showFrames", "showMargins")
 _FOR_EVERYONE = (
@@ -55,6 +59,15 @@ def with_new_parts(score: Score) -> Score:
     return score.with_parts(parts_in(archive.zipped(files), full))
 
 
+def create_parts(score: Score) -> Plan[tuple[Proposal[Score], list[str]]]:
+    """`with_new_parts` as an edit. The result is the grown score."""
+    yield from ask(Say("Copying out the parts"))
+    grown = with_new_parts(score)
+    new = [part.document for part in grown.parts[len(score.parts) :]]
+    did = f"created parts: {words.listing(document.name for document in new)}"
+    return Proposal(grown, did, grown), [] if all(map(roster.is_linked, new)) else [NOT_LINKED]
+
+
 def _entry(number: int, name: str) -> str:
     return f"{archive.EXCERPTS}{number}_{name}/{number}_{name}"
 
@@ -72,10 +85,10 @@ class _Source:
         for staff in self._staves:
             for entry in staff.findall("Measure[multiMeasureRest]"):
                 staff.remove(entry)
-        self._marks = marks.marks_of_score(self._staves)
-        bars = form.read_bars(self._staves[0].findall("Measure"))
-        self._unmarked_ends = set(form.movement_ends(draft, bars)) & breaks.forced_ends(draft)
-        self._unmarked_ends -= {*probes.section_ends(draft), draft.measure_count}
+        self._marks = marks_of_score(self._staves)
+        bars = repeats.read_bars(self._staves[0].findall("Measure"))
+        self._unmarked_ends = set(repeats.movement_ends(draft, bars)) & forced_ends(draft)
+        self._unmarked_ends -= {*section_ends(draft), draft.measure_count}
         inline = [SetStyle(*e) for e in outline.read_style(self._score.find("Style")).items()]
         edits = partstyle.part_style(draft)
         for layer in (inline, edits):
@@ -109,13 +122,13 @@ class _Source:
         staves = [deepcopy(staff) for staff in self._staves[numbers.start : numbers.stop]]
         for at, staff in enumerate(staves):
             staff.set("id", str(at + 1))
-            for mark in list(marks.system_marks(staff)):
+            for mark in list(system_marks(staff)):
                 xml.remove(mark.element)
             xml.remove_all(staff, *outline.FRAME_TAGS)
             for measure in staff.iterchildren("Measure"):
                 xml.remove_all(measure, *_FOR_EVERYONE, *_OF_THE_SCORES_PAGES)
             _keep_within(staff, range(-at, len(staves) - at))
-        marks.put_marks(staves[0], self._marks)
+        put_marks(staves[0], self._marks)
         self._share_form(staves[0])
         for staff in staves:
             _drop_excluded(staff)
@@ -239,3 +252,9 @@ def _hold_measure_repeats(staves: list[xml.Element]) -> None:
         for before, measure in zip(top, staff.findall("Measure")[1:], strict=False):
             if whole(measure.findtext("measureRepeatCount")) > 1:
                 set_breaks(before, outline.breaks_of(before) or frozenset({"nobreak"}))
+
+
+NOT_LINKED = (
+    "The new parts cannot be linked to this score, whose file version is under 4.60 or has no "
+    "element ids, so an .mscz will leave them out. Write them with parts_export."
+)

@@ -1,8 +1,8 @@
 """A new part's style: the score's typefaces and notation, on a player's page."""
 
-from castoff.engraving import presets
-from castoff.engraving.draft import Draft
-from castoff.engraving.edits import SetStyle
+from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.edits import SetStyle
+from castoff.engraving.style import presets
 
 # One side of Letter, Legal, Tabloid, and the 9 by 12 and octavo of American publishers, in inches.
 _AMERICAN_SIDES = (8.5, 11, 12, 10.5)

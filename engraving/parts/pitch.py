@@ -4,8 +4,8 @@ A note already holds both its spellings, and a clef both its forms. Key signatur
 symbols hold only what is shown. Intervals here are counted in fifths.
 """
 
-from castoff.engraving import outline, xml
-from castoff.engraving.parts.voices import whole
+from castoff.engraving.score import outline, xml
+from castoff.engraving.score.voices import whole
 
 ENHARMONIC = 12
 FIRST_VERSION_WITH_CONCERT_KEYS = 410

@@ -1,1 +1,1 @@
-"""Proofreading and repair."""
+"""Finding the faults that a music librarian would send back."""

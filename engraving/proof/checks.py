@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple, get_args
 
 from castoff.engraving.casting import probes
-from castoff.engraving.draft import Draft
 from castoff.engraving.ink.survey import survey
 from castoff.engraving.layout import Layout
 from castoff.engraving.plan import InTime, LayOut, Plan, Sub, Together, ask
 from castoff.engraving.proof import fonts, mark_checks, page_checks
 from castoff.engraving.proof.findings import SEVERITIES, Evidence, Finding, Kind
-from castoff.engraving.proof.profiles import Profile
+from castoff.engraving.score.draft import Draft
+from castoff.engraving.style.profiles import Profile
 
 Need = Literal["ink", "fullness", "fonts"]
 

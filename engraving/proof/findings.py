@@ -6,12 +6,12 @@ from typing import Literal
 
 import msgspec
 
-from castoff.engraving.draft import Draft
+from castoff.engraving.geometry import Rect, around
 from castoff.engraving.ink.marks import Mark
 from castoff.engraving.ink.sheet import Sheet
-from castoff.engraving.ink.svg import Rect, around
 from castoff.engraving.layout import Layout, System
-from castoff.engraving.proof.profiles import Profile
+from castoff.engraving.score.draft import Draft
+from castoff.engraving.style.profiles import Profile
 
 NARROWEST_PICTURE = 40.0  # sp
 

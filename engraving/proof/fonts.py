@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from castoff.engraving import catalogue, typefaces
-from castoff.engraving.document import Document
-from castoff.engraving.draft import Draft
-from castoff.engraving.ink import elements
 from castoff.engraving.plan import Plan, Question, WhichEngine, ask
 from castoff.engraving.proof.findings import Evidence, Finding, Fix
+from castoff.engraving.score import elements
+from castoff.engraving.score.document import Document
+from castoff.engraving.score.draft import Draft
+from castoff.engraving.style import catalogue, typefaces
 
 # A type's text style, where that is not what its offsets are named for.
 _STYLES = {

@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
-from castoff.engraving.draft import Draft
-from castoff.engraving.ink import offsets
-from castoff.engraving.ink.elements import players_of
+from castoff.engraving.geometry import Rect, around, way_in
 from castoff.engraving.ink.marks import Mark, Staff
 from castoff.engraving.ink.sheet import Collision, Sheet
-from castoff.engraving.ink.svg import Rect, around
+from castoff.engraving.placing import offsets
 from castoff.engraving.proof.findings import Evidence, Finding, Fix, Severity, by_layout_fix
+from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.elements import players_of
 
 # All in sp.
 LONGEST_NUDGE = 4.0
@@ -86,12 +86,6 @@ def collision(evidence: Evidence) -> Iterator[Finding]:
                 yield Finding(
                     "collision", "error", sheet.page, hit.measure, message, shown, fix, hit.marks
                 )
-
-
-def way_in(rect: Rect, bounds: Rect) -> tuple[float, float]:
-    """The move that brings `rect` inside."""
-    dx = max(bounds.left - rect.left, 0) or min(bounds.right - rect.right, 0)
-    return dx, max(bounds.top - rect.top, 0) or min(bounds.bottom - rect.bottom, 0)
 
 
 def marks_off_page(evidence: Evidence) -> Iterator[Finding]:

@@ -5,11 +5,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from castoff.engraving import words
-from castoff.engraving.casting import breaks, probes
-from castoff.engraving.draft import Draft
-from castoff.engraving.ink.svg import Rect, around
+from castoff.engraving.geometry import Rect, around, way_in
 from castoff.engraving.layout import Layout, System
-from castoff.engraving.parts.turns import find_turns
 from castoff.engraving.proof.findings import (
     Evidence,
     Finding,
@@ -19,7 +16,10 @@ from castoff.engraving.proof.findings import (
     by_layout_fix,
     on_system,
 )
-from castoff.engraving.proof.mark_checks import is_squeezed, way_in
+from castoff.engraving.proof.mark_checks import is_squeezed
+from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.ends import forced_ends, section_ends
+from castoff.engraving.turns.rating import find_turns
 
 # One or two measures that fill more of their line than this make a fair system.
 FAIR = 0.6
@@ -92,12 +92,12 @@ def crowded_system(evidence: Evidence) -> Iterator[Finding]:
 def _passage_ends(draft: Draft) -> set[int]:
     """The measures after which no casting-off could carry the system on."""
     framed = {frame.after for frame in draft.frames if frame.vertical}
-    return framed | probes.section_ends(draft) | {0, draft.measure_count}
+    return framed | section_ends(draft) | {0, draft.measure_count}
 
 
 def _strays(evidence: Evidence) -> Iterator[System]:
     """A line that no longer holds all its measures wraps, and its old break ends the next."""
-    forced, ends = breaks.forced_ends(evidence.draft), _passage_ends(evidence.draft)
+    forced, ends = forced_ends(evidence.draft), _passage_ends(evidence.draft)
     locked = evidence.draft.locks
     for before, system in pairwise(evidence.layout.systems):
         if before.last in forced or system.last not in forced - ends or system.first in locked:

@@ -6,13 +6,13 @@ from collections import Counter
 
 import trio
 
-from castoff.actors.engraver import GetSvg
+from castoff.actors.engraver.actor import GetSvg
 from castoff.engraving.ink.colours import Colouring
-from castoff.engraving.ink.elements import elements_of
 from castoff.engraving.ink.marks import setting_of
 from castoff.engraving.ink.sheet import pack, read_sheet
 from castoff.engraving.ink.survey import survey
 from castoff.engraving.plan import LayOut, ask
+from castoff.engraving.score.elements import elements_of
 from scripts.bench.harness import chosen_scores, header, parser, row, running
 
 PLANTED = (

@@ -156,7 +156,7 @@ def main():
     real = ["embedded", "studio"] if os.environ.get("MSCORE_BIN") else ["embedded"]
     parser.add_argument("--engines", nargs="*", default=real, help="for all but the kills")
     options = parser.parse_args()
-    importlib.import_module("castoff.actors.tools.registry")
+    importlib.import_module("castoff.actors.frontend.tools.registry")
 
     with scratch("fake") as (env, folder, _):
         counts = kill_repeatedly(env, folder, options.kills, options.seed, Forked)

@@ -10,10 +10,16 @@ from dataclasses import replace
 import psutil
 import trio
 
-from castoff.actors.engraver import GetLayout
-from castoff.engraving.casting import breaks
-from castoff.engraving.casting.remedies import DENSITIES, Limits, Remedies, remedied, spatium_range
-from castoff.engraving.casting.trials import MAX_LAYOUTS
+from castoff.actors.engraver.actor import GetLayout
+from castoff.engraving.casting.fit.remedies import (
+    DENSITIES,
+    FitLimits,
+    Remedies,
+    remedied,
+    spatium_range,
+)
+from castoff.engraving.casting.fit.trials import MAX_LAYOUTS
+from castoff.engraving.score.ends import forced_page_ends
 from scripts.bench import harness
 
 MIN_PAGES = 4
@@ -21,8 +27,8 @@ MIN_PAGES = 4
 
 async def plain_search(bench, draft, remedies, pages):
     """The largest spatium that fits, by halving; None if the floor does not."""
-    floor, own = spatium_range(draft, Limits(pages))
-    if len(breaks.forced_page_ends(remedied(draft, remedies))) > pages:
+    floor, own = spatium_range(draft, FitLimits(pages))
+    if len(forced_page_ends(remedied(draft, remedies))) > pages:
         return None
 
     async def fits(spatium):

@@ -7,13 +7,13 @@ import tempfile
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from castoff.actors.cli.batch import SUFFIXES
-from castoff.actors.engraver import CountLayouts
-from castoff.actors.frontend.toolbox import no_progress
+from castoff.actors.engraver.actor import CountLayouts
+from castoff.actors.frontend.cli.batch import SUFFIXES
+from castoff.actors.frontend.tools.registry import open_toolbox
+from castoff.actors.jobs.driver import Driver
 from castoff.actors.score.actor import Look
-from castoff.actors.score.driver import Driver
-from castoff.actors.settings import Settings
-from castoff.actors.tools.registry import open_toolbox
+from castoff.actors.support.progress import no_progress
+from castoff.actors.support.settings import Settings
 from castoff.kernel import supervise
 
 SHARED = Path(__file__).parents[3] / "shared"

@@ -4,7 +4,7 @@ import time
 
 import trio
 
-from castoff.actors.engraver import GetLayout
+from castoff.actors.engraver.actor import GetLayout
 from castoff.engraving.casting import balance, choose
 from scripts.bench import harness
 from tests.support.scores import score, tune

@@ -5,7 +5,7 @@ from collections import Counter
 
 import trio
 
-from castoff.engraving import xml
+from castoff.engraving.score import xml
 from scripts.bench.harness import chosen_scores, header, parser, row, running
 
 LAYOUT_TAGS = (

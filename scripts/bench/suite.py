@@ -2,9 +2,9 @@
 
 import trio
 
-from castoff.actors.engraver import Normalise
+from castoff.actors.engraver.actor import Normalise
 from castoff.engraving.errors import Refusal
-from castoff.engraving.intake import Source
+from castoff.engraving.score.intake import Source
 from scripts.bench.harness import SHARED, chosen_scores, header, parser, row, running
 
 

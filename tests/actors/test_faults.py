@@ -5,7 +5,7 @@ import shutil
 import pytest
 import trio
 
-from castoff.actors.engraver import Engraver
+from castoff.actors.engraver.actor import Engraver
 from castoff.actors.library import Library
 from castoff.actors.pool.actor import Pool
 from castoff.actors.render import Render

@@ -6,9 +6,10 @@ from unittest import mock
 
 import pytest
 
-from castoff.actors import disk, saveguard
+from castoff.actors import saveguard
 from castoff.actors.saveguard import Rules, SaveGuard, Vet, Write
-from castoff.actors.settings import Settings
+from castoff.actors.support import disk
+from castoff.actors.support.settings import Settings
 from castoff.engraving.errors import SaveRefused, StorageFailed
 from tests.support.disks import contents, full_disk, no_hard_links, read_only
 

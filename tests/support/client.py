@@ -8,8 +8,8 @@ from contextlib import asynccontextmanager
 from mcp import Client
 
 from castoff.actors.frontend.server import build_server
-from castoff.actors.settings import Settings
-from castoff.actors.tools.registry import open_toolbox
+from castoff.actors.frontend.tools.registry import open_toolbox
+from castoff.actors.support.settings import Settings
 from castoff.kernel import supervise
 
 _names = itertools.count(1)

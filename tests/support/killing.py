@@ -8,7 +8,7 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from xml.etree import ElementTree
 
-from castoff.engraving import archive, intake
+from castoff.engraving.score import archive, intake
 from tests.support import wire
 from tests.support.scores import score, tune
 

@@ -3,7 +3,7 @@
 import io
 import zipfile
 
-from castoff.engraving import archive
+from castoff.engraving.score import archive
 
 
 def _recoded(data, name, codec):

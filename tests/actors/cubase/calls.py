@@ -11,7 +11,7 @@ from mcp.client.stdio import stdio_client
 
 from castoff.actors.cubase.protocol import BridgeError
 from castoff.actors.cubase.start import spawn
-from castoff.actors.cubase.tools import tools
+from castoff.actors.frontend.tools.cubase import tools
 from castoff.kernel import supervise
 
 CASTOFF = [sys.executable, "-m", "castoff"]

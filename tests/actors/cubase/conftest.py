@@ -1,6 +1,6 @@
 import pytest
 
-from castoff.actors.cli.serve import VARIABLES
+from castoff.actors.frontend.cli.serve import VARIABLES
 
 
 @pytest.fixture(autouse=True)

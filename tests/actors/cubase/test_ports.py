@@ -10,10 +10,10 @@ import psutil
 import pytest
 import trio
 
-from castoff.actors.cli.serve import bridge_report
 from castoff.actors.cubase import install, relay
 from castoff.actors.cubase.settings import FROM_CUBASE, TO_CUBASE, read_settings
 from castoff.actors.cubase.start import bridge_maker
+from castoff.actors.frontend.cli.serve import bridge_report
 from tests.actors.cubase.calls import CASTOFF, DISCONNECTED, calling, serving
 from tests.actors.cubase.jack import cubase_on, jack_server
 from tests.actors.cubase.test_install import product

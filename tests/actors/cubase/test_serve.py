@@ -9,8 +9,8 @@ import pytest
 import trio
 
 from castoff import __version__
-from castoff.actors.cli.serve import bridge_report
 from castoff.actors.cubase import install
+from castoff.actors.frontend.cli.serve import bridge_report
 from tests.actors.cubase.calls import CASTOFF, serving
 from tests.actors.cubase.test_install import product
 

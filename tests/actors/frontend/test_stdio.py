@@ -100,6 +100,29 @@ def test_stray_output_and_logs_go_to_stderr(env):
     assert all(word in said for word in (b"printed", b"child", b"KeyError"))
 
 
+def test_a_session_that_dies_fails_its_calls_and_is_started_again(env):
+    mortal = (
+        "import trio; from castoff.actors.frontend import actor, stdio, toolbox\n"
+        "live, call, dying = actor.FrontEnd.live, toolbox.Toolbox.call, []\n"
+        "async def mortal(self, task_status):\n"
+        "    async with trio.open_nursery() as nursery:\n"
+        "        await nursery.start(live, self); task_status.started()\n"
+        "        dying.append(trio.Event()); await dying[-1].wait(); raise KeyError('bug')\n"
+        "async def fatal(self, name, *rest):\n"
+        "    if name == 'die': dying[-1].set(); await trio.sleep_forever()\n"
+        "    return await call(self, name, *rest)\n"
+        "actor.FrontEnd.live, toolbox.Toolbox.call = mortal, fatal; stdio.serve()"
+    )
+
+    def launch(env):
+        pipes = dict.fromkeys(["stdin", "stdout"], subprocess.PIPE)
+        return subprocess.Popen([wire.COMMAND[0], "-c", mortal], env=env, **pipes)
+
+    with wire.Server(env, launch) as server:
+        assert "try again" in server.answer(server.send("die"))["error"]["message"]
+        assert server.call("score_list")["scores"] == []
+
+
 def test_a_bad_setting_stops_it_with_the_reason(env):
     env |= {"MSCORE_MCP_MAX_PARALLEL": "many"}
     done = subprocess.run(wire.COMMAND, env=env, input=b"", capture_output=True)

@@ -10,12 +10,12 @@ from pathlib import Path
 import pytest
 import trio
 
-from castoff.actors.engines.studio import Studio
+from castoff.actors.engraver.studio import Studio
 from castoff.actors.pool import child, home
 from castoff.actors.pool.actor import Converse, Pool, Run
 from castoff.actors.pool.child import Program
 from castoff.actors.pool.failure import BadOutput
-from castoff.actors.settings import Settings
+from castoff.actors.support.settings import Settings
 from castoff.engraving.errors import BadFile, EngineFailed, EngineTimeout, StorageFailed, TooNew
 from castoff.kernel import ActorDied, supervise
 from tests.support.fake import alive, until

@@ -8,7 +8,7 @@ import pytest
 from PIL import ImageFont
 
 from castoff.actors.pool.home import Home
-from castoff.actors.settings import Settings
+from castoff.actors.support.settings import Settings
 from tests.support.client import connect
 from tests.support.scores import bar, lyric, note, score
 

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from castoff.actors.score import records
-from castoff.actors.score.records import Change, Edited, Moved
-from castoff.engraving.edits import SetBreak, SetOffset, SetStretch, SetStyle
+from castoff.actors.score.records import Delta, Edited, Moved
 from castoff.engraving.errors import TooNew
+from castoff.engraving.score.edits import SetBreak, SetOffset, SetStretch, SetStyle
 
 _numbers = st.floats(allow_nan=False, allow_infinity=False)
 _edits = st.one_of(
@@ -18,7 +18,7 @@ _edits = st.one_of(
 
 
 def edited(edits, did="did"):
-    return Edited(2, 1, did, "now", (Change("score", tuple(edits)),))
+    return Edited(2, 1, did, "now", (Delta("score", tuple(edits)),))
 
 
 _records = st.builds(edited, st.lists(_edits, max_size=3), st.text() | st.just("long\n" * 500))

@@ -5,10 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from castoff.engraving import archive, outline
 from castoff.engraving.errors import NotFound
-from castoff.engraving.parts import derive, marks, roster
-from castoff.engraving.score import Score
+from castoff.engraving.parts import derive
+from castoff.engraving.parts.system_marks import system_marks as marks_on
+from castoff.engraving.score import archive, outline, roster
+from castoff.engraving.score.version import Score
 from tests.engraving.parts.music import (
     END_REPEAT,
     FINAL_BARLINE,
@@ -34,7 +35,7 @@ def tree(whole, part):
 
 
 def system_marks(whole, part):
-    found = marks.system_marks(tree(whole, part).find("Score/Staff"))
+    found = marks_on(tree(whole, part).find("Score/Staff"))
     return [
         (mark.measure + 1, mark.at, mark.element.get("type", mark.element.tag)) for mark in found
     ]

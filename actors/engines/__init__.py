@@ -1,1 +1,0 @@
-"""The two engravers behind one protocol."""

@@ -1,0 +1,1 @@
+"""The engraver actor, and the two engines that it chooses between."""

@@ -1,0 +1,138 @@
+"""Owns the engine, and remembers its answers about drafts, which never change."""
+
+from collections.abc import Collection
+from typing import Any
+
+import trio
+
+from castoff.actors.engraver.discovery import choose_engine
+from castoff.actors.engraver.protocol import Engine
+from castoff.actors.support.cache import Cache
+from castoff.actors.support.settings import Settings
+from castoff.actors.support.threads import compute
+from castoff.engraving.ink.colours import Colouring
+from castoff.engraving.layout import EngineInfo, Layout, Measured, arrange, spans
+from castoff.engraving.limits import MEGABYTE
+from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.intake import Source
+from castoff.engraving.score.version import Score
+from castoff.kernel import Actor, Address, Ask
+
+CACHED_MEASURES = 100_000  # some 20 MB
+CACHED_PDF_BYTES = 48 * MEGABYTE
+
+
+class GetEngine(Ask[Engine], frozen=True):
+    pass
+
+
+class GetInfo(Ask[EngineInfo], frozen=True):
+    pass
+
+
+class Normalise(Ask[bytes], frozen=True):
+    source: Source
+
+
+class GetLayout(Ask[Layout], frozen=True):
+    draft: Draft
+    fresh: bool = True
+    # Measure the coloured copy, which is laid out alike.
+    coloured: bool = False
+
+
+class GetPdf(Ask[bytes], frozen=True):
+    draft: Draft
+    fresh: bool = True
+
+
+class GetSvg(Ask[dict[int, bytes]], frozen=True):
+    """At least these pages. They are large, and not cached."""
+
+    draft: Draft
+    pages: Collection[int]
+
+
+class GetWarnings(Ask[list[str]], frozen=True):
+    draft: Draft
+
+
+class CountLayouts(Ask[int], frozen=True):
+    """How many layouts the engine has been asked for."""
+
+
+class Engraver(Actor):
+    """One engine serves for its whole life, so its caches need not name the engine."""
+
+    def __init__(self, settings: Settings, pool: Address) -> None:
+        self._settings = settings
+        self._pool = pool
+        self._engine: Engine | None = None
+        self._choosing = trio.Lock()
+        self._layouts = Cache[Layout](CACHED_MEASURES, lambda layout: len(layout.boxes) + 10)
+        self._pdfs = Cache[bytes](CACHED_PDF_BYTES, len)
+        self._rests = Cache[dict[int, int]](256)
+        self._layout_count = 0
+
+    async def handle(self, message: Ask[Any]) -> object:
+        async with self._choosing:
+            if self._engine is None:
+                self._engine = await choose_engine(self._settings, self._pool)
+        engine = self._engine
+        match message:
+            case GetEngine():
+                return engine
+            case GetInfo():
+                return engine.info
+            case Normalise():
+                return await engine.normalise(message.source)
+            case GetLayout(draft, fresh, coloured):
+                return await self._layout(engine, draft, fresh, coloured)
+            case GetPdf(draft, fresh):
+                return self._pdfs.peek((draft.key, True)) or await self._pdfs.get(
+                    (draft.key, fresh), lambda: engine.pdf(draft, fresh=fresh)
+                )
+            case GetSvg():
+                return await engine.svg(message.draft, message.pages)
+            case GetWarnings():
+                return await engine.warnings(message.draft)
+            case CountLayouts():
+                return self._layout_count
+        raise TypeError(message)
+
+    async def _layout(self, engine: Engine, draft: Draft, fresh: bool, coloured: bool) -> Layout:
+        async def make() -> Layout:
+            await compute(lambda: draft.document.style)  # The first use parses the document.
+            self._layout_count += 1
+            loaded = draft.retouched(Colouring()) if coloured else draft
+            measured = await engine.measure(loaded, fresh=fresh)
+            layout = arrange(draft, measured, await self._spans(engine, draft, measured))
+            if layout.fresh:
+                self._layouts.put((draft.key, True), layout)
+            return layout
+
+        return self._layouts.peek((draft.key, True)) or await self._layouts.get(
+            (draft.key, fresh), make
+        )
+
+    async def _spans(
+        self, engine: Engine, draft: Draft, measured: Measured
+    ) -> list[tuple[int, int]]:
+        """Which measures each box holds. Only the engine knows which rests it joins."""
+        count = draft.measure_count
+        if len(measured.placed) == count or not draft.number("createMultiMeasureRests"):
+            return spans(count, {})
+        sections = tuple(m for m in range(1, count) if "section" in draft.breaks(m))
+        as_written = spans(count, draft.outline.rests)
+        untouched = sections == tuple(
+            m.index for m in draft.outline.measures[:-1] if "section" in m.breaks
+        )
+        if untouched and len(as_written) == len(measured.placed):
+            return as_written
+
+        async def read_back() -> dict[int, int]:
+            written = await engine.rewrite(draft)
+            return await compute(lambda: Score.of(written).full.outline.rests)
+
+        key = (draft.document.key, len(measured.placed), sections, draft.number("minEmptyMeasures"))
+        return spans(count, await self._rests.get(key, read_back))

@@ -1,0 +1,62 @@
+"""Reads what an engine wrote, and trusts none of it until it has parsed."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from castoff.actors.pool.failure import BadOutput
+from castoff.actors.support import pdf
+from castoff.engraving.errors import Refusal
+from castoff.engraving.layout import Placed, read_mpos
+from castoff.engraving.score import archive, xml
+
+
+def _read(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:
+        raise BadOutput(f"it wrote no {path.suffix} file") from None
+
+
+def score(path: Path) -> bytes:
+    """An .mscz, with the ill-formed XML that MuseScore can write made whole."""
+    data = _read(path)
+    try:
+        files = archive.unzip(data)
+        archive.main_entry(list(files))
+        mended = dict(files)
+        for name, content in files.items():
+            if name.endswith((".mscx", ".mss")):
+                mended[name] = xml.mend(content)
+                if not content.rstrip().endswith(b"</museScore>"):
+                    raise BadOutput(f"the score it wrote is cut off in {name}")
+    except Refusal as error:
+        raise BadOutput(f"the score it wrote cannot be read ({error})") from None
+    return data if mended == files else archive.zipped(mended)
+
+
+def positions(path: Path, units_per_inch: float) -> list[Placed]:
+    try:
+        placed = read_mpos(_read(path), units_per_inch)
+    except (Refusal, KeyError, ValueError):
+        raise BadOutput("the measure positions it wrote cannot be read") from None
+    if not placed:
+        raise BadOutput("it placed no measures")
+    return placed
+
+
+def document(path: Path) -> tuple[bytes, int]:
+    """A PDF and its page count."""
+    data = _read(path)
+    count = pdf.page_count(data) if b"%%EOF" in data[-64:] else 0
+    if not count:
+        raise BadOutput("the PDF it wrote cannot be read")
+    return data, count
+
+
+def drawings(files: dict[int, Path], wanted: Collection[int]) -> dict[int, bytes]:
+    """The pages that are whole, which must include those wanted."""
+    pages = {page: _read(path) for page, path in files.items()}
+    whole = {page: data for page, data in pages.items() if b"</svg>" in data[-32:]}
+    if missing := set(wanted) - set(whole):
+        raise BadOutput(f"it wrote no whole SVG of page {min(missing)}")
+    return whole

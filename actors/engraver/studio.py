@@ -1,0 +1,164 @@
+"""The installed MuseScore Studio: a resident where there can be one, else a process a job."""
+
+import json
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+import trio
+
+from castoff.actors.engraver import fonts, output
+from castoff.actors.engraver.extension import Conversation
+from castoff.actors.engraver.resident import ResidentStudio, svg_files
+from castoff.actors.pool.actor import Run
+from castoff.actors.pool.child import Program
+from castoff.actors.pool.home import Home
+from castoff.actors.support.settings import Settings
+from castoff.actors.support.threads import compute
+from castoff.engraving.ink.colours import Colouring
+from castoff.engraving.layout import EngineInfo, Measured
+from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.intake import Source
+from castoff.kernel import Address, sole_exception
+
+R = TypeVar("R")
+
+NAME = "MuseScore Studio"
+# .mpos counts in twelfths of this resolution.
+RESOLUTION = ("-r", "100")
+MPOS_UNITS_PER_INCH = 1200
+# Qt's warnings only, of which an SVG export logs thousands a page. MuseScore's errors stay.
+QUIET = {"QT_LOGGING_RULES": "default.warning=false"}
+# A resident can only draw every page. Past this many measures times staves, starting a process
+# to draw one page is quicker.
+LONG_SCORE = 1000
+
+
+class Studio:
+    def __init__(self, path: Path, version: str, settings: Settings, pool: Address) -> None:
+        self.path = path
+        self.info = EngineInfo("studio", version)
+        self.resident = ResidentStudio([str(path), *RESOLUTION], QUIET, settings, pool)
+        self._settings = settings
+        self._pool = pool
+
+    async def _run(
+        self,
+        kind: str,
+        arguments: Sequence[str],
+        files: Mapping[str, bytes],
+        collect: Callable[[Path], R],
+    ) -> R:
+        """File names are relative and fixed, so MuseScore never sees the user's."""
+
+        def prepare(home: Home) -> None:
+            for name, content in files.items():
+                (home.cwd / name).write_bytes(content)
+
+        program = Program(NAME, [str(self.path), *arguments], QUIET, prepare)
+        seconds = self._settings.timeout(kind)
+        return await self._pool.ask(Run(program, seconds, lambda home: collect(home.cwd)))
+
+    async def _export(
+        self, draft: Draft, arguments: Sequence[str], collect: Callable[[Path], R]
+    ) -> R:
+        files = {"score.mscz": await compute(draft.engine_copy)}
+        return await self._run("render", [*arguments, "score.mscz"], files, collect)
+
+    async def _either(
+        self,
+        draft: Draft,
+        warm: Callable[[Conversation], Awaitable[R]],
+        cold: Callable[[], Awaitable[R]],
+        *,
+        keep: bool = False,
+    ) -> R:
+        result = await self.resident.attempt(draft, warm, keep=keep)
+        if result is None:
+            result = await cold()
+            self.resident.cold_succeeded()
+        return result
+
+    async def normalise(self, source: Source) -> bytes:
+        try:
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(self.resident.warm_up)
+                return await self._convert(source)
+        except ExceptionGroup as group:
+            raise sole_exception(group) from None
+
+    async def _convert(self, source: Source) -> bytes:
+        # Always cold: an extension's export leaves out the audio and view settings.
+        name = f"source.{source.format}"
+        return await self._run(
+            "export",
+            ["-o", "score.mscz", name],
+            {name: source.data},
+            lambda cwd: output.score(cwd / "score.mscz"),
+        )
+
+    async def measure(self, draft: Draft, *, fresh: bool) -> Measured:
+        async def warm(session: Conversation) -> Measured:
+            folder, pages = await session.write(draft, "mpos", fresh=fresh)
+            placed = await compute(output.positions, folder / "out.mpos", MPOS_UNITS_PER_INCH)
+            return Measured(pages, placed, session.fresh)
+
+        drawn_next = isinstance(draft.retouch, Colouring)
+        return await self._either(draft, warm, lambda: self._measure_cold(draft), keep=drawn_next)
+
+    async def _measure_cold(self, draft: Draft) -> Measured:
+        # Pages after the last measure show only in a PDF, and only frames can make them.
+        trailing = any(frame.after == draft.measure_count for frame in draft.frames)
+        outputs = ["out.mpos", "out.pdf"] if trailing else ["out.mpos"]
+
+        def collect(cwd: Path) -> Measured:
+            placed = output.positions(cwd / "out.mpos", MPOS_UNITS_PER_INCH)
+            pages = output.document(cwd / "out.pdf")[1] if trailing else placed[-1].page
+            return Measured(pages, placed)
+
+        files = {
+            "score.mscz": await compute(draft.engine_copy),
+            "job.json": json.dumps([{"in": "score.mscz", "out": out} for out in outputs]).encode(),
+        }
+        return await self._run("info", [*RESOLUTION, "-j", "job.json"], files, collect)
+
+    async def rewrite(self, draft: Draft) -> bytes:
+        return await self._convert(Source("mscz", await compute(draft.engine_copy)))
+
+    async def pdf(self, draft: Draft, *, fresh: bool) -> bytes:
+        def collect(folder: Path) -> bytes:
+            return output.document(folder / "out.pdf")[0]
+
+        async def warm(session: Conversation) -> bytes:
+            return await compute(collect, (await session.write(draft, "pdf", fresh=fresh))[0])
+
+        return await self._either(
+            draft, warm, lambda: self._export(draft, ["-o", "out.pdf"], collect)
+        )
+
+    async def svg(self, draft: Draft, pages: Collection[int]) -> dict[int, bytes]:
+        def collect(folder: Path) -> dict[int, bytes]:
+            return output.drawings(svg_files(folder), pages)
+
+        async def warm(session: Conversation) -> dict[int, bytes]:
+            return await compute(collect, (await session.write(draft, "svg", fresh=True))[0])
+
+        async def cold() -> dict[int, bytes]:
+            if len(pages) > 1:
+                return await self._export(draft, ["-o", "out.svg"], collect)
+            (page,) = pages
+            return await self._export(
+                draft,
+                ["--page", str(page), "-o", "out.svg"],
+                lambda cwd: output.drawings({page: cwd / "out.svg"}, pages),
+            )
+
+        if len(pages) == 1 and draft.measure_count * draft.outline.staff_count > LONG_SCORE:
+            return await cold()
+        return await self._either(draft, warm, cold)
+
+    async def warnings(self, draft: Draft) -> list[str]:
+        folders = fonts.font_folders(self._settings)
+        if draft.outline.cjk and not await compute(fonts.font_for, draft.outline.cjk, folders):
+            return [fonts.NO_CJK_FONT]
+        return []

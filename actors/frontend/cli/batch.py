@@ -1,0 +1,162 @@
+"""Proofreads many files at once. One that cannot be read spoils no other."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, cast
+
+import msgspec
+import trio
+
+from castoff.actors.engraver.actor import GetInfo
+from castoff.actors.frontend.cli.session import Session
+from castoff.actors.frontend.tools.layout_check import Checked
+from castoff.actors.jobs.driver import Driver
+from castoff.actors.render import Draw
+from castoff.actors.score.actor import Look
+from castoff.actors.services import Services
+from castoff.actors.support.paths import user_path
+from castoff.actors.support.progress import no_progress
+from castoff.engraving import words
+from castoff.engraving.errors import InvalidArgument, NotAScore, NotFound, Refusal
+from castoff.engraving.proof.checks import KINDS, proofread
+from castoff.engraving.proof.findings import SEVERITIES, Kind, surroundings
+from castoff.engraving.proof.views import Highlight, View
+from castoff.engraving.score.draft import MM_PER_INCH
+from castoff.engraving.style.profiles import ProfileName, choose_profile
+
+SUFFIXES = (".mscz", ".mscx", ".musicxml", ".xml", ".mxl")
+# These belong to an uncompressed score beside them, or are macOS's litter.
+_NOT_SEARCHED = ("Excerpts", "META-INF", "__MACOSX", "chordlist.xml")
+PIXELS_A_SPACE, WIDEST_PICTURE = 9, 900
+
+
+@dataclass(frozen=True)
+class Job:
+    profile: ProfileName | None
+    kinds: list[Kind] | None
+    part: str | None
+    pictures: bool
+
+
+@dataclass
+class Verdict:
+    path: str
+    title: str | None = None
+    checked: Checked | None = None
+    refusal: Refusal | None = None
+    # One for each finding, if they were asked for.
+    pictures: list[bytes] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return os.fsencode(self.path).decode(errors="replace")
+
+    def count(self, severity: str) -> int:
+        return sum(f.severity == severity for f in self.checked.findings) if self.checked else 0
+
+    @property
+    def summary(self) -> str:
+        if self.checked is None:
+            return f"not checked. {self.refusal}"
+        counts = [words.count(n, name) for name in SEVERITIES if (n := self.count(name))]
+        engine = self.checked.engine
+        return (
+            f"{', '.join(counts) or 'no findings'} ({words.count(self.checked.page_count, 'page')}"
+            f", {self.checked.profile} profile, {engine.name} {engine.version})"
+        )
+
+    def as_json(self) -> dict[str, Any]:
+        """As layout_check replies, less what names a history that is gone by now."""
+        reply: dict[str, Any] = msgspec.to_builtins(self.checked) or {}
+        for name in ("score_id", "version"):
+            reply.pop(name, None)
+        for finding in reply.get("findings", ()):
+            if finding["fix"]:
+                del finding["fix"]["arguments"]["score_id"]
+        error = self.refusal and {"code": self.refusal.code, "message": str(self.refusal)}
+        return {"path": self.name, "title": self.title, "error": error, **reply}
+
+
+def check_kinds(kinds: Sequence[str] | None) -> list[Kind] | None:
+    for kind in kinds or ():
+        if kind not in KINDS:
+            raise InvalidArgument(f"There is no kind {kind!r}. The kinds: {', '.join(KINDS)}.")
+    return cast(list[Kind], list(kinds)) if kinds else None
+
+
+def _search(top: Path) -> Iterator[str]:
+    def wanted(name: str) -> bool:
+        return not name.startswith(".") and name not in _NOT_SEARCHED
+
+    def fail(error: OSError) -> None:
+        raise NotFound(f"{error.filename} cannot be searched: {error.strerror}.")
+
+    for folder, inner, names in os.walk(top, onerror=fail):
+        inner[:] = sorted(filter(wanted, inner))
+        found = (name for name in sorted(names) if name.lower().endswith(SUFFIXES))
+        yield from (os.path.join(folder, name) for name in found if wanted(name))
+
+
+def find_scores(given: Sequence[str]) -> dict[str, bool]:
+    """Each file once, and whether it was named, not just found in a folder."""
+    files: dict[str, bool] = {}
+    for path in map(user_path, given):
+        path = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+        if path.is_dir():
+            for found in _search(path):
+                files.setdefault(str(Path(found)), False)
+        else:
+            files[str(path)] = True
+    return files
+
+
+async def _pictures(services: Services, score_id: str, job: Job) -> list[bytes]:
+    draft = (await services.ask_score(score_id, Look())).score.draft(job.part)
+    plan = proofread(draft, choose_profile(draft, job.profile), None, job.kinds or KINDS)
+    proof = await Driver(services.oracles, no_progress).run(plan)
+    pictures = []
+    for finding in proof.findings:
+        area, shown = surroundings(finding, proof.evidence.layout)
+        scale = min(PIXELS_A_SPACE, WIDEST_PICTURE / max(shown.right - shown.left, 1))
+        dpi = max(round(scale * MM_PER_INCH / draft.spatium), 1)
+        view = View(finding.page, shown, (Highlight(area, ""),))
+        pictures += (await services.render.ask(Draw(draft, [view], dpi))).images
+    return pictures
+
+
+async def _check(session: Session, verdict: Verdict, job: Job) -> None:
+    opened = await session.call("score_open", path=verdict.path)
+    score_id, verdict.title = opened.score_id, opened.title
+    checked = await session.call(
+        "layout_check", score_id=score_id, profile=job.profile, kinds=job.kinds, part=job.part
+    )
+    if job.pictures:
+        verdict.pictures = await _pictures(session.toolbox.services, score_id, job)
+    verdict.checked = checked
+    await session.call("score_close", score_id=score_id, discard=True)
+
+
+async def check_all(session: Session, files: dict[str, bool], job: Job) -> list[Verdict]:
+    services = session.toolbox.services
+    verdicts = [Verdict(path) for path in files]
+    waiting = iter(verdicts)
+
+    async def worker() -> None:
+        for verdict in waiting:
+            try:
+                await _check(session, verdict, job)
+            except Refusal as refusal:
+                verdict.refusal = refusal
+            session.advance(f"Checked {verdict.name}")
+
+    session.count_to(len(verdicts))
+    await services.engraver.ask(GetInfo())  # With no engine, say so once and not for every file.
+    async with trio.open_nursery() as nursery:
+        for _ in range(services.settings.max_parallel):
+            nursery.start_soon(worker)
+    scores = [v for v in verdicts if files[v.path] or not isinstance(v.refusal, NotAScore)]
+    if not scores:
+        raise NotFound(f"There are no scores there: no file ends in {', '.join(SUFFIXES)}.")
+    return scores

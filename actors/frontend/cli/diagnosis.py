@@ -1,0 +1,48 @@
+"""Tries the engines and looks for fonts, for `castoff doctor`."""
+
+from castoff.actors.engraver import download, fonts
+from castoff.actors.engraver.actor import GetInfo
+from castoff.actors.engraver.discovery import find_studio
+from castoff.actors.frontend.cli.session import Session
+from castoff.actors.support.settings import Settings
+from castoff.engraving.errors import Refusal
+
+Rows = list[tuple[str, str]]
+
+_JAPANESE = "あ歌"
+
+
+async def engine_report(session: Session) -> tuple[Rows, bool]:
+    """Also says whether there is an engine to use."""
+    services = session.toolbox.services
+    rows = []
+    try:
+        studio = await find_studio(services.settings, services.pool)
+        found = f"{studio.info.version} at {studio.path}" if studio else "not found"
+        rows.append(("MuseScore Studio", found))
+        if studio:
+            problem = await studio.resident.problem()
+            slow = f"not used, so every job starts MuseScore: {problem}"
+            rows.append(("Residents", slow if problem else "working"))
+    except Refusal as refusal:
+        rows.append(("MuseScore Studio", str(refusal)))
+    fetched = download.is_fetched(services.settings)
+    where = (
+        f"in {download.folder(services.settings)}" if fetched else "will be fetched on first use"
+    )
+    rows.append(("Embedded engine", f"MuseScore 4.0 ({download.PACKAGE}), {where}"))
+    try:
+        engine = await services.engraver.ask(GetInfo())
+    except Refusal as refusal:
+        return [*rows, ("In use", f"none. {refusal}")], False
+    note = ", which lays out differently from Studio" if engine.name == "embedded" else ""
+    return [*rows, ("In use", f"{engine.name}{note}")], True
+
+
+def font_report(settings: Settings) -> Rows:
+    folders = fonts.font_folders(settings)
+    japanese = fonts.font_for(_JAPANESE, folders)
+    return [
+        ("Fonts", f"{len(fonts.families(folders))} families, besides MuseScore's own"),
+        ("Japanese text", str(japanese or "no font has it: install Noto Sans CJK")),
+    ]

@@ -1,0 +1,115 @@
+"""`castoff parts`."""
+
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from castoff.actors.frontend.cli.options import Overwrite, ScorePath
+
+if TYPE_CHECKING:
+    from castoff.actors.frontend.cli.session import Session
+
+# Parts to a call, for each engine job that may run at once. Fewer leaves engines idle between
+# calls, and more runs into a call's time limit.
+BATCH = 2
+
+
+async def _vet(
+    session: "Session", score_id: str, output: str, kind: str, overwrite: bool
+) -> list[int]:
+    """Refuses a bad folder before the turns are worked on. Returns the parts in score order."""
+    from castoff.actors.saveguard import Rules, Vet
+    from castoff.actors.score.actor import Look
+    from castoff.actors.support.paths import user_path
+    from castoff.actors.support.threads import compute
+    from castoff.engraving.printing.part_files import part_files
+
+    services = session.toolbox.services
+    snapshot = await services.ask_score(score_id, Look())
+    files = await compute(part_files, snapshot.score, user_path(output), kind)
+    await services.guard.ask(Vet(files, Rules(overwrite, snapshot.original, make_folder=True)))
+    return [snapshot.score.position(part) or 0 for part in files.values()]
+
+
+async def _turn(
+    session: "Session", score_id: str, order: list[int], **arguments: object
+) -> tuple[list[tuple[Any, Any]], list[str]]:
+    """Each part's first and last report, and the warnings."""
+    size = BATCH * session.toolbox.services.settings.max_parallel
+    batches = [order[at : at + size] for at in range(0, len(order), size)]
+    first: dict[int, Any] = {}
+    last: dict[int, Any] = {}
+    warnings = []
+    session.count_to(len(order) + 1)
+    while batches:
+        batch = batches.pop(0)
+        reply = await session.call("layout_page_turns", score_id=score_id, parts=batch, **arguments)
+        again = reply.unfinished if len(batch) > 1 else []
+        batches[:0] = [[part] for part in again]
+        warnings += reply.warnings
+        for row in reply.parts:
+            first.setdefault(row.part, row)
+            last[row.part] = row
+            if row.part not in again:
+                session.advance(f"Laid out {row.name}")
+    return [(first[part], last[part]) for part in order], warnings
+
+
+def _show(engine: Any, rows: list[tuple[Any, Any]], paths: list[str]) -> None:
+    from pathlib import Path
+
+    from rich.table import Table
+
+    from castoff.actors.frontend.cli.session import out
+
+    table = Table("File", "Pages", "Good turns", "Tight", "Bad", box=None)
+    for path, (first, last) in zip(paths, rows, strict=True):
+        counts = (
+            (getattr(first.before, field), getattr(last.after, field))
+            for field in ("page_count", "good", "tight", "bad")
+        )
+        cells = (str(new) if old == new else f"{new} (was {old})" for old, new in counts)
+        table.add_row(Path(path).name, *cells)
+    out.print(table)
+    out.print(f"Saved in {Path(paths[0]).parent}, with the {engine.name} engine {engine.version}")
+
+
+def parts(
+    score: ScorePath,
+    output: Annotated[
+        str, typer.Option("--output", "-o", metavar="DIRECTORY", help="Made if it does not exist.")
+    ],
+    turns: Annotated[bool, typer.Option("--turns", help="Put the page turns in rests.")] = False,
+    min_seconds: Annotated[float, typer.Option(help="The silence that a good turn has.")] = 2,
+    max_extra_pages: Annotated[int, typer.Option(min=0, help="What turns may add to a part.")] = 1,
+    kind: Annotated[Literal["pdf", "mscz"], typer.Option("--format", help="Of each file.")] = "pdf",
+    overwrite: Overwrite = False,
+) -> None:
+    """Make the players' parts and write one file for each."""
+    from castoff.actors.frontend.cli.session import Session, err, in_session, out
+    from castoff.actors.frontend.tools.common import NO_CHANGE
+
+    async def work(session: Session) -> tuple[list[tuple[Any, Any]], Any, list[str]]:
+        score_id = (await session.call("score_open", path=score)).score_id
+        await session.call("parts_create", score_id=score_id)
+        order = await _vet(session, score_id, output, kind, overwrite)
+        rows, warnings = await _turn(
+            session,
+            score_id,
+            order,
+            apply=turns,
+            min_seconds=min_seconds,
+            max_extra_pages=max_extra_pages,
+        )
+        saved = await session.call(
+            "parts_export", score_id=score_id, directory=output, format=kind, overwrite=overwrite
+        )
+        return rows, saved, warnings
+
+    rows, saved, warnings = in_session(work)
+    for warning in dict.fromkeys([*warnings, *saved.warnings]):
+        if warning != NO_CHANGE:
+            err.print(f"Warning: {warning}")
+    for backup in saved.backups:
+        out.print(f"Kept the old file as {backup}")
+    _show(saved.engine, rows, saved.paths)

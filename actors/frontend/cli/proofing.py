@@ -1,0 +1,134 @@
+"""`castoff check` and `castoff fix`."""
+
+import json
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from castoff.actors.frontend.cli.options import (
+    BAD_INPUT,
+    FAULTS_FOUND,
+    Output,
+    Overwrite,
+    PartOption,
+    ScorePath,
+)
+
+if TYPE_CHECKING:
+    from castoff.actors.frontend.cli.batch import Verdict
+
+ProfileOption = Annotated[
+    Literal["score", "part", "choral", "lead_sheet"] | None,
+    typer.Option(help="By default it follows from each score."),
+]
+KindOption = Annotated[
+    list[str] | None, typer.Option("--kind", help="Only this kind of finding. May be repeated.")
+]
+
+
+def _show_findings(findings: list[Any]) -> None:
+    from rich.table import Table
+
+    from castoff.actors.frontend.cli.session import out
+
+    table = Table("Severity", "Page", "Measure", "Kind", "Finding", box=None)
+    for found in findings:
+        text = f"{found.message} {getattr(found, 'reason', '')}"
+        table.add_row(found.severity, str(found.page), str(found.no), found.kind, text)
+    if findings:
+        out.print(table, soft_wrap=False)
+
+
+def _show(verdicts: list["Verdict"]) -> None:
+    from castoff.actors.frontend.cli.session import err, out
+
+    for verdict in verdicts:
+        out.print(f"{verdict.name}: {verdict.summary}")
+        if verdict.checked:
+            _show_findings(verdict.checked.findings)
+            for warning in verdict.checked.warnings:
+                err.print(f"Warning: {verdict.name}: {warning}")
+
+
+def check(
+    scores: Annotated[
+        list[str], typer.Argument(metavar="SCORE...", help="Files, and folders to search.")
+    ],
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")] = False,
+    report: Annotated[
+        str | None, typer.Option(metavar="OUT.html", help="Write a page with a picture of each.")
+    ] = None,
+    profile: ProfileOption = None,
+    kinds: KindOption = None,
+    part: PartOption = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Proofread scores. Exits with 1 if one has errors, or 2 if one cannot be read."""
+    from castoff.actors.frontend.cli import batch, webpage
+    from castoff.actors.frontend.cli.session import Session, err, in_session
+    from castoff.actors.saveguard import Rules, Vet, Write
+    from castoff.actors.support.paths import user_path
+    from castoff.engraving.errors import InvalidArgument
+
+    target = None if report is None else user_path(report)
+    if target and target.suffix.lower() not in (".html", ".htm"):
+        raise InvalidArgument(f"{report} must end in .html.")
+    job = batch.Job(profile, batch.check_kinds(kinds), part, pictures=target is not None)
+    files = batch.find_scores(scores)
+
+    async def work(session: Session) -> list[batch.Verdict]:
+        guard, rules = session.toolbox.services.guard, Rules(overwrite)
+        if target:
+            await guard.ask(Vet([target], rules))
+        verdicts = await batch.check_all(session, files, job)
+        if target:
+            written = await guard.ask(Write({target: webpage.write(verdicts)}, rules))
+            for backup in written.backups:
+                err.print(f"Kept the old file as {backup}")
+            err.print(f"Saved {target}")
+        return verdicts
+
+    verdicts = in_session(work)
+    if as_json:
+        print(json.dumps({"scores": [verdict.as_json() for verdict in verdicts]}, indent=1))
+    else:
+        _show(verdicts)
+    if any(verdict.refusal for verdict in verdicts):
+        raise typer.Exit(BAD_INPUT)
+    if any(verdict.count("error") for verdict in verdicts):
+        raise typer.Exit(FAULTS_FOUND)
+
+
+def fix(
+    score: ScorePath,
+    output: Output,
+    profile: ProfileOption = None,
+    kinds: KindOption = None,
+    part: PartOption = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Repair a score's layout and save it. What is left is listed, with the reason."""
+    from rich.table import Table
+
+    from castoff.actors.frontend.cli.batch import check_kinds
+    from castoff.actors.frontend.cli.session import Session, in_session, out, report_saved
+    from castoff.actors.frontend.tools.common import NO_CHANGE
+
+    wanted = check_kinds(kinds)
+
+    async def work(session: Session) -> tuple[Any, Any]:
+        await session.vet(output, overwrite)
+        score_id = (await session.call("score_open", path=score)).score_id
+        reply = await session.call(
+            "layout_fix", score_id=score_id, profile=profile, kinds=wanted, part=part
+        )
+        return reply, await session.save(score_id, output, overwrite, part)
+
+    reply, saved = in_session(work)
+    _show_findings(reply.remaining)
+    counts = (reply.fixed_counts, reply.remaining_counts)
+    table = Table(f"{reply.engine.name} {reply.engine.version}", "Fixed", "Remaining", box=None)
+    for kind in counts[0] | counts[1]:
+        table.add_row(kind, *(str(each.get(kind, 0)) for each in counts))
+    out.print(table if table.row_count else "Nothing needed repair.")
+    report_saved(saved, (warning for warning in reply.warnings if warning != NO_CHANGE))

@@ -1,0 +1,98 @@
+"""The tool `element_offset`."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from castoff.actors.frontend.table import Call, Effect, tool
+from castoff.actors.frontend.tools.common import (
+    Count,
+    EditArguments,
+    EditSummary,
+    Measure,
+    Reply,
+    edit,
+    fields,
+)
+from castoff.actors.frontend.tools.marks import Box, Staff, box_of
+from castoff.engraving.errors import InvalidArgument
+from castoff.engraving.ink.marks import Mark
+from castoff.engraving.placing import moving, naming, offsets
+from castoff.engraving.plan import (
+    Outcome,
+    Plan,
+)
+from castoff.engraving.score.draft import Draft
+
+Distance = Annotated[float, Meta(ge=-200, le=200, description="In staff spaces; y is downward")]
+
+
+class OffsetArguments(EditArguments, frozen=True, kw_only=True):
+    id: Annotated[str, Meta(description="From layout_inspect, such as DYNAMIC#3")] | None = None
+    type: Annotated[str, Meta(description="With measure, in place of id")] | None = None
+    measure: Measure | None = None
+    staff: Staff | None = None
+    nth: Annotated[Count, Meta(description="Top staff first, then left to right")] | None = None
+    dx: Distance | None = None
+    dy: Distance | None = None
+    mode: Literal["relative", "absolute"] = "relative"
+    autoplace: bool | None = None
+
+
+class Travel(Reply, frozen=True, kw_only=True):
+    dx: float | None
+    dy: float
+
+
+class Offset(EditSummary, frozen=True, kw_only=True):
+    id: str
+    page: int
+    rect_before: Box
+    rect_after: Box
+    moved: Travel
+    autoplace: bool
+
+
+def _chosen(draft: Draft, args: OffsetArguments) -> Plan[list[Mark]]:
+    if args.id is not None and {args.type, args.measure, args.staff, args.nth} == {None}:
+        return naming.by_name(draft, args.id)
+    if args.id is None and args.type is not None and args.measure is not None:
+        return naming.by_place(draft, args.type, args.measure, args.staff, args.nth)
+    raise InvalidArgument(
+        "Send either id alone, or type and measure (with staff and nth if needed)."
+    )
+
+
+@tool("Move an element", Effect.CHANGES)
+async def element_offset(call: Call, args: OffsetArguments) -> Offset:
+    """Move one element, named by `id` or by `type` and `measure`. `relative` moves it by `dx` and
+    `dy` from where it is drawn; `absolute` sets its stored offset, which replaces the style's. A
+    line's id without a segment moves all its segments. With `autoplace` true MuseScore may push it
+    back, and a warning says so; with false it lands exactly. Left out, a relative move lands
+    exactly and keeps what automatic placement it can. `rectAfter` is where it really is, and
+    `moved` how far it went from its own staff, which may itself have moved.
+    """
+    if (args.dx, args.dy, args.autoplace) == (None, None, None):
+        raise InvalidArgument("Send dx, dy or autoplace.")
+
+    def plan(draft: Draft) -> Plan[Outcome[tuple[moving.Moved, moving.Moved]]]:
+        marks = yield from _chosen(draft, args)
+        absolute = args.mode == "absolute"
+        return (
+            yield from moving.move(
+                draft, marks, args.dx, args.dy, absolute=absolute, autoplace=args.autoplace
+            )
+        )
+
+    edited = await edit(call, args, plan)
+    before, after = (moved.marks[0] for moved in edited.result)
+    dx, dy = offsets.travel(before, after)
+    return Offset(
+        **fields(edited.summary),
+        id=after.id,
+        page=after.page,
+        rect_before=box_of(before),
+        rect_after=box_of(after),
+        moved=Travel(dx=None if dx is None else round(dx, 2) + 0.0, dy=round(dy, 2) + 0.0),
+        autoplace=offsets.is_autoplaced(edited.result[1].draft, after),
+    )

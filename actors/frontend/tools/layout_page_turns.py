@@ -1,0 +1,149 @@
+"""The tool `layout_page_turns`."""
+
+from collections.abc import Iterator, Sequence
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from castoff.actors.frontend.table import Call, Effect, tool
+from castoff.actors.frontend.tools.common import (
+    EditArguments,
+    EditSummary,
+    Reply,
+    edit_score,
+    fields,
+    look,
+    part_name,
+    run,
+    summarise,
+)
+from castoff.actors.support.threads import compute
+from castoff.engraving.errors import InvalidArgument
+from castoff.engraving.plan import Plan, Proposal
+from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.version import Score
+from castoff.engraving.seeing import see
+from castoff.engraving.turns import planning, rating
+from castoff.engraving.turns.planning import TurnLimits
+from castoff.engraving.turns.several import Results, turn_pages
+
+Parts = Annotated[
+    Annotated[list[str | int], Meta(min_length=1)] | Literal["all"] | None,
+    Meta(description='Several parts at once, in place of `part`: names or positions, or "all"'),
+]
+
+
+class TurnArguments(EditArguments, frozen=True, kw_only=True):
+    apply: Annotated[bool, Meta(description="Turned, so that turns fall in rests")] = False
+    min_seconds: Annotated[float, Meta(gt=0, le=60, description="For a good turn")] = 2
+    max_extra_pages: Annotated[int, Meta(ge=0, le=100)] = 1
+    parts: Parts = None
+
+
+class PageTurn(Reply, frozen=True, kw_only=True):
+    part: int | None
+    page: int
+    measure: int
+    no: int
+    to: int
+    kind: Literal["page", "repeat", "movement"]
+    seconds: float
+    rating: rating.Rating
+
+
+class Tally(Reply, frozen=True, kw_only=True):
+    page_count: int
+    good: int
+    tight: int
+    bad: int
+
+
+class PartTurns(Reply, frozen=True, kw_only=True):
+    part: int | None
+    name: str | None
+    before: Tally
+    after: Tally
+
+
+class PageTurns(EditSummary, frozen=True, kw_only=True):
+    turns: list[PageTurn]
+    parts: list[PartTurns]
+    # The parts that time ran out on.
+    unfinished: list[int]
+
+
+def _tally(rated: planning.Rated) -> Tally:
+    bad, tight = rated.faults
+    good = len(rated.turns) - bad - tight
+    return Tally(page_count=rated.layout.page_count, good=good, tight=tight, bad=bad)
+
+
+def _rows(position: int | None, rated: planning.Rated) -> Iterator[PageTurn]:
+    for turn in rated.turns:
+        yield PageTurn(
+            part=position,
+            page=turn.page,
+            measure=turn.measure,
+            no=rated.draft.outline.measures[turn.measure - 1].no,
+            to=turn.target,
+            kind="repeat" if turn.backward else "movement" if turn.ends_movement else "page",
+            seconds=turn.seconds,
+            rating=turn.rating,
+        )
+
+
+def _chosen(score: Score, args: TurnArguments) -> Sequence[Draft]:
+    if args.parts is None:
+        return [score.draft(args.part)]
+    return score.several(None if args.parts == "all" else args.parts)
+
+
+@tool(
+    "Check or place page turns",
+    Effect.CHANGES,
+    more={"turns": "part", "parts": "fewer parts", "warnings": "part"},
+)
+async def layout_page_turns(call: Call, args: TurnArguments) -> PageTurns:
+    """Rate each page turn, which follows every odd-numbered page, by the seconds of silence around
+    it: `good` from min_seconds up or between movements, `tight` from half of that, else `bad`. A
+    repeat that jumps back over a turn is one too. With `apply`, replaces the line and page breaks
+    so that turns fall in rests: it may leave a page short, give the title its own page, and add up
+    to max_extra_pages, but never shrinks the staff or accepts more bad turns. Send `part`, or
+    `parts` for several in one version; call again for any listed in `unfinished`.
+    """
+    if args.parts is not None and args.part is not None:
+        raise InvalidArgument("Send part or parts, not both.")
+
+    def plan(score: Score) -> Plan[tuple[Proposal[Results], list[str]]]:
+        return turn_pages(
+            score,
+            _chosen(score, args),
+            TurnLimits(args.min_seconds, args.max_extra_pages),
+            apply=args.apply,
+            named=args.parts is not None,
+            lanes=call.services.settings.max_parallel,
+        )
+
+    if args.apply:
+        edited = await edit_score(call, args.score_id, args.expected_version, args.part, plan)
+        summary, each = edited.summary, edited.result
+    else:
+        snapshot, draft = await look(call, args)
+        proposal, warnings = await run(call, await compute(plan, snapshot.score))
+        seen = summarise((await run(call, see(draft))), args.score_id, snapshot.version, warnings)
+        summary, each = EditSummary(**fields(seen), changed=False), proposal.result
+    done = [(position, result) for position, result in each if result]
+    return PageTurns(
+        **fields(summary),
+        turns=[row for position, result in done for row in _rows(position, result.after)],
+        parts=[
+            PartTurns(
+                part=position,
+                name=part_name(result.after.draft),
+                before=_tally(result.before),
+                after=_tally(result.after),
+            )
+            for position, result in done
+        ],
+        unfinished=[at for at, result in each if at and not (result and result.finished)],
+    )

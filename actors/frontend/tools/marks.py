@@ -1,0 +1,24 @@
+"""What the tools that name or show a mark share."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from castoff.actors.frontend.tools.common import Reply
+from castoff.engraving.ink.marks import Mark
+
+Staff = Annotated[int, Meta(description="Counted from 1 at the top, hidden staves included")]
+
+
+class Box(Reply, frozen=True, kw_only=True):
+    x: float
+    y: float
+    w: float
+    h: float
+
+
+def box_of(mark: Mark) -> Box:
+    left, top, right, bottom = mark.rect
+    return Box(
+        x=round(left, 2), y=round(top, 2), w=round(right - left, 2), h=round(bottom - top, 2)
+    )

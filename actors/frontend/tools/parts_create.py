@@ -1,0 +1,57 @@
+"""The tool `parts_create`."""
+
+from castoff.actors.frontend.table import Call, Effect, tool
+from castoff.actors.frontend.tools.common import (
+    EditSummary,
+    ExpectedVersion,
+    Reply,
+    ScoreArguments,
+    edit_score,
+    fields,
+    part_name,
+)
+from castoff.actors.support.threads import compute
+from castoff.engraving.parts import derive
+from castoff.engraving.score.version import Score
+
+
+class CreateArguments(ScoreArguments, frozen=True, kw_only=True):
+    expected_version: ExpectedVersion = None
+
+
+class PartEntry(Reply, frozen=True, kw_only=True):
+    name: str | None
+    position: int
+    created: bool
+    # Whether a saved .mscz holds it.
+    linked: bool
+
+
+class PartsCreated(EditSummary, frozen=True, kw_only=True):
+    parts: list[PartEntry]
+
+
+def _entries(before: Score, after: Score) -> list[PartEntry]:
+    unlinked = {part.document for part in after.left_out}
+    return [
+        PartEntry(
+            name=part_name(part),
+            position=position,
+            created=position > len(before.parts),
+            linked=part.document not in unlinked,
+        )
+        for position, part in enumerate(after.parts, 1)
+    ]
+
+
+@tool("Create parts", Effect.SETS, more={"parts": "their positions"})
+async def parts_create(call: Call, args: CreateArguments) -> PartsCreated:
+    """Make a part for each instrument that has none: at written pitch on 7 mm staves, with
+    multimeasure rests, its name on every page, and the score's tempo marks, rehearsal marks and
+    repeats. Replies with all the parts; pass a name or position as `part` to the other tools. Next,
+    layout_page_turns places their turns and parts_export writes them.
+    """
+
+    edited = await edit_score(call, args.score_id, args.expected_version, None, derive.create_parts)
+    entries = await compute(_entries, edited.before.score, edited.result)
+    return PartsCreated(**fields(edited.summary), parts=entries)

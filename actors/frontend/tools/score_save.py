@@ -1,0 +1,100 @@
+"""The tool `score_save`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from msgspec import Meta
+
+from castoff.actors.engraver.actor import GetInfo, GetLayout, GetPdf, GetSvg, GetWarnings
+from castoff.actors.frontend.table import Call, Effect, tool
+from castoff.actors.frontend.tools.common import PartArguments, look, part_name
+from castoff.actors.frontend.tools.saving import Overwrite, Saved, casting_warnings
+from castoff.actors.render import Draw
+from castoff.actors.saveguard import Rules, Vet, Write
+from castoff.actors.score.actor import WillOverwrite
+from castoff.actors.support import paths
+from castoff.actors.support.threads import compute
+from castoff.engraving import words
+from castoff.engraving.errors import InvalidArgument
+from castoff.engraving.proof.views import View
+from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.version import Score
+
+FORMATS = (".mscz", ".pdf", ".png", ".svg")
+
+
+class SaveArguments(PartArguments, frozen=True, kw_only=True):
+    path: Annotated[str, Meta(description="Ends in .mscz, .pdf, .png or .svg")]
+    overwrite: Overwrite = False
+    dpi: Annotated[int, Meta(ge=30, le=1200, description="For .png")] = 300
+
+
+def _left_out(score: Score) -> list[str]:
+    names = [part_name(part) for part in score.left_out]
+    if not names:
+        return []
+    return [
+        f"The .mscz leaves out these parts, which are not linked to the score: "
+        f"{words.listing(names, 60)}. Write them with parts_export."
+    ]
+
+
+async def _pages(
+    call: Call, draft: Draft, target: Path, dpi: int, rules: Rules
+) -> dict[Path, bytes]:
+    services = call.services
+    pages = range(1, (await services.engraver.ask(GetLayout(draft))).page_count + 1)
+    names = [target.with_stem(f"{target.stem}-{page}") for page in pages]
+    await services.guard.ask(Vet(names, rules))
+    if target.suffix.lower() == ".svg":
+        drawn = await services.engraver.ask(GetSvg(draft, pages))
+        return {name: drawn[page] for name, page in zip(names, pages, strict=True)}
+    pictures = await services.render.ask(Draw(draft, [View(p) for p in pages], dpi, False))
+    return dict(zip(names, pictures.images, strict=True))
+
+
+@tool(
+    "Save a score",
+    Effect.DESTROYS,
+    more={"paths": "the folder: they are numbered by page", "backups": "the folder"},
+)
+async def score_save(call: Call, args: SaveArguments) -> Saved:
+    """Write the current version to a file: .mscz (with its parts) or .pdf, or .png or .svg as one
+    file a page (NAME-1.png and so on). With `part`, that part as PDF or images. An existing file
+    is replaced only with `overwrite`, after a backup beside it, and the original never if it has
+    changed on disk since it was opened.
+    """
+    services = call.services
+    snapshot, draft = await look(call, args)
+    target = paths.user_path(args.path)
+    kind = target.suffix.lower()
+    if kind not in FORMATS:
+        raise InvalidArgument(f"{target} must end in one of {', '.join(FORMATS)}.")
+    if kind == ".mscz" and args.part is not None:
+        raise InvalidArgument(
+            "An .mscz holds the score with its parts. Leave out part, or use parts_export."
+        )
+    rules = Rules(args.overwrite, snapshot.original, may_replace_original=True)
+    engine = await services.engraver.ask(GetInfo())
+    warnings = await services.engraver.ask(GetWarnings(draft)) if kind != ".mscz" else []
+    if kind in (".png", ".svg"):
+        files = await _pages(call, draft, target, args.dpi, rules)
+    else:
+        await services.guard.ask(Vet([target], rules))
+        if kind == ".pdf":
+            files = {target: await services.engraver.ask(GetPdf(draft))}
+        else:
+            files = {target: await compute(snapshot.score.pack)}
+            warnings = casting_warnings(snapshot) + await compute(_left_out, snapshot.score)
+    if target in files and snapshot.original.is_at(target):
+        # Noted first: after a crash, castoff must not take its own file for the user's new work.
+        await services.ask_score(args.score_id, WillOverwrite(paths.fingerprint(files[target])))
+    written = await services.guard.ask(Write(files, rules))
+    return Saved(
+        score_id=args.score_id,
+        version=snapshot.version,
+        engine=engine,
+        paths=written.paths,
+        backups=written.backups,
+        warnings=warnings,
+    )

@@ -1,0 +1,26 @@
+"""The tool `score_undo`."""
+
+from castoff.actors.frontend.table import Call, Effect, tool
+from castoff.actors.frontend.tools.common import Count, EditArguments, Summary, summarise
+from castoff.actors.score.actor import Move
+from castoff.engraving.seeing import see
+
+
+class MoveArguments(EditArguments, frozen=True, kw_only=True):
+    steps: Count = 1
+
+
+async def move_by(call: Call, args: MoveArguments, steps: int) -> Summary:
+    move = Move(
+        steps, lambda to: see(to.score.draft(args.part)), args.expected_version, call.progress
+    )
+    done = await call.services.ask_score(args.score_id, move)
+    return summarise(done.result, args.score_id, done.after.version, done.after.warnings)
+
+
+@tool("Undo", Effect.CHANGES)
+async def score_undo(call: Call, args: MoveArguments) -> Summary:
+    """Go back by `steps` versions. The score and its parts share one history; `part` only chooses
+    whose pages the reply shows. An edit after an undo drops the versions ahead.
+    """
+    return await move_by(call, args, -args.steps)

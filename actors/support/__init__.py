@@ -1,0 +1,1 @@
+"""What several actors need: a cache, files, PDFs, threads and the settings."""

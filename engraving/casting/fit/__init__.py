@@ -1,0 +1,1 @@
+"""Fitting a score onto a number of pages."""

@@ -1,0 +1,107 @@
+"""Fits a draft onto a number of pages with the least harm, and casts the result off evenly."""
+
+from dataclasses import dataclass
+
+from castoff.engraving import words
+from castoff.engraving.casting import balance, breaks
+from castoff.engraving.casting.breaks import BreakAt
+from castoff.engraving.casting.fit.remedies import TIGHT, FitLimits, Remedies, remedied
+from castoff.engraving.casting.fit.trials import MAX_LAYOUTS, RESERVE, TO_BALANCE, OutOfTime, Trials
+from castoff.engraving.layout import Layout
+from castoff.engraving.plan import InTime, LayOut, Outcome, Plan, Sub, ask
+from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.edits import SetBreak, SetFrameBreak
+
+OUT_OF_TIME = "The search ran out of time and stopped early. "
+
+
+@dataclass(frozen=True)
+class Fit:
+    fitted: bool
+    fewest_pages: int
+    steps: list[str]
+    removed: list[BreakAt]  # line, page or lock
+    stopped_early: bool = False
+
+
+def _steps(before: Draft, after: Draft, remedies: Remedies) -> list[str]:
+    def changes(*keys: str) -> str:
+        changed = (key for key in keys if before.number(key) != after.number(key))
+        return ", ".join(f"{k} {before.number(k):g} to {after.number(k):g}" for k in changed)
+
+    reflow = "chose new line and page breaks" if remedies.reflow else "evened out the systems"
+    steps = {
+        "tighten": changes("enableVerticalSpread", *TIGHT),
+        "reflow": reflow if remedied(before, remedies).key != after.key or remedies.reflow else "",
+        "density": changes("spacingDensity"),
+        "spatium": changes("spatium") and changes("spatium") + " mm",
+    }
+    return [f"{name}: {text}" for name, text in steps.items() if text]
+
+
+def _removed(before: Draft, after: Draft) -> list[BreakAt]:
+    """What reflowing took out and casting off did not put back."""
+    found = []
+    for edit in breaks.unbroken(before).edits.values():
+        if isinstance(edit, SetBreak):
+            gone = before.breaks(edit.measure) - after.breaks(edit.measure)
+            found += [BreakAt(edit.measure, kind) for kind in gone]
+        elif isinstance(edit, SetFrameBreak):
+            old, new = before.frames[edit.frame - 1], after.frames[edit.frame - 1]
+            found += [BreakAt(old.after, kind) for kind in old.breaks - new.breaks]
+    found += [BreakAt(last, "lock") for _, last in before.locks.items() - after.locks.items()]
+    return sorted(found, key=lambda removed: (removed.measure, removed.kind))
+
+
+def fit(draft: Draft, limits: FitLimits) -> Plan[Outcome[Fit]]:
+    layout = yield from ask(LayOut(draft, fresh=False))
+    search = Trials(draft, limits, layout)
+    already = layout.page_count <= limits.pages
+    if already and search.ceiling <= draft.spatium:
+        return Outcome(draft, "", Fit(True, layout.page_count, [], []), ["The score already fits."])
+    if already:
+        search.floor = min(max(search.floor, round(draft.spatium + 0.01, 2)), search.ceiling)
+    warnings = []
+    try:
+        yield from search.run()
+    except OutOfTime:
+        warnings.append(OUT_OF_TIME + "A larger staff or milder changes may also fit.")
+    stopped = bool(warnings)
+    if search.best is not None:
+        edited, layout = yield from _finish(search, search.best, warnings)
+        if layout.page_count <= limits.pages and not layout.pages_off_paper:
+            steps = _steps(draft, edited, search.best)
+            result = Fit(True, layout.page_count, steps, _removed(draft, edited), stopped)
+            did = f"fit to {words.count(limits.pages, 'page')}"
+            return Outcome(edited, did, result, warnings, cast_off=search.recasts(search.best))
+    if already:
+        warnings.append("The score already fits, and no larger staff does.")
+    else:
+        warnings = [_no_fit(search, stopped)]
+    return Outcome(draft, "", Fit(already, search.fewest_pages, [], [], stopped), warnings)
+
+
+def _finish(search: Trials, best: Remedies, warnings: list[str]) -> Plan[tuple[Draft, Layout]]:
+    """The very draft that will be saved, and a fresh layout of it."""
+    edited = remedied(search.draft, best)
+    if search.recasts(best):
+        layouts = max(MAX_LAYOUTS - search.layouts, TO_BALANCE) + 1
+        request = balance.Request(keep_breaks=not best.reflow, layouts=layouts)
+        cast = yield from ask(InTime(Sub(balance.cast_off(edited, request)), RESERVE / 2))
+        if cast is None:
+            warnings.append("No time was left to even out the systems. Call layout_balance.")
+        elif cast.layout.page_count <= search.limits.pages and not cast.layout.pages_off_paper:
+            return cast.draft, cast.layout
+    return edited, (yield from ask(LayOut(edited)))
+
+
+def _no_fit(search: Trials, stopped: bool) -> str:
+    limits = search.limits
+    allow = [name for name in ("tighten", "reflow") if not getattr(limits, name)]
+    advice = f"Ask for more pages, lower min_spatium_mm from {search.floor:.2f}"
+    advice += f", or allow {' and '.join(allow)}." if allow else ", or use larger paper."
+    paper = " with every staff on the paper" if search.off_paper else ""
+    return (
+        f"{OUT_OF_TIME if stopped else ''}No fit on {words.count(limits.pages, 'page')} was found"
+        f"{paper}; the fewest reached is {search.fewest_pages}. {advice}"
+    )

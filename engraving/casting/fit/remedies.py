@@ -1,0 +1,66 @@
+"""What a fit may do to a draft, and how far.
+
+A player wants large notes, so the staff shrinks last. The remedies, mildest first:
+
+    tighten   close up the space between staves and systems
+    reflow    take out line breaks, page breaks and locks
+    density   pack the notes closer
+    spatium   shrink the staff
+"""
+
+from dataclasses import dataclass
+
+from castoff.engraving.casting import breaks
+from castoff.engraving.errors import InvalidArgument
+from castoff.engraving.score.draft import Draft
+from castoff.engraving.style.profiles import default_profile
+
+TIGHT = {"minSystemDistance": 4, "maxSystemDistance": 8, "staffDistance": 5, "akkoladeDistance": 5}
+DENSITIES = (1.05, 1.1, 1.15, 1.2)
+FLOOR_MM = 1.0
+FLOOR_SHARE = 0.8
+
+
+@dataclass(frozen=True)
+class FitLimits:
+    pages: int
+    tighten: bool = True
+    reflow: bool = True
+    min_spatium: float | None = None
+    max_spatium: float | None = None
+
+
+@dataclass(frozen=True)
+class Remedies:
+    spatium: float
+    tighten: bool = False
+    reflow: bool = False
+    density: float = 1.0
+    # Spreading lets staves come closer than `tighten` puts them. This keeps that.
+    close_staves: bool = False
+
+
+def remedied(draft: Draft, remedies: Remedies) -> Draft:
+    values: dict[str, float] = {"spatium": remedies.spatium}
+    if remedies.tighten:
+        values |= {key: min(draft.number(key), most) for key, most in TIGHT.items()}
+        values["enableVerticalSpread"] = False
+        if remedies.close_staves:
+            for key in ("staffDistance", "akkoladeDistance"):
+                values[key] = min(values[key], draft.number("minStaffSpread"))
+    if remedies.density != 1:
+        values["spacingDensity"] = draft.number("spacingDensity") * remedies.density
+    styled = draft.styled(**values)
+    return breaks.unbroken(styled) if remedies.reflow else styled
+
+
+def spatium_range(draft: Draft, limits: FitLimits) -> tuple[float, float]:
+    own, floor, ceiling = draft.spatium, limits.min_spatium, limits.max_spatium
+    if floor is not None and ceiling is not None and floor > ceiling:
+        raise InvalidArgument(f"min_spatium_mm ({floor:g}) is over max_spatium_mm ({ceiling:g}).")
+    if floor is None and draft.document.is_part:
+        floor = min(default_profile(draft).min_staff_mm / 4, own)
+    elif floor is None:
+        floor = min(FLOOR_MM, FLOOR_SHARE * own)
+    ceiling = max(own, floor) if ceiling is None else ceiling
+    return min(floor, ceiling), ceiling

@@ -1,0 +1,177 @@
+"""The search for the mildest remedies that fit.
+
+Each is added until the music fits, and then those that turn out not to be needed are given back.
+"""
+
+import math
+from dataclasses import replace
+
+from castoff.engraving import words
+from castoff.engraving.casting import breaks, probes
+from castoff.engraving.casting.fit.forecast import Forecast
+from castoff.engraving.casting.fit.remedies import (
+    DENSITIES,
+    TIGHT,
+    FitLimits,
+    Remedies,
+    remedied,
+    spatium_range,
+)
+from castoff.engraving.layout import Layout
+from castoff.engraving.plan import InTime, LayOut, Plan, Say, Together, ask
+from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.ends import forced_page_ends
+
+MAX_LAYOUTS = 14
+# Seconds kept back from the search, for the layout that confirms its result.
+RESERVE = 6.0
+# The casting-off's layouts, less the filling that the search has already made.
+TO_BALANCE = 4
+
+
+class OutOfTime(Exception):
+    pass
+
+
+class Trials:
+    """Remembers every trial, and the best that fitted."""
+
+    def __init__(self, draft: Draft, limits: FitLimits, layout: Layout) -> None:
+        self.draft, self.limits = draft, limits
+        self.floor, self.ceiling = spatium_range(draft, limits)
+        self.fewest_pages = layout.page_count
+        self.off_paper = False
+        self.best: Remedies | None = None
+        self.layouts = 0
+        self._layouts: dict[str, Layout] = {}
+
+    def _packed(self, remedies: Remedies) -> Draft:
+        return probes.packed(remedied(self.draft, remedies))
+
+    def _hopeless(self, remedies: Remedies) -> bool:
+        return not remedies.reflow and len(forced_page_ends(self.draft)) > self.limits.pages
+
+    def lay_out(self, *trials: Remedies) -> Plan[None]:
+        """Several at once, where the later ones are likely to be wanted."""
+        drafts = (self._packed(trial) for trial in trials if not self._hopeless(trial))
+        new = list({d.key: d for d in drafts if d.key not in self._layouts}.values())
+        self.layouts += len(new)
+        layouts = (
+            (yield from ask(InTime(Together([LayOut(d) for d in new]), RESERVE))) if new else []
+        )
+        if layouts is None:
+            raise OutOfTime
+        for draft, layout in zip(new, layouts, strict=True):
+            self._layouts[draft.key] = layout
+            pages = words.count(layout.page_count, "page")
+            yield from ask(Say(f"Staff space {draft.spatium:.2f} mm: {pages}"))
+
+    def fits(self, remedies: Remedies) -> Plan[bool]:
+        """What fits becomes the best, so try only what would be better."""
+        if self._hopeless(remedies):
+            return False
+        yield from self.lay_out(remedies)
+        layout = self._layouts[self._packed(remedies).key]
+        if layout.pages_off_paper:
+            self.off_paper |= layout.page_count <= self.limits.pages
+            return False
+        self.fewest_pages = min(self.fewest_pages, layout.page_count)
+        if layout.page_count <= self.limits.pages:
+            self.best = remedies
+        return layout.page_count <= self.limits.pages
+
+    def recasts(self, remedies: Remedies) -> bool:
+        """Whether the measures fall on other systems, which are then evened out."""
+        moved = remedies.density != 1 or remedies.spatium != self.draft.spatium
+        return remedies.reflow or (moved and self.limits.reflow)
+
+    @property
+    def spare(self) -> int:
+        finishing = TO_BALANCE if self.best and self.recasts(self.best) else 1
+        return MAX_LAYOUTS - self.layouts - finishing
+
+    def _try(self, remedies: Remedies) -> Plan[bool]:
+        """Like `fits`, for an improvement that is given up when the layouts are spent."""
+        affordable = self.spare > 0 or self._packed(remedies).key in self._layouts
+        return affordable and (yield from self.fits(remedies))
+
+    def run(self) -> Plan[None]:
+        limits, draft = self.limits, self.draft
+        remedies = Remedies(self.ceiling, tighten=limits.tighten)
+        # Breaks that were made for one staff size leave stray systems at a larger one.
+        growing = limits.reflow and self.ceiling > draft.spatium
+        # Stale breaks are the commonest cause. Trying that early saves giving the rest back later.
+        reflowed = Remedies(self.ceiling, reflow=True)
+        stale = limits.reflow and breaks.unbroken(draft).key != draft.key
+        if stale and not growing:
+            yield from self.lay_out(remedies, reflowed)
+        if not growing and (yield from self.fits(remedies)):
+            return (yield from self._give_back())
+        if stale and (yield from self.fits(reflowed)):
+            return None
+        # If the most that spares the staff is not enough, nothing milder needs trying.
+        remedies = replace(
+            remedies, reflow=limits.reflow, density=DENSITIES[-1] if limits.reflow else 1.0
+        )
+        if not (yield from self.fits(remedies)):
+            closer = draft.number("minStaffSpread") < TIGHT["staffDistance"]
+            closer = closer and limits.tighten and bool(draft.number("enableVerticalSpread"))
+            yield from self._largest(replace(remedies, close_staves=closer), remedies)
+            if draft.locks and limits.reflow and not growing and self.spare > 0:
+                yield from self._try_keeping_locks(
+                    replace(remedies, reflow=False, close_staves=closer)
+                )
+        yield from self._give_back()
+
+    def _try_keeping_locks(self, remedies: Remedies) -> Plan[None]:
+        """Locks can squeeze more onto a line than filling does, and so allow a larger staff."""
+        least = round(self.best.spatium + 0.02, 2) if self.best else self.floor
+        if least <= self.ceiling and (
+            yield from self.fits(start := replace(remedies, spatium=least))
+        ):
+            yield from self._largest(remedies, start)
+
+    def _largest(self, remedies: Remedies, last: Remedies) -> Plan[None]:
+        """Narrows down the staff size, trying where the last layout suggests."""
+        steps = range(math.ceil(self.floor * 100 - 1e-6), math.ceil(self.ceiling * 100 - 1e-6))
+        sizes = sorted({self.floor, *(step / 100 for step in steps), self.ceiling})
+        # `low` fits and `high` does not; either may lie outside the list.
+        low = sizes.index(last.spatium) if self.best == last else -1
+        high = len(sizes) - (last == remedies)
+        while high - low > 1:
+            at = (low + high) // 2
+            # Whichever way a trial goes, halving must still be able to finish in the layouts left.
+            reach = 2 ** max(MAX_LAYOUTS - self.layouts - TO_BALANCE - 1, 0)
+            known = self._layouts.get(self._packed(last).key)
+            if known and high - low <= 2 * reach:
+                forecast, pages = Forecast(self._packed(last), known), self.limits.pages
+                likely = (i for i in range(high - 1, low, -1) if forecast.fits(sizes[i], pages))
+                at = min(max(next(likely, low + 1), high - reach), low + reach)
+            last = replace(remedies, spatium=sizes[at])
+            low, high = (at, high) if (yield from self.fits(last)) else (low, at)
+
+    def _give_back(self) -> Plan[None]:
+        """The most harmful first."""
+        if self.best is None:
+            return
+        if self.best.spatium < self.ceiling and self.spare > 1:
+            loosened = replace(self.best, tighten=False, close_staves=False)
+            yield from self.lay_out(replace(self.best, density=1.0), loosened)
+        if self.best.density != 1:
+            yield from self._try(replace(self.best, density=1.0))
+        # A staff that had to shrink is as large as the full density allows, and so needs it all.
+        if self.best.density != 1 and self.best.spatium == self.ceiling:
+            yield from self._least_density(self.best)
+        if self.best.reflow and self.best.spatium <= self.draft.spatium:
+            yield from self._try(replace(self.best, reflow=False))
+        if self.best.tighten:
+            yield from self._try(replace(self.best, tighten=False, close_staves=False))
+        if self.best.close_staves:
+            yield from self._try(replace(self.best, close_staves=False))
+
+    def _least_density(self, densest: Remedies) -> Plan[None]:
+        low, high = -1, len(DENSITIES) - 1
+        while high - low > 1:
+            at = (low + high) // 2
+            fits = yield from self._try(replace(densest, density=DENSITIES[at]))
+            low, high = (low, at) if fits else (at, high)

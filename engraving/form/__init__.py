@@ -1,0 +1,1 @@
+"""How the music runs: movements, repeats and jumps, tempo and silence."""

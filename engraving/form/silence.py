@@ -1,0 +1,186 @@
+"""How long a player is silent around each barline, in seconds, in the order of playing."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from castoff.engraving import limits
+from castoff.engraving.form import repeats
+from castoff.engraving.score import outline, voices, xml
+from castoff.engraving.score.document import Document
+from castoff.engraving.score.draft import Draft
+
+# What MuseScore plays where no tempo is marked, in quarter notes a minute.
+ASSUMED_TEMPO = 120
+
+
+class Quiet(NamedTuple):
+    """One measure's silence before its first note and after its last."""
+
+    lead: float
+    tail: float
+    throughout: bool
+
+
+@dataclass(frozen=True)
+class Timing:
+    quiet: list[Quiet]
+    bars: list[repeats.Bar]
+    # How many measures start before the first tempo mark.
+    unmarked: int
+    # The measures, from 1, that a tie or slur runs out of.
+    slurred: frozenset[int]
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """The player going from the end of one measure to the start of another."""
+
+    source: int
+    target: int
+    seconds: float
+    # The silence reaches the end of a movement, and so lasts as long as the player needs.
+    free: bool
+
+
+class _Clock:
+    """From a position in whole notes to seconds."""
+
+    def __init__(self, marks: dict[float, float]) -> None:
+        changes = sorted(({0.0: ASSUMED_TEMPO / 60} | marks).items())
+        self._starts = [at for at, _ in changes]
+        self._paces = [4 / quarters_a_second for _, quarters_a_second in changes]
+        spans = zip(pairwise(self._starts), self._paces, strict=False)
+        self._elapsed = [0.0, *accumulate((b - a) * pace for (a, b), pace in spans)]
+
+    def between(self, start: Fraction, end: Fraction) -> float:
+        return self._at(float(end)) - self._at(float(start))
+
+    def _at(self, position: float) -> float:
+        mark = bisect_right(self._starts, position) - 1
+        return self._elapsed[mark] + (position - self._starts[mark]) * self._paces[mark]
+
+
+def _shown_staves(score: xml.Element) -> list[xml.Element]:
+    shown = [
+        part.findtext("show") != "0" and staff.findtext("isStaffVisible") != "0"
+        for part in score.iterchildren("Part")
+        for staff in part.iterchildren("Staff")
+    ]
+    staves = score.findall("Staff")
+    return [staff for staff, show in zip(staves, shown, strict=False) if show] or staves
+
+
+def _all_notes(chord: xml.Element, tag: str, value: str) -> bool:
+    return all(note.findtext(tag) == value for note in chord.iterchildren("Note"))
+
+
+def _played(measure: xml.Element) -> set[xml.Element]:
+    """Its chords, without cues and without the hidden notes that only serve playback.
+
+    Small notes among full-size ones are an ornament or a cadenza, unless they are muted.
+    """
+    chords = {c for c in measure.iterfind("voice/Chord") if not _all_notes(c, "visible", "0")}
+    small = {c for c in chords if c.findtext("small") == "1" or _all_notes(c, "small", "1")}
+    if small == chords:
+        return set()
+    return chords - {chord for chord in small if _all_notes(chord, "play", "0")}
+
+
+def _sounding(staff: xml.Element) -> Iterator[tuple[int, Fraction, Fraction]]:
+    """For each voice that plays in a measure: the measure, and when the voice starts and stops."""
+    measures = outline.measures_of(staff)
+    for index, (length, stretch) in enumerate(voices.meters(measures)):
+        measure = measures[index]
+        if next(measure.iter("measureRepeatCount", "MeasureRepeat"), None) is not None:
+            yield index, voices.ZERO, length
+        elif played := _played(measure):
+            for voice in measure.iterchildren("voice"):
+                if notes := [e for e in voices.events(voice, stretch) if e.element in played]:
+                    yield index, notes[0].at, notes[-1].at + notes[-1].length
+
+
+def _tempo_marks(score: xml.Element, starts: Sequence[Fraction]) -> dict[float, float]:
+    marks = {}
+    for staff in reversed(score.findall("Staff")):
+        for measure, start in zip(outline.measures_of(staff), starts, strict=False):
+            for voice in measure.iterfind("voice[Tempo]"):
+                for mark, at, _ in voices.events(voice):
+                    if mark.tag == "Tempo" and (rate := xml.number(mark.findtext("tempo"), 0)) > 0:
+                        marks[float(start + max(at, voices.ZERO))] = rate
+    return marks
+
+
+def _slurred(staff: xml.Element) -> Iterator[int]:
+    for index, measure in enumerate(outline.measures_of(staff), 1):
+        for spanner in measure.iter("Spanner"):
+            if spanner.get("type") in ("Tie", "Slur"):
+                reach = voices.whole(spanner.findtext("next/location/measures"))
+                yield from range(index, index + min(reach, limits.MEASURES))
+
+
+def read_timing(document: Document) -> Timing:
+    score = outline.score_of(document.tree())
+    top = outline.measures_of(score.findall("Staff")[0])
+    lengths = [length for length, _ in voices.meters(top)]
+    starts = [voices.ZERO, *accumulate(lengths)]
+    marks = _tempo_marks(score, starts)
+    clock = _Clock(marks)
+    notes: dict[int, list[Fraction]] = {}
+    staves = _shown_staves(score)
+    for staff in staves:
+        for index, *times in _sounding(staff):
+            notes.setdefault(index, []).extend(times)
+    quiet = []
+    for index, (start, end) in enumerate(pairwise(starts)):
+        times = [min(max(start + time, start), end) for time in notes.get(index, ())]
+        lead = clock.between(start, min(times, default=end))
+        quiet.append(Quiet(lead, clock.between(max(times, default=start), end), not times))
+    first_mark = min(marks, default=float("inf"))
+    unmarked = sum(float(start) < first_mark for start in starts[:-1])
+    slurred = frozenset(measure for staff in staves for measure in _slurred(staff))
+    return Timing(quiet, repeats.read_bars(top), unmarked, slurred)
+
+
+def timing(draft: Draft) -> Timing:
+    return draft.document.derived(read_timing)
+
+
+def _reaches(sides: Sequence[tuple[float, bool]]) -> Iterator[tuple[float, bool]]:
+    """Running along measures: the silence so far, and whether it goes back to the first."""
+    seconds, unbroken = 0.0, True
+    for side, throughout in sides:
+        seconds, unbroken = (seconds + side, unbroken) if throughout else (side, False)
+        yield seconds, unbroken
+
+
+def _along(quiet: Sequence[Quiet], order: Sequence[int]) -> Iterator[Passage]:
+    before = list(_reaches([(quiet[m].tail, quiet[m].throughout) for m in order]))
+    after = list(_reaches([(quiet[m].lead, quiet[m].throughout) for m in reversed(order)]))[::-1]
+    for step, (source, target) in enumerate(pairwise(order)):
+        (tail, _), (lead, to_the_end) = before[step], after[step + 1]
+        yield Passage(source + 1, target + 1, tail + lead, to_the_end)
+
+
+def passages(draft: Draft) -> list[Passage]:
+    """Every way from one measure to another, each with the least silence that it ever has."""
+    timed = timing(draft)
+    ends = repeats.movement_ends(draft, timed.bars)
+    found: dict[tuple[int, int], Passage] = {}
+    orders = [
+        o for a, b in pairwise([0, *ends]) for o in repeats.playing_orders(timed.bars, a, b - 1)
+    ]
+    for order in orders:
+        for passage in _along(timed.quiet, order):
+            way = (passage.source, passage.target)
+            found[way] = min(found.get(way, passage), passage, key=lambda p: (p.free, p.seconds))
+    crossed = {m for source, target in found for m in range(source, target)}
+    for written in _along(timed.quiet, range(draft.measure_count)):
+        # No playing crosses the end of a movement, nor a barline that wrong repeats strand.
+        if (m := written.source) not in crossed:
+            over = written.free or m in ends or timed.bars[m - 1].jump is not None
+            found[m, m + 1] = Passage(m, m + 1, written.seconds, over)
+    return list(found.values())

@@ -1,0 +1,47 @@
+"""Lays one house style over the score, a part, or all the parts."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from castoff.engraving.plan import InTime, LayOut, Plan, Proposal, Together, ask
+from castoff.engraving.score.defaults import same
+from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.edits import SetStyle
+from castoff.engraving.score.version import Score
+from castoff.engraving.style import sheets
+
+
+@dataclass(frozen=True)
+class Restyled:
+    changed_keys: set[str]
+    # Each part with its page count, if all were styled. None where it was not laid out.
+    parts: list[tuple[Draft, int | None]]
+
+
+def _changed_keys(before: Draft, after: Draft) -> set[str]:
+    keys = {str(name) for kind, name, _ in (*before.edits, *after.edits) if kind == "style"}
+    return {key for key in keys if not same(before.raw_style(key), after.raw_style(key))}
+
+
+def restyle(
+    score: Score,
+    name: str,
+    edits_for: Callable[[Draft], Sequence[SetStyle]],
+    part: str | int | None,
+    *,
+    all_parts: bool,
+) -> Plan[tuple[Proposal[Restyled], list[str]]]:
+    """Apply the style called `name`, whose edits may depend on the document."""
+    changed: set[str] = set()
+    warnings: list[str] = []
+    for draft in score.several(None) if all_parts else [score.draft(part)]:
+        styled = sheets.restyled(draft, edits_for(draft))
+        changed |= _changed_keys(draft, styled)
+        warnings += sheets.cautions(draft, styled)
+        score = score.with_draft(styled)
+    parts = score.parts if all_parts else ()
+    layouts = yield from ask(Together([InTime(LayOut(each, fresh=False)) for each in parts]))
+    counts = [layout.page_count if layout else None for layout in layouts]
+    whom = "all parts" if all_parts else score.draft(part).document.name
+    result = Restyled(changed, list(zip(parts, counts, strict=True)))
+    return Proposal(score, f"style {name} for {whom}", result), warnings

@@ -1,0 +1,1 @@
+"""Moving a mark, and confirming where it went."""

@@ -1,0 +1,147 @@
+"""From a move on the page to the offset that makes it.
+
+A mark is drawn at its anchor, plus its offset, plus whatever automatic placement adds. Only the
+offset is in the file, and often not even that. So a first guess is drawn, and corrected by what
+it missed.
+"""
+
+from dataclasses import dataclass
+from enum import Enum
+
+import msgspec
+
+from castoff.engraving.ink.marks import Mark
+from castoff.engraving.score import xml
+from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.edits import SetOffset
+from castoff.engraving.score.elements import Point
+from castoff.engraving.style import catalogue
+
+# In sp. Half of what is promised, which leaves room for the rounding of a reply.
+TOLERANCE = 0.025
+# What MuseScore itself writes for a mark that is dragged into the staff.
+NO_DISTANCE = -999.0
+USUAL_DISTANCE = 0.5
+# A frame's text in one of these styles has its offset in mm, unless it follows the staff's size.
+_FRAME_STYLES = {
+    "title": "title",
+    "subtitle": "subTitle",
+    "composer": "composer",
+    "poet": "lyricist",
+    "lyricist": "lyricist",
+    "translator": "translator",
+    "instrument_excerpt": "partInstrument",
+    "frame": "frame",
+}
+
+
+class Hold(Enum):
+    """What automatic placement may do to a mark."""
+
+    AS_IT_IS = "as it is"
+    ON = "on"  # pushes it clear of the music
+    PINNED = "pinned"  # makes room for it, and lines it up with its neighbours, but never pushes
+    OFF = "off"  # ignores it
+
+
+def stored_edit(draft: Draft, mark: Mark) -> SetOffset | None:
+    edit = draft.edits.get(SetOffset(mark.element.id, 0, 0, mark.segment).slot)
+    return edit if isinstance(edit, SetOffset) else None
+
+
+def is_autoplaced(draft: Draft, mark: Mark) -> bool:
+    edit = stored_edit(draft, mark)
+    if edit and edit.autoplace is not None:
+        return edit.autoplace
+    return mark.element.placing(mark.segment).autoplace
+
+
+def units_per_space(draft: Draft, mark: Mark) -> float:
+    style = _FRAME_STYLES.get((mark.element.style or "").lower(), "default")
+    in_mm = mark.type == "TEXT" and not draft.number(f"{style}FontSpatiumDependent")
+    return draft.spatium if in_mm else 1.0
+
+
+def offset_of(draft: Draft, mark: Mark) -> Point:
+    if edit := stored_edit(draft, mark):
+        return edit.x, edit.y
+    return mark.element.placing(mark.segment).offset or usual_offset(draft, mark)
+
+
+def usual_offset(draft: Draft, mark: Mark) -> Point:
+    """The style's. It is only likely, as a file need not say which side a mark is on."""
+    edit, stored = stored_edit(draft, mark), mark.element.placing(mark.segment).offset
+    y = edit.y if edit else stored[1] if stored else 0.0
+    # It hangs from the top or the bottom line, whichever its offset leads back to.
+    below = mark.staff is not None and mark.rect.y - y > mark.staff.rect.y
+    key = f"{mark.element.kind.style}Pos{'Below' if below else 'Above'}"
+    if mark.type == "TEXT":
+        key = f"{_FRAME_STYLES.get((mark.element.style or '').lower())}Offset"
+    point = draft.raw_style(key) if key in catalogue.keys() else None  # noqa: SIM118
+    if not isinstance(point, dict):
+        return 0.0, 0.0
+    return xml.number(point.get("x"), 0), xml.number(point.get("y"), 0)
+
+
+def placed(draft: Draft, mark: Mark, offset: Point, hold: Hold) -> SetOffset:
+    old = stored_edit(draft, mark)
+    autoplace, distance = (old.autoplace, old.min_distance) if old else (None, None)
+    if hold != Hold.AS_IT_IS:
+        on = hold != Hold.OFF
+        autoplace = None if on == mark.element.placing(mark.segment).autoplace else on
+        if mark.type == "HAIRPIN" and not on:
+            autoplace = False  # Even if it was off, since that is what frees it of its dynamics.
+        distance = NO_DISTANCE if hold == Hold.PINNED else None
+    x, y = (round(value, 3) + 0.0 for value in offset)
+    return SetOffset(mark.element.id, x, y, mark.segment, autoplace, distance)
+
+
+def is_placed_by_hand(draft: Draft, mark: Mark) -> bool:
+    usual = usual_offset(draft, mark)
+    moved = any(abs(a - b) > 0.1 for a, b in zip(offset_of(draft, mark), usual, strict=True))
+    return moved or not is_autoplaced(draft, mark)
+
+
+def handed_back(draft: Draft, mark: Mark) -> SetOffset:
+    """To automatic placement, as if it had never been moved."""
+    edit = placed(draft, mark, usual_offset(draft, mark), Hold.ON)
+    return msgspec.structs.replace(edit, min_distance=USUAL_DISTANCE)
+
+
+def travel(before: Mark, after: Mark) -> tuple[float | None, float]:
+    """How far it went from its own staff. Sideways that is unknown if its system has changed."""
+    dx, dy = after.rect.left - before.rect.left, after.rect.top - before.rect.top
+    if before.staff is None or after.staff is None:
+        return dx, dy
+    old, new = before.staff, after.staff
+    same = (old.system.first, old.system.last) == (new.system.first, new.system.last)
+    return dx - new.rect.left + old.rect.left if same else None, dy - new.rect.top + old.rect.top
+
+
+@dataclass(frozen=True)
+class Aim:
+    """A move of a mark from where it is drawn."""
+
+    mark: Mark
+    dx: float
+    dy: float
+    hold: Hold = Hold.AS_IT_IS
+
+    def guess(self, draft: Draft) -> SetOffset:
+        (x, y), units = offset_of(draft, self.mark), units_per_space(draft, self.mark)
+        return placed(draft, self.mark, (x + self.dx * units, y + self.dy * units), self.hold)
+
+    def miss(self, after: Mark) -> Point:
+        dx, dy = travel(self.mark, after)
+        return 0.0 if dx is None else self.dx - dx, self.dy - dy
+
+    def hit(self, after: Mark) -> bool:
+        return max(map(abs, self.miss(after))) <= TOLERANCE
+
+    def correction(self, tried: Draft, after: Mark, *, across: bool = True) -> SetOffset:
+        edit, units = stored_edit(tried, self.mark), units_per_space(tried, self.mark)
+        assert edit is not None
+        dx, dy = (miss * units if abs(miss) > TOLERANCE / 5 else 0 for miss in self.miss(after))
+        return msgspec.structs.replace(
+            edit, x=round(edit.x + dx * across, 3), y=round(edit.y + dy, 3)
+        )

@@ -1,0 +1,46 @@
+"""What follows every edit, before it becomes a version."""
+
+from castoff.engraving import words
+from castoff.engraving.ink.marks import system_starts
+from castoff.engraving.plan import LayOut, Plan, Together, ask
+from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.elements import by_id
+from castoff.engraving.score.version import Score
+
+
+def settle(before: Draft, after: Draft) -> Plan[tuple[Draft, list[str]]]:
+    """The draft to store, and warnings.
+
+    A segment's number belongs to one layout. Once its line is split differently, its offset would
+    move some other stretch of the line, so it is dropped.
+    """
+    elements = by_id(after.document) if after.offsets else {}
+    kept = [
+        edit
+        for edit in after.offsets
+        if before.edits.get(edit.slot) == edit
+        and elements[edit.element].last > elements[edit.element].measure
+    ]
+    if not kept:
+        return after, []
+    old, new = yield from ask(Together([LayOut(d, fresh=False) for d in (before, after)]))
+    stale = [
+        edit
+        for edit in kept
+        if system_starts(old, elements[edit.element]) != system_starts(new, elements[edit.element])
+    ]
+    if not stale:
+        return after, []
+    names = words.listing(dict.fromkeys(edit.element for edit in stale))
+    warning = f"These lines now break differently, so their segments' offsets were reset: {names}."
+    return after.without(edit.slot for edit in stale), [warning]
+
+
+def settle_score(before: Score, after: Score) -> Plan[tuple[Score, list[str]]]:
+    """Settle each document that was edited."""
+    warnings: list[str] = []
+    for old, new in zip(before.drafts, after.drafts, strict=False):
+        if old.edits != new.edits:
+            settled, more = yield from settle(old, new)
+            after, warnings = after.with_draft(settled), warnings + more
+    return after, warnings

@@ -1,0 +1,108 @@
+"""What is drawn in a part of a score: some pages or measures, some types, one staff."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from castoff.engraving import words
+from castoff.engraving.casting import probes
+from castoff.engraving.errors import InvalidArgument
+from castoff.engraving.ink.marks import Mark
+from castoff.engraving.ink.sheet import Collision, Sheet
+from castoff.engraving.ink.survey import pages_of, survey, unmatched
+from castoff.engraving.layout import EngineInfo, Layout, System
+from castoff.engraving.placing import naming
+from castoff.engraving.plan import (
+    EngineWarnings,
+    InTime,
+    LayOut,
+    Plan,
+    Sub,
+    Together,
+    WhichEngine,
+    ask,
+)
+from castoff.engraving.score.draft import Draft
+
+
+@dataclass(frozen=True)
+class Scope:
+    first: int
+    last: int
+    pages: range
+    types: frozenset[str] | None
+    staff: int | None
+
+    def wants(self, kind: str, staff: int, first: int, last: int) -> bool:
+        chosen = (self.types is None or kind in self.types) and self.staff in (None, staff)
+        return chosen and first <= self.last and self.first <= last
+
+    def has_mark(self, mark: Mark) -> bool:
+        last = min(mark.element.last, mark.staff.system.last) if mark.staff else mark.measure
+        return self.wants(mark.type, mark.element.staff, mark.measure, last)
+
+    def has_collision(self, hit: Collision) -> bool:
+        return any(self.wants(m.type, m.element.staff, hit.measure, hit.measure) for m in hit.marks)
+
+    def has_system(self, system: System) -> bool:
+        return system.page in self.pages and system.first <= self.last and self.first <= system.last
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """A scope as a caller gives it. None means no limit."""
+
+    first: int | None = None
+    last: int | None = None
+    page: int | None = None
+    types: Sequence[str] | None = None
+    staff: int | None = None
+
+
+@dataclass(frozen=True)
+class Inspection:
+    scope: Scope
+    layout: Layout
+    sheets: list[Sheet]
+    # Of every system of the layout; None if it was not measured.
+    fullness: list[float] | None
+    # The ids of the visible elements in scope that were not found in the ink.
+    unmatched: list[str]
+    engine: EngineInfo
+    warnings: list[str]
+
+
+def _scope(draft: Draft, layout: Layout, wanted: Wanted) -> Scope:
+    first, last = draft.check_measures(wanted.first, wanted.last)
+    naming.check_staff(draft, wanted.staff)
+    pages = pages_of(layout, first, last)
+    if wanted.page is not None:
+        if layout.check_page(wanted.page) not in pages:
+            raise InvalidArgument(
+                f"Measures {words.span(first, last)} are on page "
+                f"{words.span(pages[0], pages[-1])}, not {wanted.page}. Send one or the other."
+            )
+        pages = range(wanted.page, wanted.page + 1)
+    types = None if wanted.types is None else frozenset(map(naming.check_type, wanted.types))
+    return Scope(first, last, pages, types, wanted.staff)
+
+
+def inspect(draft: Draft, wanted: Wanted) -> Plan[Inspection]:
+    """Read the pages in scope, and measure how full the systems are."""
+    layout = yield from ask(LayOut(draft))
+    scope = _scope(draft, layout, wanted)
+    sheets, fullness = yield Together(
+        [Sub(survey(draft, scope.pages)), InTime(Sub(probes.fullness(draft, layout)))]
+    )
+    warnings = list((yield from ask(EngineWarnings(draft))))
+    if left := scope.pages[len(sheets) :]:
+        warnings.append(
+            f"There was no time to read pages {words.span(left[0], left[-1])}, so their elements "
+            "and overlaps are missing. Call again, or send page."
+        )
+    lost = [
+        element.id
+        for element in unmatched(draft, layout, sheets)
+        if scope.wants(element.type, element.staff, element.measure, element.measure)
+    ]
+    engine = yield from ask(WhichEngine())
+    return Inspection(scope, layout, sheets, fullness, lost, engine, warnings)

@@ -1,0 +1,83 @@
+"""Which part of a page a picture shows, and what is outlined on it."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+import msgspec
+
+from castoff.engraving import words
+from castoff.engraving.geometry import Rect, around
+from castoff.engraving.layout import Layout, System
+from castoff.engraving.plan import LayOut, Plan, ask
+from castoff.engraving.proof.checks import proofread
+from castoff.engraving.score.draft import Draft
+from castoff.engraving.style.profiles import default_profile
+
+
+class Highlight(msgspec.Struct, frozen=True):
+    area: Rect
+    label: str
+
+
+class View(msgspec.Struct, frozen=True):
+    """A page, or a part of it."""
+
+    page: int
+    area: Rect | None = None
+    marks: tuple[Highlight, ...] = ()
+
+
+MAX_IMAGES = 4
+# In sp: what a crop shows beside its measures, and above and below their staves.
+BESIDE, BEYOND = 3.0, 11.0
+
+
+def _stretch_of(system: System, first: int, last: int) -> Rect:
+    boxes = [box for box in system.boxes if box.first <= last and first <= box.last]
+    rect = Rect(boxes[0].x, system.y, boxes[-1].x + boxes[-1].w, system.bottom)
+    return rect.grown(BESIDE, BEYOND)
+
+
+def crops(draft: Draft, start: int | None, end: int | None) -> Plan[tuple[list[View], list[str]]]:
+    """One crop a page."""
+    first, last = draft.check_measures(
+        end if start is None else start, start if end is None else end
+    )
+    layout = yield from ask(LayOut(draft))
+    systems = [s for s in layout.systems if s.first <= last and first <= s.last]
+    views = [
+        View(page, around([_stretch_of(system, first, last) for system in group]))
+        for page, group in groupby(systems, lambda system: system.page)
+    ]
+    if len(views) <= MAX_IMAGES:
+        return views, []
+    rest = layout.on_page(views[MAX_IMAGES].page)[0].first
+    return views[:MAX_IMAGES], [f"Measures {words.span(rest, last)} are not shown. Ask for them."]
+
+
+def whole_pages(layout: Layout, pages: Sequence[int] | None) -> tuple[list[View], list[str]]:
+    count = layout.page_count
+    views = [View(layout.check_page(p)) for p in pages or range(1, min(count, MAX_IMAGES) + 1)]
+    if pages or count <= MAX_IMAGES:
+        return views, []
+    return views, [f"Pages {MAX_IMAGES + 1} to {count} are not shown. Send pages."]
+
+
+def with_findings(draft: Draft, views: Sequence[View]) -> Plan[tuple[list[View], list[str]]]:
+    proof = yield from proofread(draft, default_profile(draft), sorted({v.page for v in views}))
+    marked = [
+        View(
+            view.page,
+            view.area,
+            tuple(
+                Highlight(found.area, " + ".join(found.elements) or found.kind)
+                for found in proof.findings
+                if found.page == view.page
+                and found.area
+                and (view.area is None or view.area.meets(found.area))
+            ),
+        )
+        for view in views
+    ]
+    late = f"There was no time to check page {words.listing(proof.pages_remaining)}. Call again."
+    return marked, [late] if proof.pages_remaining else []

@@ -1,0 +1,1 @@
+"""What one engine needs, and the other does not."""

@@ -1,0 +1,172 @@
+"""Turns a copy of a 4.1 to 4.7 document into what MuseScore 4.0 can draw.
+
+That engraver refuses no version and drops what it does not know, so each change of the format
+needs a rule here. The result is only ever drawn.
+"""
+
+import copy
+from collections.abc import Callable
+
+from lxml import etree
+
+from castoff.engraving.score import outline, xml
+from castoff.engraving.score.apply import set_breaks
+from castoff.engraving.score.document import Document
+from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.elements import segments_of
+from castoff.engraving.style import typefaces
+
+NEWEST_VERSION = 470
+_MOST_SEGMENTS = 8
+
+_NOT_DRAWN = {
+    b'type="GuitarBend"': "guitar bends",
+    b"<LaissezVib": "laissez-vibrer ties",
+    b"<PartialTie": "partial ties",
+    b"<HarpPedalDiagram": "harp pedal diagrams",
+    b"<StringTunings": "string tunings",
+    b"<Capo": "capo marks",
+    b'type="HammerOnPullOff"': "hammer-ons and pull-offs",
+    b'type="NoteLine"': "note-anchored lines",
+}
+
+
+def _key_signature(sign: xml.Element) -> None:
+    key = sign.findtext("actualKey") or sign.findtext("concertKey")
+    if key is not None:
+        xml.remove_all(sign, "actualKey", "concertKey")
+        sign.append(xml.new("accidental", key))
+
+
+def _chord_symbol(harmony: xml.Element) -> None:
+    for info in harmony.findall("harmonyInfo")[:1]:
+        harmony[:0] = list(info)
+    xml.remove_all(harmony, "harmonyInfo")
+    for bass in harmony.iterchildren("bass", "bassCase"):
+        bass.tag = str(bass.tag).replace("bass", "base")
+
+
+def _expression(text: xml.Element) -> None:
+    text.tag = "StaffText"
+    if text.find("style") is None:
+        text.insert(0, xml.new("style", "expression"))
+    if text.find("placement") is None:
+        text.insert(1, xml.new("placement", "below"))
+
+
+def _ornament(ornament: xml.Element) -> None:
+    ornament.tag = "Articulation"
+    xml.remove_all(ornament, "Chord", "Accidental")
+
+
+def _tremolo(tremolo: xml.Element) -> None:
+    tremolo.tag = "Tremolo"
+
+
+def _above_or_below(mark: xml.Element) -> None:
+    """Since 4.4 dynamics and hairpins say `direction` where they said `placement`."""
+    side = {"up": "above", "down": "below"}.get(mark.findtext("direction", ""))
+    if side and mark.find("placement") is None:
+        mark.insert(0, xml.new("placement", side))
+
+
+_RULES: dict[str, Callable[[xml.Element], None]] = {
+    "KeySig": _key_signature,
+    "Harmony": _chord_symbol,
+    "Expression": _expression,
+    "Ornament": _ornament,
+    "TremoloSingleChord": _tremolo,
+    "TremoloTwoChord": _tremolo,
+    "Dynamic": _above_or_below,
+    "HairPin": _above_or_below,
+}
+
+
+def _locks_to_breaks(score: xml.Element, locks: dict[int, int]) -> None:
+    measures = outline.measures_of(score.findall("Staff")[0])
+    for end in {end for first, last in locks.items() for end in (first - 1, last)}:
+        if 0 < end < len(measures) and outline.breaks_of(measures[end - 1]) <= {"nobreak"}:
+            set_breaks(measures[end - 1], frozenset({"line"}))
+    xml.remove_all(score, "SystemLocks")
+
+
+def _colour_segments(slur: xml.Element) -> None:
+    """In 4.0 only the segments that are written down have their slur's colour."""
+    colour = slur.find("color")
+    if colour is not None:
+        barlines = xml.number(
+            next(slur.itersiblings("next"), slur).findtext("location/measures"), 0
+        )
+        for segment in segments_of(slur, min(int(barlines), _MOST_SEGMENTS) + 1).values():
+            if segment.find("color") is None:
+                segment.append(copy.copy(colour))
+
+
+def _replace_fonts(score: xml.Element, style: xml.Element) -> None:
+    """For a font that it lacks it would take one for chord symbols, which turns o into a ring."""
+    keys = (entry for entry in style if str(entry.tag).endswith("FontFace"))
+    for name in (*keys, *score.iter("family", "beginFontFace", "continueFontFace", "endFontFace")):
+        name.text = typefaces.nearest_bundled(name.text or "")
+    for font in score.iterfind(".//font[@face]"):
+        font.set("face", typefaces.nearest_bundled(font.get("face", "")))
+
+
+def _name_font(score: xml.Element, family: str) -> None:
+    """Left to itself it takes Chinese characters only from a font that is made for Chinese."""
+    for text in list(score.iter("text", "longName", "shortName")):
+        if outline.CJK.search("".join(text.itertext())):
+            first = xml.new("font", face=family)
+            first.tail, text.text = text.text, None
+            text.insert(0, first)
+            for font in text.iterfind(".//font[@face]"):
+                if typefaces.plain(font.get("face", "")) != "score":
+                    font.set("face", family)
+
+
+def engine_copy(draft: Draft, cjk_family: str | None = None) -> bytes:
+    root, sheet = draft.alone()
+    score = outline.score_of(root)
+    style = sheet.findall("Style")[0]
+    for inline in score.findall("Style"):  # 4.0 reads only the .mss.
+        style.extend(inline)
+        score.remove(inline)
+    for spatium in style.iterchildren("spatium"):
+        spatium.tag = "Spatium"
+    if draft.outline.version > 400:
+        _locks_to_breaks(score, draft.locks)
+        etree.strip_elements(root, "LastEID", "eid", with_tail=False)
+        for element in list(score.iter(*_RULES)):
+            _RULES[str(element.tag)](element)
+        # Since 4.6 a part's staves go unnumbered, being numbered by their order.
+        for number, staff in enumerate(score.iterfind("Part/Staff"), 1):
+            staff.set("id", staff.get("id", str(number)))
+    _replace_fonts(score, style)
+    if cjk_family:
+        _name_font(score, cjk_family)
+    for slur in list(score.iter("Slur")):
+        _colour_segments(slur)
+    for offset in score.iterfind(".//Lyrics/offset"):  # 4.0 adds a syllable's x twice.
+        offset.set("x", f"{xml.number(offset.get('x'), 0) / 2:g}")
+    root.set("version", "4.00")
+    sheet.set("version", "4.00")
+    return draft.pack(xml.serialise(root), xml.serialise(sheet))
+
+
+def _not_drawn(document: Document) -> list[str]:
+    data = document.read(document.entry) or b""
+    return [name for tag, name in _NOT_DRAWN.items() if tag in data]
+
+
+def warnings(draft: Draft) -> list[str]:
+    found = []
+    if missing := draft.document.derived(_not_drawn):
+        found.append(
+            f"The embedded engine cannot draw this score's {', '.join(missing)}. "
+            "They stay in the .mscz, but are missing from its PDFs and images."
+        )
+    if draft.locks:
+        found.append(
+            "The embedded engine has no system locks and draws them as line breaks, "
+            "so a tight system may split."
+        )
+    return found

@@ -1,0 +1,1 @@
+"""Curing the faults that `proof` finds."""

@@ -1,0 +1,160 @@
+"""Writes primitive edits into a document's XML, touching nothing else."""
+
+from collections.abc import Sequence
+
+from castoff.engraving.score import elements, outline, xml
+from castoff.engraving.score.edits import (
+    Edit,
+    SetBreak,
+    SetFrameBreak,
+    SetLock,
+    SetOffset,
+    SetStretch,
+    SetStyle,
+)
+
+_SNAPS = ("snapBefore", "snapAfter")
+
+
+def apply_style(style: xml.Element, edits: Sequence[Edit], *, add: bool = True) -> None:
+    """Without `add`, only the keys that `style` already has are set."""
+    entries = {outline.OLD_STYLE_KEYS.get(str(entry.tag), entry.tag): entry for entry in style}
+    for edit in edits:
+        if not isinstance(edit, SetStyle):
+            continue
+        entry = entries.get(edit.key)
+        if entry is None:
+            if not add:
+                continue
+            entry = xml.new(edit.key)
+            style.append(entry)
+        entry.clear(keep_tail=True)
+        if isinstance(edit.value, str):
+            entry.text = edit.value
+        else:
+            entry.attrib.update(edit.value)
+
+
+def apply_to_score(root: xml.Element, edits: Sequence[Edit]) -> None:
+    score = outline.score_of(root)
+    top = score.findall("Staff")[0]
+    measures = outline.measures_of(top)
+    frames = list(top.iterchildren(*outline.FRAME_TAGS))
+    rests = [
+        span
+        for span in outline.spans_of(top)
+        if span[0].tag == "Measure" and outline.is_rest_entry(span[0])
+    ]
+    # A multimeasure rest's entry repeats its last measure's breaks, and has its own stretch.
+    rest_from = {first: [entry] for entry, first, _ in rests}
+    rest_to = {last: [entry] for entry, _, last in rests}
+    for edit in edits:
+        match edit:
+            case SetBreak():
+                for entry in [measures[edit.measure - 1], *rest_to.get(edit.measure, [])]:
+                    set_breaks(entry, edit.kinds)
+            case SetFrameBreak():
+                set_breaks(frames[edit.frame - 1], edit.kinds)
+            case SetStretch():
+                for entry in [measures[edit.measure - 1], *rest_from.get(edit.measure, [])]:
+                    xml.remove_all(entry, "stretch")
+                    if edit.value != 1:
+                        _add_property(entry, xml.new("stretch", f"{edit.value:g}"))
+    _set_locks(score, measures, [edit for edit in edits if isinstance(edit, SetLock)])
+    _set_offsets(root, [edit for edit in edits if isinstance(edit, SetOffset)])
+    for inline in score.iterchildren("Style"):
+        apply_style(inline, edits, add=False)
+
+
+def set_breaks(entry: xml.Element, kinds: frozenset[str]) -> None:
+    """A break that stays keeps its own settings, such as a section break's pause."""
+    for mark in entry.findall("LayoutBreak"):
+        if mark.findtext("subtype", "line") not in kinds:
+            entry.remove(mark)
+    for kind in sorted(kinds - outline.breaks_of(entry)):
+        mark = xml.new("LayoutBreak")
+        mark.append(xml.new("subtype", kind))
+        _add_property(entry, mark)
+
+
+def _add_property(entry: xml.Element, element: xml.Element) -> None:
+    voice = entry.find("voice")
+    if voice is None:
+        entry.append(element)
+    else:
+        voice.addprevious(element)
+
+
+def _set_locks(score: xml.Element, measures: list[xml.Element], edits: list[SetLock]) -> None:
+    if not edits:
+        return
+    replaced = {edit.first for edit in edits}
+    for lock, first, _ in list(outline.locks_of(score)):
+        if first in replaced:
+            xml.remove(lock)
+    locks = score.find("SystemLocks")
+    if locks is None:
+        locks = xml.new("SystemLocks")
+        score.append(locks)
+    for edit in edits:
+        if edit.last is not None:
+            lock = xml.new("systemLock")
+            lock.append(xml.new("startMeasure", _lock_start(measures[edit.first - 1])))
+            lock.append(xml.new("endMeasure", _lock_end(measures[edit.last - 1])))
+            locks.append(lock)
+    if not len(locks):
+        score.remove(locks)
+
+
+def _set_offsets(root: xml.Element, edits: list[SetOffset]) -> None:
+    if not edits:
+        return
+    nodes = {found.id: found.nodes for found in elements.walk(root)}
+    for edit in sorted(edits, key=lambda edit: edit.slot):
+        for node in nodes[edit.element]:
+            if edit.segment is None:
+                _place(node, edit)
+            else:
+                _place(elements.segments_of(node, edit.segment + 1)[edit.segment], edit)
+            if node.tag == "HairPin" and edit.autoplace is False:
+                # Otherwise it and the dynamics at its ends are still kept level with each other.
+                xml.remove_all(node, *_SNAPS)
+                node.extend(xml.new(tag, "0") for tag in _SNAPS)
+
+
+def _place(node: xml.Element, edit: SetOffset) -> None:
+    properties = [xml.new("offset", x=f"{edit.x:g}", y=f"{edit.y:g}")]
+    if edit.autoplace is not None:
+        properties.append(xml.new("autoplace", str(int(edit.autoplace))))
+    if edit.min_distance is not None:
+        properties.append(xml.new("minDistance", f"{edit.min_distance:g}"))
+    xml.remove_all(node, *(str(added.tag) for added in properties))
+    # Last, because reading a text's `<style>` resets what stands before it.
+    node.extend(properties)
+    if node.find("linkedTo") is not None and node.find("positionLinkedToMaster") is None:
+        # Otherwise a part's mark goes back to where the full score has it.
+        node.append(xml.new("positionLinkedToMaster", "0"))
+
+
+# A lock must take in the horizontal frames beside its measures, or each gets a line of its own.
+# A frame goes with the measure after it, unless it ends a line or no measure follows.
+
+
+def _lock_start(measure: xml.Element) -> str | None:
+    first = measure
+    for entry in measure.itersiblings("Measure", *outline.FRAME_TAGS, preceding=True):
+        if entry.tag != "HBox" or outline.breaks_of(entry) - {"nobreak"}:
+            break
+        first = entry
+    return first.findtext("eid") or measure.findtext("eid")
+
+
+def _lock_end(measure: xml.Element) -> str | None:
+    last = measure
+    for entry in measure.itersiblings("Measure", *outline.FRAME_TAGS):
+        if outline.breaks_of(last) - {"nobreak"} or entry.tag not in ("Measure", "HBox"):
+            break
+        if entry.tag == "Measure":
+            return measure.findtext("eid")
+        last = entry
+    return last.findtext("eid") or measure.findtext("eid")

@@ -1,0 +1,91 @@
+"""The differences between two drafts of one document, and between their layouts."""
+
+from typing import Generic, TypeVar
+
+import msgspec
+
+from castoff.engraving.score.defaults import Value, defaults, same, typed
+from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.edits import SetOffset, SetStyle, Slot
+
+T = TypeVar("T")
+
+
+class Changed(msgspec.Struct, Generic[T], frozen=True):
+    before: T
+    after: T
+
+
+class BreakChange(msgspec.Struct, frozen=True, omit_defaults=True):
+    measure: int
+    before: list[str]
+    after: list[str]
+    # Set where the break is on a frame that follows the measure.
+    frame: int | None = None
+
+
+class StretchChange(msgspec.Struct, frozen=True):
+    measure: int
+    before: float
+    after: float
+
+
+class StyleChange(msgspec.Struct, frozen=True):
+    key: str
+    before: Value
+    after: Value
+
+
+class Offset(msgspec.Struct, frozen=True):
+    x: float
+    y: float
+    autoplace: bool | None
+
+
+class OffsetChange(msgspec.Struct, frozen=True):
+    """None is the offset that the score was opened with."""
+
+    id: str
+    before: Offset | None
+    after: Offset | None
+
+
+def _differing(a: Draft, b: Draft, kind: str) -> list[Slot]:
+    slots = {*a.edits, *b.edits}
+    return sorted(s for s in slots if s[0] == kind and a.edits.get(s) != b.edits.get(s))
+
+
+def breaks(a: Draft, b: Draft) -> list[BreakChange]:
+    measures = [int(slot[1]) for slot in _differing(a, b, "break")]
+    found = [BreakChange(m, sorted(a.breaks(m)), sorted(b.breaks(m))) for m in measures]
+    found += [
+        BreakChange(old.after, sorted(old.breaks), sorted(new.breaks), old.index)
+        for old, new in zip(a.frames, b.frames, strict=True)
+        if old.breaks != new.breaks
+    ]
+    return sorted(found, key=lambda change: change.measure)
+
+
+def stretch(a: Draft, b: Draft) -> list[StretchChange]:
+    measures = [int(slot[1]) for slot in _differing(a, b, "stretch")]
+    return [StretchChange(m, a.stretch(m), b.stretch(m)) for m in measures]
+
+
+def style(a: Draft, b: Draft) -> list[StyleChange]:
+    names = {edit.key for d in (a, b) for edit in d.edits.values() if isinstance(edit, SetStyle)}
+    return [
+        StyleChange(name, *(typed(defaults()[name].type, d.raw_style(name)) for d in (a, b)))
+        for name in sorted(names)
+        if not same(a.raw_style(name), b.raw_style(name))
+    ]
+
+
+def offsets(a: Draft, b: Draft) -> list[OffsetChange]:
+    def stored(draft: Draft, slot: Slot) -> Offset | None:
+        edit = draft.edits.get(slot)
+        return Offset(edit.x, edit.y, edit.autoplace) if isinstance(edit, SetOffset) else None
+
+    return [
+        OffsetChange(f"{s[1]}.{s[2]}" if s[2] >= 0 else str(s[1]), stored(a, s), stored(b, s))
+        for s in _differing(a, b, "offset")
+    ]

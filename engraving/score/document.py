@@ -1,0 +1,102 @@
+"""One thing that can be laid out, the full score or a part, as it stands in its base."""
+
+import hashlib
+import posixpath
+import threading
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, TypeVar, cast
+
+from castoff.engraving.score import archive, xml
+from castoff.engraving.score.edits import Raw
+from castoff.engraving.score.outline import Outline, read_outline, read_style
+
+T = TypeVar("T")
+
+FULL_SCORE = "score"
+
+
+class Document:
+    """Holds its XML zipped, and parses it afresh for each use: a tree is 100 times the size."""
+
+    def __init__(self, zipped: bytes, entry: str, full_score: "Document | None" = None) -> None:
+        self.zipped = zipped
+        self.entry = entry
+        self.full_score = full_score
+        self._derived: dict[Callable[[Document], Any], Any] = {}
+        self._deriving: dict[Callable[[Document], Any], threading.Lock] = {}
+
+    @property
+    def is_part(self) -> bool:
+        return self.full_score is not None
+
+    @property
+    def id(self) -> str:
+        """Its name in a history."""
+        return self.entry if self.is_part else FULL_SCORE
+
+    @property
+    def style_entry(self) -> str:
+        return posixpath.splitext(self.entry)[0] + ".mss" if self.is_part else archive.STYLE
+
+    @cached_property
+    def key(self) -> str:
+        return hashlib.sha256(self.zipped + self.entry.encode()).hexdigest()[:24]
+
+    def read(self, entry: str) -> bytes | None:
+        return archive.unzip(self.zipped, lambda name: name == entry).get(entry)
+
+    def tree(self) -> xml.Element:
+        return xml.parse(self.read(self.entry) or b"")
+
+    def style_tree(self) -> xml.Element:
+        """The root of its .mss, which always has a `<Style>`."""
+        data = self.read(self.style_entry)
+        root = xml.parse(data, "The style") if data else xml.new("museScore", version="4.00")
+        if root.find("Style") is None:
+            root.append(xml.new("Style"))
+        return root
+
+    def derived(self, derive: Callable[["Document"], T]) -> T:
+        """`derive(self)`, worked out once. For small facts about the base."""
+        if derive not in self._derived:
+            with self._deriving.setdefault(derive, threading.Lock()):
+                if derive not in self._derived:
+                    self._derived[derive] = derive(self)
+        return cast(T, self._derived[derive])
+
+    # These go through `derived` because, before Python 3.12, one `cached_property` makes every
+    # instance wait for the one that is being read.
+
+    @property
+    def outline(self) -> Outline:
+        return self.derived(_outline)
+
+    @property
+    def style(self) -> dict[str, Raw]:
+        return self.derived(_style)
+
+    @property
+    def name(self) -> str:
+        return self.derived(_part_name) if self.is_part else "the full score"
+
+
+def _outline(document: Document) -> Outline:
+    return read_outline(document.tree())
+
+
+def _style(document: Document) -> dict[str, Raw]:
+    # A `<Style>` inside the .mscx is read after the .mss, and wins.
+    return read_style(document.style_tree().findall("Style")[0]) | document.outline.inline_style
+
+
+def _part_name(document: Document) -> str:
+    # The name stands before the staves, which are nearly all of the file.
+    data = document.read(document.entry) or b""
+    cut = data.find(b"<Part")
+    root = xml.parse(data[:cut] + b"</Score></museScore>" if cut > 0 else data)
+    return (
+        root.findtext("Score/name")
+        or root.findtext("Score/metaTag[@name='partName']")
+        or posixpath.splitext(posixpath.basename(document.entry))[0]
+    )

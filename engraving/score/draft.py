@@ -1,0 +1,204 @@
+"""A document with edits: what an engine is asked about, and what a planner returns."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Protocol
+
+import msgspec
+
+from castoff.engraving.errors import InvalidArgument
+from castoff.engraving.score import archive, xml
+from castoff.engraving.score.apply import apply_style, apply_to_score
+from castoff.engraving.score.defaults import defaults, same
+from castoff.engraving.score.document import Document
+from castoff.engraving.score.edits import (
+    Edit,
+    Raw,
+    SetBreak,
+    SetFrameBreak,
+    SetLock,
+    SetOffset,
+    SetStretch,
+    SetStyle,
+    Slot,
+)
+from castoff.engraving.score.outline import Frame, Outline
+from castoff.engraving.score.standalone import stand_alone
+
+MM_PER_INCH = 25.4
+
+
+class Retouch(Protocol):
+    """A change to the throw-away copy alone, such as colouring it. It is never saved."""
+
+    @property
+    def key(self) -> str: ...
+
+    def __call__(self, root: xml.Element) -> None: ...
+
+
+@dataclass(frozen=True)
+class Draft:
+    document: Document
+    # Never holds an edit that restates the base, so equal content has an equal key.
+    edits: Mapping[Slot, Edit] = field(default_factory=dict)
+    retouch: Retouch | None = None
+
+    @cached_property
+    def key(self) -> str:
+        ordered = [self.edits[slot] for slot in sorted(self.edits)]
+        digest = hashlib.sha256(msgspec.json.encode(ordered, order="deterministic"))
+        return f"{self.subject}-{digest.hexdigest()[:24]}"
+
+    @property
+    def subject(self) -> str:
+        """Drafts with the same subject differ only by edits."""
+        return self.document.key + (f"-{self.retouch.key}" if self.retouch else "")
+
+    def edited(self, edits: Iterable[Edit]) -> "Draft":
+        merged = dict(self.edits)
+        for edit in edits:
+            if self._restates_base(edit):
+                merged.pop(edit.slot, None)
+            else:
+                merged[edit.slot] = edit
+        return replace(self, edits=merged)
+
+    def without(self, slots: Iterable[Slot]) -> "Draft":
+        """With these slots as the base has them."""
+        dropped = set(slots)
+        return replace(self, edits={s: e for s, e in self.edits.items() if s not in dropped})
+
+    def styled(self, **values: float | bool) -> "Draft":
+        return self.edited(SetStyle(key, f"{value:g}") for key, value in values.items())
+
+    def retouched(self, retouch: Retouch | None) -> "Draft":
+        return replace(self, retouch=retouch)
+
+    def _restates_base(self, edit: Edit) -> bool:
+        match edit:
+            case SetBreak():
+                return edit.kinds == self.outline.measures[edit.measure - 1].breaks
+            case SetFrameBreak():
+                return edit.kinds == self.outline.frames[edit.frame - 1].breaks
+            case SetLock():
+                return edit.last == self.outline.locks.get(edit.first)
+            case SetStretch():
+                return edit.value == self.outline.measures[edit.measure - 1].stretch
+            case SetStyle():
+                return same(edit.value, Draft(self.document).raw_style(edit.key))
+        return False
+
+    # What stands in the draft, whether by its base or by an edit.
+
+    @property
+    def outline(self) -> Outline:
+        return self.document.outline
+
+    @property
+    def measure_count(self) -> int:
+        return len(self.outline.measures)
+
+    def check_measures(self, first: int | None, last: int | None) -> tuple[int, int]:
+        """The range asked for, which is open at either end that is None."""
+        count = self.measure_count
+        first, last = 1 if first is None else first, count if last is None else last
+        for measure in (first, last):
+            if not 1 <= measure <= count:
+                raise InvalidArgument(f"There is no measure {measure}. Send 1 to {count}.")
+        if first > last:
+            raise InvalidArgument(f"The range runs backward, from {first} to {last}. Swap them.")
+        return first, last
+
+    def breaks(self, measure: int) -> frozenset[str]:
+        edit = self.edits.get(("break", measure, 0))
+        if isinstance(edit, SetBreak):
+            return edit.kinds
+        return self.outline.measures[measure - 1].breaks
+
+    def stretch(self, measure: int) -> float:
+        edit = self.edits.get(("stretch", measure, 0))
+        if isinstance(edit, SetStretch):
+            return edit.value
+        return self.outline.measures[measure - 1].stretch
+
+    @cached_property
+    def frames(self) -> list[Frame]:
+        edited = {e.frame: e.kinds for e in self.edits.values() if isinstance(e, SetFrameBreak)}
+        return [replace(f, breaks=edited.get(f.index, f.breaks)) for f in self.outline.frames]
+
+    @cached_property
+    def locks(self) -> dict[int, int]:
+        edited = {e.first: e.last for e in self.edits.values() if isinstance(e, SetLock)}
+        merged = {**self.outline.locks, **edited}
+        return {first: last for first, last in sorted(merged.items()) if last is not None}
+
+    @property
+    def offsets(self) -> list[SetOffset]:
+        return [edit for edit in self.edits.values() if isinstance(edit, SetOffset)]
+
+    def raw_style(self, key: str) -> Raw:
+        edit = self.edits.get(("style", key, 0))
+        if isinstance(edit, SetStyle):
+            return edit.value
+        value = self.document.style.get(key)
+        return defaults()[key].value if value is None else value
+
+    def number(self, key: str) -> float:
+        """A style value that is a number; a switch is 0 or 1."""
+        default = xml.number(str(defaults()[key].value), 0)
+        return xml.number(str(self.raw_style(key)), default)
+
+    @property
+    def spatium(self) -> float:
+        return self.number("spatium")
+
+    def in_spaces(self, key: str) -> float:
+        """A style length that is stored in inches, in sp."""
+        return self.number(key) * MM_PER_INCH / self.spatium
+
+    # The draft as files.
+
+    def trees(self) -> tuple[xml.Element, xml.Element]:
+        """The score and its style sheet, with the edits applied."""
+        root = self.document.tree()
+        apply_to_score(root, list(self.edits.values()))
+        return root, self._style_tree()
+
+    def _style_tree(self) -> xml.Element:
+        sheet = self.document.style_tree()
+        apply_style(sheet.findall("Style")[0], list(self.edits.values()))
+        return sheet
+
+    def alone(self) -> tuple[xml.Element, xml.Element]:
+        """The trees as a score of its own in page view, retouched."""
+        root, sheet = self.trees()
+        for score in root.iterchildren("Score"):
+            xml.remove_all(score, "layoutMode", "Score")
+        if self.document.full_score is not None:
+            stand_alone(root, self.document.full_score.outline.meta)
+        if self.retouch:
+            self.retouch(root)
+        return root, sheet
+
+    def pack(self, score: bytes, sheet: bytes, *, compress: bool = False) -> bytes:
+        """An .mscz of just this document and the pictures and chord list that it may use."""
+        home = self.document.full_score or self.document
+        files = {"score.mscx": score, archive.STYLE: sheet}
+        files |= archive.unzip(home.zipped, lambda n: n.startswith(("Pictures/", "chordlist.xml")))
+        files[archive.CONTAINER] = archive.container(list(files))
+        return archive.zipped(files, compress=compress)
+
+    def engine_copy(self) -> bytes:
+        untouched = not (self.retouch or self.document.is_part or self.outline.continuous_view)
+        in_sheet = all(
+            isinstance(edit, SetStyle) and edit.key not in self.outline.inline_style
+            for edit in self.edits.values()
+        )
+        if untouched and in_sheet:
+            score = self.document.read(self.document.entry) or b""
+            return self.pack(score, xml.serialise(self._style_tree()))
+        root, sheet = self.alone()
+        return self.pack(xml.serialise(root), xml.serialise(sheet))

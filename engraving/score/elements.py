@@ -1,0 +1,308 @@
+"""The marks of a document that can be moved, and their ids.
+
+An id is a type and an ordinal in the order of the base's XML. No layout edit adds or removes a
+mark, so an id never changes. Ids are stored in histories: a tag may never change its type.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from copy import deepcopy
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from castoff.engraving.score import outline, xml
+from castoff.engraving.score.document import Document
+
+MAX_TEXT = 60
+# A colour with this much of red, green and blue is as good as white.
+PAPER = 240
+
+Point = tuple[float, float]
+
+
+class Kind(NamedTuple):
+    type: str
+    noun: str
+    # The style keys of its default offset are this and PosAbove or PosBelow.
+    style: str | None = None
+    # For a line, the tag of the segment that it has on each system.
+    segment: str | None = None
+
+
+KINDS = {
+    "Dynamic": Kind("DYNAMIC", "dynamic", "dynamics"),
+    "Expression": Kind("EXPRESSION", "expression", "expression"),
+    "Lyrics": Kind("LYRICS", "syllable", "lyrics"),
+    "Harmony": Kind("HARMONY", "chord symbol", "chordSymbolA"),
+    "Fingering": Kind("FINGERING", "fingering"),
+    "RehearsalMark": Kind("REHEARSAL_MARK", "rehearsal mark", "rehearsalMark"),
+    "Tempo": Kind("TEMPO_TEXT", "tempo mark", "tempo"),
+    "StaffText": Kind("STAFF_TEXT", "text", "staffText"),
+    "SystemText": Kind("SYSTEM_TEXT", "text", "systemText"),
+    "PlayTechAnnotation": Kind("PLAYTECH_ANNOTATION", "playing direction", "staffText"),
+    "InstrumentChange": Kind("INSTRUMENT_CHANGE", "instrument change", "instrumentChange"),
+    "Sticking": Kind("STICKING", "sticking", "sticking"),
+    "Marker": Kind("MARKER", "repeat mark", "marker"),
+    "Jump": Kind("JUMP", "repeat direction", "jump"),
+    "Tuplet": Kind("TUPLET", "tuplet number"),
+    "Fermata": Kind("FERMATA", "fermata", "fermata"),
+    "Articulation": Kind("ARTICULATION", "articulation"),
+    "Ornament": Kind("ORNAMENT", "ornament"),
+    "Breath": Kind("BREATH", "breath mark"),
+    "Text": Kind("TEXT", "frame text"),
+    "HairPin": Kind("HAIRPIN", "hairpin", "hairpin", "Segment"),
+    "Pedal": Kind("PEDAL", "pedal line", "pedal", "Segment"),
+    "Ottava": Kind("OTTAVA", "octave line", "ottava", "Segment"),
+    "Volta": Kind("VOLTA", "volta", "volta", "Segment"),
+    "TextLine": Kind("TEXTLINE", "line", "textLine", "Segment"),
+    "Trill": Kind("TRILL", "trill", "trill", "Segment"),
+    "GradualTempoChange": Kind("GRADUAL_TEMPO_CHANGE", "tempo change", "tempoChange", "Segment"),
+    "Slur": Kind("SLUR", "slur", None, "SlurSegment"),
+}
+TYPES = tuple(kind.type for kind in KINDS.values())
+_ON_STAFF = tuple(tag for tag in KINDS if tag != "Text")
+
+
+class Stored(NamedTuple):
+    """How a mark, or one segment of a line, is placed. With no offset the style's applies."""
+
+    offset: Point | None = None
+    autoplace: bool = True
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Element:
+    id: str
+    kind: Kind
+    staff: int
+    measure: int
+    last: int  # the measure in which a line ends
+    text: str | None
+    visible: bool
+    backed: bool  # by an opaque patch, which hides what it lies on
+    verse: int
+    style: str | None  # its text style, where that is not its type's own
+    stored: tuple[Stored, ...]
+
+    @property
+    def type(self) -> str:
+        return self.kind.type
+
+    def placing(self, segment: int | None) -> Stored:
+        return self.stored[min(segment or 0, len(self.stored) - 1)]
+
+
+class Found(NamedTuple):
+    id: str
+    staff: int
+    measure: int
+    # The mark itself, then its copy in the multimeasure rest that starts with its measure.
+    nodes: list[xml.Element]
+
+
+def _stands_alone(node: xml.Element) -> bool:
+    """A trill has an ornament inside it, and an instrument lists how to play articulations."""
+    return next(node.iterancestors("Trill", "Instrument"), None) is None
+
+
+def _marks_of(staff: xml.Element) -> Iterator[tuple[int, list[xml.Element]]]:
+    """A frame's texts count as in the measure that follows it, or else the last."""
+    count = len(outline.measures_of(staff))
+    for entry, measure, _ in outline.spans_of(staff):
+        if entry.tag != "Measure":
+            yield from ((min(measure, count), [text]) for text in entry.findall(".//Text"))
+        elif not outline.is_rest_entry(entry):
+            rest = next(entry.itersiblings("Measure"), entry)
+            copies = list(rest.iter(*_ON_STAFF)) if outline.is_rest_entry(rest) else []
+            for node in filter(_stands_alone, list(entry.iter(*_ON_STAFF))):
+                twins = [copy for copy in copies if _same_mark(copy, node)][:1]
+                copies = [copy for copy in copies if copy not in twins]
+                yield measure, [node, *twins]
+
+
+def walk(root: xml.Element) -> Iterator[Found]:
+    counts: Counter[str] = Counter()
+    for number, staff in enumerate(outline.score_of(root).iterchildren("Staff"), 1):
+        for measure, nodes in _marks_of(staff):
+            name = KINDS[str(nodes[0].tag)].type
+            yield Found(f"{name}#{counts[name]}", number, measure, nodes)
+            counts[name] += 1
+
+
+def _same_mark(a: xml.Element, b: xml.Element) -> bool:
+    return a.tag == b.tag and _text(a) == _text(b)
+
+
+def segments_of(line: xml.Element, count: int = 0) -> dict[int, xml.Element]:
+    """A line's segments by number. Plain ones are added until the first `count` are there."""
+    tag = KINDS[str(line.tag)].segment or ""
+    found = {int(xml.number(s.get("no"), at)): s for at, s in enumerate(line.iterchildren(tag))}
+    for number in range(count):
+        if number not in found:
+            found[number] = xml.new(tag, no=str(number)) if line.tag == "Slur" else xml.new(tag)
+            if later := [n for n in found if n > number]:
+                found[min(later)].addprevious(found[number])
+            else:
+                line.append(found[number])
+    return found
+
+
+def is_blank(colour: xml.Element | None) -> bool:
+    """Whether this colour leaves no ink."""
+    if colour is None:
+        return False
+    return colour.get("a") == "0" or all(xml.number(colour.get(c), 0) >= PAPER for c in "rgb")
+
+
+def is_visible(node: xml.Element) -> bool:
+    """People also hide a mark by making it white or transparent."""
+    return node.findtext("visible") != "0" and not is_blank(node.find("color"))
+
+
+def _is_backed(node: xml.Element) -> bool:
+    backing = node.find("frameBgColor")
+    return backing is not None and backing.get("a") == "255" and node.findtext("frameType") != "0"
+
+
+def _text(node: xml.Element) -> str | None:
+    if node.tag == "Harmony":
+        return _chord_name(node)
+    if node.tag == "Dynamic":
+        words = _spelt(node.find("text")) or node.findtext("subtype", "")
+    elif node.tag in ("Articulation", "Ornament", "Fermata"):
+        words = node.findtext("subtype", "")
+    elif node.tag == "Tuplet":
+        words = node.findtext("actualNotes", "")
+    else:
+        words = xml.plain_text(node.find("text")) or xml.plain_text(node.find("beginText"))
+    return words[:MAX_TEXT] or None
+
+
+def _spelt(text: xml.Element | None) -> str:
+    """A dynamic's letters are symbols, named such as dynamicMezzo and dynamicPPP."""
+    if text is None:
+        return ""
+    text = deepcopy(text)
+    for symbol in text.iter("sym"):
+        name = (symbol.text or "").removeprefix("dynamic")
+        symbol.tag, symbol.text = "letters", re.sub("[^A-Z]", "", name).lower()
+    return xml.plain_text(text)
+
+
+def _chord_name(node: xml.Element) -> str | None:
+    def pitch(*tags: str) -> str:
+        """MuseScore counts pitch names along the line of fifths, with F at 13."""
+        text = next(filter(None, (node.findtext(f".//{tag}") for tag in tags)), None)
+        sharps, letter = divmod(int(xml.number(text, -99)) - 13, 7)
+        return "FCGDAEB"[letter] + "#" * sharps + "b" * -sharps if abs(sharps) < 3 else ""
+
+    bass = pitch("bass", "base")
+    name = pitch("root") + node.findtext(".//name", "") + (f"/{bass}" if bass else "")
+    return name[:MAX_TEXT] or None
+
+
+def _has_ink(node: xml.Element) -> bool:
+    if node.tag == "Tuplet":
+        return (node.findtext("numberType"), node.findtext("bracketType")) != ("2", "2")
+    text = node.find("text")
+    if text is None or node.tag == "Dynamic":
+        return True
+    return bool("".join(text.itertext()).strip())
+
+
+def _stored(node: xml.Element, autoplace: bool = True) -> Stored:
+    at = node.find("offset")
+    offset = None if at is None else (xml.number(at.get("x"), 0), xml.number(at.get("y"), 0))
+    return Stored(offset, node.findtext("autoplace", str(int(autoplace))) != "0")
+
+
+def _placings(node: xml.Element) -> tuple[Stored, ...]:
+    own = _stored(node)
+    if KINDS[str(node.tag)].segment is None:
+        return (own,)
+    plain = Stored(None, own.autoplace)
+    written = {n: _stored(s, own.autoplace) for n, s in segments_of(node).items() if 0 <= n < 999}
+    return (*(written.get(n, plain) for n in range(max(written, default=-1) + 1)), plain)
+
+
+def _last_measure(node: xml.Element, measure: int, staff: list[xml.Element]) -> int:
+    """A line that runs up to a barline is written as ending at the start of the next measure."""
+    end = next(node.itersiblings("next"), node)
+    length = int(xml.number(end.findtext("location/measures"), 0))
+    last = min(measure + max(length, 0), len(staff))
+    if last == measure:
+        return last
+    fractions = -(outline.fraction(end.findtext("location/fractions")) or 0)
+    for voice in staff[last - 1].iterchildren("voice"):
+        for child in voice.iterchildren("Spanner", "Chord", "Rest", "location"):
+            if child.tag != "Spanner":
+                break
+            if (
+                child.get("type") == node.tag
+                and child.findtext("prev/location/measures") == str(-length)
+                and (outline.fraction(child.findtext("prev/location/fractions")) or 0) == fractions
+            ):
+                return last - 1
+    return last
+
+
+def _shown_staves(score: xml.Element) -> list[bool]:
+    return [
+        part.findtext("show") != "0" and staff.findtext("isStaffVisible") != "0"
+        for part in score.iterchildren("Part")
+        for staff in part.iterchildren("Staff")
+    ]
+
+
+def _read(document: Document) -> tuple[Element, ...]:
+    root = document.tree()
+    score = outline.score_of(root)
+    staves = [outline.measures_of(staff) for staff in score.iterchildren("Staff")]
+    hidden = {number for number, shown in enumerate(_shown_staves(score), 1) if not shown}
+    found = []
+    for name, staff, measure, (node, *_) in walk(root):
+        kind, entries = KINDS[str(node.tag)], staves[staff - 1]
+        shown = node.tag == "Text" or (
+            staff not in hidden and entries[measure - 1].findtext("visible") != "0"
+        )
+        found.append(
+            Element(
+                name,
+                kind,
+                staff,
+                measure,
+                _last_measure(node, measure, entries) if kind.segment else measure,
+                _text(node),
+                shown and is_visible(node) and _has_ink(node),
+                _is_backed(node),
+                int(xml.number(node.findtext("no"), 0)),
+                node.findtext("style"),
+                _placings(node),
+            )
+        )
+    return tuple(found)
+
+
+def elements_of(document: Document) -> tuple[Element, ...]:
+    """In the order of `walk`."""
+    return document.derived(_read)
+
+
+def _players(document: Document) -> dict[int, int]:
+    parts = outline.score_of(document.tree()).iterchildren("Part")
+    owners = (at for at, part in enumerate(parts) for _ in part.iterchildren("Staff"))
+    return dict(enumerate(owners, 1))
+
+
+def players_of(document: Document) -> dict[int, int]:
+    """For each staff's number, that of the instrument it belongs to."""
+    return document.derived(_players)
+
+
+def _index(document: Document) -> dict[str, Element]:
+    return {element.id: element for element in elements_of(document)}
+
+
+def by_id(document: Document) -> dict[str, Element]:
+    return document.derived(_index)

@@ -1,0 +1,52 @@
+"""Ties a part that was copied out of the score to the score, so that MuseScore edits both.
+
+Since file version 4.60 an element names the one that it follows by its `<eid>`. Before, the score
+itself had to carry a mark on every element followed, and a base is never rewritten for that.
+"""
+
+import hashlib
+import itertools
+import string
+
+from lxml import etree
+
+from castoff.engraving.score import xml
+from castoff.engraving.score.outline import file_version
+
+FIRST_VERSION_WITH_LINKS_BY_EID = 460
+
+_DIGITS = string.ascii_uppercase + string.ascii_lowercase + string.digits + "+/"
+# MuseScore pairs measures by their order, and keeps these to each document.
+_NEVER_LINKED = frozenset(
+    {"Score", "Measure", "Accidental", "Beam", "Stem", "Hook", "NoteDot", "Number", "StemSlash"}
+)
+
+
+def can_link(root: xml.Element) -> bool:
+    """A file may be saved without eids, for older releases to read."""
+    return file_version(root) >= FIRST_VERSION_WITH_LINKS_BY_EID and not root.xpath(
+        "boolean(Score/Part/Staff[not(eid)] | Score/Staff/Measure/voice/Chord[not(eid)])"
+    )
+
+
+def _half(number: int) -> str:
+    """An eid is two 64-bit numbers in base 64, lowest digit first."""
+    rest, digit = divmod(number, len(_DIGITS))
+    return _DIGITS[digit] + (_half(rest) if rest else "")
+
+
+def link(root: xml.Element, seed: str) -> None:
+    """Gives each element an eid of its own, and points it at the eid that it had."""
+    own = _half(int.from_bytes(hashlib.sha256(seed.encode()).digest()[:8]))
+    numbers = itertools.count(1)
+    for eid in list(root.iter("eid")):
+        owner = eid.getparent()
+        assert owner is not None
+        # One that follows another already, as tablature does, goes on following that.
+        if owner.tag not in _NEVER_LINKED and owner.find("linkedTo") is None:
+            eid.addnext(xml.new("linkedTo", eid.text))
+        eid.text = f"{own}_{_half(next(numbers))}"
+
+
+def unlink(root: xml.Element) -> None:
+    etree.strip_elements(root, "linkedTo", "linked", "linkedMain", with_tail=False)

@@ -1,0 +1,246 @@
+"""What layout needs to know of a document, small enough to keep when its XML tree is gone."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+
+from castoff.engraving.errors import BadFile
+from castoff.engraving.score import xml
+from castoff.engraving.score.edits import Raw
+
+FRAME_TAGS = ("VBox", "TBox", "FBox", "HBox")
+FIRST_VERSION_WITH_LOCKS = 450
+OLD_STYLE_KEYS = {"Spatium": "spatium"}
+_LANDMARKS = ("RehearsalMark", "Tempo", "KeySig")
+_PLAIN_BARLINES = (None, "normal", "dashed", "dotted", "tick", "short")
+CJK = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+
+
+@dataclass(slots=True)
+class Measure:
+    index: int
+    # As printed. A measure that is not counted shares the number before it, so a pickup is 0.
+    no: int
+    breaks: frozenset[str]
+    stretch: float
+    pickup: bool = False
+    # These describe the barline that ends the measure.
+    in_measure_repeat: bool = False
+    in_volta: bool = False
+    landmark: bool = False
+    courtesy: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    index: int
+    after: int  # how many measures precede it
+    vertical: bool
+    height: float  # as stored; text can make it taller
+    breaks: frozenset[str]
+
+
+@dataclass
+class Outline:
+    version: int
+    title: str | None
+    instruments: list[str]
+    staff_count: int
+    measures: list[Measure]
+    frames: list[Frame]
+    locks: dict[int, int]  # first measure to last
+    # The multimeasure rests as they were when the file was written: first measure to last.
+    rests: dict[int, int]
+    can_lock: bool
+    first_page_number: int
+    continuous_view: bool
+    has_lyrics: bool
+    has_chord_symbols: bool
+    # A sample of its Chinese, Japanese or Korean characters, which MuseScore's fonts lack.
+    cjk: str
+    meta: dict[str, str]
+    inline_style: dict[str, Raw]
+
+
+def score_of(root: xml.Element) -> xml.Element:
+    score = root.find("Score")
+    if score is None or score.find("Staff/Measure") is None:
+        raise BadFile("The score has no measures, so there is nothing to lay out.")
+    return score
+
+
+def is_rest_entry(measure: xml.Element) -> bool:
+    """A multimeasure rest is an extra entry that follows its first measure."""
+    return measure.find("multiMeasureRest") is not None
+
+
+def measures_of(staff: xml.Element) -> list[xml.Element]:
+    return [measure for measure in staff.iterchildren("Measure") if not is_rest_entry(measure)]
+
+
+def spans_of(staff: xml.Element) -> Iterator[tuple[xml.Element, int, int]]:
+    """Each measure, rest entry and frame, with the first and last measure that it stands for."""
+    index = 0
+    for entry in staff.iterchildren("Measure", *FRAME_TAGS):
+        if entry.tag != "Measure":
+            yield entry, index + 1, index
+        elif is_rest_entry(entry):
+            yield entry, index, index + int(xml.number(entry.findtext("multiMeasureRest"), 1)) - 1
+        else:
+            index += 1
+            yield entry, index, index
+
+
+def breaks_of(entry: xml.Element) -> frozenset[str]:
+    return frozenset(mark.findtext("subtype", "line") for mark in entry.iterchildren("LayoutBreak"))
+
+
+def locks_of(score: xml.Element) -> Iterator[tuple[xml.Element, int, int]]:
+    locks = score.findall("SystemLocks/systemLock")
+    if not locks:
+        return
+    spans = {e.findtext("eid"): (a, b) for e, a, b in spans_of(score.findall("Staff")[0])}
+    for lock in locks:
+        start, end = lock.findtext("startMeasure", ""), lock.findtext("endMeasure", "")
+        if start in spans and end in spans and spans[start][0] <= spans[end][1]:
+            yield lock, spans[start][0], spans[end][1]
+
+
+def read_style(style: xml.Element | None) -> dict[str, Raw]:
+    return {
+        OLD_STYLE_KEYS.get(entry.tag, entry.tag): dict(entry.attrib) or entry.text or ""
+        for entry in (() if style is None else style)
+        if isinstance(entry.tag, str)
+    }
+
+
+def fraction(text: str | None) -> Fraction | None:
+    found = re.fullmatch(r"(-?\d{1,9})/([1-9]\d{0,8})", text or "")
+    return Fraction(int(found[1]), int(found[2])) if found else None
+
+
+def instrument_name(part: xml.Element) -> str:
+    return (
+        xml.plain_text(part.find("Instrument/longName"))
+        or xml.plain_text(part.find("trackName"))
+        or xml.plain_text(part.find("Instrument/trackName"))
+    )
+
+
+def read_outline(root: xml.Element) -> Outline:
+    score = score_of(root)
+    staves = score.findall("Staff")
+    top = measures_of(staves[0])
+    measures = _measures(staves[0])
+    _mark_phrasing(measures, top)
+    for staff in staves:
+        _mark_staff(measures, measures_of(staff))
+    frames = [(e, last) for e, _, last in spans_of(staves[0]) if e.tag != "Measure"]
+    meta = {tag.get("name", ""): tag.text or "" for tag in score.iterchildren("metaTag")}
+    version = file_version(root)
+    words = "".join("".join(text.itertext()) for text in score.iter("text", "longName"))
+    return Outline(
+        version=version,
+        title=_title(staves[0], meta),
+        instruments=[instrument_name(part) for part in score.iterchildren("Part")],
+        staff_count=len(staves),
+        measures=measures,
+        frames=[
+            Frame(
+                index,
+                after,
+                entry.tag != "HBox",
+                xml.number(entry.findtext("height"), 10),
+                breaks_of(entry),
+            )
+            for index, (entry, after) in enumerate(frames, 1)
+        ],
+        locks={first: last for _, first, last in locks_of(score)},
+        rests={
+            first: last
+            for entry, first, last in spans_of(staves[0])
+            if entry.tag == "Measure" and is_rest_entry(entry)
+        },
+        can_lock=version >= FIRST_VERSION_WITH_LOCKS and all(m.findtext("eid") for m in top),
+        first_page_number=int(xml.number(score.findtext("page-offset"), 0)) + 1,
+        continuous_view=score.find("layoutMode") is not None,
+        has_lyrics=_has_words(score),
+        has_chord_symbols=next(score.iter("Harmony"), None) is not None,
+        cjk="".join(list(dict.fromkeys(CJK.findall(words)))[:40]),
+        meta=meta,
+        inline_style=read_style(score.find("Style")),
+    )
+
+
+def _has_words(score: xml.Element) -> bool:
+    """Analysts use lyrics for single letters and figures, which nobody sings."""
+    syllables = (xml.plain_text(lyric.find("text")) for lyric in score.iter("Lyrics"))
+    return any(re.search(r"[^\W\d]{2}|[^\x00-\u2fff]", text) for text in syllables)
+
+
+def _title(staff: xml.Element, meta: dict[str, str]) -> str | None:
+    titles = [
+        xml.plain_text(text.find("text"))
+        for text in staff.iterfind("VBox/Text")
+        if text.findtext("style", "").lower() == "title"
+    ]
+    return next(filter(None, [*titles, meta.get("workTitle"), meta.get("movementTitle")]), None)
+
+
+def _measures(staff: xml.Element) -> list[Measure]:
+    measures: list[Measure] = []
+    counted = 0
+    for entry, index, _ in spans_of(staff):
+        if entry.tag == "Measure":
+            if is_rest_entry(entry):
+                continue
+            counted += int(xml.number(entry.findtext("noOffset"), 0))
+            counted += entry.findtext("irregular", "0") == "0"
+            stretch = xml.number(entry.findtext("stretch"), 1.0)
+            measures.append(Measure(index, counted, breaks_of(entry), stretch))
+        for mark in entry.iterchildren("LayoutBreak"):
+            if (
+                mark.findtext("subtype") == "section"
+                and mark.findtext("startWithMeasureOne") != "0"
+            ):
+                counted = 0
+    return measures
+
+
+def _mark_phrasing(measures: list[Measure], entries: list[xml.Element]) -> None:
+    """What the top staff shows of the music's form."""
+    time = Fraction(1)
+    starts_phrase = True
+    for at, (measure, entry) in enumerate(zip(measures, entries, strict=True)):
+        for sign in entry.iterfind("voice/TimeSig"):
+            time = fraction(f"{sign.findtext('sigN')}/{sign.findtext('sigD')}") or time
+        starts_phrase |= entry.find("startRepeat") is not None
+        measure.pickup = starts_phrase and (fraction(entry.get("len")) or time) < time
+        measure.landmark = entry.find("endRepeat") is not None or any(
+            line.findtext("subtype") not in _PLAIN_BARLINES
+            for line in entry.iterfind("voice/BarLine")
+        )
+        starts_phrase = measure.landmark or "section" in measure.breaks
+        if at and next(entry.iter("startRepeat", *_LANDMARKS), None) is not None:
+            measures[at - 1].landmark = True
+        for volta in entry.iterfind("voice/Spanner[@type='Volta']/next/location"):
+            length = int(xml.number(volta.findtext("measures"), 0))
+            length += (fraction(volta.findtext("fractions")) or 0) > 0
+            for inside in measures[at : at + max(length - 1, 0)]:
+                inside.in_volta = True
+
+
+def _mark_staff(measures: list[Measure], entries: list[xml.Element]) -> None:
+    for before, entry in zip(measures, entries[1:], strict=False):
+        if xml.number(entry.findtext("measureRepeatCount"), 0) > 1:
+            before.in_measure_repeat = True
+        if next(entry.iter("KeySig", "TimeSig"), None) is not None:
+            before.courtesy = True
+
+
+def file_version(root: xml.Element) -> int:
+    found = re.fullmatch(r"(\d{1,3})\.(\d{1,2})(?:\.\d+)?", root.get("version", ""))
+    if found is None:
+        raise BadFile("The score does not say which MuseScore file version it has.")
+    return int(found[1]) * 100 + int(found[2].ljust(2, "0"))

@@ -1,0 +1,82 @@
+"""When things happen in a measure. Time is in whole notes from the measure's start."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from math import prod
+from typing import NamedTuple
+
+from castoff.engraving.score import xml
+from castoff.engraving.score.outline import fraction
+
+ZERO, ONE = Fraction(0), Fraction(1)
+
+_NOTE_VALUES = {
+    name: Fraction(4, 2**halvings)
+    for halvings, name in enumerate(
+        [
+            *("long", "breve", "whole", "half", "quarter", "eighth"),
+            *("16th", "32nd", "64th", "128th", "256th", "512th", "1024th"),
+        ]
+    )
+}
+_TAKES_TIME = frozenset({"Chord", "Rest", "MeasureRepeat", "RepeatMeasure"})
+_GRACES = ("acciaccatura", "appoggiatura", "grace")
+_MOST_DOTS = 4
+
+
+class Event(NamedTuple):
+    element: xml.Element
+    at: Fraction
+    length: Fraction
+
+
+def whole(text: str | None, default: int = 0) -> int:
+    return int(xml.number(text, default))
+
+
+def ratio(parent: xml.Element, above: str, below: str) -> Fraction | None:
+    """None unless both children hold a positive whole number."""
+    found = fraction(f"{parent.findtext(above)}/{parent.findtext(below)}")
+    return found if found and found > 0 else None
+
+
+def _written_length(element: xml.Element) -> Fraction:
+    fields = {child.tag: child.text for child in element}
+    if any(str(tag).startswith(_GRACES) for tag in fields):
+        return ZERO
+    # Measure rests and the two notes of a tremolo last other than they look.
+    if stated := fraction(fields.get("duration")):
+        return abs(stated)
+    value = _NOTE_VALUES.get(fields.get("durationType") or "", ZERO)
+    dots = min(max(whole(fields.get("dots")), 0), _MOST_DOTS)
+    return value * (2 - Fraction(1, 2**dots)) if dots else value
+
+
+def events(voice: xml.Element, stretch: Fraction = ONE) -> Iterator[Event]:
+    """`stretch` is how much faster than the score a staff with its own time signature runs."""
+    at, tuplets = ZERO, [1 / stretch]
+    for element in voice:
+        if element.tag == "location":
+            at += fraction(element.findtext("fractions")) or 0
+        elif element.tag in _TAKES_TIME:
+            length = prod(tuplets, start=_written_length(element))
+            yield Event(element, at, length)
+            at += length
+        else:
+            yield Event(element, at, ZERO)
+            if element.tag == "Tuplet":
+                tuplets.append(ratio(element, "normalNotes", "actualNotes") or ONE)
+            elif element.tag == "endTuplet" and len(tuplets) > 1:
+                tuplets.pop()
+
+
+def meters(measures: list[xml.Element]) -> Iterator[tuple[Fraction, Fraction]]:
+    """The length and the stretch of each of one staff's measures."""
+    time, stretch = ONE, ONE
+    for measure in measures:
+        for sign in measure.iter("TimeSig"):
+            if sign.findtext("isCourtesy") != "1":
+                stretch = ratio(sign, "stretchN", "stretchD") or ONE
+                time = (ratio(sign, "sigN", "sigD") or time) / stretch
+                break
+        yield abs(fraction(measure.get("len")) or time), stretch

@@ -1,0 +1,26 @@
+"""What a reply says of any draft: its layout, its engine and the warnings."""
+
+from dataclasses import dataclass
+
+from castoff.engraving import words
+from castoff.engraving.layout import EngineInfo, Layout
+from castoff.engraving.plan import EngineWarnings, LayOut, Plan, WhichEngine, ask
+from castoff.engraving.score.draft import Draft
+
+
+@dataclass(frozen=True)
+class Seen:
+    """A draft as the engine laid it out."""
+
+    draft: Draft
+    layout: Layout
+    engine: EngineInfo
+    warnings: list[str]
+
+
+def see(draft: Draft) -> Plan[Seen]:
+    layout = yield from ask(LayOut(draft, fresh=False))
+    warnings = yield from ask(EngineWarnings(draft))
+    if pages := layout.pages_off_paper:
+        warnings = [*warnings, f"Staves run off the paper on page {words.listing(pages)}."]
+    return Seen(draft, layout, (yield from ask(WhichEngine())), warnings)

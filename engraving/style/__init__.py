@@ -1,0 +1,1 @@
+"""Style keys, their values, and house styles."""

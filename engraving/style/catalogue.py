@@ -1,0 +1,96 @@
+"""Every style key of MuseScore 4.7: its type and default, and words for those that matter."""
+
+import difflib
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+from castoff.engraving.errors import InvalidArgument
+from castoff.engraving.score.defaults import Value, defaults, typed
+from castoff.engraving.score.edits import Raw
+
+UNITS = {"INCH": "in", "MM": "mm", "SPATIUM": "sp", "POINT": "sp"}
+
+# For keys that are not described, the first pattern to match gives the category.
+_CATEGORIES = {
+    "page": r"^page|[hH]eader|[fF]ooter|^copyright",
+    "lyrics": r"^lyrics",
+    "chords": r"^chord[^lB]|^chordBass|[hH]armony|^romanNumeral|^nashville|^fret|^figuredBass",
+    "dynamics": r"[dD]ynamics|^hairpin|^expression",
+    "rests": r"[mM]MRest|^mmRest|MultiMeasure|multiMeasure",
+    "numbers": r"[mM]easureNumber",
+    "bars": r"[bB]ar[lL]ine|Bar(Width|Distance)|^bar|^repeat|^volta|Repeat",
+    "signatures": r"[cC]lef|[kK]ey[sS]ig|[tT]ime[sS]ig",
+    "lines": r"^slur|^tie|^pedal|^ottava|^trill|^vibrato|^glissando|extLine|^letRing|^palmMute",
+    "notes": r"^stem|^beam|^dot|[aA]ccidental|^ledger|^tuplet|^articulation|^grace|^tremolo",
+    "staves": r"^staff(?!Text)|^bracket|^akkolade|^divider|Spread|Instrument",
+    "text": r"Font|Frame|Align$|Offset|Color$|Position$|Pos[AB]|Placement$|Text|LineSpacing$",
+    "other": r"",
+}
+CATEGORIES = ("spacing", *_CATEGORIES)
+
+
+@dataclass(frozen=True)
+class Key:
+    name: str
+    type: str
+    default: Raw
+    category: str
+    description: str | None = None
+    low: float | None = None
+    high: float | None = None
+
+    @property
+    def unit(self) -> str | None:
+        return "pt" if self.name.endswith("FontSize") else UNITS.get(self.type)
+
+
+@cache
+def keys() -> Mapping[str, Key]:
+    notes = tomllib.loads(files("castoff.data").joinpath("style-notes.toml").read_text("utf-8"))
+    found = {}
+    for name, default in defaults().items():
+        note = notes.get(name, {})
+        found[name] = Key(
+            name,
+            default.type,
+            default.value,
+            note.get("category") or next(c for c, p in _CATEGORIES.items() if re.search(p, name)),
+            note.get("description"),
+            *note.get("range", (None, None)),
+        )
+    return found
+
+
+def look_up(name: str) -> Key:
+    if name in keys():
+        return keys()[name]
+    lowered = {key.lower(): key for key in keys()}
+    wanted = name.lower()[:80]
+    near = difflib.get_close_matches(wanted, lowered, 5, 0.6) or [k for k in lowered if wanted in k]
+    hint = f"Nearest: {', '.join(lowered[key] for key in near[:5])}. " if near else ""
+    raise InvalidArgument(f"There is no style key {name[:80]!r}. {hint}Search with style_list.")
+
+
+def search(query: str | None, category: str | None) -> list[Key]:
+    """Described keys first. With no query and no category, only those."""
+    if category is not None and category not in CATEGORIES:
+        raise InvalidArgument(
+            f"There is no category {category[:80]!r}. Send one of: {', '.join(CATEGORIES)}."
+        )
+    words = (query or "").lower().split()
+    found = [
+        key
+        for key in keys().values()
+        if category in (None, key.category)
+        and all(word in f"{key.name} {key.description or ''}".lower() for word in words)
+        and (words or category or key.description)
+    ]
+    return sorted(found, key=lambda k: (k.name.lower() != "".join(words), k.description is None))
+
+
+def to_value(key: Key, raw: Raw) -> Value:
+    return typed(key.type, raw)

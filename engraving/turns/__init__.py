@@ -1,0 +1,1 @@
+"""Page turns: rating them, and putting them in rests."""

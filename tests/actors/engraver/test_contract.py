@@ -1,0 +1,70 @@
+"""What every engine must do, through the one protocol."""
+
+import pytest
+
+from castoff.actors.engraver.actor import GetEngine, GetLayout
+from castoff.actors.support import pdf
+from castoff.engraving.errors import BadFile, TooNew
+from castoff.engraving.score import intake
+from castoff.engraving.score.edits import SetBreak, SetStretch
+from castoff.engraving.score.version import Score
+from tests.support.musicxml import musicxml
+from tests.support.scores import bar, frame, rest, score, tune
+
+
+@pytest.fixture
+async def real(agent):
+    return await agent.services.engraver.ask(GetEngine())
+
+
+async def draft_of(real, content):
+    return Score.of(await real.normalise(intake.recognise(content))).full
+
+
+async def test_measures_draws_and_counts_a_last_page_of_text(real, engine):
+    draft = await draft_of(real, score([bar(), bar(breaks="page"), frame("Notes")]))
+    measured = await real.measure(draft, fresh=True)
+    assert real.info.name == engine
+    assert (measured.page_count, [box.page for box in measured.placed]) == (2, [1, 1])
+    first, second = measured.placed
+    assert second.x == pytest.approx(first.x + first.w, abs=0.01)
+    assert first.h == pytest.approx(4 * 1.75 / 25.4, abs=0.01)
+    assert pdf.page_count(await real.pdf(draft, fresh=True)) == 2
+    assert b'class="Note"' in (await real.svg(draft, [1]))[1]
+    assert b'class="Note"' not in (await real.svg(draft, [1, 2]))[2]
+
+
+@pytest.mark.parametrize("fresh", [True, False])
+async def test_edits_reach_the_layout(real, fresh):
+    draft = await draft_of(real, score([bar()] * 4))
+    await real.measure(draft, fresh=fresh)
+    edited = draft.edited([SetBreak(2, frozenset({"page"})), SetStretch(1, 3)]).styled(spatium=1)
+    placed = (await real.measure(edited, fresh=fresh)).placed
+    assert [box.page for box in placed] == [1, 1, 2, 2]
+    assert placed[0].w > 2 * placed[1].w
+    assert placed[0].h == pytest.approx(4 / 25.4, abs=0.01)
+
+
+async def test_musicxml_keeps_an_ampersand(real):
+    draft = await draft_of(real, musicxml(title="Salt & Pepper <1>"))
+    assert draft.outline.version >= 400
+    assert draft.outline.title == "Salt & Pepper <1>"
+
+
+async def test_a_newer_file_is_refused(real):
+    with pytest.raises(TooNew, match="newer MuseScore"):
+        await draft_of(real, score(tune(2), version="9.90"))
+
+
+async def test_a_file_it_cannot_load_does_not_spoil_the_next(real):
+    with pytest.raises(BadFile, match=r"Log: .*\.log"):
+        await real.normalise(intake.Source("mscz", b"PK not a zip"))
+    assert (await draft_of(real, musicxml())).measure_count == 4
+
+
+async def test_a_multimeasure_rest_is_one_box_of_many_measures(agent, real):
+    draft = await draft_of(real, score([bar(), *[bar(rest())] * 5, bar(), *[bar(rest())] * 2]))
+    layout = await agent.services.engraver.ask(
+        GetLayout(draft.styled(createMultiMeasureRests=True))
+    )
+    assert [(box.first, box.last) for box in layout.boxes] == [(1, 1), (2, 6), (7, 7), (8, 9)]

@@ -1,0 +1,155 @@
+import pytest
+
+from castoff.engraving.proof.checks import CHECKS, KINDS
+from castoff.engraving.style.profiles import default_profile
+from tests.support.marks import dynamic, line, marked, text
+from tests.support.scores import as_draft, bar, frame, lyric, note, rest, score, tune
+
+RESTS = {"createMultiMeasureRests": 1}
+
+
+def lines(count, each=4, music=None):
+    return [bar(music, breaks="" if n % each else "line") for n in range(1, count * each + 1)]
+
+
+def swell(dy):
+    start, end = line(at=(3, dy))
+    return score([marked(dynamic("p", at=(0, 4)), start), marked(end)])
+
+
+def squeezed(count):
+    sharps = (note(66, "16th") + note(67, "16th")) * 8
+    return score([bar(sharps)] * 12, locks=[(1, count)])
+
+
+def turning(music):
+    return score([*lines(1), bar(music, breaks="page"), bar(music), *lines(1)])
+
+
+def resting(breaks):
+    silence = [bar(rest(), breaks=kind) for kind in breaks]
+    return score([bar(), *silence, bar()], style=RESTS)
+
+
+def two_staves(dy):
+    return score([marked(dynamic(at=(0, dy)))], [bar()], style={"staffDistance": 12})
+
+
+# For each kind, a score that has the fault and one that does not.
+CASES = {
+    "collision": [score([marked(dynamic(at=(0, dy)))]) for dy in (-0.5, 4)],
+    "off_page": [score([marked(text(at=(0, dy)))]) for dy in (-30, -3)],
+    "blank_page": [
+        score([bar(breaks="page"), frame(words, breaks="page"), bar()]) for words in ("", "Tacet")
+    ],
+    "crowded_system": [squeezed(8), squeezed(2)],
+    "stray_system": [score(lines(3, each, note(72, "16th") * 12 + note())) for each in (4, 3)],
+    "sparse_system": [score(lines(1, each) + lines(2, 6)) for each in (1, 6)],
+    "sparse_page": [score([bar(breaks=kind), *lines(3)]) for kind in ("page", "line")],
+    "small_staff": [score([bar()], style={"spatium": mm}) for mm in (1.5, 1.75)],
+    "ignored_break": [resting(["", "line", "", ""]), resting(["", "", "", "line"])],
+    "missing_font": [
+        score([marked(text(inside=f"<family>{name}</family>"))]) for name in ("No Such", "Edwin")
+    ],
+    "bad_turn": [turning(None), turning(rest())],
+    "misaligned": [swell(5.5), swell(3.6)],
+    "far_mark": [two_staves(14), two_staves(4)],
+}
+
+
+def test_every_kind_has_a_check_and_a_case():
+    assert {check.kind for check in CHECKS} == set(KINDS) == set(CASES)
+
+
+@pytest.mark.parametrize("kind", CASES)
+async def test_a_fault_is_found_and_its_fix_can_be_sent_as_it_is(agent, engine, kind):
+    if (kind, engine) == ("crowded_system", "embedded"):
+        pytest.skip("only a lock can squeeze a system so far, and this engine has none")
+    faulty, sound = [await agent.open(content) for content in CASES[kind]]
+    assert (await sound.call("layout_check", kinds=[kind]))["findings"] == []
+    checked = await faulty.call("layout_check", kinds=[kind])
+    assert list(checked["counts"]) == [kind]
+    found = checked["findings"][0]
+    assert found["message"].endswith(".")
+    assert 1 <= found["page"] <= checked["pageCount"]
+    if kind != "missing_font":
+        await agent.call(found["fix"]["tool"], **found["fix"]["arguments"])
+        assert (await faulty.call("layout_check", kinds=[kind]))["findings"] == []
+
+
+@pytest.mark.parametrize(
+    ("staves", "name"),
+    [
+        ([[bar()]], "part"),
+        ([[bar()]] * 2, "score"),
+        ([[bar(note(inside=lyric("la")) * 4)]] * 2, "choral"),
+        ([[bar(note(inside=lyric("a")) * 4)]] * 2, "score"),
+        ([[marked("<Harmony><root>14</root></Harmony>")]], "lead_sheet"),
+    ],
+)
+def test_the_profile_follows_from_the_score(staves, name):
+    assert default_profile(as_draft(score(*staves))).name == name
+
+
+async def test_findings_come_worst_first_with_printed_numbers(agent):
+    upbeat = bar(note(), properties="<irregular>1</irregular>", length="1/4")
+    music = [upbeat, marked(dynamic(at=(0, -0.5)))]
+    handle = await agent.open(score(music, style={"spatium": 1.5}))
+    checked = await handle.call("layout_check")
+    assert checked["profile"] == "part"
+    assert [(f["kind"], f["measure"], f["no"]) for f in checked["findings"]] == [
+        ("collision", 2, 1),
+        ("small_staff", 1, 0),
+    ]
+    assert (await handle.call("layout_check", profile="score"))["counts"] == {"collision": 1}
+
+
+async def test_a_fix_is_one_version_that_leaves_nothing_for_a_second(agent):
+    dense = note(72, "16th") * 12 + note()
+    words = text(at=(0, 3), inside="<family>No Such</family>")
+    music = [marked(dynamic(at=(0, -0.5))), marked(words, breaks="line")]
+    handle = await agent.open(score(music + lines(3, 4, dense)))
+    before = await handle.call("layout_inspect")
+    fixed = await handle.call("layout_fix")
+    assert (fixed["version"], fixed["pageCount"]) == (1, handle.opened["pageCount"])
+    assert fixed["fixedCounts"]["collision"] == 2
+    assert fixed["fixedCounts"]["stray_system"]
+    assert [(left["kind"], "Install" in left["reason"]) for left in fixed["remaining"]] == [
+        ("missing_font", True)
+    ]
+    after = await handle.call("layout_inspect")
+    for old, new in zip(before["elements"], after["elements"], strict=True):
+        assert (new["id"], new["measure"]) == (old["id"], old["measure"])
+        assert new["rect"]["w"] == pytest.approx(old["rect"]["w"], abs=0.02)
+    assert (await handle.call("layout_fix"))["changed"] is False
+
+
+async def test_a_line_of_lyrics_moves_as_one(agent):
+    def syllable(pitch):
+        return note(pitch, inside=text("la", at=(0, -1), tag="Lyrics"))
+
+    handle = await agent.open(score([bar(syllable(67) * 2 + syllable(62) + syllable(67))]))
+    fixed = await handle.call("layout_fix", kinds=["collision"])
+    assert (fixed["changed"], fixed["remaining"]) == (True, [])
+    tops = [element["rect"]["y"] for element in (await handle.call("layout_inspect"))["elements"]]
+    assert tops == pytest.approx([tops[0]] * 4, abs=0.1)
+
+
+async def test_with_no_time_both_say_which_pages_remain(agent, monkeypatch):
+    handle = await agent.open(score([marked(dynamic(at=(0, -0.5)), breaks="page"), *tune(3)]))
+    monkeypatch.setattr("castoff.actors.jobs.driver.SEARCH_SECONDS", 0)
+    for tool in ("layout_check", "layout_fix"):
+        reply = await handle.call(tool)
+        assert (reply["pagesRemaining"], reply["version"]) == ([1, 2], 0)
+        assert "Call again" in " ".join(reply["warnings"])
+
+
+@pytest.mark.studio
+@pytest.mark.parametrize("name", ["quartet-mozart-k464-2", "song-chaminade-absente"])
+async def test_stale_breaks_in_real_scores_are_found_and_repaired(studio_agent, shared, name):
+    (path,) = (shared / "scores").glob(f"{name}.*")
+    handle = await studio_agent.open(path.read_bytes(), path.name)
+    fixed = await handle.call("layout_fix", kinds=["stray_system"])
+    assert fixed["fixedCounts"]["stray_system"]
+    assert fixed["remaining"] == []
+    assert fixed["pageCount"] <= handle.opened["pageCount"]

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from castoff.engraving.errors import EngineFailed, InvalidArgument
+from castoff.engraving.geometry import page_geometry
 from castoff.engraving.score import xml
 from castoff.engraving.score.draft import MM_PER_INCH, Draft
 
@@ -94,6 +95,13 @@ class Layout:
     def boxes(self) -> list[Box]:
         return [box for system in self.systems for box in system.boxes]
 
+    @property
+    def measure_pages(self) -> list[int]:
+        """The page of each measure, in order."""
+        return [
+            system.page for system in self.systems for _ in range(system.first, system.last + 1)
+        ]
+
     def system_of(self, measure: int) -> System:
         return self.systems[bisect_right(self.systems, measure, key=lambda s: s.first) - 1]
 
@@ -140,7 +148,7 @@ def arrange(draft: Draft, measured: Measured, boxes: Sequence[tuple[int, int]]) 
         raise EngineFailed(
             f"The engine placed {len(measured.placed)} measures where the score has {len(boxes)}."
         )
-    scale = MM_PER_INCH / draft.spatium
+    scale, paper = MM_PER_INCH / draft.spatium, page_geometry(draft, 1).paper
     rows: list[tuple[Placed, list[Box]]] = []
     for (first, last), at in zip(boxes, measured.placed, strict=True):
         if not rows or (at.page, at.y) != (rows[-1][0].page, rows[-1][0].y):
@@ -149,7 +157,7 @@ def arrange(draft: Draft, measured: Measured, boxes: Sequence[tuple[int, int]]) 
     return Layout(
         measured.page_count,
         tuple(System(at.page, at.y * scale, at.h * scale, tuple(row)) for at, row in rows),
-        draft.in_spaces("pageWidth"),
-        draft.in_spaces("pageHeight"),
+        paper.width,
+        paper.height,
         measured.fresh,
     )

@@ -14,6 +14,7 @@ from dataclasses import dataclass, field
 from castoff.engraving import words
 from castoff.engraving.casting import breaks, choose, probes, widths
 from castoff.engraving.casting.breaks import whole_units
+from castoff.engraving.casting.faults import holds
 from castoff.engraving.casting.model import Model
 from castoff.engraving.casting.search import Solution
 from castoff.engraving.errors import InvalidArgument
@@ -154,11 +155,9 @@ class _Caster:
         return (yield from ask(LayOut(draft)))
 
     def acceptable(self, layout: Layout) -> bool:
-        """Within the pages, and no further off the paper than the engine's own filling."""
-        off_paper = len(layout.pages_off_paper) > len(self.model.filled.pages_off_paper)
-        return not off_paper and (
-            layout.page_count <= self.most or (self.exact and not self.request.pages)
-        )
+        """Whether it is within the pages, and no further off the paper than the engine's own."""
+        most = None if self.exact and not self.request.pages else self.most
+        return holds(layout, most, len(self.model.filled.pages_off_paper))
 
     def run(self) -> Plan[tuple[Draft, Layout]]:
         safe = self.model.filled  # The best that is known to lay out acceptably.

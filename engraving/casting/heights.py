@@ -5,8 +5,16 @@ from itertools import groupby, pairwise
 from statistics import median
 
 from castoff.engraving.casting import probes
+from castoff.engraving.geometry import Sides
 from castoff.engraving.layout import Layout, System
 from castoff.engraving.score.draft import Draft
+
+# In sp: just enough to make a page that ran over too full in the model too.
+_HAIR = 0.01
+# In sp. A gap that was never seen may be this much wider than any that was.
+_WIDER_GAP = 4
+# A cautious plan takes an unseen system to be this much taller than the tallest around it.
+_CAUTION = 1.01
 
 
 class Heights:
@@ -31,9 +39,10 @@ class Heights:
                     self._frames.get(at, 0) + frame.height + draft.number("frameSystemDistance")
                 )
                 self._frames[at] = 0 if "page" in frame.breaks else so_far
-        self._top = draft.in_spaces("pageOddTopMargin") + draft.number("staffUpperBorder")
-        foot = draft.in_spaces("pageOddBottomMargin") + draft.number("staffLowerBorder")
-        self._nominal = filled.height - foot - self._top
+        self._sides = Sides.of(draft)
+        self._nominal = max(page.staves.height for page in self._sides)
+        # What each side holds less than the roomier one. It counts as used before the first system.
+        self.shortfalls = tuple(self._nominal - page.staves.height for page in self._sides)
         self._held: list[float] = []  # heights that a page held
         self._spilled: list[float] = []  # and that it did not
         self.cautious = False
@@ -49,11 +58,13 @@ class Heights:
                 self._tallest[i] = max(self._tallest[i], system.h)
         pages = [list(systems) for _, systems in groupby(layout.systems, lambda s: s.page)]
         for page in pages:
-            self._tops[self._span(page[0])[0]] = max(page[0].y - self._top, 0)
+            self._tops[self._span(page[0])[0]] = max(
+                page[0].y - self._sides.page(page[0].page).staves.top, 0
+            )
             for above, below in pairwise(page):
                 self._gaps[self._span(below)[0]] = below.y - above.bottom
             if len(page) > 1:
-                self._held.append(page[-1].bottom - self._top)
+                self._held.append(self._used(page[-1]))
         plain = [gap for at, gap in self._gaps.items() if at not in self._frames]
         self._usual_gap = median(plain) if plain else self._least_gap
         self._wide_gap = max(plain, default=self._least_gap)
@@ -63,10 +74,10 @@ class Heights:
             at = self._span(following[0])[0]
             if at not in self._frames and "page" not in draft.breaks(page[-1].last):
                 # Whatever the gap would have been, it and the system were too much.
-                so_far = page[-1].bottom - self._top + following[0].h
+                so_far = self._used(page[-1]) + following[0].h
                 self._spilled.append(so_far + self._gaps.get(at, self._wide_gap))
-                room = self._nominal - so_far + 0.01
-                if at not in self._gaps and self._usual_gap < room < self._wide_gap + 4:
+                room = self._nominal - so_far + _HAIR
+                if at not in self._gaps and self._usual_gap < room < self._wide_gap + _WIDER_GAP:
                     self._gaps[at] = room
 
     def spilled(self, draft: Draft, layout: Layout) -> None:
@@ -76,23 +87,31 @@ class Heights:
                 page = [self._span(system) for system in (*layout.on_page(above.page), below)]
                 used = sum(self.height(*span) + self.gap(span[0]) for span in page)
                 used += self.top(page[0][0]) - self.gap(page[0][0])
+                used += self._nominal - self._sides.page(above.page).staves.height
                 at = page[-1][0]
-                self._gaps[at] = self.gap(at) + max(self.capacity - used, 0) + 0.01
+                self._gaps[at] = self.gap(at) + max(self.capacity - used, 0) + _HAIR
 
     def _span(self, system: System) -> tuple[int, int]:
         return self._position_after[system.first - 1], self._position_after[system.last]
 
+    def _used(self, system: System) -> float:
+        """How much of the capacity its page has used by the foot of this system."""
+        return self._nominal - (self._sides.page(system.page).staves.bottom - system.bottom)
+
     @property
     def capacity(self) -> float:
         """Less than the margins leave, where a footer or low marks take room."""
-        return max(min([self._nominal, *(s - 0.01 for s in self._spilled)]), *self._held, 1) + 1e-3
+        return (
+            max(min([self._nominal, *(s - _HAIR for s in self._spilled)]), *self._held, 1)
+            + _HAIR / 10
+        )
 
     def height(self, start: int, end: int) -> float:
         if (start, end) in self._seen:
             return self._seen[start, end]
         least = max(self._alone[start:end])
         if self.cautious:
-            return max(least, *self._tallest[start:end]) * 1.01
+            return max(least, *self._tallest[start:end]) * _CAUTION
         return max(least, sum(self._around[start:end]) / (end - start))
 
     def gap(self, at: int) -> float:

@@ -100,7 +100,9 @@ class Model:
                     progress=widths.total[at] / (widths.total[-1] or 1),
                 )
             )
-        return Problem(positions, heights.capacity, self.free.outline.first_page_number)
+        return Problem(
+            positions, heights.capacity, self.free.outline.first_page_number, heights.shortfalls
+        )
 
     def _blank_pages(self) -> dict[int, int]:
         systems = self.filled.systems

@@ -16,6 +16,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from castoff.engraving.geometry import page_geometry
 from castoff.engraving.layout import Layout, System
 from castoff.engraving.plan import LayOut, Plan, ask
 from castoff.engraving.score import outline, xml
@@ -105,9 +106,8 @@ def ragged(draft: Draft, ends: Iterable[int]) -> Draft:
 
 
 def indent(draft: Draft, system: System) -> float:
-    """What instrument names, brackets and the first system's indent take from the line."""
-    even = draft.number("pageTwosided") and (system.page + draft.outline.first_page_number) % 2
-    return system.left - draft.in_spaces(f"page{'Even' if even else 'Odd'}LeftMargin")
+    """Measure what instrument names, brackets and the first system's indent take from the line."""
+    return system.left - page_geometry(draft, system.page).printable.left
 
 
 def line_width(draft: Draft, system: System) -> float:

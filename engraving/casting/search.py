@@ -22,9 +22,10 @@ from numpy.typing import NDArray
 
 from castoff.engraving.casting.costs import THIN_PAGE, Costs
 
-BEAM = 96
+BEAM = 96  # The labels kept at a position. Time grows in step with it.
 HEIGHT_STEPS = 256  # Labels nearer than this share of a page count as equally high.
-HEIGHT_BANDS = 6
+HEIGHT_BANDS = 6  # The beam is spread over this many bands of height, so that none crowds it.
+_LONGEST_SYSTEM = 200  # In measures: how far ahead a system that starts here may end.
 
 _Labels: TypeAlias = NDArray[np.float64]
 COST, PAGES, SYSTEMS, USED, FULLNESS, START, PARENT = range(7)
@@ -60,6 +61,8 @@ class Problem:
     positions: Sequence[Position]
     capacity: float
     first_page_number: int = 1
+    # How much less than `capacity` the first page and the second hold, and so on by turns.
+    shortfalls: Sequence[float] = (0.0, 0.0)
 
 
 @dataclass(frozen=True)
@@ -117,7 +120,7 @@ def _on_new_page(problem: Problem, at: int, rest: Remainder) -> float:
         return rest.pages
     first = (
         line.height
-        for p in problem.positions[at : at + 200]
+        for p in problem.positions[at : at + _LONGEST_SYSTEM]
         for line in p.lines
         if line.start == at
     )
@@ -163,6 +166,7 @@ def _add_system(problem: Problem, goal: Goal, at: int, labels: list[_Labels]) ->
     first_on_page = grown[:, USED] == CLOSED
     grown[:, COST] += cost + jump * np.nan_to_num(grown[:, FULLNESS] - fullness) ** 2
     grown[:, SYSTEMS] += 1
+    top += np.take(problem.shortfalls, grown[:, PAGES].astype(np.int64) % 2)
     grown[:, USED] = np.where(first_on_page, top, grown[:, USED] + gap) + height
     grown[:, FULLNESS], grown[:, START] = fullness, start
     grown[:, PARENT] = np.arange(len(grown)) - np.repeat(np.cumsum(sizes) - sizes, sizes)

@@ -7,6 +7,7 @@ from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.ink.marks import Mark
 from castoff.engraving.ink.survey import locate
 from castoff.engraving.placing import offsets
+from castoff.engraving.placing.landing import Landing
 from castoff.engraving.placing.offsets import Aim, Hold
 from castoff.engraving.plan import Outcome, Plan
 from castoff.engraving.score.draft import Draft
@@ -47,23 +48,14 @@ def _hit(aims: Sequence[Aim], moved: Moved) -> bool:
     return all(aim.hit(mark) for aim, mark in zip(aims, moved.marks, strict=True))
 
 
-def _miss(aims: Sequence[Aim], moved: Moved) -> float:
-    return max(abs(by) for a, m in zip(aims, moved.marks, strict=True) for by in a.miss(m))
-
-
 def _land(draft: Draft, aims: Sequence[Aim], hold: Hold, corrections: int) -> Plan[Moved]:
-    """Stops when a correction does not help, as when MuseScore pushes the mark back."""
-    aims = [replace(aim, hold=hold) for aim in aims]
-    moved = yield from _look(draft.edited(a.guess(draft) for a in aims), [a.mark for a in aims])
-    for _ in range(corrections):
-        if _hit(aims, moved):
-            break
-        edits = [a.correction(moved.draft, m) for a, m in zip(aims, moved.marks, strict=True)]
-        again = yield from _look(draft.edited(edits), moved.marks)
-        if _miss(aims, again) > _miss(aims, moved) - offsets.TOLERANCE and not _hit(aims, again):
-            break
-        moved = again
-    return moved
+    """Move the marks with this hold, and return the drawing in which they came nearest."""
+    landing = Landing(draft, [replace(aim, hold=hold) for aim in aims], corrections)
+    marks = [aim.mark for aim in aims]
+    best = moved = yield from _look(draft.edited(landing.edits), marks)
+    while landing.correct(moved.around):
+        best, moved = moved, (yield from _look(draft.edited(landing.edits), marks))
+    return moved if landing.helped else best
 
 
 def _holding(moved: Moved, hold: Hold) -> Plan[Moved]:

@@ -1,12 +1,12 @@
 """What a proofreader reports, and the evidence that the checks go by."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 import msgspec
 
-from castoff.engraving.geometry import Rect, around
+from castoff.engraving.geometry import Rect, around, page_geometry
 from castoff.engraving.ink.marks import Mark
 from castoff.engraving.ink.sheet import Sheet
 from castoff.engraving.layout import Layout, System
@@ -65,6 +65,14 @@ class Finding:
         about = tuple(sorted(self.elements)) or self.subject or self.measure
         return (self.kind, self.severity, about)
 
+    def is_about(self, elements: Collection[str] | None) -> bool:
+        """Whether it has marks, and all are among these ids. None stands for any finding."""
+        if elements is None:
+            return True
+        return bool(self.marks) and all(
+            m.id in elements or m.element.id in elements for m in self.marks
+        )
+
 
 @dataclass(frozen=True)
 class Evidence:
@@ -80,14 +88,7 @@ class Evidence:
 
     def printable(self, page: int) -> Rect:
         """The page less its margins."""
-        draft = self.draft
-        even = draft.number("pageTwosided") and (page + draft.outline.first_page_number) % 2
-        left, top, bottom = (
-            draft.in_spaces(f"page{'Even' if even else 'Odd'}{side}Margin")
-            for side in ("Left", "Top", "Bottom")
-        )
-        right = left + draft.in_spaces("pagePrintableWidth")
-        return Rect(left, top, right, self.layout.height - bottom)
+        return page_geometry(self.draft, page).printable
 
     def numbers(self, system: System) -> str:
         """Its measures as a player would name them."""
@@ -116,5 +117,7 @@ def on_system(
     return Finding(kind, severity, system.page, system.first, message, area_of(system), fix)
 
 
-def by_layout_fix(kind: Kind) -> Fix:
-    return Fix("layout_fix", {"kinds": [kind]})
+def by_layout_fix(kind: Kind, marks: Sequence[Mark] = ()) -> Fix:
+    """Make the call that has layout_fix repair this kind, or only these marks' finding."""
+    only = {"elements": [mark.id for mark in marks]} if marks else {}
+    return Fix("layout_fix", {"kinds": [kind], **only})

@@ -4,16 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
-from castoff.engraving.geometry import Rect, around, way_in
+from castoff.engraving.geometry import Rect, around, page_geometry, way_in
 from castoff.engraving.ink.marks import Mark, Staff
 from castoff.engraving.ink.sheet import Collision, Sheet
 from castoff.engraving.placing import offsets
-from castoff.engraving.proof.findings import Evidence, Finding, Fix, Severity, by_layout_fix
+from castoff.engraving.proof.findings import Evidence, Finding, Severity, by_layout_fix
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.elements import players_of
 
-# All in sp.
-LONGEST_NUDGE = 4.0
 OVERHANG = 2.0  # a syllable or a rehearsal mark at the end of a line may reach into the margin
 NEIGHBOURS = 2.5
 OUT_OF_LINE = (0.8, 3.0)  # beyond this they are on two lines on purpose
@@ -52,21 +50,6 @@ def _ink(name: str) -> str:
     return _INK.get(name) or f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"
 
 
-def _nudge(mark: Mark, dx: float, dy: float) -> Fix:
-    moves = {name: round(by, 2) for name, by in (("dx", dx), ("dy", dy)) if by}
-    return Fix("element_offset", {"id": mark.id, **moves})
-
-
-def _way_out(sheet: Sheet, collision: Collision) -> Fix:
-    for mark in collision.marks:
-        escapes = sheet.escapes[mark.id]
-        moves = [(0.0, dy) for dy in escapes.vertical if 0 < abs(dy) <= LONGEST_NUDGE]
-        moves += [(escapes.sideways, 0.0)] if escapes.sideways else []
-        if moves:
-            return _nudge(mark, *min(moves, key=lambda move: 1.5 * abs(move[0]) + abs(move[1])))
-    return by_layout_fix("collision")
-
-
 def is_squeezed(evidence: Evidence, collision: Collision) -> bool:
     """Two syllables that touch for want of room, where moving either would be no cure."""
     a, b = collision.a, collision.b
@@ -82,14 +65,14 @@ def collision(evidence: Evidence) -> Iterator[Finding]:
                 other = _called(hit.b) if hit.b else _ink(hit.other)
                 message = f"{_subject(hit.a)} collides with {other}."
                 shown = around([hit.rect, *(m.rect for m in hit.marks if m.segment is None)])
-                fix = _way_out(sheet, hit)
+                fix = by_layout_fix("collision", hit.marks)
                 yield Finding(
                     "collision", "error", sheet.page, hit.measure, message, shown, fix, hit.marks
                 )
 
 
 def marks_off_page(evidence: Evidence) -> Iterator[Finding]:
-    paper = Rect(0, 0, evidence.layout.width, evidence.layout.height)
+    paper = page_geometry(evidence.draft, 1).paper
     for sheet in evidence.sheets:
         printable = evidence.printable(sheet.page)
         margins = printable.grown(OVERHANG, OVERHANG)
@@ -111,7 +94,7 @@ def marks_off_page(evidence: Evidence) -> Iterator[Finding]:
                         mark.measure,
                         f"{_subject(mark)} {fault}.",
                         mark.rect,
-                        _nudge(mark, *move) if any(move) else None,
+                        by_layout_fix("off_page", [mark]) if any(move) else None,
                         (mark,),
                         move,
                     )
@@ -144,7 +127,7 @@ def misaligned(evidence: Evidence) -> Iterator[Finding]:
                         b.measure,
                         f"{_subject(a)} is not level with {_called(b)} that follows it.",
                         around([a.rect, b.rect]),
-                        _nudge(inner, *move),
+                        by_layout_fix("misaligned", [inner, outer]),
                         (inner, outer),
                         move,
                     )
@@ -169,8 +152,6 @@ def far_mark(evidence: Evidence) -> Iterator[Finding]:
             # Between the two staves of a piano, a mark belongs to both.
             shared = other.system is own.system and players[own.number] == players[other.number]
             if not shared and own.distance(mark.rect) > other.distance(mark.rect) + 1:
-                x, y = offsets.usual_offset(draft, mark)
-                home = {"id": mark.id, "mode": "absolute", "dx": x, "dy": y, "autoplace": True}
                 which = (
                     "the next system" if other.system is not own.system else f"staff {other.number}"
                 )
@@ -181,6 +162,6 @@ def far_mark(evidence: Evidence) -> Iterator[Finding]:
                     mark.measure,
                     f"{_subject(mark)} has been dragged nearer to {which} than to its own.",
                     mark.rect,
-                    Fix("element_offset", home),
+                    by_layout_fix("far_mark", [mark]),
                     (mark,),
                 )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from castoff.engraving import words
-from castoff.engraving.geometry import Rect, around, way_in
+from castoff.engraving.geometry import Rect, Sides, around, way_in
 from castoff.engraving.layout import Layout, System
 from castoff.engraving.proof.findings import (
     Evidence,
@@ -37,8 +37,8 @@ def staves_off_page(evidence: Evidence) -> Iterator[Finding]:
             continue
         values: dict[str, float] = {}
         if printable.right > paper.right:
-            width = draft.number("pageWidth") - 2 * draft.number("pageOddLeftMargin")
-            values["pagePrintableWidth"] = round(width, 3)
+            margin = max(page.printable.left for page in Sides.of(draft))
+            values["pagePrintableWidth"] = round(draft.in_inches(layout.width - 2 * margin), 3)
         elif area.bottom > printable.bottom:
             room = (printable.bottom - printable.top) / (area.bottom - printable.top + 4)
             values["spatium"] = math.floor(draft.spatium * room * 100) / 100

@@ -2,26 +2,27 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from castoff.engraving import words
-from castoff.engraving.casting.balance import Request, cast_off
+from castoff.engraving.casting.balance import Request
+from castoff.engraving.casting.contest import Contest, Entry, Judge
+from castoff.engraving.casting.faults import Faults
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.layout import Layout
-from castoff.engraving.plan import Plan, Say
+from castoff.engraving.plan import LayOut, Plan, Say, Together, ask
 from castoff.engraving.proof.checks import fullness_by_system, run_checks
-from castoff.engraving.proof.findings import Evidence, Finding, Kind
+from castoff.engraving.proof.findings import Evidence, Finding
 from castoff.engraving.proof.page_checks import idle_breaks, measure_before
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import SetBreak, SetFrameBreak
 from castoff.engraving.score.ends import Span
 
-RECAST: tuple[Kind, ...] = ("crowded_system", "stray_system", "sparse_system", "sparse_page")
 # How many systems on either side share out their measures with a faulty one.
 NEIGHBOURS = 2
 # Each range takes six layouts, so more than this are recast as one.
 MOST_RANGES = 2
-_BY_LAYOUT: tuple[Kind, ...] = (*RECAST[1:], "off_page", "ignored_break", "bad_turn")
 
 
 def without_idle_breaks(evidence: Evidence) -> Draft:
@@ -60,49 +61,66 @@ def _ranges(layout: Layout, findings: Sequence[Finding]) -> list[Span]:
     return merged if len(merged) <= MOST_RANGES else [(merged[0][0], merged[-1][1])]
 
 
-def _faults(evidence: Evidence, crowded: Collection[Span]) -> Counter[str]:
-    """What can be counted without drawing. A system stays crowded until it is recast."""
-    found = Counter[str](finding.kind for finding in run_checks(evidence, _BY_LAYOUT))
-    found["crowded_system"] = sum((s.first, s.last) in crowded for s in evidence.layout.systems)
-    return found
+class _SystemJudge(Judge):
+    """Counts what shows without drawing. A system stays crowded until it is recast."""
 
+    def __init__(self, evidence: Evidence, crowded: Collection[Span]) -> None:
+        self._evidence, self._crowded = evidence, crowded
 
-def _is_better(new: Counter[str], old: Counter[str]) -> bool:
-    """One graver fault may be traded for lighter ones, but never the other way."""
-
-    def weigh(faults: Counter[str]) -> tuple[int, ...]:
-        light = faults["sparse_system"] + faults["sparse_page"] + faults["bad_turn"]
-        return faults["crowded_system"], faults["stray_system"], light
-
-    harmless = all(new[kind] <= old[kind] for kind in ("off_page", "ignored_break"))
-    return harmless and weigh(new) < weigh(old)
-
-
-def _recast(evidence: Evidence, span: Span, most_pages: int) -> Plan[Evidence | None]:
-    yield Say(f"Recasting measures {words.span(*span)}")
-    try:
-        cast = yield from cast_off(evidence.draft, Request(*span, most_pages=most_pages))
-    except InvalidArgument:  # Locks tie the whole range to what is outside it.
-        return None
-    if cast.layout.page_count > most_pages:
-        return None
-    fullness = yield from fullness_by_system(cast.draft, cast.layout)
-    return replace(evidence, draft=cast.draft, layout=cast.layout, sheets=(), fullness=fullness)
+    def faults(self, draft: Draft, layout: Layout) -> Plan[Faults]:
+        fullness = yield from fullness_by_system(draft, layout)
+        evidence = replace(self._evidence, draft=draft, layout=layout, sheets=(), fullness=fullness)
+        found = Counter[str](finding.kind for finding in run_checks(evidence))
+        return Faults(
+            off_page=found["off_page"],
+            idle_breaks=found["ignored_break"],
+            crowded=sum((system.first, system.last) in self._crowded for system in layout.systems),
+            stray=found["stray_system"],
+            bad_turns=found["bad_turn"],
+            sparse=found["sparse_system"] + found["sparse_page"],
+        )
 
 
 def recast(evidence: Evidence, findings: Sequence[Finding], most_pages: int) -> Plan[Draft]:
-    """Tries the systems around each finding, and the whole score only if a grave one is left."""
-    layout = evidence.layout
+    """Cast off the systems around each finding, and the whole score only if a grave one is left."""
+    draft, layout = evidence.draft, evidence.layout
     squeezed = (layout.system_of(f.measure) for f in findings if f.kind == "crowded_system")
-    crowded = {(system.first, system.last) for system in squeezed}
-    whole = (1, evidence.draft.measure_count)
-    grave = {finding.kind for finding in findings} & {"crowded_system", "stray_system"}
-    best, faults = evidence, _faults(evidence, crowded)
+    judge = _SystemJudge(evidence, {(system.first, system.last) for system in squeezed})
+    holder = Entry(draft, layout, (yield from judge.faults(draft, layout)))
+    contest, whole = Contest(holder, judge, most_pages), (1, draft.measure_count)
+    strays = any(finding.kind == "stray_system" for finding in findings)
     ranges = _ranges(layout, findings)
     for span in ranges if whole in ranges else [*ranges, whole]:
-        if span not in ranges and not any(faults[kind] for kind in grave):
+        left = contest.best.faults
+        if span not in ranges and not (left.crowded or (strays and left.stray)):
             break
-        tried = yield from _recast(best, span, most_pages)
-        if tried and _is_better(new := _faults(tried, crowded), faults):
-            best, faults = tried, new
-    return best.draft
+        yield Say(f"Recasting measures {words.span(*span)}")
+        with suppress(InvalidArgument):  # Locks tie the whole range to what is outside it.
+            yield from contest.recast(contest.best.draft, Request(*span))
+    return contest.best.draft
+
+
+def other_systems(
+    evidence: Evidence, findings: Sequence[Finding], most_pages: int
+) -> Plan[list[Draft]]:
+    """Offer the best casting-off around these findings, if there is a better one."""
+    draft = yield from recast(evidence, findings, most_pages)
+    return [draft] if draft.key != evidence.draft.key else []
+
+
+def no_idle_breaks(
+    evidence: Evidence, findings: Sequence[Finding], most_pages: int
+) -> Plan[list[Draft]]:
+    """Offer the draft without the breaks that have no effect."""
+    draft = without_idle_breaks(evidence)
+    return [draft] if (yield from ask(LayOut(draft))).page_count <= most_pages else []
+
+
+def no_blank_page(
+    evidence: Evidence, findings: Sequence[Finding], most_pages: int
+) -> Plan[list[Draft]]:
+    """Offer each draft that is shorter for freeing an empty frame, the last page's first."""
+    drafts = [d for blank in reversed(findings) for d in without_blank_page(evidence, blank.page)]
+    layouts = yield from ask(Together([LayOut(draft) for draft in drafts]))
+    pairs = zip(drafts, layouts, strict=True)
+    return [draft for draft, layout in pairs if layout.page_count < evidence.layout.page_count]

@@ -16,16 +16,16 @@ from castoff.engraving import words
 from castoff.engraving.ink.sheet import Sheet
 from castoff.engraving.ink.survey import survey
 from castoff.engraving.layout import Layout
-from castoff.engraving.placing.offsets import Aim
+from castoff.engraving.placing.landing import Landing
 from castoff.engraving.plan import InTime, LayOut, Plan, Say, ask
 from castoff.engraving.proof.checks import run_checks
 from castoff.engraving.proof.findings import Evidence, Finding, Kind
 from castoff.engraving.repair.moves import Nudge, Nudger, strays
+from castoff.engraving.repair.table import REPAIRS
 from castoff.engraving.score.draft import Draft
-from castoff.engraving.score.edits import SetOffset
 from castoff.engraving.score.elements import elements_of
 
-NUDGED: tuple[Kind, ...] = ("collision", "off_page", "misaligned", "far_mark")
+NUDGED = tuple(kind for kind, row in REPAIRS.items() if row.moves)
 MOST_TRIES = 4
 MOST_CORRECTIONS = 2
 # In sp. A nudge that works and lands this near is not worth another drawing.
@@ -39,11 +39,19 @@ NO_TIME = "There was no time left to repair it. Call again."
 Reasons = dict[tuple[object, ...], str]
 
 
-@dataclass
 class _Trial:
-    nudge: Nudge
-    edits: list[SetOffset]
-    corrections: int = 0
+    """A nudge that is being tried."""
+
+    def __init__(self, draft: Draft, nudge: Nudge) -> None:
+        self.nudge = nudge
+        self.edits = nudge.edits(draft)
+        self._landing = Landing(draft, nudge.aims, MOST_CORRECTIONS, NEAR_ENOUGH, _SPACED)
+
+    def correct(self, sheet: Sheet) -> bool:
+        """Take in a drawing of `edits`. True if they were corrected, to be drawn again."""
+        if again := self.nudge.aimed and self._landing.correct(sheet.marks):
+            self.edits = self._landing.edits
+        return again
 
 
 @dataclass
@@ -62,11 +70,6 @@ def _systems(layout: Layout, page: int) -> list[tuple[int, int]]:
     return [(system.first, system.last) for system in layout.on_page(page)]
 
 
-def _wide(aim: Aim, sheet: Sheet) -> bool:
-    dx, dy = aim.miss(sheet.marks[aim.mark.id])
-    return max(0 if aim.mark.type in _SPACED else abs(dx), abs(dy)) > NEAR_ENOUGH
-
-
 def _nearest(trials: Sequence[_Trial], finding: Finding) -> _Trial:
     """The likeliest cause of a new finding."""
 
@@ -83,7 +86,14 @@ def _nearest(trials: Sequence[_Trial], finding: Finding) -> _Trial:
 class Nudging:
     """`evidence` is always that of the best draft confirmed so far."""
 
-    def __init__(self, evidence: Evidence, kinds: Collection[Kind], reserve: float) -> None:
+    def __init__(
+        self,
+        evidence: Evidence,
+        kinds: Collection[Kind],
+        reserve: float,
+        elements: Collection[str] | None = None,
+    ) -> None:
+        self._elements = elements
         self.evidence = evidence
         self.reasons: Reasons = {}
         self.finished = False
@@ -130,6 +140,7 @@ class Nudging:
             for finding in page.findings
             if finding.kind in self._kinds
             and finding.marks
+            and finding.is_about(self._elements)
             and page.tries[finding.key] < MOST_TRIES
         ]
         if not wanted:
@@ -142,11 +153,12 @@ class Nudging:
             if moved & {*finding.elements}:
                 continue
             self.reasons.setdefault(finding.key, NO_ROOM)
-            for nudge in nudger.options(finding):
+            moves = REPAIRS[finding.kind].moves
+            for nudge in moves(nudger, finding) if moves else ():
                 if nudge.way not in page.failed and not nudge.ids & moved:
                     nudger.take(nudge)
                     moved |= nudge.ids
-                    yield _Trial(nudge, nudge.edits(draft))
+                    yield _Trial(draft, nudge)
                     break
 
     def _drop(self, page: _Page, trial: _Trial, reason: str) -> None:
@@ -172,19 +184,6 @@ class Nudging:
             self._drop(page, trial, "Moving it pushed music onto another line or page.")
         return True
 
-    def _correct(self, trial: _Trial, sheet: Sheet, draft: Draft) -> bool:
-        nudge = trial.nudge
-        if not nudge.aimed or trial.corrections >= MOST_CORRECTIONS:
-            return False
-        if not any(_wide(aim, sheet) for aim in nudge.aims):
-            return False
-        trial.corrections += 1
-        trial.edits = [
-            aim.correction(draft, sheet.marks[aim.mark.id], across=aim.mark.type not in _SPACED)
-            for aim in nudge.aims
-        ]
-        return True
-
     def _judge(self, page: _Page, sheet: Sheet, tried: Evidence) -> None:
         trials = list(page.trials)
         findings = self._findings(tried, sheet)
@@ -194,7 +193,7 @@ class Nudging:
             nudge = trial.nudge
             if not nudge.ids <= sheet.marks.keys():
                 self._drop(page, trial, "Moving it made it vanish.")
-            elif self._correct(trial, sheet, tried.draft):
+            elif trial.correct(sheet):
                 unsettled = True
             elif nudge.finding.key in after:
                 self._drop(page, trial, "MuseScore would not keep it where it was moved to.")

@@ -5,13 +5,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from castoff.engraving import words
-from castoff.engraving.layout import Layout
 from castoff.engraving.placing.settle import settle
 from castoff.engraving.plan import InTime, LayOut, Outcome, Plan, Say, Sub, ask
 from castoff.engraving.proof.checks import KINDS, proofread, run_checks
 from castoff.engraving.proof.findings import Evidence, Finding, Kind
 from castoff.engraving.repair import by_breaks
 from castoff.engraving.repair.by_marks import NO_TIME, Nudging, Reasons
+from castoff.engraving.repair.table import REPAIRS
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.style.profiles import Profile
 
@@ -20,19 +20,6 @@ AFTER_READING = 20.0
 AFTER_REPAIRS = 2.0
 # Past this many pages a recasting can take the whole call, so a sparse page waits for the marks.
 LONG = 24
-
-_CHOICE = "That is a choice for a person to make: call its fix."
-_LEFT_ALONE: dict[Kind, str] = {
-    "small_staff": "A larger staff would add pages: call its fix, then layout_fit_pages.",
-    "missing_font": "Install the font, or choose another with style_set.",
-    "bad_turn": "Better turns may take another page: call its fix.",
-    "off_page": _CHOICE,
-    "blank_page": "It holds an empty frame that no break moves: delete that in MuseScore.",
-    "ignored_break": "Taking it out changed the layout.",
-    **dict.fromkeys(by_breaks.RECAST, "No casting-off within the same pages does better."),
-}
-# A mark may have been dragged to the staff that it is meant for, so that is repaired on request.
-_UNASKED: dict[Kind, str] = {"far_mark": "It may be meant: send kinds [far_mark] to move it back."}
 
 
 @dataclass(frozen=True)
@@ -49,13 +36,20 @@ def _errors(findings: Sequence[Finding]) -> Counter[str]:
 class _Repairer:
     """`best` is always a draft that the engine has confirmed to be no worse."""
 
-    def __init__(self, evidence: Evidence, kinds: Collection[Kind], *, whole: bool) -> None:
+    def __init__(
+        self,
+        evidence: Evidence,
+        kinds: Collection[Kind],
+        *,
+        whole: bool,
+        elements: Collection[str] | None,
+    ) -> None:
         self.best = evidence
         self.reasons: Reasons = {}
         self.warnings: list[str] = []
         self.finished = True
         self.recast = False
-        self._kinds, self._whole = kinds, whole
+        self._kinds, self._whole, self._elements = kinds, whole, elements
         self._most_pages = evidence.layout.page_count
 
     def run(self) -> Plan[None]:
@@ -67,8 +61,7 @@ class _Repairer:
         while self.finished:
             start = self.best.draft.key
             if self._whole:  # Other breaks change every later page, so all must have been read.
-                yield from self._mend_breaks()
-                yield from self._recast()
+                yield from self._redraft()
             if nudged != self.best.draft.key:
                 self.best = yield from self._nudge(self.best, self._kinds)
                 nudged = self.best.draft.key
@@ -76,10 +69,11 @@ class _Repairer:
                 return
 
     def _wanted(self, *kinds: Kind) -> list[Finding]:
-        return run_checks(self.best, [kind for kind in kinds if kind in self._kinds])
+        found = run_checks(self.best, [kind for kind in kinds if kind in self._kinds])
+        return [finding for finding in found if finding.is_about(self._elements)]
 
     def _nudge(self, evidence: Evidence, kinds: Collection[Kind]) -> Plan[Evidence]:
-        nudging = Nudging(evidence, kinds, AFTER_REPAIRS)
+        nudging = Nudging(evidence, kinds, AFTER_REPAIRS, self._elements)
         yield from nudging.run()
         self.reasons |= nudging.reasons
         self.finished &= nudging.finished
@@ -109,47 +103,38 @@ class _Repairer:
         self.warnings += warnings
         return True
 
-    def _lay_out(self, draft: Draft) -> Plan[Layout | None]:
-        layout = yield from ask(InTime(LayOut(draft), AFTER_REPAIRS))
-        self.finished &= layout is not None
-        return layout
-
-    def _mend_breaks(self) -> Plan[None]:
-        if idle := self._wanted("ignored_break"):
-            draft = by_breaks.without_idle_breaks(self.best)
-            layout = yield from self._lay_out(draft)
-            if layout and layout.page_count <= self._most_pages:
-                yield from self._try(draft, idle)
-        for blank in reversed(self._wanted("blank_page")):
-            for draft in by_breaks.without_blank_page(self.best, blank.page):
-                layout = yield from self._lay_out(draft)
-                shorter = layout and layout.page_count < self.best.layout.page_count
-                if shorter and (yield from self._try(draft, [blank])):
+    def _redraft(self) -> Plan[None]:
+        """Try each cure that changes the layout, on all the findings that it serves."""
+        for cure in dict.fromkeys(row.redraft for row in REPAIRS.values() if row.redraft):
+            findings = self._wanted(*(k for k, row in REPAIRS.items() if row.redraft is cure))
+            if not findings or not self.finished:
+                continue
+            offers = Sub(cure(self.best, findings, self._most_pages))
+            drafts = yield from ask(InTime(offers, AFTER_REPAIRS))
+            self.finished = drafts is not None
+            for draft in drafts or ():
+                if (yield from self._try(draft, findings)):
+                    self.recast |= cure is by_breaks.other_systems
                     break
 
-    def _recast(self) -> Plan[None]:
-        if not (findings := self._wanted(*by_breaks.RECAST)) or not self.finished:
-            return
-        plan = by_breaks.recast(self.best, findings, self._most_pages)
-        draft = yield from ask(InTime(Sub(plan), AFTER_REPAIRS))
-        if draft is None:
-            self.finished = False
-        elif draft.key != self.best.draft.key:
-            self.recast |= yield from self._try(draft, findings)
-
     def reason(self, finding: Finding) -> str:
-        if finding.kind not in self._kinds:
-            return _UNASKED[finding.kind]
-        breaks_it = finding.kind in (*by_breaks.RECAST, "blank_page", "ignored_break")
+        row = REPAIRS[finding.kind]
+        if row.unasked and finding.kind not in self._kinds:
+            return row.unasked
+        breaks_it = row.redraft is not None
         if breaks_it and not self._whole:
             return "Breaks are only changed when every page can be checked: use layout_balance."
         if not self.finished and (breaks_it or finding.marks):
             return NO_TIME
-        return self.reasons.get(finding.key) or _LEFT_ALONE.get(finding.kind, _CHOICE)
+        return self.reasons.get(finding.key) or row.left
 
 
 def repair(
-    draft: Draft, profile: Profile, kinds: Collection[Kind] | None, first_page: int = 1
+    draft: Draft,
+    profile: Profile,
+    kinds: Collection[Kind] | None,
+    first_page: int = 1,
+    elements: Collection[str] | None = None,
 ) -> Plan[Outcome[Repaired]]:
     layout = yield from ask(LayOut(draft, to_survey=True))
     pages = range(layout.check_page(first_page), layout.page_count + 1)
@@ -157,11 +142,20 @@ def repair(
     proof = yield from proofread(draft, profile, pages, reserve=AFTER_READING)
     whole = first_page == 1 and not proof.pages_remaining
     listed = KINDS if kinds is None else kinds
-    repairer = _Repairer(proof.evidence, kinds or set(listed) - set(_UNASKED), whole=whole)
+    usual = [kind for kind, row in REPAIRS.items() if not row.unasked]
+    repairer = _Repairer(proof.evidence, kinds or usual, whole=whole, elements=elements)
     yield from repairer.run()
 
-    before = [finding for finding in proof.findings if finding.kind in listed]
-    after = [f for f in run_checks(repairer.best, listed) if f.page >= first_page]
+    before = [
+        finding
+        for finding in proof.findings
+        if finding.kind in listed and finding.is_about(elements)
+    ]
+    after = [
+        f
+        for f in run_checks(repairer.best, listed)
+        if f.page >= first_page and f.is_about(elements)
+    ]
     left = {finding.key for finding in after}
     fixed = [finding for finding in before if finding.key not in left]
     remaining = [(finding, repairer.reason(finding)) for finding in after]

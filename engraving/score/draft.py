@@ -159,6 +159,10 @@ class Draft:
         """A style length that is stored in inches, in sp."""
         return self.number(key) * MM_PER_INCH / self.spatium
 
+    def in_inches(self, spaces: float) -> float:
+        """Convert a length from sp."""
+        return spaces * self.spatium / MM_PER_INCH
+
     # The draft as files.
 
     def trees(self) -> tuple[xml.Element, xml.Element]:

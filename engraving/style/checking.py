@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import TypeGuard
 
 from castoff.engraving.errors import InvalidArgument
+from castoff.engraving.geometry import Sides
 from castoff.engraving.score.defaults import same
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import Raw, SetStyle
@@ -17,6 +18,8 @@ MIN_LINE_WIDTH = 20
 MIN_PAGE_HEIGHT = 12
 MAX_TEXT = 2000
 LARGEST = 10_000
+# In inches. Lines that pass the edge by less are page sizes rounded differently.
+_ROUNDING = 0.005
 
 _ALIGN = re.compile(r"(left|center|right),(top|center|baseline|bottom)")
 _NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
@@ -120,28 +123,21 @@ def set_values(draft: Draft, values: Mapping[str, object]) -> tuple[Draft, list[
     return styled, [*_idle_keys(styled, values), *_page_warnings(draft, styled, values)]
 
 
-def _sides(draft: Draft) -> tuple[str, ...]:
-    return ("Odd", "Even") if draft.number("pageTwosided") else ("Odd",)
-
-
 def check_room(draft: Draft) -> None:
-    line = draft.in_spaces("pagePrintableWidth")
-    borders = draft.number("staffUpperBorder") + draft.number("staffLowerBorder")
-    for side in _sides(draft):
-        on_paper = draft.in_spaces("pageWidth") - draft.in_spaces(f"page{side}LeftMargin")
-        if min(line, on_paper) < MIN_LINE_WIDTH:
+    """Refuse a page, odd or even, that has no room for one measure on one staff."""
+    for page in Sides.of(draft):
+        line = min(page.printable.right, page.paper.right) - page.printable.left
+        if line < MIN_LINE_WIDTH:
             raise InvalidArgument(
-                f"That leaves no room for music: a line would have {min(line, on_paper):.1f} sp "
+                f"That leaves no room for music: a line would have {line:.1f} sp "
                 f"of paper, and needs {MIN_LINE_WIDTH}. Send a wider page or pagePrintableWidth, "
                 "or a smaller left margin or spatium."
             )
-        margins = sum(draft.in_spaces(f"page{side}{end}Margin") for end in ("Top", "Bottom"))
-        height = draft.in_spaces("pageHeight") - margins - borders
-        if height < MIN_PAGE_HEIGHT:
+        if page.staves.height < MIN_PAGE_HEIGHT:
             raise InvalidArgument(
-                f"That leaves no room for music: {height:.1f} sp between the top and bottom "
-                f"margins and borders, where {MIN_PAGE_HEIGHT} are needed. Send a taller page, "
-                "or smaller margins, borders or spatium."
+                f"That leaves no room for music: {page.staves.height:.1f} sp between the top and "
+                f"bottom margins and borders, where {MIN_PAGE_HEIGHT} are needed. Send a taller "
+                "page, or smaller margins, borders or spatium."
             )
 
 
@@ -155,9 +151,9 @@ def _idle_keys(draft: Draft, names: Iterable[str]) -> Iterable[str]:
                 yield f"{name} has no effect while {switch} is {now}. Set it to {needed}{instead}."
 
 
-def _right_margin(draft: Draft, side: str = "Odd") -> float:
-    used = draft.number("pagePrintableWidth") + draft.number(f"page{side}LeftMargin")
-    return draft.number("pageWidth") - used
+def _right_margin(draft: Draft) -> float:
+    """The narrower of the two pages' right margins, in inches."""
+    return min(draft.in_inches(p.paper.right - p.printable.right) for p in Sides.of(draft))
 
 
 def _page_warnings(before: Draft, after: Draft, values: Mapping[str, object]) -> Iterable[str]:
@@ -168,6 +164,6 @@ def _page_warnings(before: Draft, after: Draft, values: Mapping[str, object]) ->
             "pageWidth changes the paper but not the length of the lines. "
             f"Set pagePrintableWidth to {matching:.3f} to keep the right margin."
         )
-    over = -min(_right_margin(after, side) for side in _sides(after))
-    if over > 0.005 and any(name.startswith("page") for name in values):
+    over = -_right_margin(after)
+    if over > _ROUNDING and any(name.startswith("page") for name in values):
         yield f"The lines run {over:.2f} in past the paper's edge. Lower pagePrintableWidth."

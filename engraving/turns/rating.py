@@ -48,8 +48,7 @@ def _spread(draft: Draft, page: int) -> int:
 
 def find_turns(draft: Draft, layout: Layout, min_seconds: float = MIN_SECONDS) -> list[Turn]:
     """In the order of the pages. Turning a cover, before any music, is not listed."""
-    pages = [system.page for system in layout.systems for _ in range(system.first, system.last + 1)]
-    return turns_between(draft, pages, min_seconds)
+    return turns_between(draft, layout.measure_pages, min_seconds)
 
 
 def turns_between(draft: Draft, pages: Sequence[int], min_seconds: float) -> list[Turn]:

@@ -28,6 +28,9 @@ class FixArguments(EditArguments, frozen=True, kw_only=True):
     profile: Profile = None
     kinds: Kinds = None
     from_page: Annotated[int, Meta(description="To go on where a call stopped early")] = 1
+    elements: (
+        Annotated[list[str], Meta(min_length=1, description="Only findings about these ids")] | None
+    ) = None
 
 
 class Fixed(EditSummary, frozen=True, kw_only=True):
@@ -53,7 +56,11 @@ async def layout_fix(call: Call, args: FixArguments) -> Fixed:
     It stops by 45 s; if `pagesRemaining` is not empty, call it again.
     """
     edited = await edit(
-        call, args, lambda d: repair(d, choose_profile(d, args.profile), args.kinds, args.from_page)
+        call,
+        args,
+        lambda d: repair(
+            d, choose_profile(d, args.profile), args.kinds, args.from_page, args.elements
+        ),
     )
     result, draft = edited.result, edited.before.score.draft(args.part)
     return Fixed(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from castoff.engraving import words
 from castoff.engraving.casting import balance, breaks
 from castoff.engraving.casting.breaks import BreakAt
+from castoff.engraving.casting.faults import holds
 from castoff.engraving.casting.fit.remedies import TIGHT, FitLimits, Remedies, remedied
 from castoff.engraving.casting.fit.trials import MAX_LAYOUTS, RESERVE, TO_BALANCE, OutOfTime, Trials
 from castoff.engraving.layout import Layout
@@ -69,7 +70,7 @@ def fit(draft: Draft, limits: FitLimits) -> Plan[Outcome[Fit]]:
     stopped = bool(warnings)
     if search.best is not None:
         edited, layout = yield from _finish(search, search.best, warnings)
-        if layout.page_count <= limits.pages and not layout.pages_off_paper:
+        if holds(layout, limits.pages):
             steps = _steps(draft, edited, search.best)
             result = Fit(True, layout.page_count, steps, _removed(draft, edited), stopped)
             did = f"fit to {words.count(limits.pages, 'page')}"
@@ -90,7 +91,7 @@ def _finish(search: Trials, best: Remedies, warnings: list[str]) -> Plan[tuple[D
         cast = yield from ask(InTime(Sub(balance.cast_off(edited, request)), RESERVE / 2))
         if cast is None:
             warnings.append("No time was left to even out the systems. Call layout_balance.")
-        elif cast.layout.page_count <= search.limits.pages and not cast.layout.pages_off_paper:
+        elif holds(cast.layout, search.limits.pages):
             return cast.draft, cast.layout
     return edited, (yield from ask(LayOut(edited)))
 

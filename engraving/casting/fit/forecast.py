@@ -7,6 +7,7 @@ from bisect import bisect_right
 from itertools import accumulate, pairwise
 from statistics import median
 
+from castoff.engraving.geometry import Sides
 from castoff.engraving.layout import Layout
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.ends import forced_ends, forced_page_ends
@@ -21,16 +22,18 @@ class Forecast:
         self._systems = systems = layout.systems
         self._forced = forced_ends(draft)
         self._page_ends = forced_page_ends(draft)
-        self._borders = draft.number("staffUpperBorder") + draft.number("staffLowerBorder")
-        margin = draft.in_spaces("pageOddTopMargin")
-        self._paper = layout.height - margin - draft.number("staffUpperBorder")
-        self._room = layout.height - margin - draft.in_spaces("pageOddBottomMargin")
-        top = margin + draft.number("staffUpperBorder")
+        self._sides = sides = Sides.of(draft)
+        # Borders are in sp, and so shrink with the staff where margins do not.
+        self._borders = sides.first.printable.height - sides.first.staves.height
+        self._paper = min(page.paper.bottom - page.staves.top for page in sides)
         gaps = [b.y - a.bottom for a, b in pairwise(systems) if a.page == b.page]
         self._gap = median(gaps) if gaps else draft.number("minSystemDistance")
         # What stands above each system beyond the usual gap, such as a title.
-        self._above = [max(systems[0].y - top, 0)] + [
-            max(b.y - (a.bottom + self._gap if a.page == b.page else top), 0)
+        self._above = [max(systems[0].y - sides.page(systems[0].page).staves.top, 0)] + [
+            max(
+                b.y - (a.bottom + self._gap if a.page == b.page else sides.page(b.page).staves.top),
+                0,
+            )
             for a, b in pairwise(systems)
         ]
         self._extra_pages = layout.page_count - len({system.page for system in systems})
@@ -54,7 +57,6 @@ class Forecast:
 
     def _pages(self, spatium: float) -> float:
         scale = self._spatium / spatium
-        capacity = self._room * scale - self._borders
         ribbon = list(accumulate(self._lengths))
         pages, used, at = 1, None, 0.0
         stops = [i for i, system in enumerate(self._systems) if system.last in self._forced]
@@ -63,6 +65,7 @@ class Forecast:
             above = self._above[start]
             while at < ribbon[stop] - 1e-6:
                 height = self._systems[min(bisect_right(ribbon, at + scale / 2), stop)].h + above
+                capacity = self._sides.page(pages).printable.height * scale - self._borders
                 if used is not None and used + self._gap + height > capacity:
                     pages, used = pages + 1, None
                 used = height if used is None else used + self._gap + height

@@ -10,7 +10,7 @@ import trio
 from castoff.actors.engraver.actor import GetLayout, GetSvg
 from castoff.actors.support.cache import Cache
 from castoff.actors.support.threads import compute
-from castoff.engraving.ink.colours import Colouring
+from castoff.engraving.ink.colours import coloured
 from castoff.engraving.ink.marks import setting_of
 from castoff.engraving.ink.sheet import Sheet, pack, read_sheet
 from castoff.engraving.ink.survey import Survey
@@ -88,7 +88,7 @@ class Overlap(Actor):
                 if not (self._known(draft, p) or self._svgs.peek((draft.key, p)))
             ]
             self._drawn += 1
-            drawn = await self._engraver.ask(GetSvg(draft.retouched(Colouring()), [page, *wanted]))
+            drawn = await self._engraver.ask(GetSvg(coloured(draft), [page, *wanted]))
             packed = await compute(lambda: {p: pack(drawn.pop(p)) for p in list(drawn)})
             for number in sorted(packed, reverse=True):  # If they do not all fit, the first stay.
                 self._svgs.put((draft.key, number), packed[number])

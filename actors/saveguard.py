@@ -13,7 +13,7 @@ import msgspec
 import trio
 
 from castoff.actors.support import disk
-from castoff.actors.support.paths import fingerprint_of
+from castoff.actors.support.paths import fingerprint_beside, fingerprint_of
 from castoff.actors.support.settings import Settings
 from castoff.engraving.errors import SaveRefused, StorageFailed
 from castoff.kernel import Actor, Ask
@@ -29,12 +29,17 @@ class Original(msgspec.Struct, frozen=True):
     path: str
     # What castoff has read there or written there. Anything else is the user's newer work.
     fingerprints: frozenset[str]
+    # Of the files that were read from beside it, if any were looked for.
+    beside: str | None = None
 
     def is_at(self, target: Path) -> bool:
         return _same(target, Path(self.path))
 
     def changed(self) -> bool:
-        return fingerprint_of(Path(self.path)) not in self.fingerprints
+        path = Path(self.path)
+        if fingerprint_of(path) not in self.fingerprints:
+            return True
+        return self.beside is not None and fingerprint_beside(path) != self.beside
 
 
 class Rules(msgspec.Struct, frozen=True):

@@ -65,3 +65,16 @@ class EngineFailed(Refusal):
 
 class EngineTimeout(EngineFailed):
     code = "ENGINE_TIMEOUT"
+
+
+class InternalError(Refusal):
+    """A bug in castoff, as a caller is told of it."""
+
+    code = "INTERNAL_ERROR"
+
+
+def as_refusal(error: BaseException) -> Refusal:
+    """Turn any failure into one that can be reported."""
+    if isinstance(error, Refusal):
+        return error
+    return InternalError(f"castoff failed ({error!r}). Check score_status, then try again.")

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from castoff.engraving import words
+from castoff.engraving.errors import EngineUnavailable
 from castoff.engraving.layout import EngineInfo, Layout
 from castoff.engraving.plan import EngineWarnings, LayOut, Plan, WhichEngine, ask
 from castoff.engraving.score.draft import Draft
@@ -24,3 +25,21 @@ def see(draft: Draft) -> Plan[Seen]:
     if pages := layout.pages_off_paper:
         warnings = [*warnings, f"Staves run off the paper on page {words.listing(pages)}."]
     return Seen(draft, layout, (yield from ask(WhichEngine())), warnings)
+
+
+@dataclass(frozen=True)
+class Unseen:
+    """A draft that no engine has laid out. The warnings say why."""
+
+    draft: Draft
+    warnings: list[str]
+    engine: EngineInfo | None = None
+    layout: None = None
+
+
+def see_if_possible(draft: Draft) -> Plan[Seen | Unseen]:
+    """Like `see`, for work that needs no engine and so must not fail for want of one."""
+    try:
+        return (yield from see(draft))
+    except EngineUnavailable as refusal:
+        return Unseen(draft, [f"The pages are unknown, because there is no engine. {refusal}"])

@@ -15,3 +15,8 @@ def listing(items: Iterable[object], most: int = 12) -> str:
 
 def span(first: int, last: int) -> str:
     return str(first) if first == last else f"{first}-{last}"
+
+
+def printable(text: str) -> str:
+    """Replace what cannot be encoded, such as the stray bytes of a file's name."""
+    return text.encode(errors="replace").decode()

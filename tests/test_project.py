@@ -5,8 +5,10 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
+from castoff.actors.frontend.tools import registry
 from scripts import make_reference
 
 ROOT = Path(__file__).parents[1]
@@ -61,3 +63,8 @@ async def test_prompts_name_only_tools_that_exist_and_keep_a_path_as_text(fake_a
     named = {word.strip(".,;:") for text in texts for word in text.split() if "_" in word}
     assert len(texts) == 4
     assert named - tools == {"score_id"}
+
+
+def test_a_tool_of_a_new_family_is_listed_last():
+    newcomer = replace(registry.TOOLS[0], name="aaa_new")
+    assert registry.in_order([newcomer, *registry.TOOLS]) == [*registry.TOOLS, newcomer]

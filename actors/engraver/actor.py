@@ -10,7 +10,7 @@ from castoff.actors.engraver.protocol import Engine
 from castoff.actors.support.cache import Cache
 from castoff.actors.support.settings import Settings
 from castoff.actors.support.threads import compute
-from castoff.engraving.ink.colours import Colouring
+from castoff.engraving.ink import colours
 from castoff.engraving.layout import EngineInfo, Layout, Measured, arrange, spans
 from castoff.engraving.limits import MEGABYTE
 from castoff.engraving.score.draft import Draft
@@ -104,7 +104,7 @@ class Engraver(Actor):
         async def make() -> Layout:
             await compute(lambda: draft.document.style)  # The first use parses the document.
             self._layout_count += 1
-            loaded = draft.retouched(Colouring()) if coloured else draft
+            loaded = colours.coloured(draft) if coloured else draft
             measured = await engine.measure(loaded, fresh=fresh)
             layout = arrange(draft, measured, await self._spans(engine, draft, measured))
             if layout.fresh:

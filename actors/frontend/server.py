@@ -17,7 +17,8 @@ from castoff.actors.frontend import prompts
 from castoff.actors.frontend.cutting import as_text, cut
 from castoff.actors.frontend.schema import schema_of
 from castoff.actors.frontend.table import Pictured, Tool
-from castoff.engraving.errors import Refusal
+from castoff.engraving import words
+from castoff.engraving.errors import Refusal, as_refusal
 from castoff.kernel import sole_exception
 
 if TYPE_CHECKING:
@@ -64,14 +65,11 @@ def _success(tool: Tool, result: object) -> types.CallToolResult:
 
 
 def _failure(error: BaseException) -> types.CallToolResult:
-    if isinstance(error, Refusal):
-        code, message = error.code, str(error)
-    else:
+    if not isinstance(error, Refusal):
         log.error("A call failed", exc_info=error)
-        code = "INTERNAL_ERROR"
-        message = f"castoff failed ({error!r}). Check score_status, then try again."
-    message = message[:MAX_MESSAGE].encode(errors="replace").decode()
-    text = as_text({"error": {"code": code, "message": message}})
+    refusal = as_refusal(error)
+    message = words.printable(str(refusal)[:MAX_MESSAGE])
+    text = as_text({"error": {"code": refusal.code, "message": message}})
     return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=True)
 
 

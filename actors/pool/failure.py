@@ -4,7 +4,14 @@ import re
 import signal
 
 from castoff.actors.pool.child import Child
-from castoff.engraving.errors import BadFile, EngineFailed, EngineTimeout, Refusal, TooNew
+from castoff.engraving.errors import (
+    BadFile,
+    EngineFailed,
+    EngineTimeout,
+    Refusal,
+    StorageFailed,
+    TooNew,
+)
 
 # MuseScore gives the cause only in its log.
 _LOGGED: dict[str, tuple[type[Refusal], str]] = {
@@ -43,6 +50,11 @@ class TimedOut(BadOutput):
 
 
 def explain(child: Child, problem: BadOutput, exit_code: int | None, kept: bool) -> Refusal:
+    if fault := child.home.disk_fault():
+        return StorageFailed(
+            f"{child.program.name} failed, because the disk is full at {child.home.path.parent} "
+            f"({fault}). Free some space, or set MSCORE_SANDBOX to another folder."
+        )
     lines = child.home.error_lines()
     refusal, cause = problem.refusal, str(problem)
     if exit_code is not None:

@@ -1,5 +1,6 @@
 """A run's private home, its working directory, and what its logs say."""
 
+import errno
 import re
 import secrets
 import shutil
@@ -12,6 +13,7 @@ from pathlib import Path
 import filelock
 
 from castoff.actors.pool.userfonts import show_fonts
+from castoff.actors.support import disk
 from castoff.actors.support.settings import Settings
 
 KEEP_SECONDS = 24 * 3600
@@ -25,6 +27,9 @@ _XDG = {
     "XDG_CACHE_HOME": ".cache",
     "XDG_STATE_HOME": ".local/state",
 }
+# More than a file system that has refused an engine's write would still take.
+_PROBE_BYTES = 1 << 20
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _FAILED = "failed"
 # Made once the lock is held, so this with a free lock means that its server has died.
 _RUNNING = "running"
@@ -77,6 +82,17 @@ class Home:
 
     def last_output(self, characters: int = 400) -> str:
         return " ".join(_tail(self.output).split())[-characters:]
+
+    def disk_fault(self) -> str | None:
+        """Say why nothing more can be written here, if that is so. An engine does not."""
+        try:
+            disk.write_new(self.path / "probe", bytes(_PROBE_BYTES))
+        except OSError as error:
+            return error.strerror if error.errno in _NO_ROOM else None
+        finally:
+            with suppress(OSError):
+                (self.path / "probe").unlink()
+        return None
 
     def _log_lines(self) -> Iterator[str]:
         for log in self.logs():

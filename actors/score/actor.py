@@ -172,7 +172,11 @@ class ScoreActor(Actor):
             version,
             history.score(version),
             manifest,
-            Original(manifest.path, frozenset({manifest.original_sha256, *history.overwrites})),
+            Original(
+                manifest.exact_path,
+                frozenset({manifest.original_sha256, *history.overwrites}),
+                manifest.beside_sha256,
+            ),
             tuple(history.line),
             tuple(history.leading_to(version)),
             [damage] if history.lost else [],

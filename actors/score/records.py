@@ -11,6 +11,7 @@ A score's folder holds:
 """
 
 import base64
+import os
 import zlib
 from typing import TypeAlias
 
@@ -38,6 +39,14 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     base_sha256: str
     # None where the base is the user's own 4.x file, taken as it is.
     converted_by: EngineInfo | None
+    # Of the style, parts and pictures that were read from beside a bare .mscx.
+    beside_sha256: str | None = None
+    # The path's own bytes, where they are not UTF-8 and `path` only resembles them.
+    path_bytes: bytes | None = None
+
+    @property
+    def exact_path(self) -> str:
+        return self.path if self.path_bytes is None else os.fsdecode(self.path_bytes)
 
 
 class _Stored(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):

@@ -5,6 +5,7 @@ import os
 import re
 import stat
 import unicodedata
+from collections.abc import Mapping
 from pathlib import Path
 from urllib.request import url2pathname
 
@@ -35,7 +36,8 @@ def user_path(text: str) -> Path:
             if address[1] not in (None, "", "localhost"):
                 raise InvalidArgument(f"{text} is on another machine. Send a local path.")
             text = url2pathname(address[2])
-    if not text or re.search("[\0\ud800-\udfff]", text):
+    # A name in an old encoding is not text, but is a name all the same if a file has it.
+    if not text or (re.search("[\0\ud800-\udfff]", text) and not os.path.lexists(text)):
         raise InvalidArgument("The path is empty or is not text. Send the path of a file.")
     path = Path(os.path.expanduser(text)).absolute()
     found = Path(path.anchor)
@@ -104,5 +106,18 @@ def fingerprint_of(path: Path) -> str | None:
     """None if the file is gone or cannot be read."""
     try:
         return fingerprint(read_file(path))
+    except (BadFile, NotFound, TooLarge):
+        return None
+
+
+def fingerprint_all(files: Mapping[str, bytes]) -> str:
+    """Hash a set of files by their names and contents."""
+    return fingerprint(repr(sorted((n, fingerprint(data)) for n, data in files.items())).encode())
+
+
+def fingerprint_beside(path: Path) -> str | None:
+    """Hash what `files_beside` finds now. None if that cannot be read."""
+    try:
+        return fingerprint_all(files_beside(path))
     except (BadFile, NotFound, TooLarge):
         return None

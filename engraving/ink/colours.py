@@ -5,13 +5,19 @@
 10tttttt ttcccccc cccccccc   a note or accidental of chord c in voice t, both as remainders
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from castoff.engraving.score import elements, outline, xml
+from castoff.engraving.score.defaults import defaults
+from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.edits import SetStyle
 
 STAFF = 1 << 22
 CHORD = 2 << 22
 _CHORD_BITS = 14
+# Wherever the user may have set a colour, which would otherwise be read as an id.
+_COLOUR_TAGS = ("color", "lineColor", "frameFgColor", "frameBgColor")
 
 
 def staff_of(colour: int) -> int | None:
@@ -54,12 +60,28 @@ def _paint_chords(staff: xml.Element, number: int) -> None:
                         _paint(head, colour)
 
 
+def _neutral(tag: str, colour: Mapping[str, str]) -> dict[str, str]:
+    """What stands in for one of the user's colours: black for ink, and paper for a backing."""
+    blank = tag.endswith("BgColor") or elements.is_blank(xml.new("color", **colour))
+    return {**dict.fromkeys("rgb", "255" if blank else "0"), "a": colour.get("a", "255")}
+
+
+def coloured(draft: Draft) -> Draft:
+    """Make the copy that is drawn to be read: the style's colours go, and ids take their place."""
+    keys = (key for key, default in defaults().items() if default.type == "COLOR")
+    values = ((key, draft.raw_style(key)) for key in keys)
+    edits = (SetStyle(key, _neutral(key, raw)) for key, raw in values if isinstance(raw, dict))
+    return draft.edited(edits).retouched(Colouring())
+
+
 @dataclass(frozen=True)
 class Colouring:
     key: str = "coloured"
 
     def __call__(self, root: xml.Element) -> None:
         score = outline.score_of(root)
+        for node in score.iter(*_COLOUR_TAGS):
+            node.attrib.update(_neutral(str(node.tag), dict(node.attrib)))
         for colour, found in enumerate(elements.walk(root), 1):
             for node in found.nodes:
                 if elements.is_visible(node):

@@ -129,6 +129,8 @@ def _shape(node: xml.Element, scale: float) -> Shape | None:
     box = Rect(min(xs), min(ys), max(xs), max(ys))
     if stroke:  # A line is no longer for being thick.
         box = box.grown(stroke / 2 * (box.top != box.bottom), stroke / 2 * (box.left != box.right))
+    if get("class") == "Image":  # A picture's colours are its own, and name nothing.
+        colour = 0
     masked = get("clip-path") is not None or get("mask") is not None
     return Shape(get("class", ""), colour, box, path, matrix, fill is not None, stroke, masked)
 

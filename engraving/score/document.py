@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 
 from castoff.engraving.score import archive, xml
 from castoff.engraving.score.edits import Raw
-from castoff.engraving.score.outline import Outline, read_outline, read_style
+from castoff.engraving.score.outline import Outline, check_sizes, read_outline, read_style
 
 T = TypeVar("T")
 
@@ -87,7 +87,9 @@ def _outline(document: Document) -> Outline:
 
 def _style(document: Document) -> dict[str, Raw]:
     # A `<Style>` inside the .mscx is read after the .mss, and wins.
-    return read_style(document.style_tree().findall("Style")[0]) | document.outline.inline_style
+    style = read_style(document.style_tree().findall("Style")[0]) | document.outline.inline_style
+    check_sizes(style)
+    return style
 
 
 def _part_name(document: Document) -> str:

@@ -3,7 +3,8 @@
 Each names an anchor in the base that no edit can move, and says what stands there: none is
 relative. So a later edit of the same slot replaces an earlier one, and order does not matter.
 
-These structs are stored in histories. A field may be added, with a default; none may change.
+These structs are stored in histories, and never change. The first release drops a field that it
+does not know, but refuses an unknown tag, so a new kind of edit gets a new tag.
 """
 
 from typing import TypeAlias
@@ -16,8 +17,10 @@ Slot: TypeAlias = tuple[str, int | str, int]
 Raw: TypeAlias = str | dict[str, str]
 
 
-class _Edit(msgspec.Struct, frozen=True, tag_field="edit", omit_defaults=True):
-    pass
+class _Edit(
+    msgspec.Struct, frozen=True, tag_field="edit", omit_defaults=True, forbid_unknown_fields=True
+):
+    """A field that this release does not know would change the meaning, so it is refused."""
 
 
 class SetBreak(_Edit, frozen=True, tag="break"):

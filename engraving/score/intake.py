@@ -14,7 +14,7 @@ from lxml import etree
 from castoff.engraving import limits
 from castoff.engraving.errors import BadFile, NotAScore, TooLarge
 from castoff.engraving.score import archive, xml
-from castoff.engraving.score.outline import file_version
+from castoff.engraving.score.outline import check_sizes, file_version, read_style
 
 ACCEPTED = "Send a .mscz, .mscx, .musicxml, .xml or .mxl file."
 _NOT_SCORES = {
@@ -139,6 +139,8 @@ def _musescore(root: xml.Element, name: str, rest: Mapping[str, bytes]) -> Sourc
         if re.search("[\x00-\x1f\ud800-\udfff\ufffe\uffff]", entry):
             raise BadFile(f"The score holds a file whose name is not text, {entry[:80]!r}.")
     inline = root.find("Score/Style")
+    outer = xml.parse(files.get(archive.STYLE, b"<museScore/>"), archive.STYLE).find("Style")
+    check_sizes(read_style(outer) | read_style(inline))
     if version >= 400 and archive.STYLE not in files:
         sheet = xml.new("museScore", version=root.get("version", ""))
         sheet.append(xml.new("Style") if inline is None else inline)
@@ -167,6 +169,11 @@ def _cleaned(name: str, data: bytes) -> bytes:
 
 
 def _musicxml(root: xml.Element) -> Source:
+    for size in root.iterfind("defaults/scaling/*"):
+        if xml.number(size.text, 1) <= 0:
+            raise BadFile(
+                f"Its staff has no size: <{size.tag!s}> is {size.text:.20}. Export it again."
+            )
     if root.tag == "score-timewise":
         _make_partwise(root)
     # A part may leave out its id, and then the embedded engine drops its music.

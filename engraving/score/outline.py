@@ -1,7 +1,7 @@
 """What layout needs to know of a document, small enough to keep when its XML tree is gone."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -12,6 +12,7 @@ from castoff.engraving.score.edits import Raw
 FRAME_TAGS = ("VBox", "TBox", "FBox", "HBox")
 FIRST_VERSION_WITH_LOCKS = 450
 OLD_STYLE_KEYS = {"Spatium": "spatium"}
+_SIZES = ("spatium", "pageWidth", "pageHeight", "pagePrintableWidth")
 _LANDMARKS = ("RehearsalMark", "Tempo", "KeySig")
 _PLAIN_BARLINES = (None, "normal", "dashed", "dotted", "tick", "short")
 CJK = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
@@ -113,6 +114,16 @@ def read_style(style: xml.Element | None) -> dict[str, Raw]:
         for entry in (() if style is None else style)
         if isinstance(entry.tag, str)
     }
+
+
+def check_sizes(style: Mapping[str, Raw]) -> None:
+    """Refuse a style whose staff or page has no size. Every length is measured by them."""
+    for key in _SIZES:
+        if xml.number(str(style.get(key, 1)), 1) <= 0:
+            raise BadFile(
+                f"Its {key} is {style[key]!s:.20}, so nothing can be drawn. Set a size in "
+                "MuseScore, under Format > Page settings, and save it again."
+            )
 
 
 def fraction(text: str | None) -> Fraction | None:

@@ -18,6 +18,16 @@ MIN_LINE_WIDTH = 20
 MIN_PAGE_HEIGHT = 12
 MAX_TEXT = 2000
 LARGEST = 10_000
+# For a key with no range of its own, by the first of these endings that its name has.
+_RANGES: dict[str | tuple[str, ...], tuple[float, float]] = {
+    "FontSize": (1, 200),
+    "Mag": (0.1, 10),
+    ("Width", "Thickness"): (0, LARGEST),
+    # A length is divided by these to count its dashes, and an engine draws however many result.
+    "DashMaxDistance": (0.5, LARGEST),
+    ("DashLineLen", "DashGapLen"): (0.01, LARGEST),
+    "": (-LARGEST, LARGEST),
+}
 # In inches. Lines that pass the edge by less are page sizes rounded differently.
 _ROUNDING = 0.005
 
@@ -62,13 +72,10 @@ def _is_number(value: object) -> TypeGuard[float]:
 
 
 def _range(key: Key) -> tuple[float, float]:
+    """Give the least and the greatest value that a numeric key may have."""
     if key.low is not None and key.high is not None:
         return key.low, key.high
-    if key.name.endswith("FontSize"):
-        return 1, 200
-    if key.name.endswith("Mag"):
-        return 0.1, 10
-    return (0 if key.name.endswith(("Width", "Thickness")) else -LARGEST), LARGEST
+    return next(bounds for ending, bounds in _RANGES.items() if key.name.endswith(ending))
 
 
 def to_raw(key: Key, value: object) -> Raw:

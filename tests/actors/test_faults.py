@@ -13,7 +13,7 @@ from castoff.actors.saveguard import SaveGuard
 from castoff.actors.score.actor import ScoreActor
 from tests.support import wire
 from tests.support.client import connect
-from tests.support.disks import contents
+from tests.support.disks import contents, full_disk
 from tests.support.killing import kill_repeatedly, stretches
 from tests.support.scores import score, tune
 from tests.support.soaking import Soak
@@ -96,3 +96,11 @@ async def test_a_short_soak_loses_no_edit_and_applies_none_twice(fake_agent):
     await day.run(60, parallel=6)
     await day.verify()
     assert day.counts["edits"]
+
+
+async def test_a_full_disk_under_the_engine_is_named_as_that(fake_agent, fake, folder):
+    handle = await fake_agent.open(TUNE)
+    fake.will("rubbish")
+    with full_disk():
+        error = await handle.refused("score_save", path=str(folder / "out.pdf"))
+    assert (error.code, "the disk is full" in error.message) == ("STORAGE_FAILED", True)

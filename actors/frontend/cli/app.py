@@ -3,8 +3,9 @@
 A command's module imports the engines and tools inside the command, so that `serve` starts fast.
 """
 
+import io
 import sys
-from typing import Annotated
+from typing import Annotated, cast
 
 import typer
 
@@ -44,6 +45,8 @@ def _castoff(
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        cast(io.TextIOWrapper, stream).reconfigure(encoding="utf-8", errors="replace")
     try:
         app(prog_name="castoff")
     except Refusal as refusal:

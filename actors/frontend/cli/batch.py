@@ -19,12 +19,13 @@ from castoff.actors.services import Services
 from castoff.actors.support.paths import user_path
 from castoff.actors.support.progress import no_progress
 from castoff.engraving import words
-from castoff.engraving.errors import InvalidArgument, NotAScore, NotFound, Refusal
+from castoff.engraving.errors import InvalidArgument, NotAScore, NotFound, Refusal, as_refusal
 from castoff.engraving.proof.checks import KINDS, proofread
 from castoff.engraving.proof.findings import SEVERITIES, Kind, surroundings
 from castoff.engraving.proof.views import Highlight, View
 from castoff.engraving.score.draft import MM_PER_INCH
 from castoff.engraving.style.profiles import ProfileName, choose_profile
+from castoff.kernel import sole_exception
 
 SUFFIXES = (".mscz", ".mscx", ".musicxml", ".xml", ".mxl")
 # These belong to an uncompressed score beside them, or are macOS's litter.
@@ -51,7 +52,7 @@ class Verdict:
 
     @property
     def name(self) -> str:
-        return os.fsencode(self.path).decode(errors="replace")
+        return words.printable(self.path)
 
     def count(self, severity: str) -> int:
         return sum(f.severity == severity for f in self.checked.findings) if self.checked else 0
@@ -147,8 +148,8 @@ async def check_all(session: Session, files: dict[str, bool], job: Job) -> list[
         for verdict in waiting:
             try:
                 await _check(session, verdict, job)
-            except Refusal as refusal:
-                verdict.refusal = refusal
+            except Exception as error:  # Even a bug spoils only the file that met it.
+                verdict.refusal = as_refusal(sole_exception(error))
             session.advance(f"Checked {verdict.name}")
 
     session.count_to(len(verdicts))

@@ -15,7 +15,7 @@ from castoff.engraving.placing.settle import settle_score
 from castoff.engraving.plan import Outcome, Plan, Proposal
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.version import Score
-from castoff.engraving.seeing import Seen, see
+from castoff.engraving.seeing import Seen, Unseen, see
 
 R = TypeVar("R")
 
@@ -69,9 +69,10 @@ class SystemSpan(Reply, frozen=True, kw_only=True):
 class Summary(ScoreReply, frozen=True, kw_only=True):
     version: int
     part: str | None
-    engine: EngineInfo
-    page_count: int
-    systems: list[SystemSpan]
+    # Null where no engine laid the version out.
+    engine: EngineInfo | None
+    page_count: int | None
+    systems: list[SystemSpan] | None
     spatium_mm: float
     warnings: list[str]
 
@@ -93,15 +94,15 @@ def part_name(draft: Draft) -> str | None:
     return draft.document.name[:MAX_NAME] if draft.document.is_part else None
 
 
-def summarise(seen: Seen, score_id: str, version: int, warnings: list[str]) -> Summary:
+def summarise(seen: Seen | Unseen, score_id: str, version: int, warnings: list[str]) -> Summary:
     """Build the summary that every edit replies with. `warnings` come before the engine's."""
     return Summary(
         score_id=score_id,
         version=version,
         part=part_name(seen.draft),
         engine=seen.engine,
-        page_count=seen.layout.page_count,
-        systems=system_spans(seen.layout),
+        page_count=seen.layout.page_count if seen.layout else None,
+        systems=system_spans(seen.layout) if seen.layout else None,
         spatium_mm=round(seen.draft.spatium, 4),
         warnings=list(dict.fromkeys([*warnings, *seen.warnings])),
     )

@@ -6,10 +6,10 @@ from typing import Annotated, Literal
 import trio
 from msgspec import Meta
 
-from castoff.actors.engraver.actor import GetInfo, GetPdf, GetWarnings
+from castoff.actors.engraver.actor import GetPdf, GetWarnings
 from castoff.actors.frontend.table import Call, Effect, tool
 from castoff.actors.frontend.tools.common import ScoreArguments
-from castoff.actors.frontend.tools.saving import Overwrite, Saved, casting_warnings
+from castoff.actors.frontend.tools.saving import Overwrite, Saved, casting_warnings, engine_if_any
 from castoff.actors.saveguard import Rules, Vet, Write
 from castoff.actors.score.actor import Look
 from castoff.actors.support import paths
@@ -62,12 +62,13 @@ async def parts_export(call: Call, args: ExportArguments) -> Saved:
     else:
         contents = [await compute(as_score, part) for part in targets.values()]
         warnings = casting_warnings(snapshot)
+    engine, missing = await engine_if_any(call)
     written = await services.guard.ask(Write(dict(zip(targets, contents, strict=True)), rules))
     return Saved(
         score_id=args.score_id,
         version=snapshot.version,
-        engine=await services.engraver.ask(GetInfo()),
+        engine=engine,
         paths=written.paths,
         backups=written.backups,
-        warnings=warnings,
+        warnings=warnings + missing,
     )

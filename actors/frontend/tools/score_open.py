@@ -1,5 +1,6 @@
 """The tool `score_open`."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -21,6 +22,7 @@ from castoff.actors.score.records import Manifest
 from castoff.actors.score.store import now
 from castoff.actors.support import paths
 from castoff.actors.support.threads import compute
+from castoff.engraving import words
 from castoff.engraving.errors import BadFile, TooLarge
 from castoff.engraving.score import intake
 from castoff.engraving.score.version import Score
@@ -38,12 +40,20 @@ class Opened(Summary, frozen=True, kw_only=True):
     measure_count: int
 
 
-def _read(path: Path) -> tuple[bytes, intake.Source]:
-    data = paths.read_file(path)
+def _read(path: Path) -> tuple[bytes, intake.Source, str | None]:
+    """Read a file: its bytes, the score in them, and the hash of any files that go with it."""
+    data, beside = paths.read_file(path), None
+
+    def read_beside() -> dict[str, bytes]:
+        nonlocal beside
+        beside = paths.fingerprint_all(files := paths.files_beside(path))
+        return files
+
     try:
-        return data, intake.recognise(data, lambda: paths.files_beside(path))
+        source = intake.recognise(data, read_beside)
     except (BadFile, TooLarge) as refusal:
         raise type(refusal)(f"{path}: {refusal}") from None
+    return data, source, beside
 
 
 @tool(
@@ -57,7 +67,7 @@ async def score_open(call: Call, args: OpenArguments) -> Opened:
     other tool needs, the title, instruments and parts, and the measures on each system and page.
     """
     path = paths.user_path(args.path)
-    original, source = await compute(_read, path)
+    original, source, beside = await compute(_read, path)
     await call.progress("Reading the score")
     base = await call.services.engraver.ask(Normalise(source))
     score = await compute(Score.of, base)
@@ -65,11 +75,13 @@ async def score_open(call: Call, args: OpenArguments) -> Opened:
     outline = score.full.outline
     manifest = Manifest(
         title=outline.title and outline.title[:MAX_NAME],
-        path=str(path),
+        path=words.printable(str(path)),
         opened=now(),
         original_sha256=paths.fingerprint(original),
         base_sha256=paths.fingerprint(base),
         converted_by=None if base is source.data else seen.engine,
+        beside_sha256=beside,
+        path_bytes=None if words.printable(str(path)) == str(path) else os.fsencode(path),
     )
     parts = await compute(part_names, score)
     score_id = await call.services.library.ask(Add(manifest, original, base, score))

@@ -1,14 +1,15 @@
 """The tool `score_save`."""
 
+import itertools
 from pathlib import Path
 from typing import Annotated
 
 from msgspec import Meta
 
-from castoff.actors.engraver.actor import GetInfo, GetLayout, GetPdf, GetSvg, GetWarnings
+from castoff.actors.engraver.actor import GetLayout, GetPdf, GetSvg, GetWarnings
 from castoff.actors.frontend.table import Call, Effect, tool
 from castoff.actors.frontend.tools.common import PartArguments, look, part_name
-from castoff.actors.frontend.tools.saving import Overwrite, Saved, casting_warnings
+from castoff.actors.frontend.tools.saving import Overwrite, Saved, casting_warnings, engine_if_any
 from castoff.actors.render import Draw
 from castoff.actors.saveguard import Rules, Vet, Write
 from castoff.actors.score.actor import WillOverwrite
@@ -36,6 +37,18 @@ def _left_out(score: Score) -> list[str]:
     return [
         f"The .mscz leaves out these parts, which are not linked to the score: "
         f"{words.listing(names, 60)}. Write them with parts_export."
+    ]
+
+
+def _stale_pages(target: Path, count: int) -> list[str]:
+    """Warn of the later pages of an earlier, longer save under the same name."""
+    names = (target.with_stem(f"{target.stem}-{page}") for page in itertools.count(count + 1))
+    stale = [path.name for path in itertools.takewhile(Path.exists, names)]
+    if not stale:
+        return []
+    return [
+        f"This version has {words.count(count, 'page')}. These files are left from an earlier "
+        f"save, and are no part of it: {words.listing(stale)}."
     ]
 
 
@@ -75,10 +88,11 @@ async def score_save(call: Call, args: SaveArguments) -> Saved:
             "An .mscz holds the score with its parts. Leave out part, or use parts_export."
         )
     rules = Rules(args.overwrite, snapshot.original, may_replace_original=True)
-    engine = await services.engraver.ask(GetInfo())
+    engine, missing = await engine_if_any(call)
     warnings = await services.engraver.ask(GetWarnings(draft)) if kind != ".mscz" else []
     if kind in (".png", ".svg"):
         files = await _pages(call, draft, target, args.dpi, rules)
+        warnings = warnings + await compute(_stale_pages, target, len(files))
     else:
         await services.guard.ask(Vet([target], rules))
         if kind == ".pdf":
@@ -96,5 +110,5 @@ async def score_save(call: Call, args: SaveArguments) -> Saved:
         engine=engine,
         paths=written.paths,
         backups=written.backups,
-        warnings=warnings,
+        warnings=warnings + missing,
     )

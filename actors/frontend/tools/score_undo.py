@@ -3,7 +3,7 @@
 from castoff.actors.frontend.table import Call, Effect, tool
 from castoff.actors.frontend.tools.common import Count, EditArguments, Summary, summarise
 from castoff.actors.score.actor import Move
-from castoff.engraving.seeing import see
+from castoff.engraving.seeing import see_if_possible
 
 
 class MoveArguments(EditArguments, frozen=True, kw_only=True):
@@ -12,7 +12,10 @@ class MoveArguments(EditArguments, frozen=True, kw_only=True):
 
 async def move_by(call: Call, args: MoveArguments, steps: int) -> Summary:
     move = Move(
-        steps, lambda to: see(to.score.draft(args.part)), args.expected_version, call.progress
+        steps,
+        lambda to: see_if_possible(to.score.draft(args.part)),
+        args.expected_version,
+        call.progress,
     )
     done = await call.services.ask_score(args.score_id, move)
     return summarise(done.result, args.score_id, done.after.version, done.after.warnings)

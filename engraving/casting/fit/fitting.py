@@ -11,7 +11,6 @@ from castoff.engraving.casting.fit.trials import MAX_LAYOUTS, RESERVE, TO_BALANC
 from castoff.engraving.layout import Layout
 from castoff.engraving.plan import InTime, LayOut, Outcome, Plan, Sub, ask
 from castoff.engraving.score.draft import Draft
-from castoff.engraving.score.edits import SetBreak, SetFrameBreak
 
 OUT_OF_TIME = "The search ran out of time and stopped early. "
 
@@ -41,15 +40,15 @@ def _steps(before: Draft, after: Draft, remedies: Remedies) -> list[str]:
 
 
 def _removed(before: Draft, after: Draft) -> list[BreakAt]:
-    """What reflowing took out and casting off did not put back."""
-    found = []
-    for edit in breaks.unbroken(before).edits.values():
-        if isinstance(edit, SetBreak):
-            gone = before.breaks(edit.measure) - after.breaks(edit.measure)
-            found += [BreakAt(edit.measure, kind) for kind in gone]
-        elif isinstance(edit, SetFrameBreak):
-            old, new = before.frames[edit.frame - 1], after.frames[edit.frame - 1]
-            found += [BreakAt(old.after, kind) for kind in old.breaks - new.breaks]
+    """List the breaks and locks that are gone, whether the file had them or castoff set them."""
+    bare = breaks.unbroken(before)
+    found = [
+        BreakAt(measure, kind)
+        for measure in range(1, before.measure_count + 1)
+        for kind in before.breaks(measure) - bare.breaks(measure) - after.breaks(measure)
+    ]
+    for old, new in zip(before.frames, after.frames, strict=True):
+        found += [BreakAt(old.after, kind) for kind in old.breaks - new.breaks]
     found += [BreakAt(last, "lock") for _, last in before.locks.items() - after.locks.items()]
     return sorted(found, key=lambda removed: (removed.measure, removed.kind))
 

@@ -55,3 +55,13 @@ def test_one_that_could_not_be_read_back_is_never_written():
 def test_an_edit_to_every_measure_of_a_long_score_takes_under_5_kb():
     assert len(records.encode(edited(SetStretch(m, 1.25) for m in range(1, 1001)))) < 5000
     assert records.encode(Moved(3)).endswith(b' {"type":"moved","version":3}\n')
+
+
+def test_an_edit_with_an_unknown_field_is_refused():
+    edit = b'{"edit":"stretch","measure":1,"value":2.0,"staff":3}'
+    body = b'{"type":"edited","version":1,"parent":0,"did":"","at":"","changes":[%s]}'
+    body %= b'{"document":"score","added":[%s]}' % edit
+    known = body.replace(b',"staff":3', b"")
+    assert records.decode(b"%08x %s" % (zlib.crc32(known), known)).version == 1
+    with pytest.raises(TooNew):
+        records.decode(b"%08x %s" % (zlib.crc32(body), body))

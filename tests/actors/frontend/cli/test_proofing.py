@@ -1,5 +1,6 @@
 import base64
 import json
+import os
 
 import pytest
 from lxml import html
@@ -69,3 +70,12 @@ def test_bad_arguments_are_named(env, fake, folder, arguments, cause):
     done = castoff(env | fake.env, folder, "check", *arguments)
     assert (done.returncode, cause in done.stderr) == (2, True), done.stderr
     assert (folder / "old.html").read_text() == "mine"
+
+
+def test_a_staff_of_no_size_and_a_name_in_an_old_encoding_spoil_no_folder(env, folder):
+    (folder / "flat.mscx").write_bytes(score([bar()], style={"spatium": 0}))
+    (folder / os.fsdecode(b"\xe9tude.mscx")).write_bytes(CLEAN)
+    done = castoff(env, folder, "check", ".", "--json")
+    flat, old = json.loads(done.stdout)["scores"]
+    assert (done.returncode, "spatium is 0" in flat["error"]["message"]) == (2, True)
+    assert (old["path"], old["error"], old["findings"]) == ("?tude.mscx", None, [])

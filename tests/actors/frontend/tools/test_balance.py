@@ -1,3 +1,4 @@
+from collections import Counter
 from statistics import pstdev
 
 import pytest
@@ -99,3 +100,13 @@ async def test_exact_counts_are_met_or_the_range_is_given(agent):
 async def test_a_tiny_score_is_left_on_one_system(agent, count):
     reply = await (await agent.open(score([bar(note(60, "whole"))] * count))).call("layout_balance")
     assert spans(reply) == [(1, count)]
+
+
+async def test_even_pages_with_less_room_hold_what_is_planned_for_them(agent):
+    style = {"pageTwosided": 1, "pageEvenTopMargin": 3.5, "pageEvenBottomMargin": 2.5}
+    piece = await agent.open(score(tune(150), style=style))
+    pages = piece.opened["pageCount"] + 1
+    reply = await piece.call("layout_balance", pages=pages)
+    per_page = Counter(system["page"] for system in reply["systems"])
+    assert (reply["pageCount"], reply["warnings"]) == (pages, [])
+    assert per_page[2] < min(per_page[1], per_page[3])

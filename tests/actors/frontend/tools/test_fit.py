@@ -99,3 +99,10 @@ async def test_limits_that_cross_are_refused(fake_agent):
     piece = await fake_agent.open(score(tune(4)))
     error = await piece.refused("layout_fit_pages", pages=1, min_spatium_mm=2, max_spatium_mm=1)
     assert "min_spatium_mm (2) is over max_spatium_mm (1)" in error.message
+
+
+async def test_breaks_that_were_set_through_castoff_are_listed_as_removed(fake_agent):
+    piece = await fake_agent.open(score(tune(8)))
+    await piece.call("layout_set_break", measures=[1, 2], kind="page")
+    reply = await piece.call("layout_fit_pages", pages=1)
+    assert reply["removedBreaks"] == [{"measure": m, "kind": "page"} for m in (1, 2)]

@@ -3,7 +3,7 @@ import pytest
 
 from castoff.actors.frontend.tools.style_apply import style_apply
 from castoff.engraving.style.presets import presets
-from tests.engraving.test_housestyle import mss
+from tests.engraving.style.test_sheets import mss
 from tests.support.scores import score, tune
 
 DUO = score(tune(12, break_every=4), tune(12))

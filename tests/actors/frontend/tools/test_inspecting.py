@@ -220,3 +220,17 @@ async def test_a_crop_is_small_and_marks_are_red(agent):
     assert crop[1:] == (True, 1)
     assert crop[0] < page[0] / 8
     assert (await look(measure_from=1, mark=True))[1:] == (False, 0)
+
+
+async def test_the_users_own_colours_are_not_read_as_ids(agent):
+    def blue(tag):
+        return f'<{tag} r="0" g="0" b="1" a="255"/>'
+
+    silence = f"<Rest>{blue('color')}<durationType>whole</durationType></Rest>"
+    music = [bar(note(inside=lyric("la")) * 4), bar(silence, breaks="line"), bar()]
+    plain = score(music).replace(blue("color").encode(), b"")
+    keys = blue("measureNumberColor") + blue("longInstrumentColor")
+    coloured = score(music).replace(b"<Style>", f"<Style>{keys}".encode())
+    seen = [await (await agent.open(each)).call("layout_inspect") for each in (plain, coloured)]
+    assert seen[1]["elements"] == seen[0]["elements"]
+    assert seen[1]["overlaps"] == []

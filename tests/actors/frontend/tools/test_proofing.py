@@ -153,3 +153,14 @@ async def test_stale_breaks_in_real_scores_are_found_and_repaired(studio_agent, 
     assert fixed["fixedCounts"]["stray_system"]
     assert fixed["remaining"] == []
     assert fixed["pageCount"] <= handle.opened["pageCount"]
+
+
+async def test_a_findings_fix_moves_only_its_mark_and_as_layout_fix_would(agent):
+    handle = await agent.open(score([marked(dynamic(at=(0, -0.5)))] * 2))
+    fix = (await handle.call("layout_check"))["findings"][0]["fix"]
+    await agent.call(fix["tool"], **fix["arguments"])
+    alone = (await handle.call("score_compare"))["offsets"]
+    await handle.call("score_undo")
+    await handle.call("layout_fix")
+    first, _ = (await handle.call("score_compare"))["offsets"]
+    assert alone == [first]

@@ -205,3 +205,23 @@ async def test_the_awkward_files_of_the_musicxml_suite(agent, shared):
     assert (await handle.call("score_render"))["images"]
     (broken,) = suite.glob("32ad-*")
     assert "not well-formed" in (await agent.refused("score_open", path=str(broken))).message
+
+
+async def test_pages_left_by_a_longer_save_are_named(fake_agent, folder):
+    piece = await fake_agent.open(score(tune(3)))
+    await piece.call("layout_set_break", measures=[1, 2], kind="page")
+    assert not (await piece.call("score_save", path=str(folder / "a.png"), dpi=30))["warnings"]
+    await piece.call("score_undo")
+    saved = await piece.call("score_save", path=str(folder / "a.png"), dpi=30, overwrite=True)
+    assert saved["warnings"][0].endswith("a-2.png, a-3.png.")
+
+
+@pytest.mark.parametrize("name", ["a.mss", "Excerpts/Flute/Flute.mscx"])
+async def test_a_change_to_a_file_beside_the_original_counts(fake_agent, folder, name):
+    (folder / "Excerpts/Flute").mkdir(parents=True)
+    (folder / "a.mss").write_bytes(b'<museScore version="4.70"><Style/></museScore>')
+    (folder / "Excerpts/Flute/Flute.mscx").write_bytes(score(tune(2)))
+    piece = await fake_agent.open(score(tune(2)), "a.mscx")
+    assert not (await piece.call("score_status"))["originalChanged"]
+    (folder / name).write_bytes((folder / name).read_bytes() + b"\n")
+    assert (await piece.call("score_status"))["originalChanged"]

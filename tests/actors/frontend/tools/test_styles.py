@@ -83,3 +83,8 @@ async def test_bad_values_are_refused_with_the_good_ones_beside_them(piece, valu
 async def test_a_key_without_effect_is_warned_of(piece, values, warning):
     warnings = (await piece.call("style_set", values=values))["warnings"]
     assert [warning in text for text in warnings] == ([True] if warning else [])
+
+
+@pytest.mark.parametrize("key", ["lyricsDashMaxDistance", "hairpinLineDashGapLen"])
+async def test_a_value_that_would_have_the_engine_draw_without_end_is_refused(piece, key):
+    assert (await piece.refused("style_set", values={key: 0.00001})).code == "INVALID_ARGUMENT"

@@ -38,8 +38,9 @@ def _weigh(sheet: Sheet) -> int:
 
 
 class Overlap(Actor):
-    """A sheet is kept under its SVG's hash, so the pages that an edit leaves alone are not read
-    again.
+    """The actor that reads drawn pages.
+
+    A sheet is kept under its SVG's hash, so the pages that an edit leaves alone are not read again.
     """
 
     def __init__(self, engraver: Address) -> None:

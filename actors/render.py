@@ -16,20 +16,27 @@ from castoff.engraving.proof.views import Highlight, View
 from castoff.engraving.score.draft import MM_PER_INCH, Draft
 from castoff.kernel import Actor, Address, Ask
 
+# What clients take: pixels a side, and base64 in one reply.
 MAX_SIDE = 1568
 MAX_BASE64_BYTES = 900_000
 CACHED_PNG_BYTES = 32 * MEGABYTE
 MARK_COLOUR = (220, 0, 0)
 # A pixel counts as changed past this, which is more than anti-aliasing alone moves it.
 CHANGE_THRESHOLD = 48
+# A PNG shrinks about as its dpi does to the power of 1.4, so this guesses the dpi that will fit.
+_SHRINKING = 0.7
 
 
 class Pictures(msgspec.Struct, frozen=True):
+    """PNG images, and the dpi that they were drawn at."""
+
     images: list[bytes]
     dpi: int
 
 
 class Draw(Ask[Pictures], frozen=True):
+    """Asks for a PNG of each view."""
+
     draft: Draft
     views: Sequence[View]
     dpi: int
@@ -38,7 +45,7 @@ class Draw(Ask[Pictures], frozen=True):
 
 
 class Differ(Ask[float], frozen=True):
-    """The share of a page's pixels that differ between two drafts."""
+    """Asks for the share of a page's pixels that differ between two drafts."""
 
     before: Draft
     after: Draft
@@ -47,6 +54,8 @@ class Differ(Ask[float], frozen=True):
 
 
 class Render(Actor):
+    """The actor that turns PDFs into pixels."""
+
     def __init__(self, engraver: Address) -> None:
         self._engraver = engraver
         self._images = Cache[bytes](CACHED_PNG_BYTES, len)
@@ -62,6 +71,7 @@ class Render(Actor):
         raise TypeError(message)
 
     async def _draw(self, draw: Draw) -> Pictures:
+        """Draw the views, at a lower dpi if they would not fit in a reply."""
         dpi = draw.dpi
         if draw.for_reply:
             longest = max(_longest_side(draw.draft, view) for view in draw.views)
@@ -71,9 +81,10 @@ class Render(Actor):
             share = sum(len(image) + 2 for image in images) * 4 / 3 / MAX_BASE64_BYTES
             if share <= 1 or not draw.for_reply or dpi == 1:
                 return Pictures(images, dpi)
-            dpi = max(min(int(dpi / share**0.7), dpi - 1), 1)
+            dpi = max(min(int(dpi / share**_SHRINKING), dpi - 1), 1)
 
     async def _png(self, draw: Draw, view: View, dpi: int) -> bytes:
+        """Draw one view, unless that has been done."""
         # Crops and marks are placed by exact geometry, and a saved file must be exact too.
         fresh = bool(view.area or view.marks or not draw.for_reply)
 
@@ -89,7 +100,7 @@ class Render(Actor):
 
 
 def _longest_side(draft: Draft, view: View) -> float:
-    """In inches."""
+    """Measure a view's longer side, in inches."""
     if view.area is None:
         return max(draft.number("pageWidth"), draft.number("pageHeight"))
     spaces = max(view.area.right - view.area.left, view.area.bottom - view.area.top)
@@ -97,6 +108,7 @@ def _longest_side(draft: Draft, view: View) -> float:
 
 
 def _paint(document: bytes, view: View, dpi: int, inches_per_space: float) -> bytes:
+    """Draw one view of a PDF as a PNG."""
     region, left, top = None, 0.0, 0.0
     if area := view.area:
         left, top = max(area.left, 0), max(area.top, 0)
@@ -117,6 +129,7 @@ def _paint(document: bytes, view: View, dpi: int, inches_per_space: float) -> by
 def _outline(
     image: Image.Image, marks: Sequence[Highlight], left: float, top: float, pixels_per_space: float
 ) -> None:
+    """Draw a labelled box around each highlight."""
     pen = ImageDraw.Draw(image)
     font = ImageFont.load_default(11)
     for mark in marks:

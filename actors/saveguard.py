@@ -36,6 +36,7 @@ class Original(msgspec.Struct, frozen=True):
         return _same(target, Path(self.path))
 
     def changed(self) -> bool:
+        """Whether the file, or one that goes with it, is no longer as castoff knew it."""
         path = Path(self.path)
         if fingerprint_of(path) not in self.fingerprints:
             return True
@@ -43,6 +44,8 @@ class Original(msgspec.Struct, frozen=True):
 
 
 class Rules(msgspec.Struct, frozen=True):
+    """What a save may replace or make."""
+
     overwrite: bool = False
     original: Original | None = None
     may_replace_original: bool = False
@@ -50,6 +53,8 @@ class Rules(msgspec.Struct, frozen=True):
 
 
 class Written(msgspec.Struct, frozen=True):
+    """The files that were saved, and the backups of those that they replaced."""
+
     paths: list[str]
     backups: list[str]
 
@@ -62,11 +67,15 @@ class Vet(Ask[None], frozen=True):
 
 
 class Write(Ask[Written], frozen=True):
+    """Asks for these files to be written, all or none."""
+
     files: Mapping[Path, bytes]
     rules: Rules
 
 
 class SaveGuard(Actor):
+    """The actor through which every file reaches the user's folders."""
+
     def __init__(self, settings: Settings) -> None:
         self._protected = {
             settings.work: "castoff's work folder",
@@ -102,6 +111,7 @@ class SaveGuard(Actor):
             raise SaveRefused(f"There is no folder {target.parent}. Save into one that exists.")
 
     def _write(self, files: Mapping[Path, bytes], rules: Rules) -> Written:
+        """Stage every file and then publish them, undoing it all on any failure."""
         self._vet(files, rules)
         folders = {target.parent for target in files}
         for folder in folders:
@@ -174,7 +184,7 @@ def _quietly(action: Callable[..., object], *paths: Path) -> None:
 
 
 def _same(a: Path, b: Path) -> bool:
-    """By device and inode, so that neither links nor letter case can hide it."""
+    """Whether two paths are one file. Neither links nor letter case can hide that."""
     try:
         return a.samefile(b)
     except OSError:
@@ -182,6 +192,7 @@ def _same(a: Path, b: Path) -> bool:
 
 
 def _vet_replacing(target: Path, rules: Rules) -> None:
+    """Refuse to replace a file unless the rules allow it."""
     if not target.is_file():
         raise SaveRefused(f"{target} is a folder or a device. Send the path of a file.")
     if rules.original and rules.original.is_at(target):
@@ -201,7 +212,7 @@ def _vet_replacing(target: Path, rules: Rules) -> None:
 
 
 def _publish_new(temporary: Path, target: Path) -> None:
-    """A link, unlike a rename, cannot replace a file that has just appeared."""
+    """Give a staged file its name. A link, unlike a rename, cannot replace another."""
     try:
         os.link(temporary, target)
     except OSError:
@@ -214,6 +225,7 @@ def _publish_new(temporary: Path, target: Path) -> None:
 
 
 def _back_up(target: Path) -> Path:
+    """Copy a file to a dated name beside it."""
     stamp = f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}"
     backup = target.with_name(f"{target.name}.bak-{stamp}")
     temporary = _temporary_beside(target)

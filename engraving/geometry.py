@@ -6,6 +6,8 @@ from castoff.engraving.score.draft import Draft
 
 
 class Rect(NamedTuple):
+    """A rectangle in sp, with y downward. `x` and `y` are its middle."""
+
     left: float
     top: float
     right: float
@@ -28,6 +30,7 @@ class Rect(NamedTuple):
         return self.bottom - self.top
 
     def meets(self, other: "Rect") -> bool:
+        """Whether the two overlap."""
         across = self.left < other.right and other.left < self.right
         return across and self.top < other.bottom and other.top < self.bottom
 
@@ -39,12 +42,13 @@ class Rect(NamedTuple):
 
 
 def around(rects: "list[Rect]") -> Rect:
+    """Find the least rectangle that holds all these."""
     lefts, tops, rights, bottoms = zip(*rects, strict=True)
     return Rect(min(lefts), min(tops), max(rights), max(bottoms))
 
 
 def way_in(rect: Rect, bounds: Rect) -> tuple[float, float]:
-    """The move that brings `rect` inside."""
+    """Find the move that brings `rect` inside `bounds`."""
     dx = max(bounds.left - rect.left, 0) or min(bounds.right - rect.right, 0)
     return dx, max(bounds.top - rect.top, 0) or min(bounds.bottom - rect.bottom, 0)
 

@@ -13,8 +13,13 @@ from castoff.engraving.geometry import page_geometry
 from castoff.engraving.score import xml
 from castoff.engraving.score.draft import MM_PER_INCH, Draft
 
+# In sp: how far the rounding of an engine's positions can put a system past the paper's edge.
+EDGE_ROUNDING = 0.1
+
 
 class EngineInfo(msgspec.Struct, frozen=True):
+    """Which engine laid something out."""
+
     name: Literal["studio", "embedded"]
     version: str
 
@@ -39,6 +44,8 @@ class Placed(NamedTuple):
 
 @dataclass(frozen=True)
 class Measured:
+    """An engine's raw answer about a draft: its pages, and a box for each measure."""
+
     page_count: int
     placed: list[Placed]
     # False for a score that was edited while loaded, whose positions can drift.
@@ -57,6 +64,8 @@ class Box:
 
 @dataclass(frozen=True, slots=True)
 class System:
+    """One line of music across all its staves."""
+
     page: int
     y: float  # of the top staff's top line
     h: float
@@ -85,6 +94,8 @@ class System:
 
 @dataclass(frozen=True)
 class Layout:
+    """A draft's systems and pages, as an engine confirmed them."""
+
     page_count: int
     systems: tuple[System, ...]
     width: float
@@ -112,6 +123,7 @@ class Layout:
         return [system for system in self.systems if system.page == page]
 
     def check_page(self, page: int) -> int:
+        """Return the page's number, or refuse it if there is no such page."""
         if not 1 <= page <= self.page_count:
             raise InvalidArgument(f"There is no page {page}. Send 1 to {self.page_count}.")
         return page
@@ -119,11 +131,16 @@ class Layout:
     @property
     def pages_off_paper(self) -> list[int]:
         return sorted(
-            {s.page for s in self.systems if s.bottom > self.height or s.right > self.width + 0.1}
+            {
+                s.page
+                for s in self.systems
+                if s.bottom > self.height or s.right > self.width + EDGE_ROUNDING
+            }
         )
 
 
 def read_mpos(data: bytes, units_per_inch: float) -> list[Placed]:
+    """Read MuseScore's list of measure positions."""
     return [
         Placed(
             int(box.attrib["page"]) + 1,
@@ -134,7 +151,7 @@ def read_mpos(data: bytes, units_per_inch: float) -> list[Placed]:
 
 
 def spans(measure_count: int, rests: Mapping[int, int]) -> list[tuple[int, int]]:
-    """The first and last measure of each box."""
+    """List the first and last measure of each box, given the multimeasure rests."""
     found, first = [], 1
     while first <= measure_count:
         last = min(max(rests.get(first, first), first), measure_count)
@@ -144,6 +161,7 @@ def spans(measure_count: int, rests: Mapping[int, int]) -> list[tuple[int, int]]
 
 
 def arrange(draft: Draft, measured: Measured, boxes: Sequence[tuple[int, int]]) -> Layout:
+    """Group an engine's boxes into systems, in sp. `boxes` says which measures each holds."""
     if len(boxes) != len(measured.placed):
         raise EngineFailed(
             f"The engine placed {len(measured.placed)} measures where the score has {len(boxes)}."

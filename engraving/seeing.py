@@ -20,6 +20,7 @@ class Seen:
 
 
 def see(draft: Draft) -> Plan[Seen]:
+    """Lay a draft out, and gather what a reply must warn of."""
     layout = yield from ask(LayOut(draft, fresh=False))
     warnings = yield from ask(EngineWarnings(draft))
     if pages := layout.pages_off_paper:

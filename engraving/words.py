@@ -4,16 +4,19 @@ from collections.abc import Iterable
 
 
 def count(number: int, noun: str) -> str:
+    """Give a number with its noun: "1 page", "2 pages"."""
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def listing(items: Iterable[object], most: int = 12) -> str:
+    """Join items with commas, counting those after the first `most`."""
     texts = [str(item) for item in items]
     rest = f" and {len(texts) - most} more" if len(texts) > most else ""
     return ", ".join(texts[:most]) + rest
 
 
 def span(first: int, last: int) -> str:
+    """Write a range as "3-7", or "3" if it has one number."""
     return str(first) if first == last else f"{first}-{last}"
 
 

@@ -32,15 +32,18 @@ class Envelope(Generic[R]):
         self._answered = trio.Event()
 
     def reply(self, value: R) -> None:
+        """Hand the caller its reply."""
         self._reply = value
         self._answered.set()
 
     def fail(self, error: BaseException) -> None:
+        """Hand the caller an error, unless it has been answered."""
         if not self._answered.is_set():
             self._error = error
             self._answered.set()
 
     async def answer(self) -> R:
+        """Wait for the reply, or raise the error."""
         await self._answered.wait()
         if self._error is None:
             return self._reply
@@ -68,6 +71,7 @@ class Address:
         return self._closed is not None
 
     async def ask(self, message: Ask[R]) -> R:
+        """Send a message and wait for its reply. Leaving early cancels the handler."""
         if current_rank.get() <= self.rank:
             raise RankViolation(f"rank {current_rank.get()} asked {self.name}, rank {self.rank}")
         envelope = Envelope(message)

@@ -19,6 +19,8 @@ RESTART_WINDOW_SECONDS = 60.0
 
 
 class Actor(ABC):
+    """Something that owns state, and is reached only through messages."""
+
     @abstractmethod
     async def handle(self, message: Ask[Any]) -> object:
         """Return the reply that the message's type names."""
@@ -40,6 +42,8 @@ def sole_exception(error: BaseException) -> BaseException:
 
 
 class _Child:
+    """One supervised actor, through all its lives."""
+
     def __init__(self, address: Address, build: Callable[[], Actor], workers: int) -> None:
         self.address = address
         self.scope = trio.CancelScope(shield=True)  # Only `stop` ends it, so order is kept.
@@ -48,6 +52,7 @@ class _Child:
         self._workers = workers
 
     async def run(self) -> None:
+        """Keep the actor alive until it is stopped, or has died too often."""
         current_rank.set(self.address.rank)
         deaths: deque[float] = deque(maxlen=MAX_RESTARTS + 1)
         try:
@@ -78,6 +83,7 @@ class _Child:
                 await self._answer(actor, await self.address.take())
 
     async def _answer(self, actor: Actor, envelope: Envelope[Any]) -> None:
+        """Handle one message, and answer it whatever happens."""
         try:
             with envelope.scope:
                 await trio.lowlevel.checkpoint_if_cancelled()
@@ -89,6 +95,8 @@ class _Child:
 
 
 class Supervisor:
+    """Starts actors and stops them."""
+
     def __init__(self, nursery: trio.Nursery) -> None:
         self._nursery = nursery
         self._children: dict[Address, _Child] = {}
@@ -109,6 +117,7 @@ class Supervisor:
         return child.address
 
     async def stop(self, address: Address) -> None:
+        """Stop an actor and wait until it has ended. Its waiting messages fail."""
         child = self._children.get(address)
         if child is None:
             return
@@ -124,6 +133,7 @@ class Supervisor:
             await child.ended.wait()
 
     async def stop_all(self) -> None:
+        """Stop every actor, the last started first."""
         while self._children:
             await self.stop(next(reversed(self._children)))
 

@@ -35,6 +35,8 @@ class Normalise(Ask[bytes], frozen=True):
 
 
 class GetLayout(Ask[Layout], frozen=True):
+    """Asks where the engine puts a draft's measures."""
+
     draft: Draft
     fresh: bool = True
     # Measure the coloured copy, which is laid out alike.
@@ -42,12 +44,14 @@ class GetLayout(Ask[Layout], frozen=True):
 
 
 class GetPdf(Ask[bytes], frozen=True):
+    """Asks for a draft as a PDF."""
+
     draft: Draft
     fresh: bool = True
 
 
 class GetSvg(Ask[dict[int, bytes]], frozen=True):
-    """At least these pages. They are large, and not cached."""
+    """Asks for at least these pages as SVG. They are large, and not cached."""
 
     draft: Draft
     pages: Collection[int]
@@ -62,7 +66,7 @@ class CountLayouts(Ask[int], frozen=True):
 
 
 class Engraver(Actor):
-    """One engine serves for its whole life, so its caches need not name the engine."""
+    """The actor that owns the engine. One serves for its whole life, so no cache names it."""
 
     def __init__(self, settings: Settings, pool: Address) -> None:
         self._settings = settings
@@ -101,6 +105,8 @@ class Engraver(Actor):
         raise TypeError(message)
 
     async def _layout(self, engine: Engine, draft: Draft, fresh: bool, coloured: bool) -> Layout:
+        """Lay a draft out, unless that has been done."""
+
         async def make() -> Layout:
             await compute(lambda: draft.document.style)  # The first use parses the document.
             self._layout_count += 1
@@ -118,7 +124,7 @@ class Engraver(Actor):
     async def _spans(
         self, engine: Engine, draft: Draft, measured: Measured
     ) -> list[tuple[int, int]]:
-        """Which measures each box holds. Only the engine knows which rests it joins."""
+        """Work out which measures each box holds. Only the engine knows which rests it joins."""
         count = draft.measure_count
         if len(measured.placed) == count or not draft.number("createMultiMeasureRests"):
             return spans(count, {})

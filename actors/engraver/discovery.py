@@ -32,7 +32,7 @@ def _newest_first(folder: Path, pattern: str) -> list[Path]:
 
 
 def candidates(settings: Settings, platform: str = sys.platform) -> list[Path]:
-    """The usual places that hold something, likeliest first."""
+    """List the executables in the usual places, likeliest first."""
     env, home = settings.environ, settings.home
     if platform == "darwin":
         folders = [Path("/Applications"), home / "Applications"]
@@ -51,6 +51,7 @@ def candidates(settings: Settings, platform: str = sys.platform) -> list[Path]:
 
 
 def _named(settings: Settings, name: str) -> Path:
+    """Find the executable that MSCORE_BIN names, or refuse it."""
     path = Path(os.path.expanduser(name))
     if path.suffix == ".app":
         path /= _MAC_BINARY
@@ -73,6 +74,7 @@ def _read_version(home: Home) -> str:
 
 
 async def _studio_at(path: Path, settings: Settings, pool: Address) -> Studio:
+    """Ask an executable for its version, and refuse what is not MuseScore Studio."""
     program = Program(str(path), [str(path), "--version"])
     try:
         version = await pool.ask(Run(program, settings.timeout("info"), _read_version))
@@ -86,6 +88,7 @@ async def _studio_at(path: Path, settings: Settings, pool: Address) -> Studio:
 
 
 async def find_studio(settings: Settings, pool: Address) -> Studio | None:
+    """Find the Studio that the settings name, or else the likeliest that works."""
     if settings.mscore_bin:
         return await _studio_at(_named(settings, settings.mscore_bin), settings, pool)
     for path in candidates(settings):
@@ -97,6 +100,7 @@ async def find_studio(settings: Settings, pool: Address) -> Studio | None:
 
 
 async def choose_engine(settings: Settings, pool: Address) -> Engine:
+    """Choose Studio if there is one and the settings allow it, and else the embedded engine."""
     if settings.engine != "embedded" and (studio := await find_studio(settings, pool)):
         return studio
     if settings.engine == "studio":

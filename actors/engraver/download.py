@@ -46,6 +46,7 @@ def folder(settings: Settings) -> Path:
 
 
 def is_fetched(settings: Settings) -> bool:
+    """Whether the engine's files are all there and whole."""
     try:
         return all((folder(settings) / name).stat().st_size == size for name, size in FILES.items())
     except OSError:
@@ -53,6 +54,8 @@ def is_fetched(settings: Settings) -> bool:
 
 
 async def fetch(settings: Settings, pool: Address) -> None:
+    """Download the engine into the cache, or say why that cannot be done."""
+
     def prepare(home: Home) -> None:
         lock = {
             "version": "4",

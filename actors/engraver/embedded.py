@@ -40,6 +40,7 @@ class _Worker:
         self.loaded: str | None = None
 
     async def call(self, command: str, **arguments: object) -> Any:
+        """Send one command, and return its result."""
         line = bytearray()
         try:
             await self._stdio.send_all(
@@ -60,16 +61,18 @@ class _Worker:
         raise BadOutput(reply["error"][:300])
 
     async def add_font(self, font: Path) -> None:
-        """Only before its first load: a character that was once missing stays so."""
+        """Give it a font. This must precede its first load: a missing character stays so."""
         await trio.to_thread.run_sync(shutil.copyfile, font, self.cwd / "font")
         await self.call("font", file="font")
 
     async def load(self, source: Source, key: str | None) -> None:
+        """Load a score, and remember it under `key`."""
         await trio.Path(self.cwd / "in").write_bytes(source.data)
         await self.call("load", format=source.format, file="in")
         self.loaded = key
 
     async def write(self, kind: str, name: str = "out", **arguments: object) -> Path:
+        """Export the loaded score, and return the file."""
         await self.call(kind, file=f"{name}.{kind}", **arguments)
         return self.cwd / f"{name}.{kind}"
 
@@ -79,6 +82,8 @@ def _prepare(home: Home) -> None:
 
 
 class Embedded:
+    """The `Engine` that is used where MuseScore Studio is not installed."""
+
     info = EngineInfo("embedded", "4.0")
 
     def __init__(self, settings: Settings, pool: Address) -> None:
@@ -93,6 +98,7 @@ class Embedded:
         job: Callable[[_Worker], Awaitable[R]],
         font: Path | None = None,
     ) -> R:
+        """Run a job on a worker, and once more on a new one if a used one fails."""
         async with self._fetching:
             if not download.is_fetched(self._settings):
                 await download.fetch(self._settings, self._pool)
@@ -134,6 +140,7 @@ class Embedded:
     async def _with_loaded(
         self, kind: str, draft: Draft, job: Callable[[_Worker], Awaitable[R]]
     ) -> R:
+        """Run a job on a worker that has this draft's translated copy loaded."""
         font = await self._cjk_font(draft)
 
         async def load_first(worker: _Worker) -> R:

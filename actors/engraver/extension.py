@@ -28,7 +28,7 @@ REPLY_BYTES = 8192
 
 
 def install(home: Home, apps: Iterable[str], first_score: bytes) -> None:
-    """Under each name that this build's data folder might have."""
+    """Put the extension into a home, under each name that this build's data folder might have."""
     folder = home.path / "extension"
     folder.mkdir()
     if sys.platform != "win32":
@@ -49,7 +49,7 @@ def install(home: Home, apps: Iterable[str], first_score: bytes) -> None:
 
 
 async def _ring(fifo: Path) -> None:
-    """Returns once the extension, which waits at the other end, has been let through."""
+    """Open a FIFO, which lets through the extension that waits at its other end."""
     started = trio.current_time()
     while True:
         try:
@@ -62,6 +62,8 @@ async def _ring(fifo: Path) -> None:
 
 
 class Conversation:
+    """One resident, and what it has loaded."""
+
     def __init__(self, resident: Resident) -> None:
         self._resident = resident
         self._home = resident.child.home
@@ -74,6 +76,7 @@ class Conversation:
 
     @classmethod
     async def of(cls, resident: Resident) -> "Conversation":
+        """Get a resident's conversation, waiting for its first load if it is new."""
         if not isinstance(resident.state, Conversation):
             resident.state = session = cls(resident)
             await session._loaded()
@@ -87,6 +90,7 @@ class Conversation:
         await _ring(self._folder / "bell.js")
 
     async def _receive(self) -> dict[str, Any]:
+        """Wait for the extension's reply, and read it from the log."""
         await _ring(self._folder / "done.js")
         log = self._home.logs()[0]
         with log.open("r+b") as file:

@@ -17,6 +17,7 @@ _NO_GLYPH = "\U0010fffd"
 
 
 def font_folders(settings: Settings) -> tuple[Path, ...]:
+    """List the folders in which this system keeps fonts."""
     env = settings.environ
     if sys.platform == "win32":
         shared = [
@@ -50,6 +51,7 @@ def _files(folders: tuple[Path, ...]) -> list[Path]:
 
 @cache
 def families(folders: tuple[Path, ...]) -> frozenset[str]:
+    """Find the names of all the font families in these folders."""
     found = set()
     for file in _files(folders):
         for index in range(64 if file.suffix.lower().endswith("c") else 1):
@@ -61,13 +63,14 @@ def families(folders: tuple[Path, ...]) -> frozenset[str]:
 
 @cache
 def family_of(file: Path) -> str | None:
+    """Read a font file's family."""
     font = _load(file)
     return font.getname()[0] if font else None
 
 
 @lru_cache(256)
 def font_for(text: str, folders: tuple[Path, ...]) -> Path | None:
-    """A font that has every character of `text`, upright and of normal weight if there is one."""
+    """Find a font that has every character of `text`, a regular one if possible."""
     able = []
     for file in _files(folders):
         if (font := _load(file)) is not None:

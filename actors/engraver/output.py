@@ -18,7 +18,7 @@ def _read(path: Path) -> bytes:
 
 
 def score(path: Path) -> bytes:
-    """An .mscz, with the ill-formed XML that MuseScore can write made whole."""
+    """Read an .mscz, and mend the ill-formed XML that MuseScore can write."""
     data = _read(path)
     try:
         files = archive.unzip(data)
@@ -35,6 +35,7 @@ def score(path: Path) -> bytes:
 
 
 def positions(path: Path, units_per_inch: float) -> list[Placed]:
+    """Read an .mpos."""
     try:
         placed = read_mpos(_read(path), units_per_inch)
     except (Refusal, KeyError, ValueError):
@@ -45,7 +46,7 @@ def positions(path: Path, units_per_inch: float) -> list[Placed]:
 
 
 def document(path: Path) -> tuple[bytes, int]:
-    """A PDF and its page count."""
+    """Read a PDF, and count its pages."""
     data = _read(path)
     count = pdf.page_count(data) if b"%%EOF" in data[-64:] else 0
     if not count:
@@ -54,7 +55,7 @@ def document(path: Path) -> tuple[bytes, int]:
 
 
 def drawings(files: dict[int, Path], wanted: Collection[int]) -> dict[int, bytes]:
-    """The pages that are whole, which must include those wanted."""
+    """Read the SVG pages that are whole, which must include those wanted."""
     pages = {page: _read(path) for page, path in files.items()}
     whole = {page: data for page, data in pages.items() if b"</svg>" in data[-32:]}
     if missing := set(wanted) - set(whole):

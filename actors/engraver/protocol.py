@@ -9,22 +9,25 @@ from castoff.engraving.score.intake import Source
 
 
 class Engine(Protocol):
+    """MuseScore Studio or the embedded engine."""
+
     @property
     def info(self) -> EngineInfo: ...
 
     async def normalise(self, source: Source) -> bytes:
-        """An .mscz of file version 4.00 or later, with well-formed XML."""
+        """Convert a source to an .mscz of file version 4.00 or later, with well-formed XML."""
 
     async def measure(self, draft: Draft, *, fresh: bool) -> Measured:
-        """With `fresh`, from a new load of the draft, never from edits to a loaded score."""
+        """Lay a draft out. With `fresh`, from a new load, never from edits to a loaded score."""
 
     async def rewrite(self, draft: Draft) -> bytes:
-        """The .mscz as the engine would save it. To be read for facts, never kept."""
+        """Save a draft as the engine would. The result is read for facts, and never kept."""
 
-    async def pdf(self, draft: Draft, *, fresh: bool) -> bytes: ...
+    async def pdf(self, draft: Draft, *, fresh: bool) -> bytes:
+        """Draw a draft as a PDF."""
 
     async def svg(self, draft: Draft, pages: Collection[int]) -> dict[int, bytes]:
-        """At least these pages, from a fresh load."""
+        """Draw at least these pages as SVG, from a fresh load."""
 
     async def warnings(self, draft: Draft) -> list[str]:
-        """What it cannot draw of this draft."""
+        """Say what it cannot draw of this draft."""

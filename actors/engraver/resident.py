@@ -29,6 +29,7 @@ log = logging.getLogger(__name__)
 
 R = TypeVar("R")
 
+# A build whose extension raises a dialog never answers, and is given up after this.
 PROBE_SECONDS = 15
 FAILURES_IN_A_ROW = 3
 
@@ -41,7 +42,10 @@ def _probe_score() -> Draft:
 
 
 async def _try_everything(session: Conversation) -> None:
-    """Each call that is relied on, checked by what it does. Another build may raise a dialog."""
+    """Make each call that is relied on, and check what it does.
+
+    Another build may lack one, or raise a dialog.
+    """
     plain = _probe_score()
     edited = plain.edited([SetBreak(2, frozenset({"page"})), SetStretch(1, 3)])
     for draft, pages in ((plain, [1, 1, 1]), (edited, [1, 1, 2]), (plain, [1, 1, 1])):
@@ -56,11 +60,13 @@ async def _try_everything(session: Conversation) -> None:
 
 
 def svg_files(folder: Path) -> dict[int, Path]:
-    """By page. The only page of a score may go unnumbered."""
+    """Find an export's SVG files by page. The only page of a score may go unnumbered."""
     return {int(file.stem.partition("-")[2] or 1): file for file in folder.glob("out*.svg")}
 
 
 class ResidentStudio:
+    """Runs jobs on residents, for as long as they prove to work."""
+
     def __init__(
         self, argv: Sequence[str], env: Mapping[str, str], settings: Settings, pool: Address
     ) -> None:
@@ -83,7 +89,7 @@ class ResidentStudio:
             self._problem = "Windows has neither a private home for the extension nor FIFOs"
 
     async def problem(self) -> str | None:
-        """Why residents are not used, if they are not. The first call finds out."""
+        """Say why residents are not used, if they are not. The first call finds out."""
         async with self._probing:
             if not self._probed and self._problem is None:
                 known = len(self._apps)
@@ -94,6 +100,8 @@ class ResidentStudio:
         return self._problem
 
     async def _probe(self) -> str | None:
+        """Try a resident out, and return what was wrong with it."""
+
         async def talk(resident: Resident) -> None:
             try:
                 await _try_everything(await Conversation.of(resident))
@@ -112,7 +120,7 @@ class ResidentStudio:
         return None
 
     async def warm_up(self) -> None:
-        """Has one ready, while a cold process converts the score that it will be given."""
+        """Start a resident now, so that it is up when the conversion ends."""
         with suppress(Refusal):
             if await self.problem() is None:
                 seconds = PROBE_SECONDS * self._settings.timeout_factor
@@ -121,7 +129,7 @@ class ResidentStudio:
     async def attempt(
         self, draft: Draft, job: Callable[[Conversation], Awaitable[R]], *, keep: bool = False
     ) -> R | None:
-        """None if the job must go to a cold process, which will name any real fault.
+        """Run a job on a resident. None sends it to a cold process, which names any real fault.
 
         A retouched copy is as a rule wanted only once. `keep` says that it will be wanted again.
         """
@@ -144,7 +152,8 @@ class ResidentStudio:
         return result
 
     def cold_succeeded(self) -> None:
-        """After `attempt` gave None. If only residents fail, and keep failing, stop using them."""
-        self._failures += self._problem is None
+        """Note that a cold process did what a resident could not. If that recurs, use none."""
+        if self._problem is None:
+            self._failures += 1
         if self._failures >= FAILURES_IN_A_ROW:
             self._problem = self._problem or "they failed several times where cold processes worked"

@@ -35,6 +35,8 @@ LONG_SCORE = 1000
 
 
 class Studio:
+    """The `Engine` that is the user's own MuseScore."""
+
     def __init__(self, path: Path, version: str, settings: Settings, pool: Address) -> None:
         self.path = path
         self.info = EngineInfo("studio", version)
@@ -49,7 +51,7 @@ class Studio:
         files: Mapping[str, bytes],
         collect: Callable[[Path], R],
     ) -> R:
-        """File names are relative and fixed, so MuseScore never sees the user's."""
+        """Run a cold process on these files. Their names are fixed, so it never sees the user's."""
 
         def prepare(home: Home) -> None:
             for name, content in files.items():
@@ -73,6 +75,7 @@ class Studio:
         *,
         keep: bool = False,
     ) -> R:
+        """Do a job on a resident, or else on a cold process."""
         result = await self.resident.attempt(draft, warm, keep=keep)
         if result is None:
             result = await cold()
@@ -88,6 +91,7 @@ class Studio:
             raise sole_exception(group) from None
 
     async def _convert(self, source: Source) -> bytes:
+        """Convert a source to an .mscz of this MuseScore's version."""
         # Always cold: an extension's export leaves out the audio and view settings.
         name = f"source.{source.format}"
         return await self._run(
@@ -107,6 +111,7 @@ class Studio:
         return await self._either(draft, warm, lambda: self._measure_cold(draft), keep=drawn_next)
 
     async def _measure_cold(self, draft: Draft) -> Measured:
+        """Lay a draft out in a new process."""
         # Pages after the last measure show only in a PDF, and only frames can make them.
         trailing = any(frame.after == draft.measure_count for frame in draft.frames)
         outputs = ["out.mpos", "out.pdf"] if trailing else ["out.mpos"]

@@ -24,6 +24,8 @@ RANK = 9
 
 
 class FrontEnd(Actor):
+    """One life of the MCP session."""
+
     def __init__(self, wire: Wire, get_toolbox: Callable[[], Awaitable["Toolbox"]]) -> None:
         self._wire = wire
         self._server = build_server(get_toolbox)

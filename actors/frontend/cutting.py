@@ -22,7 +22,7 @@ def _lists(node: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, list[A
 
 
 def cut(reply: dict[str, Any], more: Mapping[str, str]) -> dict[str, Any]:
-    """Changes `reply`, adding `omitted` (a count for each list) and `more` if it is too long.
+    """Shorten a reply that is too long, adding `omitted` (a count for each list) and `more`.
 
     Only lists that `more` says how to get the rest of are cut.
     """

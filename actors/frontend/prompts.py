@@ -19,6 +19,8 @@ Measures and pages count from 1, and lengths are in staff spaces (sp), y downwar
 
 @dataclass(frozen=True)
 class Prompt:
+    """A ready-made request, with the meaning of each argument."""
+
     name: str
     title: str
     description: str
@@ -62,6 +64,7 @@ PROMPTS = (
 
 
 def fill(name: str, arguments: Mapping[str, str]) -> str:
+    """Give a prompt's text with its arguments quoted, or refuse them."""
     prompt = next((prompt for prompt in PROMPTS if prompt.name == name), None)
     if prompt is None:
         names = ", ".join(prompt.name for prompt in PROMPTS)

@@ -12,7 +12,7 @@ def _anything(kind: type) -> dict[str, Any]:
 
 
 def schema_of(struct: type[msgspec.Struct]) -> dict[str, Any]:
-    """With every `$ref` inlined: clients refuse a tool whose schema is a reference."""
+    """Make a Struct's schema, with every `$ref` inlined: clients refuse a reference."""
     whole = msgspec.json.schema(struct, schema_hook=_anything)
     definitions = whole.pop("$defs", {})
 

@@ -32,6 +32,7 @@ HEARTBEAT_SECONDS = 10
 
 
 def _listing(tool: Tool) -> types.Tool:
+    """Describe a tool as `tools/list` does."""
     read_only, destructive, idempotent, open_world = tool.effect.value
     return types.Tool(
         name=tool.name,
@@ -50,6 +51,7 @@ def _listing(tool: Tool) -> types.Tool:
 
 
 def _success(tool: Tool, result: object) -> types.CallToolResult:
+    """Turn a tool's reply into MCP content."""
     reply, images = (result.reply, result.images) if isinstance(result, Pictured) else (result, [])
     # Through JSON, so that the cutting works on lists of its own.
     fields = cut(msgspec.json.decode(msgspec.json.encode(reply)), tool.more)
@@ -74,7 +76,10 @@ def _failure(error: BaseException) -> types.CallToolResult:
 
 
 def build_server(get_toolbox: Callable[[], Awaitable["Toolbox"]]) -> Server[Any]:
-    """The toolbox is asked for on first need, so that `initialize` does not wait for it."""
+    """Make the MCP server.
+
+    The toolbox is asked for on first need, so that `initialize` does not wait for it.
+    """
 
     async def list_tools(context: Context, params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_listing(t) for t in (await get_toolbox()).tools])

@@ -55,6 +55,8 @@ class Effect(enum.Enum):
 
 @dataclass(frozen=True)
 class Tool:
+    """One row of the table of tools."""
+
     name: str
     title: str
     description: str

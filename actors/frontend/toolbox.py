@@ -18,12 +18,15 @@ class UnknownTool(Refusal):
 
 
 class Toolbox:
+    """The tools of a running castoff."""
+
     def __init__(self, services: Services, tools: Iterable[Tool]) -> None:
         self.services = services
         self.tools = list(tools)
         self._named = {name: tool for tool in self.tools for name in (tool.name, *tool.aliases)}
 
     def find(self, name: str) -> Tool:
+        """Find a tool by name, or refuse it and suggest the nearest."""
         if name not in self._named:
             near = difflib.get_close_matches(name[:80], [tool.name for tool in self.tools])
             hint = f"Nearest: {', '.join(near)}." if near else "See the list of tools."
@@ -38,6 +41,7 @@ class Toolbox:
 
 
 def _checked(tool: Tool, arguments: Mapping[str, Any]) -> Arguments:
+    """Convert raw arguments, or refuse them and say what the tool takes."""
     try:
         return msgspec.convert(arguments, tool.arguments)
     except (msgspec.ValidationError, UnicodeError) as error:

@@ -42,6 +42,8 @@ class Converse(Ask[R], frozen=True):
 
 
 class Pool(Actor):
+    """The actor that owns every child process."""
+
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._children: set[Child] = set()
@@ -49,6 +51,7 @@ class Pool(Actor):
         self._closing = False
 
     async def live(self, task_status: trio.TaskStatus[None]) -> None:
+        """Retire idle residents, and see that no child outlives the pool."""
         await trio.to_thread.run_sync(remove_old_runs, self._settings)
         self._lifeline, held = os.pipe()
         try:
@@ -80,6 +83,7 @@ class Pool(Actor):
         raise TypeError(message)
 
     async def _start(self, program: Program) -> Child:
+        """Make a private home, and start a program in it."""
         home = Home(self._settings)
         try:
             await trio.to_thread.run_sync(home.create)
@@ -99,6 +103,7 @@ class Pool(Actor):
         return child
 
     async def _end(self, child: Child, problem: BadOutput | None = None) -> Refusal | None:
+        """Stop a child and clear its home away. With a problem, return its explanation."""
         exit_code = child.process.returncode
         try:
             await child.stop()
@@ -113,7 +118,7 @@ class Pool(Actor):
             self._children.discard(child)
 
     async def _guarded(self, child: Child, seconds: float, job: Callable[[], Awaitable[R]]) -> R:
-        """The job's result. On any other outcome the child is gone before this raises."""
+        """Run a job within its time. On any failure the child is gone before this raises."""
         try:
             with trio.move_on_after(seconds):
                 return await job()
@@ -128,6 +133,7 @@ class Pool(Actor):
             raise
 
     async def _run(self, run: Run[R]) -> R:
+        """Run a program until its output is whole."""
         child = await self._start(run.program)
 
         async def job() -> R:
@@ -144,6 +150,7 @@ class Pool(Actor):
         return result
 
     async def _converse(self, message: Converse[R]) -> R:
+        """Lend a resident, or a new one, for one job."""
         resident = self._residents.take(message.program.name, message.subject)
         survivor = None
         try:
@@ -167,6 +174,8 @@ class Pool(Actor):
 
 
 async def _talk(message: Converse[R], resident: Resident) -> R:
+    """Hold a conversation, which fails at once if the process ends."""
+
     async def watch() -> None:
         await resident.child.process.wait()
         raise BadOutput("it ended in the middle of its work")

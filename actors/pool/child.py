@@ -24,6 +24,8 @@ _WATCHED = '(trap "" TERM; read -r _ <"/dev/fd/$0"; kill -s KILL 0) >/dev/null 2
 
 @dataclass(frozen=True)
 class Program:
+    """How to start a child."""
+
     name: str  # as a message calls it
     argv: Sequence[str]
     env: Mapping[str, str] = field(default_factory=dict)
@@ -34,6 +36,8 @@ class Program:
 
 
 class Child:
+    """A running program and its process group."""
+
     def __init__(self, program: Program, home: Home, process: trio.Process) -> None:
         self.program = program
         self.home = home
@@ -45,6 +49,7 @@ class Child:
 
     @classmethod
     async def start(cls, program: Program, home: Home, lifeline: int) -> "Child":
+        """Start a program in its home. It dies when `lifeline`'s other end closes."""
         argv, env = list(program.argv), home.environment() | dict(program.env)
         stdin = subprocess.PIPE if program.pipes else subprocess.DEVNULL
         # To a file, because a grandchild could hold a pipe open for ever.
@@ -68,6 +73,7 @@ class Child:
         return cls(program, home, process)
 
     def memory(self) -> int:
+        """Measure its resident memory in bytes, which is 0 once it has gone."""
         try:
             leader = psutil.Process(self.process.pid)
             return leader.memory_info().rss
@@ -75,7 +81,7 @@ class Child:
             return 0
 
     def hurry(self) -> None:
-        """The server is shutting down: shorten the wait of `stop`, begun or not."""
+        """Shorten the wait of `stop`, begun or not, because the server is shutting down."""
         deadline = trio.current_time() + SHUTDOWN_GRACE_SECONDS
         self._grace.deadline = min(self._grace.deadline, deadline)
 

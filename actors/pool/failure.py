@@ -41,6 +41,8 @@ class BadOutput(Exception):
 
 
 class TimedOut(BadOutput):
+    """A child took longer than it was given."""
+
     def __init__(self, seconds: float) -> None:
         super().__init__(
             f"it did not finish in {seconds:g} s and was stopped. "
@@ -50,6 +52,7 @@ class TimedOut(BadOutput):
 
 
 def explain(child: Child, problem: BadOutput, exit_code: int | None, kept: bool) -> Refusal:
+    """Make the refusal for a failed run, from its disk, its exit code and its log."""
     if fault := child.home.disk_fault():
         return StorageFailed(
             f"{child.program.name} failed, because the disk is full at {child.home.path.parent} "

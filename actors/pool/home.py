@@ -38,6 +38,8 @@ _HARMLESS = "manifestConfigs"
 
 
 class Home:
+    """One run's folder."""
+
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self.run_id = f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(4)}"
@@ -47,6 +49,7 @@ class Home:
         self._lock = filelock.FileLock(self.path / _LOCK, thread_local=False)
 
     def create(self) -> None:
+        """Make the folder, lock it, and show it the user's fonts."""
         self.path.mkdir(parents=True, mode=0o700)
         self.cwd.mkdir()
         self._lock.acquire(blocking=False)
@@ -55,6 +58,7 @@ class Home:
             show_fonts(self._settings, self.path)
 
     def environment(self) -> dict[str, str]:
+        """Give the variables that make this folder a child's home."""
         env = dict(self._settings.environ)
         if sys.platform == "darwin":
             env |= {"HOME": str(self.path), "CFFIXED_USER_HOME": str(self.path)}
@@ -66,7 +70,7 @@ class Home:
 
     @property
     def app_data(self) -> Path:
-        """Holds one folder, named for the MuseScore build, with its logs and extensions."""
+        """Where MuseScore makes a folder, named for its build, for logs and extensions."""
         place = "Library/Application Support" if sys.platform == "darwin" else ".local/share"
         return self.path / place / "MuseScore"
 
@@ -74,6 +78,7 @@ class Home:
         return [*sorted(self.app_data.glob("*/logs/*.log")), self.output]
 
     def error_lines(self) -> list[str]:
+        """List the last few distinct errors in its logs."""
         found = []
         for line in self._log_lines():
             if re.search(r"\bERROR\b", line) and _HARMLESS not in line:
@@ -99,11 +104,12 @@ class Home:
             yield from _tail(log).splitlines()
 
     def remove(self) -> None:
+        """Delete the folder."""
         self._lock.release()
         shutil.rmtree(self.path, ignore_errors=True)
 
     def keep_as_failed(self) -> None:
-        """The score's copy goes, and the logs are cut to their ends."""
+        """Keep the ends of the logs for a bug report, and delete the score's copy."""
         shutil.rmtree(self.cwd, ignore_errors=True)
         with suppress(OSError):
             (self.path / _RUNNING).rename(self.path / _FAILED)
@@ -139,7 +145,7 @@ def _tail(log: Path) -> str:
 
 
 def remove_old_runs(settings: Settings) -> None:
-    """Those over a day old, and those of dead servers. A live server's runs are locked."""
+    """Delete the runs over a day old, and those of dead servers, which hold no lock."""
     runs = settings.sandbox / "runs"
     with suppress(OSError):
         for run in list(runs.iterdir()):

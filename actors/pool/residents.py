@@ -13,6 +13,8 @@ JOBS_EACH = 2000
 
 @dataclass(eq=False)
 class Resident:
+    """A child that stays up between jobs."""
+
     child: Child
     # What it has loaded, and whether that is worth keeping or was only a probe.
     subject: str | None = None
@@ -27,7 +29,7 @@ class Resident:
 
 
 class Residents:
-    """Only chooses. The pool starts and stops them."""
+    """The idle residents. It only chooses among them: the pool starts and stops them."""
 
     def __init__(self, limit: int) -> None:
         self._limit = limit
@@ -35,7 +37,7 @@ class Residents:
         self.busy = 0
 
     def take(self, program: str, subject: str) -> Resident | None:
-        """None means that a new one should be started."""
+        """Choose a resident for a job. None means that a new one should be started."""
         self.busy += 1
         able = [
             r
@@ -54,7 +56,7 @@ class Residents:
         return choices[0]
 
     def give_back(self, resident: Resident | None) -> None:
-        """None, for one that did not survive its job."""
+        """Take a resident back after its job, or None if it did not survive."""
         self.busy -= 1
         if resident is not None:
             resident.jobs += 1

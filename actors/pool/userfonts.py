@@ -13,6 +13,7 @@ def _xdg(settings: Settings, variable: str, default: str) -> Path:
 
 
 def user_font_folders(settings: Settings) -> list[Path]:
+    """List the folders in which a user may have fonts."""
     return [
         settings.home / ".fonts",
         _xdg(settings, "XDG_DATA_HOME", ".local/share") / "fonts",
@@ -21,6 +22,7 @@ def user_font_folders(settings: Settings) -> list[Path]:
 
 
 def show_fonts(settings: Settings, home: Path) -> None:
+    """Make the user's text and music fonts visible from a private home."""
     if sys.platform == "win32":
         return  # It has no private home.
     for pattern in ("Library/Fonts", "Documents/MuseScore*/MusicFonts"):
@@ -36,8 +38,11 @@ def _link(name: Path, real: Path) -> None:
 
 
 def _configure_fontconfig(settings: Settings, home: Path) -> None:
-    """By their real paths: through a link in each home, every run would index the fonts afresh
-    and leave one more index behind."""
+    """Name the user's font folders by their real paths.
+
+    Through a link in each home, every run would index the fonts afresh and leave one more index
+    behind.
+    """
     own = _xdg(settings, "XDG_CONFIG_HOME", ".config") / "fontconfig"
     config = xml.new("fontconfig")
     config.extend(xml.new("dir", str(f)) for f in user_font_folders(settings) if os.path.isdir(f))

@@ -10,6 +10,8 @@ from castoff.engraving.score.version import Score, parts_in
 
 
 class History:
+    """The line of versions that undo and redo move along."""
+
     def __init__(self, base: Score, read_documents: Callable[[str], bytes | None]) -> None:
         self._read_documents = read_documents
         self._base = base
@@ -31,7 +33,10 @@ class History:
         return self.line[self.position - 1].version if self.position else 0
 
     def replay(self, record: Record | None) -> None:
-        """None stands for a damaged record. A version that rests on a lost one is lost too."""
+        """Take in the next record, or None for a damaged one.
+
+        A version that rests on a lost one is lost too.
+        """
         match record:
             case None:
                 self.lost += 1
@@ -68,7 +73,7 @@ class History:
         return True
 
     def step(self, steps: int) -> int:
-        """The version that many steps forward, or back if negative."""
+        """Find the version that many steps forward, or back if negative."""
         if not 0 <= self.position + steps <= len(self.line):
             verb, room = (
                 ("undo", self.position) if steps < 0 else ("redo", len(self.line) - self.position)
@@ -80,6 +85,7 @@ class History:
         return self.numbers[self.position + steps]
 
     def leading_to(self, version: int) -> list[Edited]:
+        """List the records that make a version, or refuse its number."""
         position = self._position_of(version)
         if position is None:
             numbers = self.numbers
@@ -91,6 +97,7 @@ class History:
         return self.line[:position]
 
     def score(self, version: int) -> Score:
+        """Build a version."""
         records = self.leading_to(version)
         # Most calls are about the version last built, or one after it.
         start = self._position_of(self._built[0])
@@ -101,6 +108,7 @@ class History:
         return self._built[1]
 
     def _advance(self, score: Score, records: list[Edited]) -> Score:
+        """Apply records to the version before them."""
         drafts = list(score.drafts)
         edits: dict[str, dict[Slot, Edit]] = {d.document.id: dict(d.edits) for d in drafts}
         for record in records:
@@ -115,6 +123,7 @@ class History:
 
 
 def changes_between(before: Score, after: Score) -> tuple[Delta, ...]:
+    """Work out how each document's edits differ between two versions."""
     old_edits = {draft.document.id: draft.edits for draft in before.drafts}
     found = []
     for draft in after.drafts:

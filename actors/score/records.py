@@ -31,6 +31,8 @@ NEWER = (
 
 
 class Manifest(msgspec.Struct, frozen=True, kw_only=True):
+    """What a score was opened from."""
+
     format: int = FORMAT
     title: str | None
     path: str
@@ -62,6 +64,8 @@ class Delta(_Stored, frozen=True):
 
 
 class Edited(_Stored, frozen=True, tag="edited"):
+    """A new version."""
+
     version: int
     parent: int
     did: str
@@ -74,6 +78,8 @@ class Edited(_Stored, frozen=True, tag="edited"):
 
 
 class Moved(_Stored, frozen=True, tag="moved"):
+    """An undo or a redo, to this version."""
+
     version: int
 
 
@@ -89,6 +95,7 @@ _decoder: msgspec.json.Decoder[Record] = msgspec.json.Decoder(Record)
 
 
 def encode(record: Record) -> bytes:
+    """Write a record as a line of the log."""
     body = msgspec.json.encode(record, order="deterministic")
     _decoder.decode(body)  # One that cannot be read back, a NaN say, would lock the score for good.
     if len(body) > PLAIN_BYTES:
@@ -97,7 +104,7 @@ def encode(record: Record) -> bytes:
 
 
 def decode(line: bytes) -> Record | None:
-    """None for a damaged line."""
+    """Read a line of the log. None if it is damaged."""
     checksum, _, body = line.rstrip(b"\r").partition(b" ")
     if not body or checksum != b"%08x" % zlib.crc32(body):
         return None

@@ -45,6 +45,8 @@ class _Format(msgspec.Struct):
 
 
 class Store:
+    """The files of one score's history."""
+
     def __init__(self, work: Path, score_id: str) -> None:
         self.score_id = score_id
         self.folder = work / "scores" / score_id
@@ -63,12 +65,13 @@ class Store:
 
     @classmethod
     def ids(cls, work: Path) -> list[str]:
+        """List the scores in a work folder."""
         with _storing(work):
             return [folder.name for folder in work.glob("scores/*") if _ID.fullmatch(folder.name)]
 
     @classmethod
     def create(cls, work: Path, manifest: Manifest, original: bytes, base: bytes) -> str:
-        """The folder gets its name only when it is whole."""
+        """Store a new score, and return its id. The folder gets its name only when it is whole."""
         # It starts with a letter, or a client could take it for a number.
         score_id = secrets.choice("abcdef") + secrets.token_hex(4)[1:]
         staging = work / "scores" / f".new-{score_id}"
@@ -88,6 +91,7 @@ class Store:
         return score_id
 
     def check_exists(self) -> None:
+        """Refuse an id that has no folder."""
         if not os.path.isdir(self.folder):
             raise self._unknown()
 
@@ -98,6 +102,7 @@ class Store:
         )
 
     def manifest(self) -> Manifest:
+        """Read the manifest, or refuse a damaged or newer one."""
         self.check_exists()
         try:
             data = (self.folder / "score.json").read_bytes()
@@ -108,6 +113,7 @@ class Store:
             raise self._damaged("score.json") from None
 
     def base(self, manifest: Manifest) -> bytes:
+        """Read version 0, or refuse it if it is damaged."""
         with suppress(OSError):
             data = (self.folder / "base.mscz").read_bytes()
             if fingerprint(data) == manifest.base_sha256:
@@ -115,7 +121,7 @@ class Store:
         raise self._damaged("base.mscz")
 
     def documents(self, name: str) -> bytes | None:
-        """None if the file is missing or damaged."""
+        """Read a zip of added documents. None if it is missing or damaged."""
         with suppress(OSError):
             data = (self.folder / Path(name).name).read_bytes()
             if _documents_name(data) == name:
@@ -123,6 +129,7 @@ class Store:
         return None
 
     def add_documents(self, zipped: bytes) -> str:
+        """Store a zip of added documents, and return its name."""
         name = _documents_name(zipped)
         staged = self.folder / "parts.tmp"
         with _storing(self.folder):
@@ -136,6 +143,7 @@ class Store:
         return name
 
     def has_news(self) -> bool:
+        """Whether the log has changed since it was read."""
         try:
             return self._log.stat().st_size != self._read_up_to
         except OSError:
@@ -145,9 +153,10 @@ class Store:
         self._read_up_to, self._last_line = 0, b""
 
     def news(self) -> list[Record | None] | None:
-        """The records since the last call. A last line with no end is not yet, or never, one.
+        """Read the whole records since the last call.
 
-        None if the log no longer holds what was read: `rewind`, and read it all again.
+        A last line without a newline is an unfinished write, and is skipped. None means that the
+        log no longer holds what was read: `rewind`, and read it all again.
         """
         self.check_exists()
         with _storing(self.folder):
@@ -165,7 +174,7 @@ class Store:
         return found
 
     def append(self, record: Record) -> None:
-        """Call with the lock held and the news read. The record comes back as news."""
+        """Add a record, which comes back as news. Call with the lock held and the news read."""
         self.check_exists()
         line = records.encode(record)
         with _storing(self.folder), self._log.open("r+b", buffering=0) as log:
@@ -182,6 +191,7 @@ class Store:
                 raise
 
     def try_lock(self) -> bool:
+        """Take the folder's lock if it is free."""
         self.check_exists()
         with _storing(self.folder):
             try:
@@ -194,7 +204,7 @@ class Store:
         self._lock.release()
 
     def discard(self) -> None:
-        """Call with the lock held. The score is gone at once, however far the deleting gets."""
+        """Delete the score, with the lock held. It is gone at once, however far that gets."""
         doomed = self.folder.with_name(f".old-{self.score_id}")
         with _storing(self.folder):
             if os.name == "nt":
@@ -203,6 +213,7 @@ class Store:
         shutil.rmtree(doomed, ignore_errors=True)
 
     def last_change(self) -> float:
+        """Give the time of the last record."""
         with suppress(OSError):
             return self._log.stat().st_mtime
         return 0.0

@@ -10,6 +10,8 @@ V = TypeVar("V")
 
 
 class Cache(Generic[V]):
+    """Values by key, of which the least recently used go first."""
+
     def __init__(self, capacity: int, weigh: Callable[[V], int] = lambda value: 1) -> None:
         self._capacity = capacity
         self._weigh = weigh
@@ -18,12 +20,14 @@ class Cache(Generic[V]):
         self._pending: dict[Hashable, trio.Event] = {}
 
     def peek(self, key: Hashable) -> V | None:
+        """Give a value if it is there."""
         if key not in self._entries:
             return None
         self._entries.move_to_end(key)
         return self._entries[key][0]
 
     def put(self, key: Hashable, value: V) -> None:
+        """Keep a value, dropping older ones to make room."""
         if key in self._entries:
             self._weight -= self._entries.pop(key)[1]
         self._entries[key] = (value, self._weigh(value))
@@ -32,7 +36,10 @@ class Cache(Generic[V]):
             self._weight -= self._entries.popitem(last=False)[1][1]
 
     async def get(self, key: Hashable, make: Callable[[], Awaitable[V]]) -> V:
-        """If the caller who is making it fails or is cancelled, the next in line takes over."""
+        """Give a value, making it if need be.
+
+        If the caller who is making it fails or is cancelled, the next in line takes over.
+        """
         while key in self._pending:
             await self._pending[key].wait()
         if (value := self.peek(key)) is not None:

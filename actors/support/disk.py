@@ -7,6 +7,7 @@ from pathlib import Path
 
 
 def write_new(path: Path, data: bytes) -> None:
+    """Write a file that must not exist yet."""
     with path.open("xb") as file:
         file.write(data)
         file.flush()

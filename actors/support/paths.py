@@ -27,7 +27,10 @@ _BESIDE = (
 
 
 def user_path(text: str) -> Path:
-    """Takes `~`, a `file://` address, quotes around it, and either Unicode form of a name."""
+    """Make an absolute path of what a user wrote.
+
+    It takes `~`, a `file://` address, quotes around it, and either Unicode form of a name.
+    """
     if not os.path.lexists(text):
         text = text.strip()
         if len(text) > 2 and text[0] + text[-1] in _QUOTES:
@@ -48,6 +51,7 @@ def user_path(text: str) -> Path:
 
 
 def read_file(path: Path) -> bytes:
+    """Read an ordinary file within the size limit, or refuse it with the cause."""
     try:
         status = path.stat()
         if stat.S_ISDIR(status.st_mode):
@@ -66,7 +70,7 @@ def read_file(path: Path) -> bytes:
 
 
 def files_beside(path: Path) -> dict[str, bytes]:
-    """What MuseScore reads with an uncompressed 4.x score, under its names in an .mscz."""
+    """Read what MuseScore loads with an uncompressed 4.x score, under its names in an .mscz."""
     folder = path.parent
 
     def find(*patterns: str) -> dict[str, Path]:
@@ -103,7 +107,7 @@ def fingerprint(data: bytes) -> str:
 
 
 def fingerprint_of(path: Path) -> str | None:
-    """None if the file is gone or cannot be read."""
+    """Hash a file. None if it is gone or cannot be read."""
     try:
         return fingerprint(read_file(path))
     except (BadFile, NotFound, TooLarge):

@@ -26,7 +26,7 @@ def _opened(data: bytes) -> Iterator[pypdfium2.PdfDocument]:
 
 
 def page_count(data: bytes) -> int:
-    """0 for what is not a PDF."""
+    """Count a PDF's pages. What is not a PDF has 0."""
     try:
         with _opened(data) as document:
             return len(document)
@@ -35,7 +35,7 @@ def page_count(data: bytes) -> int:
 
 
 def rasterise(data: bytes, number: int, dpi: float, region: Region | None = None) -> Image.Image:
-    """A page, or a region of it, on white."""
+    """Draw a page, or a region of it, on white."""
     scale = dpi / POINTS_PER_INCH
     with _opened(data) as document, closing(document[number - 1]) as page:
         width, height = page.get_size()

@@ -17,6 +17,8 @@ _SWITCH = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no
 
 @dataclass(frozen=True)
 class Settings:
+    """Every setting but Cubase's, with its default filled in."""
+
     engine: str
     mscore_bin: str | None
     work: Path
@@ -35,6 +37,7 @@ class Settings:
 
     @classmethod
     def read(cls, environ: Mapping[str, str] | None = None) -> "Settings":
+        """Read the settings, or refuse the first that is wrong."""
         env = dict(os.environ if environ is None else environ)
         engine = env.get("CASTOFF_ENGINE", "").lower() or "auto"
         if engine not in ENGINES:
@@ -77,6 +80,7 @@ def _folder(name: str) -> Path:
 def _number(
     env: Mapping[str, str], name: str, default: float, least: float, *, whole: bool = True
 ) -> float:
+    """Read a numeric setting that must be `least` or more."""
     try:
         value = (int if whole else float)(env.get(name) or default)
     except ValueError:

@@ -15,7 +15,7 @@ _limiter: trio.lowlevel.RunVar[trio.CapacityLimiter] = trio.lowlevel.RunVar("com
 
 
 async def compute(work: Callable[[*Ts], T], *args: *Ts) -> T:
-    """For work without side effects: a cancelled caller leaves it to finish alone."""
+    """Run work that has no side effects in a thread. A cancelled caller leaves it to finish."""
     try:
         limiter = _limiter.get()
     except LookupError:

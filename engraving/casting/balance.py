@@ -39,6 +39,8 @@ _MEASURING = 3
 
 @dataclass(frozen=True)
 class Request:
+    """What a casting-off may change, and what it must meet."""
+
     # Only these measures are edited. The default is all of them.
     first: int | None = None
     last: int | None = None
@@ -57,6 +59,8 @@ class Request:
 
 @dataclass(frozen=True)
 class Cast:
+    """A casting-off that the engine has confirmed."""
+
     draft: Draft
     layout: Layout
     model: Model
@@ -65,7 +69,7 @@ class Cast:
     landed: float
 
     def fullness(self, layout: Layout) -> list[float]:
-        """Of the systems in the range, in any layout of the same music."""
+        """Give the fullness of the systems in the range, in any layout of the same music."""
         first, last = self.model.editable
         systems = (s for s in layout.systems if s.first <= last and s.last >= first)
         found = (self.model.widths.of_measures(s.first, s.last) for s in systems)
@@ -73,7 +77,7 @@ class Cast:
 
 
 def _editable(draft: Draft, request: Request) -> Plan[Span]:
-    """The range, less what a lock, rest or repeat sign ties to measures outside it."""
+    """Find the range, less what a lock, rest or repeat sign ties to measures outside it."""
     first, last = asked = draft.check_measures(request.first, request.last)
     if asked == (1, draft.measure_count):
         return asked
@@ -90,6 +94,7 @@ def _editable(draft: Draft, request: Request) -> Plan[Span]:
 
 
 def _measure(draft: Draft, request: Request) -> Plan[Model]:
+    """Take out the soft breaks, and build the model from three layouts."""
     first, last = yield from _editable(draft, request)
     free = draft if request.keep_breaks else breaks.unbroken(draft, first, last)
     if (first, last) != (1, draft.measure_count):
@@ -107,6 +112,8 @@ def _measure(draft: Draft, request: Request) -> Plan[Model]:
 
 
 class _Caster:
+    """Plans on one model, and spends the request's layouts on confirming the plans."""
+
     def __init__(self, model: Model, request: Request, lock: bool) -> None:
         self.model, self.request, self.lock = model, request, lock
         self.first, self.last = model.editable
@@ -116,6 +123,7 @@ class _Caster:
         self.landed = 1.0
 
     def choose(self) -> Solution | None:
+        """Find the best plan on the model as it now stands."""
         request, model = self.request, self.model
         if not self.exact:
             return choose.within(model, self.most, for_turns=bool(request.turn_costs))
@@ -128,6 +136,7 @@ class _Caster:
         return span[1] >= self.first and span[0] <= self.last
 
     def write(self, systems: Sequence[Span], page_ends: Sequence[int] = ()) -> Draft:
+        """Write systems and page ends into the draft, as locks where it can have them."""
         own = [(a, b) for a, b in systems if self.first <= b <= self.last]
         locked = [span for span in own if self.lock and span[0] >= self.first]
         if self.request.keep_breaks:  # What the user's breaks already hold needs no lock.
@@ -141,12 +150,13 @@ class _Caster:
         return breaks.with_page_ends(draft, [m for m in page_ends if self.first <= m <= self.last])
 
     def write_as(self, layout: Layout) -> Draft:
-        """Pins what the engine did by itself. A page that ends in a frame is left to it."""
+        """Pin what the engine did by itself. A page that ends in a frame is left to it."""
         framed = {frame.after for frame in self.model.free.frames if frame.vertical}
         ends = {system.page: system.last for system in layout.systems}.values()
         return self.write(_spans(layout), [end for end in ends if end not in framed])
 
     def write_plan(self, plan: Solution) -> Draft:
+        """Write a plan's systems and pages into the draft."""
         page_ends = [self.model.measure_before(at) for at in plan.page_ends]
         return self.write(self.model.spans(plan.ends), page_ends)
 
@@ -160,6 +170,7 @@ class _Caster:
         return holds(layout, most, len(self.model.filled.pages_off_paper))
 
     def run(self) -> Plan[tuple[Draft, Layout]]:
+        """Try plans until one's systems hold, and then break its pages."""
         safe = self.model.filled  # The best that is known to lay out acceptably.
         tries = 0
         while self.left >= 2 and (plan := self.choose()):
@@ -179,6 +190,7 @@ class _Caster:
         return (yield from self.paginate(safe))
 
     def paginate(self, safe: Layout) -> Plan[tuple[Draft, Layout]]:
+        """Choose page breaks for systems that are known to hold, and confirm them."""
         yield from ask(Say("Confirming the layout"))
         self.model.heights.cautious = False
         systems = _spans(safe)
@@ -205,6 +217,7 @@ def _spans(layout: Layout) -> list[Span]:
 
 
 def cast_off(draft: Draft, request: Request) -> Plan[Cast]:
+    """Choose all the line and page breaks of a draft together."""
     engine = yield from ask(WhichEngine())
     model = yield from _measure(draft, request)
     caster = _Caster(model, request, breaks.can_lock(draft, engine))

@@ -11,6 +11,8 @@ from castoff.engraving.score.ends import SOFT, Span, forced_ends, forced_page_en
 
 
 class BreakAt(msgspec.Struct, frozen=True):
+    """A break or lock, and the measure that it follows."""
+
     measure: int
     kind: str
 
@@ -20,7 +22,7 @@ def can_lock(draft: Draft, engine: EngineInfo) -> bool:
 
 
 def whole_units(draft: Draft, layout: Layout, first: int, last: int) -> Span:
-    """The range, widened so that it cuts no multimeasure rest or measure repeat."""
+    """Widen a range so that it cuts no multimeasure rest or measure repeat."""
     measures = draft.outline.measures
     while first > 1 and measures[first - 2].in_measure_repeat:
         first -= 1
@@ -30,7 +32,7 @@ def whole_units(draft: Draft, layout: Layout, first: int, last: int) -> Span:
 
 
 def _title_pages(draft: Draft) -> set[int]:
-    """The measures that a page of frames alone follows, 0 included."""
+    """Find the measures that a page of frames alone follows, 0 included."""
     return {0} | {
         frame.after
         for frame in draft.frames
@@ -41,7 +43,7 @@ def _title_pages(draft: Draft) -> set[int]:
 
 
 def unlock(draft: Draft, first: int, last: int) -> Iterator[Edit]:
-    """Frees these measures. What a lock holds outside them stays locked."""
+    """Yield the edits that free these measures. What a lock holds outside them stays locked."""
     for start, end in draft.locks.items():
         if start <= last and end >= first:
             yield SetLock(start, first - 1 if start < first else None)
@@ -52,7 +54,7 @@ def unlock(draft: Draft, first: int, last: int) -> Iterator[Edit]:
 def unbroken(
     draft: Draft, first: int = 1, last: int | None = None, kinds: frozenset[str] = SOFT
 ) -> Draft:
-    """Without locks and breaks of these kinds. Title pages and measure repeats keep theirs."""
+    """Take out the locks and these kinds of break. Title pages and measure repeats keep theirs."""
     last = last or draft.measure_count
     titles = _title_pages(draft)
     edits = list(unlock(draft, first, last))
@@ -68,6 +70,7 @@ def unbroken(
 
 
 def with_systems(draft: Draft, systems: Sequence[Span], *, lock: bool) -> Draft:
+    """Make each of these a system, with a lock or else a line break."""
     if lock:
         return draft.edited(SetLock(first, last) for first, last in systems)
     already = forced_ends(draft)
@@ -77,6 +80,7 @@ def with_systems(draft: Draft, systems: Sequence[Span], *, lock: bool) -> Draft:
 
 
 def with_page_ends(draft: Draft, ends: Collection[int]) -> Draft:
+    """End a page after each of these measures."""
     already = forced_page_ends(draft) | {draft.measure_count}
     return draft.edited(
         SetBreak(end, draft.breaks(end) & {"section"} | {"page"})

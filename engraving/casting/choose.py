@@ -31,6 +31,7 @@ def _page_fill(problem: Problem, model: Model, pages: int) -> float:
 
 
 def solve(model: Model, problem: Problem, goal: Goal) -> Solution | None:
+    """Search for a goal, and again with the first plan's own mean fullness as its aim."""
     goal = replace(
         goal, page_fill=_page_fill(problem, model, goal.least_pages or model.filled.page_count)
     )
@@ -45,6 +46,7 @@ def solve(model: Model, problem: Problem, goal: Goal) -> Solution | None:
 
 
 def within(model: Model, most_pages: int, *, for_turns: bool) -> Solution | None:
+    """Find the most even plan that takes at most so many pages."""
     goal = Goal(most_pages, fullness=FIRST_AIM)
     found = solve(model, model.problem(goal.costs, CEILING), goal)
     own = [model.widths.of_measures(s.first, s.last) or 0 for s in model.filled.systems]
@@ -58,7 +60,10 @@ def within(model: Model, most_pages: int, *, for_turns: bool) -> Solution | None
 def exactly(
     model: Model, pages: int | None, systems: int | None, outside: int, *, lock: bool
 ) -> Solution:
-    """`systems` counts those in the range, and there are `outside` more."""
+    """Find the best plan with exact counts, or refuse them and say what can be had.
+
+    `systems` counts those in the range, and there are `outside` more.
+    """
     total = None if systems is None else systems + outside
     problem = model.problem(Costs(), MOST_SQUEEZE if lock else CEILING)
     rest, fewest = search.remainders(problem)[0], search.fewest_pages(problem)
@@ -93,7 +98,7 @@ def exactly(
 def pages_for(
     model: Model, systems: list[tuple[int, int]], least: int, most: int
 ) -> Solution | None:
-    """The best page breaks for systems that are settled."""
+    """Find the best page breaks for systems that are settled."""
     goal = Goal(most, least)
     problem = model.problem(goal.costs, CEILING, only=systems)
     fill = _page_fill(problem, model, least or model.filled.page_count)

@@ -11,6 +11,8 @@ THIN_PAGE = 0.5
 
 @dataclass(frozen=True)
 class Costs:
+    """The weight of each thing that a plan is charged for."""
+
     uneven_system: float = 1.0  # x (fullness - aim)²; a last system pays like any other
     jump: float = 0.15  # x (fullness - that of the system before)², inside a movement
     sparse_system: float = 1.0  # for being under SPARSE, and as much again for each 0.1 under
@@ -28,6 +30,7 @@ class Costs:
     bad_turn: float = 0.8  # x the turn's own cost, 0 to 1, after a right-hand page
 
     def line(self, fullness: float, aim: float) -> float:
+        """Charge one system for its fullness."""
         cost = self.system + self.uneven_system * (fullness - aim) ** 2
         if fullness < SPARSE:
             cost += self.sparse_system * (1 + 10 * (SPARSE - fullness))

@@ -15,7 +15,10 @@ CRUSHED = 1.05
 
 
 def _groups(draft: Draft, boxes: Sequence[Box], every: int, count_pickup: bool) -> Iterator[Span]:
-    """A multimeasure rest counts once. The count starts again wherever a system must."""
+    """Divide measures into systems of `every`.
+
+    A multimeasure rest counts once, and the count starts again wherever a system must.
+    """
     measures, ends = draft.outline.measures, forced_ends(draft)
     # Measures that a repeat sign ties together go as one unit.
     units: list[list[Box]] = []
@@ -45,6 +48,7 @@ def systems_every(
     systems_per_page: int | None,
     count_pickup: bool,
 ) -> Plan[Outcome[list[BreakAt]]]:
+    """Put the same number of measures on each system. The result is the breaks that stayed."""
     engine = yield from ask(WhichEngine())
     before = yield from ask(LayOut(draft, fresh=False))
     first, last = whole_units(draft, before, *asked)
@@ -105,6 +109,7 @@ def _page_ends(draft: Draft, systems: Sequence[Span], per_page: int) -> list[int
 
 
 def crushed(draft: Draft, layout: Layout, first: int, last: int) -> Plan[list[str]]:
+    """Warn of the systems in a range that their locks squeeze too hard."""
     fullness = yield from probes.fullness(draft, layout)
     tight = [
         f"{words.span(system.first, system.last)} ({full:.0%})"

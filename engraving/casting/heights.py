@@ -18,7 +18,7 @@ _CAUTION = 1.01
 
 
 class Heights:
-    """Exact for the systems that have been seen. The rest are judged by their neighbours."""
+    """Systems' heights and gaps: exact for those seen, and judged by neighbours for the rest."""
 
     def __init__(
         self, draft: Draft, position_after: Mapping[int, int], filled: Layout, singles: Layout
@@ -49,7 +49,7 @@ class Heights:
         self.learn(draft, filled)
 
     def learn(self, draft: Draft, layout: Layout) -> None:
-        """`layout` is that of `draft`, packed."""
+        """Take in the heights of a packed layout of `draft`."""
         for system in layout.systems:
             start, end = self._span(system)
             self._seen[start, end] = system.h
@@ -100,13 +100,14 @@ class Heights:
 
     @property
     def capacity(self) -> float:
-        """Less than the margins leave, where a footer or low marks take room."""
+        """The height that a page holds, which a footer or low marks make less than it seems."""
         return (
             max(min([self._nominal, *(s - _HAIR for s in self._spilled)]), *self._held, 1)
             + _HAIR / 10
         )
 
     def height(self, start: int, end: int) -> float:
+        """Give the height of the system between two positions."""
         if (start, end) in self._seen:
             return self._seen[start, end]
         least = max(self._alone[start:end])
@@ -115,8 +116,10 @@ class Heights:
         return max(least, sum(self._around[start:end]) / (end - start))
 
     def gap(self, at: int) -> float:
+        """Give the space above a system that starts here, lower on a page."""
         usual = (self._usual_gap + self._wide_gap) / 2 if self.cautious else self._usual_gap
         return self._gaps.get(at, usual + self._frames.get(at, 0))
 
     def top(self, at: int) -> float:
+        """Give the space above a system that starts here, at the top of a page."""
         return self._tops.get(at, self._usual_top + self._frames.get(at, 0))

@@ -12,11 +12,12 @@ from castoff.engraving.score.ends import ENDING, forced_ends
 
 
 def _nearest(measure: int, first: int, last: int) -> int:
-    """The nearest place for a break outside the measures `first` to `last`."""
+    """Find the nearest place for a break outside the measures `first` to `last`."""
     return first - 1 if first > 1 and measure - first + 1 < last - measure else last
 
 
 def _check_breakable(draft: Draft, layout: Layout, measure: int, kind: str) -> None:
+    """Refuse a break inside a multimeasure rest or a measure repeat."""
     box = layout.box_of(measure)
     if measure != box.last and kind not in ("section", "none"):  # A section break splits the rest.
         raise InvalidArgument(
@@ -38,6 +39,7 @@ def _check_breakable(draft: Draft, layout: Layout, measure: int, kind: str) -> N
 
 
 def set_break(draft: Draft, measures: Sequence[int], kind: str) -> Plan[Outcome[None]]:
+    """Put one kind of break after these measures, splitting any lock around it."""
     measures = sorted({draft.check_measures(m, m)[0] for m in measures})
     before = yield from ask(LayOut(draft, fresh=False))
     warnings = []
@@ -65,6 +67,7 @@ def set_break(draft: Draft, measures: Sequence[int], kind: str) -> Plan[Outcome[
 
 
 def _ignored(draft: Draft, layout: Layout, measures: Sequence[int], kind: str) -> Iterator[str]:
+    """Warn of the breaks that did not do what was asked."""
     end = draft.measure_count
     if end in measures and kind != "none" and not any(f.after == end for f in draft.frames):
         yield f"Measure {end} is the last, so a break after it has no effect."
@@ -79,6 +82,7 @@ def _ignored(draft: Draft, layout: Layout, measures: Sequence[int], kind: str) -
 
 
 def set_stretch(draft: Draft, first: int, last: int, value: float) -> Plan[Outcome[None]]:
+    """Set the stretch of a range, and warn if no measure's width changed."""
     draft.check_measures(first, last)
     edited = draft.edited(SetStretch(measure, value) for measure in range(first, last + 1))
     before = yield from ask(LayOut(draft, fresh=False))
@@ -90,6 +94,7 @@ def set_stretch(draft: Draft, first: int, last: int, value: float) -> Plan[Outco
 
 
 def _why_idle(layout: Layout, first: int, last: int) -> str:
+    """Say why a stretch had no effect."""
     box = layout.box_of(first)
     plain = [other.first for other in layout.boxes if other.first == other.last]
     if box.first < box.last and last <= box.last and plain:

@@ -11,8 +11,14 @@ from castoff.engraving.layout import Layout
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.ends import Span, forced_ends, forced_page_ends, section_ends
 
+# A measure that starts a system gains a head, so a longer system can be the less full. Past this
+# much over the ceiling none is.
+_HOPELESS = 0.25
+
 
 class Model:
+    """What is known of a draft's widths and heights, and where it may break."""
+
     def __init__(
         self,
         free: Draft,
@@ -48,6 +54,7 @@ class Model:
         return self.editable[0] <= self.measure_before(position) <= self.editable[1]
 
     def spans(self, ends: Sequence[int]) -> list[Span]:
+        """Turn the positions at which systems end into their measures."""
         measures = [self.measure_before(position) for position in (0, *ends)]
         return [(before + 1, last) for before, last in pairwise(measures)]
 
@@ -61,7 +68,7 @@ class Model:
         return not (held or self.free.outline.measures[measure - 1].in_measure_repeat)
 
     def _starts(self, end: int, ceiling: float) -> Iterator[int]:
-        """Where a system that ends here may start. The nearest may, however full that makes it."""
+        """Yield where a system that ends here may start. The nearest may, however full that is."""
         found = False
         for start in range(end - 1, -1, -1):
             if not self._breakable(start):
@@ -70,11 +77,15 @@ class Model:
             if not found or fullness <= ceiling or self._own.get(end) == start:
                 found = True
                 yield start
-            if start in self._forced or not self._editable(start) or fullness > ceiling + 0.25:
+            if start in self._forced or not self._editable(start) or fullness > ceiling + _HOPELESS:
                 return
 
     def problem(self, costs: Costs, ceiling: float, only: Sequence[Span] | None = None) -> Problem:
-        """`ceiling` is the greatest fullness allowed. With `only`, just the pages are open."""
+        """State the search's problem.
+
+        `ceiling` is the greatest fullness allowed. With `only`, the systems are settled and just
+        the pages are open.
+        """
         fixed = {self._after(last): self._after(first - 1) for first, last in only or ()}
         widths, heights = self.widths, self.heights
         sections, pages = section_ends(self.free), forced_page_ends(self.free)

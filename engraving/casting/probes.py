@@ -39,6 +39,8 @@ _CONTINUES = {
 
 @dataclass(frozen=True)
 class _EndSections:
+    """A retouch that ends a section after these measures, and takes out all other breaks."""
+
     ends: frozenset[int]
     real: frozenset[int]  # those that end a section in the draft too
 
@@ -66,11 +68,12 @@ class _EndSections:
 
 
 def repeats_header(draft: Draft) -> bool:
-    """False for a chart that has its clef and key on the first system only."""
+    """Whether each system has a clef or key. A chart may have them on the first only."""
     return bool(draft.number("genClef") or draft.number("genKeysig"))
 
 
 def packed(draft: Draft) -> Draft:
+    """Make the probe that has the draft's systems and pages, with every gap at its least."""
     if draft.number("enableVerticalSpread"):
         staves, systems = draft.number("minStaffSpread"), draft.number("minSystemSpread")
         draft = draft.styled(
@@ -83,7 +86,7 @@ def packed(draft: Draft) -> Draft:
 
 
 def ragged(draft: Draft, ends: Iterable[int]) -> Draft:
-    """With a system ending after each of these measures, and wherever a section does."""
+    """Make the probe whose systems end after these measures, each at its natural width."""
     real = section_ends(draft)
     stops = frozenset(ends) | real
     # Without its own breaks the probe is the same for every casting-off, and is laid out once.
@@ -115,7 +118,7 @@ def line_width(draft: Draft, system: System) -> float:
 
 
 def fullness(draft: Draft, layout: Layout) -> Plan[list[float]]:
-    """Each system's natural width over its line's width. Above 1 it is squeezed."""
+    """Measure each system's natural width over its line's. Above 1 it is squeezed."""
     ends = [system.last for system in layout.systems] if repeats_header(draft) else []
     probe = yield from ask(LayOut(ragged(draft, ends)))
     found = []

@@ -42,6 +42,8 @@ class Line(NamedTuple):
 
 @dataclass
 class Position:
+    """A barline: the systems that may end at it, and what a break there means."""
+
     lines: list[Line] = field(default_factory=list)
     break_cost: float = 0.0
     turn_cost: float = 0.0
@@ -58,6 +60,8 @@ class Position:
 
 @dataclass(frozen=True)
 class Problem:
+    """Everything that the search knows of the music and the page."""
+
     positions: Sequence[Position]
     capacity: float
     first_page_number: int = 1
@@ -67,6 +71,8 @@ class Problem:
 
 @dataclass(frozen=True)
 class Goal:
+    """The counts that a plan must meet, and the fullness that it aims at."""
+
     most_pages: int
     least_pages: int = 0
     systems: int | None = None
@@ -77,6 +83,8 @@ class Goal:
 
 @dataclass(frozen=True)
 class Solution:
+    """A plan, in positions."""
+
     cost: float
     ends: list[int]  # of the systems
     page_ends: list[int]
@@ -94,6 +102,7 @@ class Remainder(NamedTuple):
 
 
 def remainders(problem: Problem) -> list[Remainder]:
+    """Work out, from the end, what the music after each position needs."""
     positions, end = problem.positions, len(problem.positions) - 1
     found = [Remainder(math.inf, 0, math.inf, -math.inf)] * end + [Remainder(0, 0, 0, 0)]
     for at in range(end, 0, -1):
@@ -114,7 +123,10 @@ def remainders(problem: Problem) -> list[Remainder]:
 
 
 def _on_new_page(problem: Problem, at: int, rest: Remainder) -> float:
-    """A frame at the top of the page can push the page's last system over."""
+    """Count the pages that a remainder takes if it starts one.
+
+    A frame at the top of the page can push the page's last system over.
+    """
     top = problem.positions[at].top
     if not top or top + rest.first_page_height <= problem.capacity:
         return rest.pages
@@ -132,7 +144,7 @@ def fewest_pages(problem: Problem) -> float:
 
 
 def solve(problem: Problem, goal: Goal) -> Solution | None:
-    """None if the goal's counts cannot be met."""
+    """Find the cheapest plan. None if the goal's counts cannot be met."""
     rests = remainders(problem)
     start = np.array([[0, problem.positions[0].blank_pages, 0, CLOSED, math.nan, -1, -1]], float)
     labels: list[_Labels] = [start]
@@ -146,6 +158,7 @@ def solve(problem: Problem, goal: Goal) -> Solution | None:
 
 
 def _add_system(problem: Problem, goal: Goal, at: int, labels: list[_Labels]) -> _Labels:
+    """Extend the earlier labels by each system that may end here."""
     here, positions = problem.positions[at], problem.positions
     lines = [line for line in here.lines if len(labels[line.start])]
     if not lines:
@@ -175,7 +188,7 @@ def _add_system(problem: Problem, goal: Goal, at: int, labels: list[_Labels]) ->
 
 
 def _close_pages(problem: Problem, goal: Goal, at: int, labels: _Labels) -> _Labels:
-    """Each label with the page ended here, and, where it may go on, as it was."""
+    """Give each label with the page ended here, and, where it may go on, as it was."""
     here, costs = problem.positions[at], goal.costs
     last = at == len(problem.positions) - 1
     closed = labels.copy()
@@ -198,6 +211,7 @@ def _close_pages(problem: Problem, goal: Goal, at: int, labels: _Labels) -> _Lab
 def _can_finish(
     problem: Problem, goal: Goal, at: int, rest: Remainder, labels: _Labels
 ) -> NDArray[np.bool_]:
+    """Mark the labels that can still meet the goal's counts."""
     pages, used = labels[:, PAGES], labels[:, USED]
     on_new_page = _on_new_page(problem, at, rest)
     shares = used + problem.positions[at].gap + rest.first_page_height <= problem.capacity
@@ -213,6 +227,7 @@ def _can_finish(
 
 
 def _prune(problem: Problem, goal: Goal, at: int, labels: _Labels) -> _Labels:
+    """Keep the cheapest label for each future, and at most BEAM in all."""
     if not len(labels):
         return labels
     labels = labels[np.argsort(labels[:, COST], kind="stable")]
@@ -243,6 +258,7 @@ def _prune(problem: Problem, goal: Goal, at: int, labels: _Labels) -> _Labels:
 
 
 def _trace(labels: list[_Labels]) -> Solution:
+    """Follow the cheapest last label back to the start."""
     at = len(labels) - 1
     last = label = labels[at][0]
     ends, page_ends, fullness = [], [], []

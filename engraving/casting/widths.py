@@ -18,10 +18,12 @@ from castoff.engraving.score.ends import section_ends
 FRAME_GAP = 1.0
 # The engine's time for one system grows with the square of its length, so the strip is cut up.
 STRIP_LENGTH = 40
+# The least fullness of a system that did not hold.
+_JUST_OVER = 1.005
 
 
 def probes_for(draft: Draft, filled: Layout) -> tuple[Draft, Draft]:
-    """The strip and the singles. Neither splits a multimeasure rest."""
+    """Make the strip and the singles. Neither splits a multimeasure rest."""
     ends = [box.last for box in filled.boxes[:-1]]
     measures = draft.outline.measures
     framed = {frame.after for frame in draft.frames}
@@ -34,7 +36,7 @@ def probes_for(draft: Draft, filled: Layout) -> tuple[Draft, Draft]:
 
 
 class Widths:
-    """Positions count the boxes: position i is before box i."""
+    """The width of any run of measures. Position i is before box i."""
 
     def __init__(self, draft: Draft, filled: Layout, strip: Layout, singles: Layout) -> None:
         self.boxes = filled.boxes
@@ -58,7 +60,10 @@ class Widths:
         self._scale = [1.0] * len(own)
 
     def _share_out(self, draft: Draft, cuts: set[int | None]) -> None:
-        """A measure alone gains both a head and a tail. Heads change only with the signature."""
+        """Divide what a measure gains alone into a head and a tail.
+
+        Heads change only with the signature.
+        """
         gain = self._gain
         courtesy = [draft.outline.measures[box.last - 1].courtesy for box in self.boxes]
         # The first measure of a signature shows it even in the strip, and so gains less.
@@ -83,6 +88,7 @@ class Widths:
                     gain[i] = self._tail[i]
 
     def _line_widths(self, draft: Draft, filled: Layout) -> list[float]:
+        """Give the width of the line for a system that starts at each position."""
         starts = {
             self.position_after[s.first - 1]: probes.line_width(draft, s) for s in filled.systems
         }
@@ -96,6 +102,7 @@ class Widths:
         return found
 
     def fullness(self, start: int, end: int) -> float:
+        """Give the fullness of the system between two positions."""
         if (start, end) in self._corrections:
             return self._corrections[start, end]
         ends = self._head[start] + self._tail[end - 1] if end - start > 1 else self._gain[start]
@@ -103,16 +110,17 @@ class Widths:
         return width / self._line[start] * max(self._scale[start], self._scale[end - 1])
 
     def of_measures(self, first: int, last: int) -> float | None:
+        """Give the fullness of these measures. None if they cut a multimeasure rest."""
         start, end = self.position_after.get(first - 1), self.position_after.get(last)
         return None if start is None or end is None else self.fullness(start, end)
 
     def fitted(self, start: int, end: int) -> None:
-        """The engine set these on one line without being made to."""
+        """Learn that the engine set these on one line without being made to."""
         if end - start > 1 and self.fullness(start, end) > 1:
             self._corrections[start, end] = 1.0
 
     def overflowed(self, start: int, end: int) -> None:
-        """The engine could not, so the music hereabouts is wider than it seemed."""
-        factor = max(1.005 / self.fullness(start, end), 1)
+        """Learn that the engine could not set these on one line, so they are wider."""
+        factor = max(_JUST_OVER / self.fullness(start, end), 1)
         for i in range(start, end):
             self._scale[i] *= factor

@@ -18,6 +18,8 @@ MOST_LAPS = 12
 
 @dataclass(frozen=True)
 class Jump:
+    """A D.C. or D.S.: the labels that it goes to, plays until, and then goes on from."""
+
     to: str
     until: str
     then: str
@@ -26,6 +28,8 @@ class Jump:
 
 @dataclass(frozen=True)
 class Ending:
+    """A first or later ending, and the laps on which it is played."""
+
     first: int
     last: int
     laps: frozenset[int]
@@ -33,6 +37,8 @@ class Ending:
 
 @dataclass(slots=True)
 class Bar:
+    """What one measure says about the order of playing."""
+
     starts_repeat: bool = False
     laps: int = 0  # of the repeat that it ends
     ending: Ending | None = None
@@ -43,6 +49,7 @@ class Bar:
 
 
 def read_bars(measures: list[xml.Element]) -> list[Bar]:
+    """Read the repeats, endings and jumps of the top staff's measures."""
     bars = [_bar(measure) for measure in measures]
     for ending in _endings(measures, bars):
         for bar in bars[ending.first : ending.last + 1]:
@@ -51,6 +58,7 @@ def read_bars(measures: list[xml.Element]) -> list[Bar]:
 
 
 def _bar(measure: xml.Element) -> Bar:
+    """Read one measure's repeat signs, labels and jump."""
     bar = Bar(
         starts_repeat=measure.find("startRepeat") is not None,
         labels={marker.findtext("label", "") for marker in measure.iterchildren("Marker")} - {""},
@@ -69,6 +77,7 @@ def _bar(measure: xml.Element) -> Bar:
 
 
 def _endings(measures: list[xml.Element], bars: list[Bar]) -> Iterator[Ending]:
+    """Yield the endings, each stretched to the next where its bracket stops short."""
     found = []
     for first, measure in enumerate(measures):
         for volta in measure.iterfind("voice/Spanner/Volta"):
@@ -87,7 +96,10 @@ def _endings(measures: list[xml.Element], bars: list[Bar]) -> Iterator[Ending]:
 
 
 def movement_ends(draft: Draft, bars: list[Bar]) -> list[int]:
-    """The measures, from 1, before a section break, final barline, or new tempo and numbers."""
+    """Find the measures, from 1, that end a movement.
+
+    That is at a section break, a final barline, or a new tempo with new measure numbers.
+    """
     ends = {frame.after for frame in draft.frames if "section" in frame.breaks}
     for measure, following in pairwise(draft.outline.measures):
         starts_afresh = following.no <= 1 < measure.no and bars[measure.index].sets_tempo
@@ -98,7 +110,10 @@ def movement_ends(draft: Draft, bars: list[Bar]) -> list[int]:
 
 
 def playing_orders(bars: list[Bar], first: int, last: int) -> Iterator[list[int]]:
-    """Of the measures `first` to `last`. There are several if music follows a D.C. al Fine."""
+    """Yield the order in which the measures `first` to `last` are played.
+
+    There are several if music follows a D.C. al Fine.
+    """
     labels = {label: at for at in range(last, first - 1, -1) for label in bars[at].labels}
     labels["start"] = first
     order: list[int] = []
@@ -124,12 +139,12 @@ def playing_orders(bars: list[Bar], first: int, last: int) -> Iterator[list[int]
 
 
 def _done(order: list[int], bar: Bar) -> bool:
-    """A jump waits for the last lap of a repeat that ends with it."""
+    """Whether a jump is due: it waits for the last lap of a repeat that ends with it."""
     return bar.laps < 2 or order.count(order[-1]) >= bar.laps
 
 
 def _run(bars: list[Bar], at: int, last: int, *, repeats: bool) -> Iterator[int]:
-    """From `at` to the end, heeding repeats and endings but no jump."""
+    """Yield the measures from `at` to the end, heeding repeats and endings but no jump."""
     start, lap = at, 1
     while at <= last:
         bar = bars[at]
@@ -146,5 +161,5 @@ def _run(bars: list[Bar], at: int, last: int, *, repeats: bool) -> Iterator[int]
 
 
 def _takes(bars: list[Bar], ending: Ending, lap: int | None) -> bool:
-    """With no lap, repeats are not being played, and only the last ending is."""
+    """Whether an ending is played on this lap. With no lap, only the last ending is."""
     return not bars[ending.last].laps if lap is None else lap in ending.laps

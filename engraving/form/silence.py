@@ -27,6 +27,8 @@ class Quiet(NamedTuple):
 
 @dataclass(frozen=True)
 class Timing:
+    """When a document's player is silent, and what orders its measures."""
+
     quiet: list[Quiet]
     bars: list[repeats.Bar]
     # How many measures start before the first tempo mark.
@@ -79,7 +81,7 @@ def _all_notes(chord: xml.Element, tag: str, value: str) -> bool:
 
 
 def _played(measure: xml.Element) -> set[xml.Element]:
-    """Its chords, without cues and without the hidden notes that only serve playback.
+    """Find a measure's chords, without cues and the hidden notes that only serve playback.
 
     Small notes among full-size ones are an ornament or a cadenza, unless they are muted.
     """
@@ -91,7 +93,7 @@ def _played(measure: xml.Element) -> set[xml.Element]:
 
 
 def _sounding(staff: xml.Element) -> Iterator[tuple[int, Fraction, Fraction]]:
-    """For each voice that plays in a measure: the measure, and when the voice starts and stops."""
+    """Yield the measure, start and stop of each voice that plays."""
     measures = outline.measures_of(staff)
     for index, (length, stretch) in enumerate(voices.meters(measures)):
         measure = measures[index]
@@ -104,6 +106,7 @@ def _sounding(staff: xml.Element) -> Iterator[tuple[int, Fraction, Fraction]]:
 
 
 def _tempo_marks(score: xml.Element, starts: Sequence[Fraction]) -> dict[float, float]:
+    """Map each tempo mark's position, in whole notes, to its quarter notes a second."""
     marks = {}
     for staff in reversed(score.findall("Staff")):
         for measure, start in zip(outline.measures_of(staff), starts, strict=False):
@@ -123,6 +126,7 @@ def _slurred(staff: xml.Element) -> Iterator[int]:
 
 
 def read_timing(document: Document) -> Timing:
+    """Work out the silence in each measure of a document, at the tempo in force."""
     score = outline.score_of(document.tree())
     top = outline.measures_of(score.findall("Staff")[0])
     lengths = [length for length, _ in voices.meters(top)]
@@ -150,7 +154,7 @@ def timing(draft: Draft) -> Timing:
 
 
 def _reaches(sides: Sequence[tuple[float, bool]]) -> Iterator[tuple[float, bool]]:
-    """Running along measures: the silence so far, and whether it goes back to the first."""
+    """Yield the silence so far along some measures, and whether it goes back to the first."""
     seconds, unbroken = 0.0, True
     for side, throughout in sides:
         seconds, unbroken = (seconds + side, unbroken) if throughout else (side, False)
@@ -166,7 +170,7 @@ def _along(quiet: Sequence[Quiet], order: Sequence[int]) -> Iterator[Passage]:
 
 
 def passages(draft: Draft) -> list[Passage]:
-    """Every way from one measure to another, each with the least silence that it ever has."""
+    """List every way from one measure to another, with the least silence that it ever has."""
     timed = timing(draft)
     ends = repeats.movement_ends(draft, timed.bars)
     found: dict[tuple[int, int], Passage] = {}

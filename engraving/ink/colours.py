@@ -21,10 +21,12 @@ _COLOUR_TAGS = ("color", "lineColor", "frameFgColor", "frameBgColor")
 
 
 def staff_of(colour: int) -> int | None:
+    """Give the staff whose lines have this colour, if any do."""
     return colour - STAFF if STAFF < colour < CHORD else None
 
 
 def voice_of(colour: int) -> int | None:
+    """Give the voice whose notes have this colour, if any do."""
     return (colour - CHORD) >> _CHORD_BITS if CHORD <= colour < CHORD + STAFF else None
 
 
@@ -35,6 +37,7 @@ def _paint(node: xml.Element, colour: int, tag: str = "color") -> None:
 
 
 def _paint_mark(node: xml.Element, colour: int) -> None:
+    """Colour a mark, with its frame, number and segments."""
     _paint(node, colour)
     if node.find("text") is not None:
         if not elements.is_blank(node.find("frameFgColor")):
@@ -48,6 +51,7 @@ def _paint_mark(node: xml.Element, colour: int) -> None:
 
 
 def _paint_chords(staff: xml.Element, number: int) -> None:
+    """Colour the notes and accidentals of a staff, by chord and voice."""
     count = 0
     for measure in staff.iterchildren("Measure"):
         for at, voice in enumerate(measure.iterchildren("voice")):
@@ -76,6 +80,8 @@ def coloured(draft: Draft) -> Draft:
 
 @dataclass(frozen=True)
 class Colouring:
+    """The retouch that gives everything the colour of its id."""
+
     key: str = "coloured"
 
     def __call__(self, root: xml.Element) -> None:

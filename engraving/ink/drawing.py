@@ -18,6 +18,7 @@ from castoff.engraving.ink.marks import Setting, find_marks, find_staves, type_o
 from castoff.engraving.ink.svg import read_shapes
 from castoff.engraving.score.elements import Element
 
+# In sp: the white that a moved mark keeps around it, and how far aside it stays with its note.
 CLEARANCE = 0.3
 SIDESTEP = 2.5
 UP, DOWN = -1, 1
@@ -25,6 +26,8 @@ UP, DOWN = -1, 1
 
 @dataclass(frozen=True)
 class Contact:
+    """Where two figures' ink overlaps."""
+
     a: Figure
     b: Figure
     rect: Rect
@@ -39,13 +42,15 @@ def _touch(a: Figure, b: Figure, allowed: float) -> Contact | None:
 
 
 def _meeting(boxes: NDArray[np.float64], some: Sequence[int]) -> Iterator[tuple[int, int]]:
-    """The pairs of boxes that overlap, of which the first is one of `some`."""
+    """Yield the pairs of boxes that overlap, of which the first is one of `some`."""
     rects = np.asarray(shapely.box(*boxes.T))
     ours, theirs = shapely.STRtree(rects).query(rects[list(some)]).tolist()
     return ((some[a], b) for a, b in sorted(zip(ours, theirs, strict=True)) if some[a] != b)
 
 
 class Drawing:
+    """The staves and figures of one page."""
+
     def __init__(self, svg: bytes, elements: Sequence[Element], setting: Setting) -> None:
         self.setting = setting
         shapes = read_shapes(svg, setting.width)
@@ -60,7 +65,7 @@ class Drawing:
         self._boxes = np.array([figure.rect for figure in self.figures]).reshape(-1, 4)
 
     def contacts(self) -> Iterator[Contact]:
-        """Wherever a mark's ink lies on other ink that it does not belong with."""
+        """Yield each place where a mark's ink lies on ink that it does not belong with."""
         marks = [at for at, figure in enumerate(self.figures) if figure.mark]
         for first, second in _meeting(self._boxes, marks):
             a, b = self.figures[first], self.figures[second]
@@ -71,7 +76,7 @@ class Drawing:
                 yield contact
 
     def crowding(self) -> Iterator[Contact]:
-        """Wherever the notes or accidentals of two chords of one voice touch."""
+        """Yield each place where the notes or accidentals of two chords of one voice touch."""
         heads = [f for f in self.figures if colours.voice_of(f.shapes[0].colour) is not None]
         boxes = np.array([head.rect for head in heads]).reshape(-1, 4)
         for first, second in _meeting(boxes, range(len(heads))):
@@ -90,7 +95,7 @@ class Drawing:
         reach: float = math.inf,
         ignoring: Collection[Figure] = (),
     ) -> float | None:
-        """The least dy in this direction that leaves these marks clear, and on the paper."""
+        """Find the least dy in this direction that leaves these marks clear, and on the paper."""
         dy = 0.0
         while True:
             ends = [
@@ -111,7 +116,7 @@ class Drawing:
     def sidestep(
         self, group: Sequence[Figure], clearance: float = CLEARANCE, reach: float = SIDESTEP
     ) -> float | None:
-        """The least dx that leaves these marks clear, if there is one near enough."""
+        """Find the least dx that leaves these marks clear, if there is one near enough."""
         for tenths in range(1, round(reach * 10) + 1):
             for dx in (tenths / 10, -tenths / 10):
                 if not any(any(self._in_the_way(f, dx, 0, clearance, group)) for f in group):
@@ -121,7 +126,7 @@ class Drawing:
     def _in_the_way(
         self, figure: Figure, dx: float, dy: float, clearance: float, skipped: Collection[Figure]
     ) -> Iterator[tuple[float, float]]:
-        """For each thing that is too near after this move, the dys that it forbids."""
+        """Yield the range of dy that each thing forbids, if it is too near after this move."""
         left, top, right, bottom = figure.rect.moved(dx, dy).grown(clearance, clearance)
         lefts, tops, rights, bottoms = self._boxes.T
         near = (lefts < right) & (rights > left) & (tops < bottom) & (bottoms > top)
@@ -142,7 +147,7 @@ class Drawing:
                     yield low, high
 
     def move(self, figure: Figure, dx: float, dy: float) -> None:
-        """So that later escapes keep clear of a mark's new place."""
+        """Shift a figure, so that later escapes keep clear of its new place."""
         figure.shift = (figure.shift[0] + dx, figure.shift[1] + dy)
         figure.rect = figure.rect.moved(dx, dy)
         self._boxes[self.figures.index(figure)] = figure.rect

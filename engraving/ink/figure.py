@@ -29,7 +29,7 @@ class Figure:
         return inks[0] if len(inks) == 1 else shapely.union_all(inks)
 
     def may_touch(self, other: "Figure") -> bool:
-        """Most marks whose boxes meet do not, and this spares working out their ink."""
+        """Test cheaply whether two figures can touch. Most whose boxes meet do not."""
         return any(
             shapely.dwithin(part, b.core, (a.stroke + b.stroke) / 2).any()
             for a in self.shapes
@@ -39,6 +39,7 @@ class Figure:
         )
 
     def outline(self, margin: float = 0.0) -> skyline.Skyline:
+        """Give its skyline where it now stands, grown by `margin`."""
         if margin not in self._outlines:
             plain = self.outline() if margin else skyline.of_shapes(self.shapes)
             self._outlines[margin] = plain.grown(margin) if margin else plain

@@ -19,6 +19,8 @@ _HYPHENS = ("LyricsLineSegment", "PartialLyricsLineSegment")
 _LINES = frozenset(kind.type for kind in KINDS.values() if kind.segment == "Segment")
 # How near a line's words stand to the line, in sp.
 _BESIDE = 2.0
+# In sp. Words further than this from every line's start belong to none.
+_ASTRAY = 12.0
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -75,11 +77,12 @@ class Setting:
 
 
 def system_starts(layout: Layout, element: Element) -> list[int]:
-    """The first measure of each of a line's segments after the first."""
+    """List the first measure of each of a line's segments after the first."""
     return [s.first for s in layout.systems if element.measure < s.first <= element.last]
 
 
 def setting_of(draft: Draft, layout: Layout, page: int) -> Setting:
+    """Gather what one page's marks depend on."""
     systems = layout.on_page(page)
     first = systems[0].first if systems else 0
     carried = tuple(
@@ -92,11 +95,12 @@ def setting_of(draft: Draft, layout: Layout, page: int) -> Setting:
 
 @cache
 def type_of(name: str) -> str:
-    """A shape's name as a type: TieSegment is TIE."""
+    """Turn a shape's name into a type: TieSegment is TIE."""
     return re.sub("(?<=.)(?=[A-Z])", "_", name.removesuffix("Segment")).upper()
 
 
 def find_staves(shapes: Sequence[Shape], systems: Sequence[System]) -> list[Staff]:
+    """Gather the staff lines of a page into staves."""
     lines: dict[tuple[int, int], list[Rect]] = defaultdict(list)
     for shape in shapes:
         if shape.name == "StaffLines" and systems and (number := colours.staff_of(shape.colour)):
@@ -119,7 +123,10 @@ class _Sorter:
         self.owned: dict[tuple[Element, Staff | None], list[Shape]] = defaultdict(list)
 
     def homes(self, element: Element) -> list[Staff]:
-        """Its staff in each system where it may be drawn. A hidden staff's marks go to another."""
+        """Find an element's staff in each system where it may be drawn.
+
+        A hidden staff's marks go to another.
+        """
         found = []
         for system, staves in self._systems:
             if element.measure <= system.last and system.first <= element.last:
@@ -128,6 +135,7 @@ class _Sorter:
         return found
 
     def by_colour(self, shape: Shape) -> tuple[Element, Staff | None] | None:
+        """Find the element and staff that a shape's colour names."""
         if not 0 < shape.colour <= len(self._elements):
             return None
         if shape.name in _NEVER_MARKS or shape.name in _HYPHENS:
@@ -139,9 +147,12 @@ class _Sorter:
         return (element, min(homes, key=lambda s: s.distance(shape.box))) if homes else None
 
     def by_place(self, shape: Shape) -> tuple[Element, Staff | None] | None:
-        """MuseScore 4.0 draws a line's words in black. They stand where the line starts."""
+        """Find the line that some black words belong to, by where they stand.
+
+        MuseScore 4.0 does not colour a line's words.
+        """
         kind, box = type_of(shape.name), shape.box
-        best, least = None, 12.0
+        best, least = None, _ASTRAY
         for element in self._elements:
             for staff in self.homes(element) if element.type == kind and element.visible else ():
                 if drawn := self.owned.get((element, staff)):
@@ -160,6 +171,7 @@ class _Sorter:
         return best
 
     def segment(self, element: Element, staff: Staff | None) -> int | None:
+        """Number the segment that a line has on this staff."""
         if element.kind.segment is None or staff is None:
             return None
         earlier = dict(self._setting.carried).get(element.id, 0)
@@ -169,7 +181,7 @@ class _Sorter:
 def find_marks(
     shapes: Sequence[Shape], elements: Sequence[Element], setting: Setting, staves: Sequence[Staff]
 ) -> Iterator[tuple[Mark | None, list[Shape]]]:
-    """Each mark with its shapes, and each other shape by itself."""
+    """Yield each mark with its shapes, and each other shape by itself."""
     sorter = _Sorter(elements, setting, staves)
     words = []
     for shape in shapes:

@@ -16,22 +16,25 @@ GRAZE = 0.004
 # In sp: the height of a slur between two staves, and how far a word can be pushed aside.
 STEEP = 5.0
 ASIDE = 2.0
+# In sp: the most by which edges differ in twins, in level lines, and on one baseline.
+_SAME_PLACE, _SAME_LEVEL, _SAME_BASELINE = 0.1, 0.02, 0.3
 
 
 def are_twins(a: Figure, b: Figure) -> bool:
-    same_place = all(abs(p - q) < 0.1 for p, q in zip(a.rect, b.rect, strict=True))
+    """Whether two figures are the same mark, entered twice."""
+    same_place = all(abs(p - q) < _SAME_PLACE for p, q in zip(a.rect, b.rect, strict=True))
     return a.type == b.type and same_place
 
 
 def _level(a: Figure, b: Figure) -> bool:
     return (
         a.type == b.type
-        and abs(a.rect.top - b.rect.top) + abs(a.rect.bottom - b.rect.bottom) < 0.02
+        and abs(a.rect.top - b.rect.top) + abs(a.rect.bottom - b.rect.bottom) < _SAME_LEVEL
     )
 
 
 def _one_baseline(a: Figure, b: Figure) -> bool:
-    return abs(a.rect.bottom - b.rect.bottom) < 0.3
+    return abs(a.rect.bottom - b.rect.bottom) < _SAME_BASELINE
 
 
 def _end_to_end(a: Figure, b: Figure) -> bool:
@@ -56,6 +59,8 @@ def _astride(words: Figure, line: Figure) -> bool:
 
 
 class Rule(NamedTuple):
+    """Types of mark and of ink that may touch, and why."""
+
     marks: str
     others: str
     reason: str
@@ -101,11 +106,12 @@ def _rules_for(mark: str, other: str) -> list[Rule]:
 
 
 def may_cross(mark: str, other: str) -> bool:
+    """Whether these two types may always overlap."""
     return any(r.up_to == math.inf and r.when is None for r in _rules_for(mark, other))
 
 
 def allowance(a: Figure, b: Figure) -> float:
-    """How much of their ink may overlap."""
+    """Give how much of two figures' ink may overlap, in square sp."""
     found = [
         rule.up_to
         for mark, other in ((a, b), (b, a))

@@ -34,6 +34,8 @@ class Escapes(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Collision:
+    """A mark on other ink."""
+
     a: Mark
     b: Mark | None  # None for ink that cannot be moved
     other: str  # the type of `b`, or of that ink
@@ -51,6 +53,8 @@ class Collision:
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
+    """What has been read of one drawn page."""
+
     setting: Setting
     staves: list[Staff]
     marks: dict[str, Mark]
@@ -70,7 +74,7 @@ class Sheet:
 
 
 def pack(svg: bytes) -> bytes:
-    """Without the title, which differs from one export to the next."""
+    """Compress a page's SVG, without the title, which differs from one export to the next."""
     start, end = svg.find(b"<title>"), svg.find(b"</title>")
     return zlib.compress(svg[:start] + svg[end + 8 :] if 0 <= start < end else svg, 1)
 
@@ -90,6 +94,7 @@ def _measure_at(mark: Mark, x: float) -> int:
 
 
 def _collisions(drawing: Drawing) -> Iterator[Collision]:
+    """Group a page's contacts into one collision for each mark and what it lies on."""
     grouped: dict[tuple[Mark, Mark | None], list[Contact]] = defaultdict(list)
     for contact in drawing.contacts():
         a, b = contact.a.mark, contact.b.mark
@@ -103,6 +108,7 @@ def _collisions(drawing: Drawing) -> Iterator[Collision]:
 
 
 def read_sheet(packed_svg: bytes, elements: Sequence[Element], setting: Setting) -> Sheet:
+    """Read a page's marks and collisions from its packed SVG."""
     drawing = Drawing(zlib.decompress(packed_svg), elements, setting)
     collisions = sorted(_collisions(drawing), key=lambda c: (c.measure, c.rect.top, c.ids))
     escapes = {}

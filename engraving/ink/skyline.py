@@ -15,24 +15,25 @@ import numpy as np
 
 from castoff.engraving.ink.svg import Points, Shape
 
-COLUMN = 0.05
+COLUMN = 0.05  # In sp: about half a stem, the thinnest ink that there is.
 
 
 class Skyline(NamedTuple):
-    """An empty column's top is infinity, and its bottom minus infinity."""
+    """The top and bottom of ink in each column. An empty one's are plus and minus infinity."""
 
     first: int
     tops: Points
     bottoms: Points
 
     def moved(self, dx: float, dy: float) -> "Skyline":
+        """Shift it, to the nearest column."""
         first = self.first + round(dx / COLUMN)
         return (
             Skyline(first, self.tops + dy, self.bottoms + dy) if dy else self._replace(first=first)
         )
 
     def grown(self, margin: float) -> "Skyline":
-        """With everything that is within `margin` of it."""
+        """Add everything that is within `margin` of it."""
         reach, count = math.ceil(margin / COLUMN), len(self.tops)
         tops, bottoms = np.full(count + 2 * reach, np.inf), np.full(count + 2 * reach, -np.inf)
         for step in range(2 * reach + 1):
@@ -44,6 +45,7 @@ class Skyline(NamedTuple):
         return Skyline(self.first - reach, tops, bottoms)
 
     def forbidden_by(self, other: "Skyline") -> tuple[float, float]:
+        """Give the range of dy over which it would meet the other."""
         start = max(self.first, other.first)
         stop = min(self.first + len(self.tops), other.first + len(other.tops))
         if stop <= start:
@@ -54,7 +56,7 @@ class Skyline(NamedTuple):
 
 
 def _dense(shape: Shape) -> Iterator[Points]:
-    """Its corners, and a point in every column between them."""
+    """Yield a shape's corners, and a point in every column between them."""
     for ring in shape.rings:
         if shape.filled:
             ring = np.concatenate([ring, ring[:1]])
@@ -75,6 +77,7 @@ def _of_points(points: Points) -> Skyline:
 
 
 def of_shapes(shapes: Sequence[Shape]) -> Skyline:
+    """Make the skyline of some shapes."""
     points = []
     for shape in shapes:
         half = shape.stroke / 2

@@ -16,6 +16,8 @@ BATCH = 32
 
 @dataclass(frozen=True)
 class Survey(Question[Sheet]):
+    """Asks for the sheet of one page."""
+
     draft: Draft
     page: int
     # The pages that will be asked for next. Drawing them now saves loading the score again.
@@ -36,14 +38,14 @@ def survey(draft: Draft, pages: Sequence[int], reserve: float = 0.0) -> Plan[lis
 
 
 def pages_of(layout: Layout, first: int, last: int) -> range:
-    """With the pages of frames alone that open or close the score."""
+    """Give the pages of these measures, with those of frames alone that open or close the score."""
     start = 1 if first == 1 else layout.system_of(first).page
     end = layout.page_count if last == layout.systems[-1].last else layout.system_of(last).page
     return range(start, end + 1)
 
 
 def locate(draft: Draft, element: Element) -> Plan[list[tuple[Mark, Sheet]]]:
-    """Where an element is drawn: once, or once for each segment, or nowhere."""
+    """Find where an element is drawn: once, or once for each segment, or nowhere."""
     layout = yield from ask(LayOut(draft))
     pages = range(layout.system_of(element.measure).page, layout.system_of(element.last).page + 1)
     if element.type == "TEXT":  # A frame may be on any page between its neighbours'.
@@ -56,7 +58,7 @@ def locate(draft: Draft, element: Element) -> Plan[list[tuple[Mark, Sheet]]]:
 
 
 def unmatched(draft: Draft, layout: Layout, sheets: Sequence[Sheet]) -> list[Element]:
-    """The visible elements that start on these pages and were not found in their ink."""
+    """List the visible elements that start on these pages and were not found in their ink."""
     found = {mark.element.id for sheet in sheets for mark in sheet.marks.values()}
     pages = {sheet.page for sheet in sheets}
 

@@ -27,7 +27,7 @@ _FEW_COMMANDS, _FINE, _COARSE = 8, 24, 3
 
 
 class Path(NamedTuple):
-    """In the SVG's own units, before any transform."""
+    """A flattened outline in the SVG's own units, before any transform."""
 
     rings: list[Points]
     box: Rect
@@ -40,7 +40,7 @@ def _bernstein(steps: int) -> Points:
 
 
 def read_path(data: str) -> Path | None:
-    """A path's `d` or a polyline's `points`, with curves flattened. None if it has no points."""
+    """Parse a path's `d` or a polyline's `points`. None if it has no points."""
     numbers = [float(number) for number in data.translate(_SEPARATORS).split()]
     if not numbers:
         return None
@@ -65,6 +65,8 @@ _read_glyph = lru_cache(maxsize=1024)(read_path)
 
 @dataclass
 class Shape:
+    """One path of a page, in sp."""
+
     name: str  # MuseScore's, such as Note or HairpinSegment
     colour: int
     box: Rect
@@ -91,7 +93,9 @@ class Shape:
 
     @cached_property
     def ink(self) -> shapely.Geometry:
-        """Holes are filled: a mark inside the bowl of a letter or a half note is not clear."""
+        """The area that it covers. A mark in the bowl of a letter is not clear, so holes are
+        filled.
+        """
         rings = self.rings
         parts: list[shapely.Geometry] = []
         if self.filled:
@@ -105,7 +109,7 @@ class Shape:
 
 @lru_cache(maxsize=64)
 def _colour(text: str | None) -> int | None:
-    """None for what leaves no ink."""
+    """Parse a colour as a number. None for what leaves no ink."""
     if text is None or text == "none":
         return None
     channels = bytes.fromhex(text[1:])
@@ -113,6 +117,7 @@ def _colour(text: str | None) -> int | None:
 
 
 def _shape(node: xml.Element, scale: float) -> Shape | None:
+    """Read one SVG node. None if it leaves no ink."""
     get = node.get
     fill = None if get("fill-opacity") == "0" else _colour(get("fill", "#000000"))
     line = None if get("stroke-opacity") == "0" else _colour(get("stroke"))
@@ -141,7 +146,7 @@ def _frame_of(image: xml.Element) -> str:
 
 
 def read_shapes(data: bytes, page_width: float) -> list[Shape]:
-    """Everything that leaves ink, on a page that is `page_width` sp wide."""
+    """Read everything that leaves ink, on a page that is `page_width` sp wide."""
     try:
         root = xml.parse(data)
         scale = page_width / float(root.attrib["viewBox"].split()[2])

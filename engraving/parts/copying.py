@@ -21,6 +21,8 @@ _CARRIED = SOFT | {"nobreak"}
 
 @dataclass(frozen=True)
 class Skipped:
+    """A break that could not be carried, and why."""
+
     measure: int
     kind: str
     reason: str
@@ -28,6 +30,8 @@ class Skipped:
 
 @dataclass(frozen=True)
 class Copied:
+    """A part with another's layout."""
+
     draft: Draft
     layout: Layout
     skipped: list[Skipped]
@@ -51,7 +55,10 @@ def _obstacle(target: Draft, layout: Layout, measure: int) -> str | None:
 
 
 def _frame_breaks(source: Draft, target: Draft) -> Iterator[Edit]:
-    """A part may have a frame more or less, so the last at each barline stands for them all."""
+    """Carry the frames' breaks.
+
+    A part may have a frame more or less, so the last at each barline stands for them all.
+    """
     kinds: dict[int, frozenset[str]] = {}
     for frame in source.frames:
         kinds[frame.after] = kinds.get(frame.after, frozenset()) | (frame.breaks & SOFT)
@@ -62,7 +69,7 @@ def _frame_breaks(source: Draft, target: Draft) -> Iterator[Edit]:
 
 
 def _wanted(source: Draft, target: Draft) -> dict[int, frozenset[str]]:
-    """The breaks after each measure. A lock counts as a line break on each side."""
+    """Find the breaks that each measure should get. A lock counts as a line break on each side."""
     wanted = {m: source.breaks(m) & _CARRIED for m in range(1, source.measure_count)}
     framed = {frame.after for frame in target.frames}
     for frame in source.frames:
@@ -75,6 +82,7 @@ def _wanted(source: Draft, target: Draft) -> dict[int, frozenset[str]]:
 
 
 def copy_layout(source: Draft, target: Draft, *, with_style: bool) -> Plan[Copied]:
+    """Give `target` the breaks and locks of `source`, and perhaps its style."""
     if source.measure_count != target.measure_count:
         raise InvalidArgument(
             f"{target.document.name} has {target.measure_count} measures where "

@@ -40,7 +40,7 @@ _LEAST_FRAME_HEIGHT = 10
 
 
 def with_new_parts(score: Score) -> Score:
-    """With a part for each instrument that has none."""
+    """Add a part for each instrument that has none."""
     full = score.full.document
     wanted = roster.without_a_part(full, [part.document for part in score.parts])
     if not wanted:
@@ -97,6 +97,7 @@ class _Source:
         self.sheet = xml.serialise(sheet)
 
     def part(self, position: int, seed: str) -> xml.Element:
+        """Make the tree of one instrument's part. `seed` makes its eids its own."""
         instrument = roster.instruments(self._document)[position]
         setup = deepcopy(self._score.findall("Part")[position])
         setup.set("id", instrument.id)
@@ -119,6 +120,7 @@ class _Source:
         return root
 
     def _music(self, numbers: range) -> list[xml.Element]:
+        """Copy these staves out, with what the score holds for everyone."""
         staves = [deepcopy(staff) for staff in self._staves[numbers.start : numbers.stop]]
         for at, staff in enumerate(staves):
             staff.set("id", str(at + 1))
@@ -137,7 +139,7 @@ class _Source:
         return staves
 
     def _share_form(self, staff: xml.Element) -> None:
-        """The top staff's frames, repeats, numbering and section breaks."""
+        """Give a staff the top staff's frames, repeats, numbering and section breaks."""
         own = iter(staff.findall("Measure"))
         entries = []
         for entry in self._staves[0].iterchildren("Measure", *outline.FRAME_TAGS):
@@ -155,7 +157,10 @@ class _Source:
 
 
 def _end_movement(measure: xml.Element) -> None:
-    """Where the score has only a line or page break, which would not survive a new casting-off."""
+    """Put a section break where the score has only a line or page break.
+
+    That would not survive a new casting-off.
+    """
     set_breaks(measure, frozenset({"section"}))
     measure.findall("LayoutBreak")[0].append(xml.new("startWithMeasureOne", "0"))
 
@@ -189,7 +194,7 @@ def _keep_within(staff: xml.Element, reach: range) -> None:
 
 
 def _frame(source: xml.Element, shrink: float) -> xml.Element:
-    """As tall on paper as in the score, but growing with its text."""
+    """Copy a frame, as tall on paper as in the score, but growing with its text."""
     frame = deepcopy(source)
     xml.remove_all(frame, "topGap", "bottomGap", "boxAutoSize")
     for text in frame.findall("Text[style='instrument_excerpt']"):
@@ -202,7 +207,7 @@ def _frame(source: xml.Element, shrink: float) -> xml.Element:
 
 
 def _name_first_page(staff: xml.Element, name: str) -> None:
-    """In a frame of its own, where no title can run into it."""
+    """Put the player's name in a frame of its own, where no title can run into it."""
     frame, text = xml.new("VBox"), xml.new("Text")
     text.extend([xml.new("style", "instrument_excerpt"), xml.new("text", name)])
     frame.extend([xml.new("height", "3"), xml.new("bottomGap", "0"), text])
@@ -229,13 +234,17 @@ def _drop_excluded(staff: xml.Element) -> None:
 
 
 def _says_something(segment: xml.Element) -> bool:
-    """A line is cut short to say where it ends, as with a swell and fade on one long note."""
+    """Whether a segment's shape has a meaning.
+
+    A line is cut short to say where it ends, as with a swell and fade on one long note.
+    """
     unbroken = segment.tag == "Segment" and segment.findtext("subtype") == "0"
     shortened = any(abs(xml.number(end.get("x"), 0)) >= 1 for end in segment.iterchildren("off2"))
     return (unbroken and shortened) or segment.findtext("visible") == "0"
 
 
 def _forget_placing(staff: xml.Element) -> None:
+    """Hand back the marks that were placed by hand for the score's pages."""
     for segment in list(staff.iter(*_SEGMENTS)):
         if not _says_something(segment):
             xml.remove(segment)

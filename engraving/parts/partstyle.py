@@ -17,6 +17,7 @@ def _preset(score: Draft) -> presets.Preset:
 
 
 def part_style(score: Draft) -> list[SetStyle]:
+    """List the style edits that turn the score's style into a part's."""
     edits = [*_preset(score).edits_for(score), SetStyle("concertPitch", "0")]
     # A page that strays from its part must say whose it is.
     if not any(score.raw_style(key) for key in _HEADERS) and score.number("showHeader"):

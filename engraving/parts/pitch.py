@@ -16,7 +16,7 @@ _SPELLINGS = (-1, 33)  # F double flat to B double sharp
 
 
 def _fifths_up(instrument: xml.Element) -> int:
-    """From what sounds to what is written."""
+    """Give an instrument's interval from what sounds to what is written."""
     semitones = whole(instrument.findtext("transposeChromatic"))
     return ENHARMONIC * whole(instrument.findtext("transposeDiatonic")) - 7 * semitones
 
@@ -29,7 +29,7 @@ def _within(fifths: int, bounds: tuple[int, int]) -> int:
 
 
 def _ensure_key(measure: xml.Element, tag: str) -> None:
-    """C major goes unwritten, but the key that it becomes cannot."""
+    """Write out C major, which goes unwritten, because the key that it becomes cannot."""
     for voice in measure.findall("voice")[:1]:
         start = next((i for i, e in enumerate(voice) if e.tag not in ("Clef", "BarLine")), None)
         if start is not None and voice[start].tag != "KeySig":
@@ -48,6 +48,7 @@ def _changes(staves: list[xml.Element]) -> dict[int, int]:
 
 
 def to_written_pitch(part: xml.Element, staves: list[xml.Element], version: int) -> None:
+    """Transpose the keys and chord symbols of one instrument's staves."""
     both_keys = version >= FIRST_VERSION_WITH_CONCERT_KEYS
     tags = ("concertKey", "actualKey") if both_keys else ("accidental", "accidental")
     bounds = _KEYS.get(part.findtext("preferSharpFlat", "auto" if both_keys else ""), _ANY_KEY)
@@ -64,6 +65,7 @@ def _transpose(
     concert_tag: str,
     written_tag: str,
 ) -> None:
+    """Transpose one staff, through the player's changes of instrument."""
     _ensure_key(measures[0], concert_tag)
     interval = shift = 0
     for index, measure in enumerate(measures):

@@ -13,6 +13,8 @@ from castoff.engraving.style import sheets
 
 @dataclass(frozen=True)
 class Restyled:
+    """What a house style changed."""
+
     changed_keys: set[str]
     # Each part with its page count, if all were styled. None where it was not laid out.
     parts: list[tuple[Draft, int | None]]

@@ -13,6 +13,8 @@ _SIGNATURES = ("Clef", "KeySig", "TimeSig", "BarLine", "Ambitus")
 
 
 class SystemMark(NamedTuple):
+    """A mark for everyone, and when it falls."""
+
     measure: int  # from 0
     at: Fraction
     element: xml.Element
@@ -25,7 +27,7 @@ def _is_system_mark(element: xml.Element) -> bool:
 
 
 def _reach(spanner: xml.Element, way: str) -> tuple[int, Fraction]:
-    """How many measures, and how much further into the measure, its other end is."""
+    """Give how many measures, and how much further into the measure, a line's other end is."""
     return (
         voices.whole(spanner.findtext(f"{way}/location/measures")),
         outline.fraction(spanner.findtext(f"{way}/location/fractions")) or voices.ZERO,
@@ -33,7 +35,10 @@ def _reach(spanner: xml.Element, way: str) -> tuple[int, Fraction]:
 
 
 def system_marks(staff: xml.Element) -> Iterator[SystemMark]:
-    """A line comes twice: its start, and the end, which says nothing of what it belongs to."""
+    """Yield the marks for everyone that a staff has.
+
+    A line comes twice: its start, and the end, which says nothing of what it belongs to.
+    """
     measures = outline.measures_of(staff)
     ends: list[tuple[int, Fraction, str | None, tuple[int, Fraction]]] = []
     for index, (_, stretch) in enumerate(voices.meters(measures)):
@@ -58,7 +63,7 @@ def system_marks(staff: xml.Element) -> Iterator[SystemMark]:
 
 
 def marks_of_score(staves: list[xml.Element]) -> list[SystemMark]:
-    """Each mark once. A large score repeats them lower down, above the strings."""
+    """List each mark for everyone once. A large score repeats them above the strings."""
     marks = list(system_marks(staves[0]))
     known = {(mark.measure, mark.at, mark.element.tag) for mark in marks}
     for staff in staves[1:]:
@@ -77,7 +82,10 @@ def _move(by: Fraction) -> xml.Element:
 
 
 def put_marks(staff: xml.Element, marks: list[SystemMark]) -> None:
-    """Each is reached from the start of its measure and back, so no note has to be found."""
+    """Copy marks into a staff.
+
+    Each is reached from the start of its measure and back, so no note has to be found.
+    """
     measures = outline.measures_of(staff)
     for index, at, element in reversed(marks):
         if index >= len(measures):

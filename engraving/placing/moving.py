@@ -29,6 +29,7 @@ class Moved:
 
 
 def _look(draft: Draft, marks: Sequence[Mark]) -> Plan[Moved]:
+    """Draw a draft, and find these marks in it."""
     names = [mark.id for mark in marks]
     sheets = {sheet for _, sheet in (yield from locate(draft, marks[0].element))}
     found = {name: mark for sheet in sheets for name, mark in sheet.marks.items()}
@@ -59,7 +60,7 @@ def _land(draft: Draft, aims: Sequence[Aim], hold: Hold, corrections: int) -> Pl
 
 
 def _holding(moved: Moved, hold: Hold) -> Plan[Moved]:
-    """The same offsets, held otherwise."""
+    """Draw the same offsets with another hold."""
     draft = moved.draft
     edits = [offsets.placed(draft, m, offsets.offset_of(draft, m), hold) for m in moved.marks]
     return (yield from _look(draft.edited(edits), moved.marks))
@@ -101,11 +102,14 @@ def _gently(before: Moved, aims: Sequence[Aim]) -> Plan[tuple[Moved, list[str]]]
 
 
 def _keep_others(before: Moved, after: Moved) -> Plan[tuple[Moved, list[str]]]:
-    """A dynamic that is freed of its hairpin springs back, and may spring onto it again."""
+    """Hold in place a mark that a move has shifted.
+
+    A dynamic that is freed of its hairpin springs back, and may spring onto it again.
+    """
     warnings = []
     for name in sorted(before.touching & after.touching & before.around.keys()):
         other = after.around.get(name)
-        if other and abs(dy := offsets.travel(before.around[name], other)[1]) > 0.1:
+        if other and abs(dy := offsets.travel(before.around[name], other)[1]) > offsets.UNSEEN:
             held = yield from _land(after.draft, [Aim(other, 0, -dy)], Hold.AS_IT_IS, 1)
             again = yield from _look(held.draft, before.marks)
             if again.touching < after.touching and held.touching <= {m.id for m in before.marks}:
@@ -115,6 +119,7 @@ def _keep_others(before: Moved, after: Moved) -> Plan[tuple[Moved, list[str]]]:
 
 
 def _pushed_back(name: str, aims: Sequence[Aim], moved: Moved) -> list[str]:
+    """Warn if the marks did not land where they were sent."""
     if _hit(aims, moved):
         return []
     dx, dy = max(
@@ -130,6 +135,7 @@ def _pushed_back(name: str, aims: Sequence[Aim], moved: Moved) -> list[str]:
 def _relative(
     before: Moved, dx: float, dy: float, autoplace: bool | None
 ) -> Plan[tuple[Moved, list[Aim], list[str]]]:
+    """Move marks from where they are drawn."""
     draft, aims = before.draft, [Aim(mark, dx, dy) for mark in before.marks]
     states = {offsets.is_autoplaced(draft, mark) for mark in before.marks}
     edits = [offsets.stored_edit(draft, mark) for mark in before.marks]
@@ -147,6 +153,7 @@ def _relative(
 def _absolute(
     before: Moved, x: float | None, y: float | None, autoplace: bool | None
 ) -> Plan[tuple[Moved, list[Aim], list[str]]]:
+    """Set marks' stored offsets, and find how far automatic placement pushes them."""
     draft = before.draft
     for mark in before.marks:
         (old_x, old_y), units = offsets.offset_of(draft, mark), offsets.units_per_space(draft, mark)

@@ -15,6 +15,7 @@ _ID = re.compile(r"([A-Z_]+)#([0-9]{1,9})(?:\.([0-9]{1,9}))?")
 
 
 def check_type(name: str) -> str:
+    """Return a type's proper name, or refuse it and suggest the nearest."""
     wanted = name.strip().upper().removesuffix("_SEGMENT")
     if wanted in TYPES:
         return wanted
@@ -24,6 +25,7 @@ def check_type(name: str) -> str:
 
 
 def check_staff(draft: Draft, staff: int | None) -> None:
+    """Refuse a staff that the draft does not have."""
     count = draft.outline.staff_count
     if staff is not None and not 1 <= staff <= count:
         raise InvalidArgument(f"There is no staff {staff}. Send 1 to {count}.")
@@ -38,7 +40,7 @@ def _of_type(draft: Draft, kind: str) -> list[Element]:
 
 
 def by_name(draft: Draft, name: str) -> Plan[list[Mark]]:
-    """A line's id without a segment means all its segments."""
+    """Find the marks with an id. A line's id without a segment means all its segments."""
     parsed = _ID.fullmatch(name.strip().upper())
     if parsed is None:
         raise InvalidArgument(
@@ -65,7 +67,7 @@ def by_name(draft: Draft, name: str) -> Plan[list[Mark]]:
 def by_place(
     draft: Draft, kind: str, measure: int, staff: int | None, nth: int | None
 ) -> Plan[list[Mark]]:
-    """`nth` counts from the top staff down, and on each from left to right."""
+    """Find a mark by type and measure. `nth` counts staff by staff, from left to right."""
     kind = check_type(kind)
     draft.check_measures(measure, measure)
     check_staff(draft, staff)

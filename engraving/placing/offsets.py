@@ -21,7 +21,9 @@ from castoff.engraving.style import catalogue
 TOLERANCE = 0.025
 # What MuseScore itself writes for a mark that is dragged into the staff.
 NO_DISTANCE = -999.0
-USUAL_DISTANCE = 0.5
+USUAL_DISTANCE = 0.5  # What most styles keep clear around a mark.
+# In sp. A mark that has moved less has not been seen to.
+UNSEEN = 0.1
 # A frame's text in one of these styles has its offset in mm, unless it follows the staff's size.
 _FRAME_STYLES = {
     "title": "title",
@@ -45,11 +47,13 @@ class Hold(Enum):
 
 
 def stored_edit(draft: Draft, mark: Mark) -> SetOffset | None:
+    """Find the draft's offset edit for a mark, if it has one."""
     edit = draft.edits.get(SetOffset(mark.element.id, 0, 0, mark.segment).slot)
     return edit if isinstance(edit, SetOffset) else None
 
 
 def is_autoplaced(draft: Draft, mark: Mark) -> bool:
+    """Whether automatic placement is on for a mark."""
     edit = stored_edit(draft, mark)
     if edit and edit.autoplace is not None:
         return edit.autoplace
@@ -57,19 +61,24 @@ def is_autoplaced(draft: Draft, mark: Mark) -> bool:
 
 
 def units_per_space(draft: Draft, mark: Mark) -> float:
+    """Give how many units of a mark's offset make one sp."""
     style = _FRAME_STYLES.get((mark.element.style or "").lower(), "default")
     in_mm = mark.type == "TEXT" and not draft.number(f"{style}FontSpatiumDependent")
     return draft.spatium if in_mm else 1.0
 
 
 def offset_of(draft: Draft, mark: Mark) -> Point:
+    """Give a mark's offset: edited, the file's, or the style's."""
     if edit := stored_edit(draft, mark):
         return edit.x, edit.y
     return mark.element.placing(mark.segment).offset or usual_offset(draft, mark)
 
 
 def usual_offset(draft: Draft, mark: Mark) -> Point:
-    """The style's. It is only likely, as a file need not say which side a mark is on."""
+    """Give the style's offset for a mark.
+
+    It is only likely, as a file need not say which side a mark is on.
+    """
     edit, stored = stored_edit(draft, mark), mark.element.placing(mark.segment).offset
     y = edit.y if edit else stored[1] if stored else 0.0
     # It hangs from the top or the bottom line, whichever its offset leads back to.
@@ -84,6 +93,7 @@ def usual_offset(draft: Draft, mark: Mark) -> Point:
 
 
 def placed(draft: Draft, mark: Mark, offset: Point, hold: Hold) -> SetOffset:
+    """Make the edit that gives a mark this offset and hold."""
     old = stored_edit(draft, mark)
     autoplace, distance = (old.autoplace, old.min_distance) if old else (None, None)
     if hold != Hold.AS_IT_IS:
@@ -97,19 +107,20 @@ def placed(draft: Draft, mark: Mark, offset: Point, hold: Hold) -> SetOffset:
 
 
 def is_placed_by_hand(draft: Draft, mark: Mark) -> bool:
+    """Whether someone has moved a mark, or turned its automatic placement off."""
     usual = usual_offset(draft, mark)
-    moved = any(abs(a - b) > 0.1 for a, b in zip(offset_of(draft, mark), usual, strict=True))
+    moved = any(abs(a - b) > UNSEEN for a, b in zip(offset_of(draft, mark), usual, strict=True))
     return moved or not is_autoplaced(draft, mark)
 
 
 def handed_back(draft: Draft, mark: Mark) -> SetOffset:
-    """To automatic placement, as if it had never been moved."""
+    """Make the edit that returns a mark to automatic placement, as if never moved."""
     edit = placed(draft, mark, usual_offset(draft, mark), Hold.ON)
     return msgspec.structs.replace(edit, min_distance=USUAL_DISTANCE)
 
 
 def travel(before: Mark, after: Mark) -> tuple[float | None, float]:
-    """How far it went from its own staff. Sideways that is unknown if its system has changed."""
+    """Measure how far a mark went from its own staff. dx is None if its system has changed."""
     dx, dy = after.rect.left - before.rect.left, after.rect.top - before.rect.top
     if before.staff is None or after.staff is None:
         return dx, dy
@@ -128,17 +139,21 @@ class Aim:
     hold: Hold = Hold.AS_IT_IS
 
     def guess(self, draft: Draft) -> SetOffset:
+        """Make the edit that would land it if nothing pushed it."""
         (x, y), units = offset_of(draft, self.mark), units_per_space(draft, self.mark)
         return placed(draft, self.mark, (x + self.dx * units, y + self.dy * units), self.hold)
 
     def miss(self, after: Mark) -> Point:
+        """Measure how much further it had to go."""
         dx, dy = travel(self.mark, after)
         return 0.0 if dx is None else self.dx - dx, self.dy - dy
 
     def hit(self, after: Mark) -> bool:
+        """Whether it landed within the tolerance."""
         return max(map(abs, self.miss(after))) <= TOLERANCE
 
     def correction(self, tried: Draft, after: Mark, *, across: bool = True) -> SetOffset:
+        """Make the edit that adds what it missed by."""
         edit, units = stored_edit(tried, self.mark), units_per_space(tried, self.mark)
         assert edit is not None
         dx, dy = (miss * units if abs(miss) > TOLERANCE / 5 else 0 for miss in self.miss(after))

@@ -9,10 +9,10 @@ from castoff.engraving.score.version import Score
 
 
 def settle(before: Draft, after: Draft) -> Plan[tuple[Draft, list[str]]]:
-    """The draft to store, and warnings.
+    """Drop the offsets of lines that now break differently. Returns the draft, and warnings.
 
     A segment's number belongs to one layout. Once its line is split differently, its offset would
-    move some other stretch of the line, so it is dropped.
+    move some other stretch of the line.
     """
     elements = by_id(after.document) if after.offsets else {}
     kept = [

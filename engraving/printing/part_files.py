@@ -8,7 +8,10 @@ from castoff.engraving.score.version import Score
 
 
 def part_files(score: Score, directory: Path, suffix: str) -> dict[Path, Draft]:
-    """In score order. The number keeps that order in a folder, and makes equal names differ."""
+    """Name each part's file, in score order.
+
+    The number keeps that order in a folder, and makes equal names differ.
+    """
     parts = sorted(score.several(None), key=lambda part: roster.place_in_score(part.document))
     digits = max(len(str(len(parts))), 2)
     return {
@@ -18,5 +21,6 @@ def part_files(score: Score, directory: Path, suffix: str) -> dict[Path, Draft]:
 
 
 def as_score(part: Draft) -> bytes:
+    """Write a part as an .mscz that stands alone."""
     root, sheet = part.alone()
     return part.pack(xml.serialise(root), xml.serialise(sheet), compress=True)

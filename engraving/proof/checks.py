@@ -19,6 +19,8 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 
 
 class Check(NamedTuple):
+    """One way to find one kind of fault, and the evidence that it needs."""
+
     kind: Kind
     find: Callable[[Evidence], Iterable[Finding]]
     needs: tuple[Need, ...] = ()
@@ -44,6 +46,8 @@ CHECKS = (
 
 @dataclass(frozen=True)
 class Proof:
+    """What proofreading found, and what it went by."""
+
     evidence: Evidence
     findings: list[Finding]
     # The pages that there was no time to check in full.
@@ -51,12 +55,13 @@ class Proof:
 
 
 def run_checks(evidence: Evidence, kinds: Collection[Kind] = KINDS) -> list[Finding]:
-    """Worst first, and then in the order of the score."""
+    """Run the checks on evidence. Findings come worst first, then in the order of the score."""
     found = [f for check in CHECKS if check.kind in kinds for f in check.find(evidence)]
     return sorted(found, key=lambda f: (SEVERITIES.index(f.severity), f.page, f.measure))
 
 
 def fullness_by_system(draft: Draft, layout: Layout) -> Plan[dict[int, float]]:
+    """Measure each system's fullness, by its first measure."""
     each = yield from probes.fullness(draft, layout)
     return {system.first: full for system, full in zip(layout.systems, each, strict=True)}
 
@@ -79,6 +84,7 @@ def proofread(
     kinds: Collection[Kind] = KINDS,
     reserve: float = 0.0,
 ) -> Plan[Proof]:
+    """Gather the evidence that these kinds need about these pages, and run their checks."""
     needs = {need for check in CHECKS if check.kind in kinds for need in check.needs}
     layout = yield from ask(LayOut(draft, to_survey="ink" in needs))
     pages = range(1, layout.page_count + 1) if pages is None else pages

@@ -13,7 +13,8 @@ from castoff.engraving.layout import Layout, System
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.style.profiles import Profile
 
-NARROWEST_PICTURE = 40.0  # sp
+# In sp: a picture shows a couple of measures, and at least this much beside and beyond a fault.
+NARROWEST_PICTURE, _BESIDE, _BEYOND = 40.0, 3, 7
 
 Severity = Literal["error", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
@@ -36,12 +37,16 @@ Kind = Literal[
 
 
 class Fix(msgspec.Struct, frozen=True):
+    """A tool call that cures a finding."""
+
     tool: str
     arguments: dict[str, object]
 
 
 @dataclass(frozen=True)
 class Finding:
+    """One fault, at one place."""
+
     kind: Kind
     severity: Severity
     page: int
@@ -61,7 +66,7 @@ class Finding:
 
     @property
     def key(self) -> tuple[object, ...]:
-        """The same for one fault in two drafts."""
+        """What is the same for one fault in two drafts."""
         about = tuple(sorted(self.elements)) or self.subject or self.measure
         return (self.kind, self.severity, about)
 
@@ -91,7 +96,7 @@ class Evidence:
         return page_geometry(self.draft, page).printable
 
     def numbers(self, system: System) -> str:
-        """Its measures as a player would name them."""
+        """Name a system's measures as a player would."""
         first, last = (self.draft.outline.measures[m - 1].no for m in (system.first, system.last))
         return f"measure {first}" if system.first == system.last else f"measures {first}-{last}"
 
@@ -101,19 +106,20 @@ def area_of(system: System) -> Rect:
 
 
 def surroundings(finding: Finding, layout: Layout) -> tuple[Rect, Rect]:
-    """What to outline in a picture of it, and how much of the page shows where that is."""
+    """Give what to outline in a finding's picture, and how much of the page to show."""
     area = finding.area or area_of(layout.system_of(finding.measure))
     limits = (layout.width, layout.height) * 2
     area = Rect(*(min(max(edge, 0), limit) for edge, limit in zip(area, limits, strict=True)))
     staves = [mark.staff.rect for mark in finding.marks if mark.staff]
     beside = (Rect(area.left, staff.top, area.right, staff.bottom) for staff in staves)
-    across = max((NARROWEST_PICTURE - area.right + area.left) / 2, 3)
-    return area, around([area, *beside]).grown(across, 7)
+    across = max((NARROWEST_PICTURE - area.right + area.left) / 2, _BESIDE)
+    return area, around([area, *beside]).grown(across, _BEYOND)
 
 
 def on_system(
     kind: Kind, severity: Severity, system: System, message: str, fix: Fix | None
 ) -> Finding:
+    """Make a finding about a whole system."""
     return Finding(kind, severity, system.page, system.first, message, area_of(system), fix)
 
 

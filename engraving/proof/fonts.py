@@ -30,6 +30,8 @@ class InstalledFonts(Question[frozenset[str]]):
 
 
 class Use(NamedTuple):
+    """The first measure in which a font is asked for."""
+
     measure: int
     # One of these names the font: a text's own markup, or a style key.
     family: str | None
@@ -45,6 +47,7 @@ def _style_key(element: elements.Element, keys: dict[str, str]) -> str | None:
 
 
 def _uses(document: Document) -> list[Use]:
+    """List the fonts and style keys that a document's visible text uses."""
     keys = {name.lower(): name for name in catalogue.keys() if name.endswith("FontFace")}  # noqa: SIM118
     first: dict[tuple[str | None, str | None], int] = {(None, key): 1 for key in _ALWAYS}
     walked = zip(elements.walk(document.tree()), elements.elements_of(document), strict=True)
@@ -72,6 +75,7 @@ def _by_family(draft: Draft) -> dict[str, list[Use]]:
 
 
 def missing(draft: Draft) -> Plan[frozenset[str]]:
+    """Find the families that a draft uses and the engine does not have."""
     wanted = _by_family(draft)
     installed: frozenset[str] = frozenset()
     if wanted and (yield from ask(WhichEngine())).name == "studio":
@@ -81,6 +85,7 @@ def missing(draft: Draft) -> Plan[frozenset[str]]:
 
 
 def missing_font(evidence: Evidence) -> Iterator[Finding]:
+    """Report each missing font once, where it is first used."""
     for family in sorted(evidence.missing_fonts):
         uses = _by_family(evidence.draft)[family]
         measure = min(use.measure for use in uses)

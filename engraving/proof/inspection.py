@@ -26,6 +26,8 @@ from castoff.engraving.score.draft import Draft
 
 @dataclass(frozen=True)
 class Scope:
+    """A checked range of measures and pages, with any types and staff."""
+
     first: int
     last: int
     pages: range
@@ -33,6 +35,7 @@ class Scope:
     staff: int | None
 
     def wants(self, kind: str, staff: int, first: int, last: int) -> bool:
+        """Whether something of this type, staff and measures is in scope."""
         chosen = (self.types is None or kind in self.types) and self.staff in (None, staff)
         return chosen and first <= self.last and self.first <= last
 
@@ -60,6 +63,8 @@ class Wanted:
 
 @dataclass(frozen=True)
 class Inspection:
+    """What was found in a scope."""
+
     scope: Scope
     layout: Layout
     sheets: list[Sheet]
@@ -72,6 +77,7 @@ class Inspection:
 
 
 def _scope(draft: Draft, layout: Layout, wanted: Wanted) -> Scope:
+    """Check what a caller wants against the layout."""
     first, last = draft.check_measures(wanted.first, wanted.last)
     naming.check_staff(draft, wanted.staff)
     pages = pages_of(layout, first, last)

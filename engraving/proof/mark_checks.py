@@ -31,6 +31,8 @@ _INK = {
 _QUOTED = ("DYNAMIC", "LYRICS", "HARMONY", "EXPRESSION", "REHEARSAL_MARK", "PLAYTECH_ANNOTATION")
 # These are placed by their notes, wherever those are, and not by a staff.
 BY_NOTES = frozenset({"SLUR", "TUPLET", "ARTICULATION", "ORNAMENT", "FINGERING", "BREATH"})
+SLACK = 0.5  # a staff that is this little into a margin is not seen to be
+_WEDGE = (0.4, 1.7)  # the height of a hairpin that is neither a plain line nor slanted
 
 
 def _called(mark: Mark) -> str:
@@ -51,7 +53,7 @@ def _ink(name: str) -> str:
 
 
 def is_squeezed(evidence: Evidence, collision: Collision) -> bool:
-    """Two syllables that touch for want of room, where moving either would be no cure."""
+    """Whether two syllables touch for want of room, where moving either would be no cure."""
     a, b = collision.a, collision.b
     if not (b and a.staff and a.type == b.type == "LYRICS" and a.staff is b.staff):
         return False
@@ -59,6 +61,7 @@ def is_squeezed(evidence: Evidence, collision: Collision) -> bool:
 
 
 def collision(evidence: Evidence) -> Iterator[Finding]:
+    """Report each mark that lies on other ink."""
     for sheet in evidence.sheets:
         for hit in sheet.collisions:
             if not is_squeezed(evidence, hit):
@@ -72,6 +75,7 @@ def collision(evidence: Evidence) -> Iterator[Finding]:
 
 
 def marks_off_page(evidence: Evidence) -> Iterator[Finding]:
+    """Report each mark that runs off the paper, or stands well into a margin."""
     paper = page_geometry(evidence.draft, 1).paper
     for sheet in evidence.sheets:
         printable = evidence.printable(sheet.page)
@@ -83,7 +87,7 @@ def marks_off_page(evidence: Evidence) -> Iterator[Finding]:
         for mark in sheet.marks.values():
             for bounds, severity, fault in limits:
                 # Where the staff itself is outside, that is the finding.
-                if mark.staff and any(way_in(mark.staff.rect, printable.grown(0.5, 0.5))):
+                if mark.staff and any(way_in(mark.staff.rect, printable.grown(SLACK, SLACK))):
                     continue
                 if any(way_in(mark.rect, bounds)):
                     move = way_in(mark.rect, printable)
@@ -102,13 +106,14 @@ def marks_off_page(evidence: Evidence) -> Iterator[Finding]:
 
 
 def _is_sign(mark: Mark) -> bool:
-    """A wedge, or a dynamic in letters: their middles are what the eye lines up."""
+    """Whether a mark is a wedge or a dynamic in letters, whose middles the eye lines up."""
     if mark.type == "HAIRPIN":
-        return mark.element.text is None and 0.4 < mark.rect.bottom - mark.rect.top < 1.7
+        return mark.element.text is None and _WEDGE[0] < mark.rect.height < _WEDGE[1]
     return mark.type == "DYNAMIC" and set(mark.element.text or "?") <= set("pmfrszn")
 
 
 def misaligned(evidence: Evidence) -> Iterator[Finding]:
+    """Report a hairpin and its neighbour that are nearly level, but not quite."""
     for sheet in evidence.sheets:
         rows: dict[tuple[Staff | None, bool], list[Mark]] = defaultdict(list)
         for mark in filter(_is_sign, sheet.marks.values()):
@@ -116,7 +121,7 @@ def misaligned(evidence: Evidence) -> Iterator[Finding]:
         for (_, below), row in rows.items():
             for a, b in pairwise(sorted(row, key=lambda mark: mark.rect.left)):
                 gap, step = b.rect.left - a.rect.right, abs(a.rect.y - b.rect.y)
-                joined = -0.5 < gap < NEIGHBOURS and "HAIRPIN" in (a.type, b.type)
+                joined = -SLACK < gap < NEIGHBOURS and "HAIRPIN" in (a.type, b.type)
                 if joined and OUT_OF_LINE[0] < step < OUT_OF_LINE[1]:
                     inner, outer = sorted((a, b), key=lambda mark: mark.rect.y, reverse=not below)
                     move = (0.0, outer.rect.y - inner.rect.y)
@@ -142,6 +147,7 @@ def _is_dragged(draft: Draft, mark: Mark) -> bool:
 
 
 def far_mark(evidence: Evidence) -> Iterator[Finding]:
+    """Report each mark that has been dragged nearer to another player's staff."""
     draft = evidence.draft
     players = players_of(draft.document)
     for sheet in evidence.sheets:

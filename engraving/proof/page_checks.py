@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from castoff.engraving import words
 from castoff.engraving.geometry import Rect, Sides, around, way_in
-from castoff.engraving.layout import Layout, System
+from castoff.engraving.layout import EDGE_ROUNDING, Layout, System
 from castoff.engraving.proof.findings import (
     Evidence,
     Finding,
@@ -16,20 +16,21 @@ from castoff.engraving.proof.findings import (
     by_layout_fix,
     on_system,
 )
-from castoff.engraving.proof.mark_checks import is_squeezed
+from castoff.engraving.proof.mark_checks import SLACK, is_squeezed
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.ends import forced_ends, section_ends
 from castoff.engraving.turns.rating import find_turns
 
 # One or two measures that fill more of their line than this make a fair system.
 FAIR = 0.6
-# In sp. A staff that is this little into a margin is not seen to be.
-SLACK = 0.5
+# In sp: the room that marks need under the lowest staff.
+_BELOW = 4
 
 
 def staves_off_page(evidence: Evidence) -> Iterator[Finding]:
+    """Report each system that runs off the paper or into a margin."""
     draft, layout = evidence.draft, evidence.layout
-    paper = Rect(0, 0, layout.width + 0.1, layout.height)
+    paper = Rect(0, 0, layout.width + EDGE_ROUNDING, layout.height)
     for system in layout.systems:
         area, printable = area_of(system), evidence.printable(system.page)
         beyond = any(way_in(area, paper))
@@ -40,7 +41,7 @@ def staves_off_page(evidence: Evidence) -> Iterator[Finding]:
             margin = max(page.printable.left for page in Sides.of(draft))
             values["pagePrintableWidth"] = round(draft.in_inches(layout.width - 2 * margin), 3)
         elif area.bottom > printable.bottom:
-            room = (printable.bottom - printable.top) / (area.bottom - printable.top + 4)
+            room = (printable.bottom - printable.top) / (area.bottom - printable.top + _BELOW)
             values["spatium"] = math.floor(draft.spatium * room * 100) / 100
         severity: Severity = "error" if beyond else "warning"
         fault = "runs off the paper" if beyond else "runs into the margin"
@@ -54,6 +55,7 @@ def measure_before(layout: Layout, page: int) -> int:
 
 
 def blank_page(evidence: Evidence) -> Iterator[Finding]:
+    """Report each page that has nothing but a header and footer."""
     for sheet in evidence.sheets:
         if sheet.blank:
             measure = max(measure_before(evidence.layout, sheet.page), 1)
@@ -69,6 +71,7 @@ def blank_page(evidence: Evidence) -> Iterator[Finding]:
 
 
 def crowded_system(evidence: Evidence) -> Iterator[Finding]:
+    """Report each system that is squeezed until its notes or syllables touch."""
     for sheet in evidence.sheets:
         touches = [(rect, "notes") for rect in sheet.crowded]
         touches += [
@@ -90,13 +93,13 @@ def crowded_system(evidence: Evidence) -> Iterator[Finding]:
 
 
 def _passage_ends(draft: Draft) -> set[int]:
-    """The measures after which no casting-off could carry the system on."""
+    """Find the measures after which no casting-off could carry the system on."""
     framed = {frame.after for frame in draft.frames if frame.vertical}
     return framed | section_ends(draft) | {0, draft.measure_count}
 
 
 def _strays(evidence: Evidence) -> Iterator[System]:
-    """A line that no longer holds all its measures wraps, and its old break ends the next."""
+    """Yield the short systems that an old break leaves when the line before it wraps."""
     forced, ends = forced_ends(evidence.draft), _passage_ends(evidence.draft)
     locked = evidence.draft.locks
     for before, system in pairwise(evidence.layout.systems):
@@ -108,6 +111,7 @@ def _strays(evidence: Evidence) -> Iterator[System]:
 
 
 def stray_system(evidence: Evidence) -> Iterator[Finding]:
+    """Report the measures that an old break leaves alone on a system."""
     for system in _strays(evidence):
         message = (
             f"An old break leaves {evidence.numbers(system)} alone on a system, because the line "
@@ -117,6 +121,7 @@ def stray_system(evidence: Evidence) -> Iterator[Finding]:
 
 
 def sparse_system(evidence: Evidence) -> Iterator[Finding]:
+    """Report each system that is far emptier than the profile allows."""
     strays, ends = set(_strays(evidence)), _passage_ends(evidence.draft)
     for system in evidence.layout.systems:
         fullness = evidence.fullness.get(system.first, 1)
@@ -135,6 +140,7 @@ def sparse_system(evidence: Evidence) -> Iterator[Finding]:
 
 
 def sparse_page(evidence: Evidence) -> Iterator[Finding]:
+    """Report a page that is left short, and a last system alone on its page."""
     draft, layout = evidence.draft, evidence.layout
     framed = {frame.after for frame in draft.frames if frame.vertical}
     ends = _passage_ends(draft)
@@ -159,6 +165,7 @@ def sparse_page(evidence: Evidence) -> Iterator[Finding]:
 
 
 def small_staff(evidence: Evidence) -> Iterator[Finding]:
+    """Report a staff under the profile's size."""
     height, profile = 4 * evidence.draft.spatium, evidence.profile
     if round(height, 1) < profile.min_staff_mm:
         message = (
@@ -170,7 +177,10 @@ def small_staff(evidence: Evidence) -> Iterator[Finding]:
 
 
 def idle_breaks(draft: Draft, layout: Layout) -> Iterator[tuple[int, str]]:
-    """One after the last measure is left alone: most files have it, and it does no harm."""
+    """Yield the measure and kind of each break that has no effect.
+
+    One after the last measure is left alone: most files have it, and it does no harm.
+    """
     for measure in draft.outline.measures[:-1]:
         for kind in sorted(draft.breaks(measure.index) - {"section"}):
             system, following = (layout.system_of(measure.index + step) for step in (0, 1))
@@ -184,6 +194,7 @@ def idle_breaks(draft: Draft, layout: Layout) -> Iterator[tuple[int, str]]:
 
 
 def ignored_break(evidence: Evidence) -> Iterator[Finding]:
+    """Report each break that has no effect."""
     draft, layout = evidence.draft, evidence.layout
     for measure, kind in idle_breaks(draft, layout):
         system, box = layout.system_of(measure), layout.box_of(measure)
@@ -203,6 +214,7 @@ def ignored_break(evidence: Evidence) -> Iterator[Finding]:
 
 
 def bad_turn(evidence: Evidence) -> Iterator[Finding]:
+    """Report each page turn for which a player has no time."""
     draft, layout = evidence.draft, evidence.layout
     for turn in find_turns(draft, layout) if evidence.profile.turns_pages else ():
         if turn.rating == "bad":

@@ -15,6 +15,8 @@ from castoff.engraving.style.profiles import default_profile
 
 
 class Highlight(msgspec.Struct, frozen=True):
+    """An area to outline, and its label."""
+
     area: Rect
     label: str
 
@@ -39,7 +41,7 @@ def _stretch_of(system: System, first: int, last: int) -> Rect:
 
 
 def crops(draft: Draft, start: int | None, end: int | None) -> Plan[tuple[list[View], list[str]]]:
-    """One crop a page."""
+    """Choose a crop of these measures on each of their pages. Returns them, and warnings."""
     first, last = draft.check_measures(
         end if start is None else start, start if end is None else end
     )
@@ -56,6 +58,7 @@ def crops(draft: Draft, start: int | None, end: int | None) -> Plan[tuple[list[V
 
 
 def whole_pages(layout: Layout, pages: Sequence[int] | None) -> tuple[list[View], list[str]]:
+    """Choose these pages, or the first few. Returns them, and warnings."""
     count = layout.page_count
     views = [View(layout.check_page(p)) for p in pages or range(1, min(count, MAX_IMAGES) + 1)]
     if pages or count <= MAX_IMAGES:
@@ -64,6 +67,7 @@ def whole_pages(layout: Layout, pages: Sequence[int] | None) -> tuple[list[View]
 
 
 def with_findings(draft: Draft, views: Sequence[View]) -> Plan[tuple[list[View], list[str]]]:
+    """Outline in each view what proofreading finds there. Returns them, and warnings."""
     proof = yield from proofread(draft, default_profile(draft), sorted({v.page for v in views}))
     marked = [
         View(

@@ -17,7 +17,10 @@ MOST_COMMANDS = 8
 
 
 def commands(loaded: Draft, wanted: Draft) -> list[list[LiveEdit]] | None:
-    """What turns one draft into the other, in groups. None if it must be loaded afresh."""
+    """List the live edits that turn one draft into the other, in groups.
+
+    None means that it must be loaded afresh.
+    """
     if loaded.subject != wanted.subject:
         return None
     slots = {
@@ -37,7 +40,7 @@ def commands(loaded: Draft, wanted: Draft) -> list[list[LiveEdit]] | None:
         else:
             return None
     groups: list[list[LiveEdit]] = []
-    for edit in sorted(edits, key=lambda edit: edit.slot[1::-1]):
+    for edit in sorted(edits, key=lambda edit: (edit.measure, edit.slot)):
         if not groups or edit.measure - groups[-1][-1].measure > APART:
             groups.append([])
         groups[-1].append(edit)

@@ -17,7 +17,7 @@ _SNAPS = ("snapBefore", "snapAfter")
 
 
 def apply_style(style: xml.Element, edits: Sequence[Edit], *, add: bool = True) -> None:
-    """Without `add`, only the keys that `style` already has are set."""
+    """Write the style edits into a `<Style>`. Without `add`, only the keys that it has."""
     entries = {outline.OLD_STYLE_KEYS.get(str(entry.tag), entry.tag): entry for entry in style}
     for edit in edits:
         if not isinstance(edit, SetStyle):
@@ -36,6 +36,7 @@ def apply_style(style: xml.Element, edits: Sequence[Edit], *, add: bool = True) 
 
 
 def apply_to_score(root: xml.Element, edits: Sequence[Edit]) -> None:
+    """Write every edit into a document's tree."""
     score = outline.score_of(root)
     top = score.findall("Staff")[0]
     measures = outline.measures_of(top)
@@ -67,7 +68,10 @@ def apply_to_score(root: xml.Element, edits: Sequence[Edit]) -> None:
 
 
 def set_breaks(entry: xml.Element, kinds: frozenset[str]) -> None:
-    """A break that stays keeps its own settings, such as a section break's pause."""
+    """Give a measure or frame exactly these breaks.
+
+    One that stays keeps its own settings, such as a section break's pause.
+    """
     for mark in entry.findall("LayoutBreak"):
         if mark.findtext("subtype", "line") not in kinds:
             entry.remove(mark)
@@ -86,6 +90,7 @@ def _add_property(entry: xml.Element, element: xml.Element) -> None:
 
 
 def _set_locks(score: xml.Element, measures: list[xml.Element], edits: list[SetLock]) -> None:
+    """Replace the system locks that start where these edits do."""
     if not edits:
         return
     replaced = {edit.first for edit in edits}
@@ -107,6 +112,7 @@ def _set_locks(score: xml.Element, measures: list[xml.Element], edits: list[SetL
 
 
 def _set_offsets(root: xml.Element, edits: list[SetOffset]) -> None:
+    """Write each offset on its element, and on the copy that a multimeasure rest has."""
     if not edits:
         return
     nodes = {found.id: found.nodes for found in elements.walk(root)}
@@ -123,6 +129,7 @@ def _set_offsets(root: xml.Element, edits: list[SetOffset]) -> None:
 
 
 def _place(node: xml.Element, edit: SetOffset) -> None:
+    """Write one offset on an element, or on a segment of a line."""
     properties = [xml.new("offset", x=f"{edit.x:g}", y=f"{edit.y:g}")]
     if edit.autoplace is not None:
         properties.append(xml.new("autoplace", str(int(edit.autoplace))))

@@ -32,6 +32,7 @@ _DAMAGE = (
 
 @contextmanager
 def _opened(data: bytes) -> Iterator[zipfile.ZipFile]:
+    """Open a zip, turning every kind of damage into one refusal."""
     # Counted first, because merely listing a million entries takes a gigabyte.
     if data.count(_DIRECTORY_ENTRY) > limits.ZIP_ENTRIES:
         raise TooLarge(f"The zip has over {limits.ZIP_ENTRIES:,} entries.")
@@ -49,11 +50,13 @@ def _is_file(entry: zipfile.ZipInfo) -> bool:
 
 
 def names(data: bytes) -> list[str]:
+    """List the files in a zip."""
     with _opened(data) as archive:
         return [entry.filename for entry in archive.infolist() if _is_file(entry)]
 
 
 def unzip(data: bytes, wanted: Callable[[str], bool] = lambda name: True) -> dict[str, bytes]:
+    """Read the wanted files of a zip, within the limits on size."""
     with _opened(data) as archive:
         entries = archive.infolist()
         if sum(entry.file_size for entry in entries) > limits.UNZIPPED_BYTES:
@@ -75,7 +78,7 @@ def unzip(data: bytes, wanted: Callable[[str], bool] = lambda name: True) -> dic
 
 
 def zipped(files: Mapping[str, bytes], *, compress: bool = True) -> bytes:
-    """The same files always give the same bytes."""
+    """Make a zip. The same files always give the same bytes."""
     buffer = io.BytesIO()
     method = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
     with zipfile.ZipFile(buffer, "w") as archive:
@@ -87,6 +90,7 @@ def zipped(files: Mapping[str, bytes], *, compress: bool = True) -> bytes:
 
 
 def container(entries: list[str]) -> bytes:
+    """Write the `container.xml` that lists these entries."""
     root, listing = xml.new("container"), xml.new("rootfiles")
     root.append(listing)
     listing.extend(xml.new("rootfile", **{"full-path": name}) for name in entries)
@@ -94,6 +98,7 @@ def container(entries: list[str]) -> bytes:
 
 
 def main_entry(entries: list[str]) -> str:
+    """Find the full score among the entries of an .mscz."""
     for name in entries:
         if "/" not in name and name.lower().endswith(".mscx"):
             return name

@@ -12,11 +12,15 @@ T = TypeVar("T")
 
 
 class Changed(msgspec.Struct, Generic[T], frozen=True):
+    """One value in two versions."""
+
     before: T
     after: T
 
 
 class BreakChange(msgspec.Struct, frozen=True, omit_defaults=True):
+    """The breaks after a measure, in two versions."""
+
     measure: int
     before: list[str]
     after: list[str]
@@ -25,25 +29,31 @@ class BreakChange(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class StretchChange(msgspec.Struct, frozen=True):
+    """A measure's stretch in two versions."""
+
     measure: int
     before: float
     after: float
 
 
 class StyleChange(msgspec.Struct, frozen=True):
+    """A style key's value in two versions."""
+
     key: str
     before: Value
     after: Value
 
 
 class Offset(msgspec.Struct, frozen=True):
+    """Where an element is stored to stand."""
+
     x: float
     y: float
     autoplace: bool | None
 
 
 class OffsetChange(msgspec.Struct, frozen=True):
-    """None is the offset that the score was opened with."""
+    """An element's offset in two versions. None is the one that it was opened with."""
 
     id: str
     before: Offset | None
@@ -56,6 +66,7 @@ def _differing(a: Draft, b: Draft, kind: str) -> list[Slot]:
 
 
 def breaks(a: Draft, b: Draft) -> list[BreakChange]:
+    """List the measures and frames whose breaks differ."""
     measures = [int(slot[1]) for slot in _differing(a, b, "break")]
     found = [BreakChange(m, sorted(a.breaks(m)), sorted(b.breaks(m))) for m in measures]
     found += [
@@ -67,11 +78,13 @@ def breaks(a: Draft, b: Draft) -> list[BreakChange]:
 
 
 def stretch(a: Draft, b: Draft) -> list[StretchChange]:
+    """List the measures whose stretch differs."""
     measures = [int(slot[1]) for slot in _differing(a, b, "stretch")]
     return [StretchChange(m, a.stretch(m), b.stretch(m)) for m in measures]
 
 
 def style(a: Draft, b: Draft) -> list[StyleChange]:
+    """List the style keys whose values differ."""
     names = {edit.key for d in (a, b) for edit in d.edits.values() if isinstance(edit, SetStyle)}
     return [
         StyleChange(name, *(typed(defaults()[name].type, d.raw_style(name)) for d in (a, b)))
@@ -81,6 +94,8 @@ def style(a: Draft, b: Draft) -> list[StyleChange]:
 
 
 def offsets(a: Draft, b: Draft) -> list[OffsetChange]:
+    """List the elements whose offsets differ."""
+
     def stored(draft: Draft, slot: Slot) -> Offset | None:
         edit = draft.edits.get(slot)
         return Offset(edit.x, edit.y, edit.autoplace) if isinstance(edit, SetOffset) else None

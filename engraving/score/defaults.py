@@ -15,7 +15,7 @@ COMPOUND_TYPES = ("POINT", "SCALE", "COLOR")
 
 
 def same(a: Raw, b: Raw) -> bool:
-    """Equal as values: "1.0" is "1"."""
+    """Whether two style values are equal as values: "1.0" is "1"."""
     if isinstance(a, dict) and isinstance(b, dict):
         return a.keys() == b.keys() and all(same(a[name], b[name]) for name in a)
     if isinstance(a, str) and isinstance(b, str):
@@ -34,6 +34,8 @@ def _numeric(text: str) -> int | float | None:
 
 
 class Default(NamedTuple):
+    """A style key's type, and its value where a score sets none."""
+
     type: str
     value: Raw
 

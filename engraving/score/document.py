@@ -17,7 +17,10 @@ FULL_SCORE = "score"
 
 
 class Document:
-    """Holds its XML zipped, and parses it afresh for each use: a tree is 100 times the size."""
+    """The base XML of the full score or of one part, with the facts that follow from it.
+
+    It is kept zipped and parsed afresh for each use, because a tree is 100 times the size.
+    """
 
     def __init__(self, zipped: bytes, entry: str, full_score: "Document | None" = None) -> None:
         self.zipped = zipped
@@ -50,7 +53,7 @@ class Document:
         return xml.parse(self.read(self.entry) or b"")
 
     def style_tree(self) -> xml.Element:
-        """The root of its .mss, which always has a `<Style>`."""
+        """Parse its .mss, which always has a `<Style>`."""
         data = self.read(self.style_entry)
         root = xml.parse(data, "The style") if data else xml.new("museScore", version="4.00")
         if root.find("Style") is None:
@@ -58,7 +61,7 @@ class Document:
         return root
 
     def derived(self, derive: Callable[["Document"], T]) -> T:
-        """`derive(self)`, worked out once. For small facts about the base."""
+        """Work out a small fact about the base once, and keep it."""
         if derive not in self._derived:
             with self._deriving.setdefault(derive, threading.Lock()):
                 if derive not in self._derived:
@@ -93,6 +96,7 @@ def _style(document: Document) -> dict[str, Raw]:
 
 
 def _part_name(document: Document) -> str:
+    """Read a part's name without parsing its music."""
     # The name stands before the staves, which are nearly all of the file.
     data = document.read(document.entry) or b""
     cut = data.find(b"<Part")

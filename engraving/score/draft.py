@@ -41,6 +41,8 @@ class Retouch(Protocol):
 
 @dataclass(frozen=True)
 class Draft:
+    """A document and the edits that stand on it. It never changes: each method makes a new one."""
+
     document: Document
     # Never holds an edit that restates the base, so equal content has an equal key.
     edits: Mapping[Slot, Edit] = field(default_factory=dict)
@@ -54,10 +56,11 @@ class Draft:
 
     @property
     def subject(self) -> str:
-        """Drafts with the same subject differ only by edits."""
+        """A name that drafts share if they differ only by edits."""
         return self.document.key + (f"-{self.retouch.key}" if self.retouch else "")
 
     def edited(self, edits: Iterable[Edit]) -> "Draft":
+        """Make the draft that has these edits too."""
         merged = dict(self.edits)
         for edit in edits:
             if self._restates_base(edit):
@@ -67,17 +70,19 @@ class Draft:
         return replace(self, edits=merged)
 
     def without(self, slots: Iterable[Slot]) -> "Draft":
-        """With these slots as the base has them."""
+        """Make the draft in which these slots are as the base has them."""
         dropped = set(slots)
         return replace(self, edits={s: e for s, e in self.edits.items() if s not in dropped})
 
     def styled(self, **values: float | bool) -> "Draft":
+        """Make the draft that has these numeric style values."""
         return self.edited(SetStyle(key, f"{value:g}") for key, value in values.items())
 
     def retouched(self, retouch: Retouch | None) -> "Draft":
         return replace(self, retouch=retouch)
 
     def _restates_base(self, edit: Edit) -> bool:
+        """Whether an edit only says what the base already does."""
         match edit:
             case SetBreak():
                 return edit.kinds == self.outline.measures[edit.measure - 1].breaks
@@ -102,7 +107,7 @@ class Draft:
         return len(self.outline.measures)
 
     def check_measures(self, first: int | None, last: int | None) -> tuple[int, int]:
-        """The range asked for, which is open at either end that is None."""
+        """Return a range of measures, or refuse it. An end that is None is open."""
         count = self.measure_count
         first, last = 1 if first is None else first, count if last is None else last
         for measure in (first, last):
@@ -113,12 +118,14 @@ class Draft:
         return first, last
 
     def breaks(self, measure: int) -> frozenset[str]:
+        """Give the kinds of break after a measure."""
         edit = self.edits.get(("break", measure, 0))
         if isinstance(edit, SetBreak):
             return edit.kinds
         return self.outline.measures[measure - 1].breaks
 
     def stretch(self, measure: int) -> float:
+        """Give a measure's stretch, where 1 is normal."""
         edit = self.edits.get(("stretch", measure, 0))
         if isinstance(edit, SetStretch):
             return edit.value
@@ -140,6 +147,7 @@ class Draft:
         return [edit for edit in self.edits.values() if isinstance(edit, SetOffset)]
 
     def raw_style(self, key: str) -> Raw:
+        """Give a style value as a file would hold it: edited, the base's, or the default."""
         edit = self.edits.get(("style", key, 0))
         if isinstance(edit, SetStyle):
             return edit.value
@@ -147,7 +155,7 @@ class Draft:
         return defaults()[key].value if value is None else value
 
     def number(self, key: str) -> float:
-        """A style value that is a number; a switch is 0 or 1."""
+        """Give a style value as a number. A switch is 0 or 1."""
         default = xml.number(str(defaults()[key].value), 0)
         return xml.number(str(self.raw_style(key)), default)
 
@@ -156,7 +164,7 @@ class Draft:
         return self.number("spatium")
 
     def in_spaces(self, key: str) -> float:
-        """A style length that is stored in inches, in sp."""
+        """Give a style length, which is stored in inches, in sp."""
         return self.number(key) * MM_PER_INCH / self.spatium
 
     def in_inches(self, spaces: float) -> float:
@@ -166,7 +174,7 @@ class Draft:
     # The draft as files.
 
     def trees(self) -> tuple[xml.Element, xml.Element]:
-        """The score and its style sheet, with the edits applied."""
+        """Parse the score and its style sheet, and apply the edits."""
         root = self.document.tree()
         apply_to_score(root, list(self.edits.values()))
         return root, self._style_tree()
@@ -177,7 +185,7 @@ class Draft:
         return sheet
 
     def alone(self) -> tuple[xml.Element, xml.Element]:
-        """The trees as a score of its own in page view, retouched."""
+        """Make the trees a score of its own in page view, and retouch them."""
         root, sheet = self.trees()
         for score in root.iterchildren("Score"):
             xml.remove_all(score, "layoutMode", "Score")
@@ -188,7 +196,7 @@ class Draft:
         return root, sheet
 
     def pack(self, score: bytes, sheet: bytes, *, compress: bool = False) -> bytes:
-        """An .mscz of just this document and the pictures and chord list that it may use."""
+        """Zip these as an .mscz, with the pictures and chord list that they may use."""
         home = self.document.full_score or self.document
         files = {"score.mscx": score, archive.STYLE: sheet}
         files |= archive.unzip(home.zipped, lambda n: n.startswith(("Pictures/", "chordlist.xml")))
@@ -196,6 +204,7 @@ class Draft:
         return archive.zipped(files, compress=compress)
 
     def engine_copy(self) -> bytes:
+        """Make the throw-away .mscz that Studio is given."""
         untouched = not (self.retouch or self.document.is_part or self.outline.continuous_view)
         in_sheet = all(
             isinstance(edit, SetStyle) and edit.key not in self.outline.inline_style

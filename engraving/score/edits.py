@@ -35,6 +35,8 @@ class SetBreak(_Edit, frozen=True, tag="break"):
 
 
 class SetFrameBreak(_Edit, frozen=True, tag="frameBreak"):
+    """The breaks after a frame. Frames count from 1."""
+
     frame: int
     kinds: frozenset[str]
 
@@ -55,6 +57,8 @@ class SetLock(_Edit, frozen=True, tag="lock"):
 
 
 class SetStretch(_Edit, frozen=True, tag="stretch"):
+    """How widely a measure is spaced, where 1 is normal."""
+
     measure: int
     value: float
 
@@ -64,6 +68,8 @@ class SetStretch(_Edit, frozen=True, tag="stretch"):
 
 
 class SetStyle(_Edit, frozen=True, tag="style"):
+    """One style value."""
+
     key: str
     value: Raw
 

@@ -22,6 +22,8 @@ Point = tuple[float, float]
 
 
 class Kind(NamedTuple):
+    """What all marks with one XML tag share."""
+
     type: str
     noun: str
     # The style keys of its default offset are this and PosAbove or PosBelow.
@@ -73,6 +75,8 @@ class Stored(NamedTuple):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Element:
+    """One mark of a document, as its base has it."""
+
     id: str
     kind: Kind
     staff: int
@@ -94,6 +98,8 @@ class Element:
 
 
 class Found(NamedTuple):
+    """A mark in a parsed tree."""
+
     id: str
     staff: int
     measure: int
@@ -102,12 +108,15 @@ class Found(NamedTuple):
 
 
 def _stands_alone(node: xml.Element) -> bool:
-    """A trill has an ornament inside it, and an instrument lists how to play articulations."""
+    """Whether a node is a mark of its own, and no part of a trill or an instrument."""
     return next(node.iterancestors("Trill", "Instrument"), None) is None
 
 
 def _marks_of(staff: xml.Element) -> Iterator[tuple[int, list[xml.Element]]]:
-    """A frame's texts count as in the measure that follows it, or else the last."""
+    """Yield each mark of a staff with its measure, and with its copy in a multimeasure rest.
+
+    A frame's texts count as in the measure that follows it, or else the last.
+    """
     count = len(outline.measures_of(staff))
     for entry, measure, _ in outline.spans_of(staff):
         if entry.tag != "Measure":
@@ -122,6 +131,7 @@ def _marks_of(staff: xml.Element) -> Iterator[tuple[int, list[xml.Element]]]:
 
 
 def walk(root: xml.Element) -> Iterator[Found]:
+    """Yield every mark of a tree with its id, staff by staff."""
     counts: Counter[str] = Counter()
     for number, staff in enumerate(outline.score_of(root).iterchildren("Staff"), 1):
         for measure, nodes in _marks_of(staff):
@@ -135,7 +145,7 @@ def _same_mark(a: xml.Element, b: xml.Element) -> bool:
 
 
 def segments_of(line: xml.Element, count: int = 0) -> dict[int, xml.Element]:
-    """A line's segments by number. Plain ones are added until the first `count` are there."""
+    """Find a line's segments by number, adding plain ones until `count` are there."""
     tag = KINDS[str(line.tag)].segment or ""
     found = {int(xml.number(s.get("no"), at)): s for at, s in enumerate(line.iterchildren(tag))}
     for number in range(count):
@@ -156,7 +166,7 @@ def is_blank(colour: xml.Element | None) -> bool:
 
 
 def is_visible(node: xml.Element) -> bool:
-    """People also hide a mark by making it white or transparent."""
+    """Whether a node is meant to be seen. People also hide one by making it white or clear."""
     return node.findtext("visible") != "0" and not is_blank(node.find("color"))
 
 
@@ -166,6 +176,7 @@ def _is_backed(node: xml.Element) -> bool:
 
 
 def _text(node: xml.Element) -> str | None:
+    """Give a mark's words, or its name if it is a sign."""
     if node.tag == "Harmony":
         return _chord_name(node)
     if node.tag == "Dynamic":
@@ -180,7 +191,7 @@ def _text(node: xml.Element) -> str | None:
 
 
 def _spelt(text: xml.Element | None) -> str:
-    """A dynamic's letters are symbols, named such as dynamicMezzo and dynamicPPP."""
+    """Spell a dynamic, whose letters are symbols such as dynamicMezzo and dynamicPPP."""
     if text is None:
         return ""
     text = deepcopy(text)
@@ -191,6 +202,8 @@ def _spelt(text: xml.Element | None) -> str:
 
 
 def _chord_name(node: xml.Element) -> str | None:
+    """Spell a chord symbol, such as "Bbm7/F"."""
+
     def pitch(*tags: str) -> str:
         """MuseScore counts pitch names along the line of fifths, with F at 13."""
         text = next(filter(None, (node.findtext(f".//{tag}") for tag in tags)), None)
@@ -227,7 +240,10 @@ def _placings(node: xml.Element) -> tuple[Stored, ...]:
 
 
 def _last_measure(node: xml.Element, measure: int, staff: list[xml.Element]) -> int:
-    """A line that runs up to a barline is written as ending at the start of the next measure."""
+    """Find the measure in which a line ends.
+
+    One that runs up to a barline is written as ending at the start of the next measure.
+    """
     end = next(node.itersiblings("next"), node)
     length = int(xml.number(end.findtext("location/measures"), 0))
     last = min(measure + max(length, 0), len(staff))
@@ -256,6 +272,7 @@ def _shown_staves(score: xml.Element) -> list[bool]:
 
 
 def _read(document: Document) -> tuple[Element, ...]:
+    """Read every mark of a document."""
     root = document.tree()
     score = outline.score_of(root)
     staves = [outline.measures_of(staff) for staff in score.iterchildren("Staff")]
@@ -285,7 +302,7 @@ def _read(document: Document) -> tuple[Element, ...]:
 
 
 def elements_of(document: Document) -> tuple[Element, ...]:
-    """In the order of `walk`."""
+    """List a document's marks, in the order of `walk`."""
     return document.derived(_read)
 
 
@@ -296,7 +313,7 @@ def _players(document: Document) -> dict[int, int]:
 
 
 def players_of(document: Document) -> dict[int, int]:
-    """For each staff's number, that of the instrument it belongs to."""
+    """Map each staff's number to that of the instrument it belongs to."""
     return document.derived(_players)
 
 
@@ -305,4 +322,5 @@ def _index(document: Document) -> dict[str, Element]:
 
 
 def by_id(document: Document) -> dict[str, Element]:
+    """Map each id to its mark."""
     return document.derived(_index)

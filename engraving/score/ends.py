@@ -8,7 +8,7 @@ ENDING = SOFT | {"section"}
 
 
 def forced_ends(draft: Draft) -> set[int]:
-    """The measures after which a break, a lock or a frame ends the system."""
+    """Find the measures after which a break, a lock or a frame ends the system."""
     ends = {m for m in range(1, draft.measure_count + 1) if draft.breaks(m) & ENDING}
     ends |= {f.after for f in draft.frames if f.vertical or f.breaks & ENDING}
     ends |= {end for first, last in draft.locks.items() for end in (first - 1, last)}
@@ -16,10 +16,12 @@ def forced_ends(draft: Draft) -> set[int]:
 
 
 def forced_page_ends(draft: Draft) -> set[int]:
+    """Find the measures after which a break ends the page."""
     ends = {m for m in range(1, draft.measure_count) if "page" in draft.breaks(m)}
     return ends | {f.after for f in draft.frames if "page" in f.breaks and f.after}
 
 
 def section_ends(draft: Draft) -> frozenset[int]:
+    """Find the measures after which a section break stands, the last excepted."""
     ends = {m for m in range(1, draft.measure_count) if "section" in draft.breaks(m)}
     return frozenset(ends | {f.after for f in draft.frames if "section" in f.breaks and f.after})

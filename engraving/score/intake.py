@@ -29,6 +29,8 @@ _AS_MUSESCORE_WRITES = re.compile(rb'<\?xml version="1.0" encoding="UTF-8"\?>\n<
 
 @dataclass(frozen=True)
 class Source:
+    """A clean score that an engine can convert."""
+
     format: Literal["mscz", "musicxml"]
     data: bytes
     # MuseScore's file version as a number, 470 for "4.70". MusicXML has none.
@@ -36,7 +38,10 @@ class Source:
 
 
 def recognise(data: bytes, beside: Callable[[], Mapping[str, bytes]] = dict) -> Source:
-    """`beside` reads the files that belong to a bare 4.x .mscx, under their names in an .mscz."""
+    """Work out what a file is, and make a clean score of it, or refuse it.
+
+    `beside` reads the files that belong to a bare 4.x .mscx, under their names in an .mscz.
+    """
     if not data.strip():
         raise BadFile(f"The file is empty. {ACCEPTED}")
     for magic, what in _NOT_SCORES.items():
@@ -59,6 +64,7 @@ def _is_content(name: str) -> bool:
 
 
 def _from_zip(files: dict[str, bytes]) -> Source:
+    """Make a source of an .mscz or .mxl, also if it was zipped again inside a folder."""
     files = {name.replace("\\", "/"): content for name, content in files.items()}
     main = _main_of(files)
     # Zipping an unpacked score again puts everything inside one more folder.
@@ -81,6 +87,7 @@ def _listed(files: Mapping[str, bytes]) -> list[str]:
 
 
 def _main_of(files: Mapping[str, bytes]) -> str:
+    """Find the score among a zip's files."""
     scores = [
         name
         for name in files
@@ -127,6 +134,7 @@ def _check_length(measures: int) -> None:
 
 
 def _musescore(root: xml.Element, name: str, rest: Mapping[str, bytes]) -> Source:
+    """Make an .mscz of a MuseScore tree and the files that go with it."""
     version = file_version(root)
     if root.find("Score") is None and root.find("Style") is not None and version >= 200:
         raise BadFile("The file is a MuseScore style, not a score. Give it to style_apply.")
@@ -150,7 +158,7 @@ def _musescore(root: xml.Element, name: str, rest: Mapping[str, bytes]) -> Sourc
 
 
 def _in_order(files: Mapping[str, bytes]) -> list[str]:
-    """The order of the entries is the order of the parts, which zipping again shuffles."""
+    """Sort a zip's names so that its parts are in their order, which zipping again shuffles."""
     listed = {name: at for at, name in enumerate(_listed(files))}
 
     def place(name: str) -> tuple[int, int]:
@@ -161,7 +169,10 @@ def _in_order(files: Mapping[str, bytes]) -> list[str]:
 
 
 def _cleaned(name: str, data: bytes) -> bytes:
-    """Parts can be many times the score's size, so those that are plainly whole are not parsed."""
+    """Parse and rewrite a part or style, unless it is plainly whole.
+
+    Parts can be many times the score's size.
+    """
     whole = _AS_MUSESCORE_WRITES.match(data) and data[-64:].rstrip().endswith(b"</museScore>")
     if whole or not name.lower().endswith((".mscx", ".mss")):
         return data
@@ -169,6 +180,7 @@ def _cleaned(name: str, data: bytes) -> bytes:
 
 
 def _musicxml(root: xml.Element) -> Source:
+    """Make a partwise source of a MusicXML tree."""
     for size in root.iterfind("defaults/scaling/*"):
         if xml.number(size.text, 1) <= 0:
             raise BadFile(
@@ -187,7 +199,7 @@ def _musicxml(root: xml.Element) -> Source:
 
 
 def _make_partwise(root: xml.Element) -> None:
-    """MuseScore reads only the form that has measures inside parts."""
+    """Turn timewise MusicXML into partwise, the only form that MuseScore reads."""
     _check_length(len(root.findall("measure")))
     root.tag = "score-partwise"
     parts: dict[str, xml.Element] = {}

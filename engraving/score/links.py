@@ -23,14 +23,14 @@ _NEVER_LINKED = frozenset(
 
 
 def can_link(root: xml.Element) -> bool:
-    """A file may be saved without eids, for older releases to read."""
+    """Whether parts can be linked to this score. A file may be saved without eids."""
     return file_version(root) >= FIRST_VERSION_WITH_LINKS_BY_EID and not root.xpath(
         "boolean(Score/Part/Staff[not(eid)] | Score/Staff/Measure/voice/Chord[not(eid)])"
     )
 
 
 def _half(number: int) -> str:
-    """An eid is two 64-bit numbers in base 64, lowest digit first."""
+    """Write half of an eid: a 64-bit number in base 64, lowest digit first."""
     rest, digit = divmod(number, len(_DIGITS))
     return _DIGITS[digit] + (_half(rest) if rest else "")
 
@@ -49,4 +49,5 @@ def link(root: xml.Element, seed: str) -> None:
 
 
 def unlink(root: xml.Element) -> None:
+    """Remove every link to another document."""
     etree.strip_elements(root, "linkedTo", "linked", "linkedMain", with_tail=False)

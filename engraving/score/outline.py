@@ -20,6 +20,8 @@ CJK = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 
 @dataclass(slots=True)
 class Measure:
+    """What casting off needs to know of a measure."""
+
     index: int
     # As printed. A measure that is not counted shares the number before it, so a pickup is 0.
     no: int
@@ -35,6 +37,8 @@ class Measure:
 
 @dataclass(frozen=True, slots=True)
 class Frame:
+    """A box of text or empty space among the measures."""
+
     index: int
     after: int  # how many measures precede it
     vertical: bool
@@ -44,6 +48,8 @@ class Frame:
 
 @dataclass
 class Outline:
+    """A document's measures, frames and other facts, read once from its base."""
+
     version: int
     title: str | None
     instruments: list[str]
@@ -65,6 +71,7 @@ class Outline:
 
 
 def score_of(root: xml.Element) -> xml.Element:
+    """Find the `<Score>` of a tree, or refuse one that has no measures."""
     score = root.find("Score")
     if score is None or score.find("Staff/Measure") is None:
         raise BadFile("The score has no measures, so there is nothing to lay out.")
@@ -72,16 +79,17 @@ def score_of(root: xml.Element) -> xml.Element:
 
 
 def is_rest_entry(measure: xml.Element) -> bool:
-    """A multimeasure rest is an extra entry that follows its first measure."""
+    """Whether this is the extra entry that follows a multimeasure rest's first measure."""
     return measure.find("multiMeasureRest") is not None
 
 
 def measures_of(staff: xml.Element) -> list[xml.Element]:
+    """List a staff's measures, without the entries of multimeasure rests."""
     return [measure for measure in staff.iterchildren("Measure") if not is_rest_entry(measure)]
 
 
 def spans_of(staff: xml.Element) -> Iterator[tuple[xml.Element, int, int]]:
-    """Each measure, rest entry and frame, with the first and last measure that it stands for."""
+    """Yield each measure, rest entry and frame, with the first and last measure it stands for."""
     index = 0
     for entry in staff.iterchildren("Measure", *FRAME_TAGS):
         if entry.tag != "Measure":
@@ -98,6 +106,7 @@ def breaks_of(entry: xml.Element) -> frozenset[str]:
 
 
 def locks_of(score: xml.Element) -> Iterator[tuple[xml.Element, int, int]]:
+    """Yield each system lock, with its first and last measure."""
     locks = score.findall("SystemLocks/systemLock")
     if not locks:
         return
@@ -109,6 +118,7 @@ def locks_of(score: xml.Element) -> Iterator[tuple[xml.Element, int, int]]:
 
 
 def read_style(style: xml.Element | None) -> dict[str, Raw]:
+    """Read the values of a `<Style>`."""
     return {
         OLD_STYLE_KEYS.get(entry.tag, entry.tag): dict(entry.attrib) or entry.text or ""
         for entry in (() if style is None else style)
@@ -127,11 +137,13 @@ def check_sizes(style: Mapping[str, Raw]) -> None:
 
 
 def fraction(text: str | None) -> Fraction | None:
+    """Parse "3/4". None if it is no fraction."""
     found = re.fullmatch(r"(-?\d{1,9})/([1-9]\d{0,8})", text or "")
     return Fraction(int(found[1]), int(found[2])) if found else None
 
 
 def instrument_name(part: xml.Element) -> str:
+    """Give the name that a `<Part>` is printed with, or else its track's."""
     return (
         xml.plain_text(part.find("Instrument/longName"))
         or xml.plain_text(part.find("trackName"))
@@ -140,6 +152,7 @@ def instrument_name(part: xml.Element) -> str:
 
 
 def read_outline(root: xml.Element) -> Outline:
+    """Read the outline of a document's tree."""
     score = score_of(root)
     staves = score.findall("Staff")
     top = measures_of(staves[0])
@@ -185,7 +198,7 @@ def read_outline(root: xml.Element) -> Outline:
 
 
 def _has_words(score: xml.Element) -> bool:
-    """Analysts use lyrics for single letters and figures, which nobody sings."""
+    """Whether the score has sung words. Analysts use lyrics for single letters and figures."""
     syllables = (xml.plain_text(lyric.find("text")) for lyric in score.iter("Lyrics"))
     return any(re.search(r"[^\W\d]{2}|[^\x00-\u2fff]", text) for text in syllables)
 
@@ -200,6 +213,7 @@ def _title(staff: xml.Element, meta: dict[str, str]) -> str | None:
 
 
 def _measures(staff: xml.Element) -> list[Measure]:
+    """Read the top staff's measures, and work out their printed numbers."""
     measures: list[Measure] = []
     counted = 0
     for entry, index, _ in spans_of(staff):
@@ -220,7 +234,7 @@ def _measures(staff: xml.Element) -> list[Measure]:
 
 
 def _mark_phrasing(measures: list[Measure], entries: list[xml.Element]) -> None:
-    """What the top staff shows of the music's form."""
+    """Note the pickups, landmarks and voltas that the top staff shows."""
     time = Fraction(1)
     starts_phrase = True
     for at, (measure, entry) in enumerate(zip(measures, entries, strict=True)):
@@ -251,6 +265,7 @@ def _mark_staff(measures: list[Measure], entries: list[xml.Element]) -> None:
 
 
 def file_version(root: xml.Element) -> int:
+    """Read a tree's file version as a number: 470 for "4.70"."""
     found = re.fullmatch(r"(\d{1,3})\.(\d{1,2})(?:\.\d+)?", root.get("version", ""))
     if found is None:
         raise BadFile("The score does not say which MuseScore file version it has.")

@@ -16,6 +16,8 @@ _MOST_NAME_BYTES = 120
 
 @dataclass(frozen=True)
 class Instrument:
+    """One player's staves in a document."""
+
     id: str
     name: str
     staves: range  # counted from 0 down the document
@@ -31,6 +33,7 @@ def _name(part: xml.Element) -> str:
 
 
 def _read(document: Document) -> Iterator[Instrument]:
+    """Read a document's instruments, top to bottom."""
     first = 0
     for position, part in enumerate(outline.score_of(document.tree()).iterchildren("Part"), 1):
         staves = range(first, first := first + len(part.findall("Staff")))
@@ -54,7 +57,7 @@ def instruments(document: Document) -> list[Instrument]:
 
 
 def held_by(part: Document) -> list[int]:
-    """The positions of its instruments in the full score, from 0."""
+    """List the positions of a part's instruments in the full score, from 0."""
     assert part.full_score is not None
     return [
         position
@@ -65,11 +68,12 @@ def held_by(part: Document) -> list[int]:
 
 
 def is_linked(part: Document) -> bool:
-    """Whether MuseScore would keep it in step with the score."""
+    """Whether MuseScore would keep this part in step with the score."""
     return all(instrument.links for instrument in instruments(part))
 
 
 def without_a_part(full_score: Document, parts: list[Document]) -> list[int]:
+    """List the positions of the instruments that have no part of their own."""
     count = len(instruments(full_score))
     # A "part" that holds every instrument is a second score, and serves no player.
     held = [held for held in map(held_by, parts) if len(held) < count or count == 1]
@@ -81,7 +85,7 @@ def place_in_score(part: Document) -> float:
 
 
 def file_stem(name: str) -> str:
-    """The name, as any file system will take it after a number."""
+    """Make a name that any file system will take after a number."""
     printable = "".join(c if c.isprintable() else " " for c in unicodedata.normalize("NFC", name))
     words = " ".join(_NOT_IN_FILE_NAMES.sub("-", printable).split())
     return words.encode()[:_MOST_NAME_BYTES].decode(errors="ignore").strip(". ") or "Part"

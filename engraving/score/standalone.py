@@ -8,6 +8,7 @@ from castoff.engraving.score.outline import score_of
 
 
 def stand_alone(root: xml.Element, score_meta: Mapping[str, str]) -> None:
+    """Give a part's tree the score's tags, and cut its links to the score."""
     score = score_of(root)
     # Headers and footers read the score's tags, where the part has none of that name.
     own = {tag.get("name"): tag for tag in score.iterchildren("metaTag")}

@@ -11,6 +11,7 @@ from castoff.engraving.score.roster import is_linked
 
 
 def parts_in(zipped: bytes, full_score: Document) -> list[Document]:
+    """List the parts that a zip holds."""
     return [
         Document(zipped, name, full_score)
         for name in archive.names(zipped)
@@ -20,11 +21,14 @@ def parts_in(zipped: bytes, full_score: Document) -> list[Document]:
 
 @dataclass(frozen=True)
 class Score:
+    """The full score and its parts, as drafts."""
+
     full: Draft
     parts: tuple[Draft, ...] = ()
 
     @classmethod
     def of(cls, base: bytes) -> "Score":
+        """Read version 0 from its .mscz."""
         full = Document(base, archive.main_entry(archive.names(base)))
         return cls(Draft(full), tuple(Draft(part) for part in parts_in(base, full)))
 
@@ -33,7 +37,7 @@ class Score:
         return (self.full, *self.parts)
 
     def draft(self, part: str | int | None) -> Draft:
-        """The full score, or the part with this name or position."""
+        """Find the full score, or the part with this name or position."""
         if part is None:
             return self.full
         if isinstance(part, int) and 1 <= part <= len(self.parts):
@@ -55,15 +59,16 @@ class Score:
         raise NotFound(f"There is no part {part!r:.80}. The parts are: {listing}.")
 
     def several(self, parts: Iterable[str | int] | None) -> list[Draft]:
-        """These parts, each once. With None, all of them, and there must be one."""
+        """Find these parts, each once. None means all of them, and there must be one."""
         asked = range(1, max(len(self.parts), 1) + 1) if parts is None else parts
         return list({draft.document: draft for draft in map(self.draft, asked)}.values())
 
     def position(self, draft: Draft) -> int | None:
-        """From 1. The full score has none."""
+        """Give a part's position from 1. The full score has none."""
         return [other.document for other in self.drafts].index(draft.document) or None
 
     def with_draft(self, draft: Draft) -> "Score":
+        """Make the version in which this draft replaces that of its document."""
         if draft.document is self.full.document:
             return replace(self, full=draft)
         parts = (draft if old.document is draft.document else old for old in self.parts)
@@ -79,7 +84,7 @@ class Score:
         return [p for p in self.parts if p.document.zipped != base and not is_linked(p.document)]
 
     def pack(self) -> bytes:
-        """The .mscz: its base, with only the edited and added documents written afresh."""
+        """Write the .mscz: its base, with only the edited and added documents written afresh."""
         files = archive.unzip(self.full.document.zipped)
         added: list[str] = []
         left_out = {draft.document for draft in self.left_out}

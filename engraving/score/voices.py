@@ -25,22 +25,26 @@ _MOST_DOTS = 4
 
 
 class Event(NamedTuple):
+    """An element of a voice, with its time and length."""
+
     element: xml.Element
     at: Fraction
     length: Fraction
 
 
 def whole(text: str | None, default: int = 0) -> int:
+    """Parse a whole number, or give the default."""
     return int(xml.number(text, default))
 
 
 def ratio(parent: xml.Element, above: str, below: str) -> Fraction | None:
-    """None unless both children hold a positive whole number."""
+    """Divide the numbers in two children. None unless both are positive and whole."""
     found = fraction(f"{parent.findtext(above)}/{parent.findtext(below)}")
     return found if found and found > 0 else None
 
 
 def _written_length(element: xml.Element) -> Fraction:
+    """Give how long a note or rest lasts outside any tuplet."""
     fields = {child.tag: child.text for child in element}
     if any(str(tag).startswith(_GRACES) for tag in fields):
         return ZERO
@@ -53,7 +57,10 @@ def _written_length(element: xml.Element) -> Fraction:
 
 
 def events(voice: xml.Element, stretch: Fraction = ONE) -> Iterator[Event]:
-    """`stretch` is how much faster than the score a staff with its own time signature runs."""
+    """Yield each element of a voice with its time.
+
+    `stretch` is how much faster than the score a staff with its own time signature runs.
+    """
     at, tuplets = ZERO, [1 / stretch]
     for element in voice:
         if element.tag == "location":
@@ -71,7 +78,7 @@ def events(voice: xml.Element, stretch: Fraction = ONE) -> Iterator[Event]:
 
 
 def meters(measures: list[xml.Element]) -> Iterator[tuple[Fraction, Fraction]]:
-    """The length and the stretch of each of one staff's measures."""
+    """Yield the length and the stretch of each of one staff's measures."""
     time, stretch = ONE, ONE
     for measure in measures:
         for sign in measure.iter("TimeSig"):

@@ -22,11 +22,12 @@ def mend(data: bytes) -> bytes:
 
 
 def _nodes(data: bytes) -> int:
-    """Roughly what parsing would have to allocate, without parsing."""
+    """Estimate what parsing would have to allocate, without parsing."""
     return data.count(b"<") - data.count(b"</") + data.count(b"=") + data.count(b"&")
 
 
 def parse(data: bytes, what: str = "The score") -> Element:
+    """Parse XML within the limits, or refuse it. `what` names it in the message."""
     if len(data) > limits.XML_ELEMENTS and _nodes(data) > limits.XML_ELEMENTS:
         raise TooLarge(
             f"{what} has over {limits.XML_ELEMENTS:,} XML elements and attributes. Split it up."
@@ -55,12 +56,14 @@ def serialise(root: Element) -> bytes:
 
 
 def new(tag: str, text: str | None = None, /, **attributes: str) -> Element:
+    """Make an element."""
     element = etree.Element(tag, attributes)
     element.text = text
     return element
 
 
 def remove(element: Element) -> None:
+    """Take an element out of its parent, if it has one."""
     parent = element.getparent()
     if parent is not None:
         parent.remove(element)
@@ -73,7 +76,7 @@ def remove_all(parent: Element, *tags: str) -> None:
 
 
 def plain_text(element: Element | None) -> str:
-    """The words of a MuseScore text, on one line, without its markup and symbols."""
+    """Give the words of a MuseScore text on one line, without its markup and symbols."""
     if element is None:
         return ""
     pieces = [element.text or ""]
@@ -87,7 +90,7 @@ def plain_text(element: Element | None) -> str:
 
 
 def number(text: str | None, default: float) -> float:
-    """A number from a score. MuseScore shrugs off a malformed one, so this does too."""
+    """Parse a number from a score. MuseScore shrugs off a malformed one, so this does too."""
     try:
         value = float(text or "")
     except ValueError:

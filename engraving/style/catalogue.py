@@ -35,6 +35,8 @@ CATEGORIES = ("spacing", *_CATEGORIES)
 
 @dataclass(frozen=True)
 class Key:
+    """A style key, with what is known of it."""
+
     name: str
     type: str
     default: Raw
@@ -50,6 +52,7 @@ class Key:
 
 @cache
 def keys() -> Mapping[str, Key]:
+    """Give every style key by its name."""
     notes = tomllib.loads(files("castoff.data").joinpath("style-notes.toml").read_text("utf-8"))
     found = {}
     for name, default in defaults().items():
@@ -66,6 +69,7 @@ def keys() -> Mapping[str, Key]:
 
 
 def look_up(name: str) -> Key:
+    """Find a key, or refuse its name and suggest the nearest."""
     if name in keys():
         return keys()[name]
     lowered = {key.lower(): key for key in keys()}
@@ -76,7 +80,7 @@ def look_up(name: str) -> Key:
 
 
 def search(query: str | None, category: str | None) -> list[Key]:
-    """Described keys first. With no query and no category, only those."""
+    """Find keys by words and category, described ones first. With neither, only those."""
     if category is not None and category not in CATEGORIES:
         raise InvalidArgument(
             f"There is no category {category[:80]!r}. Send one of: {', '.join(CATEGORIES)}."

@@ -79,7 +79,7 @@ def _range(key: Key) -> tuple[float, float]:
 
 
 def to_raw(key: Key, value: object) -> Raw:
-    """The value as a file holds it, if it suits the key's type."""
+    """Write a value as a file holds it, or refuse it if it does not suit the key's type."""
     if isinstance(key.default, dict):
         names = list(key.default)
         if key.type == "COLOR" and isinstance(value, dict):
@@ -117,7 +117,7 @@ def to_raw(key: Key, value: object) -> Raw:
 
 
 def set_values(draft: Draft, values: Mapping[str, object]) -> tuple[Draft, list[str]]:
-    """The draft with these values, and warnings."""
+    """Check and set style values. Returns the draft, and warnings."""
     edits = [SetStyle(name, to_raw(catalogue.look_up(name), v)) for name, v in values.items()]
     for edit in edits:
         if edit.key in NOT_LAYOUT and not same(edit.value, draft.raw_style(edit.key)):
@@ -164,6 +164,7 @@ def _right_margin(draft: Draft) -> float:
 
 
 def _page_warnings(before: Draft, after: Draft, values: Mapping[str, object]) -> Iterable[str]:
+    """Warn where the lines no longer suit the paper."""
     matching = after.number("pagePrintableWidth") + _right_margin(after) - _right_margin(before)
     widened = after.number("pageWidth") != before.number("pageWidth")
     if widened and "pagePrintableWidth" not in values:

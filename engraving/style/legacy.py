@@ -100,6 +100,7 @@ def raw(entry: xml.Element) -> Raw:
 
 
 def _text_style(entry: xml.Element) -> Entries:
+    """Restate one of MuseScore 2's named text styles."""
     name = entry.findtext("name") or entry.get("name", "")
     if not (kind := _TEXT_STYLES.get(name.lower())):
         yield f"TextStyle {name}", ""
@@ -113,6 +114,8 @@ def _text_style(entry: xml.Element) -> Entries:
 
 
 def _page_layout(entry: xml.Element) -> Entries:
+    """Restate MuseScore 2's page, which is in 144ths of an inch."""
+
     def inches(parent: xml.Element, tag: str) -> float:
         return xml.number(parent.findtext(tag), 0) / _PAGE_UNITS_PER_INCH
 
@@ -155,12 +158,14 @@ _CONVERTERS: dict[str, Callable[[xml.Element], Entries]] = {
 
 
 def current_name(tag: str) -> str:
+    """Give the name that an old key has in 4.7."""
     keys = catalogue.keys()
     renamed = (new + tag.removeprefix(old) for old, new in _FAMILIES.items() if tag.startswith(old))
     return tag if tag in keys else next((n for n in renamed if n in keys), RENAMED.get(tag, tag))
 
 
 def is_outdated(entry: xml.Element, version: int) -> bool:
+    """Whether an entry meant something else in its version, and cannot be converted."""
     # Early releases of MuseScore 3 wrote one number for some positions.
     key = catalogue.keys().get(current_name(str(entry.tag)))
     flat_point = key is not None and key.type == "POINT" and not entry.attrib
@@ -168,7 +173,7 @@ def is_outdated(entry: xml.Element, version: int) -> bool:
 
 
 def restate(entry: xml.Element, version: int) -> Entries:
-    """An entry that 4.7 has no key for comes back under its own name."""
+    """Yield an entry under 4.7's keys. One that 4.7 has no key for keeps its own name."""
     tag, value = str(entry.tag), raw(entry)
     if tag in _CONVERTERS:
         yield from _CONVERTERS[tag](entry)
@@ -179,7 +184,7 @@ def restate(entry: xml.Element, version: int) -> Entries:
 
 
 def implied(values: Mapping[str, Raw], version: int) -> Entries:
-    """One old key often did the work of two new ones."""
+    """Yield the values of new keys whose work an old key also did."""
     keys = catalogue.keys()
     for name, value in values.items():
         if version < 430 and re.fullmatch("slur(EndWidth|MidWidth|DottedWidth|MinDistance)", name):

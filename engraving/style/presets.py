@@ -17,6 +17,8 @@ SPACES_A_STAFF = 4
 
 
 class Margins(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A page's margins, in mm."""
+
     top: float
     bottom: float
     inner: float
@@ -24,6 +26,8 @@ class Margins(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Preset(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A house style: a page, a staff size and some style values."""
+
     description: str
     paper_mm: tuple[float, float]
     margins_mm: Margins
@@ -32,6 +36,7 @@ class Preset(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     like: str | None = None
 
     def edits_for(self, draft: Draft) -> list[SetStyle]:
+        """List the edits that give a draft this style."""
         (width, height), margins = self.paper_mm, self.margins_mm
         page = {
             "pageWidth": width,
@@ -52,7 +57,10 @@ class Preset(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def _deflated_text(before: Draft, spatium: float) -> Iterator[SetStyle]:
-    """Small staves are given large text to make up for it, which would grow with the staff."""
+    """Bring large text back to size when the staff grows.
+
+    Small staves are given large text to make up for it, which would grow with the staff.
+    """
     shrink, keys = before.spatium / spatium, catalogue.keys()
     for name, key in keys.items():
         scales = name.removesuffix("Size") + "SpatiumDependent"
@@ -67,6 +75,7 @@ def _deflated_text(before: Draft, spatium: float) -> Iterator[SetStyle]:
 
 @cache
 def presets() -> dict[str, Preset]:
+    """Give every preset by its name."""
     table = tomllib.loads(files("castoff.data").joinpath("presets.toml").read_text("utf-8"))
     return {
         name: msgspec.convert(table.get(row.get("like"), {}) | row, Preset)
@@ -75,6 +84,7 @@ def presets() -> dict[str, Preset]:
 
 
 def preset(name: str) -> Preset:
+    """Find a preset, or refuse its name."""
     if name not in presets():
         raise InvalidArgument(
             f"There is no preset {name[:80]!r}. Send one of: {', '.join(presets())}."

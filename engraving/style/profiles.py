@@ -16,6 +16,8 @@ MOST_CHORAL_STAVES = 12
 
 
 class Profile(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The least staff size and fullness that one kind of printed music should have."""
+
     name: str
     min_staff_mm: float
     min_system: float
@@ -25,11 +27,13 @@ class Profile(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 @cache
 def profiles() -> dict[str, Profile]:
+    """Give every profile by its name."""
     table = tomllib.loads(files("castoff.data").joinpath("profiles.toml").read_text("utf-8"))
     return {name: msgspec.convert({"name": name, **row}, Profile) for name, row in table.items()}
 
 
 def _kind(draft: Draft) -> ProfileName:
+    """Tell what kind of music a draft is, from its staves, words and chords."""
     outline = draft.outline
     if draft.document.is_part:
         return "choral" if outline.has_lyrics and outline.staff_count > 1 else "part"

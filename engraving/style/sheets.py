@@ -22,6 +22,8 @@ _SWITCHES = {"true": "1", "false": "0"}
 
 @dataclass(frozen=True)
 class StyleSheet:
+    """What was read from an .mss."""
+
     edits: list[SetStyle]
     # Keys that MuseScore 4.7 does not have, and those that it has but that were not taken.
     unknown: list[str]
@@ -29,7 +31,7 @@ class StyleSheet:
 
 
 def _checked(key: Key, raw: Raw) -> Raw:
-    """Held to the same rules as style_set, but kept to the digit as it was written."""
+    """Hold a value to the rules of style_set, but keep it to the digit as it was written."""
     value: object
     if isinstance(raw, dict):
         value = {name: xml.number(text, math.inf) for name, text in raw.items()}
@@ -62,6 +64,7 @@ def _entries(data: bytes) -> tuple[list[xml.Element], int]:
 
 
 def read_style_sheet(data: bytes) -> StyleSheet:
+    """Read an .mss from any MuseScore as style edits, or refuse it."""
     entries, version = _entries(data)
     keys = catalogue.keys()
     values: dict[str, Raw] = {}
@@ -87,6 +90,7 @@ def read_style_sheet(data: bytes) -> StyleSheet:
 
 
 def restyled(draft: Draft, edits: Sequence[SetStyle]) -> Draft:
+    """Apply style edits, and refuse a result that has no room for music."""
     styled = draft.edited(edits)
     checking.check_room(styled)
     return styled
@@ -97,6 +101,7 @@ def _resized(before: Draft, after: Draft, key: str) -> bool:
 
 
 def cautions(before: Draft, after: Draft) -> Iterator[str]:
+    """Warn of what a new style spoils: breaks made for another page, and rests."""
     cast_off = after.locks or any(after.breaks(m) & SOFT for m in range(1, after.measure_count))
     if cast_off and any(_resized(before, after, k) for k in ("pagePrintableWidth", "pageHeight")):
         yield (

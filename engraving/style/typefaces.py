@@ -13,7 +13,7 @@ USUAL = "Edwin"
 
 
 def plain(family: str) -> str:
-    """The same for every spelling of a name."""
+    """Reduce a family's name to what every spelling of it shares."""
     return "".join(filter(str.isalnum, family.casefold())).removesuffix("text")
 
 
@@ -22,6 +22,7 @@ def is_bundled(family: str) -> bool:
 
 
 def nearest_bundled(family: str) -> str:
+    """Choose the one of MuseScore's own fonts that looks most like this one."""
     if is_bundled(family):
         return family
     alike = (name for words, name in _LOOK_ALIKES.items() if re.search(words, plain(family)))

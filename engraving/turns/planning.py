@@ -28,12 +28,16 @@ _RESERVE_SECONDS = 3.0
 
 @dataclass(frozen=True)
 class TurnLimits:
+    """The silence that a good turn has, and the pages that better turns may add."""
+
     min_seconds: float = rating.MIN_SECONDS
     max_extra_pages: int = 1
 
 
 @dataclass(frozen=True)
 class Rated:
+    """A draft's layout and its turns."""
+
     draft: Draft
     layout: Layout
     turns: list[Turn]
@@ -45,6 +49,8 @@ class Rated:
 
 @dataclass(frozen=True)
 class Turned:
+    """A document's turns before and after they were placed."""
+
     before: Rated
     after: Rated
     finished: bool = True
@@ -69,7 +75,7 @@ def _cost(draft: Draft, passage: Passage, min_seconds: float) -> float:
 
 
 def turn_costs(draft: Draft, min_seconds: float) -> dict[int, float]:
-    """Of a turn after each measure: the worst way forward over it, and every way back."""
+    """Price a turn after each measure: the worst way forward over it, and every way back."""
     forward: dict[int, float] = {}
     back: dict[int, float] = defaultdict(float)
     for passage in silence.passages(draft):
@@ -82,7 +88,7 @@ def turn_costs(draft: Draft, min_seconds: float) -> dict[int, float]:
 
 
 def with_cover(draft: Draft) -> Draft | None:
-    """With the title on a page of its own, so that every page of music changes sides."""
+    """Give the title a page of its own, so that every page of music changes sides."""
     title = [frame for frame in draft.frames if frame.after == 0 and frame.vertical]
     if not title or any("page" in frame.breaks for frame in title):
         return None
@@ -91,6 +97,8 @@ def with_cover(draft: Draft) -> Draft | None:
 
 
 class _TurnJudge(Judge):
+    """Judges a casting-off by its turns."""
+
     def __init__(self, limits: TurnLimits) -> None:
         self._min_seconds = limits.min_seconds
 
@@ -126,6 +134,7 @@ def place_turns(draft: Draft, limits: TurnLimits) -> Plan[Turned]:
 
 
 def remarks(result: Turned, limits: TurnLimits) -> Iterator[str]:
+    """Say what was done for the turns, and which are still bad."""
     before, after = result.before, result.after
     if after.layout.systems[0].page > before.layout.systems[0].page:
         yield "The title now has a page of its own, so that the music starts on the other side."

@@ -23,6 +23,8 @@ MIN_SECONDS = 2.0
 
 @dataclass(frozen=True, slots=True)
 class Turn:
+    """One page turn, and the time that there is for it."""
+
     page: int  # the page that is left
     measure: int  # the last one played before the turn
     target: int  # the first one played after it
@@ -36,6 +38,7 @@ class Turn:
 
 
 def rate(passage: Passage, min_seconds: float) -> Rating:
+    """Rate a turn by its silence."""
     seconds = round(passage.seconds, 2)  # As reported, so that the two never disagree.
     if passage.free or seconds >= min_seconds:
         return "good"
@@ -47,12 +50,12 @@ def _spread(draft: Draft, page: int) -> int:
 
 
 def find_turns(draft: Draft, layout: Layout, min_seconds: float = MIN_SECONDS) -> list[Turn]:
-    """In the order of the pages. Turning a cover, before any music, is not listed."""
+    """List a layout's turns in order. Turning a cover, before any music, is not one."""
     return turns_between(draft, layout.measure_pages, min_seconds)
 
 
 def turns_between(draft: Draft, pages: Sequence[int], min_seconds: float) -> list[Turn]:
-    """`pages` has the page of each measure."""
+    """List the turns, given the page of each measure."""
     forward: dict[int, Passage] = {}
     turns: list[tuple[int, Passage]] = []
     for passage in silence.passages(draft):
@@ -73,12 +76,13 @@ def turns_between(draft: Draft, pages: Sequence[int], min_seconds: float) -> lis
 
 
 def faults(turns: Sequence[Turn]) -> Faults:
+    """Count the bad turns and the tight ones."""
     ratings = [turn.rating for turn in turns]
     return ratings.count("bad"), ratings.count("tight")
 
 
 def assumption(draft: Draft) -> str | None:
-    """What was assumed for want of a tempo mark."""
+    """Say what was assumed for want of a tempo mark, if anything was."""
     unmarked = silence.timing(draft).unmarked
     if not unmarked:
         return None

@@ -35,6 +35,8 @@ PIXELS_A_SPACE, WIDEST_PICTURE = 9, 900
 
 @dataclass(frozen=True)
 class Job:
+    """What to check in each file."""
+
     profile: ProfileName | None
     kinds: list[Kind] | None
     part: str | None
@@ -43,6 +45,8 @@ class Job:
 
 @dataclass
 class Verdict:
+    """What was found in one file, or why it could not be checked."""
+
     path: str
     title: str | None = None
     checked: Checked | None = None
@@ -69,7 +73,7 @@ class Verdict:
         )
 
     def as_json(self) -> dict[str, Any]:
-        """As layout_check replies, less what names a history that is gone by now."""
+        """Give layout_check's reply, less what names a history that is gone by now."""
         reply: dict[str, Any] = msgspec.to_builtins(self.checked) or {}
         for name in ("score_id", "version"):
             reply.pop(name, None)
@@ -81,6 +85,7 @@ class Verdict:
 
 
 def check_kinds(kinds: Sequence[str] | None) -> list[Kind] | None:
+    """Return the kinds of finding asked for, or refuse one that is unknown."""
     for kind in kinds or ():
         if kind not in KINDS:
             raise InvalidArgument(f"There is no kind {kind!r}. The kinds: {', '.join(KINDS)}.")
@@ -88,6 +93,8 @@ def check_kinds(kinds: Sequence[str] | None) -> list[Kind] | None:
 
 
 def _search(top: Path) -> Iterator[str]:
+    """Yield the files under a folder that may be scores."""
+
     def wanted(name: str) -> bool:
         return not name.startswith(".") and name not in _NOT_SEARCHED
 
@@ -101,7 +108,7 @@ def _search(top: Path) -> Iterator[str]:
 
 
 def find_scores(given: Sequence[str]) -> dict[str, bool]:
-    """Each file once, and whether it was named, not just found in a folder."""
+    """Map each file, once, to whether it was named and not just found in a folder."""
     files: dict[str, bool] = {}
     for path in map(user_path, given):
         path = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
@@ -114,6 +121,7 @@ def find_scores(given: Sequence[str]) -> dict[str, bool]:
 
 
 async def _pictures(services: Services, score_id: str, job: Job) -> list[bytes]:
+    """Draw a picture of each finding."""
     draft = (await services.ask_score(score_id, Look())).score.draft(job.part)
     plan = proofread(draft, choose_profile(draft, job.profile), None, job.kinds or KINDS)
     proof = await Driver(services.oracles, no_progress).run(plan)
@@ -128,6 +136,7 @@ async def _pictures(services: Services, score_id: str, job: Job) -> list[bytes]:
 
 
 async def _check(session: Session, verdict: Verdict, job: Job) -> None:
+    """Open one file, check it, and throw its history away."""
     opened = await session.call("score_open", path=verdict.path)
     score_id, verdict.title = opened.score_id, opened.title
     checked = await session.call(
@@ -140,6 +149,7 @@ async def _check(session: Session, verdict: Verdict, job: Job) -> None:
 
 
 async def check_all(session: Session, files: dict[str, bool], job: Job) -> list[Verdict]:
+    """Check the files, several at a time."""
     services = session.toolbox.services
     verdicts = [Verdict(path) for path in files]
     waiting = iter(verdicts)

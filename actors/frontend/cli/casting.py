@@ -11,7 +11,10 @@ from castoff.actors.frontend.tools.common import summarise
 def _recast(
     tool: str, score: str, output: str, overwrite: bool, part: str | None, **arguments: object
 ) -> tuple[Any, Any, Any]:
-    """The summary before, the tool's reply, and the save's, which is None if there was no fit."""
+    """Open a score, run one tool on it and save it.
+
+    Returns the summary before, the tool's reply, and the save's, which is None if there was no fit.
+    """
     from castoff.actors.frontend.cli.session import Session, in_session
     from castoff.actors.jobs.driver import Driver
     from castoff.actors.score.actor import Look
@@ -33,6 +36,7 @@ def _recast(
 
 
 def _show(before: Any, after: Any, *rows: tuple[str, str, str]) -> None:
+    """Print a table of before and after."""
     from rich.table import Table
 
     from castoff.actors.frontend.cli.session import out

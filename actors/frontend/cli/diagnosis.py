@@ -13,7 +13,7 @@ _JAPANESE = "あ歌"
 
 
 async def engine_report(session: Session) -> tuple[Rows, bool]:
-    """Also says whether there is an engine to use."""
+    """Describe each engine, and say whether there is one to use."""
     services = session.toolbox.services
     rows = []
     try:
@@ -40,6 +40,7 @@ async def engine_report(session: Session) -> tuple[Rows, bool]:
 
 
 def font_report(settings: Settings) -> Rows:
+    """Describe the fonts that were found."""
     folders = fonts.font_folders(settings)
     japanese = fonts.font_for(_JAPANESE, folders)
     return [

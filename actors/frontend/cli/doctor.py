@@ -14,7 +14,7 @@ _PASSED_ON = ("CASTOFF_", "MSCORE_", "CUBASE_MCP_")
 
 
 def client_config(settings: Settings) -> str:
-    """With absolute paths, because a client starts its servers with a bare environment."""
+    """Write a client's config with absolute paths, since it starts with a bare environment."""
     server: dict[str, object] = {
         "command": os.path.abspath(sys.executable),
         "args": ["-m", "castoff", "serve"],

@@ -29,6 +29,8 @@ err = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap
 
 
 class Session:
+    """A command's tools, and its line of progress."""
+
     def __init__(self, toolbox: Toolbox, bar: Progress) -> None:
         self.toolbox = toolbox
         self._bar = bar
@@ -36,7 +38,7 @@ class Session:
         self._counting = False
 
     async def call(self, tool: str, /, **arguments: object) -> Any:
-        """The tool's whole reply, as its Struct. Arguments that are None are left out."""
+        """Call a tool, and return its whole reply. Arguments that are None are left out."""
         given = {name: value for name, value in arguments.items() if value is not None}
         return await self.toolbox.call(tool, given, self._say)
 
@@ -53,6 +55,7 @@ class Session:
         self._bar.update(self._task, total=total, completed=0)
 
     def advance(self, done: str) -> None:
+        """Fill the bar by one step."""
         self._bar.update(self._task, advance=1, description=done)
         if not err.is_terminal:
             err.print(done)
@@ -67,6 +70,7 @@ class Session:
     async def save(
         self, score_id: str, output: str, overwrite: bool, part: str | None = None
     ) -> Any:
+        """Save a score, or a part of it unless the file is an .mscz."""
         await self._say("Saving")
         whole = paths.user_path(output).suffix.lower() == ".mscz"
         return await self.call(
@@ -79,6 +83,7 @@ class Session:
 
 
 def report_saved(saved: Any, warnings: Iterable[str] = ()) -> None:
+    """Print the warnings, backups and files of a save."""
     for warning in dict.fromkeys([*warnings, *saved.warnings]):
         err.print(f"Warning: {warning}")
     for backup in saved.backups:
@@ -88,6 +93,7 @@ def report_saved(saved: Any, warnings: Iterable[str] = ()) -> None:
 
 
 def in_session(work: Callable[[Session], Awaitable[R]]) -> R:
+    """Run a command's work on a temporary history, until it ends or a signal comes."""
     settings = Settings.read()
     bar = Progress(
         SpinnerColumn(),

@@ -41,6 +41,7 @@ def _section(number: int, verdict: Verdict) -> Iterator[str]:
 
 
 def write(verdicts: Sequence[Verdict]) -> bytes:
+    """Make the page."""
     page = Template(files("castoff.data").joinpath("report.html").read_text("utf-8"))
     numbered = list(enumerate(verdicts, 1))
     return page.substitute(

@@ -82,7 +82,7 @@ class EditSummary(Summary, frozen=True, kw_only=True):
 
 
 def fields(reply: Reply) -> dict[str, Any]:
-    """For building a reply that extends this one."""
+    """Take a reply apart, to build one that extends it."""
     return msgspec.structs.asdict(reply)
 
 
@@ -116,6 +116,7 @@ async def run(call: Call, plan: Plan[R]) -> R:
 async def look(
     call: Call, args: PartArguments, version: int | None = None
 ) -> tuple[Snapshot, Draft]:
+    """Get a version, by default the current one, and the draft that `args` names in it."""
     snapshot = await call.services.ask_score(args.score_id, Look(version))
 
     def read() -> Plan[Draft]:

@@ -31,6 +31,7 @@ class Found(Fault, frozen=True, kw_only=True):
 
 
 def as_fault(draft: Draft, finding: Finding) -> Fault:
+    """Describe a finding for a reply."""
     return Fault(
         kind=finding.kind,
         severity=finding.severity,
@@ -52,7 +53,7 @@ class ProofArguments(Protocol):
 
 
 def as_found(draft: Draft, finding: Finding, args: ProofArguments) -> Found:
-    """Its fix can be sent as it is."""
+    """Describe a finding with its fix, which can be sent as it is."""
     fix = finding.fix
     if fix is not None:
         given = {"score_id": args.score_id, "part": args.part}

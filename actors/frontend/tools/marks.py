@@ -18,6 +18,7 @@ class Box(Reply, frozen=True, kw_only=True):
 
 
 def box_of(mark: Mark) -> Box:
+    """Give a mark's rectangle, rounded for a reply."""
     left, top, right, bottom = mark.rect
     return Box(
         x=round(left, 2), y=round(top, 2), w=round(right - left, 2), h=round(bottom - top, 2)

@@ -27,6 +27,7 @@ class Saved(ScoreReply, frozen=True, kw_only=True):
 
 
 def casting_warnings(snapshot: Snapshot) -> list[str]:
+    """Warn if a version's breaks were chosen on the embedded engine."""
     engines = [record.cast_off_on for record in snapshot.past]
     return [CAST_OFF_ELSEWHERE] if "embedded" in engines else []
 

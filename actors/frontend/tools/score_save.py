@@ -55,6 +55,7 @@ def _stale_pages(target: Path, count: int) -> list[str]:
 async def _pages(
     call: Call, draft: Draft, target: Path, dpi: int, rules: Rules
 ) -> dict[Path, bytes]:
+    """Draw each page as a file of its own."""
     services = call.services
     pages = range(1, (await services.engraver.ask(GetLayout(draft))).page_count + 1)
     names = [target.with_stem(f"{target.stem}-{page}") for page in pages]

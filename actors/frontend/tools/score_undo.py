@@ -11,6 +11,7 @@ class MoveArguments(EditArguments, frozen=True, kw_only=True):
 
 
 async def move_by(call: Call, args: MoveArguments, steps: int) -> Summary:
+    """Go forward by so many versions, or back if negative."""
     move = Move(
         steps,
         lambda to: see_if_possible(to.score.draft(args.part)),

@@ -17,6 +17,8 @@ OUT_OF_TIME = "The search ran out of time and stopped early. "
 
 @dataclass(frozen=True)
 class Fit:
+    """How a fit went."""
+
     fitted: bool
     fewest_pages: int
     steps: list[str]
@@ -25,6 +27,8 @@ class Fit:
 
 
 def _steps(before: Draft, after: Draft, remedies: Remedies) -> list[str]:
+    """Describe each remedy that was used."""
+
     def changes(*keys: str) -> str:
         changed = (key for key in keys if before.number(key) != after.number(key))
         return ", ".join(f"{k} {before.number(k):g} to {after.number(k):g}" for k in changed)
@@ -54,6 +58,7 @@ def _removed(before: Draft, after: Draft) -> list[BreakAt]:
 
 
 def fit(draft: Draft, limits: FitLimits) -> Plan[Outcome[Fit]]:
+    """Find the mildest remedies that reach a page count, and cast the result off."""
     layout = yield from ask(LayOut(draft, fresh=False))
     search = Trials(draft, limits, layout)
     already = layout.page_count <= limits.pages
@@ -82,7 +87,7 @@ def fit(draft: Draft, limits: FitLimits) -> Plan[Outcome[Fit]]:
 
 
 def _finish(search: Trials, best: Remedies, warnings: list[str]) -> Plan[tuple[Draft, Layout]]:
-    """The very draft that will be saved, and a fresh layout of it."""
+    """Make the very draft that will be saved, and lay it out afresh."""
     edited = remedied(search.draft, best)
     if search.recasts(best):
         layouts = max(MAX_LAYOUTS - search.layouts, TO_BALANCE) + 1
@@ -96,6 +101,7 @@ def _finish(search: Trials, best: Remedies, warnings: list[str]) -> Plan[tuple[D
 
 
 def _no_fit(search: Trials, stopped: bool) -> str:
+    """Say that nothing fitted, and what would help."""
     limits = search.limits
     allow = [name for name in ("tighten", "reflow") if not getattr(limits, name)]
     advice = f"Ask for more pages, lower min_spatium_mm from {search.floor:.2f}"

@@ -48,6 +48,7 @@ class Forecast:
         self._error = layout.page_count - self._pages(self._spatium)
 
     def fits(self, spatium: float, pages: int) -> bool:
+        """Guess whether the music would take at most these pages at this staff size."""
         tallest = max(s.h + above for s, above in zip(self._systems, self._above, strict=True))
         on_paper = (
             tallest
@@ -56,6 +57,7 @@ class Forecast:
         return on_paper and self._pages(spatium) <= pages
 
     def _pages(self, spatium: float) -> float:
+        """Cut the ribbon into lines for this staff size, and count the pages that they fill."""
         scale = self._spatium / spatium
         ribbon = list(accumulate(self._lengths))
         pages, used, at = 1, None, 0.0

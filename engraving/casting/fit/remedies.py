@@ -23,6 +23,8 @@ FLOOR_SHARE = 0.8
 
 @dataclass(frozen=True)
 class FitLimits:
+    """The page count to reach, and what may be done to reach it."""
+
     pages: int
     tighten: bool = True
     reflow: bool = True
@@ -32,6 +34,8 @@ class FitLimits:
 
 @dataclass(frozen=True)
 class Remedies:
+    """One choice of how far each remedy goes."""
+
     spatium: float
     tighten: bool = False
     reflow: bool = False
@@ -41,6 +45,7 @@ class Remedies:
 
 
 def remedied(draft: Draft, remedies: Remedies) -> Draft:
+    """Apply remedies to a draft."""
     values: dict[str, float] = {"spatium": remedies.spatium}
     if remedies.tighten:
         values |= {key: min(draft.number(key), most) for key, most in TIGHT.items()}
@@ -55,6 +60,7 @@ def remedied(draft: Draft, remedies: Remedies) -> Draft:
 
 
 def spatium_range(draft: Draft, limits: FitLimits) -> tuple[float, float]:
+    """Give the least and the greatest staff space that a fit may use, in mm."""
     own, floor, ceiling = draft.spatium, limits.min_spatium, limits.max_spatium
     if floor is not None and ceiling is not None and floor > ceiling:
         raise InvalidArgument(f"min_spatium_mm ({floor:g}) is over max_spatium_mm ({ceiling:g}).")

@@ -27,6 +27,8 @@ MAX_LAYOUTS = 14
 RESERVE = 6.0
 # The casting-off's layouts, less the filling that the search has already made.
 TO_BALANCE = 4
+# In mm. A smaller gain in staff space is not worth keeping the old locks for.
+_NOTICEABLE = 0.02
 
 
 class OutOfTime(Exception):
@@ -34,7 +36,7 @@ class OutOfTime(Exception):
 
 
 class Trials:
-    """Remembers every trial, and the best that fitted."""
+    """One search, which remembers every trial and the best that fitted."""
 
     def __init__(self, draft: Draft, limits: FitLimits, layout: Layout) -> None:
         self.draft, self.limits = draft, limits
@@ -52,7 +54,7 @@ class Trials:
         return not remedies.reflow and len(forced_page_ends(self.draft)) > self.limits.pages
 
     def lay_out(self, *trials: Remedies) -> Plan[None]:
-        """Several at once, where the later ones are likely to be wanted."""
+        """Lay out several trials at once, where the later ones are likely to be wanted."""
         drafts = (self._packed(trial) for trial in trials if not self._hopeless(trial))
         new = list({d.key: d for d in drafts if d.key not in self._layouts}.values())
         self.layouts += len(new)
@@ -67,7 +69,7 @@ class Trials:
             yield from ask(Say(f"Staff space {draft.spatium:.2f} mm: {pages}"))
 
     def fits(self, remedies: Remedies) -> Plan[bool]:
-        """What fits becomes the best, so try only what would be better."""
+        """Try some remedies. What fits becomes the best, so try only what would be better."""
         if self._hopeless(remedies):
             return False
         yield from self.lay_out(remedies)
@@ -96,6 +98,7 @@ class Trials:
         return affordable and (yield from self.fits(remedies))
 
     def run(self) -> Plan[None]:
+        """Add remedies until the music fits, and give back those that are not needed."""
         limits, draft = self.limits, self.draft
         remedies = Remedies(self.ceiling, tighten=limits.tighten)
         # Breaks that were made for one staff size leave stray systems at a larger one.
@@ -124,8 +127,8 @@ class Trials:
         yield from self._give_back()
 
     def _try_keeping_locks(self, remedies: Remedies) -> Plan[None]:
-        """Locks can squeeze more onto a line than filling does, and so allow a larger staff."""
-        least = round(self.best.spatium + 0.02, 2) if self.best else self.floor
+        """Try a larger staff with the locks kept, which squeeze more onto a line."""
+        least = round(self.best.spatium + _NOTICEABLE, 2) if self.best else self.floor
         if least <= self.ceiling and (
             yield from self.fits(start := replace(remedies, spatium=least))
         ):
@@ -151,7 +154,7 @@ class Trials:
             low, high = (at, high) if (yield from self.fits(last)) else (low, at)
 
     def _give_back(self) -> Plan[None]:
-        """The most harmful first."""
+        """Take back each remedy that the best can do without, the most harmful first."""
         if self.best is None:
             return
         if self.best.spatium < self.ceiling and self.spare > 1:

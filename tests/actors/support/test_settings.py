@@ -53,6 +53,8 @@ def test_a_bad_value_is_named(name, value):
 
 def test_the_example_lists_every_setting_with_a_value_that_works():
     example = dict(re.findall(r"(?m)^#?([A-Z_]+)=(.*)", (ROOT / ".env.example").read_text()))
-    read = re.findall(r'"((?:CASTOFF|MSCORE)_\w+)"', (ROOT / "actors/support/settings.py").read_text())
+    read = re.findall(
+        r'"((?:CASTOFF|MSCORE)_\w+)"', (ROOT / "actors/support/settings.py").read_text()
+    )
     assert set(example) == {*read, *VARIABLES.values()}
     assert Settings.read(example).engine == "auto"

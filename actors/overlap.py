@@ -1,7 +1,10 @@
-"""The geometry and collisions of drafts, a page at a time."""
+"""The geometry and collisions of drafts, a few pages at a time."""
 
 import hashlib
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import takewhile
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -10,10 +13,12 @@ import trio
 from castoff.actors.engraver.actor import GetLayout, GetSvg
 from castoff.actors.support.cache import Cache
 from castoff.actors.support.threads import compute
+from castoff.engraving.ink import excerpting
 from castoff.engraving.ink.colours import coloured
-from castoff.engraving.ink.marks import setting_of
+from castoff.engraving.ink.marks import Setting, setting_of
 from castoff.engraving.ink.sheet import Sheet, pack, read_sheet
-from castoff.engraving.ink.survey import Survey
+from castoff.engraving.ink.survey import ReadPages, Survey
+from castoff.engraving.layout import Layout
 from castoff.engraving.limits import MEGABYTE
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.elements import elements_of
@@ -25,12 +30,16 @@ CACHED_PAGE_NAMES = 20_000
 BYTES_A_MARK = 600
 
 
+class GetSheets(Ask[list[Sheet]], frozen=True):
+    question: ReadPages
+
+
 class GetSheet(Ask[Sheet], frozen=True):
     survey: Survey
 
 
 class CountSheets(Ask[tuple[int, int]], frozen=True):
-    """How often the engine has been asked to draw, and how many pages have been read."""
+    """Asks how often the engine has been asked to draw, and how many pages have been read."""
 
 
 def _weigh(sheet: Sheet) -> int:
@@ -54,43 +63,68 @@ class Overlap(Actor):
 
     async def handle(self, message: Ask[Any]) -> object:
         match message:
+            case GetSheets(ReadPages(draft, pages, like)):
+                return await self._pages(draft, pages, like)
             case GetSheet(Survey(draft, page, following)):
-                return self._known(draft, page) or await self._sheet(draft, page, following)
+                return (await self._pages(draft, [page, *following], None))[0]
             case CountSheets():
                 return self._drawn, self._read
         raise TypeError(message)
 
-    def _known(self, draft: Draft, page: int) -> Sheet | None:
-        return self._sheets.peek(self._names.peek((draft.key, page)))
+    async def _pages(self, draft: Draft, pages: Sequence[int], like: Draft | None) -> list[Sheet]:
+        """Answer a `ReadPages`, drawing only the pages that are not known."""
+        key = (draft.key, like and like.key)
+        sheets = {page: self._sheets.peek(self._names.peek((key, page))) for page in pages}
+        if missing := [page for page in pages if sheets[page] is None]:
+            expected = await self._engraver.ask(GetLayout(like or draft, coloured=like is None))
+            copy, layout = await self._copy(draft, expected, missing, like)
+            same = list(takewhile(lambda page: layout.sets_like(expected, page), missing))
+            for page, svg in (await self._draw(copy, same)).items():
+                setting = await compute(setting_of, draft, expected, page)
+                setting = replace(setting, systems=tuple(layout.on_page(page)))
+                name = (draft.document.key, hashlib.sha256(svg).digest(), setting)
+                sheets[page] = await self._sheets.get(
+                    name, partial(self._sheet, draft, svg, setting)
+                )
+                self._names.put((key, page), name)
+        return list(filter(None, takewhile(bool, sheets.values())))
 
-    async def _sheet(self, draft: Draft, page: int, following: Sequence[int]) -> Sheet:
-        async with trio.open_nursery() as nursery:  # Neither need wait for the other.
-            nursery.start_soon(self._engraver.ask, GetLayout(draft))
-            svg = await self._svg(draft, page, following)
-        layout = await self._engraver.ask(GetLayout(draft))
-        setting = await compute(setting_of, draft, layout, page)
-        name = (draft.document.key, hashlib.sha256(svg).digest(), setting)
+    async def _copy(
+        self, draft: Draft, expected: Layout, pages: Sequence[int], like: Draft | None
+    ) -> tuple[Draft, Layout]:
+        """Choose what to draw, with its layout: an excerpt if that is true to the whole."""
 
-        async def read() -> Sheet:
-            self._read += 1
-            return await compute(read_sheet, svg, elements_of(draft.document), setting)
+        async def excerpt(of: Draft) -> tuple[Draft, Layout]:
+            cut = await compute(excerpting.of_pages, of, expected, pages)
+            return cut, await self._engraver.ask(GetLayout(cut, coloured=True))
 
-        sheet = await self._sheets.get(name, read)
-        self._names.put((draft.key, page), name)
-        return sheet
+        if excerpting.can_excerpt(draft, expected):
+            cut, layout = await excerpt(draft)
+            if like and all(layout.sets_like(expected, page) for page in pages):
+                return cut, layout
+            # Where a page has reflowed, the excerpt is tested on the draft that it should be like.
+            tested = (await excerpt(like))[1] if like else layout
+            if all(tested.on_page(page) == expected.on_page(page) for page in pages):
+                return cut, layout
+        return draft, await self._engraver.ask(GetLayout(draft, coloured=True))
 
-    async def _svg(self, draft: Draft, page: int, following: Sequence[int]) -> bytes:
-        async with self._drawing.setdefault(draft.key, trio.Lock()):
-            if svg := self._svgs.peek((draft.key, page)):
-                return svg
-            wanted = [
-                p
-                for p in following
-                if not (self._known(draft, p) or self._svgs.peek((draft.key, p)))
-            ]
-            self._drawn += 1
-            drawn = await self._engraver.ask(GetSvg(coloured(draft), [page, *wanted]))
-            packed = await compute(lambda: {p: pack(drawn.pop(p)) for p in list(drawn)})
-            for number in sorted(packed, reverse=True):  # If they do not all fit, the first stay.
-                self._svgs.put((draft.key, number), packed[number])
-            return packed[page]
+    async def _draw(self, copy: Draft, pages: Sequence[int]) -> dict[int, bytes]:
+        """Get these pages as packed SVG. An engine may draw others too, and those are kept."""
+        async with self._drawing.setdefault(copy.key, trio.Lock()):
+            found = {page: self._svgs.peek((copy.key, page)) or b"" for page in pages}
+            if missing := [page for page in pages if not found[page]]:
+                self._drawn += 1
+                drawn = await self._engraver.ask(GetSvg(coloured(copy), missing))
+                useful = missing if copy.excerpt else sorted(drawn, reverse=True)
+                for page, svg in (
+                    await compute(lambda: {p: pack(drawn[p]) for p in useful})
+                ).items():
+                    if page in found:
+                        found[page] = svg
+                    else:  # If they do not all fit, the first pages stay.
+                        self._svgs.put((copy.key, page), svg)
+            return found
+
+    async def _sheet(self, draft: Draft, svg: bytes, setting: Setting) -> Sheet:
+        self._read += 1
+        return await compute(lambda: read_sheet(svg, elements_of(draft.document), setting))

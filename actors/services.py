@@ -1,18 +1,19 @@
 """Starts the actors, lowest rank first, and holds their addresses."""
 
-from dataclasses import dataclass
-from typing import TypeVar
+from dataclasses import dataclass, field
+from typing import TypeVar, cast
 
 from castoff.actors.engraver.actor import Engraver
 from castoff.actors.engraver.fonts import font_folders
+from castoff.actors.jobs.actor import Jobs
 from castoff.actors.jobs.driver import Oracles
-from castoff.actors.library import SCORE_RANK, Find, Library
+from castoff.actors.library import SCORE_RANK, Library, ask_score
 from castoff.actors.overlap import Overlap
 from castoff.actors.pool.actor import Pool
 from castoff.actors.render import Render
 from castoff.actors.saveguard import SaveGuard
 from castoff.actors.support.settings import Settings
-from castoff.kernel import ActorStopped, Address, Ask, Supervisor
+from castoff.kernel import Address, Ask, Supervisor
 
 R = TypeVar("R")
 
@@ -30,6 +31,7 @@ class Services:
     render: Address
     library: Address
     oracles: Oracles
+    jobs: Address = field(default=cast(Address, None))  # Only `start` can make one.
 
     @classmethod
     def start(cls, supervisor: Supervisor, settings: Settings) -> "Services":
@@ -39,18 +41,18 @@ class Services:
         engraver = spawn("engraver", lambda: Engraver(settings, pool), rank=2, workers=MANY)
         render = spawn("render", lambda: Render(engraver), rank=3, workers=MANY)
         overlap = spawn("overlap", lambda: Overlap(engraver), rank=3, workers=MANY)
-        oracles = Oracles(engraver, overlap, font_folders(settings), settings.patient)
-        library = spawn(
-            "library", lambda: Library(settings, supervisor, oracles), rank=SCORE_RANK + 1
+        oracles = Oracles(
+            engraver, overlap, font_folders(settings), settings.patient, settings.max_parallel
         )
-        return cls(settings, pool, guard, engraver, render, library, oracles)
+        library = spawn(
+            "library", lambda: Library(settings, supervisor), rank=SCORE_RANK + 1, workers=MANY
+        )
+        jobs = spawn(
+            "jobs", lambda: Jobs(settings, library, oracles), rank=SCORE_RANK + 2, workers=MANY
+        )
+        return cls(settings, pool, guard, engraver, render, library, oracles, jobs)
 
     async def ask_score(self, score_id: str, message: Ask[R]) -> R:
-        while True:
-            address = await self.library.ask(Find(score_id))
-            try:
-                return await address.ask(message)
-            except ActorStopped:
-                if not address.closed:
-                    raise
-                # It fell asleep before it took the message, so waking it again is safe.
+        """Ask a score's actor, waking it if need be."""
+        return await ask_score(self.library, score_id, message)
+        # It fell asleep before it took the message, so waking it again is safe.

@@ -2,6 +2,6 @@
 
 from castoff.compat.finder import install as _keep_released_names
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _keep_released_names()

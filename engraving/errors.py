@@ -1,10 +1,18 @@
 """Failures that are expected, each with the code that a client sees."""
 
+# Half of what a reply may have, which leaves room for escapes.
+MAX_MESSAGE = 4000
+
 
 class Refusal(Exception):
     """A call that cannot be done. The message names the cause and what to do instead."""
 
     code = "REFUSED"
+
+    @property
+    def text(self) -> str:
+        """The message, as a reply can hold it."""
+        return str(self)[:MAX_MESSAGE].encode(errors="replace").decode()
 
 
 class InvalidArgument(Refusal):

@@ -122,6 +122,11 @@ class Layout:
     def on_page(self, page: int) -> list[System]:
         return [system for system in self.systems if system.page == page]
 
+    def sets_like(self, other: "Layout", page: int) -> bool:
+        """Whether a page has the same measures on the same systems in both."""
+        ours, theirs = ([(s.first, s.last) for s in each.on_page(page)] for each in (self, other))
+        return ours == theirs and page <= min(self.page_count, other.page_count)
+
     def check_page(self, page: int) -> int:
         """Return the page's number, or refuse it if there is no such page."""
         if not 1 <= page <= self.page_count:

@@ -2,19 +2,23 @@
 
 A planner is a generator. It yields a question, is sent the answer, and in the end returns its
 result: `layout = yield from ask(LayOut(draft))`. Whoever drives it does the I/O.
+
+A planner knows no seconds. It stops when its work is done or its layouts are spent, so the same
+request gives the same result on any machine. One that can take long makes an `Offer`, and whoever
+cannot wait for the end takes that.
 """
 
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeAlias, TypeVar, cast
 
+from castoff.engraving.errors import Refusal
 from castoff.engraving.layout import EngineInfo, Layout
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.version import Score
 
 R = TypeVar("R")
-
-SEARCH_SECONDS = 45.0
+T = TypeVar("T")
 
 
 class Question(Generic[R]):
@@ -38,6 +42,8 @@ class EngineWarnings(Question[list[str]]):
 
 @dataclass(frozen=True)
 class LayOut(Question[Layout]):
+    """Asks where the engine puts a draft's measures."""
+
     draft: Draft
     # Without it, pages and systems are right but positions may have drifted.
     fresh: bool = True
@@ -54,17 +60,9 @@ class Together(Question[list[R]]):
 
 @dataclass(frozen=True)
 class Sub(Question[R]):
-    """Another plan, so that it can run `Together` with others or `InTime`."""
+    """Another plan, so that it can run `Together` with others. Its offers are not taken."""
 
     plan: Plan[R]
-
-
-@dataclass(frozen=True)
-class InTime(Question[R | None]):
-    """None, unless the answer comes with `reserve` of the search's seconds still left."""
-
-    question: Question[R]
-    reserve: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -74,8 +72,40 @@ class Say(Question[None]):
     text: str
 
 
+@dataclass(frozen=True)
+class Offer(Say):
+    """Tells how to get the best result so far, and how much work there is in all.
+
+    `so_far` gives what the plan would return, from what has been confirmed. It may be called at
+    any moment, from another thread, and the plan may then still be run to its end.
+    """
+
+    so_far: Callable[[], Any]
+    # About how many layouts and drawn pages the plan will ask for.
+    budget: int
+
+
 def ask(question: Question[R]) -> Plan[R]:
     return cast(R, (yield question))
+
+
+def converted(plan: Plan[R], convert: Callable[[R], T]) -> Plan[T]:
+    """Run a plan, passing its result and whatever it offers through `convert`."""
+
+    def passed_on(offer: Offer) -> Offer:
+        return Offer(offer.text, lambda: convert(offer.so_far()), offer.budget)
+
+    try:
+        question = next(plan)
+        while True:
+            try:
+                answer = yield passed_on(question) if isinstance(question, Offer) else question
+            except Refusal as refusal:
+                question = plan.throw(refusal)
+            else:
+                question = plan.send(answer)
+    except StopIteration as stop:
+        return convert(stop.value)
 
 
 @dataclass(frozen=True)
@@ -88,11 +118,26 @@ class Outcome(Generic[R]):
     warnings: list[str] = field(default_factory=list)
     # Its breaks were chosen from this engine's measurements.
     cast_off: bool = False
+    # The draft's pages and systems, where the plan has confirmed them in some other way than by
+    # laying out that very draft.
+    layout: Layout | None = None
+
+    def proposed(self, score: Score) -> tuple["Proposal[R]", list[str]]:
+        """Restate it for the whole score that its draft belongs to, with its warnings."""
+        document = self.draft.document
+        did = f"{document.name}: {self.did}" if document.is_part else self.did
+        layouts = {self.draft.key: self.layout} if self.layout else {}
+        edited = score.with_draft(self.draft)
+        return Proposal(edited, did, self.result, self.cast_off, layouts), self.warnings
 
 
 @dataclass(frozen=True)
 class Proposal(Generic[R]):
+    """What a plan proposes for a whole score, which may touch several documents."""
+
     score: Score
     did: str
     result: R
     cast_off: bool = False
+    # As `Outcome.layout`, by the drafts' keys.
+    layouts: Mapping[str, Layout] = field(default_factory=dict)

@@ -19,9 +19,9 @@ class Seen:
     warnings: list[str]
 
 
-def see(draft: Draft) -> Plan[Seen]:
-    """Lay a draft out, and gather what a reply must warn of."""
-    layout = yield from ask(LayOut(draft, fresh=False))
+def see(draft: Draft, layout: Layout | None = None) -> Plan[Seen]:
+    """Lay a draft out, unless `layout` is known, and gather what a reply must warn of."""
+    layout = layout or (yield from ask(LayOut(draft, fresh=False)))
     warnings = yield from ask(EngineWarnings(draft))
     if pages := layout.pages_off_paper:
         warnings = [*warnings, f"Staves run off the paper on page {words.listing(pages)}."]

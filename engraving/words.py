@@ -1,6 +1,7 @@
 """Small phrases for messages."""
 
 from collections.abc import Iterable
+from itertools import groupby
 
 
 def count(number: int, noun: str) -> str:
@@ -23,3 +24,9 @@ def span(first: int, last: int) -> str:
 def printable(text: str) -> str:
     """Replace what cannot be encoded, such as the stray bytes of a file's name."""
     return text.encode(errors="replace").decode()
+
+
+def ranges(numbers: Iterable[int]) -> str:
+    """List sorted numbers with their runs joined: "1-4, 9"."""
+    runs = groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])
+    return listing(span(run[0][1], run[-1][1]) for run in (list(pairs) for _, pairs in runs))

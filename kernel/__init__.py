@@ -10,7 +10,7 @@ The call contract:
 """
 
 from castoff.kernel.errors import ActorDied, ActorError, ActorStopped, RankViolation
-from castoff.kernel.mailbox import Address, Ask
+from castoff.kernel.mailbox import Address, Ask, unranked
 from castoff.kernel.supervisor import Actor, Supervisor, sole_exception, supervise
 
 __all__ = [
@@ -24,4 +24,5 @@ __all__ = [
     "Supervisor",
     "sole_exception",
     "supervise",
+    "unranked",
 ]

@@ -1,6 +1,8 @@
 """Messages, and the bounded channel that carries them. Knows nothing of who answers."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, Generic, TypeVar
 
@@ -99,3 +101,13 @@ class Address:
         self._send.close()
         while self._receive.statistics().current_buffer_used:
             self._receive.receive_nowait().fail(error(self._why))
+
+
+@contextmanager
+def unranked() -> Iterator[None]:
+    """Let a task inside an actor ask anyone. It is safe only if no handler waits for that task."""
+    token = current_rank.set(math.inf)
+    try:
+        yield
+    finally:
+        current_rank.reset(token)

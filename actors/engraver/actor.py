@@ -7,7 +7,9 @@ import trio
 
 from castoff.actors.engraver.discovery import choose_engine
 from castoff.actors.engraver.protocol import Engine
+from castoff.actors.engraver.sizing import is_long
 from castoff.actors.support.cache import Cache
+from castoff.actors.support.paths import fingerprint
 from castoff.actors.support.settings import Settings
 from castoff.actors.support.threads import compute
 from castoff.engraving.ink import colours
@@ -20,6 +22,7 @@ from castoff.kernel import Actor, Address, Ask
 
 CACHED_MEASURES = 100_000  # some 20 MB
 CACHED_PDF_BYTES = 48 * MEGABYTE
+CACHED_BASE_BYTES = 32 * MEGABYTE
 
 
 class GetEngine(Ask[Engine], frozen=True):
@@ -75,6 +78,7 @@ class Engraver(Actor):
         self._choosing = trio.Lock()
         self._layouts = Cache[Layout](CACHED_MEASURES, lambda layout: len(layout.boxes) + 10)
         self._pdfs = Cache[bytes](CACHED_PDF_BYTES, len)
+        self._bases = Cache[bytes](CACHED_BASE_BYTES, len)
         self._rests = Cache[dict[int, int]](256)
         self._layout_count = 0
 
@@ -89,7 +93,10 @@ class Engraver(Actor):
             case GetInfo():
                 return engine.info
             case Normalise():
-                return await engine.normalise(message.source)
+                source = message.source
+                return await self._bases.get(
+                    fingerprint(source.data), lambda: engine.normalise(source)
+                )
             case GetLayout(draft, fresh, coloured):
                 return await self._layout(engine, draft, fresh, coloured)
             case GetPdf(draft, fresh):
@@ -110,7 +117,9 @@ class Engraver(Actor):
         async def make() -> Layout:
             await compute(lambda: draft.document.style)  # The first use parses the document.
             self._layout_count += 1
-            loaded = colours.coloured(draft) if coloured else draft
+            # A long score is drawn in excerpts, so nothing is saved by colouring all of it.
+            drawn_as_it_is = coloured and (draft.excerpt or not is_long(draft))
+            loaded = colours.coloured(draft) if drawn_as_it_is else draft
             measured = await engine.measure(loaded, fresh=fresh)
             layout = arrange(draft, measured, await self._spans(engine, draft, measured))
             if layout.fresh:
@@ -125,6 +134,8 @@ class Engraver(Actor):
         self, engine: Engine, draft: Draft, measured: Measured
     ) -> list[tuple[int, int]]:
         """Work out which measures each box holds. Only the engine knows which rests it joins."""
+        if draft.excerpt:
+            return [(measure, measure) for measure in sorted(draft.excerpt.measures)]
         count = draft.measure_count
         if len(measured.placed) == count or not draft.number("createMultiMeasureRests"):
             return spans(count, {})

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import trio
 
 from castoff.actors.engraver import download, fonts, output
+from castoff.actors.engraver.sizing import load_factor
 from castoff.actors.pool.actor import Converse
 from castoff.actors.pool.child import Program
 from castoff.actors.pool.failure import BadOutput
@@ -35,7 +36,7 @@ class _Worker:
     def __init__(self, resident: Resident) -> None:
         stdio = resident.child.process.stdio
         assert stdio is not None
-        self._stdio = stdio
+        self._stdio, self._resident = stdio, resident
         self.cwd = resident.child.home.cwd
         self.loaded: str | None = None
 
@@ -46,8 +47,9 @@ class _Worker:
             await self._stdio.send_all(
                 json.dumps({"command": command, **arguments}).encode() + b"\n"
             )
-            while not line.endswith(b"\n") and (more := await self._stdio.receive_some()):
-                line += more
+            with self._resident.awaiting():
+                while not line.endswith(b"\n") and (more := await self._stdio.receive_some()):
+                    line += more
             reply = json.loads(line)
         except (trio.BrokenResourceError, ValueError):
             raise BadOutput("it ended in the middle of its work") from None
@@ -97,6 +99,7 @@ class Embedded:
         subject: str,
         job: Callable[[_Worker], Awaitable[R]],
         font: Path | None = None,
+        factor: float = 1,
     ) -> R:
         """Run a job on a worker, and once more on a new one if a used one fails."""
         async with self._fetching:
@@ -128,7 +131,7 @@ class Embedded:
             return await job(resident.state)
 
         # Every edit is a new load, so no worker is worth more than the time to start another.
-        seconds = self._settings.timeout(kind)
+        seconds = self._settings.timeout(kind) * factor
         message = Converse(program, seconds, subject, talk, lasting=False)
         try:
             return await self._pool.ask(message)
@@ -150,7 +153,7 @@ class Embedded:
                 await worker.load(Source("mscz", copy), draft.key)
             return await job(worker)
 
-        return await self._with_worker(kind, draft.key, load_first, font)
+        return await self._with_worker(kind, draft.key, load_first, font, load_factor(draft))
 
     async def _cjk_font(self, draft: Draft) -> Path | None:
         if not draft.outline.cjk:

@@ -87,11 +87,13 @@ class Conversation:
         # One string literal, which the extension parses as JSON: nothing in it can run.
         text = json.dumps(msgspec.json.encode(request).decode())
         (self._folder / "request.js").write_text(f"exports.json = {text};", encoding="ascii")
-        await _ring(self._folder / "bell.js")
+        with self._resident.awaiting():
+            await _ring(self._folder / "bell.js")
 
     async def _receive(self) -> dict[str, Any]:
         """Wait for the extension's reply, and read it from the log."""
-        await _ring(self._folder / "done.js")
+        with self._resident.awaiting():
+            await _ring(self._folder / "done.js")
         log = self._home.logs()[0]
         with log.open("r+b") as file:
             file.seek(max(file.seek(0, os.SEEK_END) - REPLY_BYTES, 0))

@@ -13,6 +13,7 @@ import trio
 
 from castoff.actors.engraver import extension, output
 from castoff.actors.engraver.extension import Conversation
+from castoff.actors.engraver.sizing import load_factor
 from castoff.actors.pool.actor import Converse
 from castoff.actors.pool.child import Program
 from castoff.actors.pool.failure import BadOutput
@@ -139,7 +140,7 @@ class ResidentStudio:
         async def talk(resident: Resident) -> R:
             return await job(await Conversation.of(resident))
 
-        seconds = self._settings.timeout("extension")
+        seconds = self._settings.timeout("extension") * load_factor(draft)
         lasting = keep or draft.retouch is None
         try:
             result = await self._pool.ask(

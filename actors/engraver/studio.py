@@ -10,6 +10,7 @@ import trio
 from castoff.actors.engraver import fonts, output
 from castoff.actors.engraver.extension import Conversation
 from castoff.actors.engraver.resident import ResidentStudio, svg_files
+from castoff.actors.engraver.sizing import is_long, load_factor
 from castoff.actors.pool.actor import Run
 from castoff.actors.pool.child import Program
 from castoff.actors.pool.home import Home
@@ -17,6 +18,7 @@ from castoff.actors.support.settings import Settings
 from castoff.actors.support.threads import compute
 from castoff.engraving.ink.colours import Colouring
 from castoff.engraving.layout import EngineInfo, Measured
+from castoff.engraving.limits import MEGABYTE
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.intake import Source
 from castoff.kernel import Address, sole_exception
@@ -24,14 +26,13 @@ from castoff.kernel import Address, sole_exception
 R = TypeVar("R")
 
 NAME = "MuseScore Studio"
+# A larger file is given more time to convert, in proportion.
+_USUAL_SOURCE_BYTES = {"mscz": MEGABYTE, "musicxml": 10 * MEGABYTE}
 # .mpos counts in twelfths of this resolution.
 RESOLUTION = ("-r", "100")
 MPOS_UNITS_PER_INCH = 1200
 # Qt's warnings only, of which an SVG export logs thousands a page. MuseScore's errors stay.
 QUIET = {"QT_LOGGING_RULES": "default.warning=false"}
-# A resident can only draw every page. Past this many measures times staves, starting a process
-# to draw one page is quicker.
-LONG_SCORE = 1000
 
 
 class Studio:
@@ -50,6 +51,7 @@ class Studio:
         arguments: Sequence[str],
         files: Mapping[str, bytes],
         collect: Callable[[Path], R],
+        factor: float,
     ) -> R:
         """Run a cold process on these files. Their names are fixed, so it never sees the user's."""
 
@@ -58,14 +60,16 @@ class Studio:
                 (home.cwd / name).write_bytes(content)
 
         program = Program(NAME, [str(self.path), *arguments], QUIET, prepare)
-        seconds = self._settings.timeout(kind)
+        seconds = self._settings.timeout(kind) * factor
         return await self._pool.ask(Run(program, seconds, lambda home: collect(home.cwd)))
 
     async def _export(
         self, draft: Draft, arguments: Sequence[str], collect: Callable[[Path], R]
     ) -> R:
         files = {"score.mscz": await compute(draft.engine_copy)}
-        return await self._run("render", [*arguments, "score.mscz"], files, collect)
+        return await self._run(
+            "render", [*arguments, "score.mscz"], files, collect, load_factor(draft)
+        )
 
     async def _either(
         self,
@@ -99,6 +103,7 @@ class Studio:
             ["-o", "score.mscz", name],
             {name: source.data},
             lambda cwd: output.score(cwd / "score.mscz"),
+            max(len(source.data) / _USUAL_SOURCE_BYTES[source.format], 1),
         )
 
     async def measure(self, draft: Draft, *, fresh: bool) -> Measured:
@@ -125,7 +130,9 @@ class Studio:
             "score.mscz": await compute(draft.engine_copy),
             "job.json": json.dumps([{"in": "score.mscz", "out": out} for out in outputs]).encode(),
         }
-        return await self._run("info", [*RESOLUTION, "-j", "job.json"], files, collect)
+        return await self._run(
+            "info", [*RESOLUTION, "-j", "job.json"], files, collect, load_factor(draft)
+        )
 
     async def rewrite(self, draft: Draft) -> bytes:
         return await self._convert(Source("mscz", await compute(draft.engine_copy)))
@@ -158,7 +165,7 @@ class Studio:
                 lambda cwd: output.drawings({page: cwd / "out.svg"}, pages),
             )
 
-        if len(pages) == 1 and draft.measure_count * draft.outline.staff_count > LONG_SCORE:
+        if len(pages) == 1 and is_long(draft) and not draft.excerpt:
             return await cold()
         return await self._either(draft, warm, cold)
 

@@ -21,19 +21,21 @@ def _lists(node: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, list[A
             yield from _lists(value, f"{prefix}{name}.")
 
 
-def cut(reply: dict[str, Any], more: Mapping[str, str]) -> dict[str, Any]:
+def cut(
+    reply: dict[str, Any], more: Mapping[str, str], most: int = MAX_CHARACTERS
+) -> dict[str, Any]:
     """Shorten a reply that is too long, adding `omitted` (a count for each list) and `more`.
 
     Only lists that `more` says how to get the rest of are cut.
     """
-    if len(as_text(reply)) < MAX_CHARACTERS:
+    if len(as_text(reply)) < most:
         return reply
     hints = _MORE | dict(more)
     lists = {name: items for name, items in _lists(reply) if name in hints}
     sizes = {name: [len(as_text(item)) + 1 for item in items] for name, items in lists.items()}
     totals = {name: sum(each) for name, each in sizes.items()}
     omitted: dict[str, int] = dict(reply.get("omitted") or {})
-    while (excess := len(as_text(reply)) - MAX_CHARACTERS + 1) > 0 and any(totals.values()):
+    while (excess := len(as_text(reply)) - most + 1) > 0 and any(totals.values()):
         while excess > 0 and any(totals.values()):
             name = max(totals, key=totals.__getitem__)
             lists[name].pop()
@@ -46,3 +48,8 @@ def cut(reply: dict[str, Any], more: Mapping[str, str]) -> dict[str, Any]:
             f"For the other {n}, use {hints[n]}." for n in omitted if n in hints
         )
     return reply
+
+
+def as_fields(reply: object, more: Mapping[str, str], most: int = MAX_CHARACTERS) -> dict[str, Any]:
+    """Turn a tool's reply into JSON values, cut to length."""
+    return cut(msgspec.json.decode(msgspec.json.encode(reply)), more, most)

@@ -1,5 +1,6 @@
 """JSON Schemas of arguments and replies, in the form that every client takes."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
@@ -30,3 +31,15 @@ def schema_of(struct: type[msgspec.Struct]) -> dict[str, Any]:
 
     result: dict[str, Any] = inline(whole)
     return result
+
+
+def schema_of_either(structs: Sequence[type[msgspec.Struct]]) -> dict[str, Any]:
+    """Make the schema of a reply that is one of these. Clients want an object at the top."""
+    first, *others = schemas = list(map(schema_of, structs))
+    if not others:
+        return first
+    return {
+        "type": "object",
+        "properties": {k: v for schema in schemas for k, v in schema["properties"].items()},
+        "anyOf": [{"required": schema["required"]} for schema in schemas],
+    }

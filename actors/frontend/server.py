@@ -6,7 +6,6 @@ import logging
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Any
 
-import msgspec
 import trio
 from mcp import types
 from mcp.server import Server, ServerRequestContext
@@ -14,10 +13,10 @@ from mcp.shared.exceptions import MCPError
 
 import castoff
 from castoff.actors.frontend import prompts
-from castoff.actors.frontend.cutting import as_text, cut
-from castoff.actors.frontend.schema import schema_of
+from castoff.actors.frontend.cutting import as_fields, as_text
+from castoff.actors.frontend.schema import schema_of, schema_of_either
 from castoff.actors.frontend.table import Pictured, Tool
-from castoff.engraving import words
+from castoff.actors.jobs.ledger import Job
 from castoff.engraving.errors import Refusal, as_refusal
 from castoff.kernel import sole_exception
 
@@ -27,19 +26,21 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 Context = ServerRequestContext[Any]
-MAX_MESSAGE = 4000
 HEARTBEAT_SECONDS = 10
 
 
 def _listing(tool: Tool) -> types.Tool:
     """Describe a tool as `tools/list` does."""
     read_only, destructive, idempotent, open_world = tool.effect.value
+    others = [tool.other_reply, Job if tool.runs_as_job else None]
     return types.Tool(
         name=tool.name,
         title=tool.title,
         description=tool.description,
         input_schema=schema_of(tool.arguments),
-        output_schema=None if tool.pictured else schema_of(tool.reply),
+        output_schema=None
+        if tool.pictured
+        else schema_of_either([tool.reply, *filter(None, others)]),
         annotations=types.ToolAnnotations(
             title=tool.title,
             read_only_hint=read_only,
@@ -53,8 +54,7 @@ def _listing(tool: Tool) -> types.Tool:
 def _success(tool: Tool, result: object) -> types.CallToolResult:
     """Turn a tool's reply into MCP content."""
     reply, images = (result.reply, result.images) if isinstance(result, Pictured) else (result, [])
-    # Through JSON, so that the cutting works on lists of its own.
-    fields = cut(msgspec.json.decode(msgspec.json.encode(reply)), tool.more)
+    fields = as_fields(reply, tool.more)
     content: list[types.ContentBlock] = [types.TextContent(type="text", text=as_text(fields))]
     if not tool.pictured:
         return types.CallToolResult(content=content, structured_content=fields)
@@ -70,8 +70,7 @@ def _failure(error: BaseException) -> types.CallToolResult:
     if not isinstance(error, Refusal):
         log.error("A call failed", exc_info=error)
     refusal = as_refusal(error)
-    message = words.printable(str(refusal)[:MAX_MESSAGE])
-    text = as_text({"error": {"code": refusal.code, "message": message}})
+    text = as_text({"error": {"code": refusal.code, "message": refusal.text}})
     return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=True)
 
 

@@ -5,6 +5,7 @@ Imports no mcp, so that the command line does not pay for it.
 
 import enum
 import inspect
+import math
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, get_args, get_origin, get_type_hints
@@ -39,6 +40,10 @@ class Call:
 
     services: "Services"
     progress: Progress
+    # When a search must stop and reply, on trio's clock.
+    deadline: float = math.inf
+    # The tool and its arguments, which are the same when the same call comes again.
+    request: str = ""
 
 
 class Effect(enum.Enum):
@@ -69,6 +74,13 @@ class Tool:
     aliases: tuple[str, ...] = ()
     # For each list in the reply that may be cut, how to ask for the rest.
     more: Mapping[str, str] = field(default_factory=dict)
+    # What it may reply with in place of `reply`.
+    other_reply: type[msgspec.Struct] | None = None
+
+    @property
+    def runs_as_job(self) -> bool:
+        """Whether it takes `background`."""
+        return "background" in self.arguments.__struct_fields__
 
 
 def tool(
@@ -83,17 +95,19 @@ def tool(
     def build(handler: Callable[[Call, A], Awaitable[object]]) -> Tool:
         hints = get_type_hints(handler)
         pictured = get_origin(hints["return"]) is Pictured
+        reply, *others = get_args(hints["return"]) or [hints["return"]]
         return Tool(
             name=handler.__name__,
             title=title,
             description=" ".join((inspect.getdoc(handler) or "").split()),
             effect=effect,
             arguments=hints["args"],
-            reply=get_args(hints["return"])[0] if pictured else hints["return"],
+            reply=reply,
             pictured=pictured,
             handler=handler,
             aliases=aliases,
             more=more or {},
+            other_reply=others[0] if others else None,
         )
 
     return build

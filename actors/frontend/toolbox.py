@@ -1,16 +1,25 @@
 """Dispatch: from a tool's name and raw arguments to its reply. Shared with the command line."""
 
 import difflib
+import math
 import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 import msgspec
+import trio
 
+from castoff.actors.frontend.cutting import MAX_CHARACTERS, as_fields
 from castoff.actors.frontend.table import Arguments, Call, Tool
+from castoff.actors.jobs.actor import StartJob
 from castoff.actors.services import Services
 from castoff.actors.support.progress import Progress, no_progress
 from castoff.engraving.errors import InvalidArgument, Refusal
+
+# A call that differs only in these takes up the same unfinished search.
+_NOT_OF_A_REQUEST = ("background", "expected_version")
+# The characters of a job's reply that are not its result.
+_AROUND_A_RESULT = 200
 
 
 class UnknownTool(Refusal):
@@ -36,8 +45,22 @@ class Toolbox:
     async def call(
         self, name: str, arguments: Mapping[str, Any], progress: Progress = no_progress
     ) -> Any:
-        tool = self.find(name)
-        return await tool.handler(Call(self.services, progress), _checked(tool, arguments))
+        """Run a tool and return its whole reply, or start it as a job and return that."""
+        tool, settings = self.find(name), self.services.settings
+        args = _checked(tool, arguments)
+        given = msgspec.structs.asdict(args)
+        request = repr((tool.name, {k: v for k, v in given.items() if k not in _NOT_OF_A_REQUEST}))
+        if not given.get("background"):
+            deadline = trio.current_time() + (
+                math.inf if settings.patient else settings.reply_seconds
+            )
+            return await tool.handler(Call(self.services, progress, deadline, request), args)
+
+        async def task(progress: Progress) -> dict[str, Any]:
+            reply = await tool.handler(Call(self.services, progress, math.inf, request), args)
+            return as_fields(reply, tool.more, MAX_CHARACTERS - _AROUND_A_RESULT)
+
+        return await self.services.jobs.ask(StartJob(tool.name, task))
 
 
 def _checked(tool: Tool, arguments: Mapping[str, Any]) -> Arguments:

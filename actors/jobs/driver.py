@@ -8,16 +8,15 @@ import trio
 
 from castoff.actors.engraver import fonts
 from castoff.actors.engraver.actor import GetInfo, GetLayout, GetWarnings
-from castoff.actors.overlap import GetSheet
-from castoff.actors.support.progress import Progress
-from castoff.actors.support.threads import compute
+from castoff.actors.overlap import GetSheet, GetSheets
+from castoff.actors.support.progress import Progress, Step
+from castoff.actors.support.threads import compute, in_lanes
 from castoff.engraving.errors import Refusal
-from castoff.engraving.ink.survey import Survey
+from castoff.engraving.ink.survey import ReadPages, Survey
 from castoff.engraving.plan import (
-    SEARCH_SECONDS,
     EngineWarnings,
-    InTime,
     LayOut,
+    Offer,
     Plan,
     Question,
     Say,
@@ -26,11 +25,9 @@ from castoff.engraving.plan import (
     WhichEngine,
 )
 from castoff.engraving.proof.fonts import InstalledFonts
-from castoff.kernel import Address, sole_exception
+from castoff.kernel import Address, Ask, sole_exception
 
 R = TypeVar("R")
-
-PATIENT_SECONDS = 900.0
 
 
 @dataclass(frozen=True)
@@ -41,6 +38,9 @@ class Oracles:
     overlap: Address
     font_folders: tuple[Path, ...]
     patient: bool
+    # How many questions one plan may have with the engine at once. With no more than the pool has
+    # slots, another call waits for one job at most.
+    lanes: int = 2
 
 
 def _step(plan: Plan[Any], answer: object, error: Refusal | None) -> tuple[bool, Any]:
@@ -51,21 +51,36 @@ def _step(plan: Plan[Any], answer: object, error: Refusal | None) -> tuple[bool,
 
 
 class Driver:
-    """One call's worth of plans. The search's time runs from when it is made."""
+    """Runs plans to their ends. It can be paused between questions, and knows their best offer."""
 
     def __init__(self, oracles: Oracles, progress: Progress) -> None:
+        self.progress = progress
+        self.offer: Offer | None = None
+        self.offered = trio.Event()
         self._oracles = oracles
-        self._progress = progress
-        seconds = PATIENT_SECONDS if oracles.patient else SEARCH_SECONDS
-        self._deadline = trio.current_time() + seconds
+        self._lanes = trio.Semaphore(oracles.lanes)
+        self._going = trio.Event()
+        self._going.set()
+        self._spent = 0
 
-    async def run(self, plan: Plan[R]) -> R:
-        """A refusal from an actor is raised inside the plan, which may catch it."""
+    def pause(self) -> None:
+        """Put no more questions to the engine. Those that it has are still answered."""
+        if self._going.is_set():
+            self._going = trio.Event()
+
+    def resume(self) -> None:
+        self._going.set()
+
+    async def run(self, plan: Plan[R], *, outermost: bool = True) -> R:
+        """Run a plan. A refusal from an actor is raised inside it, and it may catch that."""
         answer, error = None, None
         while True:
             done, value = await compute(_step, plan, answer, error)
             if done:
                 return cast(R, value)
+            if outermost and isinstance(value, Offer):
+                self.offer = value
+                self.offered.set()
             try:
                 answer, error = await self._answer(value), None
             except Exception as raised:
@@ -74,36 +89,33 @@ class Driver:
                 answer, error = None, sole
 
     async def _answer(self, question: Question[Any]) -> Any:
+        """Take one question to whoever can answer it."""
+        oracles = self._oracles
         match question:
             case LayOut(draft, fresh, to_survey):
-                return await self._oracles.engraver.ask(GetLayout(draft, fresh, to_survey))
+                return await self._engine(oracles.engraver, GetLayout(draft, fresh, to_survey), 1)
+            case ReadPages():
+                return await self._engine(oracles.overlap, GetSheets(question), len(question.pages))
             case Survey():
-                return await self._oracles.overlap.ask(GetSheet(question))
+                return await self._engine(oracles.overlap, GetSheet(question), 1)
             case InstalledFonts():
-                return await compute(fonts.families, self._oracles.font_folders)
+                return await compute(fonts.families, oracles.font_folders)
             case WhichEngine():
-                return await self._oracles.engraver.ask(GetInfo())
+                return await oracles.engraver.ask(GetInfo())
             case EngineWarnings():
-                return await self._oracles.engraver.ask(GetWarnings(question.draft))
+                return await oracles.engraver.ask(GetWarnings(question.draft))
             case Together():
-                return await self._together(question)
+                return await in_lanes(self._answer, question.questions, oracles.lanes)
             case Sub():
-                return await self.run(question.plan)
-            case InTime():
-                with trio.move_on_at(self._deadline - question.reserve):
-                    return await self._answer(question.question)
-                return None
+                return await self.run(question.plan, outermost=False)
             case Say():
-                return await self._progress(question.text)
+                total = max(self.offer.budget, self._spent + 1) if self.offer else None
+                return await self.progress(Step(question.text, self._spent, total))
         raise TypeError(question)
 
-    async def _together(self, together: Together[Any]) -> list[Any]:
-        answers: list[Any] = [None] * len(together.questions)
-
-        async def answer(at: int, question: Question[Any]) -> None:
-            answers[at] = await self._answer(question)
-
-        async with trio.open_nursery() as nursery:
-            for at, question in enumerate(together.questions):
-                nursery.start_soon(answer, at, question)
-        return answers
+    async def _engine(self, actor: Address, message: Ask[R], cost: int) -> R:
+        async with self._lanes:
+            await self._going.wait()
+            answer = await actor.ask(message)
+        self._spent += cost
+        return answer

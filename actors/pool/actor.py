@@ -20,6 +20,9 @@ R = TypeVar("R")
 
 # MuseScore can hang after a good export, so the output is looked at this often.
 LOOK_EVERY_SECONDS = 3.0
+# A resident that is waited for, and uses no processor for this long, has frozen.
+FROZEN_SECONDS = 10.0
+_LOOKS_WHEN_FROZEN = 5
 
 
 class Run(Ask[R], frozen=True):
@@ -174,11 +177,19 @@ class Pool(Actor):
 
 
 async def _talk(message: Converse[R], resident: Resident) -> R:
-    """Hold a conversation, which fails at once if the process ends."""
+    """Hold a conversation, which fails at once if the process ends, and soon if it freezes."""
+    child = resident.child
 
     async def watch() -> None:
-        await resident.child.process.wait()
-        raise BadOutput("it ended in the middle of its work")
+        # Told by its use of the processor, which goes on however busy the machine is.
+        used, still = None, 0
+        while still < _LOOKS_WHEN_FROZEN:
+            with trio.move_on_after(FROZEN_SECONDS / _LOOKS_WHEN_FROZEN):
+                await child.process.wait()
+                raise BadOutput("it ended in the middle of its work")
+            before, used = used, child.processor_seconds() if resident.awaited else None
+            still = still + 1 if used is not None and used == before else 0
+        raise BadOutput(f"it did nothing for {FROZEN_SECONDS:g} s")
 
     async with trio.open_nursery() as nursery:
         nursery.start_soon(watch)

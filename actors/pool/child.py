@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import psutil
 import trio
@@ -72,13 +73,23 @@ class Child:
                 )
         return cls(program, home, process)
 
+    @cached_property
+    def _family(self) -> list[psutil.Process]:
+        """It and what it has started: an AppImage's launcher is only a shell."""
+        leader = psutil.Process(self.process.pid)
+        return [leader, *leader.children(recursive=True)]
+
     def memory(self) -> int:
         """Measure its resident memory in bytes, which is 0 once it has gone."""
-        try:
-            leader = psutil.Process(self.process.pid)
-            return leader.memory_info().rss
-        except psutil.Error:
-            return 0
+        with suppress(psutil.Error):
+            return sum(process.memory_info().rss for process in self._family)
+        return 0
+
+    def processor_seconds(self) -> float:
+        """Measure the processor time that it has used, to a tenth, which hides an idle timer's."""
+        with suppress(psutil.Error):
+            return round(sum(sum(process.cpu_times()[:2]) for process in self._family), 1)
+        return 0
 
     def hurry(self) -> None:
         """Shorten the wait of `stop`, begun or not, because the server is shutting down."""

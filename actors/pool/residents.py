@@ -1,5 +1,7 @@
 """Engines that stay up between jobs, and which of them takes the next one or gives way."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import trio
@@ -26,6 +28,16 @@ class Resident:
     idle_since: float = 0.0
     # Set by a job to say that it can do no more.
     spent: bool = False
+    awaited: bool = False
+
+    @contextmanager
+    def awaiting(self) -> Iterator[None]:
+        """Mark the time in which it should be working, and is watched for freezing."""
+        self.awaited = True
+        try:
+            yield
+        finally:
+            self.awaited = False
 
 
 class Residents:

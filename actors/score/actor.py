@@ -1,22 +1,18 @@
-"""The score actor: owns one history, and takes one edit at a time."""
+"""The score actor: gives out the versions of one history, and commits on top of them."""
 
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 import trio
 
-from castoff.actors.engraver.actor import GetInfo
-from castoff.actors.jobs.driver import Driver, Oracles
 from castoff.actors.saveguard import Original
 from castoff.actors.score.history import History, changes_between
 from castoff.actors.score.records import Edited, Manifest, Moved, Overwrote, Record
 from castoff.actors.score.store import Store, now
-from castoff.actors.support.progress import Progress
 from castoff.actors.support.threads import compute
-from castoff.engraving.errors import Busy, DamagedHistory, VersionConflict
-from castoff.engraving.plan import Plan, Proposal
+from castoff.engraving.errors import Busy, DamagedHistory
 from castoff.engraving.score.version import Score
 from castoff.kernel import Actor, Ask
 
@@ -42,30 +38,42 @@ class Snapshot:
 
 @dataclass(frozen=True)
 class Done(Generic[R]):
+    """The versions before and after a change, and what came of it."""
+
     before: Snapshot
     after: Snapshot
     result: R = field(repr=False)
 
 
+class Stale(Exception):
+    """What a change was planned on is no longer how the score stands. Plan it again."""
+
+
 class Look(Ask[Snapshot], frozen=True):
+    """Asks for a version: this one, or else that so many redos (or undos) from the current."""
+
     version: int | None = None
+    steps: int = 0
 
 
-class Change(Ask[Done[R]], frozen=True):
-    """Runs the plan, and stores what it proposes as one version, unless nothing differs."""
+class Commit(Ask[Done[None]], frozen=True):
+    """Asks for what differs between two versions to be stored on top of the current one.
 
-    plan: Callable[[Snapshot], Plan[Proposal[R]]]
-    expected_version: int | None
-    progress: Progress
+    No version is made if nothing differs. Edits to other documents than those touched merge.
+    """
+
+    before: Score
+    after: Score
+    touched: Collection[str]
+    did: str
+    cast_off_on: str | None
 
 
-class Move(Ask[Done[R]], frozen=True):
-    """Undo, for negative `steps`. The plan sees the destination first, and may refuse it."""
+class Go(Ask[Snapshot], frozen=True):
+    """Asks for an undo or a redo, from the current version."""
 
-    steps: int
-    plan: Callable[[Snapshot], Plan[R]]
-    expected_version: int | None
-    progress: Progress
+    start: int
+    end: int
 
 
 class WillOverwrite(Ask[None], frozen=True):
@@ -77,30 +85,33 @@ class Discard(Ask[None], frozen=True):
 
 
 class ScoreActor(Actor):
-    """The log is the state: a record is written, then read back like anyone else's."""
+    """The actor of one score. The log is its state: a record is written, then read back."""
 
     _manifest: Manifest
     _history: History
 
-    def __init__(self, store: Store, oracles: Oracles, base: Score | None = None) -> None:
+    def __init__(self, store: Store, oracles: object = None, base: Score | None = None) -> None:
+        """`base` spares reading it again. `oracles` is not used: this actor runs no plan."""
         self._base = base
         self._store = store
-        self._oracles = oracles
         self._loaded = False
 
     async def handle(self, message: Ask[Any]) -> object:
         match message:
             case Look():
                 await self._catch_up()
-                return self._snapshot(message.version)
-            case Change():
-                async with self._writing(message.expected_version):
-                    return await self._change(message)
-            case Move():
-                async with self._writing(message.expected_version):
-                    return await self._move(message)
+                steps = message.steps
+                return self._snapshot(self._history.step(steps) if steps else message.version)
+            case Commit():
+                return await self._commit(message)
+            case Go():
+                async with self._writing():
+                    if self._history.version != message.start:
+                        raise Stale
+                    await self._record(Moved(message.end))
+                    return self._snapshot()
             case WillOverwrite():
-                async with self._writing(None):
+                async with self._writing():
                     await self._record(Overwrote(message.sha256))
                 return None
             case Discard():
@@ -112,6 +123,7 @@ class ScoreActor(Actor):
         raise TypeError(message)
 
     def _read(self) -> None:
+        """Take in the log's new records, or all of them if it is not as it was."""
         news = self._store.news() if self._loaded else None
         self._loaded = False  # until every record is in, so that a failure leaves no half state
         if news is None:
@@ -122,6 +134,7 @@ class ScoreActor(Actor):
             news = self._store.news() or []
         for record in news:
             self._history.replay(record)
+        self._history.reached(*self._store.furthest())
         self._loaded = True
 
     async def _catch_up(self) -> None:
@@ -130,6 +143,7 @@ class ScoreActor(Actor):
 
     @asynccontextmanager
     async def _locked(self) -> AsyncIterator[None]:
+        """Hold the folder's lock, waiting a while for another server to let it go."""
         give_up = trio.current_time() + LOCK_WAIT_SECONDS
         while not self._store.try_lock():
             if trio.current_time() > give_up:
@@ -141,30 +155,29 @@ class ScoreActor(Actor):
             self._store.unlock()
 
     @asynccontextmanager
-    async def _writing(self, expected_version: int | None) -> AsyncIterator[None]:
+    async def _writing(self) -> AsyncIterator[None]:
+        """Hold the folder's lock, with every other server's records read."""
         await self._catch_up()  # A history that is refused gets not even a lock file.
         async with self._locked():
             await self._catch_up()
-            version = self._history.version
-            if expected_version not in (None, version):
-                raise VersionConflict(
-                    f"The score is at version {version}, not {expected_version}, so nothing was "
-                    "changed. If this is a retry, the first call worked: see score_status."
-                )
             yield
 
     async def _record(self, record: Record) -> None:
         def write() -> None:
-            self._store.append(record)
+            self._store.append(
+                record, self._history.next_version - (not isinstance(record, Edited))
+            )
             self._read()
 
         await trio.to_thread.run_sync(write)
 
     def _snapshot(self, version: int | None = None) -> Snapshot:
+        """Build a version, by default the current one."""
         history, manifest = self._history, self._manifest
         version = history.version if version is None else version
+        count = f"{history.lost} of this history's records were" if history.lost else "Records were"
         damage = (
-            f"{history.lost} of this history's records were damaged or rested on one that was. "
+            f"{count} lost, damaged or rested on one that was. "
             "The versions listed by score_status are whole."
         )
         return Snapshot(
@@ -179,36 +192,42 @@ class ScoreActor(Actor):
             ),
             tuple(history.line),
             tuple(history.leading_to(version)),
-            [damage] if history.lost else [],
+            [damage] if history.lost or history.cut_short else [],
         )
 
-    async def _change(self, change: Change[R]) -> Done[R]:
-        before = self._snapshot()
-        proposal = await Driver(self._oracles, change.progress).run(change.plan(before))
-        changes = await compute(changes_between, before.score, proposal.score)
-        added = proposal.score.parts[len(before.score.parts) :]
-        if changes or added:
-            engine = await self._oracles.engraver.ask(GetInfo())
+    async def _commit(self, commit: Commit) -> Done[None]:
+        """Store a version, unless its documents have changed since it was planned."""
+        changes = await compute(changes_between, commit.before, commit.after)
+        added = commit.after.parts[len(commit.before.parts) :]
+        if not (changes or added):
+            await self._catch_up()
+            return Done(now_at := self._snapshot(), now_at, None)
+        async with self._writing():
+            before = self._snapshot()
+            planned_on, standing = (
+                {
+                    d.document.id: d.edits
+                    for d in score.drafts
+                    if added or d.document.id in commit.touched
+                }
+                for score in (commit.before, before.score)
+            )
+            if planned_on != standing:
+                raise Stale
             documents = None
             if added:  # Documents that are added together share one zip.
                 zipped = added[0].document.zipped
                 documents = await trio.to_thread.run_sync(self._store.add_documents, zipped)
+            number = self._history.next_version
             await self._record(
                 Edited(
-                    self._history.next_version,
+                    number,
                     before.version,
-                    proposal.did,
+                    commit.did,
                     now(),
                     changes,
                     documents,
-                    engine.name if proposal.cast_off else None,
+                    commit.cast_off_on,
                 )
             )
-        return Done(before, self._snapshot(), proposal.result)
-
-    async def _move(self, move: Move[R]) -> Done[R]:
-        before = self._snapshot()
-        after = self._snapshot(self._history.step(move.steps))
-        result = await Driver(self._oracles, move.progress).run(move.plan(after))
-        await self._record(Moved(after.version))
-        return Done(before, after, result)
+            return Done(before, self._snapshot(), None)

@@ -23,6 +23,8 @@ class History:
         self.next_version = 1
         self.overwrites: set[str] = set()
         self.lost = 0
+        # Whether records are known to be missing from the end of the log.
+        self.cut_short = False
 
     @property
     def numbers(self) -> list[int]:
@@ -56,6 +58,10 @@ class History:
                 self.position = self.position if position is None else position
             case Overwrote():
                 self.overwrites.add(record.sha256)
+
+    def reached(self, version: int, cut_short: bool) -> None:
+        """Take in what is known apart from the log: the last number used, and any loss."""
+        self.next_version, self.cut_short = max(self.next_version, version + 1), cut_short
 
     def _position_of(self, version: int) -> int | None:
         for position in range(len(self.line), 0, -1):

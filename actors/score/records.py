@@ -7,6 +7,7 @@ A score's folder holds:
     base.mscz        the normalised score, version 0
     history.log      Records, one a line: a CRC-32 in hex, a space, then JSON,
                      or for a long one `z` and its JSON deflated, in base64
+    mark.json        the highest version and the log's length, which show a loss; it may be absent
     parts-HASH.zip   documents that a version added
 """
 

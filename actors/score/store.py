@@ -23,6 +23,9 @@ from castoff.actors.support.paths import fingerprint
 from castoff.engraving.errors import DamagedHistory, NotFound, StorageFailed, TooNew
 
 _ID = re.compile(r"[0-9a-f]{8}")
+_MARK = "mark.json"
+_LOST = b"records were lost here\n"  # It reads as damage from then on.
+_SHORTEST_RECORD = 80  # The bytes of a line that makes a version, at the least.
 
 
 def now() -> str:
@@ -42,6 +45,13 @@ def _storing(place: Path) -> Iterator[None]:
 
 class _Format(msgspec.Struct):
     format: int
+
+
+class _Mark(msgspec.Struct):
+    """How far the log had got, kept apart from it so that a loss can be seen."""
+
+    version: int
+    log_bytes: int
 
 
 class Store:
@@ -70,8 +80,13 @@ class Store:
             return [folder.name for folder in work.glob("scores/*") if _ID.fullmatch(folder.name)]
 
     @classmethod
-    def create(cls, work: Path, manifest: Manifest, original: bytes, base: bytes) -> str:
-        """Store a new score, and return its id. The folder gets its name only when it is whole."""
+    def create(
+        cls, work: Path, manifest: Manifest, original: bytes, base: bytes, source: str = ""
+    ) -> str:
+        """Store a new score, and return its id. The folder gets its name only when it is whole.
+
+        `source` names what it was converted from, and how. Scores with one source share files.
+        """
         # It starts with a letter, or a client could take it for a number.
         score_id = secrets.choice("abcdef") + secrets.token_hex(4)[1:]
         staging = work / "scores" / f".new-{score_id}"
@@ -79,8 +94,11 @@ class Store:
         with _storing(work):
             try:
                 staging.mkdir(parents=True)
-                disk.write_new(staging / f"original{suffix}", original)
-                disk.write_new(staging / "base.mscz", base)
+                twin = cls.opened_from(work, source)
+                for name, content in ((f"original{suffix}", original), ("base.mscz", base)):
+                    disk.share_or_write(
+                        staging / name, content, twin.folder / name if twin else None
+                    )
                 disk.write_new(staging / "history.log", b"")
                 disk.write_new(staging / "score.json", msgspec.json.encode(manifest))
                 disk.sync_folder(staging)
@@ -88,7 +106,20 @@ class Store:
             finally:
                 shutil.rmtree(staging, ignore_errors=True)
         disk.sync_folder(staging.parent)
+        if source:
+            with suppress(OSError):  # It only saves space and time.
+                (work / "opened").mkdir(exist_ok=True)
+                (work / "opened" / source).write_text(score_id)
         return score_id
+
+    @classmethod
+    def opened_from(cls, work: Path, source: str) -> "Store | None":
+        """Find the score that was last opened from this source, if it is still there."""
+        with suppress(OSError, ValueError, NotFound):
+            store = cls(work, (work / "opened" / source).read_text())
+            store.check_exists()
+            return store
+        return None
 
     def check_exists(self) -> None:
         """Refuse an id that has no folder."""
@@ -173,14 +204,39 @@ class Store:
             self._last_line = lines[-1] + b"\n"
         return found
 
-    def append(self, record: Record) -> None:
-        """Add a record, which comes back as news. Call with the lock held and the news read."""
+    def furthest(self) -> tuple[int, bool]:
+        """Give the highest version known to have been made, and whether the log has lost its end.
+
+        Call this with the news read.
+        """
+        mark = _Mark(0, 0)
+        with suppress(OSError, msgspec.DecodeError):
+            mark = msgspec.json.decode((self.folder / _MARK).read_bytes(), type=_Mark)
+        with _storing(self.folder), self._log.open("rb") as log:
+            log.seek(self._read_up_to)
+            rest = log.read()
+        # Whole lines are another server's news. A killed writer leaves text, and never zeros.
+        whole = self._read_up_to + rest.rfind(b"\n") + 1
+        zeroed = b"\0" in rest
+        cut_short = whole < mark.log_bytes or zeroed
+        if (
+            cut_short and not mark.log_bytes
+        ):  # With no mark, as many versions as would fit are spent.
+            return (self._read_up_to + len(rest)) // _SHORTEST_RECORD, True
+        return mark.version, cut_short
+
+    def append(self, record: Record, version: int = 0) -> None:
+        """Add a record, which comes back as news. Call with the lock held and the news read.
+
+        `version` is the highest that has been made, this record's included.
+        """
         self.check_exists()
-        line = records.encode(record)
+        line = (_LOST if self.furthest()[1] else b"") + records.encode(record)
         with _storing(self.folder), self._log.open("r+b", buffering=0) as log:
             if log.seek(0, os.SEEK_END) < self._read_up_to:
                 raise OSError("its log was cut short during the edit")
             end = log.seek(self._read_up_to)
+            mark = _Mark(version, end + len(line))
             log.truncate()  # whatever a killed writer left half done
             try:
                 while line:
@@ -189,6 +245,9 @@ class Store:
             except OSError:
                 log.truncate(end)
                 raise
+        with suppress(OSError):  # After the log, so that it never claims more than was stored.
+            (self.folder / "mark.tmp").write_bytes(msgspec.json.encode(mark))
+            (self.folder / "mark.tmp").replace(self.folder / _MARK)
 
     def try_lock(self) -> bool:
         """Take the folder's lock if it is free."""
@@ -217,6 +276,12 @@ class Store:
         with suppress(OSError):
             return self._log.stat().st_mtime
         return 0.0
+
+    def sizes(self) -> dict[tuple[int, int], int]:
+        """Measure its files in bytes, by device and inode, so that a shared one can count once."""
+        with suppress(OSError):
+            return {(s.st_dev, s.st_ino): s.st_size for s in map(Path.stat, self.folder.iterdir())}
+        return {}
 
 
 def _documents_name(zipped: bytes) -> str:

@@ -23,3 +23,11 @@ def sync_folder(folder: Path) -> None:
                 os.fsync(descriptor)
             finally:
                 os.close(descriptor)
+
+
+def share_or_write(path: Path, data: bytes, twin: Path | None) -> None:
+    """Make a new file, as a link to `twin` if that holds the same bytes and links can be made."""
+    with suppress(OSError):
+        if twin and twin.read_bytes() == data:
+            return os.link(twin, path)
+    return write_new(path, data)

@@ -12,6 +12,8 @@ from castoff.engraving.errors import BadSetting
 
 ENGINES = ("auto", "studio", "embedded")
 TIMEOUT_SECONDS = {"info": 120, "export": 180, "render": 300, "extension": 180}
+# Clients give up after a minute, and putting a reply together takes a few seconds.
+REPLY_SECONDS = 45.0
 _SWITCH = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
 
 
@@ -34,6 +36,8 @@ class Settings:
     environ: Mapping[str, str]
     # On the command line no client is about to give up, so a search may take its time.
     patient: bool = False
+    # How long after it arrives a search stops, to reply with what it has.
+    reply_seconds: float = REPLY_SECONDS
 
     @classmethod
     def read(cls, environ: Mapping[str, str] | None = None) -> "Settings":
@@ -63,6 +67,7 @@ class Settings:
             residents=int(_number(env, "CASTOFF_RESIDENTS", parallel + 2, 0)),
             idle_seconds=_number(env, "CASTOFF_IDLE_SECONDS", 600, 0.01, whole=False),
             environ=env,
+            reply_seconds=_number(env, "CASTOFF_REPLY_SECONDS", REPLY_SECONDS, 0, whole=False),
         )
 
     def timeout(self, kind: str) -> float:

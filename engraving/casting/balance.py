@@ -20,18 +20,18 @@ from castoff.engraving.casting.search import Solution
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.layout import Layout
 from castoff.engraving.plan import (
-    InTime,
     LayOut,
+    Offer,
     Outcome,
     Plan,
     Say,
-    Sub,
     Together,
     WhichEngine,
     ask,
 )
 from castoff.engraving.score.draft import Draft
-from castoff.engraving.score.ends import Span, forced_ends, forced_page_ends
+from castoff.engraving.score.ends import forced_ends, forced_page_ends
+from castoff.engraving.score.outline import Span
 
 MAX_LAYOUTS = 6
 _MEASURING = 3
@@ -237,11 +237,13 @@ def cast_off(draft: Draft, request: Request) -> Plan[Cast]:
 
 def balance(draft: Draft, request: Request) -> Plan[Outcome[tuple[list[float], list[float]]]]:
     """Cast off as an edit. The result is each system's fullness before, and after."""
+    draft.check_measures(request.first, request.last)
+    late = "The search ran out of time before a layout was confirmed. Call again to go on."
+    yield Offer(
+        "Measuring the music", lambda: Outcome(draft, "", ([], []), [late]), MAX_LAYOUTS + 1
+    )
     before = yield from ask(LayOut(draft, fresh=False))
-    cast = yield from ask(InTime(Sub(cast_off(draft, request))))
-    if cast is None:
-        late = "The search ran out of time before a layout was confirmed. What it measured is "
-        return Outcome(draft, "", ([], []), [late + "kept, so call again to go on."])
+    cast = yield from cast_off(draft, request)
     fullness = cast.fullness(before), cast.fullness(cast.layout)
     did = f"balanced {words.span(*cast.model.editable)}"
     return Outcome(cast.draft, did, fullness, cast.warnings, cast_off=True)

@@ -7,7 +7,8 @@ import msgspec
 from castoff.engraving.layout import EngineInfo, Layout
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import Edit, SetBreak, SetFrameBreak, SetLock
-from castoff.engraving.score.ends import SOFT, Span, forced_ends, forced_page_ends
+from castoff.engraving.score.ends import SOFT, forced_ends, forced_page_ends
+from castoff.engraving.score.outline import Span
 
 
 class BreakAt(msgspec.Struct, frozen=True):

@@ -8,7 +8,8 @@ from castoff.engraving.casting.breaks import BreakAt, whole_units
 from castoff.engraving.layout import Box, Layout
 from castoff.engraving.plan import LayOut, Outcome, Plan, WhichEngine, ask
 from castoff.engraving.score.draft import Draft
-from castoff.engraving.score.ends import ENDING, Span, forced_ends, forced_page_ends
+from castoff.engraving.score.ends import ENDING, forced_ends, forced_page_ends
+from castoff.engraving.score.outline import Span
 
 # A lock squeezes a little without harm. Past this, notes begin to crowd.
 CRUSHED = 1.05

@@ -9,7 +9,8 @@ from castoff.engraving.casting.search import Line, Position, Problem
 from castoff.engraving.casting.widths import Widths
 from castoff.engraving.layout import Layout
 from castoff.engraving.score.draft import Draft
-from castoff.engraving.score.ends import Span, forced_ends, forced_page_ends, section_ends
+from castoff.engraving.score.ends import forced_ends, forced_page_ends, section_ends
+from castoff.engraving.score.outline import Span
 
 # A measure that starts a system gains a head, so a longer system can be the less full. Past this
 # much over the ceiling none is.

@@ -12,22 +12,26 @@ section after every system, on paper too wide for any to wrap.
 """
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from castoff.engraving.geometry import page_geometry
+from castoff.engraving.ink import excerpting
 from castoff.engraving.layout import Layout, System
-from castoff.engraving.plan import LayOut, Plan, ask
+from castoff.engraving.plan import LayOut, Plan, Sub, Together, ask
 from castoff.engraving.score import outline, xml
 from castoff.engraving.score.apply import set_breaks
 from castoff.engraving.score.draft import MM_PER_INCH, Draft
 from castoff.engraving.score.edits import SetBreak, SetFrameBreak, SetLock
 from castoff.engraving.score.ends import section_ends
+from castoff.engraving.score.excerpt import Excerpt
 
 # Far more than a measure takes, unless it is stretched.
 SPACES_A_MEASURE = 400
 TALL_INCHES = 100
+# A longer score is measured in excerpts of this many pages, which together load sooner.
+PROBED_PAGES = 32
 
 _CONTINUES = {
     "startWithLongNames": "0",
@@ -117,12 +121,31 @@ def line_width(draft: Draft, system: System) -> float:
     return max(draft.in_spaces("pagePrintableWidth") - indent(draft, system), 1.0)
 
 
+def measure_into(
+    found: dict[int, float], draft: Draft, layout: Layout, pages: Collection[int]
+) -> list[Sub[None]]:
+    """Make the plans that add the fullness of each system on these pages, by its first measure."""
+    ends = [system.last for system in layout.systems] if repeats_header(draft) else []
+    whole, wanted = ragged(draft, ends), [s for s in layout.systems if s.page in pages]
+
+    def measure(probe: Draft, systems: Sequence[System]) -> Plan[None]:
+        loose = yield from ask(LayOut(probe))
+        for system in systems:
+            first, last = loose.box_of(system.first), loose.box_of(system.last)
+            found[system.first] = (last.x + last.w - first.x) / line_width(draft, system)
+
+    nearly_all = layout.page_count <= min(2 * len(pages), PROBED_PAGES)
+    if nearly_all or not excerpting.can_excerpt(draft, layout):
+        return [Sub(measure(whole, wanted))]
+    plans = []
+    for _, group in groupby(wanted, lambda system: system.page // PROBED_PAGES):
+        kept = excerpting.measures_for(draft, systems := list(group))
+        plans.append(Sub(measure(replace(whole, excerpt=Excerpt(kept, kept | {0})), systems)))
+    return plans
+
+
 def fullness(draft: Draft, layout: Layout) -> Plan[list[float]]:
     """Measure each system's natural width over its line's. Above 1 it is squeezed."""
-    ends = [system.last for system in layout.systems] if repeats_header(draft) else []
-    probe = yield from ask(LayOut(ragged(draft, ends)))
-    found = []
-    for system in layout.systems:
-        first, last = probe.box_of(system.first), probe.box_of(system.last)
-        found.append((last.x + last.w - first.x) / line_width(draft, system))
-    return found
+    found: dict[int, float] = {}
+    yield Together(measure_into(found, draft, layout, range(1, layout.page_count + 1)))
+    return [found[system.first] for system in layout.systems]

@@ -16,6 +16,7 @@ from castoff.engraving.score.edits import SetStyle
 STAFF = 1 << 22
 CHORD = 2 << 22
 _CHORD_BITS = 14
+_CHORDS_A_MEASURE = 64
 # Wherever the user may have set a colour, which would otherwise be read as an id.
 _COLOUR_TAGS = ("color", "lineColor", "frameFgColor", "frameBgColor")
 
@@ -52,12 +53,11 @@ def _paint_mark(node: xml.Element, colour: int) -> None:
 
 def _paint_chords(staff: xml.Element, number: int) -> None:
     """Colour the notes and accidentals of a staff, by chord and voice."""
-    count = 0
-    for measure in staff.iterchildren("Measure"):
+    for index, measure in enumerate(staff.iterchildren("Measure")):
         for at, voice in enumerate(measure.iterchildren("voice")):
             track = (4 * number + at) % 256
-            for chord in voice.iterchildren("Chord"):
-                count += 1
+            # Counted from the measure, so that a chord has the same colour in any excerpt.
+            for count, chord in enumerate(voice.iterchildren("Chord"), index * _CHORDS_A_MEASURE):
                 colour = CHORD + (track << _CHORD_BITS) + count % (1 << _CHORD_BITS)
                 for head in list(chord.iter("Note", "Accidental")):
                     if elements.is_visible(head):
@@ -88,7 +88,7 @@ class Colouring:
         score = outline.score_of(root)
         for node in score.iter(*_COLOUR_TAGS):
             node.attrib.update(_neutral(str(node.tag), dict(node.attrib)))
-        for colour, found in enumerate(elements.walk(root), 1):
+        for colour, found in elements.numbered(root):
             for node in found.nodes:
                 if elements.is_visible(node):
                     _paint_mark(node, colour)

@@ -1,17 +1,21 @@
 """How a plan asks what is drawn on pages."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
+from castoff.engraving import words
+from castoff.engraving.ink.excerpting import SHORT
 from castoff.engraving.ink.marks import Mark
 from castoff.engraving.ink.sheet import Sheet
 from castoff.engraving.layout import Layout
-from castoff.engraving.plan import InTime, LayOut, Plan, Question, Say, ask
+from castoff.engraving.plan import LayOut, Plan, Question, Say, Sub, ask
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.elements import Element, elements_of
 
-# Pages are drawn this many at a time, so that a score that is too long still gives some.
-BATCH = 32
+# The most pages that are drawn at a time. Each batch costs a load, and batches run side by side.
+BATCH = 12
 
 
 @dataclass(frozen=True)
@@ -24,17 +28,34 @@ class Survey(Question[Sheet]):
     next: Sequence[int] = ()
 
 
-def survey(draft: Draft, pages: Sequence[int], reserve: float = 0.0) -> Plan[list[Sheet]]:
-    """As many of these pages, in order, as there is time for."""
-    sheets: list[Sheet] = []
-    for at, page in enumerate(pages):
-        if at and not at % BATCH:
-            yield Say(f"Read {at} of {len(pages)} pages")
-        question = Survey(draft, page, pages[at + 1 : at + BATCH])
-        if (sheet := (yield from ask(InTime(question, reserve)))) is None:
-            break
-        sheets.append(sheet)
-    return sheets
+@dataclass(frozen=True)
+class ReadPages(Question[list[Sheet]]):
+    """Asks for the sheets of some pages, in order.
+
+    `like` is a draft that should have the same systems, which spares laying this one out whole.
+    The answer then stops before the first page on which that is not so.
+    """
+
+    draft: Draft
+    pages: Sequence[int]
+    like: Draft | None = None
+
+
+def batches(pages: Sequence[int]) -> list[Sequence[int]]:
+    """Divide pages into even runs to be drawn together, two of them unless they are very few."""
+    count = max(math.ceil(len(pages) / BATCH), 1 + (len(pages) > SHORT))
+    ends = [len(pages) * at // count for at in range(count + 1)]
+    return [pages[start:end] for start, end in pairwise(ends) if start < end]
+
+
+def read_into(sheets: dict[int, Sheet], draft: Draft, pages: Sequence[int]) -> list[Sub[None]]:
+    """Make the plans that read these pages, each of which adds its sheets as they come."""
+
+    def read(batch: Sequence[int]) -> Plan[None]:
+        sheets.update((sheet.page, sheet) for sheet in (yield from ask(ReadPages(draft, batch))))
+        yield Say(f"Read page {words.span(batch[0], batch[-1])}")
+
+    return [Sub(read(batch)) for batch in batches(pages)]
 
 
 def pages_of(layout: Layout, first: int, last: int) -> range:
@@ -44,17 +65,20 @@ def pages_of(layout: Layout, first: int, last: int) -> range:
     return range(start, end + 1)
 
 
+def pages_of_element(layout: Layout, element: Element) -> range:
+    """Give the pages on which an element may be drawn."""
+    if element.type == "TEXT":  # A frame may be on any page between its neighbours'.
+        return pages_of(layout, max(element.measure - 1, 1), element.measure)
+    return range(layout.system_of(element.measure).page, layout.system_of(element.last).page + 1)
+
+
 def locate(draft: Draft, element: Element) -> Plan[list[tuple[Mark, Sheet]]]:
     """Find where an element is drawn: once, or once for each segment, or nowhere."""
     layout = yield from ask(LayOut(draft))
-    pages = range(layout.system_of(element.measure).page, layout.system_of(element.last).page + 1)
-    if element.type == "TEXT":  # A frame may be on any page between its neighbours'.
-        pages = pages_of(layout, max(element.measure - 1, 1), element.measure)
-    found = []
-    for at, page in enumerate(pages):
-        sheet = yield from ask(Survey(draft, page, pages[at + 1 :]))
-        found += [(mark, sheet) for mark in sheet.marks.values() if mark.element.id == element.id]
-    return found
+    sheets = yield from ask(ReadPages(draft, pages_of_element(layout, element)))
+    return [
+        (m, sheet) for sheet in sheets for m in sheet.marks.values() if m.element.id == element.id
+    ]
 
 
 def unmatched(draft: Draft, layout: Layout, sheets: Sequence[Sheet]) -> list[Element]:
@@ -64,7 +88,7 @@ def unmatched(draft: Draft, layout: Layout, sheets: Sequence[Sheet]) -> list[Ele
 
     def expected(element: Element) -> bool:
         if element.type == "TEXT":
-            return pages >= {*pages_of(layout, max(element.measure - 1, 1), element.measure)}
+            return pages >= {*pages_of_element(layout, element)}
         return layout.system_of(element.measure).page in pages
 
     return [

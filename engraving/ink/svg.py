@@ -4,10 +4,10 @@ Lengths are in sp. A page has thousands of shapes and few of them are near a mar
 are worked out at once, and outlines on demand.
 """
 
-import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import shapely
@@ -21,7 +21,7 @@ from castoff.engraving.score.elements import PAPER
 Points: TypeAlias = NDArray[np.float64]
 
 _SEPARATORS = str.maketrans("MLCZz,", "      ")
-_COMMANDS = re.compile("[MLC]")
+_NOT_COMMANDS = bytes(set(range(256)) - set(b"MLC"))
 # A slur is two long curves, and a letter is dozens of short ones.
 _FEW_COMMANDS, _FINE, _COARSE = 8, 24, 3
 
@@ -29,7 +29,7 @@ _FEW_COMMANDS, _FINE, _COARSE = 8, 24, 3
 class Path(NamedTuple):
     """A flattened outline in the SVG's own units, before any transform."""
 
-    rings: list[Points]
+    rings: Sequence[Points]
     box: Rect
 
 
@@ -39,24 +39,52 @@ def _bernstein(steps: int) -> Points:
     return np.stack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3], axis=1)
 
 
+class _Rings(Sequence[Points]):
+    """A path's rings, which are made only when they are first looked at."""
+
+    def __init__(self, make: Callable[[], list[Points]]) -> None:
+        self._make = make
+
+    @cached_property
+    def _rings(self) -> list[Points]:
+        return self._make()
+
+    def __len__(self) -> int:
+        return len(self._rings)
+
+    def __getitem__(self, at: Any) -> Any:
+        return self._rings[at]
+
+
 def read_path(data: str) -> Path | None:
     """Parse a path's `d` or a polyline's `points`. None if it has no points."""
-    numbers = [float(number) for number in data.translate(_SEPARATORS).split()]
+    numbers = list(map(float, data.translate(_SEPARATORS).split()))
     if not numbers:
         return None
-    points = np.array(numbers).reshape(-1, 2)
     if "C" not in data and data.count("M") < 2:
         xs, ys = numbers[::2], numbers[1::2]
-        return Path([points], Rect(min(xs), min(ys), max(xs), max(ys)))
-    commands = np.frombuffer("".join(_COMMANDS.findall(data)).encode(), np.uint8)
+        rings = _Rings(lambda: [np.array(numbers).reshape(-1, 2)])
+        return Path(rings, Rect(min(xs), min(ys), max(xs), max(ys)))
+    controls, steps, starts = _curves(data.encode().translate(None, _NOT_COMMANDS))
+    flat = (_bernstein(steps) @ np.array(numbers).reshape(-1, 2)[controls]).reshape(-1, 2)
+    across, down = flat.T
+    box = Rect(float(across.min()), float(down.min()), float(across.max()), float(down.max()))
+    return Path(_Rings(lambda: np.split(flat, starts)), box)
+
+
+@lru_cache(maxsize=2048)
+def _curves(letters: bytes) -> tuple[NDArray[np.int64], int, NDArray[np.int64]]:
+    """Plan the flattening of any path with these commands.
+
+    Returns each curve's four control points, the steps to a curve, and where later rings start.
+    """
+    commands = np.frombuffer(letters, np.uint8)
     curved, moves = commands == ord("C"), commands == ord("M")
     ends = np.cumsum(np.where(curved, 3, 1)) - 1
-    # A straight line is a curve whose four control points are all at its end.
-    controls = points[ends[:, None] - np.arange(3, -1, -1) * curved[:, None]]
     steps = _FINE if len(commands) <= _FEW_COMMANDS else _COARSE
-    flat = (_bernstein(steps) @ controls).reshape(-1, 2)
-    rings = np.split(flat, np.flatnonzero(moves)[1:] * steps)
-    return Path(rings, Rect(*flat.min(axis=0).tolist(), *flat.max(axis=0).tolist()))
+    # A straight line is a curve whose four control points are all at its end.
+    controls = ends[:, None] - np.arange(3, -1, -1) * curved[:, None]
+    return controls, steps, np.flatnonzero(moves)[1:] * steps
 
 
 # A glyph is the same path wherever it stands, under a different transform.
@@ -107,7 +135,7 @@ class Shape:
         return parts[0] if len(parts) == 1 else shapely.union_all(parts)
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=4096)
 def _colour(text: str | None) -> int | None:
     """Parse a colour as a number. None for what leaves no ink."""
     if text is None or text == "none":
@@ -117,27 +145,36 @@ def _colour(text: str | None) -> int | None:
 
 
 def _shape(node: xml.Element, scale: float) -> Shape | None:
-    """Read one SVG node. None if it leaves no ink."""
-    get = node.get
+    """Read one SVG node. None if it leaves no ink, or is the paper."""
+    get = dict(node.items()).get
     fill = None if get("fill-opacity") == "0" else _colour(get("fill", "#000000"))
     line = None if get("stroke-opacity") == "0" else _colour(get("stroke"))
-    colour = line if fill is None else fill
-    data, transform = get("d") or get("points") or _frame_of(node), get("transform")
-    if colour is None or (path := (_read_glyph if transform else read_path)(data)) is None:
+    colour, name, transform = line if fill is None else fill, get("class"), get("transform")
+    if colour is None or not name:
         return None
-    given = map(float, transform[7:-1].split(",")) if transform else (1, 0, 0, 1, 0, 0)
-    a, b, c, d, e, f = matrix = tuple(term * scale for term in given)
-    stroke = 0.0 if line is None else float(get("stroke-width", 1)) * (a * a + b * b) ** 0.5
+    data = get("d") or get("points") or _frame_of(node)
+    if (path := (_read_glyph if transform else read_path)(data)) is None:
+        return None
+    if transform:
+        matrix = tuple([float(term) * scale for term in transform[7:-1].split(",")])
+    else:
+        matrix = (scale, 0, 0, scale, 0, 0)
+    a, b, c, d, e, f = matrix
     left, top, right, bottom = path.box
-    xs = [a * x + c * y + e for x in (left, right) for y in (top, bottom)]
-    ys = [b * x + d * y + f for x in (left, right) for y in (top, bottom)]
-    box = Rect(min(xs), min(ys), max(xs), max(ys))
-    if stroke:  # A line is no longer for being thick.
-        box = box.grown(stroke / 2 * (box.top != box.bottom), stroke / 2 * (box.left != box.right))
-    if get("class") == "Image":  # A picture's colours are its own, and name nothing.
-        colour = 0
+    if b or c or a < 0 or d < 0:
+        xs = [a * x + c * y + e for x in (left, right) for y in (top, bottom)]
+        ys = [b * x + d * y + f for x in (left, right) for y in (top, bottom)]
+        left, top, right, bottom = min(xs), min(ys), max(xs), max(ys)
+    else:  # Nearly every shape is upright, and a page has thousands.
+        left, top, right, bottom = a * left + e, d * top + f, a * right + e, d * bottom + f
+    stroke = 0.0 if line is None else float(get("stroke-width", 1)) * (a * a + b * b) ** 0.5
+    # A line is no longer for being thick.
+    across, down = stroke / 2 * (top != bottom), stroke / 2 * (left != right)
+    box = Rect(left - across, top - down, right + across, bottom + down)
     masked = get("clip-path") is not None or get("mask") is not None
-    return Shape(get("class", ""), colour, box, path, matrix, fill is not None, stroke, masked)
+    # A picture's colours are its own, and name nothing.
+    colour = 0 if name == "Image" else colour
+    return Shape(name, colour, box, path, matrix, fill is not None, stroke, masked)
 
 
 def _frame_of(image: xml.Element) -> str:
@@ -151,7 +188,7 @@ def read_shapes(data: bytes, page_width: float) -> list[Shape]:
         root = xml.parse(data)
         scale = page_width / float(root.attrib["viewBox"].split()[2])
         nodes = root.iter("{*}path", "{*}polyline", "{*}image")
-        shapes = (_shape(node, scale) for node in nodes if node.get("class"))
+        shapes = (_shape(node, scale) for node in nodes)
         return [shape for shape in shapes if shape]
     except (BadFile, ArithmeticError, LookupError, ValueError) as error:
         raise EngineFailed(f"The engine drew a page that cannot be read ({error}).") from None

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from castoff.engraving.plan import InTime, LayOut, Plan, Proposal, Together, ask
+from castoff.engraving.plan import LayOut, Offer, Plan, Proposal, Sub, Together, ask
 from castoff.engraving.score.defaults import same
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import SetStyle
@@ -42,8 +42,16 @@ def restyle(
         warnings += sheets.cautions(draft, styled)
         score = score.with_draft(styled)
     parts = score.parts if all_parts else ()
-    layouts = yield from ask(Together([InTime(LayOut(each, fresh=False)) for each in parts]))
-    counts = [layout.page_count if layout else None for layout in layouts]
     whom = "all parts" if all_parts else score.draft(part).document.name
-    result = Restyled(changed, list(zip(parts, counts, strict=True)))
-    return Proposal(score, f"style {name} for {whom}", result), warnings
+    counts: dict[str, int] = {}
+
+    def count(each: Draft) -> Plan[None]:
+        counts[each.key] = (yield from ask(LayOut(each, fresh=False))).page_count
+
+    def so_far() -> tuple[Proposal[Restyled], list[str]]:
+        result = Restyled(changed, [(each, counts.get(each.key)) for each in parts])
+        return Proposal(score, f"style {name} for {whom}", result), warnings
+
+    yield Offer("Laying the parts out", so_far, len(parts) + 1)
+    yield Together([Sub(count(each)) for each in parts])
+    return so_far()

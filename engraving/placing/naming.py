@@ -6,7 +6,7 @@ import re
 from castoff.engraving import words
 from castoff.engraving.errors import InvalidArgument, NotFound
 from castoff.engraving.ink.marks import Mark
-from castoff.engraving.ink.survey import locate, pages_of, survey
+from castoff.engraving.ink.survey import ReadPages, locate, pages_of
 from castoff.engraving.plan import LayOut, Plan, ask
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.elements import TYPES, Element, by_id, elements_of
@@ -39,8 +39,8 @@ def _of_type(draft: Draft, kind: str) -> list[Element]:
     return found
 
 
-def by_name(draft: Draft, name: str) -> Plan[list[Mark]]:
-    """Find the marks with an id. A line's id without a segment means all its segments."""
+def element_named(draft: Draft, name: str) -> Element:
+    """Find the element that an id, or one of its segments', names, or refuse the id."""
     parsed = _ID.fullmatch(name.strip().upper())
     if parsed is None:
         raise InvalidArgument(
@@ -52,15 +52,23 @@ def by_name(draft: Draft, name: str) -> Plan[list[Mark]]:
     if element is None:
         others = _of_type(draft, kind)
         raise NotFound(f"There is no {parsed[0]}. Send {others[0].id} to {others[-1].id}.")
+    return element
+
+
+def by_name(draft: Draft, name: str) -> Plan[list[Mark]]:
+    """Find the marks with an id. A line's id without a segment means all its segments."""
+    element, (_, _, segment) = element_named(draft, name), name.strip().partition(".")
     marks = [mark for mark, _ in (yield from locate(draft, element))]
     if not marks:
         raise NotFound(
             f"{element.id} is not drawn: it is hidden, or this engine leaves it out. "
             "layout_inspect lists what can be moved."
         )
-    chosen = [m for m in marks if parsed[3] is None or m.segment == int(parsed[3])]
+    chosen = [m for m in marks if not segment or m.segment == int(segment)]
     if not chosen:
-        raise NotFound(f"There is no {parsed[0]}. Send {words.listing(m.id for m in marks)}.")
+        raise NotFound(
+            f"There is no {element.id}.{segment}. Send {words.listing(m.id for m in marks)}."
+        )
     return chosen
 
 
@@ -77,7 +85,7 @@ def by_place(
     pages = pages_of(layout, max(measure - 1, 1), measure) if kind == "TEXT" else [page]
     marks = [
         mark
-        for sheet in (yield from survey(draft, pages))
+        for sheet in (yield from ask(ReadPages(draft, pages)))
         for mark in sheet.marks.values()
         if mark.type == kind
         and mark.measure <= measure <= min(mark.element.last, _system_end(mark))

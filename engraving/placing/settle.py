@@ -1,14 +1,19 @@
 """What follows every edit, before it becomes a version."""
 
+from collections.abc import Mapping
+
 from castoff.engraving import words
 from castoff.engraving.ink.marks import system_starts
-from castoff.engraving.plan import LayOut, Plan, Together, ask
+from castoff.engraving.layout import Layout
+from castoff.engraving.plan import LayOut, Plan, ask
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.elements import by_id
 from castoff.engraving.score.version import Score
 
 
-def settle(before: Draft, after: Draft) -> Plan[tuple[Draft, list[str]]]:
+def settle(
+    before: Draft, after: Draft, layout: Layout | None = None
+) -> Plan[tuple[Draft, list[str]]]:
     """Drop the offsets of lines that now break differently. Returns the draft, and warnings.
 
     A segment's number belongs to one layout. Once its line is split differently, its offset would
@@ -23,7 +28,8 @@ def settle(before: Draft, after: Draft) -> Plan[tuple[Draft, list[str]]]:
     ]
     if not kept:
         return after, []
-    old, new = yield from ask(Together([LayOut(d, fresh=False) for d in (before, after)]))
+    old = yield from ask(LayOut(before, fresh=False))
+    new = layout or (yield from ask(LayOut(after, fresh=False)))
     stale = [
         edit
         for edit in kept
@@ -36,11 +42,13 @@ def settle(before: Draft, after: Draft) -> Plan[tuple[Draft, list[str]]]:
     return after.without(edit.slot for edit in stale), [warning]
 
 
-def settle_score(before: Score, after: Score) -> Plan[tuple[Score, list[str]]]:
-    """Settle each document that was edited."""
+def settle_score(
+    before: Score, after: Score, layouts: Mapping[str, Layout]
+) -> Plan[tuple[Score, list[str]]]:
+    """Settle each document that was edited. `layouts` has those that are known, by key."""
     warnings: list[str] = []
     for old, new in zip(before.drafts, after.drafts, strict=False):
         if old.edits != new.edits:
-            settled, more = yield from settle(old, new)
+            settled, more = yield from settle(old, new, layouts.get(new.key))
             after, warnings = after.with_draft(settled), warnings + more
     return after, warnings

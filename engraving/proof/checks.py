@@ -1,17 +1,15 @@
-"""The table of checks, and the plan that gathers their evidence and runs them."""
+"""The table of checks."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, get_args
 
 from castoff.engraving.casting import probes
-from castoff.engraving.ink.survey import survey
 from castoff.engraving.layout import Layout
-from castoff.engraving.plan import InTime, LayOut, Plan, Sub, Together, ask
+from castoff.engraving.plan import Plan
 from castoff.engraving.proof import fonts, mark_checks, page_checks
 from castoff.engraving.proof.findings import SEVERITIES, Evidence, Finding, Kind
 from castoff.engraving.score.draft import Draft
-from castoff.engraving.style.profiles import Profile
 
 Need = Literal["ink", "fullness", "fonts"]
 
@@ -50,7 +48,7 @@ class Proof:
 
     evidence: Evidence
     findings: list[Finding]
-    # The pages that there was no time to check in full.
+    # The pages that have not been checked in full.
     pages_remaining: list[int]
 
 
@@ -66,32 +64,6 @@ def fullness_by_system(draft: Draft, layout: Layout) -> Plan[dict[int, float]]:
     return {system.first: full for system, full in zip(layout.systems, each, strict=True)}
 
 
-def _besides_ink(
-    draft: Draft, layout: Layout, needs: Collection[Need]
-) -> Plan[tuple[dict[int, float], frozenset[str]]]:
-    """One after the other: at the start, the drawing should not have to share the interpreter."""
-    fullness = None
-    if "fullness" in needs:
-        fullness = yield from ask(InTime(Sub(fullness_by_system(draft, layout))))
-    missing = (yield from fonts.missing(draft)) if "fonts" in needs else frozenset()
-    return fullness or {}, missing
-
-
-def proofread(
-    draft: Draft,
-    profile: Profile,
-    pages: Sequence[int] | None = None,
-    kinds: Collection[Kind] = KINDS,
-    reserve: float = 0.0,
-) -> Plan[Proof]:
-    """Gather the evidence that these kinds need about these pages, and run their checks."""
-    needs = {need for check in CHECKS if check.kind in kinds for need in check.needs}
-    layout = yield from ask(LayOut(draft, to_survey="ink" in needs))
-    pages = range(1, layout.page_count + 1) if pages is None else pages
-    inked = pages if "ink" in needs else ()
-    sheets, (fullness, missing) = yield Together(
-        [Sub(survey(draft, inked, reserve)), Sub(_besides_ink(draft, layout, needs))]
-    )
-    evidence = Evidence(draft, profile, layout, sheets, fullness, missing)
-    late = pages if "fullness" in needs and not fullness else inked[len(sheets) :]
-    return Proof(evidence, [f for f in run_checks(evidence, kinds) if f.page in pages], list(late))
+def run_page_checks(evidence: Evidence) -> list[Finding]:
+    """Run only the checks that read ink, on the pages whose sheets the evidence has."""
+    return [found for check in CHECKS if "ink" in check.needs for found in check.find(evidence)]

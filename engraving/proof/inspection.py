@@ -8,15 +8,14 @@ from castoff.engraving.casting import probes
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.ink.marks import Mark
 from castoff.engraving.ink.sheet import Collision, Sheet
-from castoff.engraving.ink.survey import pages_of, survey, unmatched
+from castoff.engraving.ink.survey import pages_of, read_into, unmatched
 from castoff.engraving.layout import EngineInfo, Layout, System
 from castoff.engraving.placing import naming
 from castoff.engraving.plan import (
     EngineWarnings,
-    InTime,
     LayOut,
+    Offer,
     Plan,
-    Sub,
     Together,
     WhichEngine,
     ask,
@@ -68,8 +67,8 @@ class Inspection:
     scope: Scope
     layout: Layout
     sheets: list[Sheet]
-    # Of every system of the layout; None if it was not measured.
-    fullness: list[float] | None
+    # Of each system that was measured, by its first measure.
+    fullness: dict[int, float]
     # The ids of the visible elements in scope that were not found in the ink.
     unmatched: list[str]
     engine: EngineInfo
@@ -93,22 +92,28 @@ def _scope(draft: Draft, layout: Layout, wanted: Wanted) -> Scope:
 
 
 def inspect(draft: Draft, wanted: Wanted) -> Plan[Inspection]:
-    """Read the pages in scope, and measure how full the systems are."""
+    """Read the pages in scope, and measure how full their systems are."""
     layout = yield from ask(LayOut(draft))
     scope = _scope(draft, layout, wanted)
-    sheets, fullness = yield Together(
-        [Sub(survey(draft, scope.pages)), InTime(Sub(probes.fullness(draft, layout)))]
-    )
-    warnings = list((yield from ask(EngineWarnings(draft))))
-    if left := scope.pages[len(sheets) :]:
-        warnings.append(
-            f"There was no time to read pages {words.span(left[0], left[-1])}, so their elements "
-            "and overlaps are missing. Call again, or send page."
-        )
-    lost = [
-        element.id
-        for element in unmatched(draft, layout, sheets)
-        if scope.wants(element.type, element.staff, element.measure, element.measure)
-    ]
-    engine = yield from ask(WhichEngine())
-    return Inspection(scope, layout, sheets, fullness, lost, engine, warnings)
+    engine, cautions = (yield from ask(WhichEngine())), (yield from ask(EngineWarnings(draft)))
+    sheets: dict[int, Sheet] = {}
+    fullness: dict[int, float] = {}
+
+    def so_far() -> Inspection:
+        read, warnings = [sheet for _, sheet in sorted(dict(sheets).items())], list(cautions)
+        if left := sorted(set(scope.pages) - {sheet.page for sheet in read}):
+            warnings.append(
+                f"There was no time to read page {words.ranges(left)}, so their elements "
+                "and overlaps are missing. Call again, or send page."
+            )
+        lost = [
+            element.id
+            for element in unmatched(draft, layout, read)
+            if scope.wants(element.type, element.staff, element.measure, element.measure)
+        ]
+        return Inspection(scope, layout, read, dict(fullness), lost, engine, warnings)
+
+    yield Offer("Reading the pages", so_far, len(scope.pages) + 2)
+    measuring = probes.measure_into(fullness, draft, layout, scope.pages)
+    yield Together(measuring + read_into(sheets, draft, scope.pages))
+    return so_far()

@@ -8,8 +8,10 @@ import msgspec
 from castoff.engraving import words
 from castoff.engraving.geometry import Rect, around
 from castoff.engraving.layout import Layout, System
-from castoff.engraving.plan import LayOut, Plan, ask
-from castoff.engraving.proof.checks import proofread
+from castoff.engraving.plan import LayOut, Plan, ask, converted
+from castoff.engraving.proof.checks import KINDS, Proof
+from castoff.engraving.proof.findings import Finding
+from castoff.engraving.proof.proofreading import check
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.style.profiles import default_profile
 
@@ -68,20 +70,23 @@ def whole_pages(layout: Layout, pages: Sequence[int] | None) -> tuple[list[View]
 
 def with_findings(draft: Draft, views: Sequence[View]) -> Plan[tuple[list[View], list[str]]]:
     """Outline in each view what proofreading finds there. Returns them, and warnings."""
-    proof = yield from proofread(draft, default_profile(draft), sorted({v.page for v in views}))
-    marked = [
-        View(
-            view.page,
-            view.area,
-            tuple(
-                Highlight(found.area, " + ".join(found.elements) or found.kind)
-                for found in proof.findings
-                if found.page == view.page
-                and found.area
-                and (view.area is None or view.area.meets(found.area))
-            ),
+    pages = sorted({view.page for view in views})
+
+    def marked(view: View, findings: Sequence[Finding]) -> View:
+        highlights = (
+            Highlight(found.area, " + ".join(found.elements) or found.kind)
+            for found in findings
+            if found.page == view.page
+            and found.area
+            and (view.area is None or view.area.meets(found.area))
         )
-        for view in views
-    ]
-    late = f"There was no time to check page {words.listing(proof.pages_remaining)}. Call again."
-    return marked, [late] if proof.pages_remaining else []
+        return View(view.page, view.area, tuple(highlights))
+
+    def outline(proof: Proof | None) -> tuple[list[View], list[str]]:
+        late = proof.pages_remaining if proof else pages
+        warning = f"There was no time to check page {words.listing(late)}. Call again."
+        return [marked(v, proof.findings if proof else ()) for v in views], [
+            warning
+        ] if late else []
+
+    return converted(check(draft, default_profile(draft), pages, KINDS), outline)

@@ -27,7 +27,7 @@ def commands(loaded: Draft, wanted: Draft) -> list[list[LiveEdit]] | None:
         s for s in {*loaded.edits, *wanted.edits} if loaded.edits.get(s) != wanted.edits.get(s)
     }
     # A multimeasure rest copies its measures' breaks, and a retouch may have replaced them.
-    if slots and (wanted.retouch or wanted.number("createMultiMeasureRests")):
+    if slots and (wanted.retouch or wanted.excerpt or wanted.number("createMultiMeasureRests")):
         return None
     edits: list[LiveEdit] = []
     for kind, measure, _ in slots:

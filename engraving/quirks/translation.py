@@ -82,9 +82,9 @@ _RULES: dict[str, Callable[[xml.Element], None]] = {
 }
 
 
-def _locks_to_breaks(score: xml.Element, locks: dict[int, int]) -> None:
+def _locks_to_breaks(score: xml.Element) -> None:
     measures = outline.measures_of(score.findall("Staff")[0])
-    for end in {end for first, last in locks.items() for end in (first - 1, last)}:
+    for end in {end for _, first, last in outline.locks_of(score) for end in (first - 1, last)}:
         if 0 < end < len(measures) and outline.breaks_of(measures[end - 1]) <= {"nobreak"}:
             set_breaks(measures[end - 1], frozenset({"line"}))
     xml.remove_all(score, "SystemLocks")
@@ -133,7 +133,7 @@ def engine_copy(draft: Draft, cjk_family: str | None = None) -> bytes:
     for spatium in style.iterchildren("spatium"):
         spatium.tag = "Spatium"
     if draft.outline.version > 400:
-        _locks_to_breaks(score, draft.locks)
+        _locks_to_breaks(score)
         etree.strip_elements(root, "LastEID", "eid", with_tail=False)
         for element in list(score.iter(*_RULES)):
             _RULES[str(element.tag)](element)

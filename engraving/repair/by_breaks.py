@@ -17,7 +17,7 @@ from castoff.engraving.proof.findings import Evidence, Finding
 from castoff.engraving.proof.page_checks import idle_breaks, measure_before
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import SetBreak, SetFrameBreak
-from castoff.engraving.score.ends import Span
+from castoff.engraving.score.outline import Span
 
 # How many systems on either side share out their measures with a faulty one.
 NEIGHBOURS = 2

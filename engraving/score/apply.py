@@ -117,7 +117,7 @@ def _set_offsets(root: xml.Element, edits: list[SetOffset]) -> None:
         return
     nodes = {found.id: found.nodes for found in elements.walk(root)}
     for edit in sorted(edits, key=lambda edit: edit.slot):
-        for node in nodes[edit.element]:
+        for node in nodes.get(edit.element, ()):  # An excerpt lacks most of them.
             if edit.segment is None:
                 _place(node, edit)
             else:

@@ -24,7 +24,9 @@ from castoff.engraving.score.edits import (
     SetStyle,
     Slot,
 )
+from castoff.engraving.score.excerpt import Excerpt
 from castoff.engraving.score.outline import Frame, Outline
+from castoff.engraving.score.slices import slices_of
 from castoff.engraving.score.standalone import stand_alone
 
 MM_PER_INCH = 25.4
@@ -47,6 +49,8 @@ class Draft:
     # Never holds an edit that restates the base, so equal content has an equal key.
     edits: Mapping[Slot, Edit] = field(default_factory=dict)
     retouch: Retouch | None = None
+    # Set where only some of its measures are given to an engine.
+    excerpt: Excerpt | None = None
 
     @cached_property
     def key(self) -> str:
@@ -57,7 +61,7 @@ class Draft:
     @property
     def subject(self) -> str:
         """A name that drafts share if they differ only by edits."""
-        return self.document.key + (f"-{self.retouch.key}" if self.retouch else "")
+        return "-".join(each.key for each in (self.document, self.retouch, self.excerpt) if each)
 
     def edited(self, edits: Iterable[Edit]) -> "Draft":
         """Make the draft that has these edits too."""
@@ -175,7 +179,10 @@ class Draft:
 
     def trees(self) -> tuple[xml.Element, xml.Element]:
         """Parse the score and its style sheet, and apply the edits."""
-        root = self.document.tree()
+        if self.excerpt:
+            root = slices_of(self.document).hollow_tree(self.excerpt.measures)
+        else:
+            root = self.document.tree()
         apply_to_score(root, list(self.edits.values()))
         return root, self._style_tree()
 
@@ -193,6 +200,8 @@ class Draft:
             stand_alone(root, self.document.full_score.outline.meta)
         if self.retouch:
             self.retouch(root)
+        if self.excerpt:
+            self.excerpt.cut(root)
         return root, sheet
 
     def pack(self, score: bytes, sheet: bytes, *, compress: bool = False) -> bytes:
@@ -205,7 +214,9 @@ class Draft:
 
     def engine_copy(self) -> bytes:
         """Make the throw-away .mscz that Studio is given."""
-        untouched = not (self.retouch or self.document.is_part or self.outline.continuous_view)
+        untouched = self.subject == self.document.key and not (
+            self.document.is_part or self.outline.continuous_view
+        )
         in_sheet = all(
             isinstance(edit, SetStyle) and edit.key not in self.outline.inline_style
             for edit in self.edits.values()

@@ -6,7 +6,7 @@ mark, so an id never changes. Ids are stored in histories: a tag may never chang
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -15,6 +15,8 @@ from castoff.engraving.score import outline, xml
 from castoff.engraving.score.document import Document
 
 MAX_TEXT = 60
+# The attribute that `label` writes. No engine and no saved file sees it.
+LABEL = "castoff-label"
 # A colour with this much of red, green and blue is as good as white.
 PAPER = 240
 
@@ -121,7 +123,7 @@ def _marks_of(staff: xml.Element) -> Iterator[tuple[int, list[xml.Element]]]:
     for entry, measure, _ in outline.spans_of(staff):
         if entry.tag != "Measure":
             yield from ((min(measure, count), [text]) for text in entry.findall(".//Text"))
-        elif not outline.is_rest_entry(entry):
+        elif len(entry) and not outline.is_rest_entry(entry):
             rest = next(entry.itersiblings("Measure"), entry)
             copies = list(rest.iter(*_ON_STAFF)) if outline.is_rest_entry(rest) else []
             for node in filter(_stands_alone, list(entry.iter(*_ON_STAFF))):
@@ -130,14 +132,27 @@ def _marks_of(staff: xml.Element) -> Iterator[tuple[int, list[xml.Element]]]:
                 yield measure, [node, *twins]
 
 
+def numbered(root: xml.Element) -> Iterator[tuple[int, Found]]:
+    """Yield every mark of a tree, staff by staff, with its number among them all from 1."""
+    counts: Counter[str] = Counter()
+    staves = enumerate(outline.score_of(root).iterchildren("Staff"), 1)
+    marks = ((staff, *mark) for staff, music in staves for mark in _marks_of(music))
+    for number, (staff, measure, nodes) in enumerate(marks, 1):
+        kind = KINDS[str(nodes[0].tag)].type
+        own, name = nodes[0].get(LABEL, f"{number} {kind}#{counts[kind]}").split()
+        yield int(own), Found(name, staff, measure, nodes)
+        counts[kind] += 1
+
+
 def walk(root: xml.Element) -> Iterator[Found]:
     """Yield every mark of a tree with its id, staff by staff."""
-    counts: Counter[str] = Counter()
-    for number, staff in enumerate(outline.score_of(root).iterchildren("Staff"), 1):
-        for measure, nodes in _marks_of(staff):
-            name = KINDS[str(nodes[0].tag)].type
-            yield Found(f"{name}#{counts[name]}", number, measure, nodes)
-            counts[name] += 1
+    return (found for _, found in numbered(root))
+
+
+def label(root: xml.Element, names: Iterable[tuple[int, str]]) -> None:
+    """Give the marks of a partial tree the numbers and ids that they have in the whole."""
+    for found, (number, name) in zip(list(walk(root)), names, strict=True):
+        found.nodes[0].set(LABEL, f"{number} {name}")
 
 
 def _same_mark(a: xml.Element, b: xml.Element) -> bool:

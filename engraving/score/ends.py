@@ -2,7 +2,6 @@
 
 from castoff.engraving.score.draft import Draft
 
-Span = tuple[int, int]  # first and last measure
 SOFT = frozenset({"line", "page"})
 ENDING = SOFT | {"section"}
 

@@ -9,6 +9,7 @@ from castoff.engraving.errors import BadFile
 from castoff.engraving.score import xml
 from castoff.engraving.score.edits import Raw
 
+Span = tuple[int, int]  # first and last measure
 FRAME_TAGS = ("VBox", "TBox", "FBox", "HBox")
 FIRST_VERSION_WITH_LOCKS = 450
 OLD_STYLE_KEYS = {"Spatium": "spatium"}
@@ -156,7 +157,7 @@ def read_outline(root: xml.Element) -> Outline:
     score = score_of(root)
     staves = score.findall("Staff")
     top = measures_of(staves[0])
-    measures = _measures(staves[0])
+    measures = read_measures(staves[0])
     _mark_phrasing(measures, top)
     for staff in staves:
         _mark_staff(measures, measures_of(staff))
@@ -212,7 +213,7 @@ def _title(staff: xml.Element, meta: dict[str, str]) -> str | None:
     return next(filter(None, [*titles, meta.get("workTitle"), meta.get("movementTitle")]), None)
 
 
-def _measures(staff: xml.Element) -> list[Measure]:
+def read_measures(staff: xml.Element) -> list[Measure]:
     """Read the top staff's measures, and work out their printed numbers."""
     measures: list[Measure] = []
     counted = 0

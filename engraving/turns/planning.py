@@ -11,7 +11,7 @@ from castoff.engraving.casting.faults import Faults
 from castoff.engraving.form import silence
 from castoff.engraving.form.silence import Passage
 from castoff.engraving.layout import Layout
-from castoff.engraving.plan import InTime, LayOut, Plan, Sub, Together, ask
+from castoff.engraving.plan import LayOut, Plan, ask
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import SetFrameBreak
 from castoff.engraving.turns import rating
@@ -22,8 +22,6 @@ from castoff.engraving.turns.rating import Turn
 _COSTS = {"bad": (0.96, 0.8), "tight": (0.25, 0.15), "good": (0.02, 0.0)}
 _SECONDS = {"bad": (0.0, 0.5), "tight": (0.5, 1.0), "good": (1.0, 3.0)}  # times min_seconds
 _INSIDE_A_PHRASE = 0.04
-# Time kept back to lay out the reply.
-_RESERVE_SECONDS = 3.0
 
 
 @dataclass(frozen=True)
@@ -120,17 +118,13 @@ def place_turns(draft: Draft, limits: TurnLimits) -> Plan[Turned]:
     before, judge = (yield from rated(draft, limits)), _TurnJudge(limits)
     holder = Entry(draft, before.layout, (yield from judge.faults(draft, before.layout)))
     contest = Contest(holder, judge, before.layout.page_count + limits.max_extra_pages)
-    finished = True
     for start in (draft, with_cover(draft)):
         faults = contest.best.faults
-        if finished and start and (faults.bad_turns or (start is draft and faults.tight_turns)):
+        if start and (faults.bad_turns or (start is draft and faults.tight_turns)):
             request = Request(turn_costs=turn_costs(start, limits.min_seconds))
-            attempt = Together([Sub(contest.recast(start, request))])
-            finished = (yield from ask(InTime(attempt, _RESERVE_SECONDS))) is not None
+            yield from contest.recast(start, request)
     best = contest.best
-    return Turned(
-        before, before if best is holder else _rate(best.draft, best.layout, limits), finished
-    )
+    return Turned(before, before if best is holder else _rate(best.draft, best.layout, limits))
 
 
 def remarks(result: Turned, limits: TurnLimits) -> Iterator[str]:
@@ -140,9 +134,6 @@ def remarks(result: Turned, limits: TurnLimits) -> Iterator[str]:
         yield "The title now has a page of its own, so that the music starts on the other side."
     if (gap := after.draft.number(key := gap_key(after.draft))) != before.draft.number(key):
         yield f"{key} was lowered to {gap:g} sp, so that a page holds enough to reach a rest."
-    if not result.finished:
-        yield "The search stopped early, with the best that it had confirmed."
-        return
     bad = [turn for turn in after.turns if turn.rating == "bad"]
     if forward := [turn.page for turn in bad if not turn.backward]:
         yield (

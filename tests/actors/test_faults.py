@@ -29,8 +29,9 @@ def test_kills_lose_no_edit_and_leave_no_partial_file(env, fake, folder):
 @pytest.mark.parametrize("behaviour", ["crash", "rubbish", "silent", "fail"])
 async def test_an_engine_that_fails_changes_nothing(fake_agent, fake, folder, behaviour):
     handle = await fake_agent.open(TUNE)
+    (folder / "other.mscx").write_bytes(score(tune(5)))
     calls = [
-        ("score_open", {"path": str(handle.path)}),
+        ("score_open", {"path": str(folder / "other.mscx")}),
         ("layout_set_stretch", {"score_id": handle.id, "from": 1, "value": 2}),
         ("score_save", {"score_id": handle.id, "path": str(folder / "out.pdf")}),
         ("score_save", {"score_id": handle.id, "path": str(folder / "out.svg")}),

@@ -17,6 +17,7 @@ from castoff.actors.frontend.tools.registry import TOOLS
 from castoff.actors.support.settings import Settings
 from castoff.compat import moved
 from castoff.engraving.errors import BadSetting
+from tests.support.scores import score, tune
 
 LIST = Path(__file__).with_name("released-28ebbfa.txt").read_text().splitlines()
 NAMED = {tool.name: tool for tool in [*TOOLS, *cubase.tools(None)]}
@@ -94,3 +95,24 @@ def test_every_setting_is_read(name):
             return str(refusal)
 
     assert name in VARIABLES.values() or read({name: "77"}) != read({})
+
+
+async def test_a_released_plan_still_edits_through_the_released_messages(fake_agent):
+    from castoff.actors.frontend.toolbox import no_progress
+    from castoff.actors.score.actor import Change, Move, Proposal
+    from castoff.actors.tools.common import see
+    from castoff.engraving.edits import SetStretch
+    from castoff.engraving.plan import InTime, LayOut, ask
+
+    def plan(snapshot):
+        draft = snapshot.score.full.edited([SetStretch(1, 2)])
+        layout = yield from ask(InTime(LayOut(draft), 5))
+        return Proposal(snapshot.score.with_draft(draft), "wider", layout.page_count)
+
+    piece, services = await fake_agent.open(score(tune(4))), fake_agent.services
+    done = await services.ask_score(piece.id, Change(plan, 0, no_progress))
+    assert (done.after.version, done.result) == (1, 1)
+    done = await services.ask_score(
+        piece.id, Move(-1, lambda to: see(to.score.full), 1, no_progress)
+    )
+    assert done.result.summary(piece.id, done.after.version, []).version == 0

@@ -20,8 +20,9 @@ from castoff.actors.support.paths import user_path
 from castoff.actors.support.progress import no_progress
 from castoff.engraving import words
 from castoff.engraving.errors import InvalidArgument, NotAScore, NotFound, Refusal, as_refusal
-from castoff.engraving.proof.checks import KINDS, proofread
+from castoff.engraving.proof.checks import KINDS
 from castoff.engraving.proof.findings import SEVERITIES, Kind, surroundings
+from castoff.engraving.proof.proofreading import proofread
 from castoff.engraving.proof.views import Highlight, View
 from castoff.engraving.score.draft import MM_PER_INCH
 from castoff.engraving.style.profiles import ProfileName, choose_profile
@@ -66,9 +67,9 @@ class Verdict:
         if self.checked is None:
             return f"not checked. {self.refusal}"
         counts = [words.count(n, name) for name in SEVERITIES if (n := self.count(name))]
-        engine = self.checked.engine
+        engine, pages = self.checked.engine, words.count(self.checked.page_count or 0, "page")
         return (
-            f"{', '.join(counts) or 'no findings'} ({words.count(self.checked.page_count, 'page')}"
+            f"{', '.join(counts) or 'no findings'} ({pages}"
             f", {self.checked.profile} profile, {engine.name} {engine.version})"
         )
 

@@ -9,10 +9,6 @@ from castoff.actors.frontend.cli.options import Overwrite, ScorePath
 if TYPE_CHECKING:
     from castoff.actors.frontend.cli.session import Session
 
-# Parts to a call, for each engine job that may run at once. Fewer leaves engines idle between
-# calls, and more runs into a call's time limit.
-BATCH = 2
-
 
 async def _vet(
     session: "Session", score_id: str, output: str, kind: str, overwrite: bool
@@ -31,31 +27,7 @@ async def _vet(
     return [snapshot.score.position(part) or 0 for part in files.values()]
 
 
-async def _turn(
-    session: "Session", score_id: str, order: list[int], **arguments: object
-) -> tuple[list[tuple[Any, Any]], list[str]]:
-    """Each part's first and last report, and the warnings."""
-    size = BATCH * session.toolbox.services.settings.max_parallel
-    batches = [order[at : at + size] for at in range(0, len(order), size)]
-    first: dict[int, Any] = {}
-    last: dict[int, Any] = {}
-    warnings = []
-    session.count_to(len(order) + 1)
-    while batches:
-        batch = batches.pop(0)
-        reply = await session.call("layout_page_turns", score_id=score_id, parts=batch, **arguments)
-        again = reply.unfinished if len(batch) > 1 else []
-        batches[:0] = [[part] for part in again]
-        warnings += reply.warnings
-        for row in reply.parts:
-            first.setdefault(row.part, row)
-            last[row.part] = row
-            if row.part not in again:
-                session.advance(f"Laid out {row.name}")
-    return [(first[part], last[part]) for part in order], warnings
-
-
-def _show(engine: Any, rows: list[tuple[Any, Any]], paths: list[str]) -> None:
+def _show(engine: Any, rows: list[Any], paths: list[str]) -> None:
     from pathlib import Path
 
     from rich.table import Table
@@ -63,9 +35,9 @@ def _show(engine: Any, rows: list[tuple[Any, Any]], paths: list[str]) -> None:
     from castoff.actors.frontend.cli.session import out
 
     table = Table("File", "Pages", "Good turns", "Tight", "Bad", box=None)
-    for path, (first, last) in zip(paths, rows, strict=True):
+    for path, row in zip(paths, rows, strict=True):
         counts = (
-            (getattr(first.before, field), getattr(last.after, field))
+            (getattr(row.before, field), getattr(row.after, field))
             for field in ("page_count", "good", "tight", "bad")
         )
         cells = (str(new) if old == new else f"{new} (was {old})" for old, new in counts)
@@ -89,14 +61,14 @@ def parts(
     from castoff.actors.frontend.cli.session import Session, err, in_session, out
     from castoff.actors.frontend.tools.common import NO_CHANGE
 
-    async def work(session: Session) -> tuple[list[tuple[Any, Any]], Any, list[str]]:
+    async def work(session: Session) -> tuple[list[Any], Any, list[str]]:
         score_id = (await session.call("score_open", path=score)).score_id
         await session.call("parts_create", score_id=score_id)
         order = await _vet(session, score_id, output, kind, overwrite)
-        rows, warnings = await _turn(
-            session,
-            score_id,
-            order,
+        turned = await session.call(
+            "layout_page_turns",
+            score_id=score_id,
+            parts=order,
             apply=turns,
             min_seconds=min_seconds,
             max_extra_pages=max_extra_pages,
@@ -104,7 +76,7 @@ def parts(
         saved = await session.call(
             "parts_export", score_id=score_id, directory=output, format=kind, overwrite=overwrite
         )
-        return rows, saved, warnings
+        return turned.parts, saved, turned.warnings
 
     rows, saved, warnings = in_session(work)
     for warning in dict.fromkeys([*warnings, *saved.warnings]):

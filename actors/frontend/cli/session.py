@@ -1,7 +1,5 @@
 """One command's use of the tools: a temporary history, a progress line, and plain text."""
 
-import signal
-import tempfile
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -12,12 +10,15 @@ import typer
 from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
+from castoff.actors.frontend.cli.scratch import temporary_work_folder
 from castoff.actors.frontend.toolbox import Toolbox
 from castoff.actors.frontend.tools.registry import open_toolbox
 from castoff.actors.frontend.tools.score_save import FORMATS
 from castoff.actors.saveguard import Rules, Vet
 from castoff.actors.support import paths
+from castoff.actors.support.progress import Step
 from castoff.actors.support.settings import Settings
+from castoff.actors.support.signals import stop_signals
 from castoff.engraving.errors import InvalidArgument
 from castoff.kernel import supervise
 
@@ -46,6 +47,8 @@ class Session:
         if self._counting:
             return
         self._bar.update(self._task, description=text)
+        if isinstance(text, Step) and text.total:
+            self._bar.update(self._task, completed=text.done, total=text.total)
         if not err.is_terminal:
             err.print(text)
 
@@ -106,7 +109,7 @@ def in_session(work: Callable[[Session], Awaitable[R]]) -> R:
     )
 
     async def stop_on_signal() -> None:
-        with trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
+        with trio.open_signal_receiver(*stop_signals()) as signals:
             raise typer.Exit(128 + await anext(signals))
 
     async def main(history: Path) -> R:
@@ -118,5 +121,5 @@ def in_session(work: Callable[[Session], Awaitable[R]]) -> R:
             nursery.cancel_scope.cancel()
         return result
 
-    with tempfile.TemporaryDirectory(prefix="castoff-", ignore_cleanup_errors=True) as folder, bar:
-        return trio.run(main, Path(folder))
+    with temporary_work_folder() as folder, bar:
+        return trio.run(main, folder)

@@ -1,18 +1,22 @@
 """Arguments and replies that tools share, and the one way in which they look and edit."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Generic, TypeVar
 
 import msgspec
+import trio
 from msgspec import Meta
 
 from castoff.actors.frontend.table import Arguments, Call
+from castoff.actors.jobs.actor import Read
 from castoff.actors.jobs.driver import Driver
-from castoff.actors.score.actor import Change, Look, Snapshot
+from castoff.actors.jobs.editor import GRACE_SECONDS, NO_TIME_TO_SEE, MakeEdit
+from castoff.actors.jobs.work import Caller
+from castoff.actors.score.actor import Look, Snapshot
+from castoff.actors.support.threads import compute
 from castoff.engraving.layout import EngineInfo, Layout
-from castoff.engraving.placing.settle import settle_score
-from castoff.engraving.plan import Outcome, Plan, Proposal
+from castoff.engraving.plan import Outcome, Plan, Proposal, converted
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.version import Score
 from castoff.engraving.seeing import Seen, Unseen, see
@@ -33,6 +37,8 @@ ExpectedVersion = Annotated[
     Version | None,
     Meta(description="Refuse unless the score is at this version, so a retry cannot apply twice"),
 ]
+
+InBackground = Annotated[bool, Meta(description="Reply at once with a job, for job_status")]
 
 
 class ScoreArguments(Arguments, frozen=True, kw_only=True):
@@ -108,9 +114,29 @@ def summarise(seen: Seen | Unseen, score_id: str, version: int, warnings: list[s
     )
 
 
+def caller_of(call: Call, *about: str) -> Caller:
+    """Describe a call to the jobs actor. `about` tells its request from a like one."""
+    return Caller(call.progress, call.deadline, (call.request, *about))
+
+
 async def run(call: Call, plan: Plan[R]) -> R:
-    """For a plan that only looks. It keeps no edit waiting."""
+    """Run a plan that only looks, to its end."""
     return await Driver(call.services.oracles, call.progress).run(plan)
+
+
+async def search(call: Call, plan: Plan[R], *drafts: Draft) -> R:
+    """Run a plan that looks at these drafts until the call's deadline, and then take its offer.
+
+    The same call goes on from there, as long as the drafts are the same.
+    """
+    return await call.services.jobs.ask(Read(plan, caller_of(call, *(d.key for d in drafts))))
+
+
+async def see_in_time(call: Call, draft: Draft) -> Seen | Unseen:
+    """Lay a draft out for a summary, unless that would make the reply late."""
+    with trio.move_on_at(max(call.deadline, trio.current_time()) + GRACE_SECONDS):
+        return await run(call, see(draft))
+    return Unseen(draft, [NO_TIME_TO_SEE])
 
 
 async def look(
@@ -119,13 +145,12 @@ async def look(
     """Get a version, by default the current one, and the draft that `args` names in it."""
     snapshot = await call.services.ask_score(args.score_id, Look(version))
 
-    def read() -> Plan[Draft]:
-        yield from ()
+    def read() -> Draft:
         draft = snapshot.score.draft(args.part)
         _ = draft.document.style  # The first use parses the document: do that in the thread.
         return draft
 
-    return snapshot, await run(call, read())
+    return snapshot, await compute(read)
 
 
 @dataclass(frozen=True)
@@ -133,6 +158,8 @@ class EditResult(Generic[R]):
     summary: EditSummary
     result: R
     before: Snapshot
+    # What the same search gave an earlier call, which ran out of time.
+    earlier: R | None = None
 
 
 async def edit_score(
@@ -141,37 +168,46 @@ async def edit_score(
     expected_version: int | None,
     part: str | int | None,
     planner: Callable[[Score], Plan[tuple[Proposal[R], list[str]]]],
+    *,
+    touches: Callable[[Score], Sequence[Draft]] | None = None,
+    searches: bool = False,
 ) -> EditResult[R]:
-    """One version, which may touch several documents. The summary is that of `part`."""
+    """Make one version, which may touch several documents. The summary is that of `part`.
 
-    def plan(snapshot: Snapshot) -> Plan[Proposal[tuple[R, Seen, list[str]]]]:
-        proposal, warnings = yield from planner(snapshot.score)
-        score, more = yield from settle_score(snapshot.score, proposal.score)
-        warnings += more
-        seen = yield from see(score.draft(part))
-        return Proposal(score, proposal.did, (proposal.result, seen, warnings), proposal.cast_off)
-
-    done = await call.services.ask_score(score_id, Change(plan, expected_version, call.progress))
-    result, seen, warnings = done.result
-    changed = done.after.version != done.before.version
-    warnings = warnings + done.after.warnings + ([] if changed else [NO_CHANGE])
-    summary = summarise(seen, score_id, done.after.version, warnings)
-    return EditResult(EditSummary(**fields(summary), changed=changed), result, done.before)
+    `touches` gives those that it reads or changes, by default all. A planner that `searches` makes
+    offers, and so replies by the call's deadline.
+    """
+    asked = MakeEdit(score_id, expected_version, planner, touches, part, caller_of(call), searches)
+    done = await call.services.jobs.ask(asked)
+    made, changed = done.result, done.after.version != done.before.version
+    warnings = made.warnings + done.after.warnings + ([] if changed else [NO_CHANGE])
+    summary = summarise(made.seen, score_id, done.after.version, warnings)
+    return EditResult(
+        EditSummary(**fields(summary), changed=changed), made.result, done.before, made.earlier
+    )
 
 
 async def edit(
-    call: Call, args: EditArguments, planner: Callable[[Draft], Plan[Outcome[R]]]
+    call: Call,
+    args: EditArguments,
+    planner: Callable[[Draft], Plan[Outcome[R]]],
+    *,
+    searches: bool = False,
 ) -> EditResult[R]:
-    """One version of the full score, or of the part that `args` names."""
+    """Make one version of the full score, or of the part that `args` names."""
 
     def plan(score: Score) -> Plan[tuple[Proposal[R], list[str]]]:
-        draft = score.draft(args.part)
-        outcome = yield from planner(draft)
-        did = f"{name}: {outcome.did}" if (name := part_name(draft)) else outcome.did
-        edited = score.with_draft(outcome.draft)
-        return Proposal(edited, did, outcome.result, outcome.cast_off), outcome.warnings
+        return converted(planner(score.draft(args.part)), lambda outcome: outcome.proposed(score))
 
-    return await edit_score(call, args.score_id, args.expected_version, args.part, plan)
+    return await edit_score(
+        call,
+        args.score_id,
+        args.expected_version,
+        args.part,
+        plan,
+        touches=lambda score: [score.draft(args.part)],
+        searches=searches,
+    )
 
 
 class RangeArguments(EditArguments, frozen=True, kw_only=True):

@@ -9,6 +9,7 @@ from castoff.actors.frontend.table import Call, Effect, tool
 from castoff.actors.frontend.tools.common import (
     Count,
     EditSummary,
+    InBackground,
     RangeArguments,
     Reply,
     edit,
@@ -20,6 +21,7 @@ from castoff.engraving.casting import balance
 class BalanceArguments(RangeArguments, frozen=True, kw_only=True):
     pages: Annotated[Count | None, Meta(description="Exactly this many pages in all")] = None
     systems: Annotated[Count | None, Meta(description="Exactly this many in the range")] = None
+    background: InBackground = False
 
 
 class Spread(Reply, frozen=True, kw_only=True):
@@ -51,6 +53,6 @@ async def layout_balance(call: Call, args: BalanceArguments) -> Balanced:
     """
     request = balance.Request(args.first, args.last, args.pages, args.systems)
 
-    edited = await edit(call, args, lambda draft: balance.balance(draft, request))
+    edited = await edit(call, args, lambda draft: balance.balance(draft, request), searches=True)
     before, after = map(_spread, edited.result)
     return Balanced(**fields(edited.summary), fullness_before=before, fullness_after=after)

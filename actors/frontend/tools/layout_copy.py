@@ -9,6 +9,7 @@ from castoff.actors.frontend.table import Call, Effect, tool
 from castoff.actors.frontend.tools.common import (
     EditSummary,
     ExpectedVersion,
+    InBackground,
     Reply,
     ScoreArguments,
     edit_score,
@@ -23,6 +24,7 @@ class CopyArguments(ScoreArguments, frozen=True, kw_only=True):
     to_parts: Annotated[list[str | int], Meta(min_length=1, description="Names or positions")]
     style: Annotated[bool, Meta(description="Carry the page, staff size and style too")] = True
     expected_version: ExpectedVersion = None
+    background: InBackground = False
 
 
 class CopiedTo(Reply, frozen=True, kw_only=True):
@@ -61,7 +63,14 @@ async def layout_copy(call: Call, args: CopyArguments) -> LayoutCopied:
         to_parts=args.to_parts,
         with_style=args.style,
     )
-    edited = await edit_score(call, args.score_id, args.expected_version, args.to_parts[0], plan)
+    edited = await edit_score(
+        call,
+        args.score_id,
+        args.expected_version,
+        args.to_parts[0],
+        plan,
+        touches=lambda score: score.several([args.from_part, *args.to_parts]),
+    )
     copies = [(edited.before.score.position(copy.draft), copy) for copy in edited.result]
     return LayoutCopied(
         **fields(edited.summary),

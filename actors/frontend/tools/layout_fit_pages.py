@@ -5,7 +5,14 @@ from typing import Annotated
 from msgspec import Meta
 
 from castoff.actors.frontend.table import Call, Effect, tool
-from castoff.actors.frontend.tools.common import Count, EditArguments, EditSummary, edit, fields
+from castoff.actors.frontend.tools.common import (
+    Count,
+    EditArguments,
+    EditSummary,
+    InBackground,
+    edit,
+    fields,
+)
 from castoff.engraving.casting.breaks import BreakAt
 from castoff.engraving.casting.fit import fitting
 from castoff.engraving.casting.fit.remedies import FitLimits
@@ -19,11 +26,12 @@ class FitArguments(EditArguments, frozen=True, kw_only=True):
     reflow: Annotated[bool, Meta(description="May replace breaks and pack notes closer")] = True
     min_spatium_mm: Spatium | None = None
     max_spatium_mm: Spatium | None = None
+    background: InBackground = False
 
 
 class Fitted(EditSummary, frozen=True, kw_only=True):
     fitted: bool
-    fewest_pages: int
+    fewest_pages: int | None
     steps: list[str]
     removed_breaks: list[BreakAt]
     stopped_early: bool
@@ -41,7 +49,7 @@ async def layout_fit_pages(call: Call, args: FitArguments) -> Fitted:
     limits = FitLimits(
         args.pages, args.tighten, args.reflow, args.min_spatium_mm, args.max_spatium_mm
     )
-    edited = await edit(call, args, lambda draft: fitting.fit(draft, limits))
+    edited = await edit(call, args, lambda draft: fitting.fit(draft, limits), searches=True)
     result = edited.result
     return Fitted(
         **fields(edited.summary),

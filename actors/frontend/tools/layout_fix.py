@@ -5,7 +5,13 @@ from typing import Annotated
 from msgspec import Meta
 
 from castoff.actors.frontend.table import Call, Effect, tool
-from castoff.actors.frontend.tools.common import EditArguments, EditSummary, edit, fields
+from castoff.actors.frontend.tools.common import (
+    EditArguments,
+    EditSummary,
+    InBackground,
+    edit,
+    fields,
+)
 from castoff.actors.frontend.tools.findings import (
     NARROWER,
     Fault,
@@ -27,10 +33,11 @@ class Left(Found, frozen=True, kw_only=True):
 class FixArguments(EditArguments, frozen=True, kw_only=True):
     profile: Profile = None
     kinds: Kinds = None
-    from_page: Annotated[int, Meta(description="To go on where a call stopped early")] = 1
+    from_page: Annotated[int, Meta(description="Leave earlier pages, and all breaks, alone")] = 1
     elements: (
         Annotated[list[str], Meta(min_length=1, description="Only findings about these ids")] | None
     ) = None
+    background: InBackground = False
 
 
 class Fixed(EditSummary, frozen=True, kw_only=True):
@@ -53,7 +60,7 @@ async def layout_fix(call: Call, args: FixArguments) -> Fixed:
     recasts stray, crowded and sparse systems, and removes blank pages and idle breaks. It never
     changes the music or the staff size, hides nothing and adds no page. The engine confirms every
     repair, and one that makes something worse is dropped: `remaining` gives the reason for each.
-    It stops by 45 s; if `pagesRemaining` is not empty, call it again.
+    If `pagesRemaining` is not empty, send the same call again, or use `background`.
     """
     edited = await edit(
         call,
@@ -61,14 +68,17 @@ async def layout_fix(call: Call, args: FixArguments) -> Fixed:
         lambda d: repair(
             d, choose_profile(d, args.profile), args.kinds, args.from_page, args.elements
         ),
+        searches=True,
     )
     result, draft = edited.result, edited.before.score.draft(args.part)
+    told = {finding.key for finding in edited.earlier.fixed} if edited.earlier else set()
+    fixed = [finding for finding in result.fixed if finding.key not in told]
     return Fixed(
         **fields(edited.summary),
         profile=choose_profile(draft, args.profile).name,
-        fixed_counts=counts_of(result.fixed),
+        fixed_counts=counts_of(fixed),
         remaining_counts=counts_of(finding for finding, _ in result.remaining),
-        fixed=[as_fault(draft, finding) for finding in result.fixed],
+        fixed=[as_fault(draft, finding) for finding in fixed],
         remaining=[
             Left(**fields(as_found(draft, finding, args)), reason=reason)
             for finding, reason in result.remaining

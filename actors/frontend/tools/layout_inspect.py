@@ -8,6 +8,7 @@ from msgspec import Meta
 
 from castoff.actors.frontend.table import Call, Effect, tool
 from castoff.actors.frontend.tools.common import (
+    InBackground,
     Measure,
     PartArguments,
     Reply,
@@ -15,7 +16,7 @@ from castoff.actors.frontend.tools.common import (
     SystemSpan,
     look,
     part_name,
-    run,
+    search,
 )
 from castoff.actors.frontend.tools.marks import Box, Staff, box_of
 from castoff.actors.support.threads import compute
@@ -90,6 +91,7 @@ class InspectArguments(PartArguments, frozen=True, kw_only=True):
     svg_overlaps: Annotated[
         bool, Meta(description="False leaves out collisions with notes, stems and staff lines")
     ] = True
+    background: InBackground = False
 
 
 class Inspected(ScoreReply, frozen=True, kw_only=True):
@@ -159,7 +161,7 @@ def _reply(
     draft: Draft, seen: Inspection, score_id: str, version: int, with_music: bool
 ) -> Inspected:
     scope, layout, sheets, fullness = seen.scope, seen.layout, seen.sheets, seen.fullness
-    systems = [(at, s) for at, s in enumerate(layout.systems) if scope.has_system(s)]
+    systems = [s for s in layout.systems if scope.has_system(s)]
     return Inspected(
         score_id=score_id,
         version=version,
@@ -171,11 +173,11 @@ def _reply(
                 page=s.page,
                 first=s.first,
                 last=s.last,
-                fullness=round(fullness[at], 2) if fullness else None,
+                fullness=round(fullness[s.first], 2) if s.first in fullness else None,
             )
-            for at, s in systems
+            for s in systems
         ],
-        measures=[measure for _, s in systems for measure in _measures(draft, s, scope)],
+        measures=[measure for s in systems for measure in _measures(draft, s, scope)],
         elements=[_element(m) for s in sheets for m in s.marks.values() if scope.has_mark(m)],
         overlaps=[
             _overlap(sheet, collision)
@@ -206,5 +208,5 @@ async def layout_inspect(call: Call, args: InspectArguments) -> Inspected:
     """
     snapshot, draft = await look(call, args)
     wanted = Wanted(args.measure_from, args.measure_to, args.page, args.types, args.staff)
-    seen = await run(call, inspect(draft, wanted))
+    seen = await search(call, inspect(draft, wanted), draft)
     return await compute(_reply, draft, seen, args.score_id, snapshot.version, args.svg_overlaps)

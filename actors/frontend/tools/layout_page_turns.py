@@ -9,12 +9,14 @@ from castoff.actors.frontend.table import Call, Effect, tool
 from castoff.actors.frontend.tools.common import (
     EditArguments,
     EditSummary,
+    InBackground,
     Reply,
     edit_score,
     fields,
     look,
     part_name,
-    run,
+    search,
+    see_in_time,
     summarise,
 )
 from castoff.actors.support.threads import compute
@@ -22,7 +24,6 @@ from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.plan import Plan, Proposal
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.version import Score
-from castoff.engraving.seeing import see
 from castoff.engraving.turns import planning, rating
 from castoff.engraving.turns.planning import TurnLimits
 from castoff.engraving.turns.several import Results, turn_pages
@@ -38,6 +39,7 @@ class TurnArguments(EditArguments, frozen=True, kw_only=True):
     min_seconds: Annotated[float, Meta(gt=0, le=60, description="For a good turn")] = 2
     max_extra_pages: Annotated[int, Meta(ge=0, le=100)] = 1
     parts: Parts = None
+    background: InBackground = False
 
 
 class PageTurn(Reply, frozen=True, kw_only=True):
@@ -109,7 +111,7 @@ async def layout_page_turns(call: Call, args: TurnArguments) -> PageTurns:
     repeat that jumps back over a turn is one too. With `apply`, replaces the line and page breaks
     so that turns fall in rests: it may leave a page short, give the title its own page, and add up
     to max_extra_pages, but never shrinks the staff or accepts more bad turns. Send `part`, or
-    `parts` for several in one version; call again for any listed in `unfinished`.
+    `parts` for several in one version; while any are `unfinished`, send the same call again.
     """
     if args.parts is not None and args.part is not None:
         raise InvalidArgument("Send part or parts, not both.")
@@ -121,16 +123,25 @@ async def layout_page_turns(call: Call, args: TurnArguments) -> PageTurns:
             TurnLimits(args.min_seconds, args.max_extra_pages),
             apply=args.apply,
             named=args.parts is not None,
-            lanes=call.services.settings.max_parallel,
         )
 
     if args.apply:
-        edited = await edit_score(call, args.score_id, args.expected_version, args.part, plan)
+        edited = await edit_score(
+            call,
+            args.score_id,
+            args.expected_version,
+            args.part,
+            plan,
+            touches=lambda score: _chosen(score, args),
+            searches=True,
+        )
         summary, each = edited.summary, edited.result
     else:
         snapshot, draft = await look(call, args)
-        proposal, warnings = await run(call, await compute(plan, snapshot.score))
-        seen = summarise((await run(call, see(draft))), args.score_id, snapshot.version, warnings)
+        proposal, warnings = await search(
+            call, await compute(plan, snapshot.score), *snapshot.score.drafts
+        )
+        seen = summarise(await see_in_time(call, draft), args.score_id, snapshot.version, warnings)
         summary, each = EditSummary(**fields(seen), changed=False), proposal.result
     done = [(position, result) for position, result in each if result]
     return PageTurns(

@@ -4,6 +4,7 @@ from castoff.actors.frontend.table import Call, Effect, tool
 from castoff.actors.frontend.tools.common import (
     EditSummary,
     ExpectedVersion,
+    InBackground,
     Reply,
     ScoreArguments,
     edit_score,
@@ -17,6 +18,7 @@ from castoff.engraving.score.version import Score
 
 class CreateArguments(ScoreArguments, frozen=True, kw_only=True):
     expected_version: ExpectedVersion = None
+    background: InBackground = False
 
 
 class PartEntry(Reply, frozen=True, kw_only=True):

@@ -1,20 +1,20 @@
 """The tool `parts_export`."""
 
+import itertools
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
-import trio
 from msgspec import Meta
 
 from castoff.actors.engraver.actor import GetPdf, GetWarnings
 from castoff.actors.frontend.table import Call, Effect, tool
-from castoff.actors.frontend.tools.common import ScoreArguments
+from castoff.actors.frontend.tools.common import InBackground, ScoreArguments
 from castoff.actors.frontend.tools.saving import Overwrite, Saved, casting_warnings, engine_if_any
 from castoff.actors.saveguard import Rules, Vet, Write
 from castoff.actors.score.actor import Look
 from castoff.actors.support import paths
-from castoff.actors.support.threads import compute
-from castoff.engraving import words
+from castoff.actors.support.progress import Step
+from castoff.actors.support.threads import compute, in_lanes
 from castoff.engraving.printing.part_files import as_score, part_files
 from castoff.engraving.score.draft import Draft
 
@@ -23,24 +23,20 @@ class ExportArguments(ScoreArguments, frozen=True, kw_only=True):
     directory: Annotated[str, Meta(description="It is made if it does not exist")]
     format: Literal["pdf", "mscz"] = "pdf"
     overwrite: Overwrite = False
+    background: InBackground = False
 
 
 async def _drawn(call: Call, parts: Sequence[Draft]) -> tuple[list[bytes], list[str]]:
-    """Each part's PDF, and what the engine could not draw."""
-    engraver = call.services.engraver
-    pdfs: dict[int, bytes] = {}
-    warnings: dict[int, list[str]] = {}
+    """Draw each part as a PDF, a few at a time, and gather what the engine could not draw."""
+    engraver, done = call.services.engraver, itertools.count(1)
 
-    async def draw(at: int) -> None:
-        pdfs[at] = await engraver.ask(GetPdf(parts[at]))
-        warnings[at] = await engraver.ask(GetWarnings(parts[at]))
-        await call.progress(f"Drew {len(pdfs)} of {words.count(len(parts), 'part')}")
+    async def draw(part: Draft) -> tuple[bytes, list[str]]:
+        drawn = await engraver.ask(GetPdf(part)), await engraver.ask(GetWarnings(part))
+        await call.progress(Step(f"Drew {part.document.name}", next(done), len(parts) + 1))
+        return drawn
 
-    async with trio.open_nursery() as nursery:
-        for at in range(len(parts)):
-            nursery.start_soon(draw, at)
-    order = range(len(parts))
-    return [pdfs[at] for at in order], list(dict.fromkeys(w for at in order for w in warnings[at]))
+    each = await in_lanes(draw, parts, call.services.oracles.lanes)
+    return [pdf for pdf, _ in each], list(dict.fromkeys(w for _, some in each for w in some))
 
 
 @tool("Export parts", Effect.DESTROYS, more={"paths": "the folder", "backups": "the folder"})

@@ -20,16 +20,20 @@ class Listed(ScoreReply, frozen=True, kw_only=True):
     last_change: str
     awake: bool
     problem: str | None
+    bytes: int = 0
 
 
-class Listing(Reply, frozen=True, kw_only=True):
+class Listing(Reply, frozen=True, kw_only=True, omit_defaults=True):
     scores: list[Listed]
+    total_bytes: int = 0
 
 
 @tool("List scores", Effect.READS, more={"scores": "offset"})
 async def score_list(call: Call, args: ListArguments) -> Listing:
     """The scores in the work folder, those of earlier runs included, the latest changed first.
-    Any of their score_ids can be used at once, with its whole history.
+    Any of their score_ids can be used at once, with its whole history. `bytes` is the disk space
+    of each, and `totalBytes` that of all, counting once what scores from the same file share.
+    score_close with discard frees it.
     """
     shelf = await call.services.library.ask(Browse())
     return Listing(
@@ -41,7 +45,9 @@ async def score_list(call: Call, args: ListArguments) -> Listing:
                 last_change=f"{datetime.fromtimestamp(entry.last_change, UTC):%Y-%m-%dT%H:%M:%SZ}",
                 awake=entry.awake,
                 problem=entry.problem,
+                bytes=sum(entry.sizes.values()),
             )
             for entry in shelf[args.offset :]
-        ]
+        ],
+        total_bytes=sum({file: n for entry in shelf for file, n in entry.sizes.items()}.values()),
     )

@@ -1,36 +1,47 @@
 """The tool `score_open`."""
 
+import math
 import os
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from msgspec import Meta
 
-from castoff.actors.engraver.actor import Normalise
+import castoff
+from castoff.actors.engraver.actor import GetInfo, Normalise
 from castoff.actors.frontend.table import Arguments, Call, Effect, tool
 from castoff.actors.frontend.tools.common import (
     MAX_NAME,
+    InBackground,
     PartName,
     Summary,
     fields,
     part_names,
-    run,
     summarise,
 )
-from castoff.actors.library import Add
+from castoff.actors.jobs.actor import Finish
+from castoff.actors.jobs.driver import Driver
+from castoff.actors.jobs.editor import GRACE_SECONDS
+from castoff.actors.jobs.work import Caller
+from castoff.actors.library import Add, Recall
 from castoff.actors.score.records import Manifest
 from castoff.actors.score.store import now
+from castoff.actors.services import Services
 from castoff.actors.support import paths
+from castoff.actors.support.progress import Step, no_progress
 from castoff.actors.support.threads import compute
 from castoff.engraving import words
-from castoff.engraving.errors import BadFile, TooLarge
+from castoff.engraving.errors import BadFile, Busy, TooLarge
+from castoff.engraving.layout import EngineInfo
 from castoff.engraving.score import intake
 from castoff.engraving.score.version import Score
-from castoff.engraving.seeing import see
+from castoff.engraving.seeing import Seen, see
 
 
 class OpenArguments(Arguments, frozen=True, kw_only=True):
     path: Annotated[str, Meta(description="A .mscz, .mscx, .musicxml, .xml or .mxl file")]
+    background: InBackground = False
 
 
 class Opened(Summary, frozen=True, kw_only=True):
@@ -56,6 +67,22 @@ def _read(path: Path) -> tuple[bytes, intake.Source, str | None]:
     return data, source, beside
 
 
+def _origin(original: bytes, source: intake.Source, engine: EngineInfo) -> str:
+    """Name a file and the way that it is converted. Equal names give the same base."""
+    how = f"{castoff.__version__} {engine.name} {engine.version}".encode()
+    return paths.fingerprint_all({"original": original, "source": source.data, "how": how})[:32]
+
+
+async def _convert(
+    services: Services, source: intake.Source, origin: str
+) -> tuple[bytes, Score, Seen]:
+    """Get a file's base, from an earlier history if there is one, and lay it out."""
+    base = await services.library.ask(Recall(origin))
+    base = base or await services.engraver.ask(Normalise(source))
+    score = await compute(Score.of, base)
+    return base, score, await Driver(services.oracles, no_progress).run(see(score.full))
+
+
 @tool(
     "Open a score",
     Effect.CHANGES,
@@ -68,10 +95,21 @@ async def score_open(call: Call, args: OpenArguments) -> Opened:
     """
     path = paths.user_path(args.path)
     original, source, beside = await compute(_read, path)
-    await call.progress("Reading the score")
-    base = await call.services.engraver.ask(Normalise(source))
-    score = await compute(Score.of, base)
-    seen = await run(call, see(score.full))
+    await call.progress(Step("Reading the score", 1, 3))
+    engine = await call.services.engraver.ask(GetInfo())
+    origin = await compute(_origin, original, source, engine)
+    converting = partial(_convert, call.services, source, origin)
+    if call.deadline == math.inf:
+        base, score, seen = await converting()
+    elif done := await call.services.jobs.ask(
+        Finish(converting, Caller(call.progress, call.deadline + GRACE_SECONDS, origin))
+    ):
+        base, score, seen = done
+    else:
+        raise Busy(
+            f"{path} is long, and MuseScore is still reading it. That goes on: send the same call "
+            "again to get the score, with background if you would rather wait by job_status."
+        )
     outline = score.full.outline
     manifest = Manifest(
         title=outline.title and outline.title[:MAX_NAME],
@@ -79,12 +117,12 @@ async def score_open(call: Call, args: OpenArguments) -> Opened:
         opened=now(),
         original_sha256=paths.fingerprint(original),
         base_sha256=paths.fingerprint(base),
-        converted_by=None if base is source.data else seen.engine,
+        converted_by=None if base == source.data else seen.engine,
         beside_sha256=beside,
         path_bytes=None if words.printable(str(path)) == str(path) else os.fsencode(path),
     )
     parts = await compute(part_names, score)
-    score_id = await call.services.library.ask(Add(manifest, original, base, score))
+    score_id = await call.services.library.ask(Add(manifest, original, base, score, origin))
     return Opened(
         **fields(summarise(seen, score_id, 0, [])),
         title=manifest.title,

@@ -12,6 +12,7 @@ from castoff.actors.frontend.tools.common import (
     Version,
     look,
     run,
+    search,
 )
 from castoff.actors.render import Draw
 from castoff.engraving.errors import InvalidArgument
@@ -59,7 +60,7 @@ async def score_render(call: Call, args: RenderArguments) -> Pictured[Rendered]:
     else:
         views, warnings = await run(call, crops(draft, args.measure_from, args.measure_to))
     if args.mark:
-        views, late = await run(call, with_findings(draft, views))
+        views, late = await search(call, with_findings(draft, views), draft)
         warnings += late
     pictures = await call.services.render.ask(Draw(draft, views, args.dpi))
     reply = Rendered(

@@ -8,7 +8,7 @@ from msgspec import Meta
 
 from castoff.actors.engraver.actor import GetLayout, GetPdf, GetSvg, GetWarnings
 from castoff.actors.frontend.table import Call, Effect, tool
-from castoff.actors.frontend.tools.common import PartArguments, look, part_name
+from castoff.actors.frontend.tools.common import InBackground, PartArguments, look, part_name
 from castoff.actors.frontend.tools.saving import Overwrite, Saved, casting_warnings, engine_if_any
 from castoff.actors.render import Draw
 from castoff.actors.saveguard import Rules, Vet, Write
@@ -28,6 +28,7 @@ class SaveArguments(PartArguments, frozen=True, kw_only=True):
     path: Annotated[str, Meta(description="Ends in .mscz, .pdf, .png or .svg")]
     overwrite: Overwrite = False
     dpi: Annotated[int, Meta(ge=30, le=1200, description="For .png")] = 300
+    background: InBackground = False
 
 
 def _left_out(score: Score) -> list[str]:

@@ -1,9 +1,8 @@
 """The tool `score_undo`."""
 
 from castoff.actors.frontend.table import Call, Effect, tool
-from castoff.actors.frontend.tools.common import Count, EditArguments, Summary, summarise
-from castoff.actors.score.actor import Move
-from castoff.engraving.seeing import see_if_possible
+from castoff.actors.frontend.tools.common import Count, EditArguments, Summary, caller_of, summarise
+from castoff.actors.jobs.editor import Travel
 
 
 class MoveArguments(EditArguments, frozen=True, kw_only=True):
@@ -12,13 +11,8 @@ class MoveArguments(EditArguments, frozen=True, kw_only=True):
 
 async def move_by(call: Call, args: MoveArguments, steps: int) -> Summary:
     """Go forward by so many versions, or back if negative."""
-    move = Move(
-        steps,
-        lambda to: see_if_possible(to.score.draft(args.part)),
-        args.expected_version,
-        call.progress,
-    )
-    done = await call.services.ask_score(args.score_id, move)
+    travel = Travel(args.score_id, args.expected_version, steps, args.part, caller_of(call))
+    done = await call.services.jobs.ask(travel)
     return summarise(done.result, args.score_id, done.after.version, done.after.warnings)
 
 

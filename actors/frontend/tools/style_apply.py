@@ -74,7 +74,15 @@ async def style_apply(call: Call, args: ApplyArguments) -> StyleApplied:
         restyle, name=name or "", edits_for=edits_for, part=args.part, all_parts=args.all_parts
     )
     shown = 1 if args.all_parts else args.part
-    edited = await edit_score(call, args.score_id, args.expected_version, shown, plan)
+    edited = await edit_score(
+        call,
+        args.score_id,
+        args.expected_version,
+        shown,
+        plan,
+        touches=lambda score: score.several(None) if args.all_parts else [score.draft(args.part)],
+        searches=args.all_parts,
+    )
     return StyleApplied(
         **fields(edited.summary),
         changed_keys=len(edited.result.changed_keys),

@@ -6,13 +6,20 @@ from castoff.engraving import words
 from castoff.engraving.casting import balance, breaks
 from castoff.engraving.casting.breaks import BreakAt
 from castoff.engraving.casting.faults import holds
-from castoff.engraving.casting.fit.remedies import TIGHT, FitLimits, Remedies, remedied
-from castoff.engraving.casting.fit.trials import MAX_LAYOUTS, RESERVE, TO_BALANCE, OutOfTime, Trials
+from castoff.engraving.casting.fit.remedies import (
+    TIGHT,
+    FitLimits,
+    Remedies,
+    remedied,
+    spatium_range,
+)
+from castoff.engraving.casting.fit.trials import MAX_LAYOUTS, TO_BALANCE, Trials
 from castoff.engraving.layout import Layout
-from castoff.engraving.plan import InTime, LayOut, Outcome, Plan, Sub, ask
+from castoff.engraving.plan import LayOut, Offer, Outcome, Plan, ask
 from castoff.engraving.score.draft import Draft
 
 OUT_OF_TIME = "The search ran out of time and stopped early. "
+_AGAIN = "Call again to go on."
 
 
 @dataclass(frozen=True)
@@ -20,7 +27,7 @@ class Fit:
     """How a fit went."""
 
     fitted: bool
-    fewest_pages: int
+    fewest_pages: int | None  # None before anything has been laid out
     steps: list[str]
     removed: list[BreakAt]  # line, page or lock
     stopped_early: bool = False
@@ -59,48 +66,56 @@ def _removed(before: Draft, after: Draft) -> list[BreakAt]:
 
 def fit(draft: Draft, limits: FitLimits) -> Plan[Outcome[Fit]]:
     """Find the mildest remedies that reach a page count, and cast the result off."""
+    spatium_range(draft, limits)
+    unstarted = Outcome(draft, "", Fit(False, None, [], [], True), [OUT_OF_TIME + _AGAIN])
+    yield Offer("Laying the score out", lambda: unstarted, MAX_LAYOUTS)
     layout = yield from ask(LayOut(draft, fresh=False))
     search = Trials(draft, limits, layout)
-    already = layout.page_count <= limits.pages
+    already = holds(layout, limits.pages)
     if already and search.ceiling <= draft.spatium:
         return Outcome(draft, "", Fit(True, layout.page_count, [], []), ["The score already fits."])
     if already:
         search.floor = min(max(search.floor, round(draft.spatium + 0.01, 2)), search.ceiling)
-    warnings = []
-    try:
-        yield from search.run()
-    except OutOfTime:
-        warnings.append(OUT_OF_TIME + "A larger staff or milder changes may also fit.")
-    stopped = bool(warnings)
+
+    def so_far() -> Outcome[Fit]:
+        if (best := search.best) is None:
+            result = Fit(already, search.fewest_pages, [], [], True)
+            return Outcome(draft, "", result, [OUT_OF_TIME + _AGAIN])
+        late = f"{OUT_OF_TIME}A larger staff or more even systems may also fit. {_AGAIN}"
+        return _fitted(search, best, remedied(draft, best), search.layout_of(best), [late])
+
+    yield Offer("Trying the remedies", so_far, MAX_LAYOUTS + 1)
+    yield from search.run()
     if search.best is not None:
-        edited, layout = yield from _finish(search, search.best, warnings)
+        edited, layout = yield from _finish(search, search.best)
         if holds(layout, limits.pages):
-            steps = _steps(draft, edited, search.best)
-            result = Fit(True, layout.page_count, steps, _removed(draft, edited), stopped)
-            did = f"fit to {words.count(limits.pages, 'page')}"
-            return Outcome(edited, did, result, warnings, cast_off=search.recasts(search.best))
-    if already:
-        warnings.append("The score already fits, and no larger staff does.")
-    else:
-        warnings = [_no_fit(search, stopped)]
-    return Outcome(draft, "", Fit(already, search.fewest_pages, [], [], stopped), warnings)
+            return _fitted(search, search.best, edited, layout, [])
+    why = "The score already fits, and no larger staff does." if already else _no_fit(search)
+    return Outcome(draft, "", Fit(already, search.fewest_pages, [], []), [why])
 
 
-def _finish(search: Trials, best: Remedies, warnings: list[str]) -> Plan[tuple[Draft, Layout]]:
+def _fitted(
+    search: Trials, best: Remedies, edited: Draft, layout: Layout, late: list[str]
+) -> Outcome[Fit]:
+    steps, removed = _steps(search.draft, edited, best), _removed(search.draft, edited)
+    result = Fit(True, layout.page_count, steps, removed, bool(late))
+    did = f"fit to {words.count(search.limits.pages, 'page')}"
+    return Outcome(edited, did, result, late, search.recasts(best), layout)
+
+
+def _finish(search: Trials, best: Remedies) -> Plan[tuple[Draft, Layout]]:
     """Make the very draft that will be saved, and lay it out afresh."""
     edited = remedied(search.draft, best)
     if search.recasts(best):
         layouts = max(MAX_LAYOUTS - search.layouts, TO_BALANCE) + 1
         request = balance.Request(keep_breaks=not best.reflow, layouts=layouts)
-        cast = yield from ask(InTime(Sub(balance.cast_off(edited, request)), RESERVE / 2))
-        if cast is None:
-            warnings.append("No time was left to even out the systems. Call layout_balance.")
-        elif holds(cast.layout, search.limits.pages):
+        cast = yield from balance.cast_off(edited, request)
+        if holds(cast.layout, search.limits.pages):
             return cast.draft, cast.layout
     return edited, (yield from ask(LayOut(edited)))
 
 
-def _no_fit(search: Trials, stopped: bool) -> str:
+def _no_fit(search: Trials) -> str:
     """Say that nothing fitted, and what would help."""
     limits = search.limits
     allow = [name for name in ("tighten", "reflow") if not getattr(limits, name)]
@@ -108,6 +123,6 @@ def _no_fit(search: Trials, stopped: bool) -> str:
     advice += f", or allow {' and '.join(allow)}." if allow else ", or use larger paper."
     paper = " with every staff on the paper" if search.off_paper else ""
     return (
-        f"{OUT_OF_TIME if stopped else ''}No fit on {words.count(limits.pages, 'page')} was found"
+        f"No fit on {words.count(limits.pages, 'page')} was found"
         f"{paper}; the fewest reached is {search.fewest_pages}. {advice}"
     )

@@ -18,21 +18,15 @@ from castoff.engraving.casting.fit.remedies import (
     spatium_range,
 )
 from castoff.engraving.layout import Layout
-from castoff.engraving.plan import InTime, LayOut, Plan, Say, Together, ask
+from castoff.engraving.plan import LayOut, Plan, Say, Together, ask
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.ends import forced_page_ends
 
 MAX_LAYOUTS = 14
-# Seconds kept back from the search, for the layout that confirms its result.
-RESERVE = 6.0
 # The casting-off's layouts, less the filling that the search has already made.
 TO_BALANCE = 4
 # In mm. A smaller gain in staff space is not worth keeping the old locks for.
 _NOTICEABLE = 0.02
-
-
-class OutOfTime(Exception):
-    pass
 
 
 class Trials:
@@ -50,6 +44,10 @@ class Trials:
     def _packed(self, remedies: Remedies) -> Draft:
         return probes.packed(remedied(self.draft, remedies))
 
+    def layout_of(self, remedies: Remedies) -> Layout:
+        """Give the pages and systems of a trial that has been laid out."""
+        return self._layouts[self._packed(remedies).key]
+
     def _hopeless(self, remedies: Remedies) -> bool:
         return not remedies.reflow and len(forced_page_ends(self.draft)) > self.limits.pages
 
@@ -58,11 +56,7 @@ class Trials:
         drafts = (self._packed(trial) for trial in trials if not self._hopeless(trial))
         new = list({d.key: d for d in drafts if d.key not in self._layouts}.values())
         self.layouts += len(new)
-        layouts = (
-            (yield from ask(InTime(Together([LayOut(d) for d in new]), RESERVE))) if new else []
-        )
-        if layouts is None:
-            raise OutOfTime
+        layouts = yield from ask(Together([LayOut(draft) for draft in new]))
         for draft, layout in zip(new, layouts, strict=True):
             self._layouts[draft.key] = layout
             pages = words.count(layout.page_count, "page")
@@ -73,7 +67,7 @@ class Trials:
         if self._hopeless(remedies):
             return False
         yield from self.lay_out(remedies)
-        layout = self._layouts[self._packed(remedies).key]
+        layout = self.layout_of(remedies)
         if layout.pages_off_paper:
             self.off_paper |= layout.page_count <= self.limits.pages
             return False

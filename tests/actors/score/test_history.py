@@ -4,6 +4,7 @@ import json
 import os
 from contextlib import asynccontextmanager
 
+import filelock
 import pytest
 import trio
 
@@ -87,8 +88,7 @@ async def test_parallel_edits_from_two_servers_all_apply_once(server):
         assert not list(stored(one).parent.iterdir())
 
 
-async def test_a_slow_edit_holds_up_no_other_score_and_no_other_reader(server, fake, monkeypatch):
-    monkeypatch.setattr(actor, "LOCK_WAIT_SECONDS", 0.05)
+async def test_a_slow_edit_holds_up_no_other_score_and_no_other_server(server, fake):
     async with server() as slow, server(slow) as elsewhere, trio.open_nursery() as nursery:
         quick, launches = await slow.agent.open(TUNE), len(fake.launches)
         fake.will("wait")
@@ -96,9 +96,35 @@ async def test_a_slow_edit_holds_up_no_other_score_and_no_other_reader(server, f
         await fake.launched(launches + 1)
         assert await widen(quick, 2) == 1
         assert await versions(elsewhere) == [0]
-        error = await elsewhere.refused("layout_set_stretch", from_=3, value=2)
-        assert (error.code, "Another castoff server" in error.message) == ("BUSY", True)
+        assert await versions(slow) == [0]
+        assert await widen(elsewhere, 3) == 1
         fake.release()
+    async with server(slow) as again:
+        assert await widened(again) == [1, 3]
+
+
+async def test_an_edit_gives_up_on_a_lock_that_another_server_keeps(server, monkeypatch):
+    monkeypatch.setattr(actor, "LOCK_WAIT_SECONDS", 0.05)
+    async with server() as handle:
+        with filelock.FileLock(stored(handle) / "lock"):
+            error = await handle.refused("layout_set_stretch", from_=3, value=2)
+        assert (error.code, "Another castoff server" in error.message) == ("BUSY", True)
+
+
+async def test_opening_a_file_again_stores_and_converts_nothing_more(server, fake):
+    async with server() as first:
+        await widen(first, 1)
+        listed = await first.agent.call("score_list")
+    async with server(first) as again:
+        launches = len(fake.launches)
+        second = await again.agent.call("score_open", path=str(first.path))
+        assert (second["version"], second["score_id"] != first.id) == (0, True)
+        assert not any("source.mscz" in launch["files"] for launch in fake.launches[launches:])
+        grown = await again.agent.call("score_list")
+        assert grown["totalBytes"] - listed["totalBytes"] < 1000 < grown["scores"][0]["bytes"]
+        await again.call("score_close", discard=True)
+        await again.agent.call("score_close", score_id=second["score_id"])
+        assert (await again.agent.call("score_status", score_id=second["score_id"]))["version"] == 0
 
 
 async def test_a_cancelled_edit_stops_its_engine_and_makes_no_version(server, fake):
@@ -136,14 +162,28 @@ async def test_a_score_sleeps_and_wakes(server, monkeypatch, why):
     ("damage", "whole", "warns"),
     [
         (lambda lines: [*lines, lines[0][:30]], [1, 2, 3], False),
-        (lambda lines: [*lines[:2], lines[2][:-9]], [1, 2], False),
+        (lambda lines: [*lines[:2], lines[2][:-9]], [1, 2], True),
         (lambda lines: [*lines, b"\0" * 99 + b"\n"], [1, 2, 3], True),
         (lambda lines: [lines[0], b"\xff" + lines[1], lines[2]], [1], True),
         (lambda lines: lines[1:], [], True),
         (lambda lines: [line.replace(b"\n", b"\r\n") for line in lines], [1, 2, 3], False),
         (lambda lines: None, [], True),
+        (lambda lines: lines[:1], [1], True),
+        (lambda lines: [lines[0], bytes(len(lines[1] + lines[2]))], [1], True),
+        (lambda lines: [], [], True),
     ],
-    ids=["torn write", "cut", "zeros", "middle", "first gone", "crlf", "deleted"],
+    ids=[
+        "torn write",
+        "cut",
+        "zeros",
+        "middle",
+        "first gone",
+        "crlf",
+        "deleted",
+        "lines cut",
+        "zeroed",
+        "emptied",
+    ],
 )
 async def test_a_damaged_log_gives_back_the_whole_versions(server, damage, whole, warns, awake):
     async with server() as handle:
@@ -155,9 +195,10 @@ async def test_a_damaged_log_gives_back_the_whole_versions(server, damage, whole
         log.unlink() if lines is None else log.write_bytes(b"".join(lines))
         assert await widened(handle) == whole
         assert ("damaged" in str((await handle.call("score_status"))["warnings"])) == warns
-        await widen(handle, 8)
+        assert await widen(handle, 8) > 3
     async with server(handle) as again:
         assert await widened(again) == [*whole, 8]
+        assert ("damaged" in str((await again.call("score_status"))["warnings"])) == warns
 
 
 @pytest.mark.parametrize("content", [None, b"", b"\xff{", b"[]"])

@@ -87,14 +87,6 @@ async def test_staves_off_the_paper_are_no_fit(agent):
     assert not reply["warnings"]
 
 
-async def test_a_search_that_runs_out_of_time_says_so(fake_agent, monkeypatch):
-    piece = await fake_agent.open(score(tune(80)))
-    monkeypatch.setattr("castoff.actors.jobs.driver.SEARCH_SECONDS", 0)
-    reply = await piece.call("layout_fit_pages", pages=1)
-    assert (reply["fitted"], reply["stoppedEarly"]) == (False, True)
-    assert "ran out of time" in reply["warnings"][0]
-
-
 async def test_limits_that_cross_are_refused(fake_agent):
     piece = await fake_agent.open(score(tune(4)))
     error = await piece.refused("layout_fit_pages", pages=1, min_spatium_mm=2, max_spatium_mm=1)

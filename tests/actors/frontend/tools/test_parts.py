@@ -206,11 +206,3 @@ async def test_several_parts_are_turned_in_one_version(agent):
     ] * 2
     assert (reply["version"], reply["unfinished"]) == (2, [])
     assert "not both" in (await opened.refused("layout_page_turns", part=1, parts=[2])).message
-
-
-async def test_when_time_runs_out_nothing_unconfirmed_is_kept(agent, monkeypatch):
-    opened = await with_parts(agent, score(busy(70), busy(70), busy(70)))
-    monkeypatch.setattr("castoff.actors.jobs.driver.SEARCH_SECONDS", 0)
-    reply = await opened.call("layout_page_turns", parts="all", apply=True)
-    assert (reply["changed"], reply["unfinished"]) == (False, [1, 2, 3])
-    assert any("stopped early" in warning for warning in reply["warnings"])

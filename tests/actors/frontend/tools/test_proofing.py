@@ -3,7 +3,7 @@ import pytest
 from castoff.engraving.proof.checks import CHECKS, KINDS
 from castoff.engraving.style.profiles import default_profile
 from tests.support.marks import dynamic, line, marked, text
-from tests.support.scores import as_draft, bar, frame, lyric, note, rest, score, tune
+from tests.support.scores import as_draft, bar, frame, lyric, note, rest, score
 
 RESTS = {"createMultiMeasureRests": 1}
 
@@ -133,15 +133,6 @@ async def test_a_line_of_lyrics_moves_as_one(agent):
     assert (fixed["changed"], fixed["remaining"]) == (True, [])
     tops = [element["rect"]["y"] for element in (await handle.call("layout_inspect"))["elements"]]
     assert tops == pytest.approx([tops[0]] * 4, abs=0.1)
-
-
-async def test_with_no_time_both_say_which_pages_remain(agent, monkeypatch):
-    handle = await agent.open(score([marked(dynamic(at=(0, -0.5)), breaks="page"), *tune(3)]))
-    monkeypatch.setattr("castoff.actors.jobs.driver.SEARCH_SECONDS", 0)
-    for tool in ("layout_check", "layout_fix"):
-        reply = await handle.call(tool)
-        assert (reply["pagesRemaining"], reply["version"]) == ([1, 2], 0)
-        assert "Call again" in " ".join(reply["warnings"])
 
 
 @pytest.mark.studio

@@ -1,0 +1,113 @@
+"""Gathers the evidence that the checks need, and runs them."""
+
+from collections.abc import Collection, Sequence
+
+from castoff.engraving.casting import probes
+from castoff.engraving.ink.marks import setting_of
+from castoff.engraving.ink.sheet import Sheet
+from castoff.engraving.ink.survey import read_into
+from castoff.engraving.layout import Layout
+from castoff.engraving.plan import LayOut, Offer, Plan, Together, ask
+from castoff.engraving.proof import fonts
+from castoff.engraving.proof.checks import CHECKS, KINDS, Proof, run_checks
+from castoff.engraving.proof.findings import Evidence, Kind
+from castoff.engraving.score.draft import Draft
+from castoff.engraving.style.profiles import Profile
+
+__all__ = ["Proofreading", "check", "proofread"]
+
+# The edits that only decide where systems and pages end.
+_CASTING = ("break", "frameBreak", "lock")
+
+
+class Proofreading:
+    """One reading of a draft. `so_far` reports on whatever evidence has come."""
+
+    def __init__(
+        self,
+        draft: Draft,
+        profile: Profile,
+        pages: Sequence[int] | None = None,
+        kinds: Collection[Kind] = KINDS,
+    ) -> None:
+        self._draft, self._profile, self._pages, self._kinds = draft, profile, pages, kinds
+        self._needs = {need for check in CHECKS if check.kind in kinds for need in check.needs}
+        self._layout: Layout | None = None
+        self._sheets: dict[int, Sheet] = {}
+        self._fullness: dict[int, float] = {}
+        self._missing_fonts: frozenset[str] = frozenset()
+
+    def recall(self, known: Evidence, layout: Layout) -> None:
+        """Keep what still holds of the evidence about a draft that differs by breaks or offsets.
+
+        That is each page whose systems stand exactly where they did, with no mark edited since.
+        """
+        old, new = known.draft.edits, self._draft.edits
+        changed = {slot for slot in {*old, *new} if old.get(slot) != new.get(slot)}
+        if any(kind not in _CASTING and kind != "offset" for kind, _, _ in changed):
+            return
+        moved = {name for kind, name, _ in changed if kind == "offset"}
+        for sheet in known.sheets:
+            same = sheet.setting.systems and sheet.setting == setting_of(
+                self._draft, layout, sheet.page
+            )
+            if same and not moved & {mark.element.id for mark in sheet.marks.values()}:
+                self._sheets[sheet.page] = sheet
+        spans = {(system.first, system.last) for system in known.layout.systems}
+        kept = (s.first for s in layout.systems if (s.first, s.last) in spans)
+        self._fullness = {first: known.fullness[first] for first in kept if first in known.fullness}
+
+    def run(self) -> Plan[Proof]:
+        """Gather all the evidence, and report."""
+        draft, needs = self._draft, self._needs
+        if "fonts" in needs:
+            self._missing_fonts = yield from fonts.missing(draft)
+        self._layout = layout = yield from ask(LayOut(draft, to_survey="ink" in needs))
+        pages = self._wanted(layout)
+        unread = [page for page in pages if "ink" in needs and page not in self._sheets]
+        unmeasured = {s.page for s in layout.systems if s.first not in self._fullness} & {*pages}
+        plans = read_into(self._sheets, draft, unread)
+        if unmeasured and "fullness" in needs:
+            plans[:0] = probes.measure_into(self._fullness, draft, layout, unmeasured)
+        yield Together(plans)
+        return self._report(layout)
+
+    def so_far(self) -> Proof | None:
+        """Report on the evidence that has come. None until the draft has been laid out."""
+        return self._report(self._layout) if self._layout else None
+
+    def _wanted(self, layout: Layout) -> Sequence[int]:
+        if self._pages is None:
+            return range(1, layout.page_count + 1)
+        return [layout.check_page(page) for page in self._pages]
+
+    def _report(self, layout: Layout) -> Proof:
+        sheets, fullness, pages = dict(self._sheets), dict(self._fullness), self._wanted(layout)
+        read = [sheets[page] for page in sorted(sheets)]
+        evidence = Evidence(self._draft, self._profile, layout, read, fullness, self._missing_fonts)
+        late = set(pages) - sheets.keys() if "ink" in self._needs else set()
+        if "fullness" in self._needs:
+            late |= {s.page for s in layout.systems if s.first not in fullness} & set(pages)
+        findings = [found for found in run_checks(evidence, self._kinds) if found.page in pages]
+        return Proof(evidence, findings, sorted(late))
+
+
+def proofread(
+    draft: Draft,
+    profile: Profile,
+    pages: Sequence[int] | None = None,
+    kinds: Collection[Kind] = KINDS,
+) -> Plan[Proof]:
+    """Check these pages, by default all, for these kinds of fault."""
+    return Proofreading(draft, profile, pages, kinds).run()
+
+
+def check(
+    draft: Draft, profile: Profile, pages: Sequence[int] | None, kinds: Collection[Kind]
+) -> Plan[Proof | None]:
+    """Like `proofread`, but offering what has been found so far."""
+    reading = Proofreading(draft, profile, pages, kinds)
+    yield Offer("Laying the score out", reading.so_far, 1)
+    layout = yield from ask(LayOut(draft, to_survey=True))
+    yield Offer("Reading the pages", reading.so_far, len(pages or range(layout.page_count)) + 3)
+    return (yield from reading.run())

@@ -48,6 +48,18 @@ def pickup():
     return bar(note(), properties="<irregular>1</irregular>", length="1/4")
 
 
+def measure_repeat(count):
+    """The measures that share one repeat sign, which MuseScore keeps on one system."""
+    return [
+        bar(
+            rest(),
+            properties=f"<measureRepeatCount>{n}</measureRepeatCount>",
+            breaks="nobreak" if n < count else "",
+        )
+        for n in range(1, count + 1)
+    ]
+
+
 def frame(text="Title", *, breaks="", height=10):
     words = f"<Text><style>title</style><text>{escape(text)}</text></Text>"
     return f"<VBox><height>{height}</height><eid/>{words}{layout_breaks(breaks)}</VBox>"

@@ -1,0 +1,149 @@
+"""For each check, a small score with that fault, and the same score without it."""
+
+from typing import NamedTuple
+
+from castoff.engraving.proof import fonts, mark_checks, page_checks
+from castoff.engraving.score.draft import Draft
+from tests.engraving.parts.music import busy, tacet
+from tests.support.marks import dynamic, line, marked, text
+from tests.support.scores import as_draft, bar, frame, note, rest, score, tune
+
+
+class Case(NamedTuple):
+    faulty: Draft
+    sound: Draft
+    # What is found: its severity, its measure and a part of its message.
+    severity: str
+    measure: int
+    message: str
+
+
+def solo(*measures, **options):
+    return as_draft(score(list(measures), **options))
+
+
+def duo(*measures, **options):
+    """With a second staff, so that it is judged as a score and nobody has to turn its pages."""
+    second = [bar() for measure in measures if measure.startswith("<Measure")]
+    return as_draft(score(list(measures), second, **options))
+
+
+def _swell(hairpin_y):
+    start, end = line(at=(0, hairpin_y))
+    return solo(marked(dynamic("mp", at=(0, 4)), start), marked(end))
+
+
+def _lines(count, *, last="line"):
+    return (
+        [bar(), bar(), bar(), bar(breaks="line")] * (count - 1) + [bar()] * 3 + [bar(breaks=last)]
+    )
+
+
+def _resting(first, second):
+    rests = bar(rest(), breaks=first), bar(rest(), breaks=second)
+    return solo(*busy(3), *rests, *busy(3), style={"createMultiMeasureRests": 1})
+
+
+_UNSPREAD = {"enableVerticalSpread": 0}
+_SIXTEENTHS = [bar(note(72, "16th") * 16)] * 6
+
+CASES = {
+    mark_checks.collision: Case(
+        solo(bar(), marked(dynamic("f", at=(0, -0.5)))),
+        solo(bar(), marked(dynamic("f", at=(0, 3)))),
+        "error",
+        2,
+        "The dynamic “f” on staff 1 collides with a note.",
+    ),
+    page_checks.staves_off_page: Case(
+        solo(*tune(4), style={"pagePrintableWidth": 9}),
+        solo(*tune(4), style={"pagePrintableWidth": 7}),
+        "error",
+        1,
+        "The system of measures 1-4 runs off the paper.",
+    ),
+    mark_checks.marks_off_page: Case(
+        solo(marked(text("Allegro", at=(-24, -2))), bar()),
+        solo(marked(text("Allegro", at=(-4, -2))), bar()),
+        "error",
+        1,
+        "The text “Allegro” on staff 1 runs off the paper.",
+    ),
+    page_checks.blank_page: Case(
+        solo(bar(), bar(breaks="page"), "<VBox><height>10</height></VBox>"),
+        solo(bar(), bar(breaks="page"), frame("Notes")),
+        "error",
+        2,
+        "Page 2 has nothing on it.",
+    ),
+    page_checks.crowded_system: Case(
+        solo(*_SIXTEENTHS, locks=[(1, 6)]),
+        solo(*_SIXTEENTHS, locks=[(1, 3), (4, 6)]),
+        "error",
+        1,
+        "is squeezed until its notes touch.",
+    ),
+    page_checks.stray_system: Case(
+        solo(*[bar()] * 6, bar(breaks="line"), *[bar()] * 4),
+        solo(*[bar()] * 5, bar(breaks="line"), *[bar()] * 5),
+        "warning",
+        7,
+        "An old break leaves measure 7 alone on a system",
+    ),
+    page_checks.sparse_system: Case(
+        solo(*tune(18)),
+        solo(*tune(20)),
+        "warning",
+        18,
+        "The last system has only measure 18.",
+    ),
+    page_checks.sparse_page: Case(
+        duo(*_lines(2, last="page"), *_lines(2), style=_UNSPREAD),
+        duo(*_lines(2, last="section page"), *_lines(2), style=_UNSPREAD),
+        "warning",
+        1,
+        "of page 1, and goes on overleaf.",
+    ),
+    page_checks.small_staff: Case(
+        solo(bar(), style={"spatium": 1.5}),
+        duo(bar(), style={"spatium": 1.5}),
+        "warning",
+        1,
+        "The staves are 6.0 mm high, and the part profile asks for 7.0 mm.",
+    ),
+    page_checks.ignored_break: Case(
+        _resting("line", ""),
+        _resting("", "line"),
+        "warning",
+        4,
+        "has no effect, because it is inside a multimeasure rest.",
+    ),
+    fonts.missing_font: Case(
+        solo(bar(), marked(text(inside="<family>Garamond</family>"))),
+        solo(bar(), marked(text(inside="<family>Edwin</family>"))),
+        "warning",
+        2,
+        "The font “Garamond” is not available",
+    ),
+    page_checks.bad_turn: Case(
+        solo(*_lines(7, last="page"), *_lines(2)),
+        solo(*_lines(7, last="page"), *tacet(1), *_lines(2)),
+        "warning",
+        28,
+        "The player has no rest to turn page 1.",
+    ),
+    mark_checks.misaligned: Case(
+        _swell(5),
+        _swell(3.25),
+        "note",
+        1,
+        "The dynamic “mp” on staff 1 is not level with the hairpin",
+    ),
+    mark_checks.far_mark: Case(
+        duo(marked(dynamic("f", at=(0, 7))), bar(), style={"minStaffSpread": 8}),
+        duo(marked(dynamic("f", at=(0, 4.5))), bar(), style={"minStaffSpread": 8}),
+        "note",
+        1,
+        "has been dragged nearer to staff 2 than to its own.",
+    ),
+}

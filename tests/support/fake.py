@@ -1,23 +1,18 @@
 """A test's handle on the fake `mscore`."""
 
 import json
-import shlex
-import sys
-from pathlib import Path
 
 import psutil
 import trio
+
+from tests.support.executable import executable
 
 
 class Fake:
     def __init__(self, folder):
         self.folder = folder
         folder.mkdir()
-        self.binary = folder / "mscore"
-        script = Path(__file__).with_name("fake_mscore.py")
-        command = shlex.join([sys.executable, "-IS", str(script)])
-        self.binary.write_text(f'#!/bin/sh\nexec {command} "$@"\n')
-        self.binary.chmod(0o755)
+        self.binary = executable(folder / "mscore", "tests.support.fake_mscore")
         self.env = {
             "MSCORE_BIN": str(self.binary),
             "FAKE_MSCORE": str(folder),

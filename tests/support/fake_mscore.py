@@ -15,6 +15,8 @@ import zipfile
 from pathlib import Path
 from xml.etree import ElementTree
 
+from tests.support.blank_pdf import blank_pdf
+
 MEASURE_SPACES = 24
 FOLDER = Path(os.environ["FAKE_MSCORE"])
 
@@ -54,14 +56,6 @@ def lay_out(path):
         x += width
         ending = {mark.findtext("subtype") for mark in measure.findall("LayoutBreak")}
     return boxes
-
-
-def blank_pdf(pages):
-    kids = " ".join(f"{n + 3} 0 R" for n in range(pages))
-    objects = ["/Type/Catalog/Pages 2 0 R", f"/Type/Pages/Count {pages}/Kids[{kids}]"]
-    objects += ["/Type/Page/Parent 2 0 R/MediaBox[0 0 595 842]"] * pages
-    body = "".join(f"{n} 0 obj<<{text}>>endobj\n" for n, text in enumerate(objects, 1))
-    return f"%PDF-1.4\n{body}trailer<</Root 1 0 R>>\n%%EOF\n"
 
 
 def export(source, target, page):
@@ -135,4 +129,5 @@ def main():
         time.sleep(1)
 
 
-main()
+if __name__ == "__main__":
+    main()

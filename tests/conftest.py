@@ -4,10 +4,24 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from castoff.actors.engraver import discovery
+from castoff.actors.engraver.embedded import Embedded
+from castoff.actors.support.settings import Settings
 from tests.support.client import connect
 from tests.support.fake import Fake
+from tests.support.workers import shared_pool
 
-SHARED = Path(__file__).parents[2] / "shared"
+TESTS = Path(__file__).parent
+SHARED = TESTS.parents[1] / "shared"
+# These tests ask only what the engine answers, so they can share its workers. Any that looks at
+# the processes themselves belongs elsewhere.
+SHARING_WORKERS = (
+    "actors/frontend/tools",
+    "actors/score",
+    "actors/engraver/test_contract.py",
+    "actors/engraver/test_embedded_translation.py",
+    "actors/engraver/test_public_scores.py",
+)
 
 settings.register_profile(
     "castoff",
@@ -18,6 +32,20 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("castoff")
+
+
+def _is_in(item, *places):
+    return any(item.path.is_relative_to(TESTS / place) for place in places)
+
+
+@pytest.hookimpl(tryfirst=True)  # The choice by marker, and xdist's groups, depend on these.
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if _is_in(item, "engraving") and "shared" not in item.fixturenames:
+            item.add_marker("pure")
+        if _is_in(item, "actors/cubase/test_ports.py"):
+            # JACK's servers share one registry, so they are started by one process, in turn.
+            item.add_marker(pytest.mark.xdist_group("jack"))
 
 
 def pytest_runtest_setup(item):
@@ -32,17 +60,32 @@ def shared():
     return SHARED
 
 
-@pytest.fixture
-def env(tmp_path, pytestconfig):
-    """Settings that keep a test to its own folders. The embedded engine is fetched only once."""
+def _env_in(folder, pytestconfig):
     own = ("CASTOFF_", "MSCORE_", "CUBASE_MCP_")
     return {name: value for name, value in os.environ.items() if not name.startswith(own)} | {
         "CASTOFF_ENGINE": "embedded",
+        # A fetch puts each file in place whole, so processes may share this.
         "CASTOFF_CACHE": str(pytestconfig.cache.mkdir("engine")),
-        "MSCORE_MCP_WORK": str(tmp_path / "work"),
-        "MSCORE_SANDBOX": str(tmp_path / "sandbox"),
+        "MSCORE_MCP_WORK": str(folder / "work"),
+        "MSCORE_SANDBOX": str(folder / "sandbox"),
         "MSCORE_MCP_MAX_PARALLEL": "2",
     }
+
+
+@pytest.fixture(scope="session")
+def workers(tmp_path_factory, pytestconfig):
+    own = Settings.read(_env_in(tmp_path_factory.mktemp("workers"), pytestconfig))
+    with shared_pool(own) as pool:
+        yield pool
+
+
+@pytest.fixture
+def env(tmp_path, pytestconfig, request, monkeypatch):
+    """Settings that keep a test to its own folders. The embedded engine is fetched only once."""
+    if _is_in(request.node, *SHARING_WORKERS):
+        pool = request.getfixturevalue("workers")
+        monkeypatch.setattr(discovery, "Embedded", lambda settings, _: Embedded(settings, pool))
+    return _env_in(tmp_path, pytestconfig)
 
 
 @pytest.fixture

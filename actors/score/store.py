@@ -63,6 +63,7 @@ class Store:
         self._log = self.folder / "history.log"
         self._read_up_to = 0
         self._last_line = b""
+        self._written_at = 0
         self._lock = filelock.FileLock(self.folder / "lock", thread_local=False)
         if not _ID.fullmatch(score_id):
             raise self._unknown()
@@ -176,9 +177,10 @@ class Store:
     def has_news(self) -> bool:
         """Whether the log has changed since it was read."""
         try:
-            return self._log.stat().st_size != self._read_up_to
+            log = self._log.stat()
         except OSError:
             return True
+        return (log.st_size, log.st_mtime_ns) != (self._read_up_to, self._written_at)
 
     def rewind(self) -> None:
         self._read_up_to, self._last_line = 0, b""
@@ -194,6 +196,7 @@ class Store:
             if not self._log.exists():
                 self._log.write_bytes(b"the log was missing\n")  # It reads as damage from now on.
             with self._log.open("rb") as log:
+                self._written_at = os.fstat(log.fileno()).st_mtime_ns
                 log.seek(self._read_up_to - len(self._last_line))
                 if log.read(len(self._last_line)) != self._last_line:
                     return None
@@ -219,9 +222,8 @@ class Store:
         whole = self._read_up_to + rest.rfind(b"\n") + 1
         zeroed = b"\0" in rest
         cut_short = whole < mark.log_bytes or zeroed
-        if (
-            cut_short and not mark.log_bytes
-        ):  # With no mark, as many versions as would fit are spent.
+        if cut_short and not mark.log_bytes:
+            # With no mark, as many versions as would fit are spent.
             return (self._read_up_to + len(rest)) // _SHORTEST_RECORD, True
         return mark.version, cut_short
 

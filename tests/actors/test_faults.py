@@ -105,3 +105,12 @@ async def test_a_full_disk_under_the_engine_is_named_as_that(fake_agent, fake, f
     with full_disk():
         error = await handle.refused("score_save", path=str(folder / "out.pdf"))
     assert (error.code, "the disk is full" in error.message) == ("STORAGE_FAILED", True)
+
+
+async def test_a_frozen_resident_gives_way_to_a_new_process(agent, engine_env, monkeypatch):
+    monkeypatch.setattr("castoff.actors.pool.actor.FROZEN_SECONDS", 1)
+    monkeypatch.setattr("castoff.actors.pool.child.GRACE_SECONDS", 0.05)
+    handle = await agent.open(TUNE)
+    for process in wire.engine_processes(engine_env):
+        process.suspend()
+    assert (await handle.call("layout_set_break", measures=[1], kind="page"))["pageCount"] == 2

@@ -43,6 +43,10 @@ class Agent:
             return error
         raise AssertionError(f"{tool} was not refused: {reply}")
 
+    def hurry(self, seconds=0):
+        """Gives each search from now on only so long."""
+        object.__setattr__(self.services.settings, "reply_seconds", seconds)
+
     async def open(self, content, name=None):
         """Writes a score to a file and opens it."""
         path = self.folder / (name or f"score-{next(_names)}.mscx")

@@ -1,8 +1,11 @@
 """Runs a planner to its end, with no actors, threads or clock."""
 
+from itertools import takewhile
+from unittest import mock
+
 from castoff.engraving import plan as questions
 from castoff.engraving.errors import Refusal
-from castoff.engraving.ink.survey import Survey
+from castoff.engraving.ink.survey import ReadPages
 from castoff.engraving.proof.fonts import InstalledFonts
 from tests.support.toy_engine import ToyEngine
 
@@ -11,6 +14,20 @@ class Driver:
     def __init__(self, engine=None):
         self.engine = engine or ToyEngine()
         self.said = []
+        self._offer = None
+
+    def offers(self, plan):
+        """What the plan offers before each of its questions, and then its result."""
+        taken, answer = [], self._answer
+
+        def taking(question):
+            if self._offer and isinstance(question, questions.LayOut | ReadPages):
+                taken.append(self._offer.so_far())
+            return answer(question)
+
+        self._offer = None
+        with mock.patch.object(self, "_answer", taking):
+            return taken, self.run(plan)
 
     def run(self, plan):
         """The plan's result. A refusal is raised inside the plan, which may catch it."""
@@ -29,8 +46,10 @@ class Driver:
         match question:
             case questions.LayOut():
                 return self.engine.layout(question.draft)
-            case Survey():
-                return self.engine.sheet(question.draft, question.page)
+            case ReadPages(draft, pages, like):
+                layout, expected = (self.engine.layout(each) for each in (draft, like or draft))
+                same = takewhile(lambda page: layout.sets_like(expected, page), pages)
+                return [self.engine.sheet(draft, page) for page in same]
             case InstalledFonts():
                 return self.engine.fonts
             case questions.WhichEngine():
@@ -41,8 +60,9 @@ class Driver:
                 return [self._answer(each) for each in question.questions]
             case questions.Sub():
                 return self.run(question.plan)
-            case questions.InTime():
-                return self._answer(question.question)
+            case questions.Offer():
+                self._offer = question
+                return None
             case questions.Say():
                 return self.said.append(question.text)
         raise TypeError(question)

@@ -32,6 +32,8 @@ class ToyEngine:
             placed = read_mpos(writing.mpos(style, laid), writing.UNITS_PER_INCH)
             boxes = (box for page in laid for row in page.systems for box in row.content.boxes)
             spans = [(box.measures[0].number, box.measures[-1].number) for box in boxes]
+            if draft.excerpt:
+                spans = [(measure, measure) for measure in sorted(draft.excerpt.measures)]
             self.layouts[draft.key] = arrange(draft, Measured(len(laid), placed), spans)
         return self.layouts[draft.key]
 

@@ -1,7 +1,8 @@
 """From a document, through its coloured copy, back to its marks."""
 
 from castoff.engraving.ink.colours import coloured
-from castoff.engraving.ink.survey import BATCH, survey, unmatched
+from castoff.engraving.ink.survey import BATCH, read_into, unmatched
+from castoff.engraving.plan import Together, ask
 from castoff.engraving.score.edits import SetStyle
 from tests.support.marks import dynamic, line, marked, text
 from tests.support.scores import as_draft, bar, frame, lyric, note, score
@@ -38,12 +39,14 @@ def test_what_the_engine_left_out_is_named_but_not_what_is_hidden(toy):
     unknown_to_the_toy = text("R", tag="Sticking")
     hidden = text(inside="<visible>0</visible>")
     draft = as_draft(score([frame(), marked(dynamic(), hidden, unknown_to_the_toy)]))
-    lost = unmatched(draft, toy.engine.layout(draft), toy.run(survey(draft, [1])))
+    lost = unmatched(draft, toy.engine.layout(draft), [toy.engine.sheet(draft, 1)])
     assert [element.id for element in lost] == ["STICKING#0"]
 
 
 def test_a_long_score_is_read_in_order_with_word_of_progress(toy):
     pages = range(1, BATCH + 3)
     draft = as_draft(score([bar(note(65, "whole"), breaks="page")] * len(pages)))
-    assert [sheet.page for sheet in toy.run(survey(draft, pages))] == list(pages)
-    assert toy.said == [f"Read {BATCH} of {len(pages)} pages"]
+    sheets = {}
+    toy.run(ask(Together(read_into(sheets, draft, pages))))
+    assert [sheet.page for sheet in sheets.values()] == list(pages)
+    assert toy.said == ["Read page 1-7", "Read page 8-14"]

@@ -14,7 +14,7 @@ def broken(draft, measure):
 
 def test_a_line_that_breaks_differently_loses_its_offset_and_a_dynamic_does_not(toy):
     before, after = WHOLE.with_draft(MOVED), WHOLE.with_draft(broken(MOVED, 1))
-    settled, (warning,) = toy.run(settle_score(before, after))
+    settled, (warning,) = toy.run(settle_score(before, after, {}))
     assert [edit.element for edit in settled.full.offsets] == ["DYNAMIC#0"]
     assert warning.endswith("offsets were reset: HAIRPIN#0.")
 

@@ -30,11 +30,11 @@ def test_only_what_is_asked_for_is_in_scope(toy, wanted, marks, collisions):
     assert sum(map(seen.scope.has_collision, hits)) == collisions
 
 
-def test_only_the_pages_in_scope_are_read_but_every_system_is_measured(toy):
+def test_only_the_pages_in_scope_are_read_and_measured(toy):
     seen = toy.run(inspect(DUO, Wanted(2, 3)))
     assert [sheet.page for sheet in seen.sheets] == [2]
     assert [seen.scope.has_system(system) for system in seen.layout.systems] == [False, True]
-    assert seen.fullness == pytest.approx([0.2, 0.34], abs=0.01)
+    assert seen.fullness == pytest.approx({2: 0.34}, abs=0.01)
 
 
 def test_what_the_engine_could_not_draw_is_passed_on(toy):

@@ -4,7 +4,8 @@ import pytest
 
 from castoff.engraving.placing.offsets import travel
 from castoff.engraving.proof import mark_checks, page_checks
-from castoff.engraving.proof.checks import CHECKS, KINDS, proofread
+from castoff.engraving.proof.checks import CHECKS, KINDS
+from castoff.engraving.proof.proofreading import proofread
 from castoff.engraving.repair.repairer import repair
 from castoff.engraving.repair.table import REPAIRS
 from castoff.engraving.style.profiles import default_profile

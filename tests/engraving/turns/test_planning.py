@@ -59,7 +59,7 @@ def test_a_repeat_that_must_turn_back_is_named(toy):
 def parts_turned(toy, *, apply):
     staves = [busy(30) + tacet(2) + busy(38), tacet(70), busy(70)]
     whole = with_new_parts(as_score(score(*staves, names=["Flute", "Harp", "Viola"])))
-    plan = turn_pages(whole, whole.parts, LIMITS, apply=apply, named=True, lanes=2)
+    plan = turn_pages(whole, whole.parts, LIMITS, apply=apply, named=True)
     return whole, *toy.run(plan)
 
 

@@ -26,7 +26,8 @@ HEAD = """\
 - A failure is `isError` with `{"error": {"code", "message"}}`, and changes nothing.
 - Each edit makes one version, whose number is never used again. One that changes nothing makes
   none, and has `changed` false.
-- A search returns the best that it has confirmed by 45 s, and says so if it stopped early.
+- A search replies within 50 s with the best that it has confirmed, and says so if it stopped
+  early. The same call again goes on from there. With `background` it is a [job](jobs.md).
 
 Three arguments are shared:
 

@@ -10,7 +10,7 @@ from castoff.actors.engraver.actor import GetSvg
 from castoff.engraving.ink.colours import Colouring
 from castoff.engraving.ink.marks import setting_of
 from castoff.engraving.ink.sheet import pack, read_sheet
-from castoff.engraving.ink.survey import survey
+from castoff.engraving.ink.survey import ReadPages
 from castoff.engraving.plan import LayOut, ask
 from castoff.engraving.score.elements import elements_of
 from scripts.bench.harness import chosen_scores, header, parser, row, running
@@ -35,7 +35,7 @@ async def ids(options):
             draft, names = await bench.draft(opened.score_id), set()
             for first in range(1, opened.page_count + 1, 32):
                 pages = range(first, min(first + 32, opened.page_count + 1))
-                for sheet in await bench.run(survey(draft, pages)):
+                for sheet in await bench.run(ask(ReadPages(draft, pages))):
                     names |= {mark.element.id for mark in sheet.marks.values()}
         expected = [element for element in elements_of(draft.document) if element.visible]
         visible.update(element.type for element in expected)
@@ -95,7 +95,7 @@ async def _plant_in(bench, path, options, tallies):
     opened = await bench.call("score_open", path=str(path))
     score_id = opened.score_id
     draft = await bench.draft(score_id)
-    sheets = await bench.run(survey(draft, range(1, min(opened.page_count, 4) + 1)))
+    sheets = await bench.run(ask(ReadPages(draft, range(1, min(opened.page_count, 4) + 1))))
     free = [
         (sheet, mark)
         for sheet in sheets

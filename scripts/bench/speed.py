@@ -1,92 +1,38 @@
 """Each call's time as a client sees it over stdio, in units of one cold MuseScore launch (C).
 
-Needs MSCORE_BIN, even for the embedded engine's column, since C is measured on Studio.
+The searches are in `searches`. Needs MSCORE_BIN, even for the embedded engine's
+columns, since C is measured on Studio.
 """
 
 import itertools
 import json
-import os
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import asynccontextmanager
 from pathlib import Path
 from statistics import median
 
-import psutil
 import trio
-from mcp import Client, StdioServerParameters
 
 from scripts.bench import harness
+from scripts.bench.stdio import MODES, SERVE, launch, need_studio, server_process, serving
 
 # A song of 8 pages, a quartet of 23 and a symphony movement of 82.
 DEFAULT_SCORES = ["song-brahms", "quartet-haydn", "orchestra-beethoven"]
-MODES = {
-    "resident": {"CASTOFF_ENGINE": "studio"},
-    "cold": {"CASTOFF_ENGINE": "studio", "CASTOFF_RESIDENTS": "0"},
-    "embedded": {"CASTOFF_ENGINE": "embedded"},
-}
-TARGETS = {
-    "stretch": 0.1,
-    "break": 0.2,
-    "undo": 0.05,
-    "redo": 0.05,
-    "status": 0.05,
-    "repeated render": 0.05,
-    "repeated inspect": 0.05,
-    "edit, then one page": 1,
-    "score_open": 2,
-    "layout_fit_pages": 5,
-    "layout_balance": 5,
-    "layout_check": 5,
-}
+ROWS = (
+    *("stretch", "break", "undo", "redo", "status", "repeated render", "repeated inspect"),
+    *("edit, then one page", "score_open", "layout_balance"),
+)
 REPEATS = 5
 OPEN_SCORES = 20
-SERVE = [sys.executable, "-m", "castoff", "serve"]
-
-
-def mscore(folder, *arguments):
-    env = os.environ | {"HOME": str(folder), "QT_QPA_PLATFORM": "offscreen"}
-    env["MU_QT_QPA_PLATFORM"] = "offscreen"
-    started = time.perf_counter()
-    command = [os.environ["MSCORE_BIN"], *map(str, arguments)]
-    subprocess.run(command, cwd=folder, env=env, capture_output=True, check=True)
-    return time.perf_counter() - started
-
-
-class Server:
-    def __init__(self, client):
-        self.client = client
-
-    async def call(self, tool, /, **arguments):
-        result = await self.client.call_tool(tool, {k.rstrip("_"): v for k, v in arguments.items()})
-        if result.is_error:
-            raise RuntimeError(result.content[0].text)
-        return json.loads(result.content[0].text)
-
-    async def time(self, tool, /, **arguments):
-        started = time.perf_counter()
-        await self.call(tool, **arguments)
-        return time.perf_counter() - started
-
-
-@asynccontextmanager
-async def serving(mode):
-    with tempfile.TemporaryDirectory(prefix="castoff-bench-") as work:
-        env = os.environ | MODES[mode] | {"MSCORE_MCP_WORK": work}
-        async with Client(
-            StdioServerParameters(command=SERVE[0], args=SERVE[1:], env=env)
-        ) as client:
-            await client.list_tools()
-            yield Server(client)
 
 
 async def time_calls(server, path, repeats):
-    """Seconds for each row of TARGETS. Nothing but the repeated rows can come from a cache."""
+    """Seconds for each row of ROWS. Nothing but the repeated rows can come from a cache."""
     started = time.perf_counter()
     opened = await server.call("score_open", path=str(path))
-    times = {name: [] for name in TARGETS} | {"score_open": [time.perf_counter() - started]}
+    times = {name: [] for name in ROWS} | {"score_open": [time.perf_counter() - started]}
     score = {"score_id": opened["score_id"]}
 
     async def measure(row, tool, **arguments):
@@ -109,11 +55,7 @@ async def time_calls(server, path, repeats):
     for _ in range(repeats):
         await measure("repeated inspect", "layout_inspect", page=2)
     await server.call("score_undo", **score, steps=3 * repeats)
-    await measure("layout_check", "layout_check")
     await measure("layout_balance", "layout_balance")
-    await server.call("score_undo", **score)
-    await server.call("layout_set_stretch", **score, from_=2, value=0.99)
-    await measure("layout_fit_pages", "layout_fit_pages", pages=opened["pageCount"] * 4 // 5)
     return {row: median(seconds) for row, seconds in times.items()}
 
 
@@ -142,8 +84,7 @@ async def memory(server, files):
         score_id = (await server.call("score_open", path=str(path)))["score_id"]
         await server.call("layout_set_stretch", score_id=score_id, from_=1, value=1.1)
         await server.call("score_render", score_id=score_id, pages=[1])
-    (process,) = [child for child in psutil.Process().children() if child.cmdline() == SERVE]
-    return process.memory_info().rss >> 20
+    return server_process().memory_info().rss >> 20
 
 
 def first_line(command, request):
@@ -168,39 +109,27 @@ def start_up():
 async def run(options, folder):
     everything = harness.chosen_scores(type(options)(words=[], scores=options.scores))
     options.words = options.words or DEFAULT_SCORES
-    files, launches = [], []
-    for source in sorted(harness.chosen_scores(options), key=lambda file: file.stat().st_size):
-        files.append(folder / f"{source.stem}.mscz")
-        mscore(folder, "-o", files[-1], source)
-        launches.append(median(mscore(folder, "-o", "x.mpos", files[-1]) for _ in range(3)))
-    by_cost = sorted(zip(launches, files, strict=True))
+    by_cost = sorted(launch(folder, source)[::-1] for source in harness.chosen_scores(options))
     print("C:", ", ".join(f"{file.stem} {seconds:.2f} s" for seconds, file in by_cost))
     columns, extras = {}, {}
     for mode in options.modes:
         async with serving(mode) as server:
-            await server.call(
-                "score_open", path=str(Path(__file__).parents[2] / "examples/quartet.musicxml")
-            )
             repeats = REPEATS if mode == "resident" else 3
             columns[mode] = [await time_calls(server, file, repeats) for _, file in by_cost]
             extras[mode] = [f"{await throughput(server, by_cost[0][1]):.2f} times"]
         if options.memory:
             async with serving(mode) as server:
                 extras[mode].append(f"{await memory(server, everything)} MB")
-    print("\nEach cell: the time in C on each score, shortest first, and (longest / shortest).\n")
-    harness.header("Call", "Target", *columns)
-    for row, target in TARGETS.items():
-        cells = [
-            " · ".join(f"{each[row] / c:.2f}" for each, (c, _) in zip(times, by_cost, strict=True))
-            + f" (×{times[-1][row] / times[0][row]:.1f})"
-            for times in columns.values()
-        ]
-        harness.row(row, str(target), *cells)
-    harness.row("two scores at once", "1.6 times", *(cells[0] for cells in extras.values()))
-    if options.memory:
-        harness.row(
-            f"memory, {OPEN_SCORES} scores", "500 MB", *(cells[1] for cells in extras.values())
-        )
+    print()
+    names = [f"{mode}, {file.stem}" for mode in columns for _, file in by_cost]
+    harness.header("Call, in C", *names)
+    for row in ROWS:
+        pairs = (pair for times in columns.values() for pair in zip(times, by_cost, strict=True))
+        harness.row(row, *(f"{each[row] / c:.2f}" for each, (c, _) in pairs))
+    print()
+    harness.header("Mode", "Two scores at once", f"Memory with {OPEN_SCORES} scores")
+    for mode, cells in extras.items():
+        harness.row(mode, *cells)
 
 
 def main():
@@ -208,8 +137,7 @@ def main():
     parser.add_argument("--modes", nargs="+", choices=MODES, default=list(MODES))
     parser.add_argument("--no-memory", dest="memory", action="store_false")
     options = parser.parse_args()
-    if not os.environ.get("MSCORE_BIN"):
-        sys.exit("Set MSCORE_BIN: every time is given in launches of MuseScore Studio.")
+    need_studio()
     with tempfile.TemporaryDirectory(prefix="castoff-bench-") as folder:
         trio.run(run, options, Path(folder))
     start_up()

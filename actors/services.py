@@ -55,4 +55,3 @@ class Services:
     async def ask_score(self, score_id: str, message: Ask[R]) -> R:
         """Ask a score's actor, waking it if need be."""
         return await ask_score(self.library, score_id, message)
-        # It fell asleep before it took the message, so waking it again is safe.

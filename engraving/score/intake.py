@@ -17,12 +17,30 @@ from castoff.engraving.score import archive, xml
 from castoff.engraving.score.outline import check_sizes, file_version, read_style
 
 ACCEPTED = "Send a .mscz, .mscx, .musicxml, .xml or .mxl file."
+_BY_MUSESCORE = "Open it in MuseScore, save it as .mscz, and send that."
+_MIDI = f"a MIDI file, which holds no notation. {_BY_MUSESCORE}"
+_GUITAR_PRO = f"a Guitar Pro file. {_BY_MUSESCORE}"
+_CAPELLA = f"a Capella file. {_BY_MUSESCORE}"
+_MEI = f"an MEI file. {_BY_MUSESCORE}"
+_FINALE = "a Finale file. Export MusicXML from Finale, and send that."
+# What other kinds of file are: by how they begin, by an entry of their zip, and by their XML root.
 _NOT_SCORES = {
-    b"%PDF": "a PDF, which holds pictures of pages and no notes",
-    b"MThd": "a MIDI file, which holds no notation",
-    b"\x89PNG": "a picture",
-    b"\xff\xd8\xff": "a picture",
+    rb"%PDF": f"a PDF, which holds pictures of pages and no notes. {ACCEPTED}",
+    rb"\x89PNG|\xff\xd8\xff": f"a picture. {ACCEPTED}",
+    rb"MThd|RIFF....RMID": _MIDI,
+    rb".FICHIER GUITARE? PRO|BCF[SZ]": _GUITAR_PRO,
+    rb"cap3-v:": _CAPELLA,
+    rb"ENIGMA ": _FINALE,
+    rb".SIBELIUS": "a Sibelius file. Export MusicXML from Sibelius, and send that.",
 }
+_OTHER_ZIPS = {"Content/score.gpif": _GUITAR_PRO, "score.dat": _FINALE}
+_OTHER_ROOTS = {
+    r"\{http://www\.capella\.de/.*": _CAPELLA,
+    r"(\{.*\})?mei(Corpus)?": _MEI,
+    r"GPIF": _GUITAR_PRO,
+}
+# Byte order marks, the NULs of wide letters, and white space.
+_BEFORE_XML = b"\xef\xbb\xbf\xfe\xff\0 \t\r\n"
 _MUSICXML_ROOTS = ("score-partwise", "score-timewise")
 _AS_MUSESCORE_WRITES = re.compile(rb'<\?xml version="1.0" encoding="UTF-8"\?>\n<museScore ')
 
@@ -45,11 +63,11 @@ def recognise(data: bytes, beside: Callable[[], Mapping[str, bytes]] = dict) -> 
     if not data.strip():
         raise BadFile(f"The file is empty. {ACCEPTED}")
     for magic, what in _NOT_SCORES.items():
-        if data.startswith(magic):
-            raise BadFile(f"The file is {what}. {ACCEPTED}")
+        if re.match(magic, data, re.DOTALL):
+            raise BadFile(f"The file is {what}")
     if data.startswith(b"PK"):
         return _from_zip(archive.unzip(data, _is_content))
-    if b"<" not in data[:1024]:
+    if not data[:1024].lstrip(_BEFORE_XML).startswith(b"<"):
         raise BadFile(f"The file is neither XML nor a zip. {ACCEPTED}")
     root = _parse(data, "The file")
     has_folder = root.tag == "museScore" and file_version(root) >= 400
@@ -66,6 +84,9 @@ def _is_content(name: str) -> bool:
 def _from_zip(files: dict[str, bytes]) -> Source:
     """Make a source of an .mscz or .mxl, also if it was zipped again inside a folder."""
     files = {name.replace("\\", "/"): content for name, content in files.items()}
+    for entry, what in _OTHER_ZIPS.items():
+        if entry in files:
+            raise BadFile(f"The file is {what}")
     main = _main_of(files)
     # Zipping an unpacked score again puts everything inside one more folder.
     folder = main[: main.rfind("/") + 1]
@@ -113,7 +134,17 @@ def _parse(data: bytes, what: str) -> xml.Element:
     declared = root.getroottree().docinfo.internalDTD
     if next(root.iter(etree.Entity), None) is not None or (declared and declared.entities()):
         raise BadFile(f"{what} {xml.ENTITIES}")
+    _drop_namespace(root)
     return root
+
+
+def _drop_namespace(root: xml.Element) -> None:
+    """Take a score out of the namespace that some programs put it in. Neither format has one."""
+    namespace, _, name = str(root.tag).rpartition("}")
+    if namespace and name in ("museScore", *_MUSICXML_ROOTS):
+        for element in list(root.iter(f"{namespace}}}*")):
+            element.tag = str(element.tag).rpartition("}")[2]
+        etree.cleanup_namespaces(root)
 
 
 def _from_xml(root: xml.Element, name: str, rest: Mapping[str, bytes]) -> Source:
@@ -121,6 +152,9 @@ def _from_xml(root: xml.Element, name: str, rest: Mapping[str, bytes]) -> Source
         return _musescore(root, name, rest)
     if root.tag in _MUSICXML_ROOTS:
         return _musicxml(root)
+    for tag, what in _OTHER_ROOTS.items():
+        if re.fullmatch(tag, str(root.tag)):
+            raise BadFile(f"The file is {what}")
     raise NotAScore(f"The file is XML, but <{root.tag!s:.60}> is not a score. {ACCEPTED}")
 
 

@@ -1,6 +1,7 @@
 """Reading and writing the XML of scores. No DOCTYPE is fetched and no entity expanded."""
 
 import re
+from codecs import BOM_UTF8
 from typing import TypeAlias
 
 from lxml import etree
@@ -14,11 +15,44 @@ ENTITIES = "uses XML entities, and castoff expands none. Export it again, or wri
 _CDATA_OR_BARE_AMPERSAND = re.compile(
     rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#[0-9]+|#x[0-9a-fA-F]+);)", re.DOTALL
 )
+# XML allows no control character but tab and the line ends, written out or by its number. A NUL is
+# not among these: inside a file it stands where a disk has lost something.
+_CONTROL = re.compile(
+    rb"[\x01-\x08\x0b\x0c\x0e-\x1f]|&#0*(?:[1-8]|1[124-9]|2[0-9]|3[01]|x0*(?:[1-8bcef]|1[0-9a-f]));",
+    re.IGNORECASE,
+)
+_SCORE_ROOT = re.compile(rb"<(?:museScore|score-partwise|score-timewise)[\s>]")
+_LABEL = re.compile(rb"""<\?xml[^>]{0,100}?encoding\s*=\s*["']([\w.-]{1,40})""")
+_ENCODING_ERRORS = (
+    etree.ErrorTypes.ERR_INVALID_ENCODING,
+    etree.ErrorTypes.ERR_UNKNOWN_ENCODING,
+    etree.ErrorTypes.ERR_UNSUPPORTED_ENCODING,
+)
 
 
 def mend(data: bytes) -> bytes:
     """Escape the bare `&` that MuseScore leaves inside `<text>`."""
     return _CDATA_OR_BARE_AMPERSAND.sub(lambda found: found[1] or b"&amp;", data)
+
+
+def _forgiven(data: bytes) -> bytes:
+    """Put right the slips in a score that MuseScore's own reader passes over."""
+    body = data.removeprefix(BOM_UTF8).lstrip().rstrip(b"\0 \t\r\n")
+    return mend(_CONTROL.sub(b" ", body))
+
+
+def _cause(data: bytes, error: etree.XMLSyntaxError) -> str:
+    """Say why XML could not be parsed, and what to do."""
+    found = _LABEL.search(data[:1024])
+    label = found[1].decode() if found else "UTF-8"
+    # A label that can be read a byte at a time is not in an encoding of wider letters.
+    if error.code in _ENCODING_ERRORS or label.upper().startswith(("UTF-16", "UTF-32")):
+        return (
+            f"says that its encoding is {label}, and cannot be read as that (line {error.lineno}). "
+            "Export it again, or correct the encoding in its first line."
+        )
+    detail = " ".join(error.msg.split())
+    return f"is cut off or is not well-formed XML ({detail}). Save or export it again."
 
 
 def _nodes(data: bytes) -> int:
@@ -37,18 +71,15 @@ def parse(data: bytes, what: str = "The score") -> Element:
         try:
             return etree.fromstring(data, parser)
         except etree.XMLSyntaxError:
-            if b"<museScore" not in data[:1024] or b"<!DOCTYPE" in data[:1024]:
+            if not _SCORE_ROOT.search(data) or b"<!ENTITY" in data:
                 raise
-            return etree.fromstring(mend(data), parser)
+            return etree.fromstring(_forgiven(data), parser)
     except etree.XMLSyntaxError as error:
         if "Excessive depth" in error.msg:
             raise TooLarge(f"{what} nests XML over {limits.XML_DEPTH} levels deep.") from None
         if "entity amplification" in error.msg:
             raise BadFile(f"{what} {ENTITIES}") from None
-        cause = " ".join(error.msg.split())
-        raise BadFile(
-            f"{what} is cut off or is not well-formed XML ({cause}). Save or export it again."
-        ) from None
+        raise BadFile(f"{what} {_cause(data, error)}") from None
 
 
 def serialise(root: Element) -> bytes:

@@ -1,5 +1,6 @@
 """Files as people have them, broken files, and files past a limit. No engine is needed."""
 
+import re
 import subprocess
 import sys
 import zipfile
@@ -10,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from castoff.engraving import limits
-from castoff.engraving.errors import BadFile, Refusal, TooLarge
+from castoff.engraving.errors import BadFile, NotAScore, Refusal, TooLarge
 from castoff.engraving.score import archive, xml
 from castoff.engraving.score.intake import recognise
 from castoff.engraving.score.version import Score
@@ -65,6 +66,67 @@ def test_the_bare_ampersand_that_musescore_writes_loses_no_text():
     assert Score.of(recognise(broken).data).full.outline.title == "Salt & <Pepper>"
 
 
+SLIPS = {
+    "white space before the declaration": lambda data: b"\r\n \t" + data,
+    "a BOM and then white space": lambda data: b"\xef\xbb\xbf\n" + data,
+    "trailing NULs": lambda data: data + b"\n" + bytes(300),
+    "a control character": lambda data: data.replace(b"Salt ", b"Salt\x0b"),
+    "a control character by its number": lambda data: data.replace(b"Salt ", b"Salt&#xB;"),
+    "a bare ampersand": lambda data: data.replace(b"&amp;", b"&"),
+    "a default namespace": lambda data: re.sub(
+        rb"(<museScore|<score-partwise)", rb'\1 xmlns="urn:a"', data
+    ),
+}
+
+
+@pytest.mark.parametrize("slip", SLIPS)
+@pytest.mark.parametrize("doctype", ["", '<!DOCTYPE score-partwise SYSTEM "partwise.dtd">'])
+@pytest.mark.parametrize("pack", [bytes, mxl])
+@pytest.mark.parametrize(
+    "clean",
+    [musicxml("Salt & Müller"), score([frame("Salt & Müller"), bar()])],
+    ids=["musicxml", "mscx"],
+)
+def test_a_slip_that_musescore_forgives_gives_the_clean_score(clean, pack, doctype, slip):
+    data = with_doctype(clean, doctype)
+    spoilt = SLIPS[slip](data)
+    assert spoilt != data
+    assert recognise(pack(spoilt)) == recognise(pack(clean))
+
+
+def test_nuls_inside_a_file_are_damage():
+    with pytest.raises(BadFile, match="not well-formed"):
+        recognise(MUSICXML.replace(b"</measure>", b"</measure>" + bytes(50), 1))
+
+
+@pytest.mark.parametrize(
+    ("label", "codec"), [("UTF-8", "latin-1"), ("UTF-16", "utf-8"), ("ANSI", "cp1252")]
+)
+def test_a_wrong_encoding_label_is_refused_as_that(label, codec):
+    data = musicxml("Étude").decode().replace("UTF-8", label).encode(codec)
+    with pytest.raises(BadFile, match=f"says that its encoding is {label}, and cannot be read"):
+        recognise(data)
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("MIDI", b"MThd\0\0\0\6<"),
+        ("MIDI", b"RIFF\n\1\0\0RMIDdata<"),
+        ("Guitar Pro", b"\x18FICHIER GUITAR PRO v5.00<"),
+        ("Guitar Pro", b"BCFZ\4<"),
+        ("Guitar Pro", zip_of({"VERSION": b"7.0", "Content/score.gpif": b"<GPIF/>"})),
+        ("Capella", b"cap3-v:\0<"),
+        ("Capella", zip_of({"score.xml": b'<score xmlns="http://www.capella.de/CapXML/2.0"/>'})),
+        ("MEI", b'<mei xmlns="http://www.music-encoding.org/ns/mei"/>'),
+    ],
+)
+def test_a_score_that_only_musescore_imports_is_named(name, data):
+    with pytest.raises(BadFile, match=f"{name} file.*Open it in MuseScore") as refused:
+        recognise(data)
+    assert not isinstance(refused.value, NotAScore)  # A folder check passes those over.
+
+
 def test_a_doctype_is_never_fetched_and_never_reaches_an_engine():
     with web_server({"/a.dtd": b'<!ENTITY a "b">'}) as (address, asked):
         found = recognise(with_doctype(MUSICXML, f'<!DOCTYPE a SYSTEM "{address}/a.dtd">'))
@@ -108,7 +170,7 @@ REFUSED = {
     "style, not a score": b'<museScore version="4.20"><Style/></museScore>',
     "which MuseScore file version": b"<museScore/>",
     "no measures": musicxml(measures=0),
-    "neither XML nor a zip": b"X:1\nK:C\nCDEF|",
+    "neither XML nor a zip": b"X:1\nK:C\nC<DEF|",
     "MIDI": b"MThd\0\0\0\6",
     "encoding": musicxml("Étude").decode().encode("latin-1"),
 }

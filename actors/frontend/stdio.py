@@ -1,5 +1,6 @@
 """Serves MCP on stdin and stdout, until the input ends or a signal comes."""
 
+import dataclasses
 import importlib
 import logging
 import os
@@ -7,12 +8,12 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import trio
 
 from castoff.actors.frontend.actor import RANK, FrontEnd
-from castoff.actors.frontend.table import Tool
+from castoff.actors.frontend.table import Call, Tool
 from castoff.actors.frontend.wire import Wire
 from castoff.actors.support.settings import Settings
 from castoff.kernel import Supervisor, supervise
@@ -26,6 +27,7 @@ STOP_SECONDS = 1.5
 
 
 def _stop(scope: trio.CancelScope) -> None:
+    """Begin an orderly stop, and exit anyway if it takes too long."""
     if not scope.cancel_called:
         timer = threading.Timer(STOP_SECONDS, os._exit, [0])
         timer.daemon = True
@@ -34,6 +36,7 @@ def _stop(scope: trio.CancelScope) -> None:
 
 
 async def _stop_on_signal(stop: trio.CancelScope) -> None:
+    """Begin to stop at the first signal that asks for it, and swallow any more."""
     names = ("SIGTERM", "SIGINT", "SIGHUP")
     wanted = [getattr(signal, name) for name in names if hasattr(signal, name)]
     with trio.open_signal_receiver(*wanted) as signals:
@@ -41,30 +44,46 @@ async def _stop_on_signal(stop: trio.CancelScope) -> None:
             _stop(stop)
 
 
+def _seen_through(tool: Tool, wire: Wire) -> Tool:
+    """Make a tool whose calls outlast the end of the input.
+
+    A client may send Cubase's Stop and close its input, and finding Cubase alone takes seconds.
+    """
+
+    async def handler(call: Call, args: Any) -> Any:
+        with wire.awaited():
+            return await tool.handler(call, args)
+
+    return dataclasses.replace(tool, handler=handler)
+
+
 async def _serve(settings: Settings, extend: Callable[[Supervisor], Sequence[Tool]] | None) -> None:
+    """Run the actors and the MCP session until something stops them."""
     stop = trio.CancelScope()
     async with trio.open_nursery() as nursery:
         # Outside the supervisor, so that a second signal cannot cut the clean-up short.
         nursery.start_soon(_stop_on_signal, stop)
         async with supervise() as supervisor:
-            extra = extend(supervisor) if extend else ()
+            wire = Wire(lambda: _stop(stop))
+            extra = [_seen_through(tool, wire) for tool in extend(supervisor)] if extend else []
             toolbox: Toolbox | None = None
 
             async def get_toolbox() -> "Toolbox":
+                """Give the tools, importing them and starting their actors on first use."""
                 nonlocal toolbox
                 if toolbox is None:
                     # Importing the tools, with numpy, PDFium and the rest, takes a while.
-                    await trio.to_thread.run_sync(
-                        importlib.import_module,
-                        "castoff.actors.frontend.tools.registry",
-                        abandon_on_cancel=True,
-                    )
-                    from castoff.actors.frontend.tools.registry import open_toolbox
+                    with wire.awaited():
+                        await trio.to_thread.run_sync(
+                            importlib.import_module,
+                            "castoff.actors.frontend.tools.registry",
+                            abandon_on_cancel=True,
+                        )
+                        from castoff.actors.frontend.tools.registry import open_toolbox
 
-                    toolbox = toolbox or open_toolbox(supervisor, settings, extra)
+                        toolbox = toolbox or open_toolbox(supervisor, settings, extra)
                 return toolbox
 
-            wire = Wire(lambda: _stop(stop))
             nursery.start_soon(wire.listen)
             front = supervisor.spawn("front end", lambda: FrontEnd(wire, get_toolbox), rank=RANK)
             with stop:
@@ -75,7 +94,10 @@ async def _serve(settings: Settings, extend: Callable[[Supervisor], Sequence[Too
 
 
 def serve(extend: Callable[[Supervisor], Sequence[Tool]] | None = None) -> None:
-    """`extend` may start more actors, and returns their tools."""
+    """Serve until the client has gone, and end the process.
+
+    `extend` may start more actors, and returns their tools, which must time out by themselves.
+    """
     settings = Settings.read()
     logging.basicConfig(stream=sys.stderr, format="castoff: %(levelname)s %(name)s: %(message)s")
     trio.run(_serve, settings, extend)

@@ -4,18 +4,24 @@ The SDK's own reader and writer cannot be cancelled, so that a server would hang
 """
 
 import json
+import math
 import os
 from collections import deque
-from collections.abc import AsyncIterator, Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, TextIO
 
 import trio
 
 __all__ = ["Wire"]
 
-# A client that closes its input right after a request still gets the quick answers.
-DRAIN_SECONDS = 0.3
+# Once the input has ended, this long without a reply means that only slow work is left. Clients
+# wait 2 s before they send a signal, which leaves time for an orderly stop.
+DRAIN_SECONDS = 0.75
+# The longest that anything keeps the server after its input has ended. It covers a cold start on
+# a busy machine, and then a few calls to Cubase that each run into the default timeout.
+LONGEST_DRAIN_SECONDS = 20
+_STDIN, _STDOUT, _STDERR = 0, 1, 2
 _HANDSHAKE = ("initialize", "notifications/initialized")
 # JSON-RPC's code for an internal error.
 _LOST = {
@@ -38,21 +44,45 @@ class Wire:
     def __init__(self, stop: Callable[[], None]) -> None:
         self._stop = stop
         # Own copies, so that neither a stray print nor a child can reach the protocol.
-        self._in: TextIO = open(os.dup(0), encoding="utf-8", errors="replace")  # noqa: SIM115
-        self._out: TextIO = open(os.dup(1), "w", encoding="utf-8", newline="\n")  # noqa: SIM115
-        os.dup2(2, 1)
+        reads, writes = os.dup(_STDIN), os.dup(_STDOUT)
+        self._in: TextIO = open(reads, encoding="utf-8", errors="replace")  # noqa: SIM115
+        self._out: TextIO = open(writes, "w", encoding="utf-8", newline="\n")  # noqa: SIM115
+        os.dup2(_STDERR, _STDOUT)
         self._send, self._lines = trio.open_memory_channel[str](0)
         self._handshake: dict[str, str] = {}
         self._replay: deque[str] = deque()
         # The requests that the client is still waiting for, by id.
         self._owed: set[str | int] = set()
+        # How many pieces of work the end of the input waits for, and an event for each one's end.
+        self._awaited = 0
+        self._progress = trio.Event()
 
     async def listen(self) -> None:
         """Pass the client's lines to whichever session is up, until its input ends."""
         while line := await trio.to_thread.run_sync(self._in.readline, abandon_on_cancel=True):
             await self._send.send(line)
-        await trio.sleep(DRAIN_SECONDS)
+        await self._drain()
         self._stop()
+
+    @contextmanager
+    def awaited(self) -> Iterator[None]:
+        """Mark work that ends by itself, and that the end of the input should not cut short."""
+        self._awaited += 1
+        try:
+            yield
+        finally:
+            self._awaited -= 1
+            self._progress.set()
+
+    async def _drain(self) -> None:
+        """Wait for the replies that are owed, for as long as they keep coming."""
+        with trio.move_on_after(LONGEST_DRAIN_SECONDS):
+            while self._owed or self._awaited:
+                self._progress = trio.Event()
+                with trio.move_on_after(math.inf if self._awaited else DRAIN_SECONDS):
+                    await self._progress.wait()
+                if not (self._progress.is_set() or self._awaited):
+                    return
 
     async def start_over(self) -> None:
         """Fail what an earlier session left unanswered, and have the next one greeted as it was."""
@@ -61,6 +91,7 @@ class Wire:
         self._replay = deque(self._handshake.values())
 
     async def __aiter__(self) -> AsyncIterator[str]:
+        """Yield the client's lines, and note which requests are owed a reply."""
         while self._replay:
             yield self._replay.popleft()
         async for line in self._lines:
@@ -89,7 +120,8 @@ class Wire:
             self._out.flush()
 
         try:
-            await trio.to_thread.run_sync(send, abandon_on_cancel=True)
+            with self.awaited():
+                await trio.to_thread.run_sync(send, abandon_on_cancel=True)
         except OSError:
             self._stop()
 

@@ -1,12 +1,13 @@
-"""The bridge to Cubase's transport, speaking Bridge Protocol v1.
+"""The bridge to Cubase, speaking Bridge Protocol v1.
 
-    tools -> actor -> midi -> relay -> ports -> the script in plugin/cubase -> Cubase
-                   -> tcp
-                   -> mock
+    tools -> remote -> actor -> midi -> relay -> ports -> the script in plugin/cubase -> Cubase
+                             -> tcp
+                             -> mock
 
-`protocol`, `sysex` and `discovery` hold the rules and do no I/O. Three promises hold throughout:
+`protocol`, `project`, `sysex` and `discovery` hold the rules and do no I/O. Three promises hold
+throughout:
 
-- A command is sent at most once. If no answer comes, the error says that the outcome is unknown.
+- A write is sent at most once. If no answer comes, the error says that the outcome is unknown.
 - Over MIDI a request is addressed to one instance, and with two it is not sent.
 - What Cubase did not report is None.
 """

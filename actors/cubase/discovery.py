@@ -23,10 +23,14 @@ MAX_LIVE = 64
 
 
 class _Connection(msgspec.Struct):
+    """The data of a `connection.changed` event."""
+
     connected: bool
 
 
 class Roster:
+    """The instances that are live, and the one that is the target."""
+
     def __init__(self) -> None:
         self.target: str | None = None
         self._live: dict[str, bool] = {}  # for each id, whether it answered discovery
@@ -39,6 +43,7 @@ class Roster:
         self._live.clear()
 
     def begin_discovery(self, request_id: str) -> None:
+        """Start to count the answers to this request."""
         self._discovery = request_id
         self._first_problem = None
         # An answer to a discovery that was cut short shows life, but cannot select.
@@ -81,6 +86,7 @@ class Roster:
         )
 
     def refuse_rivals(self) -> None:
+        """Raise BUSY if more than one instance is live."""
         if (count := len(self._live)) > 1:
             # A Cubase that crashed never says goodbye, so the next call counts them afresh.
             self.forget()
@@ -91,5 +97,6 @@ class Roster:
             )
 
     def _note(self, source: str, *, answered: bool) -> None:
+        """Count an instance as live."""
         if source in self._live or len(self._live) < MAX_LIVE:
             self._live[source] = answered or self._live.get(source, False)

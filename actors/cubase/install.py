@@ -16,15 +16,17 @@ LOCAL_SCRIPTS = "Steinberg/*/MIDI Remote/Driver Scripts/Local/"
 
 
 def documents() -> Path:
+    """Find the user's Documents folder."""
     return platformdirs.user_documents_path()
 
 
 def script() -> bytes:
+    """Read the script that castoff ships."""
     return (resources.files("castoff.plugin") / "cubase" / SCRIPT.name).read_bytes()
 
 
 def destinations(documents: Path) -> list[Path]:
-    """Where the script belongs, for each product that has made its folder of scripts."""
+    """List where the script belongs, for each product that has made its folder of scripts."""
     return [folder / SCRIPT for folder in sorted(documents.glob(LOCAL_SCRIPTS))]
 
 
@@ -54,6 +56,7 @@ def install(documents: Path) -> Iterator[str]:
 
 
 def _back_up(path: Path) -> Path:
+    """Copy a script to its `.bak`, and give that path. A different backup there is renamed."""
     backup = Path(f"{path}.bak")
     if backup.exists() and backup.read_bytes() != path.read_bytes():
         # The older backup may be the only copy of a script that the user wrote.

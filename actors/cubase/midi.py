@@ -6,12 +6,14 @@ from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from typing import Protocol
 
+import msgspec
 import trio
 
 from castoff.actors.cubase import sysex
 from castoff.actors.cubase.bridge import Bridge
 from castoff.actors.cubase.discovery import Roster
 from castoff.actors.cubase.protocol import (
+    COMMANDS,
     MAX_MESSAGES_BEFORE_REPLY,
     BridgeError,
     Code,
@@ -27,20 +29,28 @@ from castoff.actors.cubase.relay import ports_lost
 
 log = logging.getLogger(__name__)
 
+# The size of the protocol's receive queue.
 MAX_WAITING_FRAMES = 64
+# How the instance id of castoff's own script begins. Any other script refuses a parameter to Stop.
+OWN_SCRIPT = "castoff-"
 
 
 class Ports(Protocol):
+    """An open pair of MIDI ports."""
+
     virtual: bool
 
-    async def send(self, frame: bytes) -> None: ...
+    async def send(self, frame: bytes) -> None:
+        """Write one frame."""
 
     async def receive(self) -> bytes:
-        """The MIDI bytes that are waiting, or none once the ports are gone."""
+        """Wait for MIDI bytes. There are none once the ports are gone."""
 
 
 @dataclass
 class _Wait:
+    """A request that has been sent, and what has come of it."""
+
     request: Request
     target: str | None  # None in discovery, which no reply ends
     heard: int = 0
@@ -48,12 +58,15 @@ class _Wait:
     ended: trio.Event = field(default_factory=trio.Event)
 
     def end(self, outcome: Reply | BridgeError) -> None:
+        """End the wait. Only the first outcome counts."""
         if self.outcome is None:
             self.outcome = outcome
             self.ended.set()
 
 
 class MidiBridge(Bridge):
+    """Reaches the one Cubase that is on a pair of MIDI ports."""
+
     _nursery: trio.Nursery
 
     def __init__(
@@ -72,6 +85,7 @@ class MidiBridge(Bridge):
         self._met_silence = False
 
     async def run(self) -> None:
+        """Open the ports, and keep them until cancelled."""
         async with trio.open_nursery() as self._nursery:
             try:
                 # Cubase starts the script only once it sees the ports, so open them now.
@@ -81,9 +95,13 @@ class MidiBridge(Bridge):
             await trio.sleep_forever()
 
     async def exchange(self, request: Request) -> Reply:
+        """Send a request to the selected Cubase, after discovering one if there is none."""
         ports = await self._connect()
         self._roster.refuse_rivals()
         target = self._roster.target or await self._discover(ports)
+        if request.method in COMMANDS and target.startswith(OWN_SCRIPT):
+            # The script need not wait for a report that this Cubase may never make.
+            request = msgspec.structs.replace(request, params={"or_unconfirmed": True})
         try:
             reply = await self._send_and_wait(ports, _Wait(request, target))
             if reply is None:
@@ -97,6 +115,7 @@ class MidiBridge(Bridge):
         return reply
 
     async def _connect(self) -> Ports:
+        """Give the open ports, opening them first if they are closed or may be dead."""
         async with self._connecting:
             # A port that went and came back has its old name but is no longer connected, and only
             # silence shows it. Virtual ports are ours, and remaking them would unload the script.
@@ -126,6 +145,7 @@ class MidiBridge(Bridge):
                     self._ports = None
 
     async def _discover(self, ports: Ports) -> str:
+        """Listen a full timeout for instances, and give the id of the only one."""
         wait = _Wait(self.request(Method.DISCOVER), None)
         self._roster.begin_discovery(wait.request.id)
         await self._send_and_wait(ports, wait)
@@ -133,7 +153,7 @@ class MidiBridge(Bridge):
         return self._roster.end_discovery()
 
     async def _send_and_wait(self, ports: Ports, wait: _Wait) -> Reply | None:
-        """The reply, or None after a full timeout."""
+        """Send a request and give its reply, or None after a full timeout."""
         self._wait = wait
         try:
             with trio.move_on_after(self._timeout):
@@ -146,6 +166,7 @@ class MidiBridge(Bridge):
         return wait.outcome
 
     def _read(self, payloads: list[bytes]) -> None:
+        """Handle frames that arrived together."""
         for payload in payloads[:MAX_WAITING_FRAMES]:
             try:
                 self._hear(sysex.read(payload))
@@ -158,6 +179,7 @@ class MidiBridge(Bridge):
             self._fail(BridgeError(Code.BUSY, message))
 
     def _hear(self, frame: sysex.FromCubase) -> None:
+        """Note who sent a message, and end the wait if it is the reply or a goodbye."""
         source, message, wait = frame.source_instance_id, frame.message, self._wait
         self._roster.hear(source, message)
         if wait is None:
@@ -172,6 +194,7 @@ class MidiBridge(Bridge):
             wait.end(flooded())
 
     def _fail(self, error: BridgeError) -> None:
+        """End the waiting call, if there is one, with an error."""
         # Between calls there is nobody to tell, and the next call is not to blame.
         if self._wait is not None:
             self._wait.end(error)

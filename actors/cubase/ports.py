@@ -1,10 +1,12 @@
 """Real MIDI ports. The only module that touches the MIDI library, which is an optional extra.
 
-Run as a program, it holds a pair of ports open for `relay`, which describes its pipes.
+Run as a program, it holds a pair of ports open for `relay`, which describes its pipes. With
+`--list`, it prints the names of the ports instead.
 """
 
 import ctypes
 import faulthandler
+import json
 import os
 import queue
 import signal
@@ -25,8 +27,11 @@ if TYPE_CHECKING:
 CLIENT_NAME = "castoff"
 # Windows takes SysEx into fixed buffers, by default of 1 KB, which a reply nearly fills.
 BUFFER_BYTES, BUFFER_COUNT = 8192, 16
+# How often named ports are looked for: well inside the shortest timeout.
 WATCH_SECONDS = 0.25
+# How long closing may take. A client gives the whole server two seconds to go.
 CLOSE_SECONDS = 1
+LIST_FLAG = "--list"
 
 
 def _uses_jack() -> bool:
@@ -34,6 +39,7 @@ def _uses_jack() -> bool:
 
 
 def load_library() -> ModuleType:
+    """Import the MIDI library, or say how to install it."""
     try:
         if _uses_jack():
             # The wheel brings a libjack of its own, which the system's server may turn away.
@@ -51,6 +57,7 @@ def load_library() -> ModuleType:
 
 @contextmanager
 def _clients() -> Iterator[tuple["MidiIn", "MidiOut"]]:
+    """Make a MIDI reader and writer, with no port open yet."""
     library = load_library()
     api = library.RtMidiAPI.UNIX_JACK if _uses_jack() else library.RtMidiAPI.UNSPECIFIED
     try:
@@ -69,12 +76,13 @@ def _clients() -> Iterator[tuple["MidiIn", "MidiOut"]]:
 
 
 def list_ports() -> dict[str, list[str]]:
+    """List the names of the ports that can be read, and of those that can be written to."""
     with _clients() as (reader, writer):
         return {"inputs": reader.get_ports(), "outputs": writer.get_ports()}
 
 
 def find_port(wanted: str, ports: list[str]) -> int:
-    """The index of the port with exactly this name, or of the only one that contains it."""
+    """Find the index of the port with exactly this name, or of the only one that contains it."""
     found = [index for index, name in enumerate(ports) if name == wanted] or [
         index for index, name in enumerate(ports) if wanted.casefold() in name.casefold()
     ]
@@ -93,14 +101,16 @@ def _write(data: Iterable[int]) -> None:
 
 
 def _queue_input(lines: queue.Queue[bytes]) -> None:
+    """Queue each line of the input, and an empty one at its end."""
     # Not sys.stdin: a thread that is blocked on it keeps the interpreter from exiting cleanly.
-    with open(0, "rb") as pipe:
+    with open(sys.stdin.fileno(), "rb") as pipe:
         for line in pipe:
             lines.put(line)
     lines.put(b"")
 
 
 def _send_input(names: PortNames | None, reader: "MidiIn", writer: "MidiOut") -> None:
+    """Send each line of the input as a frame, until it ends or a named port is lost."""
     lines = queue.Queue[bytes](maxsize=1)
     threading.Thread(target=_queue_input, args=(lines,), daemon=True).start()
     while True:
@@ -115,6 +125,7 @@ def _send_input(names: PortNames | None, reader: "MidiIn", writer: "MidiOut") ->
 
 
 def _hold(names: PortNames | None) -> None:
+    """Open the ports, and relay between them and this process's pipes."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the server's to handle.
     opened = False
     try:
@@ -143,5 +154,17 @@ def _hold(names: PortNames | None) -> None:
         _write(" ".join(str(error).split()).encode() + b"\n")
 
 
+def _print_ports() -> None:
+    """Print the ports as JSON, or else the reason why they cannot be listed, and fail."""
+    try:
+        _write(json.dumps(list_ports()).encode())
+    except Refusal as error:
+        _write(str(error).encode())
+        sys.exit(1)
+
+
 if __name__ == "__main__":
-    _hold(PortNames(*sys.argv[1:]) if sys.argv[1:] else None)
+    if sys.argv[1:] == [LIST_FLAG]:
+        _print_ports()
+    else:
+        _hold(PortNames(*sys.argv[1:]) if sys.argv[1:] else None)

@@ -8,6 +8,7 @@ Then it writes the MIDI bytes that arrive, and sends each line of hex that it re
 its input, or when a port is lost.
 """
 
+import json
 import subprocess
 import sys
 from collections.abc import AsyncIterator
@@ -19,19 +20,27 @@ from castoff.actors.cubase import ports
 from castoff.actors.cubase.protocol import BridgeError, Code
 from castoff.actors.cubase.settings import PortNames
 
+# A healthy driver opens within a second, even on a busy machine.
 OPEN_SECONDS = 10
+# -P, or a client's working folder would be searched for modules.
+_CHILD = (sys.executable, "-P", "-m", ports.__name__)
+_HUNG = "The MIDI driver is not responding."
 
 
 def ports_lost() -> BridgeError:
+    """Make the error for ports that have gone."""
     return BridgeError(Code.NOT_CONNECTED, "The MIDI ports are gone. The next call reopens them.")
 
 
 class Relay:
+    """A pair of ports, as seen through the pipes of the child that holds them."""
+
     def __init__(self, pipes: trio.abc.Stream, virtual: bool) -> None:
         self._pipes = pipes
         self.virtual = virtual
 
     async def opened(self) -> None:
+        """Wait until the child has opened the ports, or raise its reason why not."""
         with trio.move_on_after(OPEN_SECONDS):
             line = b""
             # Byte by byte, so that no MIDI is read along with it.
@@ -42,23 +51,34 @@ class Relay:
             if line:
                 raise BridgeError(Code.NOT_CONNECTED, line.decode())
             return
-        raise BridgeError(Code.NOT_CONNECTED, "The MIDI driver is not responding.")
+        raise BridgeError(Code.NOT_CONNECTED, _HUNG)
 
     async def send(self, frame: bytes) -> None:
+        """Write one frame."""
         try:
             await self._pipes.send_all(frame.hex().encode() + b"\n")
         except (trio.BrokenResourceError, trio.ClosedResourceError):
             raise ports_lost() from None
 
     async def receive(self) -> bytes:
+        """Wait for MIDI bytes. There are none once the child has ended."""
         return bytes(await self._pipes.receive_some())
+
+
+async def port_names() -> list[str]:
+    """List every MIDI port, in either direction, without making one."""
+    with trio.move_on_after(OPEN_SECONDS):
+        child = await trio.run_process([*_CHILD, ports.LIST_FLAG], capture_stdout=True, check=False)
+        if child.returncode:
+            raise BridgeError(Code.NOT_CONNECTED, child.stdout.decode() or _HUNG)
+        return [name for names in json.loads(child.stdout).values() for name in names]
+    raise BridgeError(Code.NOT_CONNECTED, _HUNG)
 
 
 @asynccontextmanager
 async def open_relay(names: PortNames | None) -> AsyncIterator[Relay]:
-    """The two ports that `names` picks, or without names two virtual ones."""
-    # -P, or a client's working folder would be searched for modules.
-    command = [sys.executable, "-P", "-m", ports.__name__, *(names or ())]
+    """Open the two ports that `names` picks, or without names make two virtual ones."""
+    command = [*_CHILD, *(names or ())]
     try:
         child = await trio.lowlevel.open_process(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE

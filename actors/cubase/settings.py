@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from castoff.actors.cubase.protocol import MS_PER_SECOND
 from castoff.engraving.errors import BadSetting
 
 TO_CUBASE = "Cubase MCP To Cubase"
@@ -13,15 +14,21 @@ FROM_CUBASE = "Cubase MCP From Cubase"
 
 # For each bridge, its shortest timeout. Discovery must last long enough to hear a second Cubase.
 MIN_TIMEOUT_MS = {"tcp": 1, "midi": 500, "mock": 1}
+# Ten minutes, as in cubase_mcp, whose settings these are.
 MAX_TIMEOUT_MS = 600_000
+HIGHEST_PORT = 65_535
 
 
 class PortNames(NamedTuple):
+    """The MIDI port that the server reads, and the one that it writes to."""
+
     input: str
     output: str
 
 
 class Settings(msgspec.Struct, frozen=True):
+    """Which bridge to use, and how to reach it."""
+
     bridge: str
     host: str
     port: int
@@ -36,6 +43,7 @@ def read_settings(
     midi_input: str | None = None,
     midi_output: str | None = None,
 ) -> Settings:
+    """Check the text of flags or variables, and raise `BadSetting` for the first bad one."""
     if bridge not in MIN_TIMEOUT_MS:
         raise BadSetting(f"The bridge must be tcp, midi or mock, not {bridge!r}.")
     host, port = _loopback(bridge_address)
@@ -44,15 +52,17 @@ def read_settings(
 
 
 def _timeout(bridge: str, text: str) -> float:
+    """Read a timeout in milliseconds, and give it in seconds."""
     least = MIN_TIMEOUT_MS[bridge]
     if not (text.isdecimal() and least <= float(text) <= MAX_TIMEOUT_MS):
         raise BadSetting(
             f"The {bridge} bridge's timeout must be {least} to {MAX_TIMEOUT_MS} ms, not {text!r}."
         )
-    return float(text) / 1000
+    return float(text) / MS_PER_SECOND
 
 
 def _loopback(address: str) -> tuple[str, int]:
+    """Split an address into its IP and port, and refuse any but a loopback one."""
     # The protocol has no authentication, and a host name could resolve to anywhere.
     host, _, port = address.rpartition(":")
     try:
@@ -60,7 +70,7 @@ def _loopback(address: str) -> tuple[str, int]:
             ip: ipaddress.IPv4Address | ipaddress.IPv6Address = ipaddress.IPv6Address(host[1:-1])
         else:
             ip = ipaddress.IPv4Address(host)
-        if ip.is_loopback and port.isdecimal() and 0 < int(port) < 65_536:
+        if ip.is_loopback and port.isdecimal() and 0 < int(port) <= HIGHEST_PORT:
             return str(ip), int(port)
     except ValueError:
         pass
@@ -71,6 +81,7 @@ def _loopback(address: str) -> tuple[str, int]:
 
 
 def _port_names(bridge: str, reads: str | None, writes: str | None) -> PortNames | None:
+    """Choose the existing ports to open, or None to make virtual ones."""
     if reads is None and writes is None:
         # Windows has no virtual ports, so the user has made two under the usual names.
         return PortNames(FROM_CUBASE, TO_CUBASE) if sys.platform == "win32" else None

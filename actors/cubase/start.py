@@ -14,7 +14,10 @@ from castoff.kernel import Address, Supervisor
 
 
 def bridge_maker(settings: Settings) -> Callable[[], Bridge]:
-    """Raises at once if the bridge could never work. A Cubase that is absent may yet come."""
+    """Give a function that makes the chosen bridge.
+
+    This raises at once if the bridge could never work. A Cubase that is absent may yet come.
+    """
     if settings.bridge == "midi":
         load_library()
         return lambda: MidiBridge(lambda: open_relay(settings.midi_ports), settings.timeout)
@@ -24,4 +27,5 @@ def bridge_maker(settings: Settings) -> Callable[[], Bridge]:
 
 
 def spawn(supervisor: Supervisor, make_bridge: Callable[[], Bridge]) -> Address:
+    """Start the Cubase actor. It asks no other, so it has the lowest rank."""
     return supervisor.spawn("cubase", lambda: CubaseActor(make_bridge()), rank=1)

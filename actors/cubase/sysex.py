@@ -16,6 +16,7 @@ from castoff.actors.cubase.protocol import Incoming, Request, Text, decode, malf
 
 START, END = b"\xf0", b"\xf7"
 HEADER = b"\x7dCMCP\x01"
+# The protocol's limits.
 MAX_JSON_BYTES = 65_536
 MAX_PAYLOAD_BYTES = 2 * MAX_JSON_BYTES
 MAX_INSTANCE_ID_BYTES = 128
@@ -25,16 +26,21 @@ _TO_NIBBLES = bytes.maketrans(_DIGITS, _NIBBLES)
 _TO_DIGITS = bytes.maketrans(_NIBBLES, _DIGITS)
 # Clock and other real-time bytes may fall anywhere, even inside a frame, and do not end it.
 _REAL_TIME = bytes(range(0xF8, 0x100))
+_FIRST_STATUS_BYTE = 0x80
 _STATUS_OR_DATA = re.compile(rb"[\x80-\xff]|[\x00-\x7f]+")
 
 
 class ToCubase(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A request, with the instance that it is for. Discovery is for none."""
+
     midi_transport_version: Literal[1]
     target_instance_id: str | None
     message: Request
 
 
 class FromCubase(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A message, with the instance that sent it."""
+
     midi_transport_version: Literal[1]
     source_instance_id: Text
     message: Incoming
@@ -48,12 +54,12 @@ _FROM_CUBASE = msgspec.json.Decoder(FromCubase)
 
 
 def pack(data: bytes) -> bytes:
-    """The whole frame that carries `data`."""
+    """Make the whole frame that carries `data`."""
     return START + HEADER + data.hex().encode().translate(_TO_NIBBLES) + END
 
 
 def unpack(payload: bytes) -> bytes:
-    """The data in a payload, which is what lies between a frame's header and its end."""
+    """Give the data in a payload, which is what lies between a frame's header and its end."""
     if len(payload) > MAX_PAYLOAD_BYTES:
         raise malformed(f"a frame holds over {MAX_JSON_BYTES} bytes")
     if len(payload) % 2 or payload.translate(None, _NIBBLES):
@@ -62,10 +68,12 @@ def unpack(payload: bytes) -> bytes:
 
 
 def write(request: Request, target: str | None) -> bytes:
+    """Make the frame of a request to `target`."""
     return pack(msgspec.json.encode(ToCubase(1, target, request)))
 
 
 def read(payload: bytes) -> FromCubase:
+    """Decode a payload from Cubase, or raise PROTOCOL_ERROR."""
     return decode(unpack(payload), _FROM_CUBASE)
 
 
@@ -76,7 +84,7 @@ class Reassembler:
         self._frame: bytearray | None = None  # None outside a frame, and in a foreign one
 
     def feed(self, chunk: bytes) -> list[bytes]:
-        """The payloads that `chunk` completes.
+        """Take more bytes, and give the payloads that they complete.
 
         An oversize one comes out as soon as it is a byte too long, for `unpack` to refuse, so a
         frame that never ends holds no more memory than a legal one.
@@ -89,7 +97,7 @@ class Reassembler:
                 self._frame = bytearray()
             elif frame is None:
                 continue
-            elif piece[0] < 0x80:
+            elif piece[0] < _FIRST_STATUS_BYTE:
                 frame += piece[: longest + 1 - len(frame)]
                 if not HEADER.startswith(frame[: len(HEADER)]):
                     continue

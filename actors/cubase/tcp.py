@@ -20,6 +20,7 @@ from castoff.actors.cubase.protocol import (
     timed_out,
 )
 
+# The protocol's limit, 1 MiB.
 MAX_LINE_BYTES = 1 << 20
 
 _INCOMING: msgspec.json.Decoder[Incoming] = msgspec.json.Decoder(Incoming)
@@ -30,6 +31,8 @@ def _hung_up() -> BridgeError:
 
 
 class _Connection:
+    """An open socket, and what has been read from it but not yet used."""
+
     def __init__(self, stream: trio.SocketStream) -> None:
         self._stream = stream
         self._buffer = bytearray()
@@ -38,6 +41,7 @@ class _Connection:
         self._stream.socket.close()
 
     async def exchange(self, request: Request) -> Reply:
+        """Send a request, and read past any events to its reply."""
         try:
             await self._stream.send_all(msgspec.json.encode(request) + b"\n")
         except trio.BrokenResourceError:
@@ -68,6 +72,7 @@ class _Connection:
         return False
 
     def _take(self) -> Incoming | None:
+        """Take the next whole message out of the buffer, if there is one."""
         end = self._buffer.find(b"\n")
         line = self._buffer[: end if end >= 0 else None].removesuffix(b"\r")
         if len(line) > MAX_LINE_BYTES:
@@ -78,6 +83,7 @@ class _Connection:
         return decode(bytes(line), _INCOMING)
 
     async def _fill(self) -> None:
+        """Wait for more bytes."""
         try:
             data = await self._stream.receive_some()
         except trio.BrokenResourceError:
@@ -88,6 +94,8 @@ class _Connection:
 
 
 class TcpBridge(Bridge):
+    """Reaches a bridge program on loopback. It connects on first use, and keeps the socket."""
+
     def __init__(self, host: str, port: int, timeout: float) -> None:
         super().__init__()
         self._host, self._port, self._timeout = host, port, timeout
@@ -100,6 +108,7 @@ class TcpBridge(Bridge):
             self._close()
 
     async def exchange(self, request: Request) -> Reply:
+        """Exchange a request within the timeout. Any failure closes the socket."""
         deadline = trio.current_time() + self._timeout
         try:
             connection = await self._connect(deadline)
@@ -115,6 +124,7 @@ class TcpBridge(Bridge):
             raise
 
     async def _connect(self, deadline: float) -> _Connection:
+        """Give the connection that is open and sound, or else make one."""
         why = "the connection timed out"
         with trio.move_on_at(deadline):
             if self._connection is not None and await self._connection.is_sound():

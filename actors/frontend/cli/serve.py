@@ -24,6 +24,7 @@ VARIABLES = {
 
 
 def _cubase_option(flag: str, text: str, metavar: str | None = None) -> Any:
+    """Make an option of the help's Cubase panel, naming its variable if it has one."""
     # typer's own `envvar` would not tell a flag from a variable, and only a flag is a mistake
     # when no bridge is chosen.
     if variable := VARIABLES.get(flag.removeprefix("--").replace("-", "_")):
@@ -32,7 +33,7 @@ def _cubase_option(flag: str, text: str, metavar: str | None = None) -> Any:
 
 
 def _bridge_options(flags: dict[str, str | None]) -> dict[str, str]:
-    """Flags laid over variables, or nothing when no bridge is chosen."""
+    """Lay the flags over the variables. The result is empty when no bridge is chosen."""
     given = {name: value for name, value in flags.items() if value is not None}
     inherited = {name: os.environ[key] for name, key in VARIABLES.items() if os.environ.get(key)}
     options = inherited | given
@@ -102,6 +103,7 @@ def serve(
 
 
 def _run(options: dict[str, str]) -> None:
+    """Serve on stdio, with the Cubase tools if `options` choose a bridge."""
     extend = None
     if options:
         from castoff.actors.cubase.settings import read_settings
@@ -120,7 +122,7 @@ def _run(options: dict[str, str]) -> None:
 
 
 def bridge_report() -> list[tuple[str, str]]:
-    """Rows of label and text about the bridge that the environment chooses."""
+    """Check the bridge that the environment chooses, and give rows of label and text."""
     options = _bridge_options({})
     if not options:
         return [("Cubase bridge", f"none chosen; set {VARIABLES['bridge']} to check one")]

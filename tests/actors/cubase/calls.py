@@ -9,9 +9,10 @@ import pytest
 from mcp import Client, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
-from castoff.actors.cubase.protocol import BridgeError
 from castoff.actors.cubase.start import spawn
+from castoff.actors.frontend.toolbox import Toolbox
 from castoff.actors.frontend.tools.cubase import tools
+from castoff.engraving.errors import Refusal
 from castoff.kernel import supervise
 
 CASTOFF = [sys.executable, "-m", "castoff"]
@@ -21,29 +22,33 @@ DISCONNECTED = dict.fromkeys(["project_open", "playing", "recording", "tempo"]) 
 
 
 class Caller:
+    """Calls the Cubase tools by their names without `cubase_`, and gives their replies as JSON."""
+
     def __init__(self, address):
-        self.tools = {tool.name.removeprefix("cubase_"): tool for tool in tools(address)}
+        self.toolbox = Toolbox(None, tools(address))
 
-    async def __call__(self, name):
-        tool = self.tools[name]
-        return msgspec.to_builtins(await tool.handler(None, tool.arguments()))
+    async def __call__(self, tool, /, **arguments):
+        reply = await self.toolbox.call(f"cubase_{tool}", arguments)
+        return msgspec.json.decode(msgspec.json.encode(reply))
 
-    async def fails(self, name, code):
-        """The message of the error, which must have this code."""
-        with pytest.raises(BridgeError) as caught:
-            await self(name)
+    async def fails(self, tool, code, /, **arguments):
+        """Give the message of the error, which must have this code."""
+        with pytest.raises(Refusal) as caught:
+            await self(tool, **arguments)
         assert caught.value.code == code, caught.value
         return str(caught.value)
 
 
 @asynccontextmanager
 async def calling(make_bridge):
+    """Run the Cubase actor on a bridge, and yield a `Caller` of its tools."""
     async with supervise() as supervisor:
         yield Caller(spawn(supervisor, make_bridge))
 
 
 @asynccontextmanager
 async def serving(folder, *flags):
+    """Run `castoff serve` with these flags, and yield an MCP client of it."""
     folders = {"MSCORE_MCP_WORK": str(folder / "work"), "MSCORE_SANDBOX": str(folder / "cache")}
     server = StdioServerParameters(
         command=CASTOFF[0], args=[*CASTOFF[1:], "serve", *flags], env=os.environ | folders

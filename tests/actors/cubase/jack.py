@@ -20,6 +20,7 @@ ROOT = Path(__file__).parents[3]
 
 @contextmanager
 def running(command, environment, **options):
+    """Yield a child process, and end it afterwards."""
     with subprocess.Popen(command, env=environment, cwd=ROOT, text=True, **options) as process:
         try:
             yield process
@@ -29,7 +30,7 @@ def running(command, environment, **options):
 
 @contextmanager
 def jack_server(period=1024):
-    """Yields the environment in which a process finds this server."""
+    """Run a JACK server, and yield the environment in which a process finds it."""
     name = f"castoff-{os.getpid()}"
     environment = os.environ | {
         "JACK_DEFAULT_SERVER": name,
@@ -55,7 +56,7 @@ def cubase_on(environment, ports):
 
 @contextmanager
 def open_ports(client, reads, writes, virtual):
-    """Yields a queue of the frames that arrive, and a function that sends one."""
+    """Open two ports. Yield a queue of the frames that arrive, and a function that sends one."""
     library, frames = load_library(), queue.SimpleQueue()
     reader = library.MidiIn(library.RtMidiAPI.UNIX_JACK, client)
     writer = library.MidiOut(library.RtMidiAPI.UNIX_JACK, client)
@@ -78,11 +79,14 @@ def open_ports(client, reads, writes, virtual):
 
 
 def main(ports):
+    """Be Cubase on JACK's ports until terminated."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # JACK stalls on ports left open.
     cubase = Cubase(started=False)
+    cubase.become("lagging")
     names = cubase.get("input"), cubase.get("output")
     with open_ports("cubase", *names, virtual=ports == "own") as (frames, cubase.send):
         cubase.start()
+        cubase.clock = time.monotonic
         print("ready", flush=True)
         printed = 0
         while True:

@@ -11,14 +11,32 @@ import dukpy
 from castoff.actors.cubase.install import script
 
 HEADER = bytes([0xF0, 0x7D, 0x43, 0x4D, 0x43, 0x50, 0x01])
+# What a Windows MIDI buffer may hold. Every frame of every test is held to it.
+FRAME_LIMIT = 1024
+# Longer than any quiet that the script waits for.
+SETTLED_MS = 5000
+
+# The ways in which Cubase might report its values. Steinberg promises none of them.
+HOSTS = {
+    "full": "every value at activation, and every change",
+    "nonzero": "never calls back with a zero or an empty name",
+    "changes": "nothing at activation, and every change",
+    "early": "every value before the page is activated, and every change",
+    "once": "only changes, after the page was switched off and on",
+    "lost": "nothing at all, after the page was switched off and on",
+    "variables": "nothing on host values; their bound variables call back",
+    "polled": "nothing on host values; their bound variables change without calling back",
+}
 
 
 def frame(content):
+    """Make the frame of a JSON value, or of raw bytes."""
     data = content if isinstance(content, bytes) else json.dumps(content).encode()
     return HEADER + bytes(nibble for byte in data for nibble in divmod(byte, 16)) + b"\xf7"
 
 
 def unframe(sysex):
+    """Read the JSON value in a frame."""
     assert sysex.startswith(HEADER)
     assert sysex.endswith(b"\xf7")
     body = sysex[len(HEADER) : -1]
@@ -50,45 +68,63 @@ def from_cubase(source, message):
 
 
 class Cubase:
-    """Its modes: prompt, slow (obeys on `catchUp`), deaf (ignores writes) and broken (raises)."""
+    """The script, loaded in a Cubase that reports as `host` does, and lacks some API members.
 
-    def __init__(self, started=True):
+    Its modes of obeying: prompt, lagging (just after the reply), slow (on `catchUp`), deaf
+    (ignores writes) and broken (raises).
+    """
+
+    def __init__(self, started=True, host="full", lacks=()):
+        self.host = host
         self.engine = dukpy.JSInterpreter()
         self.engine.evaljs(Path(__file__).with_name("host.js").read_text("utf-8") + ";null")
+        self.put(host=host, lacks=lacks)
         self.engine.evaljs(script().decode() + ";null")
         self.id = self.engine.evaljs("INSTANCE_ID")
         self.send = lambda sysex: None
+        # Gives the time in seconds. Unless a test sets another, only `wait` moves Cubase's clock.
+        self.clock, self._seconds = lambda: 0, None
         if started:
             self.start()
 
     def do(self, action, *arguments):
         """Call a function of host.js. Sends on, and returns, the frames that the script made."""
+        before, self._seconds = self._seconds, self.clock()
         made = self.engine.evaljs(
-            "cubase[dukpy.action].apply(null, dukpy.values);"
+            "cubase.wait(dukpy.ms); cubase[dukpy.action].apply(null, dukpy.values);"
             "cubase.frames.splice(0, cubase.frames.length)",
+            ms=0 if before is None else (self._seconds - before) * 1000,
             action=action,
             values=arguments,
         )
         frames = [bytes(sysex) for sysex in made]
         for sysex in frames:
+            assert len(sysex) < FRAME_LIMIT
             self.send(sysex)
         return frames
 
     def get(self, name):
+        """Read a field of host.js's `cubase`."""
         return self.engine.evaljs("cubase[dukpy.name]", name=name)
 
+    def put(self, **fields):
+        """Set fields of host.js's `cubase`."""
+        for name, value in fields.items():
+            self.engine.evaljs("cubase[dukpy.name] = dukpy.value; null", name=name, value=value)
+
     def become(self, mode):
-        self.engine.evaljs("cubase.mode = dukpy.mode", mode=mode)
+        self.put(mode=mode)
 
     def start(self):
-        self.do("activate")
-        self.show_transport()
-        self.do("tempo", 96.5)
-        self.do("locate", "mPrimary", "  2. 3. 1.  0")
+        """Activate the page, far enough back for the mixer to have settled.
 
-    def show_transport(self):
-        for name in ("mStart", "mStop", "mRecord"):
-            self.do("show", name)
+        A host that differs only after the page was switched off and on is taken through that.
+        """
+        self.do("activate")
+        if self.host in ("once", "lost"):
+            self.do("deactivate")
+            self.do("activate")
+        self.do("wait", SETTLED_MS)
 
     def receive(self, sysex):
         return self.do("receive", list(sysex))

@@ -1,3 +1,5 @@
+"""Frames and messages, with no I/O."""
+
 import itertools
 import json
 import tracemalloc
@@ -157,6 +159,11 @@ def test_absent_state_is_null_and_an_absent_capability_is_false():
     capabilities = convert({"transport": {"read": True}}, Capabilities)
     assert capabilities.transport.read
     assert (capabilities.transport.write, capabilities.tracks.list) == (False, False)
+
+
+def test_a_null_capability_is_false():
+    nulls = {"transport": {"read": True, "write": None}, "tracks": None, "markers": None}
+    assert convert(nulls, Capabilities) == convert({"transport": {"read": True}}, Capabilities)
 
 
 @pytest.mark.parametrize(

@@ -1,78 +1,19 @@
 """The MIDI bridge and the real script, joined by a cable in memory, on a virtual clock."""
 
-import math
-from contextlib import asynccontextmanager
-
 import pytest
 import trio
 import trio.testing
 
-from castoff.actors.cubase.midi import MidiBridge
-from castoff.actors.cubase.protocol import BridgeError, Code
-from tests.actors.cubase.calls import DISCONNECTED, calling
+from tests.actors.cubase.cable import TIMEOUT, soon
+from tests.actors.cubase.calls import DISCONNECTED
 from tests.actors.cubase.simulation import (
     HEADER,
-    Cubase,
     event,
     failure,
     frame,
     from_cubase,
     response,
-    unframe,
 )
-
-TIMEOUT = 2
-
-
-class Cable:
-    """Ports on which every attached Cubase hears every frame."""
-
-    def __init__(self):
-        self.cubases, self.sent = [], []
-        self.plugged, self.virtual, self.openings = True, False, 0
-        self.deliver = lambda sysex: None
-
-    def attach(self, started=True):
-        cubase = Cubase(started=False)
-        cubase.send = lambda sysex: self.deliver(sysex)
-        self.cubases.append(cubase)
-        if started:
-            cubase.start()
-        return cubase
-
-    def say(self, source, message):
-        self.deliver(frame(from_cubase(source, message)))
-
-    @property
-    def methods(self):
-        return [sent["message"]["method"].split(".")[1] for sent in self.sent]
-
-    @property
-    def last_id(self):
-        return self.sent[-1]["message"]["id"]
-
-    @asynccontextmanager
-    async def open(self):
-        if not self.plugged:
-            raise BridgeError(Code.NOT_CONNECTED, "No such port.")
-        self.openings += 1
-        arrivals, arrived = trio.open_memory_channel(math.inf)
-        self.deliver, self.receive = arrivals.send_nowait, arrived.receive
-        yield self
-
-    def unplug(self):
-        self.plugged = False
-        self.deliver(b"")
-
-    async def send(self, sysex):
-        self.sent.append(unframe(sysex))
-        for cubase in self.cubases:
-            cubase.receive(sysex)
-
-
-@pytest.fixture
-def cable():
-    return Cable()
 
 
 @pytest.fixture
@@ -81,28 +22,11 @@ def cubase(cable):
 
 
 @pytest.fixture
-async def call(cable):
-    async with calling(lambda: MidiBridge(cable.open, TIMEOUT)) as call:
-        await trio.testing.wait_all_tasks_blocked()
-        yield call
-
-
-@pytest.fixture
 async def selected(cubase, cable, call):
     """A Cubase that has been discovered already."""
     await call("get_status")
     cable.sent.clear()
     return cubase
-
-
-def soon(nursery, action):
-    """Run `action` while the next request is waiting for its reply."""
-
-    async def later():
-        await trio.sleep(TIMEOUT / 4)
-        action()
-
-    nursery.start_soon(later)
 
 
 async def test_discovery_listens_a_full_timeout_once_and_requests_are_addressed(
@@ -292,6 +216,7 @@ async def test_only_so_many_events_may_precede_a_reply(
 async def test_events_between_calls_do_not_pile_up(autojump_clock, selected, cable, call):
     for bpm in range(60, 260):
         selected.do("tempo", bpm)
+        cable.say(selected.id, event())
         await trio.sleep(0.01)
     assert (await call("get_status"))["tempo"] == 259
     assert cable.methods == ["get_status"]

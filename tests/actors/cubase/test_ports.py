@@ -10,13 +10,14 @@ import psutil
 import pytest
 import trio
 
-from castoff.actors.cubase import install, relay
+from castoff.actors.cubase import install, relay, start
 from castoff.actors.cubase.settings import FROM_CUBASE, TO_CUBASE, read_settings
 from castoff.actors.cubase.start import bridge_maker
 from castoff.actors.frontend.cli.serve import bridge_report
 from tests.actors.cubase.calls import CASTOFF, DISCONNECTED, calling, serving
 from tests.actors.cubase.jack import cubase_on, jack_server
 from tests.actors.cubase.test_install import product
+from tests.support.client import Agent
 
 pytestmark = pytest.mark.skipif(
     sys.platform != "linux" or not shutil.which("jackd"), reason="needs JACK (jackd2) on Linux"
@@ -59,6 +60,40 @@ async def test_from_an_mcp_client_through_virtual_ports_to_the_script(jack, tmp_
             assert cubase.stdout.read().split() == ["mStart", "mRecord", "mStop"]
     assert shown == [(True, False), (True, False), (True, True), (False, False)]
     assert (status["tempo"], status["project_open"]) == (96.5, None)
+
+
+async def test_the_mixer_and_a_loop_the_whole_way_through_jack(jack, tmp_path):
+    async with serving(tmp_path, "--bridge", "midi", "--timeout-ms", "1000") as client:
+        call = Agent(client, tmp_path).call
+        with cubase_on(jack, "server") as cubase:
+            tracks = await call("cubase_get_tracks")
+            cello = {"slot": 3, "name": "Cello", "generation": tracks["generation"]}
+            muted = await call("cubase_set_track", **cello, mute=True)
+            looped = await call("cubase_locate", bar=5, loop_to_bar=8)
+            cubase.terminate()
+            written = cubase.stdout.read().split()
+    assert [channel["name"] for channel in tracks["channels"]] == ["Violin", "Viola", "Cello"]
+    assert muted == {"before": {"mute": False}, "after": {"mute": True}, "confirmed": True}
+    assert (looped["confirmed"], looped["loop"]["end"]) == (True, {"bars": 9, "beats": 1})
+    assert written == ["Cello.mMute", "left", "right", "left", "mCycleActive", "cursor"]
+
+
+async def test_the_doctor_makes_ports_only_if_no_server_has_them(jack, monkeypatch):
+    monkeypatch.setenv("CUBASE_MCP_BRIDGE_MODE", "midi")
+    monkeypatch.setenv("CUBASE_MCP_TIMEOUT_MS", "500")
+    opened = []
+
+    def open_relay(names):
+        opened.append(names)
+        return relay.open_relay(names)
+
+    monkeypatch.setattr(start, "open_relay", open_relay)
+    async with relay.open_relay(None):
+        beside_a_server = dict(await trio.to_thread.run_sync(bridge_report))["Cubase"]
+    assert (opened, beside_a_server.split(":")[0]) == ([], "not asked")
+    alone = dict(await trio.to_thread.run_sync(bridge_report))["Cubase"]
+    assert opened == [None]
+    assert "No Cubase answered" in alone
 
 
 async def test_named_ports_may_come_late_vanish_and_come_back(jack):

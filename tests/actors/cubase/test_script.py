@@ -7,6 +7,8 @@ import pytest
 from castoff.actors.cubase.install import SCRIPT
 from castoff.actors.cubase.settings import FROM_CUBASE, TO_CUBASE
 from tests.actors.cubase.simulation import (
+    HOSTS,
+    SETTLED_MS,
     Cubase,
     event,
     frame,
@@ -39,7 +41,7 @@ def send(cubase, method, **more):
 
 
 def answer(cubase, method, **more):
-    """The result or the error's code; None when there is no reply."""
+    """Give a request's result or its error's code, or None when there is no reply."""
     for reply in replies(send(cubase, method, **more)):
         return reply["result"] if reply["type"] == "response" else reply["error"]["code"]
     return None
@@ -48,6 +50,7 @@ def answer(cubase, method, **more):
 def test_its_names_match_its_path_and_the_servers_ports(cubase):
     vendor, device = cubase.get("names")
     assert SCRIPT.parts == (vendor, device, f"{vendor}_{device}.js")
+    assert cubase.get("page") == "Transport"
     assert (cubase.get("input"), cubase.get("output")) == (TO_CUBASE, FROM_CUBASE)
 
 
@@ -110,13 +113,73 @@ def test_an_exception_from_cubase_is_an_internal_error(cubase):
 
 
 def test_unknown_is_not_false():
-    cubase = Cubase(started=False)
+    cubase = Cubase(started=False, host="changes")
     assert messages(cubase.do("activate")) == [event("connection.changed", connected=True)]
     assert answer(cubase, "system.get_status") == UNKNOWN
-    assert cubase.do("show", "mStart") == []
-    assert answer(cubase, "system.get_status") == UNKNOWN | {"playing": False}
-    assert {answer(cubase, method) for method in [*COMMANDS, "transport.get"]} == {"BUSY"}
+    assert cubase.do("press", "mStart", True) == []
+    assert answer(cubase, "system.get_status") == UNKNOWN | {"playing": True}
+    assert answer(cubase, "transport.get") == "BUSY"
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_another_servers_stop_is_written_and_is_answered_only_if_cubase_shows_it(host):
+    cubase = Cubase(started=False, host=host)
+    cubase.do("press", "mRecord", True)
+    cubase.start()
+    cubase.become("slow")
+    assert replies(send(cubase, "transport.stop")) == []
+    assert cubase.get("writes") == [["mStop", True]]
+    answered = replies(cubase.do("catchUp") + cubase.do("idle"))
+    assert answered == ([] if host == "lost" else [response("r1")])
+
+
+def test_a_second_device_leaves_the_first_as_it_was(cubase):
+    before = answer(cubase, "transport.get")
+    cubase.become("slow")
+    send(cubase, "transport.play", id="first")
+    cubase.do("choose", 1)
+    assert answer(cubase, "system.get_status") == "NOT_CONNECTED"
+    cubase.do("activate")
+    assert answer(cubase, "transport.get") == before
+    cubase.do("unplug")
+    cubase.do("choose", 0)
+    assert replies(cubase.do("catchUp")) == [response("first")]
+    assert answer(cubase, "transport.get") == before | {"playing": True}
+
+
+def test_a_tempo_ramp_cannot_fill_another_servers_queue_of_64_frames(cubase):
+    frames = [sysex for bpm in range(60, 260) for sysex in cubase.do("tempo", bpm)]
+    assert 0 < len(frames) < 64
+    assert answer(cubase, "system.get_status")["tempo"] == 259
+    assert messages(cubase.do("tempo", 72)) == [event("tempo.changed", tempo=72)]
+
+
+def test_the_protocols_own_flags_stay_false_beside_castoffs(cubase):
+    capabilities = answer(cubase, "capabilities.get")
+    assert set(capabilities.pop("castoff").values()) == {True}
+    assert capabilities.pop("transport") == {"read": True, "write": True}
+    assert {*capabilities.pop("tracks").values(), *capabilities.values()} == {False}
+
+
+def test_the_script_itself_refuses_a_stale_slot_an_unsettled_bank_and_other_commands(cubase):
+    def generation():
+        return answer(cubase, "castoff.get_channels", params={"first": 1, "last": 1})["generation"]
+
+    def mute(name, generation):
+        params = {"slot": 1, "name": name, "generation": generation, "mute": True}
+        return answer(cubase, "castoff.set_channel", params=params)
+
+    old = generation()
+    assert mute("Viola", old) == "TRACK_NOT_FOUND"
+    cubase.do("edit", 2, "name", "Bass")
+    assert mute("Violin", old) == "TRACK_NOT_FOUND"
+    assert answer(cubase, "castoff.get_channels", params={"first": 1, "last": 1}) == "BUSY"
+    for name in ("Undo", "constructor"):
+        assert answer(cubase, "castoff.run_command", params={"name": name}) == "COMMAND_NOT_ALLOWED"
     assert cubase.get("writes") == []
+    cubase.do("wait", SETTLED_MS)
+    assert generation() > old
+    assert mute("Violin", generation()) == {}
 
 
 @pytest.mark.parametrize("ending", ["deactivate", "unplug"])
@@ -130,19 +193,20 @@ def test_an_inactive_page_refuses_everything(cubase, ending):
 def test_each_activation_starts_clean(cubase, ending):
     cubase.become("slow")
     send(cubase, "transport.play")
+    cubase.put(host="changes")
     for action in [*ending, "activate"]:
         cubase.do(action)
-    cubase.show_transport()
+    assert answer(cubase, "system.get_status") == UNKNOWN
     assert replies(cubase.do("catchUp")) == []
-    transport = answer(cubase, "transport.get")
-    assert (transport["tempo"], transport["position"]) == (None, None)
 
 
 @pytest.mark.parametrize(("ms", "tempo"), [(20, 80), (5000, None)])
 def test_a_report_counts_only_if_it_came_just_before_activation(ms, tempo):
     cubase = Cubase(started=False)
-    assert cubase.do("tempo", 80) == []
+    cubase.do("tempo", 80)
+    assert cubase.do("reportAll") == []
     cubase.do("wait", ms)
+    cubase.put(host="changes")
     cubase.do("activate")
     assert answer(cubase, "system.get_status")["tempo"] == tempo
 
@@ -155,9 +219,10 @@ def test_tempo_is_announced_when_it_changes_and_is_null_unless_positive(cubase):
 
 def test_position_comes_from_whichever_display_shows_bars(cubase):
     assert answer(cubase, "transport.get")["position"] == {"bars": 2, "beats": 3}
-    cubase.do("locate", "mPrimary", "0:00:12.500")
+    cubase.do("format", "mPrimary", "seconds")
     assert answer(cubase, "transport.get")["position"] is None
-    cubase.do("locate", "mSecondary", "117. 4. 2. 60")
+    cubase.do("format", "mSecondary", "bars")
+    cubase.do("change", "cursor", [117, 4, 2, 60])
     assert answer(cubase, "transport.get")["position"] == {"bars": 117, "beats": 4}
 
 
@@ -167,6 +232,11 @@ def test_position_comes_from_whichever_display_shows_bars(cubase):
         ("tracks.list", {}, "NOT_SUPPORTED"),
         ("constructor", {}, "NOT_SUPPORTED"),
         ("transport.play", {"params": {"from": 1}}, "INVALID_ARGUMENT"),
+        ("castoff.locate", {"params": {"bar": 1}}, "INVALID_ARGUMENT"),
+        ("castoff.locate", {"params": {"bar": "1. 2", "beat": 1}}, "INVALID_ARGUMENT"),
+        ("castoff.locate", {"params": {"bar": 4, "beat": 1, "end_bar": 4}}, "INVALID_ARGUMENT"),
+        ("castoff.set_transport", {"params": {"tempo": 0}}, "INVALID_ARGUMENT"),
+        ("castoff.set_transport", {"params": {"constructor": 1}}, "INVALID_ARGUMENT"),
         ("transport.play", {"params": []}, "PROTOCOL_ERROR"),
         ("transport.play", {"version": 2}, "PROTOCOL_ERROR"),
         ("transport.play", {"extra": 1}, "PROTOCOL_ERROR"),
@@ -209,6 +279,26 @@ def test_an_id_in_any_script_is_echoed(cubase):
     assert replies(cubase.receive(frame(text.encode()))) == [response(id)]
 
 
-def test_the_longest_reply_fits_a_windows_midi_buffer(cubase):
-    (reply,) = send(cubase, "capabilities.get", id="x" * 64)
-    assert len(reply) < 1024
+@pytest.mark.parametrize("letter", ["x", "楽", '"', "\x01", "𝄞"])
+def test_the_longest_replies_fit_a_windows_midi_buffer(letter):
+    cubase = Cubase(started=False)
+    cubase.put(text=letter * 200, fault=letter * 2000)
+    cubase.do("load", [letter * 200] * 70)
+    cubase.do("edit", 0, "controls", [{"name": letter * 200, "level": 1 / 3}] * 8)
+    cubase.do("tempo", 1000 / 7)
+    for key in ("cursor", "left", "right"):
+        cubase.do("change", key, [-99999, 99, 16, 4000])
+    cubase.start()
+    cubase.become("broken")
+    slots = {"first": 1, "last": 64}
+    for method, params in {
+        "capabilities.get": {},
+        "castoff.get_transport": {},
+        "castoff.get_channels": slots,
+        "castoff.get_controls": slots,
+        "transport.play": {},
+        "castoff.set_transport": {"tempo": 60},
+    }.items():
+        (reply,) = send(cubase, method, id="x" * 64, params=params)
+        assert len(reply) < 1024
+        assert ("result" in unframe(reply)["message"]) == (".get" in method)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 import subprocess
 import sys
 
@@ -11,20 +12,23 @@ import trio
 from castoff import __version__
 from castoff.actors.cubase import install
 from castoff.actors.frontend.cli.serve import bridge_report
+from castoff.actors.frontend.schema import schema_of
+from castoff.actors.frontend.tools.cubase import tools
 from tests.actors.cubase.calls import CASTOFF, serving
 from tests.actors.cubase.test_install import product
 
 NAMES = ["get_status", "get_transport", "play", "stop", "record", "get_capabilities"]
+NAMES += ["locate", "get_tracks", "set_track", "set_transport", "run_command", "set_parameter"]
 
 
 @pytest.fixture
 def run(tmp_path):
-    def run(*flags, command=CASTOFF, **variables):
+    def run(*flags, command=CASTOFF, input="", **variables):
         folders = dict.fromkeys(["HOME", "MSCORE_MCP_WORK", "MSCORE_SANDBOX"], str(tmp_path))
         return subprocess.run(
             [*command, "serve", *flags],
             env=os.environ | folders | variables,
-            input="",
+            input=input,
             capture_output=True,
             text=True,
         )
@@ -80,6 +84,54 @@ async def test_the_mock_through_an_mcp_client(tmp_path, monkeypatch):
     assert capabilities.structured_content["audio_analysis"] is False
 
 
+def test_the_schemas_are_small_and_their_inputs_plain():
+    listed = [(t.description, schema_of(t.arguments), schema_of(t.reply)) for t in tools(None)]
+    assert len(json.dumps(listed)) < 10_000
+    for _, takes, _ in listed:
+        assert all(isinstance(each["type"], str) for each in takes["properties"].values())
+
+
+def piped(*calls):
+    """Make the whole input of a client that greets the server and calls tools, with ids from 1."""
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}}
+    hello["clientInfo"] = {"name": "test", "version": "1"}
+    messages = [
+        {"id": 0, "method": "initialize", "params": hello},
+        {"method": "notifications/initialized"},
+        *({"id": n, "method": "tools/call", "params": {"name": c}} for n, c in enumerate(calls, 1)),
+    ]
+    return "".join(json.dumps({"jsonrpc": "2.0", **message}) + "\n" for message in messages)
+
+
+def results(done):
+    return {m["id"]: m["result"] for m in map(json.loads, done.stdout.splitlines())}
+
+
+def test_a_client_that_closes_its_input_gets_its_replies_however_slow_the_start(run):
+    slow = (
+        "import importlib, runpy, time; from castoff.actors.frontend import wire\n"
+        "load = importlib.import_module\n"
+        "def slowly(name, package=None):\n"
+        "    if name.endswith('tools.registry'): time.sleep(2 * wire.DRAIN_SECONDS)\n"
+        "    return load(name, package)\n"
+        "importlib.import_module = slowly; runpy.run_module('castoff', run_name='__main__')"
+    )
+    requests = piped("cubase_play", "score_list", "cubase_stop")
+    done = run("--bridge", "mock", command=[sys.executable, "-c", slow], input=requests)
+    replies = results(done)
+    assert done.returncode == 0
+    assert [replies[n]["structuredContent"] for n in (1, 2, 3)] == [{}, {"scores": []}, {}]
+
+
+def test_a_call_to_cubase_is_seen_through_after_the_input_ends(run):
+    with socket.create_server(("127.0.0.1", 0)) as mute:
+        address = f"127.0.0.1:{mute.getsockname()[1]}"
+        done = run("--bridge", "tcp", "--bridge-address", address, input=piped("cubase_stop"))
+        with mute.accept()[0] as connection, connection.makefile() as lines:
+            assert json.loads(lines.readline())["method"] == "transport.stop"
+    assert "TIMEOUT" in results(done)[1]["content"][0]["text"]
+
+
 async def test_without_a_bridge_no_cubase_tool_is_listed(tmp_path):
     async with serving(tmp_path) as client:
         assert await cubase_tools(client) == {}
@@ -93,18 +145,18 @@ async def test_a_scores_tool_answers_while_the_bridge_is_stuck(tmp_path):
     (listener,) = await trio.open_tcp_listeners(0, host="127.0.0.1")
     address = f"127.0.0.1:{listener.socket.getsockname()[1]}"
     flags = "--bridge", "tcp", "--bridge-address", address, "--timeout-ms", "600000"
-    results = []
+    outcomes = []
 
     async def play():
-        results.append(await client.call_tool("cubase_play"))
+        outcomes.append(await client.call_tool("cubase_play"))
 
     async with listener, serving(tmp_path, *flags) as client, trio.open_nursery() as nursery:
         nursery.start_soon(play)
         async with await listener.accept() as stream:
             await stream.receive_some()
             assert not (await client.call_tool("score_list")).is_error
-            assert results == []
-    assert error_of(results[0])["code"] == "NOT_CONNECTED"
+            assert outcomes == []
+    assert error_of(outcomes[0])["code"] == "NOT_CONNECTED"
 
 
 def test_a_flag_beats_its_variable_and_a_bad_value_exits_2(run):

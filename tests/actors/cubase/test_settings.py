@@ -1,3 +1,5 @@
+"""The bridge's flags, and how a port is found."""
+
 import sys
 
 import pytest

@@ -140,6 +140,16 @@ async def test_status_hides_no_error_but_the_want_of_a_connection(mock_clock, pe
     await call.fails("get_status", "PROTOCOL_ERROR")
 
 
+async def test_null_capabilities_are_false_and_claimed_ones_are_passed_on(mock_clock, peer, call):
+    flags = {"tracks": {"list": True, "mute": None}, "markers": None, "castoff": None}
+    peer.script = [lambda id: line(response(id, **flags))]
+    reply = await call("get_capabilities")
+    assert [name for name, flag in (reply.pop("tracks") | reply).items() if flag is True] == [
+        "list"
+    ]
+    assert reply["markers"] is False
+
+
 async def test_a_refused_connection_is_not_connected():
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))

@@ -4,7 +4,6 @@ import dataclasses
 import importlib
 import logging
 import os
-import signal
 import sys
 import threading
 from collections.abc import Callable, Sequence
@@ -16,6 +15,7 @@ from castoff.actors.frontend.actor import RANK, FrontEnd
 from castoff.actors.frontend.table import Call, Tool
 from castoff.actors.frontend.wire import Wire
 from castoff.actors.support.settings import Settings
+from castoff.actors.support.signals import stop_signals
 from castoff.kernel import Supervisor, supervise
 
 if TYPE_CHECKING:
@@ -37,9 +37,7 @@ def _stop(scope: trio.CancelScope) -> None:
 
 async def _stop_on_signal(stop: trio.CancelScope) -> None:
     """Begin to stop at the first signal that asks for it, and swallow any more."""
-    names = ("SIGTERM", "SIGINT", "SIGHUP")
-    wanted = [getattr(signal, name) for name in names if hasattr(signal, name)]
-    with trio.open_signal_receiver(*wanted) as signals:
+    with trio.open_signal_receiver(*stop_signals()) as signals:
         async for _ in signals:
             _stop(stop)
 
@@ -57,6 +55,16 @@ def _seen_through(tool: Tool, wire: Wire) -> Tool:
     return dataclasses.replace(tool, handler=handler)
 
 
+async def _open_toolbox(supervisor: Supervisor, settings: Settings, extra: list[Tool]) -> "Toolbox":
+    """Import the tools and start their actors. With numpy and PDFium, the import takes a while."""
+    await trio.to_thread.run_sync(
+        importlib.import_module, "castoff.actors.frontend.tools.registry", abandon_on_cancel=True
+    )
+    from castoff.actors.frontend.tools.registry import open_toolbox
+
+    return open_toolbox(supervisor, settings, extra)
+
+
 async def _serve(settings: Settings, extend: Callable[[Supervisor], Sequence[Tool]] | None) -> None:
     """Run the actors and the MCP session until something stops them."""
     stop = trio.CancelScope()
@@ -67,22 +75,17 @@ async def _serve(settings: Settings, extend: Callable[[Supervisor], Sequence[Too
             wire = Wire(lambda: _stop(stop))
             extra = [_seen_through(tool, wire) for tool in extend(supervisor)] if extend else []
             toolbox: Toolbox | None = None
+            # Calls that wait for the import go on in the order they came: Record, and then Stop.
+            in_turn = trio.StrictFIFOLock()
 
             async def get_toolbox() -> "Toolbox":
                 """Give the tools, importing them and starting their actors on first use."""
                 nonlocal toolbox
-                if toolbox is None:
-                    # Importing the tools, with numpy, PDFium and the rest, takes a while.
-                    with wire.awaited():
-                        await trio.to_thread.run_sync(
-                            importlib.import_module,
-                            "castoff.actors.frontend.tools.registry",
-                            abandon_on_cancel=True,
-                        )
-                        from castoff.actors.frontend.tools.registry import open_toolbox
-
-                        toolbox = toolbox or open_toolbox(supervisor, settings, extra)
-                return toolbox
+                async with in_turn:
+                    if toolbox is None:
+                        with wire.awaited():
+                            toolbox = await _open_toolbox(supervisor, settings, extra)
+                    return toolbox
 
             nursery.start_soon(wire.listen)
             front = supervisor.spawn("front end", lambda: FrontEnd(wire, get_toolbox), rank=RANK)

@@ -3,6 +3,7 @@
 import os
 import sys
 from contextlib import asynccontextmanager
+from types import SimpleNamespace
 
 import msgspec
 import pytest
@@ -12,6 +13,7 @@ from mcp.client.stdio import stdio_client
 from castoff.actors.cubase.start import spawn
 from castoff.actors.frontend.toolbox import Toolbox
 from castoff.actors.frontend.tools.cubase import tools
+from castoff.actors.support.settings import Settings
 from castoff.engraving.errors import Refusal
 from castoff.kernel import supervise
 
@@ -25,7 +27,7 @@ class Caller:
     """Calls the Cubase tools by their names without `cubase_`, and gives their replies as JSON."""
 
     def __init__(self, address):
-        self.toolbox = Toolbox(None, tools(address))
+        self.toolbox = Toolbox(SimpleNamespace(settings=Settings.read({})), tools(address))
 
     async def __call__(self, tool, /, **arguments):
         reply = await self.toolbox.call(f"cubase_{tool}", arguments)

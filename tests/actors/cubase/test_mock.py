@@ -52,8 +52,9 @@ async def test_the_mixer_and_quick_controls_keep_what_is_set(agent):
 
 async def test_the_transport_and_markers_keep_what_is_set(agent):
     assert (await agent.call("cubase_set_transport", tempo=88, metronome=True))["confirmed"]
-    now = (await agent.call("cubase_set_transport"))["after"]
-    assert now == {"tempo": 88, "cycle": False, "metronome": True}
+    now = {"tempo": 88, "cycle": False, "metronome": True}
+    read = await agent.call("cubase_set_transport")
+    assert read == {"before": now, "after": now, "confirmed": None}
     await agent.call("cubase_locate", bar=12)
     await agent.call("cubase_run_command", name="Insert Marker")
     for name, bars in {

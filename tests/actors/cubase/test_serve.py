@@ -123,6 +123,15 @@ def test_a_client_that_closes_its_input_gets_its_replies_however_slow_the_start(
     assert [replies[n]["structuredContent"] for n in (1, 2, 3)] == [{}, {"scores": []}, {}]
 
 
+def test_calls_that_wait_for_the_start_reach_cubase_in_the_order_they_came(run):
+    requests = piped(
+        *["cubase_record", "cubase_get_status", "cubase_stop", "cubase_get_status"] * 3
+    )
+    replies = results(run("--bridge", "mock", input=requests))
+    recording = [replies[n]["structuredContent"]["recording"] for n in range(2, 13, 2)]
+    assert recording == [True, False] * 3
+
+
 def test_a_call_to_cubase_is_seen_through_after_the_input_ends(run):
     with socket.create_server(("127.0.0.1", 0)) as mute:
         address = f"127.0.0.1:{mute.getsockname()[1]}"

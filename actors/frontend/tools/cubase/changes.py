@@ -20,7 +20,8 @@ class Change(msgspec.Struct, frozen=True):
 
     before: dict[str, Any]
     after: dict[str, Any]
-    confirmed: bool
+    # None if nothing was to be written.
+    confirmed: bool | None
 
 
 def beat_of(time: Time | None) -> Beat | None:

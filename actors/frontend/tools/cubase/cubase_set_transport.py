@@ -45,7 +45,7 @@ def make(cubase: Remote) -> Tool:
             )
 
         before = await cubase.transport()
-        after, confirmed = before, True
+        after, confirmed = before, None
         if wanted:
             after, confirmed = await cubase.write(
                 Method.SET_TRANSPORT, wanted, cubase.transport, confirms

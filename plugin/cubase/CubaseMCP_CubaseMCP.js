@@ -505,7 +505,7 @@ var TIMES = { cursor: 'mTransportLocator', left: 'mCycleLocatorLeft', right: 'mC
 // Keep one of a display's times as [bars, beats, sixteenths, ticks], and whether it shows bars.
 function watchTime(display, key) {
     var time = transport.mTimeDisplay[display][TIMES[key]];
-    if (time) { // Cubase 12 may have no cycle locators.
+    if (time) { // Cubase 12's reference names none of them.
         time.mOnChange = function (device, mapping, text) {
             var state = reporting(device);
             var parts = MUSICAL_TIME.exec(text);
@@ -810,7 +810,7 @@ function attempt(makeBindings) {
 
 // What the castoff.* methods can do in this Cubase.
 var features = {
-    locate: true,
+    locate: Boolean(transport.mTimeDisplay.mPrimary.mTransportLocator),
     loop: Boolean(transport.mTimeDisplay.mPrimary.mCycleLocatorLeft),
     mixer: attempt(linkMixer),
     controls: attempt(linkControls),
@@ -897,6 +897,7 @@ var METHODS = {
     },
     'castoff.locate': {
         run: locate,
+        feature: 'locate',
         writes: true,
         needs: { bar: isWhole, beat: isWhole },
         takes: { end_bar: isWhole }
@@ -953,8 +954,8 @@ function run(state, request) {
     }
     var method = METHODS[request.method];
     if (method.feature && !features[method.feature]) {
-        throw new Refusal('INTERNAL_ERROR', 'This Cubase refused the script\'s bindings for the ' +
-            method.feature + '.');
+        throw new Refusal('INTERNAL_ERROR', 'This Cubase does not give the script what it ' +
+            'needs for: ' + method.feature + '.');
     }
     if (!suit(request.params, method)) {
         throw new Refusal('INVALID_ARGUMENT', 'The method does not take these parameters.');
@@ -1039,9 +1040,11 @@ page.mOnDeactivate = deactivate;
 driver.mOnDeactivate = deactivate;
 
 // From Cubase 13 on, a command that waits also sees a variable that changes without calling back.
-page.mOnIdle = function (device) {
-    var state = stateOf(device);
-    if (state.waiting !== null) {
-        lookAtTransport(state);
-    }
-};
+attempt(function () {
+    page.mOnIdle = function (device) {
+        var state = stateOf(device);
+        if (state.waiting !== null) {
+            lookAtTransport(state);
+        }
+    };
+});

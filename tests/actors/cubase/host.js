@@ -76,14 +76,16 @@ Date.now = function () { return cubase.now; };
             fire(source.owner, source.callback, device, [{ mapping: true }].concat(value));
         }
         (source.variables ? source.variables() : []).forEach(function (variable) {
+            var difference = [];
             if (source.callback === 'mOnProcessValueChange' && host !== 'silent') {
+                difference = [value[0] - (device.variables[variable.id] || 0)];
                 device.variables[variable.id] = value[0];
                 if (host === 'polled') {
                     return;
                 }
             }
             if (calls && source.owner.bound) {
-                fire(variable, source.callback, device, value);
+                fire(variable, source.callback, device, value.concat(difference));
             }
         });
     }

@@ -71,14 +71,16 @@ class Cubase:
     """The script, loaded in a Cubase that reports as `host` does, and lacks some API members.
 
     Its modes of obeying: prompt, lagging (just after the reply), slow (on `catchUp`), deaf
-    (ignores writes) and broken (raises).
+    (ignores writes) and broken (raises). With `api`, typed.js holds the script to that table.
     """
 
-    def __init__(self, started=True, host="full", lacks=()):
+    def __init__(self, started=True, host="full", lacks=(), api=None):
         self.host = host
         self.engine = dukpy.JSInterpreter()
-        self.engine.evaljs(Path(__file__).with_name("host.js").read_text("utf-8") + ";null")
-        self.put(host=host, lacks=lacks)
+        self._load("host.js")
+        self.put(host=host, lacks=lacks, api=api)
+        if api is not None:
+            self._load("typed.js")
         self.engine.evaljs(script().decode() + ";null")
         self.id = self.engine.evaljs("INSTANCE_ID")
         self.send = lambda sysex: None
@@ -86,6 +88,9 @@ class Cubase:
         self.clock, self._seconds = lambda: 0, None
         if started:
             self.start()
+
+    def _load(self, name):
+        self.engine.evaljs(Path(__file__).with_name(name).read_text("utf-8") + ";null")
 
     def do(self, action, *arguments):
         """Call a function of host.js. Sends on, and returns, the frames that the script made."""

@@ -224,6 +224,13 @@ async def test_cubase_12_locates_but_refuses_a_loop(autojump_clock, cable, call)
     assert (capabilities["locate"], capabilities["loop"]) == (True, False)
 
 
+async def test_a_cubase_without_a_cursor_says_so_and_still_plays(autojump_clock, cable, call):
+    cable.attach(lacks=["mTransportLocator"])
+    assert "locate" in await call.fails("locate", "INTERNAL_ERROR", bar=3)
+    assert (await call("get_capabilities"))["locate"] is False
+    assert await call("play") == {}
+
+
 @pytest.mark.parametrize(
     ("tool", "arguments", "code"),
     [

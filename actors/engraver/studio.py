@@ -16,6 +16,7 @@ from castoff.actors.pool.child import Program
 from castoff.actors.pool.home import Home
 from castoff.actors.support.settings import Settings
 from castoff.actors.support.threads import compute
+from castoff.engraving.form.jumps import with_real_jumps
 from castoff.engraving.ink.colours import Colouring
 from castoff.engraving.layout import EngineInfo, Measured
 from castoff.engraving.limits import MEGABYTE
@@ -90,9 +91,12 @@ class Studio:
         try:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(self.resident.warm_up)
-                return await self._convert(source)
+                base = await self._convert(source)
         except ExceptionGroup as group:
             raise sole_exception(group) from None
+        if source.format == "musicxml":
+            return await compute(with_real_jumps, base, source.data)
+        return base
 
     async def _convert(self, source: Source) -> bytes:
         """Convert a source to an .mscz of this MuseScore's version."""

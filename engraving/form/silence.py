@@ -8,7 +8,8 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from castoff.engraving import limits
-from castoff.engraving.form import repeats
+from castoff.engraving.form import jumps, repeats
+from castoff.engraving.form.signs import shown_staves
 from castoff.engraving.score import outline, voices, xml
 from castoff.engraving.score.document import Document
 from castoff.engraving.score.draft import Draft
@@ -67,13 +68,8 @@ class _Clock:
 
 
 def _shown_staves(score: xml.Element) -> list[xml.Element]:
-    shown = [
-        part.findtext("show") != "0" and staff.findtext("isStaffVisible") != "0"
-        for part in score.iterchildren("Part")
-        for staff in part.iterchildren("Staff")
-    ]
-    staves = score.findall("Staff")
-    return [staff for staff, show in zip(staves, shown, strict=False) if show] or staves
+    shown, staves = shown_staves(score), score.findall("Staff")
+    return [staff for number, staff in enumerate(staves, 1) if number in shown] or staves
 
 
 def _all_notes(chord: xml.Element, tag: str, value: str) -> bool:
@@ -127,7 +123,11 @@ def _slurred(staff: xml.Element) -> Iterator[int]:
 
 def read_timing(document: Document) -> Timing:
     """Work out the silence in each measure of a document, at the tempo in force."""
-    score = outline.score_of(document.tree())
+    return _timing_of(outline.score_of(document.tree()))
+
+
+def _timing_of(score: xml.Element) -> Timing:
+    jumps.promote(score)
     top = outline.measures_of(score.findall("Staff")[0])
     lengths = [length for length, _ in voices.meters(top)]
     starts = [voices.ZERO, *accumulate(lengths)]
@@ -149,8 +149,13 @@ def read_timing(document: Document) -> Timing:
     return Timing(quiet, repeats.read_bars(top), unmarked, slurred)
 
 
+def _read_with_additions(draft: Draft) -> Timing:
+    return _timing_of(outline.score_of(draft.trees()[0]))
+
+
 def timing(draft: Draft) -> Timing:
-    return draft.document.derived(read_timing)
+    """Give a draft's timing, with the tempi, repeats and jumps that were added to it."""
+    return draft.derived(_read_with_additions)
 
 
 def _reaches(sides: Sequence[tuple[float, bool]]) -> Iterator[tuple[float, bool]]:

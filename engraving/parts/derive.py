@@ -1,7 +1,7 @@
 """Copies each instrument out of the score's own XML, as a part.
 
 The music goes across untouched. What belongs to the score's pages (breaks, stretch, spacers,
-marks moved by hand) stays behind, and what the top staff holds for everyone comes along.
+marks moved by hand) stays behind, and what any staff holds for everyone comes along.
 """
 
 from collections.abc import Iterator
@@ -11,7 +11,8 @@ from lxml import etree
 
 from castoff.engraving import words
 from castoff.engraving.form import repeats
-from castoff.engraving.parts import partstyle, pitch
+from castoff.engraving.form.instructions import instructions_of
+from castoff.engraving.parts import completing, partstyle, pitch
 from castoff.engraving.parts.system_marks import marks_of_score, put_marks, system_marks
 from castoff.engraving.plan import Plan, Proposal, Say, ask
 from castoff.engraving.score import archive, links, outline, roster, xml
@@ -65,7 +66,9 @@ def create_parts(score: Score) -> Plan[tuple[Proposal[Score], list[str]]]:
     grown = with_new_parts(score)
     new = [part.document for part in grown.parts[len(score.parts) :]]
     did = f"created parts: {words.listing(document.name for document in new)}"
-    return Proposal(grown, did, grown), [] if all(map(roster.is_linked, new)) else [NOT_LINKED]
+    warnings = [] if all(map(roster.is_linked, new)) else [NOT_LINKED]
+    doubts = completing.doubts(score.full.document) if new else []
+    return Proposal(grown, did, grown), warnings + doubts
 
 
 def _entry(number: int, name: str) -> str:
@@ -113,6 +116,7 @@ class _Source:
         score.extend([xml.new("name", instrument.name), xml.new("initialPartId", instrument.id)])
         score.extend(map(deepcopy, self._score.iterchildren(*_FROM_SCORE)))
         score.extend([xml.new("metaTag", instrument.name, name="partName"), setup, *staves])
+        completing.complete(score, instructions_of(self._document).certain)
         if self._linkable:
             links.link(root, seed)
         else:
@@ -169,13 +173,17 @@ def _set_apart(setup: xml.Element) -> None:
     """Shows the instrument, and cuts the brackets and barlines that join it to others."""
     xml.remove_all(setup, "show", "hideWhenEmpty")
     staves = setup.findall("Staff")
+    # One hidden staff among others serves playback, and one that is cut away is an ossia.
+    for tag, value in (("isStaffVisible", "0"), ("cutaway", "1")):
+        if all(staff.findtext(tag) == value for staff in staves):
+            etree.strip_elements(setup, tag, "hideWhenEmpty", with_tail=False)
     for at, staff in enumerate(staves):
         if "id" in staff.attrib:
             staff.set("id", str(at + 1))
         for bracket in staff.findall("bracket"):
             if len(staves) == 1 or whole(bracket.get("span")) > len(staves) - at:
                 staff.remove(bracket)
-        xml.remove_all(staff, "distOffset", "cutaway")
+        xml.remove_all(staff, "distOffset")
         if at == len(staves) - 1:
             xml.remove_all(staff, "barLineSpan")
         if len(staves) == 1:  # A solo line is cue-sized in the accompanist's score only.

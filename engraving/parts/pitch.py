@@ -4,7 +4,10 @@ A note already holds both its spellings, and a clef both its forms. Key signatur
 symbols hold only what is shown. Intervals here are counted in fifths.
 """
 
-from castoff.engraving.score import outline, xml
+from collections.abc import Iterator
+from fractions import Fraction
+
+from castoff.engraving.score import outline, voices, xml
 from castoff.engraving.score.voices import whole
 
 ENHARMONIC = 12
@@ -14,8 +17,11 @@ _KEYS = {"auto": (-6, 6), "sharps": (-4, 7), "flats": (-7, 4)}
 _ANY_KEY = (-7, 7)
 _SPELLINGS = (-1, 33)  # F double flat to B double sharp
 
+_Time = tuple[int, Fraction]  # a measure, from 0, and the time in it
+_START = (0, voices.ZERO)
 
-def _fifths_up(instrument: xml.Element) -> int:
+
+def fifths_up(instrument: xml.Element) -> int:
     """Give an instrument's interval from what sounds to what is written."""
     semitones = whole(instrument.findtext("transposeChromatic"))
     return ENHARMONIC * whole(instrument.findtext("transposeDiatonic")) - 7 * semitones
@@ -37,13 +43,22 @@ def _ensure_key(measure: xml.Element, tag: str) -> None:
             voice[start].append(xml.new(tag, "0"))
 
 
-def _changes(staves: list[xml.Element]) -> dict[int, int]:
-    """The measures in which the player takes up another instrument, and its interval."""
+def _timed(measures: list[xml.Element], *tags: str) -> Iterator[tuple[_Time, xml.Element]]:
+    """Yield a staff's elements that have these tags, each with its measure and time."""
+    for index, (_, stretch) in enumerate(voices.meters(measures)):
+        if next(measures[index].iter(*tags), None) is not None:
+            for voice in measures[index].iterchildren("voice"):
+                for element, at, _ in voices.events(voice, stretch):
+                    yield from (((index, at), found) for found in element.iter(*tags))
+
+
+def _changes(staves: list[xml.Element]) -> dict[_Time, int]:
+    """Find when the player takes up another instrument, and its interval."""
     return {
-        index: _fifths_up(instrument)
+        time: fifths_up(instrument)
         for staff in staves
-        for index, measure in enumerate(outline.measures_of(staff))
-        for instrument in measure.iterfind("voice/InstrumentChange/Instrument")
+        for time, change in _timed(outline.measures_of(staff), "InstrumentChange")
+        for instrument in change.iterchildren("Instrument")
     }
 
 
@@ -52,7 +67,7 @@ def to_written_pitch(part: xml.Element, staves: list[xml.Element], version: int)
     both_keys = version >= FIRST_VERSION_WITH_CONCERT_KEYS
     tags = ("concertKey", "actualKey") if both_keys else ("accidental", "accidental")
     bounds = _KEYS.get(part.findtext("preferSharpFlat", "auto" if both_keys else ""), _ANY_KEY)
-    intervals = {0: _fifths_up(part.findall("Instrument")[0])} | _changes(staves)
+    intervals = {_START: fifths_up(part.findall("Instrument")[0])} | _changes(staves)
     for setup, staff in zip(part.iterchildren("Staff"), staves, strict=False):
         if any(intervals.values()) and setup.find("StaffType[@group='percussion']") is None:
             _transpose(outline.measures_of(staff), intervals, bounds, *tags)
@@ -60,7 +75,7 @@ def to_written_pitch(part: xml.Element, staves: list[xml.Element], version: int)
 
 def _transpose(
     measures: list[xml.Element],
-    intervals: dict[int, int],
+    intervals: dict[_Time, int],
     bounds: tuple[int, int],
     concert_tag: str,
     written_tag: str,
@@ -68,16 +83,19 @@ def _transpose(
     """Transpose one staff, through the player's changes of instrument."""
     _ensure_key(measures[0], concert_tag)
     interval = shift = 0
-    for index, measure in enumerate(measures):
-        if index in intervals:
-            interval = shift = intervals[index]
-        for element in measure.iter("KeySig", "Harmony"):
-            if element.tag == "Harmony":
-                for note in element.iter("root", "bass", "base"):
-                    note.text = str(_within(whole(note.text) + shift, _SPELLINGS))
-            elif element.find(concert_tag) is not None and element.findtext("mode") != "none":
-                concert = whole(element.findtext(concert_tag))
-                written = _within(concert + interval, bounds) if interval else concert
-                shift = written - concert  # Chords follow a key that is respelt.
-                xml.remove_all(element, written_tag)
-                element.append(xml.new(written_tag, str(written)))
+    signs = _timed(measures, "KeySig", "Harmony")
+    # At one time: the change of instrument, then the key, then the chord symbols.
+    steps: list[tuple[_Time, int, xml.Element | None]] = [(time, 0, None) for time in intervals]
+    steps += [(time, 1 if e.tag == "KeySig" else 2, e) for time, e in signs]
+    for time, _, element in sorted(steps, key=lambda step: step[:2]):
+        if element is None:
+            interval = shift = intervals[time]
+        elif element.tag == "Harmony":
+            for note in element.iter("root", "bass", "base"):
+                note.text = str(_within(whole(note.text) + shift, _SPELLINGS))
+        elif element.find(concert_tag) is not None and element.findtext("mode") != "none":
+            concert = whole(element.findtext(concert_tag))
+            written = _within(concert + interval, bounds) if interval else concert
+            shift = written - concert  # Chords follow a key that is respelt.
+            xml.remove_all(element, written_tag)
+            element.append(xml.new(written_tag, str(written)))

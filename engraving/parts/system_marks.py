@@ -5,11 +5,14 @@ from copy import deepcopy
 from fractions import Fraction
 from typing import NamedTuple
 
+from castoff.engraving.form import wording
+from castoff.engraving.form.signs import reach
 from castoff.engraving.score import outline, voices, xml
+from castoff.engraving.score.additions import put_at
+from castoff.engraving.score.elements import is_visible
 
 _TEXTS = ("Tempo", "RehearsalMark", "SystemText", "TripletFeel", "PlayCountText")
 _LINES = ("Volta", "GradualTempoChange")
-_SIGNATURES = ("Clef", "KeySig", "TimeSig", "BarLine", "Ambitus")
 
 
 class SystemMark(NamedTuple):
@@ -24,14 +27,6 @@ def _is_system_mark(element: xml.Element) -> bool:
     if element.tag == "Spanner":
         return any(line.tag in _LINES or line.get("system") == "1" for line in element)
     return element.tag in _TEXTS or element.findtext("systemFlag") == "1"
-
-
-def _reach(spanner: xml.Element, way: str) -> tuple[int, Fraction]:
-    """Give how many measures, and how much further into the measure, a line's other end is."""
-    return (
-        voices.whole(spanner.findtext(f"{way}/location/measures")),
-        outline.fraction(spanner.findtext(f"{way}/location/fractions")) or voices.ZERO,
-    )
 
 
 def system_marks(staff: xml.Element) -> Iterator[SystemMark]:
@@ -52,47 +47,44 @@ def system_marks(staff: xml.Element) -> Iterator[SystemMark]:
             if _is_system_mark(element):
                 yield SystemMark(index, at, element)
                 if element.tag == "Spanner":
-                    bars, beats = _reach(element, "next")
+                    bars, beats = reach(element, "next")
                     ends.append((index + bars, at + beats, element.get("type"), (-bars, -beats)))
         for element, at, _ in found:
             if element.tag == "Spanner" and element.find("prev") is not None:
-                end = (index, at, element.get("type"), _reach(element, "prev"))
+                end = (index, at, element.get("type"), reach(element, "prev"))
                 if end in ends:
                     ends.remove(end)
                     yield SystemMark(index, at, element)
 
 
+def _wording(mark: SystemMark) -> tuple[int, object, bool, frozenset[str]]:
+    """Give what two marks share if one only repeats the other."""
+    words = wording.tokens_of(wording.spelt(mark.element.find("text")))
+    return mark.measure, mark.element.tag, is_visible(mark.element), words
+
+
 def marks_of_score(staves: list[xml.Element]) -> list[SystemMark]:
-    """List each mark for everyone once. A large score repeats them above the strings."""
-    marks = list(system_marks(staves[0]))
-    known = {(mark.measure, mark.at, mark.element.tag) for mark in marks}
-    for staff in staves[1:]:
+    """List each mark for everyone once.
+
+    A large score repeats them above the strings, and MusicXML may have them in every part.
+    """
+    marks: list[SystemMark] = []
+    known: dict[object, list[tuple[int, Fraction]]] = {}
+    for number, staff in enumerate(staves):
         for mark in system_marks(staff):
-            place = (mark.measure, mark.at, mark.element.tag)
-            if mark.element.tag != "Spanner" and place not in known:
-                known.add(place)
+            if mark.element.tag == "Spanner":
+                marks += [mark] * (number == 0)
+                continue
+            places = known.setdefault(_wording(mark), [])
+            if all(other == number and at != mark.at for other, at in places):
+                places.append((number, mark.at))
                 marks.append(mark)
     return marks
 
 
-def _move(by: Fraction) -> xml.Element:
-    location = xml.new("location")
-    location.append(xml.new("fractions", f"{by.numerator}/{by.denominator}"))
-    return location
-
-
 def put_marks(staff: xml.Element, marks: list[SystemMark]) -> None:
-    """Copy marks into a staff.
-
-    Each is reached from the start of its measure and back, so no note has to be found.
-    """
+    """Copy marks into a staff."""
     measures = outline.measures_of(staff)
     for index, at, element in reversed(marks):
-        if index >= len(measures):
-            continue
-        voice = measures[index].find("voice")
-        if voice is None:
-            measures[index].append(voice := xml.new("voice"))
-        start = next((i for i, e in enumerate(voice) if e.tag not in _SIGNATURES), len(voice))
-        copy = deepcopy(element)
-        voice[start:start] = [_move(at), copy, _move(-at)] if at else [copy]
+        if index < len(measures):
+            put_at(measures[index], at, deepcopy(element))

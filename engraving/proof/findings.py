@@ -33,6 +33,7 @@ Kind = Literal[
     "bad_turn",
     "misaligned",
     "far_mark",
+    "missing_mark",
 ]
 
 

@@ -27,7 +27,9 @@ MOST_ROUNDS = 2
 _DRAWINGS_A_PAGE, _RECASTING = 3, 8
 
 NO_TIME = "There was no time left to repair it. Call again."
-_NOT_WHOLE = "Breaks are only changed when every page is repaired: leave out from_page."
+_NOT_WHOLE = (
+    "Breaks are only changed, and marks added, when every page is repaired: leave out from_page."
+)
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,8 @@ class _Repairer:
         self._kinds = kinds or [kind for kind, row in REPAIRS.items() if not row.unasked]
         self._reading: Proofreading | None = None
         self._start: Evidence | None = None
+        # The start with the vital cures, to fall back on.
+        self._floor: Evidence | None = None
         # The best that has been confirmed, which is that of a nudging for as long as one runs.
         self._best: Evidence | Nudging | None = None
         self._reasons: Reasons = {}
@@ -78,13 +82,17 @@ class _Repairer:
         self._reading = Proofreading(self._draft, self._profile, pages)
         yield Offer("Checking the layout", self.outcome, _DRAWINGS_A_PAGE * len(pages) + _RECASTING)
         self._best = self._start = start = (yield from self._reading.run()).evidence
-        best = (yield from self._redraft(start)) if self._redrafting else start
+        if self._redrafting:
+            start = yield from self._redraft(start, vital=True)
+        self._floor, warnings = start, self._warnings
+        best = (yield from self._redraft(start, vital=False)) if self._redrafting else start
         self._redrafting = False
         best = yield from self._nudge(best)
         if worse := _errors(best) - _errors(start):
             reason = f"Other breaks made more errors: {words.listing(worse)}."
-            self._reasons |= {f.key: reason for f in run_checks(start) if REPAIRS[f.kind].redraft}
-            self._warnings, self._recast = [], False
+            recast = {kind for kind, row in REPAIRS.items() if row.redraft and not row.vital}
+            self._reasons |= {f.key: reason for f in run_checks(start, recast)}
+            self._warnings, self._recast = warnings, False
             best = yield from self._nudge(start)
         self._best = yield from self._reread(best, best.draft)
         self._finished = True
@@ -107,14 +115,14 @@ class _Repairer:
         reading.recall(known, layout)
         return (yield from reading.run()).evidence
 
-    def _redraft(self, best: Evidence) -> Plan[Evidence]:
+    def _redraft(self, best: Evidence, *, vital: bool) -> Plan[Evidence]:
         """Try each cure that changes the layout, on all the findings that it serves."""
         most_pages, tried = best.layout.page_count, set()
-        cures = list(dict.fromkeys(row.redraft for row in REPAIRS.values() if row.redraft))
+        rows = (row for row in REPAIRS.values() if row.vital == vital)
+        cures = list(dict.fromkeys(row.redraft for row in rows if row.redraft))
         for cure in cures * MOST_ROUNDS:
-            findings = [
-                f for f in run_checks(best) if self._wants(f) and REPAIRS[f.kind].redraft is cure
-            ]
+            served = [kind for kind, row in REPAIRS.items() if row.redraft is cure]
+            findings = list(filter(self._wants, run_checks(best, served)))
             if not findings or (cure, best.draft.key) in tried:
                 continue
             tried.add((cure, best.draft.key))
@@ -145,8 +153,9 @@ class _Repairer:
         late = best.unfinished if isinstance(best, Nudging) else None
         reasons = self._reasons | (best.reasons if isinstance(best, Nudging) else {})
         best = best.evidence if isinstance(best, Nudging) else best
-        if not self._finished and _errors(best) - _errors(start):
-            best, late = start, None  # New breaks have made errors that are yet to be cured.
+        floor = self._floor or best
+        if not self._finished and _errors(best) - _errors(floor):
+            best, late = floor, None  # New breaks have made errors that are yet to be cured.
         before, after = (self._listed_in(evidence) for evidence in (start, best))
         left = {finding.key for finding in after}
         fixed = [finding for finding in before if finding.key not in left]

@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 from castoff.engraving.plan import Plan
 from castoff.engraving.proof.findings import Evidence, Finding, Kind
-from castoff.engraving.repair import by_breaks
+from castoff.engraving.repair import by_adding, by_breaks
 from castoff.engraving.repair.moves import Nudge, Nudger
 from castoff.engraving.score.draft import Draft
 
@@ -25,6 +25,8 @@ class Repair(NamedTuple):
     moves: Moves | None = None
     # Set for what is cured only when `kinds` names it: why.
     unasked: str | None = None
+    # Its redraft comes first, and is kept whatever other faults it brings.
+    vital: bool = False
 
 
 _CHOICE = "That is a choice for a person to make: call its fix."
@@ -32,6 +34,11 @@ _RECAST = Repair("No casting-off within the same pages does better.", by_breaks.
 _MOVED = Repair(_CHOICE, moves=Nudger.options)
 
 REPAIRS: dict[Kind, Repair] = {
+    "missing_mark": Repair(
+        "Only a person can tell which is right: compare the two in MuseScore.",
+        by_adding.with_missing_marks,
+        vital=True,
+    ),
     "ignored_break": Repair("Taking it out changed the layout.", by_breaks.no_idle_breaks),
     "blank_page": Repair(
         "It holds an empty frame that no break moves: delete that in MuseScore.",

@@ -1,19 +1,21 @@
 """A document with edits: what an engine is asked about, and what a planner returns."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Protocol
+from typing import Generic, Protocol, TypeVar
 
 import msgspec
 
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.score import archive, xml
+from castoff.engraving.score.additions import add_marks
 from castoff.engraving.score.apply import apply_style, apply_to_score
 from castoff.engraving.score.defaults import defaults, same
 from castoff.engraving.score.document import Document
 from castoff.engraving.score.edits import (
+    AddMark,
     Edit,
     Raw,
     SetBreak,
@@ -29,6 +31,8 @@ from castoff.engraving.score.outline import Frame, Outline
 from castoff.engraving.score.slices import slices_of
 from castoff.engraving.score.standalone import stand_alone
 
+T = TypeVar("T")
+
 MM_PER_INCH = 25.4
 
 
@@ -39,6 +43,17 @@ class Retouch(Protocol):
     def key(self) -> str: ...
 
     def __call__(self, root: xml.Element) -> None: ...
+
+
+@dataclass(frozen=True)
+class _WithAdditions(Generic[T]):
+    """Derives a fact from a document with these marks added. Equal ones share the answer."""
+
+    derive: Callable[["Draft"], T]
+    additions: tuple[AddMark, ...]
+
+    def __call__(self, document: Document) -> T:
+        return self.derive(Draft(document).edited(self.additions))
 
 
 @dataclass(frozen=True)
@@ -150,6 +165,15 @@ class Draft:
     def offsets(self) -> list[SetOffset]:
         return [edit for edit in self.edits.values() if isinstance(edit, SetOffset)]
 
+    @property
+    def additions(self) -> tuple[AddMark, ...]:
+        added = (edit for edit in self.edits.values() if isinstance(edit, AddMark))
+        return tuple(sorted(added, key=lambda edit: edit.slot))
+
+    def derived(self, derive: Callable[["Draft"], T]) -> T:
+        """Work out a fact about the music once, and keep it. `derive` sees no layout edits."""
+        return self.document.derived(_WithAdditions(derive, self.additions))
+
     def raw_style(self, key: str) -> Raw:
         """Give a style value as a file would hold it: edited, the base's, or the default."""
         edit = self.edits.get(("style", key, 0))
@@ -179,12 +203,21 @@ class Draft:
 
     def trees(self) -> tuple[xml.Element, xml.Element]:
         """Parse the score and its style sheet, and apply the edits."""
+        root = self._edited_tree()
+        self._add_marks(root)
+        return root, self._style_tree()
+
+    def _edited_tree(self) -> xml.Element:
         if self.excerpt:
             root = slices_of(self.document).hollow_tree(self.excerpt.measures)
         else:
             root = self.document.tree()
         apply_to_score(root, list(self.edits.values()))
-        return root, self._style_tree()
+        return root
+
+    def _add_marks(self, root: xml.Element) -> None:
+        if additions := self.additions:
+            add_marks(root.findall("Score/Staff"), additions)
 
     def _style_tree(self) -> xml.Element:
         sheet = self.document.style_tree()
@@ -193,13 +226,14 @@ class Draft:
 
     def alone(self) -> tuple[xml.Element, xml.Element]:
         """Make the trees a score of its own in page view, and retouch them."""
-        root, sheet = self.trees()
+        root, sheet = self._edited_tree(), self._style_tree()
         for score in root.iterchildren("Score"):
             xml.remove_all(score, "layoutMode", "Score")
         if self.document.full_score is not None:
             stand_alone(root, self.document.full_score.outline.meta)
         if self.retouch:
             self.retouch(root)
+        self._add_marks(root)  # After the retouch, which tells the base's marks by their order.
         if self.excerpt:
             self.excerpt.cut(root)
         return root, sheet

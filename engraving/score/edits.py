@@ -94,4 +94,20 @@ class SetOffset(_Edit, frozen=True, tag="offset"):
         return ("offset", self.element, -1 if self.segment is None else self.segment)
 
 
-Edit: TypeAlias = SetBreak | SetFrameBreak | SetLock | SetStretch | SetStyle | SetOffset
+class AddMark(_Edit, frozen=True, tag="mark"):
+    """A mark that the base lacks, such as a tempo that a part is given from its score.
+
+    It is written after everything else, and has no element id, so no other's id shifts.
+    """
+
+    measure: int
+    at: str  # in whole notes from the measure's start, such as "3/4"
+    markup: str  # one element of MuseScore's XML
+    staff: int = 1
+
+    @property
+    def slot(self) -> Slot:
+        return ("mark", f"{self.staff} {self.at} {self.markup}", self.measure)
+
+
+Edit: TypeAlias = SetBreak | SetFrameBreak | SetLock | SetStretch | SetStyle | SetOffset | AddMark

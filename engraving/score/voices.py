@@ -9,6 +9,8 @@ from castoff.engraving.score import xml
 from castoff.engraving.score.outline import fraction
 
 ZERO, ONE = Fraction(0), Fraction(1)
+# Shorter than any note.
+INSTANT = Fraction(1, 4096)
 
 _NOTE_VALUES = {
     name: Fraction(4, 2**halvings)

@@ -1,7 +1,9 @@
 """Marks and layouts for the tests of parts."""
 
 from castoff.engraving.layout import Box, Layout, System
-from tests.support.scores import bar, note, rest
+from castoff.engraving.score import archive
+from castoff.engraving.score.version import parts_in
+from tests.support.scores import as_score, bar, note, rest
 
 START_REPEAT = "<startRepeat/>"
 END_REPEAT = "<endRepeat>2</endRepeat>"
@@ -55,3 +57,14 @@ def paged(*pages):
             systems.append(System(page, 0, 4, boxes))
             first = last + 1
     return Layout(len(pages), tuple(systems), 100, 100)
+
+
+def key(sharps):
+    return f"<KeySig><concertKey>{sharps}</concertKey></KeySig>"
+
+
+def with_part(full, part):
+    """A score that came with one part, as the bytes of two .mscx files."""
+    whole = as_score(full)
+    zipped = archive.zipped({"Excerpts/0_Part/0_Part.mscx": part})
+    return whole.with_parts(parts_in(zipped, whole.full.document))

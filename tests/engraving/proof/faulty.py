@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from castoff.engraving.proof import fonts, mark_checks, page_checks
+from castoff.engraving.proof import fonts, mark_checks, page_checks, part_checks
 from castoff.engraving.score.draft import Draft
-from tests.engraving.parts.music import busy, tacet
+from tests.engraving.parts.music import busy, key, rehearsal, tacet, with_part
 from tests.support.marks import dynamic, line, marked, text
 from tests.support.scores import as_draft, bar, frame, note, rest, score, tune
 
@@ -42,6 +42,15 @@ def _lines(count, *, last="line"):
 def _resting(first, second):
     rests = bar(rest(), breaks=first), bar(rest(), breaks=second)
     return solo(*busy(3), *rests, *busy(3), style={"createMultiMeasureRests": 1})
+
+
+def _part(second_measure):
+    lettered = [bar(), marked(rehearsal("A"))]
+    return with_part(score(lettered, busy(2)), score([bar(), second_measure])).parts[0]
+
+
+def _trio(lowest_key):
+    return as_draft(score(*([marked(key(sharps))] for sharps in (2, 2, lowest_key))))
 
 
 _UNSPREAD = {"enableVerticalSpread": 0}
@@ -145,5 +154,19 @@ CASES = {
         "note",
         1,
         "has been dragged nearer to staff 2 than to its own.",
+    ),
+    part_checks.missing_mark: Case(
+        _part(bar()),
+        _part(marked(rehearsal("A"))),
+        "error",
+        2,
+        "The part lacks the score's rehearsal mark 'A' in measure 2.",
+    ),
+    part_checks.odd_key: Case(
+        _trio(-1),
+        _trio(2),
+        "note",
+        1,
+        "At concert pitch Player 3 has 1 flat where the others have 2 sharps.",
     ),
 }

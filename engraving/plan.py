@@ -89,23 +89,48 @@ def ask(question: Question[R]) -> Plan[R]:
     return cast(R, (yield question))
 
 
+def _relayed(plan: Plan[R], pass_on: Callable[[Offer], Say]) -> Plan[R]:
+    """Run a plan, with each of its offers replaced by what `pass_on` makes of it."""
+    try:
+        question = next(plan)
+        while True:
+            try:
+                answer = yield pass_on(question) if isinstance(question, Offer) else question
+            except Refusal as refusal:
+                question = plan.throw(refusal)
+            else:
+                question = plan.send(answer)
+    except StopIteration as stop:
+        return cast(R, stop.value)
+
+
 def converted(plan: Plan[R], convert: Callable[[R], T]) -> Plan[T]:
     """Run a plan, passing its result and whatever it offers through `convert`."""
 
     def passed_on(offer: Offer) -> Offer:
         return Offer(offer.text, lambda: convert(offer.so_far()), offer.budget)
 
-    try:
-        question = next(plan)
-        while True:
-            try:
-                answer = yield passed_on(question) if isinstance(question, Offer) else question
-            except Refusal as refusal:
-                question = plan.throw(refusal)
-            else:
-                question = plan.send(answer)
-    except StopIteration as stop:
-        return convert(stop.value)
+    return convert((yield from _relayed(plan, passed_on)))
+
+
+def side_by_side(plans: Sequence[Plan[R]], text: str, budget: int) -> Plan[list[R | None]]:
+    """Run plans together, offering each one's best so far. One that has not begun gives None."""
+    latest: dict[int, Callable[[], R]] = {}
+
+    def run(at: int) -> Plan[None]:
+        def note(offer: Offer) -> Say:
+            latest[at] = offer.so_far
+            return Say(offer.text)
+
+        result = yield from _relayed(plans[at], note)
+        latest[at] = lambda: result
+
+    def so_far() -> list[R | None]:
+        return [latest[at]() if at in latest else None for at in range(len(plans))]
+
+    yield Offer(text, so_far, budget)
+    yield Together([Sub(run(at)) for at in range(len(plans))])
+    return so_far()
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from castoff.actors.support.settings import Settings
 from castoff.actors.support.threads import compute
 from castoff.engraving.errors import BadFile, EngineFailed, TooNew
 from castoff.engraving.layout import EngineInfo, Measured, Placed
-from castoff.engraving.quirks import translation
+from castoff.engraving.quirks import importing, translation
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.intake import Source
 from castoff.kernel import Address
@@ -171,11 +171,16 @@ class Embedded:
         if version >= 400:
             return source.data  # Saving it through the engine would drop what 4.0 does not know.
 
+        data, hides = source.data, False
+        if source.format == "musicxml":
+            data, hides = await compute(importing.with_staves_shown, data)
+
         async def convert(worker: _Worker) -> bytes:
-            await worker.load(source, None)
+            await worker.load(Source(source.format, data), None)
             return await _saved(worker)
 
-        return await self._with_worker("export", "", convert)
+        base = await self._with_worker("export", "", convert)
+        return await compute(importing.hiding_empty_staves, base) if hides else base
 
     async def measure(self, draft: Draft, *, fresh: bool) -> Measured:
         async def job(worker: _Worker) -> Measured:

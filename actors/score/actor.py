@@ -128,7 +128,9 @@ class ScoreActor(Actor):
         self._loaded = False  # until every record is in, so that a failure leaves no half state
         if news is None:
             self._manifest = self._store.manifest()
-            self._base = self._base or Score.of(self._store.base(self._manifest))
+            self._base = self._base or Score.of(
+                self._store.base(self._manifest), self._store.original
+            )
             self._history = History(self._base, self._store.documents)
             self._store.rewind()
             news = self._store.news() or []

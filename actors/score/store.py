@@ -20,7 +20,7 @@ from castoff.actors.score import records
 from castoff.actors.score.records import Manifest, Record
 from castoff.actors.support import disk
 from castoff.actors.support.paths import fingerprint
-from castoff.engraving.errors import DamagedHistory, NotFound, StorageFailed, TooNew
+from castoff.engraving.errors import DamagedHistory, NotFound, Refusal, StorageFailed, TooNew
 
 _ID = re.compile(r"[0-9a-f]{8}")
 _MARK = "mark.json"
@@ -151,6 +151,14 @@ class Store:
             if fingerprint(data) == manifest.base_sha256:
                 return data
         raise self._damaged("base.mscz")
+
+    def original(self) -> bytes:
+        """Read the user's file as it was opened. Empty if it is missing or damaged."""
+        with suppress(OSError, StopIteration, Refusal):
+            data = next(self.folder.glob("original*")).read_bytes()
+            if fingerprint(data) == self.manifest().original_sha256:
+                return data
+        return b""
 
     def documents(self, name: str) -> bytes | None:
         """Read a zip of added documents. None if it is missing or damaged."""

@@ -10,10 +10,11 @@ from typing import Literal, TypeAlias
 from lxml import etree
 
 from castoff.engraving.form import repeats, wording
-from castoff.engraving.form.signs import PLAIN_TEXTS, Sign, reach, shown_staves, signs_of
+from castoff.engraving.form.signs import PLAIN_TEXTS, Sign, reach, signs_of
 from castoff.engraving.score import elements, outline, xml
 from castoff.engraving.score.document import Document
 from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.elements import shown_staves
 
 __all__ = ["Instruction", "Instructions", "Kind", "family_of", "held_apart", "instructions_of"]
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from castoff.engraving.form import wording
 from castoff.engraving.score import elements, outline, voices, xml
 
-__all__ = ["PLAIN_TEXTS", "Sign", "reach", "shown_staves", "signs_of"]
+__all__ = ["PLAIN_TEXTS", "Sign", "reach", "signs_of"]
 
 PLAIN_TEXTS = ("StaffText", "Expression")
 _TEXTS = (*PLAIN_TEXTS, "Tempo", "RehearsalMark", "SystemText", "TripletFeel")
@@ -62,16 +62,6 @@ def reach(spanner: xml.Element, way: str) -> tuple[int, Fraction]:
         voices.whole(spanner.findtext(f"{way}/location/measures")),
         outline.fraction(spanner.findtext(f"{way}/location/fractions")) or voices.ZERO,
     )
-
-
-def shown_staves(score: xml.Element) -> list[int]:
-    """List the staves that are not hidden, from 1."""
-    shown = (
-        part.findtext("show") != "0" and staff.findtext("isStaffVisible") != "0"
-        for part in score.iterchildren("Part")
-        for staff in part.iterchildren("Staff")
-    )
-    return [number for number, show in enumerate(shown, 1) if show]
 
 
 def _in_voice(

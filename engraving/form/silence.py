@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from castoff.engraving import limits
 from castoff.engraving.form import jumps, repeats
-from castoff.engraving.form.signs import shown_staves
 from castoff.engraving.score import outline, voices, xml
 from castoff.engraving.score.document import Document
 from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.elements import shown_staves
 
 # What MuseScore plays where no tempo is marked, in quarter notes a minute.
 ASSUMED_TEMPO = 120

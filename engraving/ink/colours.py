@@ -3,10 +3,13 @@
 00nnnnnn nnnnnnnn nnnnnnnn   the nth element of the document, from 1
 01000000 ssssssss ssssssss   the lines of staff s
 10tttttt ttcccccc cccccccc   a note or accidental of chord c in voice t, both as remainders
+11ssssss mmmmmmmm nnnnnnnn   the nth sign of measure m on staff s, all as remainders
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+
+from lxml import etree
 
 from castoff.engraving.score import elements, outline, xml
 from castoff.engraving.score.defaults import defaults
@@ -15,6 +18,53 @@ from castoff.engraving.score.edits import SetStyle
 
 STAFF = 1 << 22
 CHORD = 2 << 22
+SIGN = 3 << 22
+# What is drawn and has no id, since it cannot be moved: each tag, and what a player calls it.
+SIGNS = {
+    "Rest": "rest",
+    "MeasureRepeat": "measure repeat",
+    "Clef": "clef",
+    "KeySig": "key signature",
+    "TimeSig": "time signature",
+    "Tie": "tie",
+    "LaissezVib": "laissez-vibrer tie",
+    "PartialTie": "partial tie",
+    "Arpeggio": "arpeggio",
+    "ChordBracket": "chord bracket",
+    "Tremolo": "tremolo",
+    "TremoloSingleChord": "tremolo",
+    "TremoloTwoChord": "tremolo",
+    "Glissando": "glissando",
+    "NoteLine": "line",
+    "ChordLine": "fall or scoop",
+    "Symbol": "symbol",
+    "FSymbol": "symbol",
+    "Ambitus": "range",
+    "FiguredBass": "figured bass",
+    "FretDiagram": "fretboard diagram",
+    "HarpPedalDiagram": "harp pedal diagram",
+    "Capo": "capo mark",
+    "StringTunings": "string tuning",
+    "PlayCountText": "repeat count",
+    "TripletFeel": "swing mark",
+    "Bend": "bend",
+    "GuitarBend": "bend",
+    "TremoloBar": "whammy bar mark",
+    "WhammyBar": "whammy bar line",
+    "HammerOnPullOff": "hammer-on or pull-off",
+    "Tapping": "tapping mark",
+    "LetRing": "let ring line",
+    "PalmMute": "palm mute line",
+    "Vibrato": "vibrato line",
+    "Rasgueado": "rasgueado line",
+    "HarmonicMark": "harmonic line",
+    "PickScrape": "pick scrape line",
+}
+# A multimeasure rest has copies of these, so each has its own numbers, whatever stands beside it.
+_FIRST_NUMBERS = {"Clef": 0, "KeySig": 8, "TimeSig": 12}
+_FIRST_FREE_NUMBER = 16
+# Any more, and a sign's colour could be light enough to be taken for the paper.
+_SIGN_STAVES = 48
 _CHORD_BITS = 14
 _CHORDS_A_MEASURE = 64
 # Wherever the user may have set a colour, which would otherwise be read as an id.
@@ -31,10 +81,13 @@ def voice_of(colour: int) -> int | None:
     return (colour - CHORD) >> _CHORD_BITS if CHORD <= colour < CHORD + STAFF else None
 
 
+def _rgba(colour: int) -> dict[str, str]:
+    return {"r": str(colour >> 16), "g": str(colour >> 8 & 255), "b": str(colour & 255), "a": "255"}
+
+
 def _paint(node: xml.Element, colour: int, tag: str = "color") -> None:
-    red, green, blue = map(str, colour.to_bytes(3, "big"))
     xml.remove_all(node, tag)
-    node.append(xml.new(tag, r=red, g=green, b=blue, a="255"))
+    etree.SubElement(node, tag, _rgba(colour))
 
 
 def _paint_mark(node: xml.Element, colour: int) -> None:
@@ -51,17 +104,56 @@ def _paint_mark(node: xml.Element, colour: int) -> None:
             _paint(segment, colour)
 
 
-def _paint_chords(staff: xml.Element, number: int) -> None:
-    """Colour the notes and accidentals of a staff, by chord and voice."""
-    for index, measure in enumerate(staff.iterchildren("Measure")):
-        for at, voice in enumerate(measure.iterchildren("voice")):
-            track = (4 * number + at) % 256
-            # Counted from the measure, so that a chord has the same colour in any excerpt.
-            for count, chord in enumerate(voice.iterchildren("Chord"), index * _CHORDS_A_MEASURE):
-                colour = CHORD + (track << _CHORD_BITS) + count % (1 << _CHORD_BITS)
-                for head in list(chord.iter("Note", "Accidental")):
-                    if elements.is_visible(head):
-                        _paint(head, colour)
+def chords_of(measure: xml.Element, staff: int, index: int) -> Iterator[tuple[xml.Element, int]]:
+    """Yield each chord of a measure, with the colour of its notes and accidentals."""
+    for at, voice in enumerate(measure.iterchildren("voice")):
+        track = (4 * staff + at) % 256
+        # Counted from the measure, so that a chord has the same colour in any excerpt.
+        for count, chord in enumerate(voice.iterchildren("Chord"), (index - 1) * _CHORDS_A_MEASURE):
+            yield chord, CHORD + (track << _CHORD_BITS) + count % (1 << _CHORD_BITS)
+
+
+def signs_of(measure: xml.Element, staff: int, index: int) -> Iterator[tuple[xml.Element, int]]:
+    """Yield each of a measure's `SIGNS`, with its colour."""
+    place = SIGN + (staff % _SIGN_STAVES << 16) + (index % 256 << 8)
+    numbers = {**_FIRST_NUMBERS, "": _FIRST_FREE_NUMBER}
+    for sign in list(measure.iter(*SIGNS)):
+        series = str(sign.tag) if sign.tag in numbers else ""
+        yield sign, place + numbers[series] % 256
+        numbers[series] += 1
+
+
+def hidden_in(score: xml.Element) -> set[xml.Element | None]:
+    """Find at once every node that `elements.is_visible` would refuse."""
+    hidden = {flag.getparent() for flag in score.iter("visible") if flag.text == "0"}
+    return hidden | {ink.getparent() for ink in score.iter("color") if elements.is_blank(ink)}
+
+
+def _paint_music(staff: xml.Element, number: int, hidden: set[xml.Element | None]) -> None:
+    """Colour the notes, accidentals and signs of a staff. The last colour of a node counts."""
+    for measure, index, _ in outline.spans_of(staff):
+        if measure.tag != "Measure" or not len(measure):
+            continue
+        for chord, colour in chords_of(measure, number, index):
+            rgba = _rgba(colour)
+            for head in list(chord.iter("Note", "Accidental")):
+                if head not in hidden:
+                    etree.SubElement(head, "color", rgba)
+        for sign, colour in signs_of(measure, number, index):
+            if sign not in hidden:
+                if len(sign) and sign.tag != "Rest":
+                    _paint_sign(sign, colour)
+                else:
+                    etree.SubElement(sign, "color", _rgba(colour))
+
+
+def _paint_sign(sign: xml.Element, colour: int) -> None:
+    """Colour a sign that may be a line, with its segments."""
+    _paint(sign, colour)
+    sign.insert(0, sign[-1])
+    xml.remove_all(sign, "lineColor")
+    for segment in sign.iterchildren("Segment", "TieSegment", "SlurSegment"):
+        _paint(segment, colour)
 
 
 def _neutral(tag: str, colour: Mapping[str, str]) -> dict[str, str]:
@@ -88,9 +180,10 @@ class Colouring:
         score = outline.score_of(root)
         for node in score.iter(*_COLOUR_TAGS):
             node.attrib.update(_neutral(str(node.tag), dict(node.attrib)))
+        hidden = hidden_in(score)
         for colour, found in elements.numbered(root):
             for node in found.nodes:
-                if elements.is_visible(node):
+                if node not in hidden:
                     _paint_mark(node, colour)
         for number, staff in enumerate(score.iterfind("Part/Staff"), 1):
             for kind in staff.iterchildren("StaffType"):
@@ -98,4 +191,4 @@ class Colouring:
         for number, staff in enumerate(score.iterchildren("Staff"), 1):
             for kind in staff.iterfind("Measure/StaffTypeChange/StaffType"):
                 _paint(kind, STAFF + number)
-            _paint_chords(staff, number)
+            _paint_music(staff, number, hidden)

@@ -1,9 +1,11 @@
 """What is kept of a drawn page: its marks, their collisions, and the ways out of them."""
 
+import re
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from castoff.engraving.geometry import Rect, around
@@ -17,6 +19,8 @@ _TELLING = ("NOTE", "REST", "ACCIDENTAL", "BEAM", "STEM")
 _LEAST_TELLING = ("LEDGER_LINE", "STAFF_LINES", "BAR_LINE")
 # What a header or footer is drawn as.
 _RUNNING = ("TEXT", "PAGE")
+# A shape's SVG tag, its class, and its colour unless it has the usual black.
+_SHAPE = re.compile(rb'<(\w+) class="(\w+)"(?:[^>#]{0,60}#([0-9a-f]{6}))?')
 
 
 class Escapes(NamedTuple):
@@ -51,6 +55,23 @@ class Collision:
         return tuple(mark.id for mark in self.marks)
 
 
+class Census:
+    """What shapes a page has, and in which colours. It knows nothing of where they are."""
+
+    def __init__(self, svg: bytes) -> None:
+        # How many there are of each of MuseScore's classes, and of each class in each colour.
+        self.classes = Counter[str]()
+        self.shapes = Counter[tuple[str, int]]()
+        self.bitmaps = 0
+        for (tag, name, colour), count in Counter(_SHAPE.findall(svg)).items():
+            self.classes[name.decode()] += count
+            if name != b"Image":  # A picture's colours are its own, and name nothing.
+                self.shapes[name.decode(), int(colour or b"0", 16)] += count
+            elif tag == b"image":
+                self.bitmaps += count
+        self.colours = frozenset(colour for _, colour in self.shapes)
+
+
 @dataclass(frozen=True, eq=False)
 class Sheet:
     """What has been read of one drawn page."""
@@ -68,6 +89,10 @@ class Sheet:
     @property
     def page(self) -> int:
         return self.setting.page
+
+    @cached_property
+    def census(self) -> Census:
+        return Census(zlib.decompress(self.packed_svg))
 
     def drawing(self, elements: Sequence[Element]) -> Drawing:
         return Drawing(zlib.decompress(self.packed_svg), elements, self.setting)

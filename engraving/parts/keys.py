@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from castoff.engraving.form.signs import shown_staves
 from castoff.engraving.parts.pitch import ENHARMONIC, fifths_up
 from castoff.engraving.score import outline, xml
 from castoff.engraving.score.document import Document
 from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.elements import shown_staves
 from castoff.engraving.score.voices import whole
 
 __all__ = ["OddKey", "odd_keys"]

@@ -7,10 +7,11 @@ from fractions import Fraction
 from typing import Literal
 
 from castoff.engraving.form.instructions import Instruction, family_of, held_apart, instructions_of
-from castoff.engraving.form.signs import Sign, shown_staves, signs_of
+from castoff.engraving.form.signs import Sign, signs_of
 from castoff.engraving.score import elements, outline, voices, xml
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import AddMark
+from castoff.engraving.score.elements import shown_staves
 
 __all__ = ["Standing", "compare", "standings"]
 

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, get_args
 from castoff.engraving.casting import probes
 from castoff.engraving.layout import Layout
 from castoff.engraving.plan import Plan
-from castoff.engraving.proof import fonts, mark_checks, page_checks, part_checks
+from castoff.engraving.proof import drawn_checks, fonts, mark_checks, page_checks, part_checks
 from castoff.engraving.proof.findings import SEVERITIES, Evidence, Finding, Kind
 from castoff.engraving.score.draft import Draft
 
@@ -39,6 +39,8 @@ CHECKS = (
     Check("bad_turn", page_checks.bad_turn),
     Check("misaligned", mark_checks.misaligned, ("ink",)),
     Check("far_mark", mark_checks.far_mark, ("ink",)),
+    Check("not_drawn", drawn_checks.not_drawn, ("ink",)),
+    Check("not_drawn", drawn_checks.lost_at_import),
     Check("missing_mark", part_checks.missing_mark),
     Check("missing_mark", part_checks.odd_key),
 )

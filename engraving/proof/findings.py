@@ -34,6 +34,7 @@ Kind = Literal[
     "misaligned",
     "far_mark",
     "missing_mark",
+    "not_drawn",
 ]
 
 

@@ -1,4 +1,4 @@
-"""The fonts that a score's text asks for. An engine swaps a missing one without a word."""
+"""The fonts that a score's text and music ask for. An engine swaps a missing one without a word."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from typing import NamedTuple
 from castoff.engraving.plan import Plan, Question, WhichEngine, ask
 from castoff.engraving.proof.findings import Evidence, Finding, Fix
 from castoff.engraving.score import elements
+from castoff.engraving.score.defaults import defaults
 from castoff.engraving.score.document import Document
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.style import catalogue, typefaces
@@ -21,7 +22,8 @@ _STYLES = {
     "TEXT": "default",
 }
 _WORDLESS = ("SLUR", "ARTICULATION", "ORNAMENT", "FERMATA", "BREATH", "TRILL", "DYNAMIC")
-_ALWAYS = ("longInstrumentFontFace", "measureNumberFontFace")
+_MUSIC = ("musicalSymbolFont", "musicalTextFont")
+_ALWAYS = ("longInstrumentFontFace", "measureNumberFontFace", *_MUSIC)
 
 
 @dataclass(frozen=True)
@@ -89,13 +91,19 @@ def missing_font(evidence: Evidence) -> Iterator[Finding]:
     for family in sorted(evidence.missing_fonts):
         uses = _by_family(evidence.draft)[family]
         measure = min(use.measure for use in uses)
-        values = {use.key: typefaces.nearest_bundled(family) for use in uses}
+        values = {
+            use.key: defaults()[use.key].value
+            if use.key in _MUSIC
+            else typefaces.nearest_bundled(family)
+            for use in uses
+        }
+        what = "music" if any(use.key in _MUSIC for use in uses) else "text"
         yield Finding(
             "missing_font",
             "warning",
             evidence.layout.system_of(measure).page,
             measure,
-            f"The font “{family[:60]}” is not available, so its text is set in another.",
+            f"The font “{family[:60]}” is not available, so its {what} is set in another.",
             fix=None if None in values else Fix("style_set", {"values": values}),
             subject=family,
         )

@@ -7,17 +7,19 @@ from castoff.engraving.ink.marks import setting_of
 from castoff.engraving.ink.sheet import Sheet
 from castoff.engraving.ink.survey import read_into
 from castoff.engraving.layout import Layout
-from castoff.engraving.plan import LayOut, Offer, Plan, Together, ask
+from castoff.engraving.plan import LayOut, Offer, Plan, Together, ask, converted, side_by_side
 from castoff.engraving.proof import fonts
 from castoff.engraving.proof.checks import CHECKS, KINDS, Proof, run_checks
 from castoff.engraving.proof.findings import Evidence, Kind
 from castoff.engraving.score.draft import Draft
-from castoff.engraving.style.profiles import Profile
+from castoff.engraving.style.profiles import Profile, ProfileName, choose_profile
 
-__all__ = ["Proofreading", "check", "proofread"]
+__all__ = ["Proofreading", "check", "check_each", "proofread"]
 
 # The edits that only decide where systems and pages end.
 _CASTING = ("break", "frameBreak", "lock")
+# For the progress: about how many layouts and drawn pages a part's check takes.
+_COST_OF_A_PART = 5
 
 
 class Proofreading:
@@ -111,3 +113,16 @@ def check(
     layout = yield from ask(LayOut(draft, to_survey=True))
     yield Offer("Reading the pages", reading.so_far, len(pages or range(layout.page_count)) + 3)
     return (yield from reading.run())
+
+
+def check_each(
+    drafts: Sequence[Draft],
+    profile: ProfileName | None,
+    pages: Sequence[int] | None,
+    kinds: Collection[Kind],
+) -> Plan[list[Proof | None]]:
+    """Check several documents side by side. One that there was no time to lay out gives None."""
+    plans = [check(draft, choose_profile(draft, profile), pages, kinds) for draft in drafts]
+    if len(plans) == 1:
+        return (yield from converted(plans[0], lambda proof: [proof]))
+    return (yield from side_by_side(plans, "Checking the parts", _COST_OF_A_PART * len(plans)))

@@ -52,6 +52,10 @@ REPAIRS: dict[Kind, Repair] = {
     "off_page": _MOVED,
     "misaligned": _MOVED,
     "far_mark": _MOVED._replace(unasked="It may be meant: send kinds [far_mark] to move it back."),
+    "not_drawn": Repair(
+        "No layout can bring it back. If the embedded engine drew the page, use MuseScore Studio; "
+        "else enter it again in MuseScore."
+    ),
     "small_staff": Repair("A larger staff would add pages: call its fix, then layout_fit_pages."),
     "missing_font": Repair("Install the font, or choose another with style_set."),
     "bad_turn": Repair("Better turns may take another page: call its fix."),

@@ -4,9 +4,11 @@ from typing import Generic, TypeVar
 
 import msgspec
 
+from castoff.engraving.score import xml
 from castoff.engraving.score.defaults import Value, defaults, same, typed
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import SetOffset, SetStyle, Slot
+from castoff.engraving.score.elements import MAX_TEXT
 
 T = TypeVar("T")
 
@@ -60,6 +62,15 @@ class OffsetChange(msgspec.Struct, frozen=True):
     after: Offset | None
 
 
+class MarkChange(msgspec.Struct, frozen=True):
+    """A mark that castoff gave a part, and that only one of two versions has."""
+
+    measure: int
+    type: str
+    text: str
+    added: bool
+
+
 def _differing(a: Draft, b: Draft, kind: str) -> list[Slot]:
     slots = {*a.edits, *b.edits}
     return sorted(s for s in slots if s[0] == kind and a.edits.get(s) != b.edits.get(s))
@@ -104,3 +115,14 @@ def offsets(a: Draft, b: Draft) -> list[OffsetChange]:
         OffsetChange(f"{s[1]}.{s[2]}" if s[2] >= 0 else str(s[1]), stored(a, s), stored(b, s))
         for s in _differing(a, b, "offset")
     ]
+
+
+def marks(a: Draft, b: Draft) -> list[MarkChange]:
+    """List the marks that were added or taken back, by their MuseScore tags."""
+    found = []
+    for edit in sorted({*a.additions} ^ {*b.additions}, key=lambda edit: (edit.measure, edit.slot)):
+        mark = xml.parse(edit.markup.encode())
+        text = xml.plain_text(next(mark.iter("text", "beginText"), None))[:MAX_TEXT]
+        kind = mark.get("type", str(mark.tag))
+        found.append(MarkChange(edit.measure, kind, text, edit.slot in b.edits))
+    return found

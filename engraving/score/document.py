@@ -22,7 +22,15 @@ class Document:
     It is kept zipped and parsed afresh for each use, because a tree is 100 times the size.
     """
 
-    def __init__(self, zipped: bytes, entry: str, full_score: "Document | None" = None) -> None:
+    def __init__(
+        self,
+        zipped: bytes,
+        entry: str,
+        full_score: "Document | None" = None,
+        original: Callable[[], bytes] = bytes,
+    ) -> None:
+        """`original` reads the file that a full score was converted from. It may give nothing."""
+        self.original = original
         self.zipped = zipped
         self.entry = entry
         self.full_score = full_score

@@ -278,12 +278,14 @@ def _last_measure(node: xml.Element, measure: int, staff: list[xml.Element]) -> 
     return last
 
 
-def _shown_staves(score: xml.Element) -> list[bool]:
-    return [
+def shown_staves(score: xml.Element) -> list[int]:
+    """List the staves that their author left to be seen, from 1."""
+    shown = (
         part.findtext("show") != "0" and staff.findtext("isStaffVisible") != "0"
         for part in score.iterchildren("Part")
         for staff in part.iterchildren("Staff")
-    ]
+    )
+    return [number for number, show in enumerate(shown, 1) if show]
 
 
 def _read(document: Document) -> tuple[Element, ...]:
@@ -291,7 +293,7 @@ def _read(document: Document) -> tuple[Element, ...]:
     root = document.tree()
     score = outline.score_of(root)
     staves = [outline.measures_of(staff) for staff in score.iterchildren("Staff")]
-    hidden = {number for number, shown in enumerate(_shown_staves(score), 1) if not shown}
+    hidden = set(range(1, len(staves) + 1)) - set(shown_staves(score))
     found = []
     for name, staff, measure, (node, *_) in walk(root):
         kind, entries = KINDS[str(node.tag)], staves[staff - 1]

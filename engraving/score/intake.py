@@ -74,6 +74,16 @@ def recognise(data: bytes, beside: Callable[[], Mapping[str, bytes]] = dict) -> 
     return _from_xml(root, "score.mscx", beside() if has_folder else {})
 
 
+def musicxml_in(data: bytes) -> xml.Element | None:
+    """Parse a file that `recognise` has taken, if it is MusicXML."""
+    if data.startswith(b"PK"):
+        own = any(name.lower().endswith(".mscx") for name in archive.names(data))
+    else:
+        own = not data or b"<museScore" in data[:1024]
+    source = None if own else recognise(data)
+    return xml.parse(source.data) if source and source.format == "musicxml" else None
+
+
 def _is_content(name: str) -> bool:
     steps = name.replace("\\", "/").split("/")
     if ".." in steps or re.fullmatch(r"([A-Za-z]:)?", steps[0]):

@@ -1,6 +1,6 @@
 """One version of a whole score: the full score and its parts, each with its edits."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 from castoff.engraving.errors import NotFound
@@ -27,9 +27,9 @@ class Score:
     parts: tuple[Draft, ...] = ()
 
     @classmethod
-    def of(cls, base: bytes) -> "Score":
-        """Read version 0 from its .mscz."""
-        full = Document(base, archive.main_entry(archive.names(base)))
+    def of(cls, base: bytes, original: Callable[[], bytes] = bytes) -> "Score":
+        """Read version 0 from its .mscz. `original` reads the file that it was converted from."""
+        full = Document(base, archive.main_entry(archive.names(base)), original=original)
         return cls(Draft(full), tuple(Draft(part) for part in parts_in(base, full)))
 
     @property

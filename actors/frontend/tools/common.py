@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Any, Generic, Literal, TypeVar
 
 import msgspec
 import trio
@@ -15,6 +15,7 @@ from castoff.actors.jobs.editor import GRACE_SECONDS, NO_TIME_TO_SEE, MakeEdit
 from castoff.actors.jobs.work import Caller
 from castoff.actors.score.actor import Look, Snapshot
 from castoff.actors.support.threads import compute
+from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.layout import EngineInfo, Layout
 from castoff.engraving.plan import Outcome, Plan, Proposal, converted
 from castoff.engraving.score.draft import Draft
@@ -32,6 +33,10 @@ Version = Annotated[int, Meta(ge=0)]
 Part = Annotated[
     str | int | None,
     Meta(description="A part's name, or its position from 1. Leave out for the full score"),
+]
+Parts = Annotated[
+    Annotated[list[str | int], Meta(min_length=1)] | Literal["all"] | None,
+    Meta(description='Several parts at once, in place of `part`: names or positions, or "all"'),
 ]
 ExpectedVersion = Annotated[
     Version | None,
@@ -98,6 +103,15 @@ def system_spans(layout: Layout) -> list[SystemSpan]:
 
 def part_name(draft: Draft) -> str | None:
     return draft.document.name[:MAX_NAME] if draft.document.is_part else None
+
+
+def chosen(score: Score, part: Part, parts: Parts) -> list[Draft]:
+    """Find the documents that the arguments `part` and `parts` name."""
+    if parts is None:
+        return [score.draft(part)]
+    if part is not None:
+        raise InvalidArgument("Send part or parts, not both.")
+    return score.several(None if parts == "all" else parts)
 
 
 def summarise(seen: Seen | Unseen, score_id: str, version: int, warnings: list[str]) -> Summary:

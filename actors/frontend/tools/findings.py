@@ -2,18 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Annotated, Protocol
+from typing import Annotated, Protocol, TypeVar
 
-from msgspec import Meta
+from msgspec import UNSET, Meta, UnsetType
 
 from castoff.actors.frontend.tools.common import Reply, fields
-from castoff.engraving.proof.findings import Finding, Fix, Kind, Severity
+from castoff.engraving.proof.findings import SEVERITIES, Finding, Fix, Kind, Severity
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.style.profiles import ProfileName
 
 Profile = Annotated[ProfileName | None, Meta(description="By default it follows from the score")]
 Kinds = Annotated[list[Kind], Meta(min_length=1, description="Only these")] | None
-NARROWER = "layout_check with kinds or page"
+NARROWER = "layout_check with kinds, page or part"
 
 
 class Fault(Reply, frozen=True, kw_only=True):
@@ -24,14 +24,19 @@ class Fault(Reply, frozen=True, kw_only=True):
     no: int
     message: str
     elements: list[str]
+    # Its part's position, where `parts` was sent.
+    part: int | UnsetType = UNSET
+
+
+F = TypeVar("F", bound=Fault)
 
 
 class Found(Fault, frozen=True, kw_only=True):
     fix: Fix | None
 
 
-def as_fault(draft: Draft, finding: Finding) -> Fault:
-    """Describe a finding for a reply."""
+def as_fault(draft: Draft, finding: Finding, position: int | None = None) -> Fault:
+    """Describe a finding for a reply. `position` is its part's, in a reply about several."""
     return Fault(
         kind=finding.kind,
         severity=finding.severity,
@@ -40,6 +45,7 @@ def as_fault(draft: Draft, finding: Finding) -> Fault:
         no=draft.outline.measures[finding.measure - 1].no,
         message=finding.message,
         elements=finding.elements,
+        part=position or UNSET,
     )
 
 
@@ -52,15 +58,36 @@ class ProofArguments(Protocol):
     def profile(self) -> ProfileName | None: ...
 
 
-def as_found(draft: Draft, finding: Finding, args: ProofArguments) -> Found:
+def as_found(
+    draft: Draft, finding: Finding, args: ProofArguments, position: int | None = None
+) -> Found:
     """Describe a finding with its fix, which can be sent as it is."""
     fix = finding.fix
     if fix is not None:
-        given = {"score_id": args.score_id, "part": args.part}
+        given = {"score_id": args.score_id, "part": position or args.part}
         given |= {"profile": args.profile} if fix.tool == "layout_fix" else {}
         fix = Fix(fix.tool, {k: v for k, v in given.items() if v is not None} | fix.arguments)
-    return Found(**fields(as_fault(draft, finding)), fix=fix)
+    return Found(**fields(as_fault(draft, finding, position)), fix=fix)
 
 
-def counts_of(findings: Iterable[Finding]) -> dict[str, int]:
+def counts_of(findings: Iterable[Finding | Fault]) -> dict[str, int]:
     return dict(Counter[str](finding.kind for finding in findings))
+
+
+def worst_first(faults: Iterable[F]) -> list[F]:
+    """Sort by severity alone, so that each part's findings keep their order."""
+    return sorted(faults, key=lambda fault: SEVERITIES.index(fault.severity))
+
+
+class PartState(Reply, frozen=True, kw_only=True):
+    """One of several parts: what it has, or has left, and which pages are still to do."""
+
+    part: int
+    name: str | None
+    counts: dict[str, int]
+    pages_remaining: list[int]
+
+
+def unfinished(states: Iterable[PartState]) -> list[int]:
+    """List the pages that are still to do in any part."""
+    return sorted({page for state in states for page in state.pages_remaining})

@@ -2,27 +2,36 @@
 
 from typing import Annotated
 
-from msgspec import Meta
+from msgspec import UNSET, Meta, UnsetType
 
 from castoff.actors.frontend.table import Call, Effect, tool
 from castoff.actors.frontend.tools.common import (
     EditArguments,
     EditSummary,
     InBackground,
-    edit,
+    Parts,
+    chosen,
+    edit_score,
     fields,
+    part_name,
 )
 from castoff.actors.frontend.tools.findings import (
     NARROWER,
     Fault,
     Found,
     Kinds,
+    PartState,
     Profile,
     as_fault,
     as_found,
     counts_of,
+    unfinished,
+    worst_first,
 )
-from castoff.engraving.repair.repairer import repair
+from castoff.engraving.repair.repairer import Repaired
+from castoff.engraving.repair.several import repair_each
+from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.version import Score
 from castoff.engraving.style.profiles import choose_profile
 
 
@@ -37,6 +46,7 @@ class FixArguments(EditArguments, frozen=True, kw_only=True):
     elements: (
         Annotated[list[str], Meta(min_length=1, description="Only findings about these ids")] | None
     ) = None
+    parts: Parts = None
     background: InBackground = False
 
 
@@ -47,41 +57,69 @@ class Fixed(EditSummary, frozen=True, kw_only=True):
     fixed: list[Fault]
     remaining: list[Left]
     pages_remaining: list[int]
+    parts: list[PartState] | UnsetType = UNSET
 
 
 @tool(
     "Repair the layout",
     Effect.CHANGES,
-    more={"fixed": "score_compare", "remaining": NARROWER, "pagesRemaining": NARROWER},
+    more={
+        "fixed": "score_compare",
+        **dict.fromkeys(("remaining", "pagesRemaining", "parts", "warnings"), NARROWER),
+    },
 )
 async def layout_fix(call: Call, args: FixArguments) -> Fixed:
-    """Repair what layout_check finds, as one version that score_undo takes back. Moves colliding
-    marks by the least that clears them (a line of lyrics, or a dynamic with its hairpin, as one),
-    recasts stray, crowded and sparse systems, and removes blank pages and idle breaks. It never
-    changes the music or the staff size, hides nothing and adds no page. The engine confirms every
-    repair, and one that makes something worse is dropped: `remaining` gives the reason for each.
+    """Repair what layout_check finds, as one version that score_undo takes back. Gives a part the
+    instructions that it lacks of the score's. Moves colliding marks by the least that clears them
+    (a line of lyrics, or a dynamic with its hairpin, as one), recasts stray, crowded and sparse
+    systems, and removes blank pages and idle breaks. It never changes the music or the staff size,
+    hides nothing, and adds a page only for a missing instruction. The engine confirms every repair,
+    and one that makes something worse is dropped: `remaining` gives the reason for each.
     If `pagesRemaining` is not empty, send the same call again, or use `background`.
     """
-    edited = await edit(
+
+    def touched(score: Score) -> list[Draft]:
+        return chosen(score, args.part, args.parts)
+
+    edited = await edit_score(
         call,
-        args,
-        lambda d: repair(
-            d, choose_profile(d, args.profile), args.kinds, args.from_page, args.elements
+        args.score_id,
+        args.expected_version,
+        args.part,
+        lambda score: repair_each(
+            score, touched(score), args.profile, args.kinds, args.from_page, args.elements
         ),
+        touches=touched,
         searches=True,
     )
-    result, draft = edited.result, edited.before.score.draft(args.part)
-    told = {finding.key for finding in edited.earlier.fixed} if edited.earlier else set()
-    fixed = [finding for finding in result.fixed if finding.key not in told]
+    score, several = edited.before.score, args.parts is not None
+    drafts = touched(score)
+    fixed, remaining, states = [], [], []
+    for at, (draft, result) in enumerate(zip(drafts, edited.result, strict=True)):
+        position = score.position(draft) if several else None
+        result = result or Repaired([], [], [args.from_page])
+        earlier = edited.earlier[at] if edited.earlier else None
+        told = {finding.key for finding in earlier.fixed} if earlier else set()
+        fixed += [as_fault(draft, f, position) for f in result.fixed if f.key not in told]
+        remaining += [
+            Left(**fields(as_found(draft, finding, args, position)), reason=reason)
+            for finding, reason in result.remaining
+        ]
+        states.append(
+            PartState(
+                part=position or 0,
+                name=part_name(draft),
+                counts=counts_of(finding for finding, _ in result.remaining),
+                pages_remaining=result.pages_remaining,
+            )
+        )
     return Fixed(
         **fields(edited.summary),
-        profile=choose_profile(draft, args.profile).name,
+        profile=choose_profile(drafts[0], args.profile).name,
         fixed_counts=counts_of(fixed),
-        remaining_counts=counts_of(finding for finding, _ in result.remaining),
-        fixed=[as_fault(draft, finding) for finding in fixed],
-        remaining=[
-            Left(**fields(as_found(draft, finding, args)), reason=reason)
-            for finding, reason in result.remaining
-        ],
-        pages_remaining=result.pages_remaining,
+        remaining_counts=counts_of(remaining),
+        fixed=worst_first(fixed),
+        remaining=worst_first(remaining),
+        pages_remaining=unfinished(states),
+        parts=states if several else UNSET,
     )

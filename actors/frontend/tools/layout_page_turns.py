@@ -1,6 +1,6 @@
 """The tool `layout_page_turns`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Annotated, Literal
 
 from msgspec import Meta
@@ -10,7 +10,9 @@ from castoff.actors.frontend.tools.common import (
     EditArguments,
     EditSummary,
     InBackground,
+    Parts,
     Reply,
+    chosen,
     edit_score,
     fields,
     look,
@@ -20,18 +22,11 @@ from castoff.actors.frontend.tools.common import (
     summarise,
 )
 from castoff.actors.support.threads import compute
-from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.plan import Plan, Proposal
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.version import Score
 from castoff.engraving.turns import planning, rating
 from castoff.engraving.turns.planning import TurnLimits
 from castoff.engraving.turns.several import Results, turn_pages
-
-Parts = Annotated[
-    Annotated[list[str | int], Meta(min_length=1)] | Literal["all"] | None,
-    Meta(description='Several parts at once, in place of `part`: names or positions, or "all"'),
-]
 
 
 class TurnArguments(EditArguments, frozen=True, kw_only=True):
@@ -94,12 +89,6 @@ def _rows(position: int | None, rated: planning.Rated) -> Iterator[PageTurn]:
         )
 
 
-def _chosen(score: Score, args: TurnArguments) -> Sequence[Draft]:
-    if args.parts is None:
-        return [score.draft(args.part)]
-    return score.several(None if args.parts == "all" else args.parts)
-
-
 @tool(
     "Check or place page turns",
     Effect.CHANGES,
@@ -113,13 +102,11 @@ async def layout_page_turns(call: Call, args: TurnArguments) -> PageTurns:
     to max_extra_pages, but never shrinks the staff or accepts more bad turns. Send `part`, or
     `parts` for several in one version; while any are `unfinished`, send the same call again.
     """
-    if args.parts is not None and args.part is not None:
-        raise InvalidArgument("Send part or parts, not both.")
 
     def plan(score: Score) -> Plan[tuple[Proposal[Results], list[str]]]:
         return turn_pages(
             score,
-            _chosen(score, args),
+            chosen(score, args.part, args.parts),
             TurnLimits(args.min_seconds, args.max_extra_pages),
             apply=args.apply,
             named=args.parts is not None,
@@ -132,7 +119,7 @@ async def layout_page_turns(call: Call, args: TurnArguments) -> PageTurns:
             args.expected_version,
             args.part,
             plan,
-            touches=lambda score: _chosen(score, args),
+            touches=lambda score: chosen(score, args.part, args.parts),
             searches=True,
         )
         summary, each = edited.summary, edited.result

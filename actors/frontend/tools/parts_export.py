@@ -6,10 +6,18 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from castoff.actors.engraver.actor import GetPdf, GetWarnings
+from castoff.actors.engraver.actor import GetPdf
 from castoff.actors.frontend.table import Call, Effect, tool
 from castoff.actors.frontend.tools.common import InBackground, ScoreArguments
-from castoff.actors.frontend.tools.saving import Overwrite, Saved, casting_warnings, engine_if_any
+from castoff.actors.frontend.tools.saving import (
+    Overwrite,
+    Saved,
+    casting_warnings,
+    engine_if_any,
+    file_warnings,
+    original_warnings,
+    page_warnings,
+)
 from castoff.actors.saveguard import Rules, Vet, Write
 from castoff.actors.score.actor import Look
 from castoff.actors.support import paths
@@ -26,25 +34,29 @@ class ExportArguments(ScoreArguments, frozen=True, kw_only=True):
     background: InBackground = False
 
 
-async def _drawn(call: Call, parts: Sequence[Draft]) -> tuple[list[bytes], list[str]]:
-    """Draw each part as a PDF, a few at a time, and gather what the engine could not draw."""
+async def _drawn(call: Call, parts: Sequence[Draft]) -> list[bytes]:
+    """Draw each part as a PDF, a few at a time."""
     engraver, done = call.services.engraver, itertools.count(1)
 
-    async def draw(part: Draft) -> tuple[bytes, list[str]]:
-        drawn = await engraver.ask(GetPdf(part)), await engraver.ask(GetWarnings(part))
+    async def draw(part: Draft) -> bytes:
+        pdf = await engraver.ask(GetPdf(part))
         await call.progress(Step(f"Drew {part.document.name}", next(done), len(parts) + 1))
-        return drawn
+        return pdf
 
-    each = await in_lanes(draw, parts, call.services.oracles.lanes)
-    return [pdf for pdf, _ in each], list(dict.fromkeys(w for _, some in each for w in some))
+    return await in_lanes(draw, parts, call.services.oracles.lanes)
 
 
-@tool("Export parts", Effect.DESTROYS, more={"paths": "the folder", "backups": "the folder"})
+@tool(
+    "Export parts",
+    Effect.DESTROYS,
+    more={"paths": "the folder", "backups": "the folder", "warnings": "layout_check with parts"},
+)
 async def parts_export(call: Call, args: ExportArguments) -> Saved:
     """Write each part to a file of its own in `directory`, numbered in score order: "01 Flute.pdf".
     With format mscz, each is a score that stands alone. Every file name is checked first, and
     either all are written or none. A file that exists is replaced only with `overwrite`, after a
-    backup. If the score has no parts, call parts_create first.
+    backup. If the score has no parts, call parts_create first. `warnings` names whatever the pages
+    lack: tell the user.
     """
     services = call.services
     snapshot = await services.ask_score(args.score_id, Look())
@@ -53,11 +65,13 @@ async def parts_export(call: Call, args: ExportArguments) -> Saved:
     )
     rules = Rules(args.overwrite, snapshot.original, make_folder=True)
     await services.guard.ask(Vet(targets, rules))
+    parts, warnings = list(targets.values()), await original_warnings(snapshot)
     if args.format == "pdf":
-        contents, warnings = await _drawn(call, list(targets.values()))
+        contents = await _drawn(call, parts)
+        warnings += await page_warnings(call, parts, named=True)
     else:
-        contents = [await compute(as_score, part) for part in targets.values()]
-        warnings = casting_warnings(snapshot)
+        contents = [await compute(as_score, part) for part in parts]
+        warnings += casting_warnings(snapshot) + await compute(file_warnings, parts)
     engine, missing = await engine_if_any(call)
     written = await services.guard.ask(Write(dict(zip(targets, contents, strict=True)), rules))
     return Saved(

@@ -1,20 +1,32 @@
 """What the tools that write files share."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import Annotated
 
 from msgspec import Meta
 
-from castoff.actors.engraver.actor import GetInfo
+from castoff.actors.engraver.actor import GetInfo, GetWarnings
 from castoff.actors.frontend.table import Call
-from castoff.actors.frontend.tools.common import ScoreReply
+from castoff.actors.frontend.tools.common import ScoreReply, part_name, search
 from castoff.actors.score.actor import Snapshot
+from castoff.actors.support.threads import compute
+from castoff.engraving import words
 from castoff.engraving.errors import EngineUnavailable
 from castoff.engraving.layout import EngineInfo
+from castoff.engraving.proof.drawn_checks import import_losses
+from castoff.engraving.proof.findings import Kind
+from castoff.engraving.proof.proofreading import check_each
+from castoff.engraving.score.draft import Draft
 
 CAST_OFF_ELSEWHERE = (
     "The breaks were chosen on the embedded engine. MuseScore Studio spaces music differently, "
     "and may break this file differently: check it there, or save a PDF."
 )
+NOT_PROOFREAD = "There was no time to see whether everything is drawn: call layout_check."
+# Of each document. Any more would crowd the other warnings out of a reply.
+MOST_TOLD = 5
+_LACKS: tuple[Kind, ...] = ("not_drawn", "missing_mark", "missing_font")
 Overwrite = Annotated[bool, Meta(description="Replace an existing file, after a backup")]
 
 
@@ -38,3 +50,36 @@ async def engine_if_any(call: Call) -> tuple[EngineInfo | None, list[str]]:
         return await call.services.engraver.ask(GetInfo()), []
     except EngineUnavailable as refusal:
         return None, [f"No engine has looked at what was saved, because there is none. {refusal}"]
+
+
+async def original_warnings(snapshot: Snapshot) -> list[str]:
+    """Warn if the file that a score was opened from has changed since."""
+    changed = (
+        f"{snapshot.manifest.path} has changed or moved since it was opened, and what was saved "
+        "does not have those changes. score_open it again to get them."
+    )
+    return [changed] if await compute(snapshot.original.changed) else []
+
+
+async def page_warnings(call: Call, drafts: Sequence[Draft], *, named: bool = False) -> list[str]:
+    """Warn of what these documents' pages lack: things, instructions and fonts.
+
+    `named` says which parts each warning is about.
+    """
+    proofs = await search(call, check_each(drafts, None, None, _LACKS), *drafts)
+    about: dict[str, list[str]] = defaultdict(list)
+    for draft, proof in zip(drafts, proofs, strict=True):
+        found = [f for f in proof.findings if f.severity != "note"] if proof else []
+        texts = [finding.message for finding in found[:MOST_TOLD]]
+        if more := len(found[MOST_TOLD:]):
+            texts.append(f"layout_check lists {words.count(more, 'more omission')}.")
+        if proof is None or proof.pages_remaining:
+            texts.append(NOT_PROOFREAD)
+        for text in (*texts, *await call.services.engraver.ask(GetWarnings(draft))):
+            about[text].append(part_name(draft) or "")
+    return [f"{words.listing(names, 4)}: " * named + text for text, names in about.items()]
+
+
+def file_warnings(drafts: Sequence[Draft]) -> list[str]:
+    """Warn of what an import left out, which an .mscz then lacks too."""
+    return [message for draft in drafts for _, message in import_losses(draft)]

@@ -2,6 +2,7 @@
 
 import math
 import os
+import zlib
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -79,7 +80,9 @@ async def _convert(
     """Get a file's base, from an earlier history if there is one, and lay it out."""
     base = await services.library.ask(Recall(origin))
     base = base or await services.engraver.ask(Normalise(source))
-    score = await compute(Score.of, base)
+    # Only MusicXML is compared with its import, and it is kept small until then.
+    packed = await compute(zlib.compress, source.data if source.format == "musicxml" else b"", 1)
+    score = await compute(Score.of, base, partial(zlib.decompress, packed))
     return base, score, await Driver(services.oracles, no_progress).run(see(score.full))
 
 

@@ -6,10 +6,18 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from castoff.actors.engraver.actor import GetLayout, GetPdf, GetSvg, GetWarnings
+from castoff.actors.engraver.actor import GetLayout, GetPdf, GetSvg
 from castoff.actors.frontend.table import Call, Effect, tool
 from castoff.actors.frontend.tools.common import InBackground, PartArguments, look, part_name
-from castoff.actors.frontend.tools.saving import Overwrite, Saved, casting_warnings, engine_if_any
+from castoff.actors.frontend.tools.saving import (
+    Overwrite,
+    Saved,
+    casting_warnings,
+    engine_if_any,
+    file_warnings,
+    original_warnings,
+    page_warnings,
+)
 from castoff.actors.render import Draw
 from castoff.actors.saveguard import Rules, Vet, Write
 from castoff.actors.score.actor import WillOverwrite
@@ -71,13 +79,17 @@ async def _pages(
 @tool(
     "Save a score",
     Effect.DESTROYS,
-    more={"paths": "the folder: they are numbered by page", "backups": "the folder"},
+    more={
+        "paths": "the folder: they are numbered by page",
+        "backups": "the folder",
+        "warnings": "layout_check",
+    },
 )
 async def score_save(call: Call, args: SaveArguments) -> Saved:
     """Write the current version to a file: .mscz (with its parts) or .pdf, or .png or .svg as one
     file a page (NAME-1.png and so on). With `part`, that part as PDF or images. An existing file
     is replaced only with `overwrite`, after a backup beside it, and the original never if it has
-    changed on disk since it was opened.
+    changed on disk since it was opened. `warnings` names whatever the pages lack: tell the user.
     """
     services = call.services
     snapshot, draft = await look(call, args)
@@ -91,17 +103,20 @@ async def score_save(call: Call, args: SaveArguments) -> Saved:
         )
     rules = Rules(args.overwrite, snapshot.original, may_replace_original=True)
     engine, missing = await engine_if_any(call)
-    warnings = await services.engraver.ask(GetWarnings(draft)) if kind != ".mscz" else []
+    warnings = await original_warnings(snapshot)
     if kind in (".png", ".svg"):
         files = await _pages(call, draft, target, args.dpi, rules)
-        warnings = warnings + await compute(_stale_pages, target, len(files))
+        warnings += await compute(_stale_pages, target, len(files))
     else:
         await services.guard.ask(Vet([target], rules))
         if kind == ".pdf":
             files = {target: await services.engraver.ask(GetPdf(draft))}
         else:
             files = {target: await compute(snapshot.score.pack)}
-            warnings = casting_warnings(snapshot) + await compute(_left_out, snapshot.score)
+            warnings += casting_warnings(snapshot) + await compute(_left_out, snapshot.score)
+            warnings += await compute(file_warnings, [draft])
+    if kind != ".mscz":
+        warnings += await page_warnings(call, [draft])
     if target in files and snapshot.original.is_at(target):
         # Noted first: after a crash, castoff must not take its own file for the user's new work.
         await services.ask_score(args.score_id, WillOverwrite(paths.fingerprint(files[target])))

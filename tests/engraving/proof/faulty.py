@@ -2,11 +2,14 @@
 
 from typing import NamedTuple
 
-from castoff.engraving.proof import fonts, mark_checks, page_checks, part_checks
+from castoff.engraving.proof import drawn_checks, fonts, mark_checks, page_checks, part_checks
+from castoff.engraving.score import intake
 from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.version import Score
 from tests.engraving.parts.music import busy, key, rehearsal, tacet, with_part
 from tests.support.marks import dynamic, line, marked, text
-from tests.support.scores import as_draft, bar, frame, note, rest, score, tune
+from tests.support.musicxml import musicxml
+from tests.support.scores import as_draft, bar, frame, lyric, note, rest, score, tune
 
 
 class Case(NamedTuple):
@@ -51,6 +54,18 @@ def _part(second_measure):
 
 def _trio(lowest_key):
     return as_draft(score(*([marked(key(sharps))] for sharps in (2, 2, lowest_key))))
+
+
+def imported(original, *staves):
+    """A score as if an engine had made it of this MusicXML."""
+    return Score.of(intake.recognise(score(*staves)).data, lambda: original).full
+
+
+def _sung(*second_measure):
+    def halves(*words):
+        return bar("".join(note(67, "half", lyric(word) if word else "") for word in words))
+
+    return imported(musicxml(measures=2), [halves("la", "la"), halves(*second_measure)])
 
 
 _UNSPREAD = {"enableVerticalSpread": 0}
@@ -154,6 +169,20 @@ CASES = {
         "note",
         1,
         "has been dragged nearer to staff 2 than to its own.",
+    ),
+    drawn_checks.not_drawn: Case(
+        solo(bar(), bar(note(inside="<Arpeggio/>") * 4)),
+        solo(bar(), bar(note(inside="<Arpeggio><visible>0</visible></Arpeggio>") * 4)),
+        "error",
+        2,
+        "4 arpeggios in measure 2 on staff 1 are in the file and not on the page.",
+    ),
+    drawn_checks.lost_at_import: Case(
+        _sung("la", ""),
+        _sung("la", "la"),
+        "error",
+        2,
+        "1 syllable of Player 1 in measure 2 is in the MusicXML file",
     ),
     part_checks.missing_mark: Case(
         _part(bar()),

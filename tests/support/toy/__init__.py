@@ -7,5 +7,5 @@
     writing   the result goes out as .mpos or SVG
 
 It imports nothing of castoff, so it sees only what castoff wrote into the file. Lengths are in sp.
-Letters and note heads are boxes, and it knows no tuplets, beams or signatures.
+Letters and note heads are boxes, rests and signatures are dots, and it knows no tuplets or beams.
 """

@@ -12,6 +12,7 @@ from tests.support.toy.reading import BLACK, MARKS
 
 STAFF_HEIGHT = 4.0
 HEAD_WIDTH = 1.3
+DOT = 0.2
 TEXT_HEIGHT = 1.5
 VERSE_HEIGHT = 2.2
 # A hairpin starts this far after its note, which leaves room for a dynamic of two letters.
@@ -47,6 +48,9 @@ def _music(system, staff, colour):
     for each in system.boxes:
         end = each.x + each.width
         yield Ink("BarLine", BLACK, ((end, 0), (end, STAFF_HEIGHT)))
+        for on, tag, ink in (sign for measure in each.measures for sign in measure.signs):
+            if on == staff:
+                yield box(tag, ink, each.x + DOT, STAFF_HEIGHT / 2, DOT, DOT)
         for head in each.measures[0].heads:
             if head.staff == staff:
                 x = system.places[head.tick]

@@ -18,6 +18,8 @@ BLACK = "#000000"
 
 _LENGTHS = ("whole", "half", "quarter", "eighth", "16th", "32nd")
 _FRAMES = ("VBox", "TBox", "HBox")
+# Each of these is drawn as a dot at the start of its measure. It knows no other signs.
+_SIGNS = ("Rest", "Clef", "KeySig", "TimeSig", "Tie", "MeasureRepeat")
 # The marks that it draws, in the order in which they are placed: the stem of each one's style
 # keys, and its usual side.
 MARKS = {
@@ -30,6 +32,7 @@ MARKS = {
     "Pedal": ("pedal", "below"),
     "Harmony": ("chordSymbolA", "above"),
     "StaffText": ("staffText", "above"),
+    "SystemText": ("systemText", "above"),
     "Volta": ("volta", "above"),
     "Tempo": ("tempo", "above"),
     "RehearsalMark": ("rehearsalMark", "above"),
@@ -103,6 +106,7 @@ class Measure:
     splits_rest: bool
     heads: list[Head] = field(default_factory=list)
     marks: list[Mark] = field(default_factory=list)
+    signs: list[tuple[int, str, str]] = field(default_factory=list)  # staff, tag and colour
 
 
 @dataclass(eq=False)
@@ -185,6 +189,7 @@ def _read_marks(node, measures, measure, staff, tick):
 
 def _read_voice(voice, measures, measure, staff):
     tick = measure.tick
+    measure.signs += [(staff, e.tag, _colour(e)) for e in voice.iter() if e.tag in _SIGNS]
     for node in voice:
         _read_marks(node, measures, measure, staff, tick)
         for note in node.findall("Note"):

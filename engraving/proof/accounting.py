@@ -1,0 +1,132 @@
+"""Compares a document's inventory with the ink of its pages, to find what was not drawn."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from castoff.engraving.ink import colours
+from castoff.engraving.ink.sheet import Sheet
+from castoff.engraving.ink.survey import pages_of
+from castoff.engraving.layout import Layout, System
+from castoff.engraving.proof.inventory import Inventory, Item, inventory_of
+from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.elements import Element
+
+__all__ = ["Absence", "absences"]
+
+# The style keys that switch a sign off throughout.
+_STYLE_SWITCHES = {"Clef": "genClef", "KeySig": "genKeysig", "TimeSig": "genTimesig"}
+
+
+class Absence(NamedTuple):
+    """Something that should be on a page, and is not."""
+
+    noun: str
+    page: int
+    measure: int
+    # None for what stands in a frame.
+    staff: int | None
+    number: int = 1
+    element: Element | None = None
+
+
+def _absence(item: Item, page: int, number: int = 1) -> Absence:
+    if element := item.element:
+        staff = None if element.type == "TEXT" else item.staff
+        return Absence(element.kind.noun, page, item.measure, staff, number, element)
+    noun = colours.SIGNS.get(item.kind, item.kind.lower())
+    return Absence(noun, page, item.measure, item.staff, number)
+
+
+class _Audit:
+    """One comparison, of whichever pages have been read."""
+
+    def __init__(self, draft: Draft, layout: Layout, sheets: Mapping[int, Sheet]) -> None:
+        self._draft, self._layout, self._sheets = draft, layout, sheets
+        self._stock: Inventory = inventory_of(draft.document)
+
+    def _around(self, first: int, last: int) -> list[Sheet] | None:
+        """Give the sheets from one measure's to another's. None unless all have been read."""
+        count = self._draft.measure_count
+        pages = pages_of(self._layout, min(max(first, 1), count), min(max(last, 1), count))
+        read = [self._sheets[page] for page in pages if page in self._sheets]
+        return read if len(read) == len(pages) else None
+
+    def page(self, sheet: Sheet) -> Iterator[Absence]:
+        """Find what the systems of one page lack."""
+        heads = Counter(sheet.census.shapes)
+        marked = {mark.element.id for mark in sheet.marks.values()}
+        for system in self._layout.on_page(sheet.page):
+            measures = range(system.first, system.last + 1)
+            items = [item for at in measures for item in self._stock.items.get(at, ())]
+            drawn, lost = self._staves(sheet, system, items)
+            yield from (Absence("staff", sheet.page, at, staff) for staff, at in lost.items())
+            for item in items:
+                if item.staff not in drawn and not (item.for_all and item.staff == 1):
+                    continue
+                if item.kind in ("Note", "Accidental"):
+                    heads[item.kind, item.colour] -= item.number
+                    if (short := min(-heads[item.kind, item.colour], item.number)) > 0:
+                        yield _absence(item, sheet.page, short)
+                elif not (
+                    item.colour in sheet.census.colours
+                    or (item.element and item.element.id in marked)
+                    or self._is_excused(item, system)
+                ):
+                    yield _absence(item, sheet.page)
+
+    def _staves(
+        self, sheet: Sheet, system: System, items: Sequence[Item]
+    ) -> tuple[set[int], dict[int, int]]:
+        """Find a system's drawn staves, and the first measure with notes on each of the others.
+
+        A staff with no notes may be hidden for that reason, with whatever is on it.
+        """
+        drawn = {staff.number for staff in sheet.staves if staff.system.first == system.first}
+        lost: dict[int, int] = {}
+        for item in items:
+            if item.kind == "Note" and item.staff not in drawn:
+                lineless = not self._stock.staves[item.staff].has_lines
+                if lineless and item.colour in sheet.census.colours:
+                    drawn.add(item.staff)
+                else:
+                    lost.setdefault(item.staff, item.measure)
+        return drawn, {staff: at for staff, at in lost.items() if staff not in drawn}
+
+    def _is_excused(self, item: Item, system: System) -> bool:
+        """Whether something that has no ink on its page is meant to have none."""
+        box = self._layout.box_of(item.measure)
+        if item.kind == "Rest":
+            return box.first < box.last
+        return False
+
+    def frame_texts(self) -> Iterator[Absence]:
+        for item in self._stock.frame_texts:
+            # An engine does not say which page a frame is on.
+            sheets = self._around(item.measure - 1, item.measure)
+            if sheets and not any(item.colour in sheet.census.colours for sheet in sheets):
+                yield _absence(item, self._layout.system_of(item.measure).page)
+
+    def pictures(self) -> Iterator[Absence]:
+        """Pictures take no colour, so they are counted. A drawing is any number of shapes."""
+        taken = Counter[int]()
+        for first, last, vector in self._stock.pictures:
+            if not (sheets := self._around(first, last)):
+                continue
+            if vector:
+                found = [s for s in sheets if s.census.classes["Image"] > s.census.bitmaps]
+            else:
+                found = [s for s in sheets if s.census.bitmaps > taken[s.page]]
+                taken.update(sheet.page for sheet in found[:1])
+            if not found:
+                measure = max(first, 1)
+                yield Absence("picture", self._layout.system_of(measure).page, measure, None)
+
+
+def absences(draft: Draft, layout: Layout, sheets: Sequence[Sheet]) -> list[Absence]:
+    """List what should be on these pages and is not in their ink."""
+    if not sheets:
+        return []
+    audit = _Audit(draft, layout, {sheet.page: sheet for sheet in sheets})
+    found = [absence for sheet in sheets for absence in audit.page(sheet)]
+    return [*audit.frame_texts(), *audit.pictures(), *found]

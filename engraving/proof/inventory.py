@@ -1,0 +1,193 @@
+"""Everything that a document means a reader to see, with the colour that it is drawn in.
+
+What its author hid is left out, and so is what MuseScore by design never draws.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from castoff.engraving.ink import colours
+from castoff.engraving.score import elements, outline, xml
+from castoff.engraving.score.document import Document
+
+__all__ = ["Inventory", "Item", "Picture", "Stave", "inventory_of"]
+
+# These speak to every player, and move down when their own staff is hidden.
+_FOR_ALL = frozenset(
+    {
+        "TEMPO_TEXT",
+        "REHEARSAL_MARK",
+        "SYSTEM_TEXT",
+        "MARKER",
+        "JUMP",
+        "VOLTA",
+        "GRADUAL_TEMPO_CHANGE",
+    }
+)
+# A tablature's own settings and the style leave out nearly everything else.
+_ON_TABLATURE = _FOR_ALL | {"LYRICS", "HARMONY", "FretDiagram", "Bend", "GuitarBend"}
+# The switch with which a kind of staff turns a sign off.
+_SWITCHES = {"Clef": "clef", "KeySig": "keysig", "TimeSig": "timesig"}
+# What a sign can be a part of. It is then drawn with that, or not at all.
+_WHOLES = ("Instrument", "StaffType", "KeySig", "Trill", "Ornament")
+
+
+class Item(NamedTuple):
+    """One mark or sign, or the notes of one chord."""
+
+    # A mark's type, or else the XML tag.
+    kind: str
+    staff: int
+    measure: int
+    colour: int
+    # How many notes the chord has.
+    number: int = 1
+    element: elements.Element | None = None
+
+    @property
+    def for_all(self) -> bool:
+        return self.kind in _FOR_ALL
+
+
+class Picture(NamedTuple):
+    """An image in a measure, or in a frame that stands between `first` and `last`."""
+
+    first: int
+    last: int
+    vector: bool
+
+
+class Stave(NamedTuple):
+    """A staff that is not hidden."""
+
+    name: str
+    has_lines: bool
+
+
+@dataclass
+class Inventory:
+    """What is to be seen in one document."""
+
+    staves: dict[int, Stave] = field(default_factory=dict)
+    # By their measures.
+    items: dict[int, list[Item]] = field(default_factory=dict)
+    frame_texts: list[Item] = field(default_factory=list)
+    pictures: list[Picture] = field(default_factory=list)
+
+    def add(self, item: Item) -> None:
+        self.items.setdefault(item.measure, []).append(item)
+
+
+def _changes_nothing(key: xml.Element) -> bool:
+    """Whether a key signature has no sharps or flats. Its naturals depend on the style."""
+    count = key.findtext("actualKey") or key.findtext("concertKey") or key.findtext("accidental")
+    return xml.number(count, 0) == 0 or key.findtext("concertKey") == "0"
+
+
+def _has_no_words(text: xml.Element) -> bool:
+    return not "".join(text.xpath("text//text()")).strip()
+
+
+# For some signs, the test for one that is written down and leaves no ink.
+_INKLESS: dict[str, Callable[[xml.Element], bool]] = {
+    "KeySig": _changes_nothing,
+    "Symbol": lambda symbol: symbol.findtext("name", "noSym") == "noSym",
+    "PlayCountText": _has_no_words,
+    "Capo": _has_no_words,
+}
+
+
+class _Staff:
+    """Takes stock of one staff."""
+
+    def __init__(
+        self, number: int, own: xml.Element, music: xml.Element, hidden: set[xml.Element | None]
+    ) -> None:
+        self._number, self._music, self._hidden = number, music, hidden
+        kinds = [*own.iterchildren("StaffType"), *music.iterfind("Measure/*/StaffType")]
+        self.tablature = any(kind.get("group") == "tablature" for kind in kinds)
+        self.has_lines = bool(kinds) and not any(
+            each.findtext("invisible") == "1" or each.findtext("lines") == "0" or each in hidden
+            for each in (own, *kinds)
+        )
+        self._off = {
+            tag for tag, name in _SWITCHES.items() if any(k.findtext(name) == "0" for k in kinds)
+        }
+        if any(kind.get("group") == "percussion" for kind in kinds):
+            self._off |= {"KeySig", "Accidental"}
+
+    def shows(self, kind: str) -> bool:
+        return kind in _ON_TABLATURE if self.tablature else kind not in self._off
+
+    def items(self) -> Iterator[Item]:
+        """Yield its notes and signs."""
+        for index, measure in enumerate(outline.measures_of(self._music), 1):
+            if measure not in self._hidden:
+                yield from self._notes(measure, index)
+                yield from self._signs(measure, index)
+
+    def _notes(self, measure: xml.Element, index: int) -> Iterator[Item]:
+        for chord, colour in colours.chords_of(measure, self._number, index):
+            notes = 0
+            for head in chord.iter("Note", "Accidental"):
+                if head in self._hidden:
+                    continue
+                if head.tag == "Note":
+                    notes += not self.tablature or head.find("Spanner/prev") is None
+                # The others are the engine's to work out afresh.
+                elif head.findtext("role") == "1" and self.shows("Accidental"):
+                    yield Item("Accidental", self._number, index, colour)
+            if notes:
+                yield Item("Note", self._number, index, colour, notes)
+
+    def _signs(self, measure: xml.Element, index: int) -> Iterator[Item]:
+        for sign, colour in colours.signs_of(measure, self._number, index):
+            tag = str(sign.tag)
+            if sign in self._hidden or not self.shows(tag):
+                continue
+            if tag == "Rest" or not (
+                (tag in _INKLESS and _INKLESS[tag](sign))
+                or sign.findtext("isCourtesy") == "1"
+                or next(sign.iterancestors(*_WHOLES), None) is not None
+            ):
+                yield Item(tag, self._number, index, colour)
+
+
+def _pictures(staff: xml.Element, hidden: set[xml.Element | None]) -> Iterator[Picture]:
+    if next(staff.iter("Image"), None) is None:
+        return
+    for entry, first, last in outline.spans_of(staff):
+        for image in entry.iter("Image"):
+            if image not in hidden and entry not in hidden and not outline.is_rest_entry(entry):
+                vector = image.findtext("path", "").lower().endswith((".svg", ".svgz"))
+                yield Picture(min(first, last), max(first, last), vector)
+
+
+def _take_stock(document: Document) -> Inventory:
+    score = outline.score_of(document.tree())
+    hidden, stock, staves = colours.hidden_in(score), Inventory(), {}
+    owners = [(part, own) for part in score.iterchildren("Part") for own in part.iterfind("Staff")]
+    shown, each = elements.shown_staves(score), zip(owners, score.findall("Staff"), strict=False)
+    for number, ((part, own), music) in enumerate(each, 1):
+        if number in shown or number == 1:  # The top staff has the frames.
+            stock.pictures += _pictures(music, hidden)
+        if number in shown:
+            staves[number] = staff = _Staff(number, own, music, hidden)
+            stock.staves[number] = Stave(outline.instrument_name(part), staff.has_lines)
+            for item in staff.items():
+                stock.add(item)
+    for colour, element in enumerate(elements.elements_of(document), 1):
+        item = Item(element.type, element.staff, element.measure, colour, 1, element)
+        if not element.visible:
+            continue
+        if element.type == "TEXT":
+            stock.frame_texts.append(item)
+        elif element.staff in staves and staves[element.staff].shows(element.type):
+            stock.add(item)
+    return stock
+
+
+def inventory_of(document: Document) -> Inventory:
+    """Take stock of a document, the first time that it is asked for."""
+    return document.derived(_take_stock)

@@ -1,7 +1,7 @@
 """Proofreads many files at once. One that cannot be read spoils no other."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, cast
@@ -11,6 +11,7 @@ import trio
 
 from castoff.actors.engraver.actor import GetInfo
 from castoff.actors.frontend.cli.session import Session
+from castoff.actors.frontend.tools.findings import Found
 from castoff.actors.frontend.tools.layout_check import Checked
 from castoff.actors.jobs.driver import Driver
 from castoff.actors.render import Draw
@@ -19,16 +20,26 @@ from castoff.actors.services import Services
 from castoff.actors.support.paths import user_path
 from castoff.actors.support.progress import no_progress
 from castoff.engraving import words
-from castoff.engraving.errors import InvalidArgument, NotAScore, NotFound, Refusal, as_refusal
+from castoff.engraving.errors import (
+    BadFile,
+    InvalidArgument,
+    NotAScore,
+    NotFound,
+    Refusal,
+    as_refusal,
+)
 from castoff.engraving.proof.checks import KINDS
 from castoff.engraving.proof.findings import SEVERITIES, Kind, surroundings
 from castoff.engraving.proof.proofreading import proofread
 from castoff.engraving.proof.views import Highlight, View
-from castoff.engraving.score.draft import MM_PER_INCH
+from castoff.engraving.score.draft import MM_PER_INCH, Draft
 from castoff.engraving.style.profiles import ProfileName, choose_profile
 from castoff.kernel import sole_exception
 
 SUFFIXES = (".mscz", ".mscx", ".musicxml", ".xml", ".mxl")
+# Music in the formats of other programs. A search finds these too, to say why it skips them.
+_FOREIGN = (".mid", ".midi", ".kar", ".gp", ".gp3", ".gp4", ".gp5", ".gpx", ".cap", ".capx", ".mei")
+_FOREIGN += (".sib", ".mus", ".musx")
 # These belong to an uncompressed score beside them, or are macOS's litter.
 _NOT_SEARCHED = ("Excerpts", "META-INF", "__MACOSX", "chordlist.xml")
 PIXELS_A_SPACE, WIDEST_PICTURE = 9, 900
@@ -42,6 +53,13 @@ class Job:
     kinds: list[Kind] | None
     part: str | None
     pictures: bool
+    # All the parts, in place of the score.
+    parts: bool = False
+
+
+def part_names(reply: Any) -> dict[object, str]:
+    """Map the positions of the parts that a check or a repair was about to their names."""
+    return {state.part: state.name for state in reply.parts or ()}
 
 
 @dataclass
@@ -61,6 +79,11 @@ class Verdict:
 
     def count(self, severity: str) -> int:
         return sum(f.severity == severity for f in self.checked.findings) if self.checked else 0
+
+    def place(self, found: Found) -> str:
+        """Say where a finding is."""
+        part = part_names(self.checked).get(found.part)
+        return f"{f'{part}, ' if part else ''}page {found.page}, measure {found.no}"
 
     @property
     def summary(self) -> str:
@@ -104,7 +127,7 @@ def _search(top: Path) -> Iterator[str]:
 
     for folder, inner, names in os.walk(top, onerror=fail):
         inner[:] = sorted(filter(wanted, inner))
-        found = (name for name in sorted(names) if name.lower().endswith(SUFFIXES))
+        found = (name for name in sorted(names) if name.lower().endswith(SUFFIXES + _FOREIGN))
         yield from (os.path.join(folder, name) for name in found if wanted(name))
 
 
@@ -121,9 +144,8 @@ def find_scores(given: Sequence[str]) -> dict[str, bool]:
     return files
 
 
-async def _pictures(services: Services, score_id: str, job: Job) -> list[bytes]:
-    """Draw a picture of each finding."""
-    draft = (await services.ask_score(score_id, Look())).score.draft(job.part)
+async def _pictures(services: Services, draft: Draft, job: Job) -> list[bytes]:
+    """Draw a picture of each of a document's findings."""
     plan = proofread(draft, choose_profile(draft, job.profile), None, job.kinds or KINDS)
     proof = await Driver(services.oracles, no_progress).run(plan)
     pictures = []
@@ -136,21 +158,45 @@ async def _pictures(services: Services, score_id: str, job: Job) -> list[bytes]:
     return pictures
 
 
+async def _illustrate(services: Services, checked: Checked, job: Job) -> list[bytes]:
+    """Draw a picture of each finding, in the reply's order."""
+    score = (await services.ask_score(checked.score_id, Look())).score
+    drawn = {}
+    for part in {found.part for found in checked.findings}:
+        drawn[part] = iter(await _pictures(services, score.draft(part or job.part), job))
+    return [next(drawn[found.part]) for found in checked.findings]
+
+
 async def _check(session: Session, verdict: Verdict, job: Job) -> None:
     """Open one file, check it, and throw its history away."""
     opened = await session.call("score_open", path=verdict.path)
     score_id, verdict.title = opened.score_id, opened.title
     checked = await session.call(
-        "layout_check", score_id=score_id, profile=job.profile, kinds=job.kinds, part=job.part
+        "layout_check",
+        score_id=score_id,
+        profile=job.profile,
+        kinds=job.kinds,
+        part=job.part,
+        parts="all" if job.parts else None,
     )
     if job.pictures:
-        verdict.pictures = await _pictures(session.toolbox.services, score_id, job)
+        verdict.pictures = await _illustrate(session.toolbox.services, checked, job)
     verdict.checked = checked
     await session.call("score_close", score_id=score_id, discard=True)
 
 
-async def check_all(session: Session, files: dict[str, bool], job: Job) -> list[Verdict]:
-    """Check the files, several at a time."""
+def _is_no_score(verdict: Verdict) -> bool:
+    foreign = verdict.path.lower().endswith(_FOREIGN)
+    return isinstance(verdict.refusal, BadFile if foreign else NotAScore)
+
+
+async def check_all(
+    session: Session,
+    files: dict[str, bool],
+    job: Job,
+    skip: Callable[[Verdict], None] = lambda _: None,
+) -> list[Verdict]:
+    """Check the files, several at a time. `skip` hears of each that a search found, if no score."""
     services = session.toolbox.services
     verdicts = [Verdict(path) for path in files]
     waiting = iter(verdicts)
@@ -168,7 +214,12 @@ async def check_all(session: Session, files: dict[str, bool], job: Job) -> list[
     async with trio.open_nursery() as nursery:
         for _ in range(services.settings.max_parallel):
             nursery.start_soon(worker)
-    scores = [v for v in verdicts if files[v.path] or not isinstance(v.refusal, NotAScore)]
+    scores = []
+    for verdict in verdicts:
+        if not files[verdict.path] and _is_no_score(verdict):
+            skip(verdict)
+        else:
+            scores.append(verdict)
     if not scores:
         raise NotFound(f"There are no scores there: no file ends in {', '.join(SUFFIXES)}.")
     return scores

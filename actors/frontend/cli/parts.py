@@ -57,13 +57,15 @@ def parts(
     kind: Annotated[Literal["pdf", "mscz"], typer.Option("--format", help="Of each file.")] = "pdf",
     overwrite: Overwrite = False,
 ) -> None:
-    """Make the players' parts and write one file for each."""
+    """Make the players' parts, write one file for each, and list their errors."""
+    from castoff.actors.frontend.cli.batch import part_names
+    from castoff.actors.frontend.cli.proofing import show_findings
     from castoff.actors.frontend.cli.session import Session, err, in_session, out
     from castoff.actors.frontend.tools.common import NO_CHANGE
 
-    async def work(session: Session) -> tuple[list[Any], Any, list[str]]:
+    async def work(session: Session) -> tuple[list[Any], Any, Any, list[str]]:
         score_id = (await session.call("score_open", path=score)).score_id
-        await session.call("parts_create", score_id=score_id)
+        made = await session.call("parts_create", score_id=score_id)
         order = await _vet(session, score_id, output, kind, overwrite)
         turned = await session.call(
             "layout_page_turns",
@@ -76,12 +78,16 @@ def parts(
         saved = await session.call(
             "parts_export", score_id=score_id, directory=output, format=kind, overwrite=overwrite
         )
-        return turned.parts, saved, turned.warnings
+        checked = await session.call("layout_check", score_id=score_id, parts=order)
+        return turned.parts, saved, checked, [*made.warnings, *turned.warnings]
 
-    rows, saved, warnings = in_session(work)
+    rows, saved, checked, warnings = in_session(work)
     for warning in dict.fromkeys([*warnings, *saved.warnings]):
         if warning != NO_CHANGE:
             err.print(f"Warning: {warning}")
     for backup in saved.backups:
         out.print(f"Kept the old file as {backup}")
     _show(saved.engine, rows, saved.paths)
+    if errors := [found for found in checked.findings if found.severity == "error"]:
+        out.print("These errors are in the parts as they were saved:")
+        show_findings(errors, part_names(checked))

@@ -24,28 +24,36 @@ ProfileOption = Annotated[
 KindOption = Annotated[
     list[str] | None, typer.Option("--kind", help="Only this kind of finding. May be repeated.")
 ]
+PartsOption = Annotated[
+    bool, typer.Option("--parts", help="Work on all the score's parts, not the score.")
+]
 
 
-def _show_findings(findings: list[Any]) -> None:
+def show_findings(findings: list[Any], parts: dict[object, str]) -> None:
+    """Print a table of findings. With the names of `parts`, it says which each is in."""
     from rich.table import Table
 
     from castoff.actors.frontend.cli.session import out
 
-    table = Table("Severity", "Page", "Measure", "Kind", "Finding", box=None)
+    table = Table(
+        *["Part"] * bool(parts), "Severity", "Page", "Measure", "Kind", "Finding", box=None
+    )
     for found in findings:
         text = f"{found.message} {getattr(found, 'reason', '')}"
-        table.add_row(found.severity, str(found.page), str(found.no), found.kind, text)
+        part = [parts[found.part]] if parts else []
+        table.add_row(*part, found.severity, str(found.page), str(found.no), found.kind, text)
     if findings:
         out.print(table, soft_wrap=False)
 
 
 def _show(verdicts: list["Verdict"]) -> None:
+    from castoff.actors.frontend.cli.batch import part_names
     from castoff.actors.frontend.cli.session import err, out
 
     for verdict in verdicts:
         out.print(f"{verdict.name}: {verdict.summary}")
         if verdict.checked:
-            _show_findings(verdict.checked.findings)
+            show_findings(verdict.checked.findings, part_names(verdict.checked))
             for warning in verdict.checked.warnings:
                 err.print(f"Warning: {verdict.name}: {warning}")
 
@@ -62,6 +70,7 @@ def check(
     kinds: KindOption = None,
     part: PartOption = None,
     overwrite: Overwrite = False,
+    parts: PartsOption = False,
 ) -> None:
     """Proofread scores. Exits with 1 if one has errors, or 2 if one cannot be read."""
     from castoff.actors.frontend.cli import batch, webpage
@@ -73,14 +82,18 @@ def check(
     target = None if report is None else user_path(report)
     if target and target.suffix.lower() not in (".html", ".htm"):
         raise InvalidArgument(f"{report} must end in .html.")
-    job = batch.Job(profile, batch.check_kinds(kinds), part, pictures=target is not None)
-    files = batch.find_scores(scores)
+    job = batch.Job(profile, batch.check_kinds(kinds), part, target is not None, parts)
+    files, skipped = batch.find_scores(scores), []
+
+    def skip(verdict: batch.Verdict) -> None:
+        skipped.append(verdict.as_json())
+        err.print(f"Skipped: {verdict.refusal}")
 
     async def work(session: Session) -> list[batch.Verdict]:
         guard, rules = session.toolbox.services.guard, Rules(overwrite)
         if target:
             await guard.ask(Vet([target], rules))
-        verdicts = await batch.check_all(session, files, job)
+        verdicts = await batch.check_all(session, files, job, skip)
         if target:
             written = await guard.ask(Write({target: webpage.write(verdicts)}, rules))
             for backup in written.backups:
@@ -90,7 +103,8 @@ def check(
 
     verdicts = in_session(work)
     if as_json:
-        print(json.dumps({"scores": [verdict.as_json() for verdict in verdicts]}, indent=1))
+        checked = [verdict.as_json() for verdict in verdicts]
+        print(json.dumps({"scores": checked, "skipped": skipped}, indent=1))
     else:
         _show(verdicts)
     if any(verdict.refusal for verdict in verdicts):
@@ -106,26 +120,35 @@ def fix(
     kinds: KindOption = None,
     part: PartOption = None,
     overwrite: Overwrite = False,
+    parts: PartsOption = False,
 ) -> None:
     """Repair a score's layout and save it. What is left is listed, with the reason."""
     from rich.table import Table
 
-    from castoff.actors.frontend.cli.batch import check_kinds
+    from castoff.actors.frontend.cli.batch import check_kinds, part_names
     from castoff.actors.frontend.cli.session import Session, in_session, out, report_saved
     from castoff.actors.frontend.tools.common import NO_CHANGE
+    from castoff.engraving.errors import InvalidArgument
 
     wanted = check_kinds(kinds)
+    if parts and not output.lower().endswith(".mscz"):
+        raise InvalidArgument("With --parts, OUT must be an .mscz. castoff parts then prints them.")
 
     async def work(session: Session) -> tuple[Any, Any]:
         await session.vet(output, overwrite)
         score_id = (await session.call("score_open", path=score)).score_id
         reply = await session.call(
-            "layout_fix", score_id=score_id, profile=profile, kinds=wanted, part=part
+            "layout_fix",
+            score_id=score_id,
+            profile=profile,
+            kinds=wanted,
+            part=part,
+            parts="all" if parts else None,
         )
         return reply, await session.save(score_id, output, overwrite, part)
 
     reply, saved = in_session(work)
-    _show_findings(reply.remaining)
+    show_findings(reply.remaining, part_names(reply))
     counts = (reply.fixed_counts, reply.remaining_counts)
     table = Table(f"{reply.engine.name} {reply.engine.version}", "Fixed", "Remaining", box=None)
     for kind in counts[0] | counts[1]:

@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Iterator, Sequence
+from functools import partial
 from html import escape
 from importlib.resources import files
 from string import Template
@@ -19,8 +20,8 @@ def _row(number: int, verdict: Verdict) -> str:
     return f'<tr><th><a href="#score-{number}">{escape(verdict.name)}</a></th>{cells}</tr>'
 
 
-def _figure(found: Found, picture: bytes) -> str:
-    place = f"page {found.page}, measure {found.no}"
+def _figure(verdict: Verdict, found: Found, picture: bytes) -> str:
+    place = escape(verdict.place(found))
     return (
         f'<figure class="{found.severity}"><figcaption><b>{found.severity}</b> '
         f"{found.kind.replace('_', ' ')}, {place}<br>{escape(found.message)}</figcaption>"
@@ -35,7 +36,7 @@ def _section(number: int, verdict: Verdict) -> Iterator[str]:
     if verdict.checked:
         yield from (f"<p>Warning: {escape(warning)}</p>" for warning in verdict.checked.warnings)
         yield "<div>"
-        yield from map(_figure, verdict.checked.findings, verdict.pictures)
+        yield from map(partial(_figure, verdict), verdict.checked.findings, verdict.pictures)
         yield "</div>"
     yield "</section>"
 

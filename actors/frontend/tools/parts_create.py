@@ -49,9 +49,10 @@ def _entries(before: Score, after: Score) -> list[PartEntry]:
 @tool("Create parts", Effect.SETS, more={"parts": "their positions"})
 async def parts_create(call: Call, args: CreateArguments) -> PartsCreated:
     """Make a part for each instrument that has none: at written pitch on 7 mm staves, with
-    multimeasure rests, its name on every page, and the score's tempo marks, rehearsal marks and
-    repeats. Replies with all the parts; pass a name or position as `part` to the other tools. Next,
-    layout_page_turns places their turns and parts_export writes them.
+    multimeasure rests, its name on every page, and the score's instructions from whichever staff
+    has them: tempi, rehearsal marks, repeats, jumps, pauses and headings. `warnings` names doubtful
+    texts. Replies with all the parts; pass a name or position as `part` to the other
+    tools. Next, layout_page_turns places their turns and parts_export writes them.
     """
 
     edited = await edit_score(call, args.score_id, args.expected_version, None, derive.create_parts)

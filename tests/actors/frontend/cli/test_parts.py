@@ -1,6 +1,7 @@
 from tests.engraving.parts.music import busy, tacet
 from tests.support.command import castoff
-from tests.support.scores import score
+from tests.support.marks import text
+from tests.support.scores import bar, note, score
 
 
 def castoff_parts(env, folder, *options):
@@ -22,3 +23,12 @@ def test_the_whole_job_and_a_refusal_to_do_it_twice(env, folder):
 
     again = castoff_parts(env, folder)
     assert (again.returncode, "exists" in again.stderr, again.stdout) == (2, True, "")
+
+
+def test_a_tempo_mark_that_runs_off_a_part_is_listed(env, folder):
+    last = bar(note() * 3 + text("Molto meno mosso, " * 6, tag="Tempo") + note(), breaks="line")
+    (folder / "duo.mscx").write_bytes(score([bar(), last], busy(2), names=["Oboe", "Tuba"]))
+    done = castoff_parts(env, folder)
+    assert done.returncode == 0, done.stderr
+    errors = [row.split()[:5] for row in done.stdout.splitlines() if "off_page" in row]
+    assert errors == [[name, "error", "1", "2", "off_page"] for name in ("Oboe", "Tuba")]

@@ -1,10 +1,13 @@
 import base64
 import json
 import os
+import re
 
 import pytest
 from lxml import html
 
+from castoff.engraving.score import archive
+from tests.engraving.parts.music import busy, rehearsal
 from tests.support.command import castoff
 from tests.support.marks import marked, text
 from tests.support.scores import bar, frame, score
@@ -23,6 +26,7 @@ def test_a_folder_is_checked_past_a_bad_file(env, folder):
         "inner/Excerpts/part.mscx": CLEAN,
         "._clean.mscx": b"\0",
         "catalogue.xml": b"<works/>",
+        "playback.mid": b"MThd",
     }
     for name, content in files.items():
         (folder / name).write_bytes(content)
@@ -31,7 +35,25 @@ def test_a_folder_is_checked_past_a_bad_file(env, folder):
     assert (done.returncode, bad["error"]["code"]) == (2, "BAD_FILE")
     assert (clean["path"], clean["error"], clean["findings"]) == ("clean.MSCX", None, [])
     assert (faulty["title"], faulty["counts"]) == (TITLE, {"collision": 1})
+    assert [s["path"] for s in json.loads(done.stdout)["skipped"]] == [
+        "catalogue.xml",
+        "playback.mid",
+    ]
+    assert re.search("Skipped: .*playback.mid: The file is a MIDI file", done.stderr)
     assert castoff(env, folder, "check", "clean.MSCX").returncode == 0
+
+
+def test_a_part_that_came_with_the_file_is_checked_and_completed(engine_env, folder):
+    lettered = score([bar(), marked(rehearsal("A"))], busy(2))
+    files = {"in.mscx": lettered, "Excerpts/0_Part/0_Part.mscx": score(busy(2))}
+    (folder / "in.mscz").write_bytes(archive.zipped(files))
+    done = castoff(engine_env, folder, "check", "in.mscz", "--parts", "--report", "out.html")
+    assert (done.returncode, "missing_mark" in done.stdout) == (1, True), done.stderr
+    assert ", page 1, measure 2" in (folder / "out.html").read_text("utf-8")
+    assert (
+        castoff(engine_env, folder, "fix", "in.mscz", "--parts", "-o", "out.mscz").returncode == 0
+    )
+    assert castoff(engine_env, folder, "check", "out.mscz", "--parts").returncode == 0
 
 
 def test_the_report_stands_alone_and_keeps_text_as_text(env, folder):

@@ -5,10 +5,12 @@ needs a rule here. The result is only ever drawn.
 """
 
 import copy
-from collections.abc import Callable
 
 from lxml import etree
 
+from castoff.engraving.quirks.old_forms import restate_elements
+from castoff.engraving.quirks.old_style import restate_style
+from castoff.engraving.quirks.system_copies import link_copies
 from castoff.engraving.score import outline, xml
 from castoff.engraving.score.apply import set_breaks
 from castoff.engraving.score.document import Document
@@ -21,64 +23,10 @@ _MOST_SEGMENTS = 8
 
 _NOT_DRAWN = {
     b'type="GuitarBend"': "guitar bends",
-    b"<LaissezVib": "laissez-vibrer ties",
     b"<PartialTie": "partial ties",
-    b"<HarpPedalDiagram": "harp pedal diagrams",
     b"<StringTunings": "string tunings",
-    b"<Capo": "capo marks",
     b'type="HammerOnPullOff"': "hammer-ons and pull-offs",
     b'type="NoteLine"': "note-anchored lines",
-}
-
-
-def _key_signature(sign: xml.Element) -> None:
-    key = sign.findtext("actualKey") or sign.findtext("concertKey")
-    if key is not None:
-        xml.remove_all(sign, "actualKey", "concertKey")
-        sign.append(xml.new("accidental", key))
-
-
-def _chord_symbol(harmony: xml.Element) -> None:
-    for info in harmony.findall("harmonyInfo")[:1]:
-        harmony[:0] = list(info)
-    xml.remove_all(harmony, "harmonyInfo")
-    for bass in harmony.iterchildren("bass", "bassCase"):
-        bass.tag = str(bass.tag).replace("bass", "base")
-
-
-def _expression(text: xml.Element) -> None:
-    text.tag = "StaffText"
-    if text.find("style") is None:
-        text.insert(0, xml.new("style", "expression"))
-    if text.find("placement") is None:
-        text.insert(1, xml.new("placement", "below"))
-
-
-def _ornament(ornament: xml.Element) -> None:
-    ornament.tag = "Articulation"
-    xml.remove_all(ornament, "Chord", "Accidental")
-
-
-def _tremolo(tremolo: xml.Element) -> None:
-    tremolo.tag = "Tremolo"
-
-
-def _above_or_below(mark: xml.Element) -> None:
-    """Since 4.4 dynamics and hairpins say `direction` where they said `placement`."""
-    side = {"up": "above", "down": "below"}.get(mark.findtext("direction", ""))
-    if side and mark.find("placement") is None:
-        mark.insert(0, xml.new("placement", side))
-
-
-_RULES: dict[str, Callable[[xml.Element], None]] = {
-    "KeySig": _key_signature,
-    "Harmony": _chord_symbol,
-    "Expression": _expression,
-    "Ornament": _ornament,
-    "TremoloSingleChord": _tremolo,
-    "TremoloTwoChord": _tremolo,
-    "Dynamic": _above_or_below,
-    "HairPin": _above_or_below,
 }
 
 
@@ -91,7 +39,7 @@ def _locks_to_breaks(score: xml.Element) -> None:
 
 
 def _colour_segments(slur: xml.Element) -> None:
-    """In 4.0 only the segments that are written down have their slur's colour."""
+    """In 4.0 only the segments that are written down have their slur's or tie's colour."""
     colour = slur.find("color")
     if colour is not None:
         barlines = xml.number(
@@ -130,20 +78,16 @@ def engine_copy(draft: Draft, cjk_family: str | None = None) -> bytes:
     for inline in score.findall("Style"):  # 4.0 reads only the .mss.
         style.extend(inline)
         score.remove(inline)
-    for spatium in style.iterchildren("spatium"):
-        spatium.tag = "Spatium"
+    restate_style(style, draft.outline.version)
     if draft.outline.version > 400:
         _locks_to_breaks(score)
         etree.strip_elements(root, "LastEID", "eid", with_tail=False)
-        for element in list(score.iter(*_RULES)):
-            _RULES[str(element.tag)](element)
-        # Since 4.6 a part's staves go unnumbered, being numbered by their order.
-        for number, staff in enumerate(score.iterfind("Part/Staff"), 1):
-            staff.set("id", staff.get("id", str(number)))
+        restate_elements(score, draft)
+    link_copies(score)
     _replace_fonts(score, style)
     if cjk_family:
         _name_font(score, cjk_family)
-    for slur in list(score.iter("Slur")):
+    for slur in list(score.iter("Slur", "Tie")):
         _colour_segments(slur)
     for offset in score.iterfind(".//Lyrics/offset"):  # 4.0 adds a syllable's x twice.
         offset.set("x", f"{xml.number(offset.get('x'), 0) / 2:g}")
@@ -164,6 +108,10 @@ def warnings(draft: Draft) -> list[str]:
             f"The embedded engine cannot draw this score's {', '.join(missing)}. "
             "They stay in the .mscz, but are missing from its PDFs and images."
         )
+    if draft.number("mmRestShowMeasureNumberRange") and draft.number("createMultiMeasureRests"):
+        found.append("The embedded engine leaves out the measure ranges under multimeasure rests.")
+    if draft.raw_style("timeSigPlacement") != "normal":
+        found.append("The embedded engine draws large time signatures at their ordinary size.")
     if draft.locks:
         found.append(
             "The embedded engine has no system locks and draws them as line breaks, "

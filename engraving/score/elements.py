@@ -161,11 +161,11 @@ def _same_mark(a: xml.Element, b: xml.Element) -> bool:
 
 def segments_of(line: xml.Element, count: int = 0) -> dict[int, xml.Element]:
     """Find a line's segments by number, adding plain ones until `count` are there."""
-    tag = KINDS[str(line.tag)].segment or ""
+    tag = "TieSegment" if line.tag == "Tie" else KINDS[str(line.tag)].segment or ""
     found = {int(xml.number(s.get("no"), at)): s for at, s in enumerate(line.iterchildren(tag))}
     for number in range(count):
         if number not in found:
-            found[number] = xml.new(tag, no=str(number)) if line.tag == "Slur" else xml.new(tag)
+            found[number] = xml.new(tag, no=str(number)) if tag != "Segment" else xml.new(tag)
             if later := [n for n in found if n > number]:
                 found[min(later)].addprevious(found[number])
             else:

@@ -41,7 +41,7 @@ _CHANGED_IN = {
     **dict.fromkeys(("endBarDistance", "lyricsMinBottomDistance"), 300),
 }
 
-_SPELLINGS = {
+SPELLINGS = {
     "useStandardNoteNames": "standard",
     "useGermanNoteNames": "german",
     "useFullGermanNoteNames": "germanPure",
@@ -144,7 +144,7 @@ def _numbers_on_all_staves(entry: xml.Element) -> Entries:
 
 def _spelling(entry: xml.Element) -> Entries:
     if entry.text == "1":
-        yield "chordSymbolSpelling", _SPELLINGS[str(entry.tag)]
+        yield "chordSymbolSpelling", SPELLINGS[str(entry.tag)]
 
 
 _CONVERTERS: dict[str, Callable[[xml.Element], Entries]] = {
@@ -153,7 +153,7 @@ _CONVERTERS: dict[str, Callable[[xml.Element], Entries]] = {
     "beamDistance": _beam_distance,
     "measureNumberAllStaffs": _numbers_on_all_staves,
     "measureNumberAllStaves": _numbers_on_all_staves,
-    **dict.fromkeys(_SPELLINGS, _spelling),
+    **dict.fromkeys(SPELLINGS, _spelling),
 }
 
 

@@ -31,12 +31,12 @@ async def test_a_mark_in_its_newer_form_is_drawn(env, folder, mark, inside, draw
 
 
 async def test_what_cannot_be_drawn_is_warned_of(env, folder):
-    tied = note().replace("<Note>", "<Note><LaissezVib/>")
+    tied = note().replace("<Note>", "<Note><PartialTie/>")
     async with connect(env, folder) as agent:
         warnings = (await agent.open(score([bar(tied * 4), bar()], locks=[(1, 1)]))).opened[
             "warnings"
         ]
-    assert "laissez-vibrer" in warnings[0]
+    assert "partial ties" in warnings[0]
     assert "no system locks" in warnings[1]
 
 

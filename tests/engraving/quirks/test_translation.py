@@ -81,6 +81,6 @@ def test_only_text_that_needs_the_japanese_font_is_given_it():
 
 
 def test_what_has_no_older_form_is_warned_of():
-    tied = note().replace("<Note>", "<Note><LaissezVib/>")
-    assert "laissez-vibrer ties" in translation.warnings(as_draft(score([bar(tied)])))[0]
+    tied = note().replace("<Note>", "<Note><PartialTie/>")
+    assert "partial ties" in translation.warnings(as_draft(score([bar(tied)])))[0]
     assert translation.warnings(as_draft(score([bar()]))) == []

@@ -41,6 +41,36 @@ def with_music(music):
         ),
         (dynamic(inside="<direction>up</direction>"), "Dynamic/placement", "above"),
         (text(inside="<family>Arial</family>"), "StaffText/family", "FreeSans"),
+        ("<StaffText><text>one<br/>two</text></StaffText>", "StaffText/text", "one\ntwo"),
+        (text("Capo 2", tag="Capo"), "StaffText/text", "Capo 2"),
+        (note(inside="<Arpeggio><span>4</span></Arpeggio>"), "Arpeggio/span", "1"),
+        (note(inside="<Arpeggio><span>5</span></Arpeggio>"), "Arpeggio/span", "2"),
+        (
+            note(inside="<Articulation><anchor>1</anchor></Articulation>"),
+            "Articulation/anchor",
+            "4",
+        ),
+        (
+            note().replace("<Note>", "<Note><LaissezVib/>"),
+            "Chord/Articulation/subtype",
+            "articLaissezVibrerAbove",
+        ),
+        (
+            note(inside="<NoteParenGroup><Notes><NoteIdx>0</NoteIdx></Notes></NoteParenGroup>"),
+            "Note/Symbol/name",
+            "noteheadParenthesisLeft",
+        ),
+        (line("Pedal", 1, inside="")[0], "Pedal/beginText/sym", "keyboardPedalPed"),
+        (
+            line("Pedal", 1, inside="<lineVisible>0</lineVisible>")[0],
+            "Pedal/endText/sym",
+            "keyboardPedalUp",
+        ),
+        (
+            line("Pedal", 1, inside="<endHookHeight>2</endHookHeight>")[0],
+            "Pedal/endHookHeight",
+            "-2",
+        ),
     ],
     ids=lambda value: value if "/" in value and "<" not in value else "",
 )
@@ -52,6 +82,30 @@ def test_the_style_goes_where_and_as_the_old_reader_wants_it():
     root, sheet = translated(as_draft(score([bar()], style={"spatium": 2})))
     assert (root.get("version"), sheet.get("version")) == ("4.00", "4.00")
     assert (root.find("Score/Style"), sheet.findtext("Style/Spatium")) == (None, "2")
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "old_key", "old_value"),
+    [
+        ("minStaffSpread", "5", "minSpreadSpread", "5"),
+        ("staffTextFontSize", "14", "staffFontSize", "14"),
+        ("hairpinLineWidth", "0.3", "hairpinWidth", "0.3"),
+        ("measureNumberHPlacement", "center", "measureNumberHPlacement", "1"),
+        ("measureNumberPlacementMode", "on-all-staves", "measureNumberAllStaffs", "1"),
+        ("chordSymbolSpelling", "german", "useGermanNoteNames", "1"),
+        ("pedalHookHeight", "1.2", "pedalHookHeight", "-1.2"),
+    ],
+)
+def test_a_style_key_gets_its_old_name_and_form(key, value, old_key, old_value):
+    _, sheet = translated(as_draft(score([bar()], style={key: value})))
+    assert sheet.findtext(f"Style/{old_key}") == old_value
+
+
+def test_ranges_under_rests_are_left_out_with_a_warning():
+    style = {"mmRestShowMeasureNumberRange": 1, "createMultiMeasureRests": 1}
+    draft = as_draft(score([bar()], style=style))
+    assert translated(draft)[1].findtext("Style/mmRestShowMeasureNumberRange") == "0"
+    assert "measure ranges" in translation.warnings(draft)[0]
 
 
 def test_a_lock_becomes_a_line_break_on_each_side_but_spoils_no_page_break():

@@ -14,9 +14,6 @@ from castoff.engraving.score.elements import Element
 
 __all__ = ["Absence", "absences"]
 
-# The style keys that switch a sign off throughout.
-_STYLE_SWITCHES = {"Clef": "genClef", "KeySig": "genKeysig", "TimeSig": "genTimesig"}
-
 
 class Absence(NamedTuple):
     """Something that should be on a page, and is not."""
@@ -66,12 +63,14 @@ class _Audit:
                     continue
                 if item.kind in ("Note", "Accidental"):
                     heads[item.kind, item.colour] -= item.number
-                    if (short := min(-heads[item.kind, item.colour], item.number)) > 0:
+                    if (
+                        short := min(-heads[item.kind, item.colour], item.number)
+                    ) > 0 and not self._is_excused(item):
                         yield _absence(item, sheet.page, short)
                 elif not (
                     item.colour in sheet.census.colours
                     or (item.element and item.element.id in marked)
-                    or self._is_excused(item, system)
+                    or self._is_excused(item)
                 ):
                     yield _absence(item, sheet.page)
 
@@ -93,12 +92,13 @@ class _Audit:
                     lost.setdefault(item.staff, item.measure)
         return drawn, {staff: at for staff, at in lost.items() if staff not in drawn}
 
-    def _is_excused(self, item: Item, system: System) -> bool:
+    def _is_excused(self, item: Item) -> bool:
         """Whether something that has no ink on its page is meant to have none."""
-        box = self._layout.box_of(item.measure)
         if item.kind == "Rest":
+            box = self._layout.box_of(item.measure)
             return box.first < box.last
-        return False
+        # Early music may be set with one note where modern notation ties two over a barline.
+        return (item.kind == "Tie" or item.tied) and bool(self._draft.number("crossMeasureValues"))
 
     def frame_texts(self) -> Iterator[Absence]:
         for item in self._stock.frame_texts:

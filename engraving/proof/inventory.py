@@ -44,6 +44,8 @@ class Item(NamedTuple):
     # How many notes the chord has.
     number: int = 1
     element: elements.Element | None = None
+    # Whether a chord is tied to the one before.
+    tied: bool = False
 
     @property
     def for_all(self) -> bool:
@@ -106,6 +108,7 @@ class _Staff:
     ) -> None:
         self._number, self._music, self._hidden = number, music, hidden
         kinds = [*own.iterchildren("StaffType"), *music.iterfind("Measure/*/StaffType")]
+        self._cutaway = own.findtext("cutaway") == "1"
         self.tablature = any(kind.get("group") == "tablature" for kind in kinds)
         self.has_lines = bool(kinds) and not any(
             each.findtext("invisible") == "1" or each.findtext("lines") == "0" or each in hidden
@@ -123,9 +126,12 @@ class _Staff:
     def items(self) -> Iterator[Item]:
         """Yield its notes and signs."""
         for index, measure in enumerate(outline.measures_of(self._music), 1):
-            if measure not in self._hidden:
+            if measure not in self._hidden and not self._is_cut_away(measure):
                 yield from self._notes(measure, index)
                 yield from self._signs(measure, index)
+
+    def _is_cut_away(self, measure: xml.Element) -> bool:
+        return self._cutaway and next(measure.iter("Chord", "MeasureRepeat"), None) is None
 
     def _notes(self, measure: xml.Element, index: int) -> Iterator[Item]:
         for chord, colour in colours.chords_of(measure, self._number, index):
@@ -139,14 +145,19 @@ class _Staff:
                 elif head.findtext("role") == "1" and self.shows("Accidental"):
                     yield Item("Accidental", self._number, index, colour)
             if notes:
-                yield Item("Note", self._number, index, colour, notes)
+                tied = chord.find("Note/Spanner[@type='Tie']/prev") is not None
+                yield Item("Note", self._number, index, colour, notes, tied=tied)
 
     def _signs(self, measure: xml.Element, index: int) -> Iterator[Item]:
         for sign, colour in colours.signs_of(measure, self._number, index):
             tag = str(sign.tag)
             if sign in self._hidden or not self.shows(tag):
                 continue
-            if tag == "Rest" or not (
+            if tag == "Rest":
+                # A measure repeat sign stands in the place of its measures' rests.
+                if measure.find("measureRepeatCount") is None:
+                    yield Item(tag, self._number, index, colour)
+            elif not (
                 (tag in _INKLESS and _INKLESS[tag](sign))
                 or sign.findtext("isCourtesy") == "1"
                 or next(sign.iterancestors(*_WHOLES), None) is not None

@@ -85,17 +85,6 @@ def _arpeggio(arpeggio: xml.Element, source: _Source) -> None:
             span.text = str((max(int(xml.number(span.text, 1)), 1) - 1) // 4 + 1)
 
 
-def _markup(tag: str, text: object) -> xml.Element:
-    """Make an element of a style's text, in which only symbols are markup."""
-    node = xml.new(tag)
-    node.text, *rest = str(text).split("<sym>")
-    for piece in rest:
-        name, _, tail = piece.partition("</sym>")
-        node.append(xml.new("sym", name))
-        node[-1].tail = tail
-    return node
-
-
 def _pedal(pedal: xml.Element, source: _Source) -> None:
     """Since 4.2 its “Ped.” and its rosette come from the style, and are not written down."""
     if source.version < 420:
@@ -105,8 +94,7 @@ def _pedal(pedal: xml.Element, source: _Source) -> None:
         texts["endText"] = "pedalRosetteEndText"
         xml.remove_all(pedal, "endHookType")
     for tag, key in texts.items():
-        if pedal.find(tag) is None:
-            pedal.append(_markup(tag, source.style(key)))
+        _default(pedal, tag, str(source.style(key)))
 
 
 def _hook_height(height: xml.Element, source: _Source) -> None:

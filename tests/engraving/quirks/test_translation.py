@@ -60,11 +60,11 @@ def with_music(music):
             "Note/Symbol/name",
             "noteheadParenthesisLeft",
         ),
-        (line("Pedal", 1, inside="")[0], "Pedal/beginText/sym", "keyboardPedalPed"),
+        (line("Pedal", 1, inside="")[0], "Pedal/beginText", "<sym>keyboardPedalPed</sym>"),
         (
             line("Pedal", 1, inside="<lineVisible>0</lineVisible>")[0],
-            "Pedal/endText/sym",
-            "keyboardPedalUp",
+            "Pedal/endText",
+            "<sym>keyboardPedalUp</sym>",
         ),
         (
             line("Pedal", 1, inside="<endHookHeight>2</endHookHeight>")[0],

@@ -180,6 +180,8 @@ class Embedded:
             return await _saved(worker)
 
         base = await self._with_worker("export", "", convert)
+        if source.format != "musicxml" and version < 300:
+            return await compute(importing.with_texts_in_their_measures, base)
         return await compute(importing.hiding_empty_staves, base) if hides else base
 
     async def measure(self, draft: Draft, *, fresh: bool) -> Measured:

@@ -1,0 +1,117 @@
+"""Whether every new part prints every instruction, judged by its PDF's own text and glyphs.
+
+What is expected is read from the score's XML by the plain rules here, and not by castoff's.
+"""
+
+import re
+import tempfile
+import unicodedata
+from collections import defaultdict
+
+import pypdfium2
+import trio
+
+from castoff.engraving.errors import CastoffError
+from castoff.engraving.score import outline
+from scripts.bench import harness
+
+FOR_ALL = ("Tempo", "RehearsalMark", "SystemText", "Marker", "Jump", "Volta", "GradualTempoChange")
+WORDS_FOR_ALL = re.compile(
+    r"(poco|molto|unpoco)?(rit|riten|ritard|rall|accel)|atempo|tempo(i|primo)|(meno|piu)mosso|gp|trio"
+    r"|fine|d[cs](al(fine|coda))?|tocoda|adagio|andante|allegro|presto|lento|largo"
+)
+# SMuFL's code points.
+GLYPHS = {
+    "fermata": "[\ue4c0-\ue4cd]",
+    "caesura": "[\ue4d1-\ue4d4\ue4d7]",
+    "segno": "[\ue047\ue04a\ue04b\U0001d10b]",
+    "coda": "[\ue048\ue049\U0001d10c]",
+    "repeat": "[\ue040-\ue044]",
+    "metre": "[\ue080-\ue08b]",
+}
+
+
+def letters(text):
+    """Keep only what every font and PDF reader agrees on."""
+    return re.sub("[^a-z0-9]", "", unicodedata.normalize("NFKD", text).lower())
+
+
+def _words(mark):
+    spelt = "".join(mark.xpath("text//text()[not(parent::sym)]")) or mark.findtext("beginText", "")
+    return letters(re.sub("<sym>.*?</sym>|<.*?>", "", spelt))
+
+
+def _asked_for(measure, top):
+    """Yield the words and glyphs that one staff's measure asks of every part."""
+    for mark in measure.iter():
+        if not isinstance(mark.tag, str) or mark.findtext("visible") == "0":
+            continue
+        if mark.findtext("excludeFromParts") == "1":
+            continue
+        if mark.tag in FOR_ALL:
+            yield "words", _words(mark)
+            symbols = " ".join(mark.xpath("text//sym/text()")).lower()
+            yield from (("glyph", name) for name in ("segno", "coda") if name in symbols)
+        elif mark.tag in ("StaffText", "Expression") and WORDS_FOR_ALL.fullmatch(_words(mark)):
+            # One staff's "rit." may be another's "ritard.".
+            yield "words", re.sub("rit(en|ard)", "rit", _words(mark))
+        elif mark.tag == "Fermata":
+            yield "glyph", "fermata"
+        elif mark.tag == "Breath" and "caesura" in mark.findtext("symbol", ""):
+            yield "glyph", "caesura"
+        elif mark.tag in ("startRepeat", "endRepeat"):
+            yield "glyph", "repeat"
+        elif mark.tag == "TimeSig" and top and mark.findtext("isCourtesy") != "1":
+            yield "glyph", "metre"
+
+
+def expected(root):
+    """Count the measures that have each text and glyph."""
+    places = defaultdict(set)
+    for number, staff in enumerate(root.iterfind("Score/Staff")):
+        for index, measure in enumerate(outline.measures_of(staff)):
+            for thing in _asked_for(measure, not number):
+                places[thing].add(index)
+    return {thing: len(found) for thing, found in places.items() if thing[1]}
+
+
+def lacking(path, wanted):
+    text = "".join(page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(path))
+    for (kind, what), count in wanted.items():
+        found = (
+            letters(text).count(what) if kind == "words" else len(re.findall(GLYPHS[what], text))
+        )
+        if found < count:
+            yield what, count - found
+
+
+async def one(bench, score):
+    """Give the number of new parts, of instructions in them, and those that are not printed."""
+    opened = await bench.call("score_open", path=str(score))
+    await bench.call("parts_create", score_id=opened.score_id)
+    wanted = expected((await bench.draft(opened.score_id)).document.tree())
+    with tempfile.TemporaryDirectory() as folder:
+        saved = await bench.call("parts_export", score_id=opened.score_id, directory=folder)
+        new = [path for path in saved.paths[len(opened.parts) :]]
+        lost = [loss for path in new for loss in lacking(path, wanted)]
+    return len(new), len(new) * sum(wanted.values()), lost
+
+
+async def run(options):
+    harness.header("Score", "New parts", "Instructions", "Not printed", "Which")
+    totals = [0, 0, 0]
+    for score in harness.chosen_scores(options):
+        async with harness.running(options.engine) as bench:
+            try:
+                parts, count, lost = await one(bench, score)
+            except CastoffError as refusal:
+                harness.row(score.name, "", "", "", f"refused: {str(refusal)[:60]}")
+                continue
+        figures = (parts, count, sum(number for _, number in lost))
+        totals = [a + b for a, b in zip(totals, figures, strict=True)]
+        harness.row(score.name, *figures, " ".join(sorted({what[:30] for what, _ in lost})))
+    harness.row("All", *totals, "")
+
+
+def main():
+    trio.run(run, harness.parser(__doc__).parse_args())

@@ -1,0 +1,102 @@
+"""Nothing that a player needs is missing from a page, or the reply says so."""
+
+import pypdfium2
+import pytest
+
+from tests.actors.frontend.tools.test_parts import words_of
+from tests.engraving.parts.music import busy, rehearsal, tacet
+from tests.support.marks import line, marked, text
+from tests.support.musicxml import musicxml
+from tests.support.scores import bar, note, rest, score
+
+TIED = [
+    bar(note() * 3 + note().replace("<Note>", f"<Note>{line('Tie', 1, '')[0]}")),
+    bar(note().replace("<Note>", f"<Note>{line('Tie', 1, '')[1]}") + note() * 3),
+]
+TIED = [
+    measure.replace("</measures>", f"</measures><fractions>{beats}</fractions>")
+    for measure, beats in zip(TIED, ("-3/4", "3/4"), strict=True)
+]
+PEDAL = line("Pedal", 1, "<lineVisible>0</lineVisible>")
+REPEAT = (
+    "<MeasureRepeat><subtype>2</subtype><durationType>measure</durationType>"
+    "<duration>4/4</duration></MeasureRepeat>"
+)
+COUNT = "<measureRepeatCount>{}</measureRepeatCount>".format
+
+
+async def omissions(piece, **arguments):
+    reply = await piece.call("layout_check", kinds=["not_drawn", "missing_mark"], **arguments)
+    return [finding["message"] for finding in reply["findings"]]
+
+
+async def words_in(piece, path):
+    await piece.call("score_save", path=str(path))
+    return "".join(words_of(path))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        score(TIED),
+        score(TIED, style={"crossMeasureValues": 1}),
+        score([marked(PEDAL[0]), marked(PEDAL[1])], busy(2)),
+        score([*busy(2), bar(REPEAT, properties=COUNT(1)), bar(rest(), properties=COUNT(2))]),
+        score([*tacet(4), *busy(1)], style={"createMultiMeasureRests": 1}),
+        score([*tacet(1), *busy(1)], busy(2)).replace(
+            b"</StaffType>", b"</StaffType><cutaway>1</cutaway>", 1
+        ),
+        score([marked(text("unseen", inside="<visible>0</visible>"))]),
+    ],
+    ids=["tie", "mensural", "pedal", "measure repeat", "long rest", "cutaway", "hidden"],
+)
+async def test_a_sound_page_has_no_omission(agent, content):
+    assert await omissions(await agent.open(content)) == []
+
+
+async def test_a_rehearsal_mark_that_is_repeated_lower_down_is_drawn_once_in_each_place(
+    agent, folder
+):
+    main = rehearsal("Q").replace("<text>", "<eid>Z_Z</eid><text>")
+    copy = rehearsal("Q").replace("<text>", "<linkedTo>Z_Z</linkedTo><text>")
+    lower = '<SystemObjects><Instance staffId="3"/></SystemObjects>'
+    piece = await agent.open(score([marked(main)], busy(1), [marked(copy)], extra=lower))
+    await words_in(piece, folder / "score.pdf")
+    page = pypdfium2.PdfDocument(folder / "score.pdf")[0].get_textpage()
+    letters = (n for n in range(page.count_chars()) if page.get_text_range(n, 1) == "Q")
+    lower, upper = sorted(page.get_charbox(n)[1] for n in letters)
+    assert upper - lower > 72
+
+
+async def test_a_staff_that_musicxml_hides_at_first_is_drawn_where_it_has_notes(agent, folder):
+    hidden = musicxml(lyric="sung").replace(
+        b"</clef>", b'</clef><staff-details print-object="no"/>'
+    )
+    shown = b'<measure number="2"><attributes><staff-details print-object="yes"/></attributes>'
+    piece = await agent.open(hidden.replace(b'<measure number="2">', shown), "song.musicxml")
+    assert "sung" in await words_in(piece, folder / "song.pdf")
+
+
+async def test_a_jump_from_musicxml_is_a_real_one(agent, folder):
+    words = b"<direction><direction-type><words>D.C. al Fine</words></direction-type></direction>"
+    content = musicxml().replace(b"</measure>\n</part>", words + b"</measure></part>")
+    piece = await agent.open(content, "minuet.musicxml")
+    marks = (await piece.call("layout_inspect", page=1, types=["JUMP"]))["elements"]
+    assert [mark["text"] for mark in marks] == ["D.C. al Fine"]
+
+
+async def test_every_part_prints_the_words_that_only_one_staff_had(agent, folder):
+    piece = await agent.open(score(tacet(6), [*busy(3), marked(text("Meno mosso")), *busy(2)]))
+    await piece.call("parts_create")
+    reply = await piece.call("parts_export", directory=str(folder / "parts"))
+    assert ["".join(words_of(path)).count("Meno mosso") for path in reply["paths"]] == [1, 1]
+    assert await omissions(piece, parts="all") == []
+
+
+async def test_saving_warns_of_a_missing_font_and_a_changed_original(agent, folder):
+    content = score([marked(text(inside="<family>No Such Face</family>"))])
+    piece = await agent.open(content)
+    piece.path.write_bytes(content + b"\n")
+    warnings = " ".join((await piece.call("score_save", path=str(folder / "out.pdf")))["warnings"])
+    assert "No Such Face" in warnings
+    assert "has changed or moved since it was opened" in warnings

@@ -1,0 +1,111 @@
+"""A new part shows every instruction of its score, and a part that lacks one is told apart."""
+
+import pytest
+
+from castoff.engraving.parts import completing, derive, lacking
+from castoff.engraving.parts.keys import odd_keys
+from tests.engraving.parts.music import (
+    END_REPEAT,
+    busy,
+    jump,
+    key,
+    rehearsal,
+    tacet,
+    tempo,
+    with_part,
+)
+from tests.support.marks import marked, text
+from tests.support.scores import as_score, bar, note, score
+
+FERMATA = "<Fermata><subtype>fermataAbove</subtype></Fermata>"
+CAESURA = "<Breath><symbol>caesura</symbol></Breath>"
+
+
+def part_tree(position, *staves):
+    return derive.with_new_parts(as_score(score(*staves))).draft(position).trees()[0]
+
+
+def measures_with(root, path):
+    return [n for n, each in enumerate(root.iter("Measure"), 1) if each.find(path) is not None]
+
+
+@pytest.mark.parametrize("words", ["rit.", "Trio", "G.P.", "Langsamer"])
+@pytest.mark.parametrize("position", [1, 2, 3])
+def test_words_for_everyone_are_in_each_part_once_whichever_staves_have_them(words, position):
+    worded = [bar(), marked(text(words))]
+    root = part_tree(position, busy(2), worded, worded)
+    assert root.xpath("//Measure//text/text()") == [words]
+
+
+def test_a_players_own_words_stay_in_that_part():
+    staves = [marked(text("pizz."))], busy(1)
+    found = [part_tree(n, *staves).xpath("//Measure//text/text()") for n in (1, 2)]
+    assert found == [["pizz."], []]
+
+
+@pytest.mark.parametrize(
+    ("music", "tag"),
+    [
+        (note() * 3 + FERMATA + note(), "Fermata"),
+        (note() * 4 + FERMATA + "<BarLine/>", "Fermata"),
+        (note() * 2 + CAESURA + note() * 2, "Breath"),
+    ],
+    ids=["on a note", "on a barline", "caesura"],
+)
+def test_a_pause_reaches_a_resting_player_and_has_a_measure_of_its_own(music, tag):
+    root = part_tree(1, tacet(6), [*busy(2), bar(music), *busy(3)])
+    assert measures_with(root, f".//{tag}") == [3]
+    assert measures_with(root, "breakMultiMeasureRest") == [3, 4]
+
+
+def test_doubtful_words_stay_with_their_player_and_are_named():
+    staves = busy(1), [marked(text("tranquillo"))]
+    assert part_tree(1, *staves).xpath("//Measure//text") == []
+    assert (
+        "'tranquillo' (measure 1)" in completing.doubts(as_score(score(*staves)).full.document)[0]
+    )
+
+
+def faults(part):
+    return [(s.instruction.kind, s.state) for s in lacking.standings(part) if s.state != "there"]
+
+
+@pytest.mark.parametrize(
+    ("measure", "kind"),
+    [
+        (marked(tempo(60, "Adagio")), "tempo"),
+        (marked(rehearsal("B")), "rehearsal mark"),
+        (marked("<TimeSig><sigN>2</sigN><sigD>2</sigD></TimeSig>"), "time signature"),
+        (bar(properties=END_REPEAT), "end repeat"),
+        (bar(properties=jump("start")), "jump"),
+        (marked(FERMATA), "fermata"),
+    ],
+    ids=lambda value: "" if "<" in value else value,
+)
+def test_what_a_part_lacks_is_found_and_its_cure_completes_it(measure, kind):
+    part = with_part(score([bar(), measure]), score([bar(), bar()])).draft(1)
+    assert faults(part) == [(kind, "absent")]
+    cure = [mark for standing in lacking.standings(part) for mark in standing.marks]
+    assert faults(part.edited(cure)) == []
+
+
+@pytest.mark.parametrize(
+    ("own", "state"),
+    [
+        (rehearsal("C"), "differs"),
+        (text("B", None, "<visible>0</visible>", "RehearsalMark"), "hidden"),
+    ],
+)
+def test_a_mark_that_a_part_has_otherwise_is_not_called_absent(own, state):
+    part = with_part(score([marked(rehearsal("B"))]), score([marked(own)])).draft(1)
+    assert faults(part) == [("rehearsal mark", state)]
+
+
+@pytest.mark.parametrize(
+    ("name", "odd"),
+    [("Oboe", True), ("English Horn", True), ("Horn in F", False), ("Timpani", False)],
+)
+def test_only_some_instruments_may_go_without_the_key_signature(name, odd):
+    staves = [[marked(key(sharps))] for sharps in (2, 2, 0)]
+    document = as_score(score(*staves, names=["Flute", "Viola", name])).full.document
+    assert [found.name for found in odd_keys(document)] == [name] * odd

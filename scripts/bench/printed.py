@@ -11,7 +11,7 @@ from collections import defaultdict
 import pypdfium2
 import trio
 
-from castoff.engraving.errors import CastoffError
+from castoff.engraving.errors import Refusal
 from castoff.engraving.score import outline
 from scripts.bench import harness
 
@@ -92,7 +92,7 @@ async def one(bench, score):
     wanted = expected((await bench.draft(opened.score_id)).document.tree())
     with tempfile.TemporaryDirectory() as folder:
         saved = await bench.call("parts_export", score_id=opened.score_id, directory=folder)
-        new = [path for path in saved.paths[len(opened.parts) :]]
+        new = saved.paths[len(opened.parts) :]
         lost = [loss for path in new for loss in lacking(path, wanted)]
     return len(new), len(new) * sum(wanted.values()), lost
 
@@ -104,7 +104,7 @@ async def run(options):
         async with harness.running(options.engine) as bench:
             try:
                 parts, count, lost = await one(bench, score)
-            except CastoffError as refusal:
+            except Refusal as refusal:
                 harness.row(score.name, "", "", "", f"refused: {str(refusal)[:60]}")
                 continue
         figures = (parts, count, sum(number for _, number in lost))

@@ -38,8 +38,10 @@ from castoff.kernel import sole_exception
 
 SUFFIXES = (".mscz", ".mscx", ".musicxml", ".xml", ".mxl")
 # Music in the formats of other programs. A search finds these too, to say why it skips them.
-_FOREIGN = (".mid", ".midi", ".kar", ".gp", ".gp3", ".gp4", ".gp5", ".gpx", ".cap", ".capx", ".mei")
-_FOREIGN += (".sib", ".mus", ".musx")
+_FOREIGN = (
+    *(".mid", ".midi", ".kar", ".gp", ".gp3", ".gp4", ".gp5", ".gpx"),
+    *(".cap", ".capx", ".mei", ".sib", ".mus", ".musx"),
+)
 # These belong to an uncompressed score beside them, or are macOS's litter.
 _NOT_SEARCHED = ("Excerpts", "META-INF", "__MACOSX", "chordlist.xml")
 PIXELS_A_SPACE, WIDEST_PICTURE = 9, 900

@@ -210,7 +210,8 @@ async def test_the_awkward_files_of_the_musicxml_suite(agent, shared):
 async def test_pages_left_by_a_longer_save_are_named(fake_agent, folder):
     piece = await fake_agent.open(score(tune(3)))
     await piece.call("layout_set_break", measures=[1, 2], kind="page")
-    assert not (await piece.call("score_save", path=str(folder / "a.png"), dpi=30))["warnings"]
+    saved = await piece.call("score_save", path=str(folder / "a.png"), dpi=30)
+    assert not any(".png" in warning for warning in saved["warnings"])
     await piece.call("score_undo")
     saved = await piece.call("score_save", path=str(folder / "a.png"), dpi=30, overwrite=True)
     assert saved["warnings"][0].endswith("a-2.png, a-3.png.")

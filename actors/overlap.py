@@ -1,7 +1,7 @@
 """The geometry and collisions of drafts, a few pages at a time."""
 
 import hashlib
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import takewhile
@@ -16,7 +16,7 @@ from castoff.actors.support.threads import compute
 from castoff.engraving.ink import excerpting
 from castoff.engraving.ink.colours import coloured
 from castoff.engraving.ink.marks import Setting, setting_of
-from castoff.engraving.ink.sheet import Sheet, pack, read_sheet
+from castoff.engraving.ink.sheet import Sheet, pack, read_sheet, skim_sheet
 from castoff.engraving.ink.survey import ReadPages, Survey
 from castoff.engraving.layout import Layout
 from castoff.engraving.limits import MEGABYTE
@@ -32,6 +32,8 @@ BYTES_A_MARK = 600
 
 class GetSheets(Ask[list[Sheet]], frozen=True):
     question: ReadPages
+    # Called once the engine has done its part, while the pages have still to be read.
+    drawn: Callable[[], object] = bool
 
 
 class GetSheet(Ask[Sheet], frozen=True):
@@ -63,31 +65,47 @@ class Overlap(Actor):
 
     async def handle(self, message: Ask[Any]) -> object:
         match message:
-            case GetSheets(ReadPages(draft, pages, like)):
-                return await self._pages(draft, pages, like)
+            case GetSheets(ReadPages(draft, pages, like, skim), drawn):
+                return await self._pages(draft, pages, like, drawn, skim=skim)
             case GetSheet(Survey(draft, page, following)):
-                return (await self._pages(draft, [page, *following], None))[0]
+                return (await self._pages(draft, [page, *following], None, bool))[0]
             case CountSheets():
                 return self._drawn, self._read
         raise TypeError(message)
 
-    async def _pages(self, draft: Draft, pages: Sequence[int], like: Draft | None) -> list[Sheet]:
+    async def _pages(
+        self,
+        draft: Draft,
+        pages: Sequence[int],
+        like: Draft | None,
+        drawn: Callable[[], object],
+        *,
+        skim: bool = False,
+    ) -> list[Sheet]:
         """Answer a `ReadPages`, drawing only the pages that are not known."""
         key = (draft.key, like and like.key)
-        sheets = {page: self._sheets.peek(self._names.peek((key, page))) for page in pages}
+        sheets = {
+            page: self._known((key, page, False)) or self._known((key, page, skim))
+            for page in pages
+        }
         if missing := [page for page in pages if sheets[page] is None]:
             expected = await self._engraver.ask(GetLayout(like or draft, coloured=like is None))
             copy, layout = await self._copy(draft, expected, missing, like)
             same = list(takewhile(lambda page: layout.sets_like(expected, page), missing))
-            for page, svg in (await self._draw(copy, same)).items():
+            svgs = await self._draw(copy, same)
+            drawn()
+            for page, svg in svgs.items():
                 setting = await compute(setting_of, draft, expected, page)
                 setting = replace(setting, systems=tuple(layout.on_page(page)))
-                name = (draft.document.key, hashlib.sha256(svg).digest(), setting)
+                name = (draft.document.key, hashlib.sha256(svg).digest(), setting, skim)
                 sheets[page] = await self._sheets.get(
-                    name, partial(self._sheet, draft, svg, setting)
+                    name, partial(self._sheet, draft, svg, setting, skim=skim)
                 )
-                self._names.put((key, page), name)
+                self._names.put((key, page, skim), name)
         return list(filter(None, takewhile(bool, sheets.values())))
+
+    def _known(self, page: Hashable) -> Sheet | None:
+        return self._sheets.peek(self._names.peek(page))
 
     async def _copy(
         self, draft: Draft, expected: Layout, pages: Sequence[int], like: Draft | None
@@ -125,6 +143,7 @@ class Overlap(Actor):
                         self._svgs.put((copy.key, page), svg)
             return found
 
-    async def _sheet(self, draft: Draft, svg: bytes, setting: Setting) -> Sheet:
+    async def _sheet(self, draft: Draft, svg: bytes, setting: Setting, *, skim: bool) -> Sheet:
         self._read += 1
-        return await compute(lambda: read_sheet(svg, elements_of(draft.document), setting))
+        read = skim_sheet if skim else read_sheet
+        return await compute(lambda: read(svg, elements_of(draft.document), setting))

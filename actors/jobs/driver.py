@@ -1,5 +1,6 @@
 """Runs a plan: computes its steps in a thread, and takes its questions to the other actors."""
 
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -12,6 +13,7 @@ from castoff.actors.overlap import GetSheet, GetSheets
 from castoff.actors.support.progress import Progress, Step
 from castoff.actors.support.threads import compute, in_lanes
 from castoff.engraving.errors import Refusal
+from castoff.engraving.ink.sheet import Sheet
 from castoff.engraving.ink.survey import ReadPages, Survey
 from castoff.engraving.plan import (
     EngineWarnings,
@@ -28,6 +30,9 @@ from castoff.engraving.proof.fonts import InstalledFonts
 from castoff.kernel import Address, Ask, sole_exception
 
 R = TypeVar("R")
+
+# How many more questions than lanes are under way, so that the engine draws while pages are read.
+_AHEAD = 2
 
 
 @dataclass(frozen=True)
@@ -95,7 +100,7 @@ class Driver:
             case LayOut(draft, fresh, to_survey):
                 return await self._engine(oracles.engraver, GetLayout(draft, fresh, to_survey), 1)
             case ReadPages():
-                return await self._engine(oracles.overlap, GetSheets(question), len(question.pages))
+                return await self._sheets(question)
             case Survey():
                 return await self._engine(oracles.overlap, GetSheet(question), 1)
             case InstalledFonts():
@@ -105,7 +110,7 @@ class Driver:
             case EngineWarnings():
                 return await oracles.engraver.ask(GetWarnings(question.draft))
             case Together():
-                return await in_lanes(self._answer, question.questions, oracles.lanes)
+                return await in_lanes(self._answer, question.questions, oracles.lanes + _AHEAD)
             case Sub():
                 return await self.run(question.plan, outermost=False)
             case Say():
@@ -119,3 +124,13 @@ class Driver:
             answer = await actor.ask(message)
         self._spent += cost
         return answer
+
+    async def _sheets(self, question: ReadPages) -> list[Sheet]:
+        """Read pages, giving their lane to the next question as soon as they are drawn."""
+        with ExitStack() as lane:
+            await self._lanes.acquire()
+            lane.callback(self._lanes.release)
+            await self._going.wait()
+            sheets = await self._oracles.overlap.ask(GetSheets(question, lane.close))
+        self._spent += len(question.pages)
+        return sheets

@@ -14,7 +14,7 @@ section after every system, on paper too wide for any to wrap.
 import hashlib
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from castoff.engraving.geometry import page_geometry
 from castoff.engraving.ink import excerpting
@@ -125,8 +125,17 @@ def measure_into(
     found: dict[int, float], draft: Draft, layout: Layout, pages: Collection[int]
 ) -> list[Sub[None]]:
     """Make the plans that add the fullness of each system on these pages, by its first measure."""
+    return measure_systems(found, draft, layout, [s for s in layout.systems if s.page in pages])
+
+
+def measure_systems(
+    found: dict[int, float], draft: Draft, layout: Layout, wanted: Sequence[System]
+) -> list[Sub[None]]:
+    """Make the plans that add the fullness of these systems, by their first measures."""
+    if not wanted:
+        return []
     ends = [system.last for system in layout.systems] if repeats_header(draft) else []
-    whole, wanted = ragged(draft, ends), [s for s in layout.systems if s.page in pages]
+    whole = ragged(draft, ends)
 
     def measure(probe: Draft, systems: Sequence[System]) -> Plan[None]:
         loose = yield from ask(LayOut(probe))
@@ -134,12 +143,12 @@ def measure_into(
             first, last = loose.box_of(system.first), loose.box_of(system.last)
             found[system.first] = (last.x + last.w - first.x) / line_width(draft, system)
 
-    nearly_all = layout.page_count <= min(2 * len(pages), PROBED_PAGES)
+    nearly_all = len(layout.systems) <= 2 * len(wanted) and layout.page_count <= PROBED_PAGES
     if nearly_all or not excerpting.can_excerpt(draft, layout):
         return [Sub(measure(whole, wanted))]
-    plans = []
-    for _, group in groupby(wanted, lambda system: system.page // PROBED_PAGES):
-        kept = excerpting.measures_for(draft, systems := list(group))
+    plans, each = [], PROBED_PAGES * len(layout.systems) // layout.page_count + 1
+    for start in range(0, len(wanted), each):
+        kept = excerpting.measures_for(draft, systems := wanted[start : start + each])
         plans.append(Sub(measure(replace(whole, excerpt=Excerpt(kept, kept | {0})), systems)))
     return plans
 

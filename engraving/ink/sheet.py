@@ -3,9 +3,9 @@
 import re
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from castoff.engraving.geometry import Rect, around
@@ -22,6 +22,9 @@ _RUNNING = ("TEXT", "PAGE")
 # A shape's SVG tag, its class, and its colour unless it has the usual black.
 _SHAPE = re.compile(rb'<(\w+) class="(\w+)"(?:[^>#]{0,60}#([0-9a-f]{6}))?')
 
+# Each shape has a line to itself. These are the staves, and the lines whose words have no colour.
+_SKIMMED = re.compile(rb'^<\w+ class="(?:StaffLines|(?!Slur|Tie)\w+Segment)".*', re.MULTILINE)
+
 
 class Escapes(NamedTuple):
     """Each of these moves alone leaves a mark clear. None where there is no such move."""
@@ -34,6 +37,35 @@ class Escapes(NamedTuple):
     def vertical(self) -> list[float]:
         """The smaller first."""
         return sorted((dy for dy in (self.up, self.down) if dy is not None), key=abs)
+
+
+def _drawing(packed_svg: bytes, elements: Sequence[Element], setting: Setting) -> Drawing:
+    return Drawing(zlib.decompress(packed_svg), elements, setting)
+
+
+class _WaysOut(Mapping[str, Escapes]):
+    """The escapes of a page's colliding marks, found when first asked for: most never are."""
+
+    def __init__(self, names: set[str], draw: Callable[[], Drawing]) -> None:
+        self._names, self._draw = names, draw
+
+    @cached_property
+    def _found(self) -> dict[str, Escapes]:
+        drawing = self._draw()
+        groups = {name: [drawing.marked[name]] for name in self._names}
+        return {
+            name: Escapes(drawing.escape(own, UP), drawing.escape(own, DOWN), drawing.sidestep(own))
+            for name, own in groups.items()
+        }
+
+    def __getitem__(self, name: str) -> Escapes:
+        return self._found[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +112,7 @@ class Sheet:
     staves: list[Staff]
     marks: dict[str, Mark]
     collisions: list[Collision]
-    escapes: dict[str, Escapes]
+    escapes: Mapping[str, Escapes]
     # Where notes or accidentals of one voice touch.
     crowded: list[Rect]
     blank: bool
@@ -95,7 +127,7 @@ class Sheet:
         return Census(zlib.decompress(self.packed_svg))
 
     def drawing(self, elements: Sequence[Element]) -> Drawing:
-        return Drawing(zlib.decompress(self.packed_svg), elements, self.setting)
+        return _drawing(self.packed_svg, elements, self.setting)
 
 
 def pack(svg: bytes) -> bytes:
@@ -134,14 +166,10 @@ def _collisions(drawing: Drawing) -> Iterator[Collision]:
 
 def read_sheet(packed_svg: bytes, elements: Sequence[Element], setting: Setting) -> Sheet:
     """Read a page's marks and collisions from its packed SVG."""
-    drawing = Drawing(zlib.decompress(packed_svg), elements, setting)
+    drawing = _drawing(packed_svg, elements, setting)
     collisions = sorted(_collisions(drawing), key=lambda c: (c.measure, c.rect.top, c.ids))
-    escapes = {}
-    for name in {name for collision in collisions for name in collision.ids}:
-        group = [drawing.marked[name]]
-        escapes[name] = Escapes(
-            drawing.escape(group, UP), drawing.escape(group, DOWN), drawing.sidestep(group)
-        )
+    names = {name for collision in collisions for name in collision.ids}
+    escapes = _WaysOut(names, partial(_drawing, packed_svg, elements, setting))
     marks = [figure.mark for figure in drawing.figures if figure.mark]
     return Sheet(
         setting,
@@ -153,3 +181,12 @@ def read_sheet(packed_svg: bytes, elements: Sequence[Element], setting: Setting)
         not marks and all(figure.type in _RUNNING for figure in drawing.figures),
         packed_svg,
     )
+
+
+def skim_sheet(packed_svg: bytes, elements: Sequence[Element], setting: Setting) -> Sheet:
+    """Read only what tells whether everything is drawn, which takes a tenth of the time."""
+    svg = zlib.decompress(packed_svg)
+    head = svg[: svg.find(b">", svg.find(b"<svg")) + 1]
+    drawing = Drawing(b"".join([head, *_SKIMMED.findall(svg), b"</svg>"]), elements, setting)
+    marks = {name: figure.mark for name, figure in drawing.marked.items() if figure.mark}
+    return Sheet(setting, drawing.staves, marks, [], {}, [], False, packed_svg)

@@ -33,12 +33,14 @@ class ReadPages(Question[list[Sheet]]):
     """Asks for the sheets of some pages, in order.
 
     `like` is a draft that should have the same systems, which spares laying this one out whole.
-    The answer then stops before the first page on which that is not so.
+    The answer then stops before the first page on which that is not so. `skim` asks only what is
+    drawn and on which staves: the sheets may then lack their marks and collisions.
     """
 
     draft: Draft
     pages: Sequence[int]
     like: Draft | None = None
+    skim: bool = False
 
 
 def batches(pages: Sequence[int]) -> list[Sequence[int]]:
@@ -48,11 +50,14 @@ def batches(pages: Sequence[int]) -> list[Sequence[int]]:
     return [pages[start:end] for start, end in pairwise(ends) if start < end]
 
 
-def read_into(sheets: dict[int, Sheet], draft: Draft, pages: Sequence[int]) -> list[Sub[None]]:
+def read_into(
+    sheets: dict[int, Sheet], draft: Draft, pages: Sequence[int], *, skim: bool = False
+) -> list[Sub[None]]:
     """Make the plans that read these pages, each of which adds its sheets as they come."""
 
     def read(batch: Sequence[int]) -> Plan[None]:
-        sheets.update((sheet.page, sheet) for sheet in (yield from ask(ReadPages(draft, batch))))
+        found = yield from ask(ReadPages(draft, batch, skim=skim))
+        sheets.update((sheet.page, sheet) for sheet in found)
         yield Say(f"Read page {words.span(batch[0], batch[-1])}")
 
     return [Sub(read(batch)) for batch in batches(pages)]

@@ -67,8 +67,8 @@ def read_path(data: str) -> Path | None:
         return Path(rings, Rect(min(xs), min(ys), max(xs), max(ys)))
     controls, steps, starts = _curves(data.encode().translate(None, _NOT_COMMANDS))
     flat = (_bernstein(steps) @ np.array(numbers).reshape(-1, 2)[controls]).reshape(-1, 2)
-    across, down = flat.T
-    box = Rect(float(across.min()), float(down.min()), float(across.max()), float(down.max()))
+    across = np.ascontiguousarray(flat.T)
+    box = Rect(*across.min(axis=1).tolist(), *across.max(axis=1).tolist())
     return Path(_Rings(lambda: np.split(flat, starts)), box)
 
 

@@ -11,7 +11,8 @@ from castoff.engraving.proof import drawn_checks, fonts, mark_checks, page_check
 from castoff.engraving.proof.findings import SEVERITIES, Evidence, Finding, Kind
 from castoff.engraving.score.draft import Draft
 
-Need = Literal["ink", "fullness", "fonts"]
+# "census" is what is drawn, and "ink" also where.
+Need = Literal["ink", "census", "fullness", "fonts"]
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
@@ -39,7 +40,7 @@ CHECKS = (
     Check("bad_turn", page_checks.bad_turn),
     Check("misaligned", mark_checks.misaligned, ("ink",)),
     Check("far_mark", mark_checks.far_mark, ("ink",)),
-    Check("not_drawn", drawn_checks.not_drawn, ("ink",)),
+    Check("not_drawn", drawn_checks.not_drawn, ("census",)),
     Check("not_drawn", drawn_checks.lost_at_import),
     Check("missing_mark", part_checks.missing_mark),
     Check("missing_mark", part_checks.odd_key),

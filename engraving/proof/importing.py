@@ -58,10 +58,17 @@ _SIGNS = {
     "ending": _Kind("barline/ending[@type='start']", ("Volta",), shared=True),
 }
 _PRINTED = "[not(ancestor-or-self::*[@print-object='no'])]"
-_FIND = {noun: etree.XPath(f"({kind.path}){_PRINTED}") for noun, kind in _SIGNS.items()}
-_NOTES = etree.XPath(f"note[pitch or unpitched]{_PRINTED}")
-_SYLLABLES = etree.XPath(f"note/lyric[normalize-space(text)]{_PRINTED}")
-_WORDS = etree.XPath(f"{_DIRECTION}words{_PRINTED}")
+
+
+def _finder(path: str) -> etree.XPath:
+    """Make the search of a part for what it prints at this path in a measure."""
+    return etree.XPath(" | ".join(f"measure/{each}{_PRINTED}" for each in path.split(" | ")))
+
+
+_FIND = {noun: _finder(kind.path) for noun, kind in _SIGNS.items()}
+_NOTES = _finder("note[pitch or unpitched]")
+_SYLLABLES = _finder("note/lyric[normalize-space(text)]")
+_WORDS = _finder(f"{_DIRECTION}words")
 _TAGS = {"Note", "Lyrics", *(tag for kind in _SIGNS.values() for tag in kind.tags)}
 _TEXTS = ("text", "beginText")
 # Shorter words may have become signs, and these a hairpin or a mark with words of its own.
@@ -111,8 +118,15 @@ def _of_part(part: xml.Element, instrument: int, imported: _Imported) -> Iterato
     """Yield what the import lacks of one `<part>`, except where that hides its staff."""
     hidden: set[str] = set()
 
+    found_by: dict[etree.XPath, dict[xml.Element, list[xml.Element]]] = {}
+
     def printed(find: etree.XPath, measure: xml.Element) -> list[xml.Element]:
-        return [node for node in find(measure) if not hidden or _staff_of(node) not in hidden]
+        if find not in found_by:  # One search of the whole part is far quicker than one a measure.
+            found_by[find] = defaultdict(list)
+            for node in find(part):
+                found_by[find][next(node.iterancestors("measure"))].append(node)
+        nodes = found_by[find].get(measure, [])
+        return [node for node in nodes if _staff_of(node) not in hidden] if hidden else nodes
 
     for index, measure in enumerate(part.iterchildren("measure"), 1):
         for details in measure.iterfind("attributes/staff-details"):

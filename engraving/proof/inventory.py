@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from castoff.engraving.ink import colours
-from castoff.engraving.score import elements, outline, xml
+from castoff.engraving.score import elements, outline, voices, xml
 from castoff.engraving.score.document import Document
 
 __all__ = ["Inventory", "Item", "Picture", "Stave", "inventory_of"]
@@ -76,6 +76,8 @@ class Inventory:
     items: dict[int, list[Item]] = field(default_factory=dict)
     frame_texts: list[Item] = field(default_factory=list)
     pictures: list[Picture] = field(default_factory=list)
+    # Of each measure, in whole notes.
+    lengths: list[float] = field(default_factory=list)
 
     def add(self, item: Item) -> None:
         self.items.setdefault(item.measure, []).append(item)
@@ -188,6 +190,8 @@ def _take_stock(document: Document) -> Inventory:
             stock.staves[number] = Stave(outline.instrument_name(part), staff.has_lines)
             for item in staff.items():
                 stock.add(item)
+    top = outline.measures_of(score.findall("Staff")[0])
+    stock.lengths = [float(length) for length, _ in voices.meters(top)]
     for colour, element in enumerate(elements.elements_of(document), 1):
         item = Item(element.type, element.staff, element.measure, colour, 1, element)
         if not element.visible:

@@ -3,14 +3,17 @@
 from collections.abc import Collection, Sequence
 
 from castoff.engraving.casting import probes
+from castoff.engraving.ink import excerpting
 from castoff.engraving.ink.marks import setting_of
 from castoff.engraving.ink.sheet import Sheet
 from castoff.engraving.ink.survey import read_into
-from castoff.engraving.layout import Layout
-from castoff.engraving.plan import LayOut, Offer, Plan, Together, ask, converted, side_by_side
+from castoff.engraving.layout import Layout, System
+from castoff.engraving.plan import LayOut, Offer, Plan, Sub, Together, ask, converted, side_by_side
 from castoff.engraving.proof import fonts
 from castoff.engraving.proof.checks import CHECKS, KINDS, Proof, run_checks
 from castoff.engraving.proof.findings import Evidence, Kind
+from castoff.engraving.proof.inventory import inventory_of
+from castoff.engraving.proof.screening import worth_measuring
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.style.profiles import Profile, ProfileName, choose_profile
 
@@ -20,6 +23,8 @@ __all__ = ["Proofreading", "check", "check_each", "proofread"]
 _CASTING = ("break", "frameBreak", "lock")
 # For the progress: about how many layouts and drawn pages a part's check takes.
 _COST_OF_A_PART = 5
+# The engine is given so many batches of pages before anything else is begun.
+_FIRST_DRAWINGS = 2
 
 
 class Proofreading:
@@ -34,7 +39,10 @@ class Proofreading:
     ) -> None:
         self._draft, self._profile, self._pages, self._kinds = draft, profile, pages, kinds
         self._needs = {need for check in CHECKS if check.kind in kinds for need in check.needs}
+        self._draws = bool(self._needs & {"ink", "census"})
         self._layout: Layout | None = None
+        # The systems whose fullness is wanted. None until that is known.
+        self._doubtful: list[System] | None = None
         self._sheets: dict[int, Sheet] = {}
         self._fullness: dict[int, float] = {}
         self._missing_fonts: frozenset[str] = frozenset()
@@ -62,17 +70,27 @@ class Proofreading:
     def run(self) -> Plan[Proof]:
         """Gather all the evidence, and report."""
         draft, needs = self._draft, self._needs
-        if "fonts" in needs:
-            self._missing_fonts = yield from fonts.missing(draft)
-        self._layout = layout = yield from ask(LayOut(draft, to_survey="ink" in needs))
+        self._layout = layout = yield from ask(LayOut(draft, to_survey=self._draws))
         pages = self._wanted(layout)
-        unread = [page for page in pages if "ink" in needs and page not in self._sheets]
-        unmeasured = {s.page for s in layout.systems if s.first not in self._fullness} & {*pages}
-        plans = read_into(self._sheets, draft, unread)
-        if unmeasured and "fullness" in needs:
-            plans[:0] = probes.measure_into(self._fullness, draft, layout, unmeasured)
-        yield Together(plans)
+        unread = [page for page in pages if self._draws and page not in self._sheets]
+        plans = read_into(self._sheets, draft, unread, skim="ink" not in needs)
+        plans.insert(_FIRST_DRAWINGS, Sub(self._read_document(layout)))
+        systems = [s for s in layout.systems if s.page in pages and "fullness" in needs]
+        if excerpting.can_excerpt(draft, layout):
+            yield Together(plans)
+            plans, systems = [], worth_measuring(self._evidence(layout), systems)
+        self._doubtful = systems
+        unmeasured = [system for system in systems if system.first not in self._fullness]
+        yield Together([*probes.measure_systems(self._fullness, draft, layout, unmeasured), *plans])
         return self._report(layout)
+
+    def _read_document(self, layout: Layout) -> Plan[None]:
+        """Work out what the checks need of the document alone, while the engine draws."""
+        if "fonts" in self._needs:
+            self._missing_fonts = yield from fonts.missing(self._draft)
+        run_checks(Evidence(self._draft, self._profile, layout), self._kinds)
+        if self._draws:
+            inventory_of(self._draft.document)
 
     def so_far(self) -> Proof | None:
         """Report on the evidence that has come. None until the draft has been laid out."""
@@ -83,13 +101,19 @@ class Proofreading:
             return range(1, layout.page_count + 1)
         return [layout.check_page(page) for page in self._pages]
 
-    def _report(self, layout: Layout) -> Proof:
-        sheets, fullness, pages = dict(self._sheets), dict(self._fullness), self._wanted(layout)
+    def _evidence(self, layout: Layout) -> Evidence:
+        sheets, fullness = dict(self._sheets), dict(self._fullness)
         read = [sheets[page] for page in sorted(sheets)]
-        evidence = Evidence(self._draft, self._profile, layout, read, fullness, self._missing_fonts)
-        late = set(pages) - sheets.keys() if "ink" in self._needs else set()
+        return Evidence(self._draft, self._profile, layout, read, fullness, self._missing_fonts)
+
+    def _report(self, layout: Layout) -> Proof:
+        evidence, pages = self._evidence(layout), self._wanted(layout)
+        late = set(pages) - {sheet.page for sheet in evidence.sheets} if self._draws else set()
         if "fullness" in self._needs:
-            late |= {s.page for s in layout.systems if s.first not in fullness} & set(pages)
+            doubtful = self._doubtful
+            if doubtful is None:
+                doubtful = worth_measuring(evidence, [s for s in layout.systems if s.page in pages])
+            late |= {s.page for s in doubtful if s.first not in evidence.fullness}
         findings = [found for found in run_checks(evidence, self._kinds) if found.page in pages]
         return Proof(evidence, findings, sorted(late))
 

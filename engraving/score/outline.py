@@ -81,7 +81,7 @@ def score_of(root: xml.Element) -> xml.Element:
 
 def is_rest_entry(measure: xml.Element) -> bool:
     """Whether this is the extra entry that follows a multimeasure rest's first measure."""
-    return measure.find("multiMeasureRest") is not None
+    return next(measure.iterchildren("multiMeasureRest"), None) is not None
 
 
 def measures_of(staff: xml.Element) -> list[xml.Element]:

@@ -12,7 +12,7 @@ from castoff.actors.frontend.tools.common import ScoreReply, part_name, search
 from castoff.actors.score.actor import Snapshot
 from castoff.actors.support.threads import compute
 from castoff.engraving import words
-from castoff.engraving.errors import EngineUnavailable
+from castoff.engraving.errors import EngineFailed, EngineUnavailable
 from castoff.engraving.layout import EngineInfo
 from castoff.engraving.proof.drawn_checks import import_losses
 from castoff.engraving.proof.findings import Kind
@@ -66,7 +66,10 @@ async def page_warnings(call: Call, drafts: Sequence[Draft], *, named: bool = Fa
 
     `named` says which parts each warning is about.
     """
-    proofs = await search(call, check_each(drafts, None, None, _LACKS), *drafts)
+    try:
+        proofs = await search(call, check_each(drafts, None, None, _LACKS), *drafts)
+    except EngineFailed as failure:  # The pages themselves were drawn, and are still worth saving.
+        return [f"It is not known whether everything is drawn. {failure}"]
     about: dict[str, list[str]] = defaultdict(list)
     for draft, proof in zip(drafts, proofs, strict=True):
         found = [f for f in proof.findings if f.severity != "note"] if proof else []

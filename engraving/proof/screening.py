@@ -1,0 +1,66 @@
+"""Picks out the systems whose fullness can matter, since measuring them all costs a layout."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+
+from castoff.engraving.casting import probes
+from castoff.engraving.ink import colours
+from castoff.engraving.layout import Box, System
+from castoff.engraving.proof.findings import Evidence
+from castoff.engraving.proof.inventory import inventory_of
+from castoff.engraving.proof.page_checks import FAIR
+from castoff.engraving.score.document import Document
+
+__all__ = ["estimated_fullness", "worth_measuring"]
+
+# In sp: the room that MuseScore gives a quarter note.
+_QUARTER = 3.5
+# A system is measured unless this share of its estimate passes the limit. On real scores the
+# engines' own figures are from 0.98 of the estimate upward.
+_MARGIN = 0.95
+
+
+def _most_chords(document: Document) -> dict[int, int]:
+    """Count the chords of each measure's busiest voice."""
+    voices = {
+        measure: Counter(colours.voice_of(item.colour) for item in items if item.kind == "Note")
+        for measure, items in inventory_of(document).items.items()
+    }
+    return {measure: max(counts.values(), default=0) for measure, counts in voices.items()}
+
+
+def estimated_fullness(evidence: Evidence, system: System) -> float:
+    """Estimate a system's fullness as if its busiest voice were alone, and in even notes.
+
+    Other voices, accidentals and words only add to that, so it errs low.
+    """
+    draft = evidence.draft
+    chords, lengths = draft.document.derived(_most_chords), inventory_of(draft.document).lengths
+    power = math.log2(max(draft.number("measureSpacing"), 1))
+    quarter = _QUARTER / max(draft.number("spacingDensity"), 1)
+
+    def width(box: Box) -> float:
+        count = max(chords.get(box.first, 0), 1)
+        notes = count * quarter * (4 * lengths[box.first - 1] / count) ** power
+        return float(min(notes * min(draft.stretch(box.first), 1), box.w))
+
+    return sum(map(width, system.boxes)) / probes.line_width(draft, system)
+
+
+def worth_measuring(evidence: Evidence, systems: Sequence[System]) -> list[System]:
+    """Keep the systems that may be too empty, and those on a page whose notes or words touch."""
+    squeezed = {
+        sheet.page
+        for sheet in evidence.sheets
+        if sheet.crowded or any(hit.a.type == hit.other == "LYRICS" for hit in sheet.collisions)
+    }
+
+    def enough(system: System) -> float:
+        return max(evidence.profile.min_system, FAIR * (len(system.boxes) <= 2))
+
+    return [
+        s
+        for s in systems
+        if s.page in squeezed or _MARGIN * estimated_fullness(evidence, s) < enough(s)
+    ]

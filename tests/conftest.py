@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -32,6 +33,9 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("castoff")
+# Each of these saves a few per cent: every core is busy, and castoff is started hundreds of times.
+gc.set_threshold(50_000, 5, 5)
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def _is_in(item, *places):

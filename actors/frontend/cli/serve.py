@@ -116,8 +116,6 @@ def _run(options: dict[str, str]) -> None:
     from castoff.actors.frontend.stdio import serve as serve_stdio
 
     gc.freeze()
-    # Reading a page makes objects by the ten thousand, and hardly any cycles.
-    gc.set_threshold(50_000, 5, 5)
     gc.enable()
 
     serve_stdio(extend)

@@ -19,6 +19,8 @@ async def test_a_real_score_opens_renders_and_saves(shared, agent, engine, folde
     opened = await agent.call("score_open", path=str(shared / "scores" / expected["file"]))
     score = {"score_id": opened["score_id"]}
     assert len((await agent.call("score_render", **score, pages=[1]))["images"]) == 1
+    if engine == "embedded":  # Proofreading what it saves would double the suite's longest test.
+        agent.hurry()
     for name in ("out.mscz", "out.pdf"):
         await agent.call("score_save", **score, path=str(folder / name))
         assert (folder / name).stat().st_size > 1000

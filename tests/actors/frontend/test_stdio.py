@@ -37,6 +37,7 @@ def end(server, env, how):
     assert wire.engine_processes(env)
     if how == "EOF":
         server.process.stdin.close()
+        server.process.stdout.read()  # The server would wait to hand over a large reply.
     else:
         server.process.send_signal(signal.Signals[how])
     assert server.process.wait(wire.PATIENCE_SECONDS) == (-9 if how == "SIGKILL" else 0)

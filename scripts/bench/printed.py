@@ -1,6 +1,8 @@
 """Whether every new part prints every instruction, judged by its PDF's own text and glyphs.
 
 What is expected is read from the score's XML by the plain rules here, and not by castoff's.
+The last column is what castoff's own check says is missing from the score and its parts, to be
+read for false alarms.
 """
 
 import re
@@ -11,7 +13,9 @@ from collections import defaultdict
 import pypdfium2
 import trio
 
+from castoff.actors.score.actor import Look
 from castoff.engraving.errors import Refusal
+from castoff.engraving.proof.proofreading import check_each
 from castoff.engraving.score import outline
 from scripts.bench import harness
 
@@ -20,6 +24,7 @@ WORDS_FOR_ALL = re.compile(
     r"(poco|molto|unpoco)?(rit|riten|ritard|rall|accel)|atempo|tempo(i|primo)|(meno|piu)mosso|gp|trio"
     r"|fine|d[cs](al(fine|coda))?|tocoda|adagio|andante|allegro|presto|lento|largo"
 )
+MOST_TOLD = 6
 # SMuFL's code points.
 GLYPHS = {
     "fermata": "[\ue4c0-\ue4cd]",
@@ -86,7 +91,7 @@ def lacking(path, wanted):
 
 
 async def one(bench, score):
-    """Give the number of new parts, of instructions in them, and those that are not printed."""
+    """Give the number of new parts, of instructions in them, those not printed, and the findings."""
     opened = await bench.call("score_open", path=str(score))
     await bench.call("parts_create", score_id=opened.score_id)
     wanted = expected((await bench.draft(opened.score_id)).document.tree())
@@ -94,23 +99,27 @@ async def one(bench, score):
         saved = await bench.call("parts_export", score_id=opened.score_id, directory=folder)
         new = saved.paths[len(opened.parts) :]
         lost = [loss for path in new for loss in lacking(path, wanted)]
-    return len(new), len(new) * sum(wanted.values()), lost
+    drafts = (await bench.services.ask_score(opened.score_id, Look())).score.drafts
+    proofs = await bench.run(check_each(drafts, None, None, ("not_drawn", "missing_mark")))
+    said = [f.message for proof in proofs for f in proof.findings if f.severity != "note"]
+    return len(new), len(new) * sum(wanted.values()), lost, list(dict.fromkeys(said))
 
 
 async def run(options):
-    harness.header("Score", "New parts", "Instructions", "Not printed", "Which")
+    harness.header("Score", "New parts", "Instructions", "Not printed", "Which", "Findings")
     totals = [0, 0, 0]
     for score in harness.chosen_scores(options):
         async with harness.running(options.engine) as bench:
             try:
-                parts, count, lost = await one(bench, score)
+                parts, count, lost, said = await one(bench, score)
             except Refusal as refusal:
-                harness.row(score.name, "", "", "", f"refused: {str(refusal)[:60]}")
+                harness.row(score.name, "", "", "", f"refused: {str(refusal)[:60]}", "")
                 continue
         figures = (parts, count, sum(number for _, number in lost))
         totals = [a + b for a, b in zip(totals, figures, strict=True)]
-        harness.row(score.name, *figures, " ".join(sorted({what[:30] for what, _ in lost})))
-    harness.row("All", *totals, "")
+        which = " ".join(sorted({what[:30] for what, _ in lost}))
+        harness.row(score.name, *figures, which, " ".join(said[:MOST_TOLD]))
+    harness.row("All", *totals, "", "")
 
 
 def main():

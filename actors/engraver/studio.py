@@ -16,7 +16,7 @@ from castoff.actors.pool.child import Program
 from castoff.actors.pool.home import Home
 from castoff.actors.support.settings import Settings
 from castoff.actors.support.threads import compute
-from castoff.engraving.form.jumps import with_real_jumps
+from castoff.engraving.form.restoring import with_instructions
 from castoff.engraving.ink.colours import Colouring
 from castoff.engraving.layout import EngineInfo, Measured
 from castoff.engraving.limits import MEGABYTE
@@ -95,7 +95,7 @@ class Studio:
         except ExceptionGroup as group:
             raise sole_exception(group) from None
         if source.format == "musicxml":
-            return await compute(with_real_jumps, base, source.data)
+            return await compute(with_instructions, base, source.data)
         return base
 
     async def _convert(self, source: Source) -> bytes:

@@ -11,10 +11,9 @@ from typing import NamedTuple
 from castoff.engraving.form import wording
 from castoff.engraving.form.signs import Sign, signs_of
 from castoff.engraving.form.wording import Role
-from castoff.engraving.score import archive, outline, voices, xml
-from castoff.engraving.score.document import Document
+from castoff.engraving.score import outline, voices, xml
 
-__all__ = ["promote", "with_real_jumps"]
+__all__ = ["hints_of", "promote"]
 
 _TEXTS = ("StaffText", "SystemText", "Expression")
 # MuseScore's labels: a jump plays until "coda", and goes on at "codab".
@@ -39,7 +38,7 @@ class _Found(NamedTuple):
     sign: Sign
 
 
-def _hints(musicxml: xml.Element) -> Hints:
+def hints_of(musicxml: xml.Element) -> Hints:
     """Read the jumps that a MusicXML file plays, which may be worded in any way."""
     return {
         (
@@ -125,12 +124,3 @@ def promote(score: xml.Element, hints: Hints | None = None) -> bool:
             xml.remove(each.sign.element)
         earlier = [] if mark.tag == "Jump" else [*earlier, each.role]
     return bool(made)
-
-
-def with_real_jumps(mscz: bytes, musicxml: bytes) -> bytes:
-    """Promote the jumps of an .mscz that was just converted from this MusicXML."""
-    entry = archive.main_entry(archive.names(mscz))
-    root = Document(mscz, entry).tree()
-    if not promote(outline.score_of(root), _hints(xml.parse(musicxml))):
-        return mscz
-    return archive.zipped(archive.unzip(mscz) | {entry: xml.serialise(root)})

@@ -150,7 +150,8 @@ def _paint_music(staff: xml.Element, number: int, hidden: set[xml.Element | None
 def _paint_sign(sign: xml.Element, colour: int) -> None:
     """Colour a sign that may be a line, with its segments."""
     _paint(sign, colour)
-    sign.insert(0, sign[-1])
+    if sign.find("text") is None:  # A text's style would undo a colour that came before it.
+        sign.insert(0, sign[-1])
     xml.remove_all(sign, "lineColor")
     for segment in sign.iterchildren("Segment", "TieSegment", "SlurSegment"):
         _paint(segment, colour)

@@ -96,6 +96,8 @@ def setting_of(draft: Draft, layout: Layout, page: int) -> Setting:
 @cache
 def type_of(name: str) -> str:
     """Turn a shape's name into a type: TieSegment is TIE."""
+    if name == "TextLineSegment":
+        return KINDS["TextLine"].type
     return re.sub("(?<=.)(?=[A-Z])", "_", name.removesuffix("Segment")).upper()
 
 

@@ -94,9 +94,11 @@ class _Audit:
 
     def _is_excused(self, item: Item) -> bool:
         """Whether something that has no ink on its page is meant to have none."""
-        if item.kind == "Rest":
+        if item.kind in ("Rest", "Clef"):  # A multimeasure rest makes its own.
             box = self._layout.box_of(item.measure)
             return box.first < box.last
+        if item.kind == "TimeSig":  # A large one stands for several staves'.
+            return self._draft.raw_style("timeSigPlacement") != "normal"
         # Early music may be set with one note where modern notation ties two over a barline.
         return (item.kind == "Tie" or item.tied) and bool(self._draft.number("crossMeasureValues"))
 

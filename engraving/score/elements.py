@@ -105,7 +105,7 @@ class Found(NamedTuple):
     id: str
     staff: int
     measure: int
-    # The mark itself, then its copy in the multimeasure rest that starts with its measure.
+    # The mark itself, then its copy in the multimeasure rest that holds its measure.
     nodes: list[xml.Element]
 
 
@@ -120,12 +120,18 @@ def _marks_of(staff: xml.Element) -> Iterator[tuple[int, list[xml.Element]]]:
     A frame's texts count as in the measure that follows it, or else the last.
     """
     count = len(outline.measures_of(staff))
+    copies: list[xml.Element] = []
+    rest_ends = 0
     for entry, measure, _ in outline.spans_of(staff):
         if entry.tag != "Measure":
             yield from ((min(measure, count), [text]) for text in entry.findall(".//Text"))
         elif len(entry) and not outline.is_rest_entry(entry):
             rest = next(entry.itersiblings("Measure"), entry)
-            copies = list(rest.iter(*_ON_STAFF)) if outline.is_rest_entry(rest) else []
+            if outline.is_rest_entry(rest):
+                copies = list(rest.iter(*_ON_STAFF))
+                rest_ends = measure + int(xml.number(rest.findtext("multiMeasureRest"), 1)) - 1
+            elif measure > rest_ends:
+                copies = []
             for node in filter(_stands_alone, list(entry.iter(*_ON_STAFF))):
                 twins = [copy for copy in copies if _same_mark(copy, node)][:1]
                 copies = [copy for copy in copies if copy not in twins]

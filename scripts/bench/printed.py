@@ -91,7 +91,7 @@ def lacking(path, wanted):
 
 
 async def one(bench, score):
-    """Give the number of new parts, of instructions in them, those not printed, and the findings."""
+    """Count the new parts and their instructions, and list the unprinted ones and the findings."""
     opened = await bench.call("score_open", path=str(score))
     await bench.call("parts_create", score_id=opened.score_id)
     wanted = expected((await bench.draft(opened.score_id)).document.tree())

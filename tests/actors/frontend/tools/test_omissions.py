@@ -46,9 +46,30 @@ async def words_in(piece, path):
         score([*tacet(1), *busy(1)], busy(2)).replace(
             b"</StaffType>", b"</StaffType><cutaway>1</cutaway>", 1
         ),
+        score(
+            [
+                bar("<Clef><concertClefType>F</concertClefType></Clef>" + rest()),
+                *tacet(3),
+                *busy(1),
+            ],
+            style={"createMultiMeasureRests": 1},
+        ),
+        score([bar()], [bar()], [bar()], style={"timeSigPlacement": "above"}),
+        score([marked(text("Capo 4", inside="<style>staff</style>", tag="Capo"))]),
         score([marked(text("unseen", inside="<visible>0</visible>"))]),
     ],
-    ids=["tie", "mensural", "pedal", "measure repeat", "long rest", "cutaway", "hidden"],
+    ids=[
+        "tie",
+        "mensural",
+        "pedal",
+        "measure repeat",
+        "long rest",
+        "cutaway",
+        "clef in a rest",
+        "large metre",
+        "capo",
+        "hidden",
+    ],
 )
 async def test_a_sound_page_has_no_omission(agent, content):
     assert await omissions(await agent.open(content)) == []

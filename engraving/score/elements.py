@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from copy import deepcopy
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import NamedTuple
 
 from castoff.engraving.score import outline, xml
@@ -236,7 +237,24 @@ def _chord_name(node: xml.Element) -> str | None:
     return name[:MAX_TEXT] or None
 
 
+def _is_stub(line: xml.Element) -> bool:
+    """Whether a line has no length, and starts with a real one of its kind. Editing leaves such."""
+    spanner = line.getparent()
+    if spanner is None or spanner.find("next/location/*") is not None:
+        return False
+    beside = (
+        other
+        for preceding in (True, False)
+        for other in takewhile(
+            lambda e: e.tag == "Spanner", spanner.itersiblings(preceding=preceding)
+        )
+    )
+    return any(o.get("type") == line.tag and o.find("next/location/*") is not None for o in beside)
+
+
 def _has_ink(node: xml.Element) -> bool:
+    if KINDS[str(node.tag)].segment == "Segment":
+        return not _is_stub(node)
     if node.tag == "Tuplet":
         return (node.findtext("numberType"), node.findtext("bracketType")) != ("2", "2")
     text = node.find("text")

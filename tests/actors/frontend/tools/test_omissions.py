@@ -18,6 +18,7 @@ TIED = [
     for measure, beats in zip(TIED, ("-3/4", "3/4"), strict=True)
 ]
 PEDAL = line("Pedal", 1, "<lineVisible>0</lineVisible>")
+STUB = "".join(line(measures=0)).replace("<measures>0</measures>", "")
 REPEAT = (
     "<MeasureRepeat><subtype>2</subtype><durationType>measure</durationType>"
     "<duration>4/4</duration></MeasureRepeat>"
@@ -54,8 +55,9 @@ async def words_in(piece, path):
             ],
             style={"createMultiMeasureRests": 1},
         ),
-        score([bar()], [bar()], [bar()], style={"timeSigPlacement": "above"}),
+        score([bar()], [bar()], [bar()], style={"timeSigPlacement": "aboveStaves"}),
         score([marked(text("Capo 4", inside="<style>staff</style>", tag="Capo"))]),
+        score([marked(line()[0], STUB), marked(line()[1])]),
         score([marked(text("unseen", inside="<visible>0</visible>"))]),
     ],
     ids=[
@@ -68,6 +70,7 @@ async def words_in(piece, path):
         "clef in a rest",
         "large metre",
         "capo",
+        "stub",
         "hidden",
     ],
 )

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from castoff.engraving.ink import colours
+from castoff.engraving.ink.marks import type_of
 from castoff.engraving.ink.sheet import Sheet
 from castoff.engraving.ink.survey import pages_of
 from castoff.engraving.layout import Layout, System
@@ -35,6 +36,22 @@ def _absence(item: Item, page: int, number: int = 1) -> Absence:
     return Absence(noun, page, item.measure, item.staff, number)
 
 
+def _has_words(item: Item) -> bool:
+    """Whether this is a line that may be drawn as its words alone."""
+    return item.element is not None and item.element.kind.segment == "Segment"
+
+
+def _has_drawn_twin(item: Item, items: Sequence[Item], sheet: Sheet) -> bool:
+    """Whether this is a lower staff's copy of a mark for everyone, which MuseScore draws once."""
+    own = item.element
+    return (own is not None and item.for_all and item.staff > 1) and any(
+        other.element is not None
+        and (other.kind, other.measure, other.element.text) == (item.kind, item.measure, own.text)
+        and other.colour in sheet.census.colours
+        for other in items
+    )
+
+
 class _Audit:
     """One comparison, of whichever pages have been read."""
 
@@ -53,6 +70,7 @@ class _Audit:
         """Find what the systems of one page lack."""
         heads = Counter(sheet.census.shapes)
         marked = {mark.element.id for mark in sheet.marks.values()}
+        words = self._black_words(sheet)
         for system in self._layout.on_page(sheet.page):
             measures = range(system.first, system.last + 1)
             items = [item for at in measures for item in self._stock.items.get(at, ())]
@@ -71,8 +89,23 @@ class _Audit:
                     item.colour in sheet.census.colours
                     or (item.element and item.element.id in marked)
                     or self._is_excused(item)
+                    or _has_drawn_twin(item, items, sheet)
                 ):
-                    yield _absence(item, sheet.page)
+                    words[item.kind] -= 1
+                    if words[item.kind] < 0 or not _has_words(item):
+                        yield _absence(item, sheet.page)
+
+    @staticmethod
+    def _black_words(sheet: Sheet) -> Counter[str]:
+        """Count the black shapes of each type of line.
+
+        MuseScore 4.0 does not colour a line's words or a trill's sign, and a short line is no more.
+        """
+        black = Counter[str]()
+        for (name, colour), count in sheet.census.shapes.items():
+            if not colour and name.endswith("Segment"):
+                black[type_of(name)] += count
+        return black
 
     def _staves(
         self, sheet: Sheet, system: System, items: Sequence[Item]

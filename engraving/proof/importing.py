@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from lxml import etree
 
+from castoff.engraving.form import wording
 from castoff.engraving.score import elements, intake, outline, xml
 from castoff.engraving.score.document import Document
 
@@ -106,6 +107,8 @@ class _Imported:
         """Whether any staff or frame about there has a word of this text."""
         wanted = _WORD.findall(text.casefold())
         near = range(measure - 1, measure + 2)
+        if wording.jump_role(text) and any(self.counts["Jump", at, None] for at in near):
+            return True  # MuseScore 4.0 words a jump in its own way.
         return not wanted or any(word in self._words[at] for word in wanted for at in near)
 
 

@@ -9,12 +9,14 @@ import re
 import tempfile
 import unicodedata
 from collections import defaultdict
+from pathlib import Path
 
 import pypdfium2
 import trio
 
 from castoff.actors.score.actor import Look
 from castoff.engraving.errors import Refusal
+from castoff.engraving.printing.part_files import part_files
 from castoff.engraving.proof.proofreading import check_each
 from castoff.engraving.score import outline
 from scripts.bench import harness
@@ -46,7 +48,7 @@ def _words(mark):
     return letters(re.sub("<sym>.*?</sym>|<.*?>", "", spelt))
 
 
-def _asked_for(measure, top):
+def _asked_for(measure, lowest):
     """Yield the words and glyphs that one staff's measure asks of every part."""
     for mark in measure.iter():
         if not isinstance(mark.tag, str) or mark.findtext("visible") == "0":
@@ -66,16 +68,17 @@ def _asked_for(measure, top):
             yield "glyph", "caesura"
         elif mark.tag in ("startRepeat", "endRepeat"):
             yield "glyph", "repeat"
-        elif mark.tag == "TimeSig" and top and mark.findtext("isCourtesy") != "1":
+        elif mark.tag == "TimeSig" and lowest and mark.findtext("isCourtesy") != "1":
             yield "glyph", "metre"
 
 
 def expected(root):
     """Count the measures that have each text and glyph."""
     places = defaultdict(set)
-    for number, staff in enumerate(root.iterfind("Score/Staff")):
+    staves = root.findall("Score/Staff")
+    for staff in staves:
         for index, measure in enumerate(outline.measures_of(staff)):
-            for thing in _asked_for(measure, not number):
+            for thing in _asked_for(measure, staff is staves[-1]):
                 places[thing].add(index)
     return {thing: len(found) for thing, found in places.items() if thing[1]}
 
@@ -96,11 +99,12 @@ async def one(bench, score):
     await bench.call("parts_create", score_id=opened.score_id)
     wanted = expected((await bench.draft(opened.score_id)).document.tree())
     with tempfile.TemporaryDirectory() as folder:
-        saved = await bench.call("parts_export", score_id=opened.score_id, directory=folder)
-        new = saved.paths[len(opened.parts) :]
+        await bench.call("parts_export", score_id=opened.score_id, directory=folder)
+        made = (await bench.services.ask_score(opened.score_id, Look())).score
+        files = part_files(made, Path(folder), "pdf")
+        new = [path for path, part in files.items() if made.position(part) > len(opened.parts)]
         lost = [loss for path in new for loss in lacking(path, wanted)]
-    drafts = (await bench.services.ask_score(opened.score_id, Look())).score.drafts
-    proofs = await bench.run(check_each(drafts, None, None, ("not_drawn", "missing_mark")))
+    proofs = await bench.run(check_each(made.drafts, None, None, ("not_drawn", "missing_mark")))
     said = [f.message for proof in proofs for f in proof.findings if f.severity != "note"]
     return len(new), len(new) * sum(wanted.values()), lost, list(dict.fromkeys(said))
 

@@ -1,0 +1,58 @@
+"""What counts as drawn, where an engine's ink is not one coloured shape for each thing."""
+
+import zlib
+from dataclasses import replace
+
+from castoff.engraving.ink.sheet import pack
+from castoff.engraving.proof.accounting import absences
+from castoff.engraving.proof.importing import losses_of
+from castoff.engraving.score.elements import elements_of
+from tests.engraving.parts.music import rehearsal
+from tests.engraving.proof.faulty import imported, solo
+from tests.support.marks import line, marked, text
+from tests.support.musicxml import musicxml
+from tests.support.scores import as_draft, bar, score
+
+BLACK_TRILL = b'<path class="TrillSegment" d="M0,0 L1,1"/>'
+
+
+def absent(toy, draft, without, extra=b""):
+    """What is missed on a page that lacks the ink of these elements, and has `extra`."""
+    sheet = toy.engine.sheet(draft, 1)
+    svg = zlib.decompress(sheet.packed_svg)
+    for colour, element in enumerate(elements_of(draft.document), 1):
+        if element.id in without:
+            svg = svg.replace(b"#%06x" % colour, b"#ffffff")
+    marks = {name: mark for name, mark in sheet.marks.items() if mark.element.id not in without}
+    changed = replace(sheet, marks=marks, packed_svg=pack(svg + extra))
+    return [(a.noun, a.staff) for a in absences(draft, toy.engine.layout(draft), [changed])]
+
+
+def test_a_black_sign_stands_for_one_line_of_its_type(toy):
+    start, end = line("Trill")
+    draft = solo(marked(start), marked(end, start), marked(end))
+    both = {"TRILL#0", "TRILL#1"}
+    assert [len(absent(toy, draft, both, BLACK_TRILL * n)) for n in range(3)] == [2, 1, 0]
+
+
+def test_a_lower_copy_of_a_mark_for_everyone_need_not_be_drawn_beside_the_first(toy):
+    draft = as_draft(score([marked(rehearsal("A"))], [marked(rehearsal("A"))]))
+    assert absent(toy, draft, {"REHEARSAL_MARK#1"}) == []
+    assert len(absent(toy, draft, {"REHEARSAL_MARK#0", "REHEARSAL_MARK#1"})) == 2
+
+
+def test_a_players_own_words_are_missed_although_another_staff_has_them(toy):
+    draft = as_draft(score([marked(text("pizz."))], [marked(text("pizz."))]))
+    assert absent(toy, draft, {"STAFF_TEXT#1"}) == [("text", 2)]
+
+
+def test_a_jump_that_the_import_words_in_its_own_way_is_not_lost():
+    words = b"<direction><direction-type><words>Dacapo</words></direction-type></direction>"
+    original = musicxml().replace(b"</measure>", words + b"</measure>", 1)
+
+    def texts_lost(*marks):
+        draft = imported(original, [bar(properties="".join(marks)), bar()])
+        return [loss.text for loss in losses_of(draft.document) if loss.text == "Dacapo"]
+
+    assert texts_lost() == ["Dacapo"]
+    assert texts_lost(text("D.C.", tag="Jump")) == []

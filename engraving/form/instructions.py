@@ -184,10 +184,15 @@ def _pauses(signs: Sequence[Sign], kind: Kind) -> Iterator[Instruction]:
         yield _instruction(min(alone, key=lambda s: s.until - s.at), kind)
 
 
-def _metre(signs: Sequence[Sign], staff_count: int) -> Iterator[Instruction]:
-    """Yield a measure's time signature, unless it is only a few staves' own."""
-    if 2 * len(_by_staff(signs)) > staff_count:
-        usual = Counter(sign.text for sign in signs)
+def _metre(
+    signs: Sequence[Sign], hidden: Sequence[Sign], staff_count: int
+) -> Iterator[Instruction]:
+    """Yield a measure's time signature, unless it is only a few staves' own.
+
+    A score may print it on one staff and hide it on the rest.
+    """
+    usual = Counter(sign.text for sign in signs)
+    if 2 * len(_by_staff([*signs, *(h for h in hidden if h.text in usual)])) > staff_count:
         sign = next(sign for sign in signs if sign.text == usual.most_common(1)[0][0])
         yield replace(_instruction(sign, "time signature"), others=frozenset(usual))
 
@@ -242,9 +247,11 @@ def _numbered_movements(document: Document, score: xml.Element, signs: Iterable[
 def _read(document: Document) -> Instructions:
     score = outline.score_of(document.tree())
     shown = shown_staves(score) or [1]
+    every = list(signs_of(score))
+    hidden_metres = [sign for sign in every if sign.tag == "TimeSig" and not sign.visible]
     signs = [
         sign
-        for sign in signs_of(score)
+        for sign in every
         if sign.visible and not _is_excluded(sign)
         # MuseScore prints a hidden staff's system marks over the next staff.
         if sign.staff in shown or not (_is_plain(sign) or sign.tag in ("Fermata", "Breath"))
@@ -255,12 +262,13 @@ def _read(document: Document) -> Instructions:
         if sense := _sense(sign, shown[0], numbered):
             groups[sign.measure, family_of(sign), sense[1]].append((sign, sense[0]))
     found: dict[bool, list[Instruction]] = {True: [], False: []}
-    for (_, family, certain), group in sorted(groups.items()):
+    for (measure, family, certain), group in sorted(groups.items()):
         own, kind = [sign for sign, _ in group], group[0][1]
         if family in ("fermata", "caesura"):
             found[certain] += _pauses(own, kind)
         elif family == "time signature":
-            found[certain] += _metre(own, document.outline.staff_count)
+            hidden = [sign for sign in hidden_metres if sign.measure == measure]
+            found[certain] += _metre(own, hidden, document.outline.staff_count)
         else:
             found[certain] += _once_each(group)
     return Instructions(tuple(found[True]), tuple(found[False]))

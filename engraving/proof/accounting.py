@@ -11,7 +11,7 @@ from castoff.engraving.ink.survey import pages_of
 from castoff.engraving.layout import Layout, System
 from castoff.engraving.proof.inventory import Inventory, Item, inventory_of
 from castoff.engraving.score.draft import Draft
-from castoff.engraving.score.elements import Element
+from castoff.engraving.score.elements import Element, elements_of
 
 __all__ = ["Absence", "absences"]
 
@@ -70,7 +70,7 @@ class _Audit:
         """Find what the systems of one page lack."""
         heads = Counter(sheet.census.shapes)
         marked = {mark.element.id for mark in sheet.marks.values()}
-        words = self._black_words(sheet)
+        words = self._spare_words(sheet)
         for system in self._layout.on_page(sheet.page):
             measures = range(system.first, system.last + 1)
             items = [item for at in measures for item in self._stock.items.get(at, ())]
@@ -95,9 +95,8 @@ class _Audit:
                     if words[item.kind] < 0 or not _has_words(item):
                         yield _absence(item, sheet.page)
 
-    @staticmethod
-    def _black_words(sheet: Sheet) -> Counter[str]:
-        """Count the black shapes of each type of line.
+    def _spare_words(self, sheet: Sheet) -> Counter[str]:
+        """Count the black shapes of each type of line that the lines found cannot account for.
 
         MuseScore 4.0 does not colour a line's words or a trill's sign, and a short line is no more.
         """
@@ -105,6 +104,11 @@ class _Audit:
         for (name, colour), count in sheet.census.shapes.items():
             if not colour and name.endswith("Segment"):
                 black[type_of(name)] += count
+        if black:
+            elements = elements_of(self._draft.document)
+            coloured = {elements[c - 1] for c in sheet.census.colours if 0 < c <= len(elements)}
+            found = {mark.element for mark in sheet.marks.values()}
+            black.subtract(e.type for e in found if e.text or e not in coloured)
         return black
 
     def _staves(

@@ -61,6 +61,9 @@ def add_marks(staves: list[xml.Element], edits: Iterable[AddMark]) -> None:
         measure, at = measures[edit.measure - 1], Fraction(edit.at)
         if mark.tag in _FLAGS:
             xml.remove_all(measure, str(mark.tag))
+        if mark.tag == "TimeSig":  # It takes the place of a hidden one.
+            for hidden in measure.findall("voice/TimeSig[visible='0']")[:1]:
+                xml.remove(hidden)
         if mark.tag in (*_FLAGS, "Marker", "Jump"):
             _first_voice(measure).addprevious(mark)
         elif mark.tag == "Fermata":

@@ -39,7 +39,13 @@ def _is_seen(node):
     return elements.is_visible(node) and (text is None or "".join(text.itertext()).strip())
 
 
-def _pick(root, tags, chance):
+def _hide(node):
+    for each in (node, *node.iterchildren("Segment", "SlurSegment", "TieSegment")):
+        xml.remove_all(each, "visible")
+        each.insert(0, xml.new("visible", "0"))
+
+
+def _pick(root, tags, chance, allowed=None):
     """Choose a kind of thing and then one of that kind, so that rare kinds are tried too."""
     staves = root.findall("Score/Staff")
     found = [
@@ -49,6 +55,7 @@ def _pick(root, tags, chance):
         for node in measure.iter(*tags)
         # A rest may be inside a multimeasure rest, which then stands for it.
         if _is_seen(node) and (node.tag != "Rest" or measure.find("voice/Chord") is not None)
+        if allowed is None or (node.tag, index) in allowed
     ]
     tag = chance.choice(sorted({node.tag for node, _ in found}))
     return chance.choice([each for each in found if each[0].tag == tag])
@@ -60,13 +67,26 @@ async def _proof(bench, draft, kind):
 
 async def from_part(bench, draft, chance):
     root = draft.document.tree()
-    node, index = _pick(root, INSTRUCTIONS, chance)
+    # What only the part has, the score cannot miss.
+    in_score = {
+        (node.tag, index)
+        for staff in draft.document.full_score.tree().iterfind("Score/Staff")
+        for index, measure in enumerate(outline.measures_of(staff), 1)
+        for node in measure.iter(*INSTRUCTIONS)
+    }
+    node, index = _pick(root, INSTRUCTIONS, chance, in_score)
     # All of its kind in the measure, since a part may say the same on two staves.
     for staff in root.iterfind("Score/Staff"):
         for same in list(outline.measures_of(staff)[index - 1].iter(node.tag)):
-            xml.remove(same.getparent() if same.getparent().tag == "Spanner" else same)
-    proof = await _proof(bench, _with_tree(draft.document, root), "missing_mark")
-    return node.tag, index, any(f.measure == index and f.severity != "note" for f in proof.findings)
+            if same.tag == "TimeSig":  # Without it the measures would be corrupt.
+                _hide(same)
+            else:
+                xml.remove(same.getparent() if same.getparent().tag == "Spanner" else same)
+    before, after = [
+        {f.key for f in (await _proof(bench, each, "missing_mark")).findings if f.measure == index}
+        for each in (draft, _with_tree(draft.document, root))
+    ]
+    return node.tag, index, bool(after - before)
 
 
 async def from_drawing(bench, draft, chance):
@@ -77,9 +97,7 @@ async def from_drawing(bench, draft, chance):
         tag, index = "staff", 1
     else:
         node, index = _pick(root, INK, chance)
-        for each in (node, *node.iterchildren("Segment", "SlurSegment", "TieSegment")):
-            xml.remove_all(each, "visible")
-            each.insert(0, xml.new("visible", "0"))
+        _hide(node)
         tag = node.tag
     evidence = (await _proof(bench, _with_tree(draft.document, root), "not_drawn")).evidence
     before = (await _proof(bench, draft, "not_drawn")).findings

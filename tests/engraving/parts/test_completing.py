@@ -37,6 +37,15 @@ def test_words_for_everyone_are_in_each_part_once_whichever_staves_have_them(wor
     assert root.xpath("//Measure//text/text()") == [words]
 
 
+def test_a_metre_that_the_score_prints_on_one_staff_alone_is_printed_in_every_part():
+    def changing(inside):
+        return [bar(), bar(f"<TimeSig>{inside}<sigN>3</sigN><sigD>4</sigD></TimeSig>" + note() * 3)]
+
+    hidden = changing("<visible>0</visible>")
+    (sign,) = part_tree(3, changing(""), hidden, hidden).findall(".//Measure[2]//TimeSig")
+    assert (sign.findtext("sigN"), sign.findtext("visible")) == ("3", None)
+
+
 def test_a_players_own_words_stay_in_that_part():
     staves = [marked(text("pizz."))], busy(1)
     found = [part_tree(n, *staves).xpath("//Measure//text/text()") for n in (1, 2)]

@@ -56,3 +56,9 @@ def test_a_jump_that_the_import_words_in_its_own_way_is_not_lost():
 
     assert texts_lost() == ["Dacapo"]
     assert texts_lost(text("D.C.", tag="Jump")) == []
+
+
+def test_the_black_words_of_a_line_that_was_found_excuse_no_other(toy):
+    start, end = line("Trill", inside="<beginText>tr</beginText>")
+    draft = solo(marked(start), marked(end, start), marked(end))
+    assert absent(toy, draft, {"TRILL#1"}, BLACK_TRILL) == [("trill", 1)]

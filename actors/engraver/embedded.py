@@ -20,7 +20,7 @@ from castoff.actors.support.settings import Settings
 from castoff.actors.support.threads import compute
 from castoff.engraving.errors import BadFile, EngineFailed, TooNew
 from castoff.engraving.layout import EngineInfo, Measured, Placed
-from castoff.engraving.quirks import importing, translation
+from castoff.engraving.quirks import importing, shortfalls, translation
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.intake import Source
 from castoff.kernel import Address
@@ -214,7 +214,7 @@ class Embedded:
         return await self._with_loaded("render", draft, job)
 
     async def warnings(self, draft: Draft) -> list[str]:
-        found = await compute(translation.warnings, draft)
+        found = await compute(shortfalls.warnings, draft)
         if draft.outline.cjk and not await self._cjk_font(draft):
             found.append(fonts.NO_CJK_FONT)
         return found

@@ -113,7 +113,7 @@ HEIRS: dict[str, list[str]] = {
     "engraving.proof.recasting": ["engraving.repair.by_breaks"],
     "engraving.proof.repair": ["engraving.repair.repairer"],
     "engraving.settle": ["engraving.placing.settle"],
-    "engraving.translate": ["engraving.quirks.translation"],
+    "engraving.translate": ["engraving.quirks.translation", "engraving.quirks.shortfalls"],
     "engraving.typefaces": ["engraving.style.typefaces"],
     "engraving.xml": ["engraving.score.xml"],
 }

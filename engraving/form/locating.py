@@ -19,6 +19,7 @@ from castoff.engraving.form.repeats import MOST_LAPS, Bar, movement_ends, playin
 from castoff.engraving.score import outline, voices, xml
 from castoff.engraving.score.document import Document
 from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.signatures import taking_effect
 
 __all__ = ["Located", "Place", "Repeats", "locate"]
 
@@ -101,11 +102,10 @@ def _has_jump_in_words(measure: xml.Element) -> bool:
 def _irregular(measures: list[xml.Element]) -> list[int]:
     """List the measures that are shorter or longer than their time signature."""
     found, time = [], Fraction(1)
-    for at, measure in enumerate(measures):
-        for sign in measure.iterfind("voice/TimeSig"):
-            if sign.findtext("isCourtesy") != "1":
-                time = voices.ratio(sign, "sigN", "sigD") or time
-        if (outline.fraction(measure.get("len")) or time) != time:
+    for at, signs in enumerate(taking_effect(measures, "TimeSig")):
+        for sign in signs:
+            time = voices.ratio(sign, "sigN", "sigD") or time
+        if (outline.fraction(measures[at].get("len")) or time) != time:
             found.append(at)
     return found
 

@@ -7,13 +7,14 @@ from functools import cached_property
 
 from castoff.engraving.form import wording
 from castoff.engraving.score import elements, outline, voices, xml
+from castoff.engraving.score.signatures import taking_effect
 
 __all__ = ["PLAIN_TEXTS", "Sign", "reach", "signs_of"]
 
 PLAIN_TEXTS = ("StaffText", "Expression")
 _TEXTS = (*PLAIN_TEXTS, "Tempo", "RehearsalMark", "SystemText", "TripletFeel")
 _LINES = ("Volta", "GradualTempoChange", "TextLine")
-_IN_A_VOICE = (*_TEXTS, *_LINES, "TimeSig", "Fermata", "Breath")
+_IN_A_VOICE = (*_TEXTS, *_LINES, "Fermata", "Breath")
 _ON_A_MEASURE = ("startRepeat", "endRepeat", "Marker", "Jump")
 
 
@@ -80,7 +81,7 @@ def _in_voice(
         elif element.tag == "Breath":
             if "caesura" in element.findtext("symbol", "").lower():
                 yield element, at, at
-        elif element.tag in _IN_A_VOICE and element.findtext("isCourtesy") != "1":
+        elif element.tag in _IN_A_VOICE:
             yield element, at, at
 
 
@@ -88,8 +89,10 @@ def signs_of(score: xml.Element) -> Iterator[Sign]:
     """Yield the signs of every staff, top to bottom. A frame's texts are the next measure's."""
     for number, staff in enumerate(score.iterchildren("Staff"), 1):
         measures = outline.measures_of(staff)
+        metres = taking_effect(measures, "TimeSig")
         for index, (length, stretch) in enumerate(voices.meters(measures), 1):
             measure = measures[index - 1]
+            yield from (Sign(metre, number, index, voices.ZERO) for metre in next(metres))
             if next(measure.iter(*_IN_A_VOICE, *_ON_A_MEASURE), None) is None:
                 continue
             for element in measure.iterchildren(*_ON_A_MEASURE):

@@ -13,8 +13,10 @@ from castoff.engraving.layout import Layout, System
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.elements import KINDS, Element, elements_of
 
-# MuseScore 4.0 lets the colour of a dashed slur run on into these.
-_NEVER_MARKS = frozenset({"BarLine", "Stem", "StemSlash", "LedgerLine", "Bracket", "StaffLines"})
+# MuseScore 4.0 draws a wavy fall or an empty fretboard in the colour of whatever came before.
+UNTINTED = frozenset({"ChordLine", "FretDiagram"})
+# It also lets the colour of a dashed slur run on into these.
+_NEVER_MARKS = UNTINTED | {"BarLine", "Stem", "StemSlash", "LedgerLine", "Bracket", "StaffLines"}
 _HYPHENS = ("LyricsLineSegment", "PartialLyricsLineSegment")
 _LINES = frozenset(kind.type for kind in KINDS.values() if kind.segment == "Segment")
 # How near a line's words stand to the line, in sp.

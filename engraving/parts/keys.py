@@ -10,6 +10,7 @@ from castoff.engraving.score import outline, xml
 from castoff.engraving.score.document import Document
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.elements import shown_staves
+from castoff.engraving.score.signatures import taking_effect
 from castoff.engraving.score.voices import whole
 
 __all__ = ["OddKey", "odd_keys"]
@@ -44,18 +45,17 @@ def _keys(part: xml.Element, staff: xml.Element, *, concert: bool) -> list[int |
     # Until its first signature a staff shows none, whatever it is pitched in.
     key: int | None = None if keyless else 0 if concert else -interval
     keys = []
-    for measure in outline.measures_of(staff):
-        signs = list(measure.iter("InstrumentChange", "KeySig"))
-        for change in (sign for sign in signs if sign.tag == "InstrumentChange"):
+    measures = outline.measures_of(staff)
+    for measure, signs in zip(measures, taking_effect(measures, "KeySig"), strict=True):
+        for change in measure.iter("InstrumentChange"):
             interval = next(map(fifths_up, change.iterchildren("Instrument")), interval)
         for sign in signs:
-            if sign.tag == "KeySig" and sign.findtext("isCourtesy") != "1":
-                old = whole(sign.findtext("accidental"))
-                key = whole(sign.findtext("concertKey"), old if concert else old - interval)
-                written = whole(sign.findtext("actualKey"), key if concert else key + interval)
-                odd = sign.findtext("mode") == "none" or sign.findtext("custom") == "1"
-                if odd or (keyless and not written % ENHARMONIC) or (keyless and not key):
-                    key = None
+            old = whole(sign.findtext("accidental"))
+            key = whole(sign.findtext("concertKey"), old if concert else old - interval)
+            written = whole(sign.findtext("actualKey"), key if concert else key + interval)
+            odd = sign.findtext("mode") == "none" or sign.findtext("custom") == "1"
+            if odd or (keyless and not written % ENHARMONIC) or (keyless and not key):
+                key = None
         keys.append(key)
     return keys
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from castoff.engraving.ink import colours
-from castoff.engraving.ink.marks import type_of
+from castoff.engraving.ink.marks import UNTINTED, type_of
 from castoff.engraving.ink.sheet import Sheet
 from castoff.engraving.ink.survey import pages_of
 from castoff.engraving.layout import Layout, System
@@ -36,9 +36,9 @@ def _absence(item: Item, page: int, number: int = 1) -> Absence:
     return Absence(noun, page, item.measure, item.staff, number)
 
 
-def _has_words(item: Item) -> bool:
-    """Whether this is a line that may be drawn as its words alone."""
-    return item.element is not None and item.element.kind.segment == "Segment"
+def _may_lack_its_colour(item: Item) -> bool:
+    """Whether this may be drawn without any ink of its own colour."""
+    return item.element.kind.segment == "Segment" if item.element else item.kind in UNTINTED
 
 
 def _has_drawn_twin(item: Item, items: Sequence[Item], sheet: Sheet) -> bool:
@@ -70,7 +70,7 @@ class _Audit:
         """Find what the systems of one page lack."""
         heads = Counter(sheet.census.shapes)
         marked = {mark.element.id for mark in sheet.marks.values()}
-        words = self._spare_words(sheet)
+        spare = self._spare_shapes(sheet)
         for system in self._layout.on_page(sheet.page):
             measures = range(system.first, system.last + 1)
             items = [item for at in measures for item in self._stock.items.get(at, ())]
@@ -91,19 +91,24 @@ class _Audit:
                     or self._is_excused(item)
                     or _has_drawn_twin(item, items, sheet)
                 ):
-                    words[item.kind] -= 1
-                    if words[item.kind] < 0 or not _has_words(item):
+                    spare[item.kind] -= 1
+                    if spare[item.kind] < 0 or not _may_lack_its_colour(item):
                         yield _absence(item, sheet.page)
 
-    def _spare_words(self, sheet: Sheet) -> Counter[str]:
-        """Count the black shapes of each type of line that the lines found cannot account for.
+    def _spare_shapes(self, sheet: Sheet) -> Counter[str]:
+        """Count, by type, the shapes without their own colour that nothing found accounts for.
 
-        MuseScore 4.0 does not colour a line's words or a trill's sign, and a short line is no more.
+        MuseScore 4.0 does not colour a line's words or glyph, and a short line is no more.
         """
         black = Counter[str]()
+        measures = (at for s in sheet.setting.systems for at in range(s.first, s.last + 1))
+        items = (item for at in measures for item in self._stock.items.get(at, ()))
+        own = {(item.kind, item.colour) for item in items if item.kind in UNTINTED}
         for (name, colour), count in sheet.census.shapes.items():
             if not colour and name.endswith("Segment"):
                 black[type_of(name)] += count
+            elif name in UNTINTED and (name, colour) not in own:
+                black[name] += count
         if black:
             elements = elements_of(self._draft.document)
             coloured = {elements[c - 1] for c in sheet.census.colours if 0 < c <= len(elements)}
@@ -131,6 +136,9 @@ class _Audit:
 
     def _is_excused(self, item: Item) -> bool:
         """Whether something that has no ink on its page is meant to have none."""
+        # There it is a courtesy, which a section's end or the style may leave out.
+        if item.trailing and self._layout.system_of(item.measure).last == item.measure:
+            return True
         if item.kind in ("Rest", "Clef"):  # A multimeasure rest makes its own.
             box = self._layout.box_of(item.measure)
             return box.first < box.last

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from castoff.engraving.ink import colours
 from castoff.engraving.score import elements, outline, voices, xml
 from castoff.engraving.score.document import Document
+from castoff.engraving.score.signatures import is_trailing
 
 __all__ = ["Inventory", "Item", "Picture", "Stave", "inventory_of"]
 
@@ -46,6 +47,8 @@ class Item(NamedTuple):
     element: elements.Element | None = None
     # Whether a chord is tied to the one before.
     tied: bool = False
+    # Whether a clef stands at its measure's end.
+    trailing: bool = False
 
     @property
     def for_all(self) -> bool:
@@ -108,7 +111,7 @@ class _Staff:
     def __init__(
         self, number: int, own: xml.Element, music: xml.Element, hidden: set[xml.Element | None]
     ) -> None:
-        self._number, self._music, self._hidden = number, music, hidden
+        self._number, self._measures, self._hidden = number, outline.measures_of(music), hidden
         kinds = [*own.iterchildren("StaffType"), *music.iterfind("Measure/*/StaffType")]
         self._cutaway = own.findtext("cutaway") == "1"
         self.tablature = any(kind.get("group") == "tablature" for kind in kinds)
@@ -125,15 +128,21 @@ class _Staff:
     def shows(self, kind: str) -> bool:
         return kind in _ON_TABLATURE if self.tablature else kind not in self._off
 
+    def shows_mark(self, element: elements.Element) -> bool:
+        # Any other mark keeps its measure from being cut away.
+        cut_away = element.type == "BREATH" and self._is_cut_away(element.measure)
+        return self.shows(element.type) and not cut_away
+
     def items(self) -> Iterator[Item]:
         """Yield its notes and signs."""
-        for index, measure in enumerate(outline.measures_of(self._music), 1):
-            if measure not in self._hidden and not self._is_cut_away(measure):
+        for index, measure in enumerate(self._measures, 1):
+            if measure not in self._hidden and not self._is_cut_away(index):
                 yield from self._notes(measure, index)
                 yield from self._signs(measure, index)
 
-    def _is_cut_away(self, measure: xml.Element) -> bool:
-        return self._cutaway and next(measure.iter("Chord", "MeasureRepeat"), None) is None
+    def _is_cut_away(self, index: int) -> bool:
+        notes = self._measures[index - 1].iter("Chord", "MeasureRepeat")
+        return self._cutaway and next(notes, None) is None
 
     def _notes(self, measure: xml.Element, index: int) -> Iterator[Item]:
         for chord, colour in colours.chords_of(measure, self._number, index):
@@ -164,7 +173,8 @@ class _Staff:
                 or sign.findtext("isCourtesy") == "1"
                 or next(sign.iterancestors(*_WHOLES), None) is not None
             ):
-                yield Item(tag, self._number, index, colour)
+                trailing = tag == "Clef" and is_trailing(sign)
+                yield Item(tag, self._number, index, colour, trailing=trailing)
 
 
 def _pictures(staff: xml.Element, hidden: set[xml.Element | None]) -> Iterator[Picture]:
@@ -198,7 +208,7 @@ def _take_stock(document: Document) -> Inventory:
             continue
         if element.type == "TEXT":
             stock.frame_texts.append(item)
-        elif element.staff in staves and staves[element.staff].shows(element.type):
+        elif (home := staves.get(element.staff)) and home.shows_mark(element):
             stock.add(item)
     return stock
 

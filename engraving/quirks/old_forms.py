@@ -1,11 +1,12 @@
 """Rewrites the elements of a 4.1 to 4.7 score in the forms that MuseScore 4.0 reads."""
 
 import copy
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, cast
 
 from castoff.engraving.score import xml
 from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.signatures import is_trailing
 
 __all__ = ["restate_elements"]
 
@@ -17,6 +18,7 @@ _PEDAL_TEXTS = {"beginText": "pedalText", "continueText": "pedalContinueText"}
 _LINES_BELOW = ("Pedal", "HairPin", "LetRing", "PalmMute")
 # How far up a rest goes, in sp, to stand with the small notes over a row of slashes.
 _OVER_SLASHES = "-3"
+_SIDES = {"both": ("Left", "Right"), "left": ("Left",), "right": ("Right",)}
 
 
 class _Source(NamedTuple):
@@ -31,7 +33,8 @@ def _default(node: xml.Element, tag: str, text: str) -> None:
         node.append(xml.new(tag, text))
 
 
-def _key_signature(sign: xml.Element, _: _Source) -> None:
+def _key_signature(sign: xml.Element, source: _Source) -> None:
+    _after_the_barline(sign, source)
     key = sign.findtext("actualKey") or sign.findtext("concertKey")
     if key is not None:
         xml.remove_all(sign, "actualKey", "concertKey")
@@ -107,17 +110,29 @@ def _hook_height(height: xml.Element, source: _Source) -> None:
         height.text = f"{-xml.number(height.text, 0):g}"
 
 
-def _bracket(note: xml.Element) -> None:
-    for side in ("Left", "Right"):
+def _bracket(note: xml.Element, sides: Sequence[str] = _SIDES["both"]) -> None:
+    for side in sides:
         symbol = xml.new("Symbol")
         symbol.append(xml.new("name", f"noteheadParenthesis{side}"))
         note.append(symbol)
 
 
 def _parentheses(flag: xml.Element, _: _Source) -> None:
-    note = flag.getparent()
-    if note is not None and note.tag == "Note" and flag.text == "both":
-        _bracket(note)
+    owner, sides = flag.getparent(), _SIDES.get(flag.text or "", ())
+    if owner is not None and owner.tag == "Note":
+        _bracket(owner, sides)
+    elif owner is not None and owner.tag == "Harmony":
+        owner.extend(xml.new(f"{side.lower()}Paren") for side in sides)
+
+
+def _after_the_barline(sign: xml.Element, _: _Source) -> None:
+    """Since 4.5 a change may stand before a repeat barline, where 4.0 takes it for a courtesy."""
+    if not is_trailing(sign) or sign.findtext("isCourtesy") == "1":
+        return
+    following = sign.xpath("../../following-sibling::Measure[not(multiMeasureRest)][1]/voice[1]")
+    for voice in cast(list[xml.Element], following):
+        if all(map(is_trailing, voice.iterchildren(str(sign.tag)))):
+            voice.insert(0, sign)
 
 
 def _parenthesised(group: xml.Element, _: _Source) -> None:
@@ -174,6 +189,7 @@ def _line_break(mark: xml.Element, _: _Source) -> None:
 
 _RULES: dict[str, Callable[[xml.Element, _Source], None]] = {
     "KeySig": _key_signature,
+    "TimeSig": _after_the_barline,
     "Harmony": _chord_symbol,
     "Expression": _expression,
     "Capo": _staff_text,

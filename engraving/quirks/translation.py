@@ -13,21 +13,12 @@ from castoff.engraving.quirks.old_style import restate_style
 from castoff.engraving.quirks.system_copies import link_copies
 from castoff.engraving.score import outline, xml
 from castoff.engraving.score.apply import set_breaks
-from castoff.engraving.score.document import Document
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.elements import segments_of
 from castoff.engraving.style import typefaces
 
 NEWEST_VERSION = 470
 _MOST_SEGMENTS = 8
-
-_NOT_DRAWN = {
-    b'type="GuitarBend"': "guitar bends",
-    b"<PartialTie": "partial ties",
-    b"<StringTunings": "string tunings",
-    b'type="HammerOnPullOff"': "hammer-ons and pull-offs",
-    b'type="NoteLine"': "note-anchored lines",
-}
 
 
 def _locks_to_breaks(score: xml.Element) -> None:
@@ -94,27 +85,3 @@ def engine_copy(draft: Draft, cjk_family: str | None = None) -> bytes:
     root.set("version", "4.00")
     sheet.set("version", "4.00")
     return draft.pack(xml.serialise(root), xml.serialise(sheet))
-
-
-def _not_drawn(document: Document) -> list[str]:
-    data = document.read(document.entry) or b""
-    return [name for tag, name in _NOT_DRAWN.items() if tag in data]
-
-
-def warnings(draft: Draft) -> list[str]:
-    found = []
-    if missing := draft.document.derived(_not_drawn):
-        found.append(
-            f"The embedded engine cannot draw this score's {', '.join(missing)}. "
-            "They stay in the .mscz, but are missing from its PDFs and images."
-        )
-    if draft.number("mmRestShowMeasureNumberRange") and draft.number("createMultiMeasureRests"):
-        found.append("The embedded engine leaves out the measure ranges under multimeasure rests.")
-    if draft.raw_style("timeSigPlacement") != "normal":
-        found.append("The embedded engine draws large time signatures at their ordinary size.")
-    if draft.locks:
-        found.append(
-            "The embedded engine has no system locks and draws them as line breaks, "
-            "so a tight system may split."
-        )
-    return found

@@ -8,6 +8,7 @@ from fractions import Fraction
 from castoff.engraving.errors import BadFile
 from castoff.engraving.score import xml
 from castoff.engraving.score.edits import Raw
+from castoff.engraving.score.signatures import taking_effect
 
 Span = tuple[int, int]  # first and last measure
 FRAME_TAGS = ("VBox", "TBox", "FBox", "HBox")
@@ -238,8 +239,9 @@ def _mark_phrasing(measures: list[Measure], entries: list[xml.Element]) -> None:
     """Note the pickups, landmarks and voltas that the top staff shows."""
     time = Fraction(1)
     starts_phrase = True
+    metres = list(taking_effect(entries, "TimeSig"))
     for at, (measure, entry) in enumerate(zip(measures, entries, strict=True)):
-        for sign in entry.iterfind("voice/TimeSig"):
+        for sign in metres[at]:
             time = fraction(f"{sign.findtext('sigN')}/{sign.findtext('sigD')}") or time
         starts_phrase |= entry.find("startRepeat") is not None
         measure.pickup = starts_phrase and (fraction(entry.get("len")) or time) < time
@@ -258,10 +260,11 @@ def _mark_phrasing(measures: list[Measure], entries: list[xml.Element]) -> None:
 
 
 def _mark_staff(measures: list[Measure], entries: list[xml.Element]) -> None:
-    for before, entry in zip(measures, entries[1:], strict=False):
+    changes = list(taking_effect(entries, "KeySig", "TimeSig"))
+    for before, entry, signs in zip(measures, entries[1:], changes[1:], strict=False):
         if xml.number(entry.findtext("measureRepeatCount"), 0) > 1:
             before.in_measure_repeat = True
-        if next(entry.iter("KeySig", "TimeSig"), None) is not None:
+        if signs:
             before.courtesy = True
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from castoff.engraving.score import xml
 from castoff.engraving.score.outline import fraction
+from castoff.engraving.score.signatures import TAKES_TIME, taking_effect
 
 ZERO, ONE = Fraction(0), Fraction(1)
 # Shorter than any note.
@@ -21,7 +22,6 @@ _NOTE_VALUES = {
         ]
     )
 }
-_TAKES_TIME = frozenset({"Chord", "Rest", "MeasureRepeat", "RepeatMeasure"})
 _GRACES = ("acciaccatura", "appoggiatura", "grace")
 _MOST_DOTS = 4
 
@@ -67,7 +67,7 @@ def events(voice: xml.Element, stretch: Fraction = ONE) -> Iterator[Event]:
     for element in voice:
         if element.tag == "location":
             at += fraction(element.findtext("fractions")) or 0
-        elif element.tag in _TAKES_TIME:
+        elif element.tag in TAKES_TIME:
             length = prod(tuplets, start=_written_length(element))
             yield Event(element, at, length)
             at += length
@@ -82,10 +82,8 @@ def events(voice: xml.Element, stretch: Fraction = ONE) -> Iterator[Event]:
 def meters(measures: list[xml.Element]) -> Iterator[tuple[Fraction, Fraction]]:
     """Yield the length and the stretch of each of one staff's measures."""
     time, stretch = ONE, ONE
-    for measure in measures:
-        for sign in measure.iter("TimeSig"):
-            if sign.findtext("isCourtesy") != "1":
-                stretch = ratio(sign, "stretchN", "stretchD") or ONE
-                time = (ratio(sign, "sigN", "sigD") or time) / stretch
-                break
+    for measure, signs in zip(measures, taking_effect(measures, "TimeSig"), strict=True):
+        for sign in signs[-1:]:
+            stretch = ratio(sign, "stretchN", "stretchD") or ONE
+            time = (ratio(sign, "sigN", "sigD") or time) / stretch
         yield abs(fraction(measure.get("len")) or time), stretch

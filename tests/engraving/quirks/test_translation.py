@@ -3,10 +3,11 @@
 import pytest
 
 from castoff.engraving.ink.colours import coloured
-from castoff.engraving.quirks import translation
-from castoff.engraving.score import archive, xml
+from castoff.engraving.quirks import shortfalls, translation
+from castoff.engraving.score import archive, voices, xml
+from tests.engraving.parts.music import END_REPEAT, key
 from tests.support.marks import dynamic, line, marked, placed, text
-from tests.support.scores import as_draft, bar, lyric, note, score
+from tests.support.scores import as_draft, bar, lyric, note, rest, score
 
 
 def translated(draft, cjk_family=None):
@@ -28,6 +29,7 @@ def with_music(music):
             "2",
         ),
         ("<Harmony><harmonyInfo><bass>15</bass></harmonyInfo></Harmony>", "Harmony/base", "15"),
+        ("<Harmony><parentheses>left</parentheses></Harmony>", "Harmony/leftParen", ""),
         (text("dolce", tag="Expression"), "StaffText[placement='below']/text", "dolce"),
         (
             note(inside="<Ornament><subtype>ornamentTurn</subtype></Ornament>"),
@@ -105,14 +107,14 @@ def test_ranges_under_rests_are_left_out_with_a_warning():
     style = {"mmRestShowMeasureNumberRange": 1, "createMultiMeasureRests": 1}
     draft = as_draft(score([bar()], style=style))
     assert translated(draft)[1].findtext("Style/mmRestShowMeasureNumberRange") == "0"
-    assert "measure ranges" in translation.warnings(draft)[0]
+    assert "measure ranges" in shortfalls.warnings(draft)[0]
 
 
 def test_a_lock_becomes_a_line_break_on_each_side_but_spoils_no_page_break():
     draft = as_draft(score([bar(), bar(), bar(breaks="page"), bar(), bar()], locks=[(2, 3)]))
     found = [m.findtext("LayoutBreak/subtype") for m in translated(draft)[0].iter("Measure")]
     assert found == ["line", None, "page", None, None]
-    assert "no system locks" in translation.warnings(draft)[0]
+    assert "no system locks" in shortfalls.warnings(draft)[0]
 
 
 def test_a_syllables_sideways_offset_is_halved_because_it_will_count_twice():
@@ -136,5 +138,26 @@ def test_only_text_that_needs_the_japanese_font_is_given_it():
 
 def test_what_has_no_older_form_is_warned_of():
     tied = note().replace("<Note>", "<Note><PartialTie/>")
-    assert "partial ties" in translation.warnings(as_draft(score([bar(tied)])))[0]
-    assert translation.warnings(as_draft(score([bar()]))) == []
+    assert "partial ties" in shortfalls.warnings(as_draft(score([bar(tied)])))[0]
+    assert shortfalls.warnings(as_draft(score([bar()]))) == []
+
+
+def test_brackets_around_a_rest_are_warned_of():
+    bracketed = rest().replace("<Rest>", "<Rest><parentheses>both</parentheses>")
+    assert "brackets around signs" in shortfalls.warnings(as_draft(score([bar(bracketed)])))[0]
+
+
+@pytest.mark.parametrize(("sharps", "warned"), [(2, True), (1, False)])
+def test_a_repeat_back_to_another_key_is_warned_of(sharps, warned):
+    music = [marked(key(1)), marked(key(sharps), properties=END_REPEAT)]
+    assert ("courtesy" in "".join(shortfalls.warnings(as_draft(score(music))))) == warned
+
+
+def test_a_change_before_a_repeat_barline_goes_to_the_measure_that_it_is_for():
+    change = key(2) + "<TimeSig><sigN>3</sigN><sigD>4</sigD></TimeSig>"
+    draft = as_draft(score([bar(note() * 4 + change, properties=END_REPEAT), bar(note() * 3)]))
+    first, second = translated(draft)[0].iter("Measure")
+    assert (first.xpath(".//sigN/text()"), first.find(".//KeySig")) == (["4"], None)
+    assert (second.findtext(".//sigN"), second.findtext(".//KeySig/accidental")) == ("3", "2")
+    lengths = voices.meters(list(draft.document.tree().iter("Measure")))
+    assert [str(length) for length, _ in lengths] == ["1", "3/4"]

@@ -19,6 +19,8 @@ TIED = [
 ]
 PEDAL = line("Pedal", 1, "<lineVisible>0</lineVisible>")
 STUB = "".join(line(measures=0)).replace("<measures>0</measures>", "")
+BASS_CLEF = "<Clef><concertClefType>F</concertClefType></Clef>"
+WAVY_FALL = "<ChordLine><subtype>1</subtype><straight>1</straight><wavy>1</wavy></ChordLine>"
 REPEAT = (
     "<MeasureRepeat><subtype>2</subtype><durationType>measure</durationType>"
     "<duration>4/4</duration></MeasureRepeat>"
@@ -49,7 +51,7 @@ async def words_in(piece, path):
         ),
         score(
             [
-                bar("<Clef><concertClefType>F</concertClefType></Clef>" + rest()),
+                bar(BASS_CLEF + rest()),
                 *tacet(3),
                 *busy(1),
             ],
@@ -58,6 +60,8 @@ async def words_in(piece, path):
         score([bar()], [bar()], [bar()], style={"timeSigPlacement": "aboveStaves"}),
         score([marked(text("Capo 4", inside="<style>staff</style>", tag="Capo"))]),
         score([marked(line()[0], STUB), marked(line()[1])]),
+        score([bar(note() * 4 + BASS_CLEF, breaks="section"), bar()]),
+        score([bar(note().replace("<Note>", f"<Note>{WAVY_FALL}") * 4)]),
         score([marked(text("unseen", inside="<visible>0</visible>"))]),
     ],
     ids=[
@@ -71,6 +75,8 @@ async def words_in(piece, path):
         "large metre",
         "capo",
         "stub",
+        "clef before a section",
+        "wavy fall",
         "hidden",
     ],
 )

@@ -15,6 +15,9 @@ from castoff.engraving.score.elements import Element, elements_of
 
 __all__ = ["Absence", "absences"]
 
+# These may be glyphs, which some engines draw black.
+_UNTINTED = UNTINTED | {"LaissezVib", "Vibrato"}
+
 
 class Absence(NamedTuple):
     """Something that should be on a page, and is not."""
@@ -38,7 +41,7 @@ def _absence(item: Item, page: int, number: int = 1) -> Absence:
 
 def _may_lack_its_colour(item: Item) -> bool:
     """Whether this may be drawn without any ink of its own colour."""
-    return item.element.kind.segment == "Segment" if item.element else item.kind in UNTINTED
+    return item.element.kind.segment == "Segment" if item.element else item.kind in _UNTINTED
 
 
 def _has_drawn_twin(item: Item, items: Sequence[Item], sheet: Sheet) -> bool:
@@ -77,7 +80,9 @@ class _Audit:
             drawn, lost = self._staves(sheet, system, items)
             yield from (Absence("staff", sheet.page, at, staff) for staff, at in lost.items())
             for item in items:
-                if item.staff not in drawn and not (item.for_all and item.staff == 1):
+                # A pedal line serves both hands, and so is missed with an empty staff too.
+                outlasts = item.kind == "PEDAL" or (item.for_all and item.staff == 1)
+                if item.staff not in drawn and (item.staff in lost or not outlasts):
                     continue
                 if item.kind in ("Note", "Accidental"):
                     heads[item.kind, item.colour] -= item.number
@@ -100,21 +105,18 @@ class _Audit:
 
         MuseScore 4.0 does not colour a line's words or glyph, and a short line is no more.
         """
-        black = Counter[str]()
+        elements, spare = elements_of(self._draft.document), Counter[str]()
         measures = (at for s in sheet.setting.systems for at in range(s.first, s.last + 1))
-        items = (item for at in measures for item in self._stock.items.get(at, ()))
-        own = {(item.kind, item.colour) for item in items if item.kind in UNTINTED}
+        own = {(i.kind, i.colour) for at in measures for i in self._stock.items.get(at, ())}
         for (name, colour), count in sheet.census.shapes.items():
-            if not colour and name.endswith("Segment"):
-                black[type_of(name)] += count
-            elif name in UNTINTED and (name, colour) not in own:
-                black[name] += count
-        if black:
-            elements = elements_of(self._draft.document)
-            coloured = {elements[c - 1] for c in sheet.census.colours if 0 < c <= len(elements)}
-            found = {mark.element for mark in sheet.marks.values()}
-            black.subtract(e.type for e in found if e.text or e not in coloured)
-        return black
+            if (tag := name.removesuffix("Segment")) in _UNTINTED:
+                spare[tag] += count * ((tag, colour) not in own)
+            elif tag != name and not 0 < colour <= len(elements):
+                spare[type_of(name)] += count
+        coloured = {elements[c - 1] for c in sheet.census.colours if 0 < c <= len(elements)}
+        found = {mark.element for mark in sheet.marks.values()}
+        spare.subtract(e.type for e in found if e.text or e not in coloured)
+        return spare
 
     def _staves(
         self, sheet: Sheet, system: System, items: Sequence[Item]

@@ -34,6 +34,10 @@ class _Kind(NamedTuple):
 
 
 _DIRECTION, _NOTATION = "direction/direction-type/", "note/notations/"
+_PLAYING = (
+    "up-bow down-bow open-string thumb-position snap-pizzicato stopped double-tongue triple-tongue "
+    "heel toe fingernails brass-bend flip smear open half-muted harmon-mute golpe handbell hole"
+)
 _SIGNS = {
     "dynamic": _Kind(f"{_DIRECTION}dynamics[*] | {_NOTATION}dynamics[*]", ("Dynamic",)),
     "hairpin": _Kind(f"{_DIRECTION}wedge[@type='crescendo' or @type='diminuendo']", ("HairPin",)),
@@ -46,6 +50,15 @@ _SIGNS = {
     "fingering": _Kind(f"{_NOTATION}technical/fingering[normalize-space()]", ("Fingering",)),
     "articulation": _Kind(f"{_NOTATION}articulations/*", ("Articulation", "Breath", "ChordLine")),
     "trill": _Kind(f"{_NOTATION}ornaments/trill-mark", ("Articulation", "Ornament", "Trill")),
+    "ornament": _Kind(
+        f"{_NOTATION}ornaments/*[contains(name(), 'turn') or contains(name(), 'mordent')]",
+        ("Articulation", "Ornament"),
+    ),
+    "playing sign": _Kind(
+        " | ".join(f"{_NOTATION}technical/{sign}" for sign in _PLAYING.split()),
+        ("Articulation", "Symbol"),
+    ),
+    "time signature": _Kind("attributes/time[beats]", ("TimeSig",)),
     "octave line": _Kind(f"{_DIRECTION}octave-shift[@type='up' or @type='down']", ("Ottava",)),
     "pedal mark": _Kind(f"{_DIRECTION}pedal[@type='start']", ("Pedal", "Symbol")),
     "picture": _Kind(f"{_DIRECTION}image", ("Image",)),

@@ -47,7 +47,7 @@ class Item(NamedTuple):
     element: elements.Element | None = None
     # Whether a chord is tied to the one before.
     tied: bool = False
-    # Whether a clef stands at its measure's end.
+    # Whether a clef or signature stands at its measure's end.
     trailing: bool = False
 
     @property
@@ -90,6 +90,13 @@ def _changes_nothing(key: xml.Element) -> bool:
     """Whether a key signature has no sharps or flats. Its naturals depend on the style."""
     count = key.findtext("actualKey") or key.findtext("concertKey") or key.findtext("accidental")
     return xml.number(count, 0) == 0 or key.findtext("concertKey") == "0"
+
+
+def _is_alone(accidental: xml.Element) -> bool:
+    """Whether no other note of its measure could share an accidental, as unisons do."""
+    pitch = accidental.xpath("string(../pitch)")
+    others = "count(ancestor::Measure//Note[Accidental][pitch = $pitch])"
+    return bool(accidental.xpath(others, pitch=pitch) == 1)
 
 
 def _has_no_words(text: xml.Element) -> bool:
@@ -153,7 +160,7 @@ class _Staff:
                 if head.tag == "Note":
                     notes += not self.tablature or head.find("Spanner/prev") is None
                 # The others are the engine's to work out afresh.
-                elif head.findtext("role") == "1" and self.shows("Accidental"):
+                elif head.findtext("role") == "1" and self.shows("Accidental") and _is_alone(head):
                     yield Item("Accidental", self._number, index, colour)
             if notes:
                 tied = chord.find("Note/Spanner[@type='Tie']/prev") is not None
@@ -173,7 +180,7 @@ class _Staff:
                 or sign.findtext("isCourtesy") == "1"
                 or next(sign.iterancestors(*_WHOLES), None) is not None
             ):
-                trailing = tag == "Clef" and is_trailing(sign)
+                trailing = tag in _SWITCHES and is_trailing(sign)
                 yield Item(tag, self._number, index, colour, trailing=trailing)
 
 

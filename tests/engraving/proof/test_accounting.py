@@ -1,5 +1,6 @@
 """What counts as drawn, where an engine's ink is not one coloured shape for each thing."""
 
+import re
 import zlib
 from dataclasses import replace
 
@@ -11,20 +12,22 @@ from tests.engraving.parts.music import rehearsal
 from tests.engraving.proof.faulty import imported, solo
 from tests.support.marks import line, marked, text
 from tests.support.musicxml import musicxml
-from tests.support.scores import as_draft, bar, score
+from tests.support.scores import as_draft, bar, rest, score
 
 BLACK_TRILL = b'<path class="TrillSegment" d="M0,0 L1,1"/>'
 
 
-def absent(toy, draft, without, extra=b""):
+def absent(toy, draft, without, extra=b"", staves=None):
     """What is missed on a page that lacks the ink of these elements, and has `extra`."""
     sheet = toy.engine.sheet(draft, 1)
     svg = zlib.decompress(sheet.packed_svg)
     for colour, element in enumerate(elements_of(draft.document), 1):
         if element.id in without:
-            svg = svg.replace(b"#%06x" % colour, b"#ffffff")
+            svg = re.sub(b"<[^<]*#%06x[^>]*>" % colour, b"", svg)
     marks = {name: mark for name, mark in sheet.marks.items() if mark.element.id not in without}
-    changed = replace(sheet, marks=marks, packed_svg=pack(svg + extra))
+    changed = replace(
+        sheet, staves=sheet.staves[:staves], marks=marks, packed_svg=pack(svg + extra)
+    )
     return [(a.noun, a.staff) for a in absences(draft, toy.engine.layout(draft), [changed])]
 
 
@@ -62,3 +65,15 @@ def test_the_black_words_of_a_line_that_was_found_excuse_no_other(toy):
     start, end = line("Trill", inside="<beginText>tr</beginText>")
     draft = solo(marked(start), marked(end, start), marked(end))
     assert absent(toy, draft, {"TRILL#1"}, BLACK_TRILL) == [("trill", 1)]
+
+
+def test_a_pedal_line_is_missed_when_its_empty_staff_is_hidden(toy):
+    start, end = line("Pedal", inside="")
+    draft = as_draft(score([bar(), bar()], [bar(start + rest()), bar(end + rest())]))
+    assert absent(toy, draft, {"PEDAL#0"}, staves=1) == [("pedal line", 2)]
+
+
+def test_a_bowing_that_the_import_drops_is_lost():
+    bowing = b"<notations><technical><up-bow/></technical></notations></note>"
+    draft = imported(musicxml().replace(b"</note>", bowing, 1), [bar(), bar()])
+    assert "playing sign" in [loss.noun for loss in losses_of(draft.document)]

@@ -21,6 +21,11 @@ PEDAL = line("Pedal", 1, "<lineVisible>0</lineVisible>")
 STUB = "".join(line(measures=0)).replace("<measures>0</measures>", "")
 BASS_CLEF = "<Clef><concertClefType>F</concertClefType></Clef>"
 WAVY_FALL = "<ChordLine><subtype>1</subtype><straight>1</straight><wavy>1</wavy></ChordLine>"
+LV_AS_GLYPH = {"laissezVibUseSmuflSym": 1}
+VIBRATO = line("Vibrato", 1, "<subtype>guitarVibrato</subtype>")
+SHARP = note(66, "whole").replace(
+    "<Note>", "<Note><Accidental><role>1</role><subtype>accidentalSharp</subtype></Accidental>"
+)
 REPEAT = (
     "<MeasureRepeat><subtype>2</subtype><durationType>measure</durationType>"
     "<duration>4/4</duration></MeasureRepeat>"
@@ -62,6 +67,9 @@ async def words_in(piece, path):
         score([marked(line()[0], STUB), marked(line()[1])]),
         score([bar(note() * 4 + BASS_CLEF, breaks="section"), bar()]),
         score([bar(note().replace("<Note>", f"<Note>{WAVY_FALL}") * 4)]),
+        score([bar(note().replace("<Note>", "<Note><LaissezVib/>") * 4)], style=LV_AS_GLYPH),
+        score([marked(VIBRATO[0]), marked(VIBRATO[1])]),
+        score([bar(f"{SHARP}</voice><voice>{SHARP}")]),
         score([marked(text("unseen", inside="<visible>0</visible>"))]),
     ],
     ids=[
@@ -77,6 +85,9 @@ async def words_in(piece, path):
         "stub",
         "clef before a section",
         "wavy fall",
+        "laissez vibrer",
+        "vibrato",
+        "unison",
         "hidden",
     ],
 )

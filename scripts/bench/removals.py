@@ -36,6 +36,8 @@ def _with_tree(document, root):
 
 def _is_seen(node):
     text = node.find("text")
+    if next(node.iterancestors("Instrument"), None) is not None:  # It is a setting for playback.
+        return False
     return elements.is_visible(node) and (text is None or "".join(text.itertext()).strip())
 
 

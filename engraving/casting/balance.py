@@ -5,7 +5,7 @@
     5    those systems with page breaks chosen from the true heights, as they will be saved
     6    only if 4 or 5 went wrong: a second plan, or the engine's own page breaks
 
-Whatever is returned was the last thing laid out.
+With a layout to spare, a guess at 5 is laid out beside 4. Whatever is returned has been laid out.
 """
 
 from collections.abc import Mapping, Sequence
@@ -35,6 +35,8 @@ from castoff.engraving.score.outline import Span
 
 MAX_LAYOUTS = 6
 _MEASURING = 3
+# A second try and its confirmation, after the first.
+_TO_SPARE = 3
 
 
 @dataclass(frozen=True)
@@ -121,6 +123,8 @@ class _Caster:
         self.most = request.pages or max(request.most_pages or 0, model.filled.page_count)
         self.left = request.layouts - _MEASURING
         self.landed = 1.0
+        # The first plan with its own pages, laid out beside its trial since it often holds.
+        self._ahead: Draft | None = None
 
     def choose(self) -> Solution | None:
         """Find the best plan on the model as it now stands."""
@@ -161,7 +165,7 @@ class _Caster:
         return self.write(self.model.spans(plan.ends), page_ends)
 
     def lay_out(self, draft: Draft) -> Plan[Layout]:
-        self.left -= 1
+        self.left -= not (self._ahead and self._ahead.key == draft.key)
         return (yield from ask(LayOut(draft)))
 
     def acceptable(self, layout: Layout) -> bool:
@@ -178,6 +182,10 @@ class _Caster:
             systems = self.model.spans(plan.ends)
             planned = [span for span in systems if self.inside(span)]
             lines = self.write(systems)
+            if self.left > _TO_SPARE and not tries:
+                self.left -= 1
+                self._ahead = self.write_plan(plan)
+                yield Together([LayOut(probes.packed(lines)), LayOut(self._ahead)])
             trial = yield from self.lay_out(probes.packed(lines))
             split = self.model.learn(lines, planned, trial)
             self.landed = self.landed if tries else 1 - len(split) / len(planned)

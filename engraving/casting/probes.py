@@ -16,6 +16,8 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from lxml import etree
+
 from castoff.engraving.geometry import page_geometry
 from castoff.engraving.ink import excerpting
 from castoff.engraving.layout import Layout, System
@@ -56,6 +58,8 @@ class _EndSections:
     def __call__(self, root: xml.Element) -> None:
         score = outline.score_of(root)
         xml.remove_all(score, "SystemLocks")
+        # Names take no width from a measure, and much time on so many systems.
+        etree.strip_elements(score, "longName", "shortName")
         for entry, _, last in list(outline.spans_of(score.findall("Staff")[0])):
             if entry.tag == "HBox":
                 set_breaks(entry, frozenset())

@@ -43,9 +43,9 @@ class ReadPages(Question[list[Sheet]]):
     skim: bool = False
 
 
-def batches(pages: Sequence[int]) -> list[Sequence[int]]:
+def batches(pages: Sequence[int], fewest_to_halve: int = SHORT + 1) -> list[Sequence[int]]:
     """Divide pages into even runs to be drawn together, two of them unless they are very few."""
-    count = max(math.ceil(len(pages) / BATCH), 1 + (len(pages) > SHORT))
+    count = max(math.ceil(len(pages) / BATCH), 1 + (len(pages) >= fewest_to_halve))
     ends = [len(pages) * at // count for at in range(count + 1)]
     return [pages[start:end] for start, end in pairwise(ends) if start < end]
 

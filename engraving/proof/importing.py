@@ -3,9 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
-
-from lxml import etree
+from typing import NamedTuple, cast
 
 from castoff.engraving.form import wording
 from castoff.engraving.score import elements, intake, outline, xml
@@ -55,7 +53,7 @@ _SIGNS = {
         ("Articulation", "Ornament"),
     ),
     "playing sign": _Kind(
-        " | ".join(f"{_NOTATION}technical/{sign}" for sign in _PLAYING.split()),
+        f"{_NOTATION}technical/*[contains(' {_PLAYING} ', concat(' ', name(), ' '))]",
         ("Articulation", "Symbol"),
     ),
     "time signature": _Kind("attributes/time[beats]", ("TimeSig",)),
@@ -71,18 +69,8 @@ _SIGNS = {
     ),
     "ending": _Kind("barline/ending[@type='start']", ("Volta",), shared=True),
 }
-_PRINTED = "[not(ancestor-or-self::*[@print-object='no'])]"
-
-
-def _finder(path: str) -> etree.XPath:
-    """Make the search of a part for what it prints at this path in a measure."""
-    return etree.XPath(" | ".join(f"measure/{each}{_PRINTED}" for each in path.split(" | ")))
-
-
-_FIND = {noun: _finder(kind.path) for noun, kind in _SIGNS.items()}
-_NOTES = _finder("note[pitch or unpitched]")
-_SYLLABLES = _finder("note/lyric[normalize-space(text)]")
-_WORDS = _finder(f"{_DIRECTION}words")
+_NOTES, _SYLLABLES = "note[pitch or unpitched]", "note/lyric[normalize-space(text)]"
+_WORDS = f"{_DIRECTION}words"
 _TAGS = {"Note", "Lyrics", *(tag for kind in _SIGNS.values() for tag in kind.tags)}
 _TEXTS = ("text", "beginText")
 # Shorter words may have become signs, and these a hairpin or a mark with words of its own.
@@ -130,30 +118,38 @@ def _staff_of(node: xml.Element) -> str:
     return holder.findtext("staff", "1").strip()
 
 
+def _by_measure(part: xml.Element, path: str) -> dict[xml.Element, list[xml.Element]]:
+    """Find what is at this path in each measure, in one search: that is far the quickest."""
+    found = defaultdict(list)
+    for each in path.split(" | "):
+        for node in cast(list[xml.Element], part.xpath(f"measure/{each}")):
+            found[next(node.iterancestors("measure"))].append(node)
+    return found
+
+
 def _of_part(part: xml.Element, instrument: int, imported: _Imported) -> Iterator[Loss]:
     """Yield what the import lacks of one `<part>`, except where that hides its staff."""
     hidden: set[str] = set()
+    for unprinted in part.findall("measure//*[@print-object='no']"):
+        if unprinted.tag != "staff-details":
+            xml.remove(unprinted)
+    paths = (_NOTES, _SYLLABLES, _WORDS, *(kind.path for kind in _SIGNS.values()))
+    found_by = {path: _by_measure(part, path) for path in paths}
 
-    found_by: dict[etree.XPath, dict[xml.Element, list[xml.Element]]] = {}
-
-    def printed(find: etree.XPath, measure: xml.Element) -> list[xml.Element]:
-        if find not in found_by:  # One search of the whole part is far quicker than one a measure.
-            found_by[find] = defaultdict(list)
-            for node in find(part):
-                found_by[find][next(node.iterancestors("measure"))].append(node)
-        nodes = found_by[find].get(measure, [])
+    def printed(path: str, measure: xml.Element) -> list[xml.Element]:
+        nodes = found_by[path].get(measure, [])
         return [node for node in nodes if _staff_of(node) not in hidden] if hidden else nodes
 
     for index, measure in enumerate(part.iterchildren("measure"), 1):
         for details in measure.iterfind("attributes/staff-details"):
             change = hidden.add if details.get("print-object") == "no" else hidden.discard
             change(details.get("number", "1"))
-        for noun, tag, find in (("note", "Note", _NOTES), ("syllable", "Lyrics", _SYLLABLES)):
-            short = len(printed(find, measure)) - imported.counts[tag, index, instrument]
+        for noun, tag, path in (("note", "Note", _NOTES), ("syllable", "Lyrics", _SYLLABLES)):
+            short = len(printed(path, measure)) - imported.counts[tag, index, instrument]
             if short > 0:
                 yield Loss(noun, instrument, index, short)
         for noun, kind in _SIGNS.items():
-            found = printed(_FIND[noun], measure)
+            found = printed(kind.path, measure)
             if found and not imported.has(kind, index, instrument):
                 yield Loss(noun, instrument, index, len(found))
         for words in printed(_WORDS, measure):

@@ -126,14 +126,24 @@ class Nudging:
 
     def run(self) -> Plan[None]:
         """Plan and draw until no page has anything left to try."""
-        while live := {page.sheet.page: page for page in self._pages if self._has_plan(page)}:
+        for page in self._pages:
+            page.stirred = bool(self._open_findings(page))
+        while live := {p.sheet.page: p for p in self._pages if p.trials or p.stirred}:
             yield Say(f"Moving marks on {words.count(len(live), 'page')}")
             apart = excerpting.can_excerpt(self._start.draft, self._start.layout)
-            groups = batches(list(live)) if apart else [list(live)]
-            yield Together([Sub(self._draw([live[number] for number in g])) for g in groups])
+            groups = batches(list(live), fewest_to_halve=2) if apart else [list(live)]
+            yield from self._round([[live[number] for number in group] for group in groups])
+
+    def _round(self, groups: Sequence[Sequence[_Page]]) -> Plan[None]:
+        """Draw each group once. The next is planned while the engine draws this one."""
+        planned = [page for page in groups[0] if self._has_plan(page)]
+        steps = [Sub(self._draw(planned))] if planned else []
+        if groups[1:]:
+            steps.append(Sub(self._round(groups[1:])))
+        yield Together(steps)
 
     def _draw(self, pages: Sequence[_Page]) -> Plan[None]:
-        """Draw these pages with their trials, and judge each."""
+        """Draw these pages with their trials, judge each, and plan what comes next."""
         start = self._start.draft
         draft = start.edited(edit for page in pages for edit in page.edits)
         sheets = yield from ask(ReadPages(draft, [page.sheet.page for page in pages], like=start))
@@ -146,6 +156,8 @@ class Nudging:
             trials = sorted(page.trials, key=lambda trial: (trial.nudge.aimed, -trial.nudge.cost))
             for trial in trials[: (len(trials) + 1) // 2]:
                 self._drop(page, trial, "Moving it pushed music onto another line or page.")
+        for page in pages:
+            self._has_plan(page)
 
     def _has_plan(self, page: _Page) -> bool:
         """Give a page trials for the findings that have none, while its drawings last."""
@@ -156,14 +168,17 @@ class Nudging:
         page.stirred = False
         return bool(page.trials)
 
-    def _plan(self, page: _Page) -> Iterator[_Trial]:
-        """Yield the cheapest untried nudge for each finding, clear of those already being tried."""
-        moved = {name for trial in page.trials for name in trial.nudge.ids}
-        wanted = [
+    def _open_findings(self, page: _Page) -> list[Finding]:
+        return [
             finding
             for finding in page.findings
             if finding.marks and self._wanted(finding) and page.tries[finding.key] < MOST_TRIES
         ]
+
+    def _plan(self, page: _Page) -> Iterator[_Trial]:
+        """Yield the cheapest untried nudge for each finding, clear of those already being tried."""
+        moved = {name for trial in page.trials for name in trial.nudge.ids}
+        wanted = self._open_findings(page)
         if all(moved & {*finding.elements} for finding in wanted):
             return
         draft = self._start.draft.edited(page.confirmed[1])

@@ -27,6 +27,7 @@ from castoff.engraving.score.edits import (
     Slot,
 )
 from castoff.engraving.score.excerpt import Excerpt
+from castoff.engraving.score.links import without_idle_ids
 from castoff.engraving.score.outline import Frame, Outline
 from castoff.engraving.score.slices import slices_of
 from castoff.engraving.score.standalone import stand_alone
@@ -257,6 +258,6 @@ class Draft:
         )
         if untouched and in_sheet:
             score = self.document.read(self.document.entry) or b""
-            return self.pack(score, xml.serialise(self._style_tree()))
+            return self.pack(without_idle_ids(score), xml.serialise(self._style_tree()))
         root, sheet = self.alone()
-        return self.pack(xml.serialise(root), xml.serialise(sheet))
+        return self.pack(without_idle_ids(xml.serialise(root)), xml.serialise(sheet))

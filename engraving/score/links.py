@@ -6,6 +6,7 @@ itself had to carry a mark on every element followed, and a base is never rewrit
 
 import hashlib
 import itertools
+import re
 import string
 
 from lxml import etree
@@ -20,6 +21,8 @@ _DIGITS = string.ascii_uppercase + string.ascii_lowercase + string.digits + "+/"
 _NEVER_LINKED = frozenset(
     {"Score", "Measure", "Accidental", "Beam", "Stem", "Hook", "NoteDot", "Number", "StemSlash"}
 )
+_FOLLOWED = re.compile(rb"<linkedTo>([^<]*)")
+_NOTE_ID = re.compile(rb"(<(?:Note|Chord|Rest)>)\s*<eid>([^<]*)</eid>")
 
 
 def can_link(root: xml.Element) -> bool:
@@ -51,3 +54,9 @@ def link(root: xml.Element, seed: str) -> None:
 def unlink(root: xml.Element) -> None:
     """Remove every link to another document."""
     etree.strip_elements(root, "linkedTo", "linked", "linkedMain", with_tail=False)
+
+
+def without_idle_ids(score: bytes) -> bytes:
+    """Drop the eids of notes and rests that nothing follows. They are a tenth of a load's time."""
+    followed = set(_FOLLOWED.findall(score))
+    return _NOTE_ID.sub(lambda found: found[0] if found[2] in followed else found[1], score)

@@ -5,12 +5,13 @@ import os
 import zlib
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, cast
 
 from msgspec import Meta
 
 import castoff
 from castoff.actors.engraver.actor import GetInfo, Normalise
+from castoff.actors.engraver.sizing import is_long
 from castoff.actors.frontend.table import Arguments, Call, Effect, tool
 from castoff.actors.frontend.tools.common import (
     MAX_NAME,
@@ -35,7 +36,10 @@ from castoff.actors.support.threads import compute
 from castoff.engraving import words
 from castoff.engraving.errors import BadFile, Busy, TooLarge
 from castoff.engraving.layout import EngineInfo
+from castoff.engraving.plan import Plan, Say, Sub, Together, ask
 from castoff.engraving.score import intake
+from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.slices import slices_of
 from castoff.engraving.score.version import Score
 from castoff.engraving.seeing import Seen, see
 
@@ -74,6 +78,18 @@ def _origin(original: bytes, source: intake.Source, engine: EngineInfo) -> str:
     return paths.fingerprint_all({"original": original, "source": source.data, "how": how})[:32]
 
 
+def _first_look(draft: Draft) -> Plan[Seen]:
+    """Lay a score out. While the engine loads a long one, read what drawing its pages will need."""
+
+    def read_ahead() -> Plan[None]:
+        if is_long(draft):
+            slices_of(draft.document)
+        yield Say("Reading the score")
+
+    both: Together[Any] = Together([Sub(see(draft)), Sub(read_ahead())])
+    return cast(Seen, (yield from ask(both))[0])
+
+
 async def _convert(
     services: Services, source: intake.Source, origin: str
 ) -> tuple[bytes, Score, Seen]:
@@ -83,7 +99,7 @@ async def _convert(
     # Only MusicXML is compared with its import, and it is kept small until then.
     packed = await compute(zlib.compress, source.data if source.format == "musicxml" else b"", 1)
     score = await compute(Score.of, base, partial(zlib.decompress, packed))
-    return base, score, await Driver(services.oracles, no_progress).run(see(score.full))
+    return base, score, await Driver(services.oracles, no_progress).run(_first_look(score.full))
 
 
 @tool(

@@ -47,19 +47,19 @@ class Forecast:
         self._error = 0.0
         self._error = layout.page_count - self._pages(self._spatium)
 
-    def fits(self, spatium: float, pages: int) -> bool:
-        """Guess whether the music would take at most these pages at this staff size."""
+    def fits(self, spatium: float, pages: int, wider: float = 1.0) -> bool:
+        """Guess whether the music, `wider` times as long, takes at most these pages at a size."""
         tallest = max(s.h + above for s, above in zip(self._systems, self._above, strict=True))
         on_paper = (
             tallest
             <= (self._paper + self._borders / 2) * self._spatium / spatium - self._borders / 2
         )
-        return on_paper and self._pages(spatium) <= pages
+        return on_paper and self._pages(spatium, wider) <= pages
 
-    def _pages(self, spatium: float) -> float:
+    def _pages(self, spatium: float, wider: float = 1.0) -> float:
         """Cut the ribbon into lines for this staff size, and count the pages that they fill."""
         scale = self._spatium / spatium
-        ribbon = list(accumulate(self._lengths))
+        ribbon = [wider * length for length in accumulate(self._lengths)]
         pages, used, at = 1, None, 0.0
         stops = [i for i, system in enumerate(self._systems) if system.last in self._forced]
         start = 0

@@ -9,6 +9,7 @@ from dataclasses import replace
 from castoff.engraving import words
 from castoff.engraving.casting import breaks, probes
 from castoff.engraving.casting.fit.forecast import Forecast
+from castoff.engraving.casting.fit.narrowing import next_tries
 from castoff.engraving.casting.fit.remedies import (
     DENSITIES,
     TIGHT,
@@ -20,13 +21,17 @@ from castoff.engraving.casting.fit.remedies import (
 from castoff.engraving.layout import Layout
 from castoff.engraving.plan import LayOut, Plan, Say, Together, ask
 from castoff.engraving.score.draft import Draft
-from castoff.engraving.score.ends import forced_page_ends
+from castoff.engraving.score.ends import forced_ends, forced_page_ends
 
 MAX_LAYOUTS = 14
 # The casting-off's layouts, less the filling that the search has already made.
 TO_BALANCE = 4
 # In mm. A smaller gain in staff space is not worth keeping the old locks for.
 _NOTICEABLE = 0.02
+
+
+def _loosened(remedies: Remedies) -> Remedies:
+    return replace(remedies, tighten=False, close_staves=False)
 
 
 class Trials:
@@ -40,6 +45,8 @@ class Trials:
         self.best: Remedies | None = None
         self.layouts = 0
         self._layouts: dict[str, Layout] = {}
+        soft = forced_ends(draft) - forced_ends(breaks.unbroken(draft))
+        self._mostly_broken = 2 * len(soft) > len(layout.systems)
 
     def _packed(self, remedies: Remedies) -> Draft:
         return probes.packed(remedied(self.draft, remedies))
@@ -97,27 +104,29 @@ class Trials:
         remedies = Remedies(self.ceiling, tighten=limits.tighten)
         # Breaks that were made for one staff size leave stray systems at a larger one.
         growing = limits.reflow and self.ceiling > draft.spatium
-        # Stale breaks are the commonest cause. Trying that early saves giving the rest back later.
-        reflowed = Remedies(self.ceiling, reflow=True)
+        density = DENSITIES[-1] if limits.reflow else 1.0
+        densest = replace(remedies, reflow=limits.reflow, density=density)
+        closer = draft.number("minStaffSpread") < TIGHT["staffDistance"]
+        closer = closer and limits.tighten and bool(draft.number("enableVerticalSpread"))
+        utmost = replace(densest, close_staves=closer)
+        # Stale breaks are the commonest cause. Trying that saves giving the rest back later.
         stale = limits.reflow and breaks.unbroken(draft).key != draft.key
-        if stale and not growing:
-            yield from self.lay_out(remedies, reflowed)
-        if not growing and (yield from self.fits(remedies)):
-            return (yield from self._give_back())
-        if stale and (yield from self.fits(reflowed)):
-            return None
+        reflowed = [Remedies(self.ceiling, reflow=True)] * stale
+        first = [remedies] * (not growing) + reflowed * self._mostly_broken
+        yield from self.lay_out(*[t for t in (*first, utmost) if not self._hopeless(t)][:2])
+        for trial in first:
+            if (yield from self.fits(trial)):
+                return None if trial.reflow else (yield from self._give_back())
         # If the most that spares the staff is not enough, nothing milder needs trying.
-        remedies = replace(
-            remedies, reflow=limits.reflow, density=DENSITIES[-1] if limits.reflow else 1.0
-        )
-        if not (yield from self.fits(remedies)):
-            closer = draft.number("minStaffSpread") < TIGHT["staffDistance"]
-            closer = closer and limits.tighten and bool(draft.number("enableVerticalSpread"))
-            yield from self._largest(replace(remedies, close_staves=closer), remedies)
+        if (yield from self.fits(utmost)):
+            yield from self.lay_out(*reflowed, densest)
+            if reflowed and (yield from self.fits(reflowed[0])):
+                return None
+            yield from self.fits(densest)
+        else:
+            yield from self._largest(utmost, utmost)
             if draft.locks and limits.reflow and not growing and self.spare > 0:
-                yield from self._try_keeping_locks(
-                    replace(remedies, reflow=False, close_staves=closer)
-                )
+                yield from self._try_keeping_locks(replace(remedies, close_staves=closer))
         yield from self._give_back()
 
     def _try_keeping_locks(self, remedies: Remedies) -> Plan[None]:
@@ -129,42 +138,57 @@ class Trials:
             yield from self._largest(remedies, start)
 
     def _largest(self, remedies: Remedies, last: Remedies) -> Plan[None]:
-        """Narrows down the staff size, trying where the last layout suggests."""
+        """Narrow down the staff size, starting from a trial at either end of the range."""
         steps = range(math.ceil(self.floor * 100 - 1e-6), math.ceil(self.ceiling * 100 - 1e-6))
         sizes = sorted({self.floor, *(step / 100 for step in steps), self.ceiling})
+        trials = [replace(remedies, spatium=size) for size in sizes]
         # `low` fits and `high` does not; either may lie outside the list.
-        low = sizes.index(last.spatium) if self.best == last else -1
-        high = len(sizes) - (last == remedies)
+        low, high = (trials.index(last), len(sizes)) if self.best == last else (-1, len(sizes) - 1)
         while high - low > 1:
-            at = (low + high) // 2
-            # Whichever way a trial goes, halving must still be able to finish in the layouts left.
-            reach = 2 ** max(MAX_LAYOUTS - self.layouts - TO_BALANCE - 1, 0)
-            known = self._layouts.get(self._packed(last).key)
-            if known and high - low <= 2 * reach:
-                forecast, pages = Forecast(self._packed(last), known), self.limits.pages
-                likely = (i for i in range(high - 1, low, -1) if forecast.fits(sizes[i], pages))
-                at = min(max(next(likely, low + 1), high - reach), low + reach)
-            last = replace(remedies, spatium=sizes[at])
-            low, high = (at, high) if (yield from self.fits(last)) else (low, at)
+            guesses = {}
+            for end in (end for end in (low, high) if 0 <= end < len(sizes)):
+                if known := self._layouts.get((packed := self._packed(trials[end])).key):
+                    forecast, pages = Forecast(packed, known), self.limits.pages
+                    likely = (i for i in range(high - 1, low, -1) if forecast.fits(sizes[i], pages))
+                    guesses[end] = next(likely, low)
+            picks = next_tries(low, high, guesses, MAX_LAYOUTS - self.layouts - TO_BALANCE)
+            yield from self.lay_out(*(trials[at] for at in picks))
+            for at in reversed(picks):
+                if (yield from self.fits(trials[at])):
+                    low = at
+                    break
+                high = at
 
     def _give_back(self) -> Plan[None]:
         """Take back each remedy that the best can do without, the most harmful first."""
         if self.best is None:
             return
-        if self.best.spatium < self.ceiling and self.spare > 1:
-            loosened = replace(self.best, tighten=False, close_staves=False)
-            yield from self.lay_out(replace(self.best, density=1.0), loosened)
-        if self.best.density != 1:
+        shrunk = self.best.spatium < self.ceiling
+        thinner = self.best.density != 1 and not (shrunk and self._needs_density(self.best))
+        if thinner and not shrunk and self.spare > 1:
+            middle = DENSITIES[len(DENSITIES) // 2 - 1]
+            yield from self.lay_out(*(replace(self.best, density=d) for d in (1.0, middle)))
+        elif thinner and self.spare > 1:
+            yield from self.lay_out(replace(self.best, density=1.0), _loosened(self.best))
+        if thinner:
             yield from self._try(replace(self.best, density=1.0))
         # A staff that had to shrink is as large as the full density allows, and so needs it all.
-        if self.best.density != 1 and self.best.spatium == self.ceiling:
+        if self.best.density != 1 and not shrunk:
             yield from self._least_density(self.best)
-        if self.best.reflow and self.best.spatium <= self.draft.spatium:
+        unflowed = self.best.reflow and self.best.spatium <= self.draft.spatium
+        if unflowed and self.best.tighten and self.spare > 1:
+            yield from self.lay_out(replace(self.best, reflow=False), _loosened(self.best))
+        if unflowed:
             yield from self._try(replace(self.best, reflow=False))
         if self.best.tighten:
-            yield from self._try(replace(self.best, tighten=False, close_staves=False))
+            yield from self._try(_loosened(self.best))
         if self.best.close_staves:
             yield from self._try(replace(self.best, close_staves=False))
+
+    def _needs_density(self, remedies: Remedies) -> bool:
+        """Whether half of what the density saves would already take over a page too many."""
+        forecast = Forecast(self._packed(remedies), self.layout_of(remedies))
+        return not forecast.fits(remedies.spatium, self.limits.pages + 1, remedies.density**0.5)
 
     def _least_density(self, densest: Remedies) -> Plan[None]:
         low, high = -1, len(DENSITIES) - 1

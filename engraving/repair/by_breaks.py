@@ -6,15 +6,18 @@ from contextlib import suppress
 from dataclasses import replace
 
 from castoff.engraving import words
+from castoff.engraving.casting import probes
 from castoff.engraving.casting.balance import Request
 from castoff.engraving.casting.contest import Contest, Entry, Judge
 from castoff.engraving.casting.faults import Faults
 from castoff.engraving.errors import InvalidArgument
-from castoff.engraving.layout import Layout
+from castoff.engraving.ink import excerpting
+from castoff.engraving.layout import Layout, System
 from castoff.engraving.plan import LayOut, Plan, Say, Together, ask
-from castoff.engraving.proof.checks import fullness_by_system, run_checks
+from castoff.engraving.proof.checks import run_checks
 from castoff.engraving.proof.findings import Evidence, Finding
 from castoff.engraving.proof.page_checks import idle_breaks, measure_before
+from castoff.engraving.proof.screening import worth_measuring
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import SetBreak, SetFrameBreak
 from castoff.engraving.score.outline import Span
@@ -68,8 +71,15 @@ class _SystemJudge(Judge):
         self._evidence, self._crowded = evidence, crowded
 
     def faults(self, draft: Draft, layout: Layout) -> Plan[Faults]:
-        fullness = yield from fullness_by_system(draft, layout)
+        fullness: dict[int, float] = {}
         evidence = replace(self._evidence, draft=draft, layout=layout, sheets=(), fullness=fullness)
+        if draft.key == self._evidence.draft.key:
+            fullness |= self._evidence.fullness
+        systems: Sequence[System] = layout.systems
+        if excerpting.can_excerpt(draft, layout):
+            systems = worth_measuring(evidence, systems)
+        unmeasured = [system for system in systems if system.first not in fullness]
+        yield Together(probes.measure_systems(fullness, draft, layout, unmeasured))
         found = Counter[str](finding.kind for finding in run_checks(evidence))
         return Faults(
             off_page=found["off_page"],

@@ -97,6 +97,12 @@ class Evidence:
         """The page less its margins."""
         return page_geometry(self.draft, page).printable
 
+    def fullness_in(self, layout: Layout) -> dict[int, float]:
+        """Give what is known of the systems that another casting-off has kept."""
+        spans = {(system.first, system.last) for system in self.layout.systems}
+        kept = (s.first for s in layout.systems if (s.first, s.last) in spans)
+        return {first: self.fullness[first] for first in kept if first in self.fullness}
+
     def numbers(self, system: System) -> str:
         """Name a system's measures as a player would."""
         first, last = (self.draft.outline.measures[m - 1].no for m in (system.first, system.last))

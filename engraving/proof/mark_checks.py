@@ -84,11 +84,10 @@ def marks_off_page(evidence: Evidence) -> Iterator[Finding]:
             (paper, "error", "runs off the paper"),
             (margins, "warning", "stands in the margin"),
         ]
+        # Where the staff itself is outside, that is the finding.
+        outside = {s for s in sheet.staves if any(way_in(s.rect, printable.grown(SLACK, SLACK)))}
         for mark in sheet.marks.values():
-            for bounds, severity, fault in limits:
-                # Where the staff itself is outside, that is the finding.
-                if mark.staff and any(way_in(mark.staff.rect, printable.grown(SLACK, SLACK))):
-                    continue
+            for bounds, severity, fault in () if mark.staff in outside else limits:
                 if any(way_in(mark.rect, bounds)):
                     move = way_in(mark.rect, printable)
                     yield Finding(

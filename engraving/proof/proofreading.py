@@ -63,9 +63,7 @@ class Proofreading:
             )
             if same and not moved & {mark.element.id for mark in sheet.marks.values()}:
                 self._sheets[sheet.page] = sheet
-        spans = {(system.first, system.last) for system in known.layout.systems}
-        kept = (s.first for s in layout.systems if (s.first, s.last) in spans)
-        self._fullness = {first: known.fullness[first] for first in kept if first in known.fullness}
+        self._fullness = known.fullness_in(layout)
 
     def run(self) -> Plan[Proof]:
         """Gather all the evidence, and report."""
@@ -77,12 +75,19 @@ class Proofreading:
         plans.insert(_FIRST_DRAWINGS, Sub(self._read_document(layout)))
         systems = [s for s in layout.systems if s.page in pages and "fullness" in needs]
         if excerpting.can_excerpt(draft, layout):
-            yield Together(plans)
+            # The engine measures those that look sparse while the last pages are being read.
+            yield Together([*plans, Sub(self._measure(layout, systems, early=True))])
             plans, systems = [], worth_measuring(self._evidence(layout), systems)
         self._doubtful = systems
-        unmeasured = [system for system in systems if system.first not in self._fullness]
-        yield Together([*probes.measure_systems(self._fullness, draft, layout, unmeasured), *plans])
+        yield Together([Sub(self._measure(layout, systems)), *plans])
         return self._report(layout)
+
+    def _measure(self, layout: Layout, systems: list[System], *, early: bool = False) -> Plan[None]:
+        """Measure these systems' fullness, or `early` only those that are doubtful without ink."""
+        if early:
+            systems = worth_measuring(Evidence(self._draft, self._profile, layout), systems)
+        unmeasured = [system for system in systems if system.first not in self._fullness]
+        yield Together(probes.measure_systems(self._fullness, self._draft, layout, unmeasured))
 
     def _read_document(self, layout: Layout) -> Plan[None]:
         """Work out what the checks need of the document alone, while the engine draws."""

@@ -71,10 +71,8 @@ class _SystemJudge(Judge):
         self._evidence, self._crowded = evidence, crowded
 
     def faults(self, draft: Draft, layout: Layout) -> Plan[Faults]:
-        fullness: dict[int, float] = {}
+        fullness = self._evidence.fullness_in(layout)
         evidence = replace(self._evidence, draft=draft, layout=layout, sheets=(), fullness=fullness)
-        if draft.key == self._evidence.draft.key:
-            fullness |= self._evidence.fullness
         systems: Sequence[System] = layout.systems
         if excerpting.can_excerpt(draft, layout):
             systems = worth_measuring(evidence, systems)

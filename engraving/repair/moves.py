@@ -1,5 +1,6 @@
 """The ways to repair a finding by moving marks, cheapest first. No engine is asked here."""
 
+import heapq
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -61,6 +62,10 @@ class Nudge:
         return [offsets.handed_back(draft, aim.mark) for aim in self.aims]
 
 
+# The least that any of some nudges can cost, and those nudges, which are not yet looked for.
+_Search = tuple[float, Iterator[Nudge]]
+
+
 def _in_line(a: Mark, b: Mark) -> bool:
     if a.staff is None or a.staff is not b.staff:
         return False
@@ -83,7 +88,23 @@ class Nudger:
             self._drawing.move(self._drawing.marked[aim.mark.id], aim.dx, aim.dy)
 
     def options(self, finding: Finding) -> list[Nudge]:
-        found: list[Nudge] = []
+        return list(self.cheapest_first(finding))
+
+    def cheapest_first(self, finding: Finding) -> Iterator[Nudge]:
+        """Yield the ways to repair a finding, looking for each only when it may be the next."""
+        queue: list[tuple[float, int, int, Nudge | Iterator[Nudge]]] = [
+            (least, at, -1, nudges) for at, (least, nudges) in enumerate(self._searches(finding))
+        ]
+        heapq.heapify(queue)
+        while queue:
+            _, at, _, entry = heapq.heappop(queue)
+            if isinstance(entry, Nudge):
+                yield entry
+            else:
+                for rank, nudge in enumerate(entry):
+                    heapq.heappush(queue, (nudge.cost, at, rank, nudge))
+
+    def _searches(self, finding: Finding) -> Iterator[_Search]:
         for mark in finding.marks:
             others = [name for name in finding.elements if name != mark.id]
             alone = self._with_twins(mark.id)
@@ -92,16 +113,15 @@ class Nudger:
             sung = mark.type == "LYRICS"
             whole = self._line(alone, ()) if sung else line
             if finding.kind == "collision":
-                found += self._escapes(finding, line, vertical=line == whole, sideways=False)
+                yield from self._escapes(finding, line, vertical=line == whole, sideways=False)
                 apart = len(line) > len(alone) and not sung
                 extra = _FOR_LEAVING_GROUP * apart
-                found += self._escapes(finding, alone, vertical=apart, sideways=True, extra=extra)
+                yield from self._escapes(finding, alone, vertical=apart, sideways=True, extra=extra)
             elif finding.move:
                 back = 1 if mark is finding.marks[0] else -1
                 dx, dy = (back * by for by in finding.move)
-                found += self._nudges(finding, alone if dx else line, dx, dy, back < 0)
-            found += self._hand_back(finding, whole if sung else alone)
-        return sorted(found, key=lambda nudge: nudge.cost)
+                yield 0, self._nudges(finding, alone if dx else line, dx, dy, back < 0)
+            yield 0, self._hand_back(finding, whole if sung else alone)
 
     def _with_twins(self, name: str) -> list[str]:
         figures = self._drawing.marked
@@ -129,19 +149,28 @@ class Nudger:
         vertical: bool,
         sideways: bool,
         extra: float = 0.0,
-    ) -> Iterator[Nudge]:
+    ) -> Iterator[_Search]:
         drawing = self._drawing
         group = [drawing.marked[name] for name in names]
         reach, aside = _REACH.get(group[0].type, _USUAL_REACH)
-        for clearance, penalty in ((CLEARANCE, 0.0), (TIGHT, _FOR_TIGHT)):
-            if sideways and (step := drawing.sidestep(group, clearance, aside)):
+        least = _FOR_SLUR * (group[0].type == "SLUR")
+
+        def sidesteps(clearance: float, penalty: float) -> Iterator[Nudge]:
+            if step := drawing.sidestep(group, clearance, aside):
                 yield from self._nudges(finding, names, step, 0, penalty)
+
+        def escapes(clearance: float, penalty: float, dx: float) -> Iterator[Nudge]:
+            for direction in (UP, DOWN):
+                if dy := drawing.escape(group, direction, dx, clearance=clearance, reach=reach):
+                    yield from self._nudges(finding, names, dx, dy, penalty)
+
+        for clearance, penalty in ((CLEARANCE, 0.0), (TIGHT, _FOR_TIGHT)):
+            if sideways:
+                yield least + penalty, sidesteps(clearance, penalty)
             slanting = sideways and group[0].type != "LYRICS"
-            shifts = [0.0] * vertical + [aside * part for part in (-1, -0.5, 0.5, 1)] * slanting
-            for dx in shifts:
-                for direction in (UP, DOWN):
-                    if dy := drawing.escape(group, direction, dx, clearance=clearance, reach=reach):
-                        yield from self._nudges(finding, names, dx, dy, penalty + extra)
+            for dx in [0.0] * vertical + [aside * part for part in (-1, -0.5, 0.5, 1)] * slanting:
+                cost = least + penalty + extra + _SIDEWAYS * abs(dx)
+                yield cost, escapes(clearance, penalty + extra, dx)
 
     def _nudges(
         self, finding: Finding, names: Sequence[str], dx: float, dy: float, extra: float

@@ -1,6 +1,6 @@
 """How each kind of finding is cured. A new kind of fault is a row here, and one in `CHECKS`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 from castoff.engraving.plan import Plan
@@ -14,7 +14,7 @@ __all__ = ["REPAIRS", "Moves", "Redraft", "Repair"]
 # Offers drafts that may be laid out otherwise, the likeliest first, within a number of pages.
 Redraft: TypeAlias = Callable[[Evidence, Sequence[Finding], int], Plan[list[Draft]]]
 # Offers moves of one finding's marks, which leave every system where it is.
-Moves: TypeAlias = Callable[[Nudger, Finding], list[Nudge]]
+Moves: TypeAlias = Callable[[Nudger, Finding], Iterator[Nudge]]
 
 
 class Repair(NamedTuple):
@@ -31,7 +31,7 @@ class Repair(NamedTuple):
 
 _CHOICE = "That is a choice for a person to make: call its fix."
 _RECAST = Repair("No casting-off within the same pages does better.", by_breaks.other_systems)
-_MOVED = Repair(_CHOICE, moves=Nudger.options)
+_MOVED = Repair(_CHOICE, moves=Nudger.cheapest_first)
 
 REPAIRS: dict[Kind, Repair] = {
     "missing_mark": Repair(

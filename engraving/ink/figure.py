@@ -11,10 +11,6 @@ from castoff.engraving.ink.marks import Mark
 from castoff.engraving.ink.svg import Shape
 
 
-def _boxes_meet(a: Rect, b: Rect, slack: float) -> bool:
-    return max(a.left - b.right, b.left - a.right, a.top - b.bottom, b.top - a.bottom) <= slack
-
-
 @dataclass(eq=False)
 class Figure:
     """A mark with all its shapes, or one shape of the music."""
@@ -38,7 +34,7 @@ class Figure:
             shapely.dwithin(part, b.core, (a.stroke + b.stroke) / 2).any()
             for a in self.shapes
             for b in other.shapes
-            if _boxes_meet(a.box, b.box, a.stroke + b.stroke) and b.core
+            if a.box.grown(*[a.stroke + b.stroke] * 2).meets(b.box) and b.core
             for part in a.core
         )
 

@@ -87,8 +87,9 @@ def _curves(letters: bytes) -> tuple[NDArray[np.int64], int, NDArray[np.int64]]:
     return controls, steps, np.flatnonzero(moves)[1:] * steps
 
 
-# A glyph is the same path wherever it stands, under a different transform.
-_read_glyph = lru_cache(maxsize=1024)(read_path)
+# A glyph is the same path wherever it stands, under a different transform, and a repair reads the
+# same words again and again. This many take some 15 MB.
+_read_curved = lru_cache(maxsize=4096)(read_path)
 
 
 @dataclass
@@ -153,7 +154,7 @@ def _shape(node: xml.Element, scale: float) -> Shape | None:
     if colour is None or not name:
         return None
     data = get("d") or get("points") or _frame_of(node)
-    if (path := (_read_glyph if transform else read_path)(data)) is None:
+    if (path := (_read_curved if transform or "C" in data else read_path)(data)) is None:
         return None
     if transform:
         matrix = tuple([float(term) * scale for term in transform[7:-1].split(",")])

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from castoff.engraving import words
 from castoff.engraving.casting import probes
-from castoff.engraving.casting.balance import Request
+from castoff.engraving.casting.balance import MAX_LAYOUTS, Request
 from castoff.engraving.casting.contest import Contest, Entry, Judge
 from castoff.engraving.casting.faults import Faults
 from castoff.engraving.errors import InvalidArgument
@@ -24,7 +24,7 @@ from castoff.engraving.score.outline import Span
 
 # How many systems on either side share out their measures with a faulty one.
 NEIGHBOURS = 2
-# Each range takes six layouts, so more than this are recast as one.
+# Each range takes five layouts or more, so more than this are recast as one.
 MOST_RANGES = 2
 
 
@@ -104,7 +104,7 @@ def recast(evidence: Evidence, findings: Sequence[Finding], most_pages: int) -> 
             break
         yield Say(f"Recasting measures {words.span(*span)}")
         with suppress(InvalidArgument):  # Locks tie the whole range to what is outside it.
-            yield from contest.recast(contest.best.draft, Request(*span))
+            yield from contest.recast(contest.best.draft, Request(*span, layouts=MAX_LAYOUTS + 1))
     return contest.best.draft
 
 

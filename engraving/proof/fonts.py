@@ -52,8 +52,8 @@ def _uses(document: Document) -> list[Use]:
     """List the fonts and style keys that a document's visible text uses."""
     keys = {name.lower(): name for name in catalogue.keys() if name.endswith("FontFace")}  # noqa: SIM118
     first: dict[tuple[str | None, str | None], int] = {(None, key): 1 for key in _ALWAYS}
-    walked = zip(elements.walk(document.tree()), elements.elements_of(document), strict=True)
-    for found, element in walked:
+    marks = elements.elements_of(document)
+    for element, found in zip(marks, elements.walk(document.tree()), strict=True):
         if not (element.visible and element.text):
             continue
         node = found.nodes[0]

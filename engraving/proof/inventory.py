@@ -195,6 +195,7 @@ def _pictures(staff: xml.Element, hidden: set[xml.Element | None]) -> Iterator[P
 
 
 def _take_stock(document: Document) -> Inventory:
+    marks = elements.elements_of(document)
     score = outline.score_of(document.tree())
     hidden, stock, staves = colours.hidden_in(score), Inventory(), {}
     owners = [(part, own) for part in score.iterchildren("Part") for own in part.iterfind("Staff")]
@@ -209,7 +210,7 @@ def _take_stock(document: Document) -> Inventory:
                 stock.add(item)
     top = outline.measures_of(score.findall("Staff")[0])
     stock.lengths = [float(length) for length, _ in voices.meters(top)]
-    for colour, element in enumerate(elements.elements_of(document), 1):
+    for colour, element in enumerate(marks, 1):
         item = Item(element.type, element.staff, element.measure, colour, 1, element)
         if not element.visible:
             continue

@@ -35,7 +35,8 @@ class Document:
         self.entry = entry
         self.full_score = full_score
         self._derived: dict[Callable[[Document], Any], Any] = {}
-        self._deriving: dict[Callable[[Document], Any], threading.Lock] = {}
+        # Held by whoever has a whole tree of it for a moment, so that there is only one.
+        self.parsing = threading.RLock()
 
     @property
     def is_part(self) -> bool:
@@ -71,7 +72,7 @@ class Document:
     def derived(self, derive: Callable[["Document"], T]) -> T:
         """Work out a small fact about the base once, and keep it."""
         if derive not in self._derived:
-            with self._deriving.setdefault(derive, threading.Lock()):
+            with self.parsing:
                 if derive not in self._derived:
                     self._derived[derive] = derive(self)
         return cast(T, self._derived[derive])

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Generic, Protocol, TypeVar
@@ -259,5 +260,6 @@ class Draft:
         if untouched and in_sheet:
             score = self.document.read(self.document.entry) or b""
             return self.pack(without_idle_ids(score), xml.serialise(self._style_tree()))
-        root, sheet = self.alone()
-        return self.pack(without_idle_ids(xml.serialise(root)), xml.serialise(sheet))
+        with nullcontext() if self.excerpt else self.document.parsing:
+            score, sheet = map(xml.serialise, self.alone())
+        return self.pack(without_idle_ids(score), sheet)

@@ -54,6 +54,7 @@ class Slices:
     """Each measure of each staff, compressed, and what ties measures to others."""
 
     def __init__(self, document: Document) -> None:
+        self._elements = elements.elements_of(document)
         root = document.tree()
         score = outline.score_of(root)
         xml.remove_all(score, "Score")
@@ -70,7 +71,6 @@ class Slices:
             self._staves.append(list(self._entries(staff, top=not number)))
             staff[:] = [xml.new("entries")]
         self._between = etree.tostring(root).split(_MARKER)
-        self._elements = elements.elements_of(document)
 
     @staticmethod
     def _entries(staff: xml.Element, *, top: bool) -> Iterator[tuple[int, bytes, bytes]]:

@@ -5,6 +5,7 @@ The last column is what castoff's own check says is missing from the score and i
 read for false alarms.
 """
 
+import ctypes
 import re
 import tempfile
 import unicodedata
@@ -12,6 +13,7 @@ from collections import defaultdict
 from pathlib import Path
 
 import pypdfium2
+import pypdfium2.raw as pdfium
 import trio
 
 from castoff.actors.score.actor import Look
@@ -83,12 +85,28 @@ def expected(root):
     return {thing: len(found) for thing, found in places.items() if thing[1]}
 
 
+def _texts(path):
+    """Read a PDF twice: by its lines, and in the order of drawing, for words that overlap."""
+    by_line, as_drawn = [], []
+    for page in pypdfium2.PdfDocument(path):
+        text = page.get_textpage()
+        by_line.append(text.get_text_range())
+        runs = defaultdict(str)
+        for at in range(text.count_chars()):
+            if run := pdfium.FPDFText_GetTextObject(text, at):
+                runs[ctypes.addressof(run.contents)] += chr(pdfium.FPDFText_GetUnicode(text, at))
+        as_drawn += (runs[ctypes.addressof(each.raw.contents)] for each in page.get_objects())
+    return "".join(by_line), "".join(as_drawn)
+
+
 def lacking(path, wanted):
-    text = "".join(page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(path))
+    texts = _texts(path)
+    spelt = [letters(text) for text in texts]
     for (kind, what), count in wanted.items():
-        found = (
-            letters(text).count(what) if kind == "words" else len(re.findall(GLYPHS[what], text))
-        )
+        if kind == "words":
+            found = max(text.count(what) for text in spelt)
+        else:
+            found = len(re.findall(GLYPHS[what], texts[0]))
         if found < count:
             yield what, count - found
 

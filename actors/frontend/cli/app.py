@@ -3,7 +3,6 @@
 A command's module imports the engines and tools inside the command, so that `serve` starts fast.
 """
 
-import gc
 import io
 import sys
 from typing import Annotated, cast
@@ -17,10 +16,8 @@ from castoff.actors.frontend.cli.options import BAD_INPUT
 from castoff.actors.frontend.cli.parts import parts
 from castoff.actors.frontend.cli.proofing import check, fix
 from castoff.actors.frontend.cli.serve import serve
+from castoff.actors.support import memory
 from castoff.engraving.errors import Refusal
-
-# Reading a page makes objects by the ten thousand, and hardly any cycles among them.
-_COLLECT_AFTER = (50_000, 5, 5)
 
 app = typer.Typer(
     add_completion=False,
@@ -50,7 +47,7 @@ def _castoff(
 
 def main() -> None:
     """Run the command line."""
-    gc.set_threshold(*_COLLECT_AFTER)
+    memory.tune()
     for stream in (sys.stdout, sys.stderr):
         cast(io.TextIOWrapper, stream).reconfigure(encoding="utf-8", errors="replace")
     try:

@@ -82,6 +82,7 @@ def _first_look(draft: Draft) -> Plan[Seen]:
     """Lay a score out. While the engine loads a long one, read what drawing its pages will need."""
 
     def read_ahead() -> Plan[None]:
+        _ = draft.document.style  # It comes first, since the engine's load waits for it.
         if is_long(draft):
             slices_of(draft.document)
         yield Say("Reading the score")

@@ -75,6 +75,17 @@ def _in_line(a: Mark, b: Mark) -> bool:
     return {a.type, b.type} <= _DYNAMICS and gap < NEIGHBOURS and abs(a.rect.y - b.rect.y) < 1
 
 
+def _begin_together(a: Mark, b: Mark) -> bool:
+    """Whether two lines may start on one beat of one staff.
+
+    Which of them MuseScore places first depends on all the score's other lines. So what automatic
+    placement makes of them in an excerpt says nothing of the whole.
+    """
+    alike = a.type == b.type != "SLUR" and a.element.kind.segment is not None
+    near = a.staff is b.staff and a.element.measure == b.element.measure
+    return alike and near and a.rect.left < b.rect.right and b.rect.left < a.rect.right
+
+
 class Nudger:
     """Plans on one page. Each nudge that is taken is in the way of those that follow."""
 
@@ -195,9 +206,13 @@ class Nudger:
             return [Hold.OFF if mark.type == "HAIRPIN" else Hold.AS_IT_IS]
         # MuseScore keeps these in line, so a pinned one would take the other along.
         chained = len(finding.marks) > 1 and {m.type for m in finding.marks} <= _DYNAMICS
-        if chained and dy and finding.kind == "collision":
+        if (chained and dy and finding.kind == "collision") or self._has_rival(mark):
             return [Hold.OFF]
         return [Hold.PINNED, Hold.OFF]
+
+    def _has_rival(self, mark: Mark) -> bool:
+        rivals = {m.id for m in self._marks.values() if m is not mark and _begin_together(mark, m)}
+        return bool(rivals and rivals - {*self._with_twins(mark.id)})
 
     def _may_go(self, mark: Mark, rect: Rect) -> bool:
         if any(way_in(rect, self._bounds)) and not any(way_in(mark.rect, self._bounds)):
@@ -208,7 +223,7 @@ class Nudger:
 
     def _hand_back(self, finding: Finding, names: Sequence[str]) -> Iterator[Nudge]:
         marks = [self._marks[name] for name in names]
-        if offsets.is_placed_by_hand(self._draft, marks[0]):
+        if offsets.is_placed_by_hand(self._draft, marks[0]) and not self._has_rival(marks[0]):
             cost = _FOR_HANDING_BACK + 2 * _FOR_SLUR * (marks[0].type in ("SLUR", "TEXT"))
             yield Nudge(finding, tuple(Aim(mark, 0, 0, Hold.ON) for mark in marks), cost, False)
 

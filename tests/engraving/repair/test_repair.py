@@ -2,12 +2,15 @@
 
 import pytest
 
-from castoff.engraving.placing.offsets import travel
+from castoff.engraving.geometry import Rect
+from castoff.engraving.placing.offsets import Hold, travel
 from castoff.engraving.proof import mark_checks, page_checks
 from castoff.engraving.proof.checks import CHECKS, KINDS
 from castoff.engraving.proof.proofreading import proofread
+from castoff.engraving.repair.moves import Nudger
 from castoff.engraving.repair.repairer import repair
 from castoff.engraving.repair.table import REPAIRS
+from castoff.engraving.score.elements import elements_of
 from castoff.engraving.style.profiles import default_profile
 from tests.engraving.proof.faulty import CASES, duo, solo
 from tests.support.marks import dynamic, line, marked, placed, text
@@ -99,6 +102,20 @@ def test_a_hairpin_goes_along_with_its_dynamic(toy):
     assert (faults(toy, draft), faults(toy, after)) == (["collision"], [])
     sign, hairpin = toy.marks(after).values()
     assert sign.rect.y == pytest.approx(hairpin.rect.y, abs=0.3)
+
+
+@pytest.mark.parametrize("together", [True, False])
+def test_lines_that_begin_together_are_not_left_to_automatic_placement(toy, together):
+    long, long_end = line(measures=2, at=(0, 4))
+    short, short_end = line(inside="<subtype>1</subtype>", at=(0, 4.3))
+    first, second = (short, short_end) if together else ("", short)
+    third = "" if together else short_end
+    draft = solo(marked(long, first), marked(second), marked(long_end, third))
+    (found,) = toy.run(proofread(draft, default_profile(draft), kinds=["collision"])).findings
+    drawing = toy.engine.sheet(draft, 1).drawing(elements_of(draft.document))
+    nudges = Nudger(draft, drawing, Rect(0, 0, 999, 999)).options(found)
+    holds = {aim.hold for nudge in nudges for aim in nudge.aims}
+    assert holds == ({Hold.OFF} if together else {Hold.OFF, Hold.ON})
 
 
 def test_a_mark_is_never_left_nearer_to_another_staff(toy):

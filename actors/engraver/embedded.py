@@ -19,6 +19,7 @@ from castoff.actors.pool.residents import Resident
 from castoff.actors.support.settings import Settings
 from castoff.actors.support.threads import compute
 from castoff.engraving.errors import BadFile, EngineFailed, TooNew
+from castoff.engraving.form.tempi import with_one_tempo_at_a_time
 from castoff.engraving.layout import EngineInfo, Measured, Placed
 from castoff.engraving.quirks import importing, shortfalls, translation
 from castoff.engraving.score.draft import Draft
@@ -173,6 +174,7 @@ class Embedded:
 
         data, hides = source.data, False
         if source.format == "musicxml":
+            data = await compute(with_one_tempo_at_a_time, data)
             data, hides = await compute(importing.with_staves_shown, data)
 
         async def convert(worker: _Worker) -> bytes:

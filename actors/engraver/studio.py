@@ -17,6 +17,7 @@ from castoff.actors.pool.home import Home
 from castoff.actors.support.settings import Settings
 from castoff.actors.support.threads import compute
 from castoff.engraving.form.restoring import with_instructions
+from castoff.engraving.form.tempi import with_one_tempo_at_a_time
 from castoff.engraving.ink.colours import Colouring
 from castoff.engraving.layout import EngineInfo, Measured
 from castoff.engraving.limits import MEGABYTE
@@ -100,12 +101,14 @@ class Studio:
 
     async def _convert(self, source: Source) -> bytes:
         """Convert a source to an .mscz of this MuseScore's version."""
+        name, data = f"source.{source.format}", source.data
+        if source.format == "musicxml":
+            data = await compute(with_one_tempo_at_a_time, data)
         # Always cold: an extension's export leaves out the audio and view settings.
-        name = f"source.{source.format}"
         return await self._run(
             "export",
             ["-o", "score.mscz", name],
-            {name: source.data},
+            {name: data},
             lambda cwd: output.score(cwd / "score.mscz"),
             max(len(source.data) / _USUAL_SOURCE_BYTES[source.format], 1),
         )

@@ -60,7 +60,12 @@ _SIGNS = {
     "octave line": _Kind(f"{_DIRECTION}octave-shift[@type='up' or @type='down']", ("Ottava",)),
     "pedal mark": _Kind(f"{_DIRECTION}pedal[@type='start']", ("Pedal", "Symbol")),
     "picture": _Kind(f"{_DIRECTION}image", ("Image",)),
-    "metronome mark": _Kind(f"{_DIRECTION}metronome", ("Tempo",), shared=True),
+    "metronome mark": _Kind(f"{_DIRECTION}metronome", ("equation",), shared=True),
+    "cresc. or dim. mark": _Kind(
+        f"{_DIRECTION}words[contains(., 'cresc') or starts-with(normalize-space(), 'dim')]",
+        ("HairPin", "swell"),
+    ),
+    "ornament accidental": _Kind(f"{_NOTATION}ornaments/accidental-mark", ("inflection",)),
     "rehearsal mark": _Kind(
         f"{_DIRECTION}rehearsal[normalize-space()]", ("RehearsalMark",), shared=True
     ),
@@ -73,8 +78,22 @@ _NOTES, _SYLLABLES = "note[pitch or unpitched]", "note/lyric[normalize-space(tex
 _WORDS = f"{_DIRECTION}words"
 _TAGS = {"Note", "Lyrics", *(tag for kind in _SIGNS.values() for tag in kind.tags)}
 _TEXTS = ("text", "beginText")
-# Shorter words may have become signs, and these a hairpin or a mark with words of its own.
-_WORD = re.compile(r"(?<![^\W\d_])(?!cresc|decresc|dimin|coda|segno)[^\W\d_]{4,}")
+# What is known by its words, whatever kind of text it has become. These count as tags.
+_WORDED = {"equation": re.compile("="), "swell": re.compile("cresc|dim")}
+# Other short words may have become signs, and these a hairpin or a mark with words of its own.
+_WORD = re.compile(r"(?<![^\W\d_])(?!cresc|decresc|dimin|coda|segno)(?:[^\W\d_]{4,}|rit)")
+
+
+def _tags_in(entry: xml.Element) -> Iterator[str]:
+    """Yield the tag of each thing in a measure that a sign may have become."""
+    yield from (str(node.tag) for node in entry.iter(*_TAGS))
+    yield from (
+        "inflection" for node in entry.iter("Ornament") if node.find("Accidental") is not None
+    )
+    for text in entry.iter(*_TEXTS):
+        if text.xpath("not(../visible = '0')"):
+            words = "".join(text.itertext())
+            yield from (tag for tag, pattern in _WORDED.items() if pattern.search(words))
 
 
 class _Imported:
@@ -94,7 +113,7 @@ class _Imported:
                 texts = ("".join(text.itertext()) for text in entry.iter(*_TEXTS))
                 self._words[index] += " ".join(texts).casefold()
                 if not outline.is_rest_entry(entry):
-                    for tag, count in Counter(str(e.tag) for e in entry.iter(*_TAGS)).items():
+                    for tag, count in Counter(_tags_in(entry)).items():
                         self.counts[tag, index, owner] += count * (number in shown)
                         self.counts[tag, index, None] += count
 

@@ -29,3 +29,16 @@ def musicxml(title="Étude", measures=4, lyric="la", *, timewise=False):
         '<part-list><score-part id="P1"><part-name>Voice</part-name></score-part></part-list>\n'
         f"{body}</{root}>\n"
     ).encode()
+
+
+METRONOME = "<metronome><beat-unit>quarter</beat-unit><per-minute>77</per-minute></metronome>"
+
+
+def direction(content, after=""):
+    return f"<direction><direction-type>{content}</direction-type>{after}</direction>"
+
+
+def directed(*directions):
+    """The score, with these at the start of its second measure."""
+    start = b'<measure number="2">'
+    return musicxml().replace(start, start + "".join(directions).encode())

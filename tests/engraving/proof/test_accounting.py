@@ -4,6 +4,8 @@ import re
 import zlib
 from dataclasses import replace
 
+import pytest
+
 from castoff.engraving.ink.sheet import pack
 from castoff.engraving.proof.accounting import absences
 from castoff.engraving.proof.importing import losses_of
@@ -11,7 +13,7 @@ from castoff.engraving.score.elements import elements_of
 from tests.engraving.parts.music import rehearsal
 from tests.engraving.proof.faulty import imported, solo
 from tests.support.marks import line, marked, text
-from tests.support.musicxml import musicxml
+from tests.support.musicxml import METRONOME, directed, direction, musicxml
 from tests.support.scores import as_draft, bar, rest, score
 
 BLACK_TRILL = b'<path class="TrillSegment" d="M0,0 L1,1"/>'
@@ -77,3 +79,31 @@ def test_a_bowing_that_the_import_drops_is_lost():
     bowing = b"<notations><technical><up-bow/></technical></notations></note>"
     draft = imported(musicxml().replace(b"</note>", bowing, 1), [bar(), bar()])
     assert "playing sign" in [loss.noun for loss in losses_of(draft.document)]
+
+
+TURN = "<note><rest/><notations><ornaments><accidental-mark/></ornaments></notations></note>"
+
+
+@pytest.mark.parametrize(
+    ("original", "noun", "kept", "not_kept"),
+    [
+        (direction(METRONOME), "metronome mark", text("= 77"), text("Allegro", tag="Tempo")),
+        (
+            direction(METRONOME),
+            "metronome mark",
+            text("= 77", tag="Tempo"),
+            text("= 77", inside="<visible>0</visible>", tag="Tempo"),
+        ),
+        (direction("<words>dim.</words>"), "cresc. or dim. mark", text("dim."), text("dolce")),
+        (direction("<words>cresc.</words>"), "cresc. or dim. mark", line()[0], ""),
+        (direction("<words>rit.</words>"), "text", text("rit."), ""),
+        (TURN, "ornament accidental", "<Ornament><Accidental/></Ornament>", "<Ornament/>"),
+    ],
+)
+def test_a_sign_is_lost_unless_the_import_prints_its_like(original, noun, kept, not_kept):
+    def is_lost(mark):
+        draft = imported(directed(original), [bar(), marked(mark)])
+        return noun in [loss.noun for loss in losses_of(draft.document)]
+
+    assert is_lost(not_kept)
+    assert not is_lost(kept)

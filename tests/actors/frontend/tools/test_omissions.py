@@ -6,7 +6,7 @@ import pytest
 from tests.actors.frontend.tools.test_parts import words_of
 from tests.engraving.parts.music import busy, rehearsal, tacet
 from tests.support.marks import line, marked, text
-from tests.support.musicxml import musicxml
+from tests.support.musicxml import METRONOME, directed, direction, musicxml
 from tests.support.scores import bar, note, rest, score
 
 TIED = [
@@ -124,6 +124,14 @@ async def test_a_jump_from_musicxml_is_a_real_one(agent, folder):
     piece = await agent.open(content, "minuet.musicxml")
     marks = (await piece.call("layout_inspect", page=1, types=["JUMP"]))["elements"]
     assert [mark["text"] for mark in marks] == ["D.C. al Fine"]
+
+
+async def test_a_tempos_words_and_metronome_mark_from_musicxml_are_both_printed(agent, folder):
+    sound = '<sound tempo="77"/>'
+    content = directed(sound, direction("<words>Allegro</words>", sound), direction(METRONOME))
+    printed = await words_in(await agent.open(content, "march.musicxml"), folder / "march.pdf")
+    assert "Allegro" in printed
+    assert "77" in printed
 
 
 async def test_every_part_prints_the_words_that_only_one_staff_had(agent, folder):

@@ -21,7 +21,7 @@ from castoff.actors.support.threads import compute
 from castoff.engraving.errors import BadFile, EngineFailed, TooNew
 from castoff.engraving.form.tempi import with_one_tempo_at_a_time
 from castoff.engraving.layout import EngineInfo, Measured, Placed
-from castoff.engraving.quirks import importing, shortfalls, translation
+from castoff.engraving.quirks import importing, shortfalls, translation, wedges
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.intake import Source
 from castoff.kernel import Address
@@ -175,6 +175,7 @@ class Embedded:
         data, hides = source.data, False
         if source.format == "musicxml":
             data = await compute(with_one_tempo_at_a_time, data)
+            data = await compute(wedges.with_hairpins_at_their_notes, data)
             data, hides = await compute(importing.with_staves_shown, data)
 
         async def convert(worker: _Worker) -> bytes:

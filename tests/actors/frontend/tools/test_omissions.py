@@ -134,6 +134,16 @@ async def test_a_tempos_words_and_metronome_mark_from_musicxml_are_both_printed(
     assert "77" in printed
 
 
+async def test_a_hairpin_that_is_written_after_its_notes_is_drawn_under_them(agent):
+    ends = (("crescendo", -4), ("stop", 0))
+    hairpin = "".join(direction(f'<wedge type="{k}"/>', f"<offset>{n}</offset>") for k, n in ends)
+    content = musicxml().replace(b"</measure>", f"{hairpin}</measure>".encode(), 1)
+    piece = await agent.open(content, "finale.musicxml")
+    marks = (await piece.call("layout_inspect", page=1, types=["HAIRPIN"]))["elements"]
+    assert [mark["measure"] for mark in marks] == [1]
+    assert await omissions(piece) == []
+
+
 async def test_every_part_prints_the_words_that_only_one_staff_had(agent, folder):
     piece = await agent.open(score(tacet(6), [*busy(3), marked(text("Meno mosso")), *busy(2)]))
     await piece.call("parts_create")

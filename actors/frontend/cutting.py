@@ -6,7 +6,12 @@ from typing import Any
 import msgspec
 
 MAX_CHARACTERS = 8000
-_MORE = {"systems": "layout_inspect with page, or with measure_from and measure_to"}
+_MORE = {
+    "systems": "layout_inspect with page, or with measure_from and measure_to",
+    "did": "score_compare",
+}
+# `did` repeats what another tool can tell, so it gets this share of the room that other lists do.
+_SHARE_OF_DID = 0.5
 
 
 def as_text(reply: object) -> str:
@@ -37,7 +42,7 @@ def cut(
     omitted: dict[str, int] = dict(reply.get("omitted") or {})
     while (excess := len(as_text(reply)) - most + 1) > 0 and any(totals.values()):
         while excess > 0 and any(totals.values()):
-            name = max(totals, key=totals.__getitem__)
+            name = max(totals, key=lambda n: totals[n] / (_SHARE_OF_DID if n == "did" else 1))
             lists[name].pop()
             size = sizes[name].pop()
             totals[name] -= size

@@ -9,15 +9,21 @@ With a layout to spare, a guess at 5 is laid out beside 4. Whatever is returned 
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
 from castoff.engraving import words
-from castoff.engraving.casting import breaks, choose, probes, widths
+from castoff.engraving.casting import breaks, choose, meant, probes, widths
 from castoff.engraving.casting.breaks import whole_units
+from castoff.engraving.casting.costs import CRUSHED
 from castoff.engraving.casting.faults import holds
+from castoff.engraving.casting.manual import check_kept
+from castoff.engraving.casting.meant import Keeping
 from castoff.engraving.casting.model import Model
+from castoff.engraving.casting.phrasing import Reach
 from castoff.engraving.casting.search import Solution
 from castoff.engraving.errors import InvalidArgument
+from castoff.engraving.ink.survey import ReadPages
 from castoff.engraving.layout import Layout
 from castoff.engraving.plan import (
     LayOut,
@@ -30,6 +36,7 @@ from castoff.engraving.plan import (
     ask,
 )
 from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.edits import SetBreak
 from castoff.engraving.score.ends import forced_ends, forced_page_ends
 from castoff.engraving.score.outline import Span
 
@@ -57,6 +64,13 @@ class Request:
     keep_breaks: bool = False
     # Fewer than MAX_LAYOUTS saves the second try, and more allows further ones. At least 5.
     layouts: int = MAX_LAYOUTS
+    keeping: Keeping = field(default_factory=Keeping)
+    # Marks whose width has been measured, and that must stay on their lines.
+    reaches: Sequence[Reach] = ()
+    # Whether a lock may squeeze a system a little. The result is then drawn, to see that it can.
+    squeeze: bool = True
+    # A page count under the engine's own filling, to keep to if a squeeze can.
+    fewer_pages: int | None = None
 
 
 @dataclass(frozen=True)
@@ -98,7 +112,7 @@ def _editable(draft: Draft, request: Request) -> Plan[Span]:
 def _measure(draft: Draft, request: Request) -> Plan[Model]:
     """Take out the soft breaks, and build the model from three layouts."""
     first, last = yield from _editable(draft, request)
-    free = draft if request.keep_breaks else breaks.unbroken(draft, first, last)
+    free = draft if request.keep_breaks else meant.freed(draft, request.keeping, first, last)
     if (first, last) != (1, draft.measure_count):
         # Where the range ends a system it goes on doing so, and what follows stays as it is.
         layout = yield from ask(LayOut(draft, fresh=False))
@@ -110,7 +124,10 @@ def _measure(draft: Draft, request: Request) -> Plan[Model]:
     yield from ask(Say("Measuring the music"))
     filled = yield from ask(LayOut(probes.packed(free)))
     strip, singles = yield from ask(Together([LayOut(d) for d in widths.probes_for(free, filled)]))
-    return Model(free, (first, last), filled, strip, singles, request.turn_costs)
+    wanted = meant.meant_breaks(draft)
+    return Model(
+        free, (first, last), filled, strip, singles, request.turn_costs, wanted, request.reaches
+    )
 
 
 class _Caster:
@@ -130,7 +147,14 @@ class _Caster:
         """Find the best plan on the model as it now stands."""
         request, model = self.request, self.model
         if not self.exact:
-            return choose.within(model, self.most, for_turns=bool(request.turn_costs))
+            squeeze = self.lock and request.squeeze
+            for_turns = bool(request.turn_costs)
+            fewer = request.fewer_pages if squeeze and request.fewer_pages else self.most
+            plans = (
+                choose.within(model, most, for_turns=for_turns, squeeze=squeeze)
+                for most in sorted({min(fewer, self.most), self.most})
+            )
+            return next(filter(None, plans), None)
         outside = sum(not self.inside((s.first, s.last)) for s in model.filled.systems)
         found = choose.exactly(model, request.pages, request.systems, outside, lock=self.lock)
         self.most = request.pages or found.pages
@@ -224,8 +248,22 @@ def _spans(layout: Layout) -> list[Span]:
     return [(system.first, system.last) for system in layout.systems]
 
 
-def cast_off(draft: Draft, request: Request) -> Plan[Cast]:
-    """Choose all the line and page breaks of a draft together."""
+def _is_squeezed_too_far(cast: Cast, before: Draft) -> Plan[bool]:
+    """Draw the systems that a casting-off has newly squeezed, and look for ink that crowds."""
+    squeezed = [
+        system
+        for system in cast.layout.systems
+        if cast.draft.locks.get(system.first) == system.last != before.locks.get(system.first)
+        and (cast.model.widths.of_measures(system.first, system.last) or 0) > 1
+    ]
+    if not squeezed:
+        return False
+    sheets = yield from ask(ReadPages(cast.draft, sorted({system.page for system in squeezed})))
+    cramped = {system.first for sheet in sheets for system in sheet.cramped}
+    return any(system.first in cramped for system in squeezed)
+
+
+def _cast_off(draft: Draft, request: Request) -> Plan[Cast]:
     engine = yield from ask(WhichEngine())
     model = yield from _measure(draft, request)
     caster = _Caster(model, request, breaks.can_lock(draft, engine))
@@ -243,6 +281,44 @@ def cast_off(draft: Draft, request: Request) -> Plan[Cast]:
     return Cast(edited, layout, model, warnings, caster.landed)
 
 
+def cast_off(draft: Draft, request: Request) -> Plan[Cast]:
+    """Choose all the line and page breaks of a draft together.
+
+    An exact count that the meant breaks stand in the way of is met without them.
+    """
+    if request.pages is None and request.systems is None:
+        cast = yield from _cast_off(draft, request)
+        if request.squeeze and (yield from _is_squeezed_too_far(cast, draft)):
+            return (yield from _cast_off(draft, replace(request, squeeze=False)))
+        return cast
+    *kinder, utmost = meant.ways_to_give_up(draft, request.keeping)
+    for keeping in kinder:
+        with suppress(InvalidArgument):
+            return (yield from _cast_off(draft, replace(request, keeping=keeping)))
+    return (yield from _cast_off(draft, replace(request, keeping=utmost)))
+
+
+def other_pages(draft: Draft, keeping: Keeping, most_pages: int) -> Plan[Draft]:
+    """Share the systems that a draft has evenly among its pages, with room to breathe if it may."""
+    kept = forced_page_ends(meant.freed(draft, keeping))
+    loose = draft.edited(
+        SetBreak(end, draft.breaks(end) & {"section"} or frozenset({"line"}))
+        for end in forced_page_ends(draft) - kept
+        if "page" in draft.breaks(end)
+    )
+    model = yield from _measure(loose, Request(keep_breaks=True))
+    pages = min(choose.roomy_pages(model), most_pages)
+    for _ in range(_TO_SPARE):
+        if (plan := choose.pages_for(model, _spans(model.filled), pages, pages)) is None:
+            break
+        paged = breaks.with_page_ends(loose, [model.measure_before(at) for at in plan.page_ends])
+        layout = yield from ask(LayOut(paged))
+        if layout.page_count <= pages:
+            return paged
+        model.heights.spilled(paged, layout)
+    return draft
+
+
 def balance(draft: Draft, request: Request) -> Plan[Outcome[tuple[list[float], list[float]]]]:
     """Cast off as an edit. The result is each system's fullness before, and after."""
     draft.check_measures(request.first, request.last)
@@ -251,7 +327,16 @@ def balance(draft: Draft, request: Request) -> Plan[Outcome[tuple[list[float], l
         "Measuring the music", lambda: Outcome(draft, "", ([], []), [late]), MAX_LAYOUTS + 1
     )
     before = yield from ask(LayOut(draft, fresh=False))
-    cast = yield from cast_off(draft, request)
+    check_kept(draft, before, request.keeping.measures)
+    cast = yield from cast_off(draft, replace(request, fewer_pages=before.page_count))
     fullness = cast.fullness(before), cast.fullness(cast.layout)
+    warnings = cast.warnings + meant.losses(draft, cast.layout)
+    pages = before.page_count, cast.layout.page_count
+    if pages[1] > pages[0] and request.pages is None and request.systems is None:
+        more = f"{words.count(pages[1], 'page')} instead of {pages[0]}"
+        if max(fullness[0]) <= CRUSHED and not request.keeping.measures:
+            warning = f"Other breaks would take {more}, so these were kept. Send pages to allow it."
+            return Outcome(draft, "", (fullness[0], fullness[0]), [warning])
+        warnings.append(f"It now takes {more}, since its systems no longer fit on fewer.")
     did = f"balanced {words.span(*cast.model.editable)}"
-    return Outcome(cast.draft, did, fullness, cast.warnings, cast_off=True)
+    return Outcome(cast.draft, did, fullness, warnings, cast_off=True)

@@ -24,11 +24,7 @@ def can_lock(draft: Draft, engine: EngineInfo) -> bool:
 
 def whole_units(draft: Draft, layout: Layout, first: int, last: int) -> Span:
     """Widen a range so that it cuts no multimeasure rest or measure repeat."""
-    measures = draft.outline.measures
-    while first > 1 and measures[first - 2].in_measure_repeat:
-        first -= 1
-    while measures[last - 1].in_measure_repeat:
-        last += 1
+    first, last = draft.outline.repeat_group(first)[0], draft.outline.repeat_group(last)[1]
     return layout.box_of(first).first, layout.box_of(last).last
 
 

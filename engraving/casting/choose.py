@@ -1,10 +1,11 @@
 """Finds the best plan on a model, for a page limit or for exact counts."""
 
+import math
 from dataclasses import replace
 from statistics import fmean, pstdev
 
 from castoff.engraving.casting import search
-from castoff.engraving.casting.costs import SPARSE, Costs
+from castoff.engraving.casting.costs import CRUSHED, SPARSE, Costs
 from castoff.engraving.casting.model import Model
 from castoff.engraving.casting.search import Goal, Problem, Solution
 from castoff.engraving.errors import InvalidArgument
@@ -17,17 +18,36 @@ CEILING = 0.995
 # when the two differ by more than this.
 AIM_TOLERANCE = 0.015
 FIRST_AIM = 0.9
+# A page that its packed systems fill by this share has room to set them apart.
+ROOMY = 0.92
 
 _EVENNESS_ALONE = Costs(
-    jump=0, system=0, plain_barline=0, inside_volta=0, uneven_page=0, thin_last_page=0
+    jump=0,
+    system=0,
+    plain_barline=0,
+    inside_volta=0,
+    uneven_page=0,
+    thin_last_page=0,
+    buried_section=0,
 )
 
 
-def _page_fill(problem: Problem, model: Model, pages: int) -> float:
+def _pages_filled(problem: Problem, model: Model) -> float:
+    """Give the height of the engine's own systems, packed, in pages."""
     systems = model.filled.systems
     starts = [model.widths.position_after[system.first - 1] for system in systems]
     height = sum(s.h + problem.positions[at].gap for s, at in zip(systems, starts, strict=True))
-    return min(height / pages / problem.capacity, 1.0)
+    return height / problem.capacity
+
+
+def _page_fill(problem: Problem, model: Model, pages: int) -> float:
+    return min(_pages_filled(problem, model) / pages, 1.0)
+
+
+def roomy_pages(model: Model) -> int:
+    """Count the pages on which the engine's own systems would not be packed tight."""
+    problem = model.problem(Costs(), CEILING, [(s.first, s.last) for s in model.filled.systems])
+    return max(math.ceil(_pages_filled(problem, model) / ROOMY), model.filled.page_count)
 
 
 def solve(model: Model, problem: Problem, goal: Goal) -> Solution | None:
@@ -45,16 +65,29 @@ def solve(model: Model, problem: Problem, goal: Goal) -> Solution | None:
     return search.solve(problem, replace(goal, fullness=mean)) or first
 
 
-def within(model: Model, most_pages: int, *, for_turns: bool) -> Solution | None:
-    """Find the most even plan that takes at most so many pages."""
+def _evenest(model: Model, most_pages: int, ceiling: float, *, for_turns: bool) -> Solution | None:
     goal = Goal(most_pages, fullness=FIRST_AIM)
-    found = solve(model, model.problem(goal.costs, CEILING), goal)
+    found = solve(model, model.problem(goal.costs, ceiling), goal)
     own = [model.widths.of_measures(s.first, s.last) or 0 for s in model.filled.systems]
-    if found and not for_turns and pstdev(found.fullness) > pstdev(own):
+    if found and not (for_turns or model.phrasing.rules) and pstdev(found.fullness) > pstdev(own):
         # The lesser costs must never buy systems less even than the engine's own.
         goal = Goal(most_pages, fullness=fmean(own), costs=_EVENNESS_ALONE)
-        return solve(model, model.problem(goal.costs, CEILING), goal)
+        return solve(model, model.problem(goal.costs, ceiling), goal)
     return found
+
+
+def within(
+    model: Model, most_pages: int, *, for_turns: bool, squeeze: bool = False
+) -> Solution | None:
+    """Find the most even plan that takes at most so many pages.
+
+    It may `squeeze` a system, which takes a lock, to save a page, a stranded line or the form.
+    """
+    plain = _evenest(model, most_pages, CEILING, for_turns=for_turns)
+    if not squeeze or (plain and min(plain.fullness) >= SPARSE and not model.phrasing.rules):
+        return plain
+    plans = filter(None, (plain, _evenest(model, most_pages, CRUSHED, for_turns=for_turns)))
+    return min(plans, key=lambda plan: plan.cost, default=None)
 
 
 def exactly(

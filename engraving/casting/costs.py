@@ -6,6 +6,9 @@ The unit is the square of a difference in fullness: a system 10% from its aim co
 from dataclasses import dataclass
 
 SPARSE = 0.6  # A system under this looks stretched.
+SPARSE_IN_A_CHART = 0.3  # Four measures of a chart make a line, however few notes they have.
+# A lock squeezes a system this far without harm. Past it, notes begin to crowd.
+CRUSHED = 1.06
 THIN_PAGE = 0.5
 
 
@@ -16,7 +19,7 @@ class Costs:
     uneven_system: float = 1.0  # x (fullness - aim)²; a last system pays like any other
     jump: float = 0.15  # x (fullness - that of the system before)², inside a movement
     sparse_system: float = 1.0  # for being under SPARSE, and as much again for each 0.1 under
-    squeezed_system: float = 0.02  # for each 0.01 over full; only an exact count allows it
+    squeezed_system: float = 0.02  # for each 0.01 over full
     system: float = 0.0005  # for each, so that music is not spread out for nothing
 
     # These only choose between plans that are nearly equal.
@@ -29,9 +32,23 @@ class Costs:
     page: float = 0.005  # for each
     bad_turn: float = 0.8  # x the turn's own cost, 0 to 1, after a right-hand page
 
-    def line(self, fullness: float, aim: float) -> float:
-        """Charge one system for its fullness."""
+    # For any squeeze at all, so that one only saves a stranded line or the form.
+    squeeze: float = 0.06
+    # For each start of a section that falls inside a system.
+    buried_section: float = 0.02  # as much as one system that is 14% from the aim
+    buried_heading: float = 0.3  # a Trio or a coda, and a chart's double barline or repeat
+    buried_in_chart: float = 2.0  # a rehearsal mark is worth a sparse line there
+    buried_movement: float = 4.0  # and a break that the author meant
+    odd_length: float = 0.08  # a chart's or hymn's line that is no multiple of four measures
+    inside_hymn_line: float = 0.15  # a break that cuts a line of a strophic song's poem
+    overhang: float = 0.6  # a tempo mark or text that would run past the line's end
+    widow: float = 0.3  # a movement's last system alone at the top of a page
+
+    def line(self, fullness: float, aim: float, sparse: float = SPARSE) -> float:
+        """Charge one system for its fullness. Under `sparse` it looks stretched."""
         cost = self.system + self.uneven_system * (fullness - aim) ** 2
-        if fullness < SPARSE:
-            cost += self.sparse_system * (1 + 10 * (SPARSE - fullness))
-        return cost + self.squeezed_system * 100 * max(fullness - 1, 0)
+        if fullness < sparse:
+            cost += self.sparse_system * (1 + 10 * (sparse - fullness))
+        if fullness > 1:
+            cost += self.squeeze + self.squeezed_system * 100 * (fullness - 1)
+        return cost

@@ -1,26 +1,27 @@
 """The same number of measures on each system."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from castoff.engraving import words
 from castoff.engraving.casting import breaks, probes
 from castoff.engraving.casting.breaks import BreakAt, whole_units
+from castoff.engraving.casting.costs import CRUSHED
+from castoff.engraving.form.structure import form_of
 from castoff.engraving.layout import Box, Layout
 from castoff.engraving.plan import LayOut, Outcome, Plan, WhichEngine, ask
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.ends import ENDING, forced_ends, forced_page_ends
 from castoff.engraving.score.outline import Span
 
-# A lock squeezes a little without harm. Past this, notes begin to crowd.
-CRUSHED = 1.05
 
-
-def _groups(draft: Draft, boxes: Sequence[Box], every: int, count_pickup: bool) -> Iterator[Span]:
+def _groups(
+    draft: Draft, boxes: Sequence[Box], every: int, count_pickup: bool, ends: Collection[int]
+) -> Iterator[Span]:
     """Divide measures into systems of `every`.
 
-    A multimeasure rest counts once, and the count starts again wherever a system must.
+    A multimeasure rest counts once, and the count starts again after each of `ends`.
     """
-    measures, ends = draft.outline.measures, forced_ends(draft)
+    measures = draft.outline.measures
     # Measures that a repeat sign ties together go as one unit.
     units: list[list[Box]] = []
     for box in boxes:
@@ -48,6 +49,7 @@ def systems_every(
     lock: bool,
     systems_per_page: int | None,
     count_pickup: bool,
+    restart_at_marks: bool = False,
 ) -> Plan[Outcome[list[BreakAt]]]:
     """Put the same number of measures on each system. The result is the breaks that stayed."""
     engine = yield from ask(WhichEngine())
@@ -72,7 +74,9 @@ def systems_every(
         if first <= f.after <= last
     ]
     boxes = [box for box in before.boxes if first <= box.first <= last]
-    systems = list(_groups(cleared, boxes, every, count_pickup))
+    restarts = forced_ends(cleared) | (_before_marks(draft) if restart_at_marks else set())
+    systems = list(_groups(cleared, boxes, every, count_pickup, restarts))
+    warnings += _departures(draft, systems, every)
     # A lock starts a system by itself. Breaks need one more, before the range.
     lead_in = [] if lock or first == 1 else [(1, first - 1)]
     edited = breaks.with_systems(cleared, lead_in + systems, lock=lock)
@@ -97,6 +101,28 @@ def systems_every(
         warnings += yield from crushed(edited, layout, first, last)
     did = f"{every} measures a system in {words.span(first, last)}"
     return Outcome(edited, did, kept, warnings)
+
+
+def _before_marks(draft: Draft) -> set[int]:
+    """Find the measures that a rehearsal mark or a double barline follows, but for a pickup."""
+    form, measures = form_of(draft), draft.outline.measures
+    starts = {mark.measure for mark in form.marks} | form.double_barlines
+    return {start - 1 for start in starts if start > 1 + measures[0].pickup}
+
+
+def _departures(draft: Draft, systems: Sequence[Span], every: int) -> list[str]:
+    """Warn of the systems that a repeat sign over several measures made shorter or longer."""
+    tied = {measure.index for measure in draft.outline.measures if measure.in_measure_repeat}
+    odd = [
+        words.span(first, last)
+        for first, last in systems
+        if last - first + 1 != every and (last + 1 if last - first < every else first) in tied
+    ]
+    warning = (
+        f"These systems do not have {words.count(every, 'measure')}, because measures that share "
+        f"a repeat sign must stay together: {words.listing(odd)}."
+    )
+    return [warning] if odd else []
 
 
 def _page_ends(draft: Draft, systems: Sequence[Span], per_page: int) -> list[int]:

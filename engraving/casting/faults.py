@@ -29,10 +29,13 @@ class Faults(NamedTuple):
     # These only decide between equals.
     turn_cost: float = 0.0
     pages: int = 0
+    # Marks that run past their line's end. They rank after `crowded`.
+    overhanging: int = 0
 
     @property
     def graded(self) -> tuple[int, ...]:
-        return self.crowded, self.stray, self.bad_turns, self.covers, self.tight_turns, self.sparse
+        grave = self.crowded, self.overhanging, self.stray, self.bad_turns
+        return *grave, self.covers, self.tight_turns, self.sparse
 
 
 def holds(layout: Layout, most_pages: int | None, off_paper: int = 0) -> bool:

@@ -1,6 +1,6 @@
 """Breaks and stretch set by hand, with a word about whatever the engine would ignore."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from castoff.engraving import words
 from castoff.engraving.errors import InvalidArgument
@@ -25,21 +25,39 @@ def _check_breakable(draft: Draft, layout: Layout, measure: int, kind: str) -> N
             f"MuseScore ignores breaks. The nearest that works is "
             f"{_nearest(measure, box.first, box.last)}."
         )
-    measures = draft.outline.measures
-    if kind in ENDING and measures[measure - 1].in_measure_repeat:
-        first = last = measure
-        while first > 1 and measures[first - 2].in_measure_repeat:
-            first -= 1
-        while measures[last - 1].in_measure_repeat:
-            last += 1
+    first, last = draft.outline.repeat_group(measure)
+    if kind in ENDING and measure < last:
         raise InvalidArgument(
             f"Measures {first}-{last} share one repeat sign, which must stay on one system. "
             f"The nearest break that works is after {_nearest(measure, first, last)}."
         )
 
 
-def set_break(draft: Draft, measures: Sequence[int], kind: str) -> Plan[Outcome[None]]:
-    """Put one kind of break after these measures, splitting any lock around it."""
+def check_kept(draft: Draft, layout: Layout, measures: Iterable[int]) -> None:
+    """Refuse to keep a break after a measure where there can be none."""
+    for measure in sorted(measures):
+        _check_breakable(draft, layout, draft.check_measures(measure, measure)[0], "line")
+
+
+def _joined(old: frozenset[str], kind: str) -> frozenset[str]:
+    """Add a break to a measure's. Only a section break can stand beside another."""
+    if kind == "section":
+        return old & {"page"} | {kind}
+    if kind == "nobreak":
+        raise InvalidArgument("A nobreak cannot stand beside another break. Leave out add.")
+    if kind == "none":
+        raise InvalidArgument("add does nothing with kind none. Leave one of them out.")
+    kept = old & {"section", "page"}
+    return kept if kind == "line" and kept else kept | {kind}
+
+
+def set_break(
+    draft: Draft, measures: Sequence[int], kind: str, *, add: bool = False
+) -> Plan[Outcome[None]]:
+    """Put one kind of break after these measures, splitting any lock around it.
+
+    It replaces those that are there, unless it is to be added.
+    """
     measures = sorted({draft.check_measures(m, m)[0] for m in measures})
     before = yield from ask(LayOut(draft, fresh=False))
     warnings = []
@@ -47,6 +65,7 @@ def set_break(draft: Draft, measures: Sequence[int], kind: str) -> Plan[Outcome[
     for measure in measures:
         _check_breakable(draft, before, measure, kind)
         kinds = frozenset() if kind == "none" else frozenset({kind})
+        kinds = _joined(draft.breaks(measure), kind) if add else kinds
         if draft.outline.measures[measure - 1].in_measure_repeat:
             kinds |= draft.breaks(measure) & {"nobreak"}
         edits: list[Edit] = [SetBreak(measure, kinds)]
@@ -55,10 +74,11 @@ def set_break(draft: Draft, measures: Sequence[int], kind: str) -> Plan[Outcome[
                 edits += [SetLock(first, measure), SetLock(measure + 1, last)]
                 warnings.append(f"The lock on {first}-{last} was split after measure {measure}.")
         edited = edited.edited(edits)
-    if kind != "section" and (lost := [m for m in measures if "section" in draft.breaks(m)]):
+    if lost := [m for m in measures if "section" in draft.breaks(m) - edited.breaks(m)]:
         warnings.append(
             f"This replaced the section break after measure {words.listing(lost)}, so measure "
-            "numbers and courtesy signs now run on into the next movement. score_undo restores it."
+            "numbers and courtesy signs now run on into the next movement. score_undo restores it, "
+            "and add keeps it."
         )
     after = yield from ask(LayOut(edited, fresh=False))
     warnings += _ignored(edited, after, measures, kind)

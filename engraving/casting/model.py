@@ -1,10 +1,11 @@
 """A draft's measurements and binding marks, as a problem for the search."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from castoff.engraving.casting.costs import Costs
+from castoff.engraving.casting.costs import SPARSE, SPARSE_IN_A_CHART, Costs
 from castoff.engraving.casting.heights import Heights
+from castoff.engraving.casting.phrasing import Phrasing, Reach
 from castoff.engraving.casting.search import Line, Position, Problem
 from castoff.engraving.casting.widths import Widths
 from castoff.engraving.layout import Layout
@@ -28,13 +29,19 @@ class Model:
         strip: Layout,
         singles: Layout,
         turn_costs: Mapping[int, float],
+        wanted: Collection[int] = (),
+        reaches: Sequence[Reach] = (),
     ) -> None:
-        """`free` has no soft breaks in the measures `editable`, and `filled` is its layout."""
+        """`free` has only the breaks that bind in the measures `editable`. `filled` is its layout.
+
+        `wanted` and `reaches` go to the `Phrasing`.
+        """
         self.free = free
         self.editable = editable
         self.filled = filled
         self.widths = Widths(free, filled, strip, singles)
         self.heights = Heights(free, self.widths.position_after, filled, singles)
+        self.phrasing = Phrasing(free, self.widths, wanted, reaches)
         self._turn_costs = turn_costs
         self._locked = {m for first, last in free.locks.items() for m in range(first, last)}
         self._forced = {
@@ -89,7 +96,8 @@ class Model:
         """
         fixed = {self._after(last): self._after(first - 1) for first, last in only or ()}
         widths, heights = self.widths, self.heights
-        sections, pages = section_ends(self.free), forced_page_ends(self.free)
+        sections = section_ends(self.free) | self.phrasing.movement_ends
+        pages = forced_page_ends(self.free)
         blanks = self._blank_pages()
         positions = []
         for at in range(len(widths.boxes) + 1):
@@ -101,7 +109,7 @@ class Model:
                 starts = list(self._starts(at, ceiling))
             positions.append(
                 Position(
-                    [Line(i, widths.fullness(i, at), heights.height(i, at)) for i in starts],
+                    [self._line(start, at, costs) for start in starts],
                     break_cost=self._break_cost(at, costs),
                     turn_cost=self._turn_costs.get(measure, 0),
                     ends_movement=measure in sections,
@@ -126,10 +134,18 @@ class Model:
     def _break_cost(self, position: int, costs: Costs) -> float:
         if not position or position in self._forced:
             return 0.0
-        measures = self.free.outline.measures
-        measure = measures[self.measure_before(position) - 1]
-        cost = 0.0 if measure.landmark else costs.plain_barline
-        return cost + costs.inside_volta * measure.in_volta + costs.after_pickup * measure.pickup
+        return self.phrasing.break_cost(self.measure_before(position), costs)
+
+    def _line(self, start: int, end: int, costs: Costs) -> Line:
+        phrasing = self.phrasing
+        sparse = SPARSE_IN_A_CHART if phrasing.is_chart else SPARSE
+        return Line(
+            start,
+            self.widths.fullness(start, end),
+            self.heights.height(start, end),
+            phrasing.line_cost(start, end, costs),
+            0 if phrasing.is_section(start, end) else sparse,
+        )
 
     def learn(self, draft: Draft, planned: Sequence[Span], layout: Layout) -> list[Span]:
         """Takes in the packed layout of a plan. Returns the systems that did not hold."""

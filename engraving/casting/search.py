@@ -20,12 +20,13 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from castoff.engraving.casting.costs import THIN_PAGE, Costs
+from castoff.engraving.casting.costs import SPARSE, THIN_PAGE, Costs
 
 BEAM = 96  # The labels kept at a position. Time grows in step with it.
 HEIGHT_STEPS = 256  # Labels nearer than this share of a page count as equally high.
 HEIGHT_BANDS = 6  # The beam is spread over this many bands of height, so that none crowds it.
 _LONGEST_SYSTEM = 200  # In measures: how far ahead a system that starts here may end.
+_FEW_TO_A_PAGE = 4  # Where a page holds fewer systems, one by itself is no widow.
 
 _Labels: TypeAlias = NDArray[np.float64]
 COST, PAGES, SYSTEMS, USED, FULLNESS, START, PARENT = range(7)
@@ -38,6 +39,9 @@ class Line(NamedTuple):
     start: int
     fullness: float
     height: float
+    # What the form charges for it, and the fullness under which it looks stretched.
+    cost: float = 0.0
+    sparse: float = SPARSE
 
 
 @dataclass
@@ -157,6 +161,14 @@ def solve(problem: Problem, goal: Goal) -> Solution | None:
     return _trace(labels) if len(labels[-1]) else None
 
 
+def _would_be_a_widow(problem: Problem, line: Line, at: int) -> bool:
+    """Whether a system ends a movement that began before it, and a page holds several such."""
+    positions = problem.positions
+    closes = positions[at].ends_movement or at == len(positions) - 1
+    opens = line.start == 0 or positions[line.start].ends_movement
+    return closes and not opens and line.height * _FEW_TO_A_PAGE < problem.capacity
+
+
 def _add_system(problem: Problem, goal: Goal, at: int, labels: list[_Labels]) -> _Labels:
     """Extend the earlier labels by each system that may end here."""
     here, positions = problem.positions[at], problem.positions
@@ -166,18 +178,20 @@ def _add_system(problem: Problem, goal: Goal, at: int, labels: list[_Labels]) ->
     sizes = [len(labels[line.start]) for line in lines]
     facts = [
         (
-            *line,
-            goal.costs.line(line.fullness, goal.fullness) + here.break_cost,
+            *line[:3],
+            goal.costs.line(line.fullness, goal.fullness, line.sparse) + line.cost,
+            goal.costs.widow * _would_be_a_widow(problem, line, at),
             positions[line.start].gap,
             positions[line.start].top,
             goal.costs.jump * (line.start > 0 and not positions[line.start].ends_movement),
         )
         for line in lines
     ]
-    start, fullness, height, cost, gap, top, jump = np.repeat(facts, sizes, axis=0).T
+    start, fullness, height, cost, widow, gap, top, jump = np.repeat(facts, sizes, axis=0).T
     grown: _Labels = np.concatenate([labels[line.start] for line in lines])
     first_on_page = grown[:, USED] == CLOSED
     grown[:, COST] += cost + jump * np.nan_to_num(grown[:, FULLNESS] - fullness) ** 2
+    grown[:, COST] += here.break_cost + widow * first_on_page
     grown[:, SYSTEMS] += 1
     top += np.take(problem.shortfalls, grown[:, PAGES].astype(np.int64) % 2)
     grown[:, USED] = np.where(first_on_page, top, grown[:, USED] + gap) + height

@@ -114,11 +114,15 @@ class Drawing:
                 return None
 
     def sidestep(
-        self, group: Sequence[Figure], clearance: float = CLEARANCE, reach: float = SIDESTEP
+        self,
+        group: Sequence[Figure],
+        clearance: float = CLEARANCE,
+        reach: float = SIDESTEP,
+        ways: Sequence[int] = (1, -1),
     ) -> float | None:
         """Find the least dx that leaves these marks clear, if there is one near enough."""
         for tenths in range(1, round(reach * 10) + 1):
-            for dx in (tenths / 10, -tenths / 10):
+            for dx in (way * tenths / 10 for way in ways):
                 if not any(any(self._in_the_way(f, dx, 0, clearance, group)) for f in group):
                     return dx
         return None

@@ -27,6 +27,9 @@ def measures_for(draft: Draft, systems: Iterable[System]) -> frozenset[int]:
     for _, pairs in groupby(enumerate(measures), lambda pair: pair[1] - pair[0]):
         run = [measure for _, measure in pairs]
         found |= slices.needed_by(run[0], run[-1], draft.measure_count)
+    for measure in list(found):  # MuseScore refuses a part of a repeat sign's measures.
+        first, last = draft.outline.repeat_group(measure)
+        found.update(range(first, last + 1))
     return frozenset(found)
 
 

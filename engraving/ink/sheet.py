@@ -6,11 +6,15 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from itertools import groupby
 from typing import NamedTuple
 
 from castoff.engraving.geometry import Rect, around
 from castoff.engraving.ink.drawing import DOWN, UP, Contact, Drawing
 from castoff.engraving.ink.marks import Mark, Setting, Staff
+from castoff.engraving.ink.sides import over_their_notes
+from castoff.engraving.ink.spacing import Band, Gap, bands, tight_gaps
+from castoff.engraving.layout import System
 from castoff.engraving.score.elements import Element
 
 # A mark that lies on the music touches a dozen shapes. That is one collision, named for the
@@ -117,6 +121,29 @@ class Sheet:
     crowded: list[Rect]
     blank: bool
     packed_svg: bytes = field(repr=False)
+    bands: Sequence[Band] = ()
+    # For each mark that goes by its notes, whether it is above them.
+    over: Mapping[str, bool] = field(default_factory=dict)
+    pictures: Sequence[Rect] = ()
+    # For each frame text, the white between it and the music under it, where there is any.
+    over_music: Mapping[str, float] = field(default_factory=dict)
+
+    @cached_property
+    def tight(self) -> list[Gap]:
+        """The words and chord symbols that run together."""
+        return list(tight_gaps(self.marks.values()))
+
+    def system_of(self, measure: int) -> System:
+        return next(system for system in self.setting.systems if measure <= system.last)
+
+    def system_at(self, rect: Rect) -> System:
+        return min(self.setting.systems, key=lambda s: max(s.y - rect.y, rect.y - s.bottom))
+
+    @property
+    def cramped(self) -> set[System]:
+        """The systems in which notes touch or words run together."""
+        worded = {gap.left.staff.system for gap in self.tight if gap.left.staff}
+        return worded | set(map(self.system_at, self.crowded))
 
     @property
     def page(self) -> int:
@@ -164,6 +191,26 @@ def _collisions(drawing: Drawing) -> Iterator[Collision]:
         yield Collision(a, b, other, rect, _measure_at(a, rect.x))
 
 
+def _pictures(drawing: Drawing) -> list[Rect]:
+    """Find each picture's outline. A drawing is a run of shapes, and a bitmap is one."""
+    runs = groupby(drawing.figures, lambda figure: figure.type == "IMAGE")
+    return [around([figure.rect for figure in run]) for is_picture, run in runs if is_picture]
+
+
+def _over_music(drawing: Drawing) -> Iterator[tuple[str, float]]:
+    """Yield the white between each frame text and the nearest ink of the music under it."""
+    texts = [figure for figure in drawing.figures if figure.mark and figure.type == "TEXT"]
+    for text in texts if drawing.staves else ():
+        under = [
+            other.rect.top
+            for other in drawing.figures
+            if other.type not in (*_RUNNING, "IMAGE") and other.rect.y > text.rect.y
+            if other.rect.left < text.rect.right and text.rect.left < other.rect.right
+        ]
+        if under and text.mark:
+            yield text.mark.id, min(under) - text.rect.bottom
+
+
 def read_sheet(packed_svg: bytes, elements: Sequence[Element], setting: Setting) -> Sheet:
     """Read a page's marks and collisions from its packed SVG."""
     drawing = _drawing(packed_svg, elements, setting)
@@ -180,6 +227,10 @@ def read_sheet(packed_svg: bytes, elements: Sequence[Element], setting: Setting)
         [contact.rect for contact in drawing.crowding()],
         not marks and all(figure.type in _RUNNING for figure in drawing.figures),
         packed_svg,
+        bands(drawing.figures, drawing.staves),
+        over_their_notes(drawing.figures),
+        _pictures(drawing),
+        dict(_over_music(drawing)),
     )
 
 

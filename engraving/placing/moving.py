@@ -159,7 +159,7 @@ def _absolute(
         (old_x, old_y), units = offsets.offset_of(draft, mark), offsets.units_per_space(draft, mark)
         offset = (old_x if x is None else x * units, old_y if y is None else y * units)
         edit = offsets.placed(draft, mark, offset, _HOLDS[autoplace])
-        restates = offset == mark.element.placing(mark.segment).offset and edit.autoplace is None
+        restates = offset == offsets.in_the_base(draft, mark).offset and edit.autoplace is None
         draft = draft.without([edit.slot]) if restates else draft.edited([edit])
     moved = yield from _look(draft, before.marks)
     exact = moved

@@ -14,7 +14,7 @@ from castoff.engraving.ink.marks import Mark
 from castoff.engraving.score import xml
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import SetOffset
-from castoff.engraving.score.elements import Point
+from castoff.engraving.score.elements import Point, Stored
 from castoff.engraving.style import catalogue
 
 # In sp. Half of what is promised, which leaves room for the rounding of a reply.
@@ -46,6 +46,11 @@ class Hold(Enum):
     OFF = "off"  # ignores it
 
 
+def in_the_base(draft: Draft, mark: Mark) -> Stored:
+    """Give how a mark is placed without any offset edit."""
+    return Stored() if draft.is_reset(mark.element.id) else mark.element.placing(mark.segment)
+
+
 def stored_edit(draft: Draft, mark: Mark) -> SetOffset | None:
     """Find the draft's offset edit for a mark, if it has one."""
     edit = draft.edits.get(SetOffset(mark.element.id, 0, 0, mark.segment).slot)
@@ -57,7 +62,7 @@ def is_autoplaced(draft: Draft, mark: Mark) -> bool:
     edit = stored_edit(draft, mark)
     if edit and edit.autoplace is not None:
         return edit.autoplace
-    return mark.element.placing(mark.segment).autoplace
+    return in_the_base(draft, mark).autoplace
 
 
 def units_per_space(draft: Draft, mark: Mark) -> float:
@@ -71,7 +76,7 @@ def offset_of(draft: Draft, mark: Mark) -> Point:
     """Give a mark's offset: edited, the file's, or the style's."""
     if edit := stored_edit(draft, mark):
         return edit.x, edit.y
-    return mark.element.placing(mark.segment).offset or usual_offset(draft, mark)
+    return in_the_base(draft, mark).offset or usual_offset(draft, mark)
 
 
 def usual_offset(draft: Draft, mark: Mark) -> Point:
@@ -79,11 +84,7 @@ def usual_offset(draft: Draft, mark: Mark) -> Point:
 
     It is only likely, as a file need not say which side a mark is on.
     """
-    edit, stored = stored_edit(draft, mark), mark.element.placing(mark.segment).offset
-    y = edit.y if edit else stored[1] if stored else 0.0
-    # It hangs from the top or the bottom line, whichever its offset leads back to.
-    below = mark.staff is not None and mark.rect.y - y > mark.staff.rect.y
-    key = f"{mark.element.kind.style}Pos{'Below' if below else 'Above'}"
+    key = f"{mark.element.kind.style}Pos{'Below' if hangs_below(draft, mark) else 'Above'}"
     if mark.type == "TEXT":
         key = f"{_FRAME_STYLES.get((mark.element.style or '').lower())}Offset"
     point = draft.raw_style(key) if key in catalogue.keys() else None  # noqa: SIM118
@@ -98,7 +99,7 @@ def placed(draft: Draft, mark: Mark, offset: Point, hold: Hold) -> SetOffset:
     autoplace, distance = (old.autoplace, old.min_distance) if old else (None, None)
     if hold != Hold.AS_IT_IS:
         on = hold != Hold.OFF
-        autoplace = None if on == mark.element.placing(mark.segment).autoplace else on
+        autoplace = None if on == in_the_base(draft, mark).autoplace else on
         if mark.type == "HAIRPIN" and not on:
             autoplace = False  # Even if it was off, since that is what frees it of its dynamics.
         distance = NO_DISTANCE if hold == Hold.PINNED else None
@@ -110,12 +111,26 @@ def is_placed_by_hand(draft: Draft, mark: Mark) -> bool:
     """Whether someone has moved a mark, or turned its automatic placement off."""
     usual = usual_offset(draft, mark)
     moved = any(abs(a - b) > UNSEEN for a, b in zip(offset_of(draft, mark), usual, strict=True))
-    return moved or not is_autoplaced(draft, mark)
+    return moved or in_the_base(draft, mark).reshaped or not is_autoplaced(draft, mark)
 
 
-def handed_back(draft: Draft, mark: Mark) -> SetOffset:
-    """Make the edit that returns a mark to automatic placement, as if never moved."""
-    edit = placed(draft, mark, usual_offset(draft, mark), Hold.ON)
+def astray(draft: Draft, mark: Mark) -> float:
+    """Measure how far a mark has been moved to the right of its beat, in sp."""
+    moved = offset_of(draft, mark)[0] - usual_offset(draft, mark)[0]
+    return moved / units_per_space(draft, mark)
+
+
+def hangs_below(draft: Draft, mark: Mark) -> bool:
+    """Whether a mark hangs from the bottom line, which is the one that its offset leads back to."""
+    edit, stored = stored_edit(draft, mark), in_the_base(draft, mark).offset
+    y = edit.y if edit else stored[1] if stored else 0.0
+    return mark.staff is not None and mark.rect.y - y > mark.staff.rect.y
+
+
+def handed_back(draft: Draft, mark: Mark, *, sideways: bool = True) -> SetOffset:
+    """Make the edit that returns a mark to automatic placement, and `sideways` to its beat."""
+    x, y = usual_offset(draft, mark)
+    edit = placed(draft, mark, (x if sideways else offset_of(draft, mark)[0], y), Hold.ON)
     return msgspec.structs.replace(edit, min_distance=USUAL_DISTANCE)
 
 

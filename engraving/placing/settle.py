@@ -7,8 +7,11 @@ from castoff.engraving.ink.marks import system_starts
 from castoff.engraving.layout import Layout
 from castoff.engraving.plan import LayOut, Plan, ask
 from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.edits import SetLock
 from castoff.engraving.score.elements import by_id
 from castoff.engraving.score.version import Score
+
+_RESTS = "createMultiMeasureRests"
 
 
 def settle(
@@ -42,6 +45,19 @@ def settle(
     return after.without(edit.slot for edit in stale), [warning]
 
 
+def _without_rest_locks(before: Draft, after: Draft) -> Plan[tuple[Draft, list[str]]]:
+    """Drop the locks around multimeasure rests that have been switched off."""
+    if not (after.locks and before.number(_RESTS)) or after.number(_RESTS):
+        return after, []
+    rests = [b for b in (yield from ask(LayOut(before, fresh=False))).boxes if b.first < b.last]
+    held = [(a, b) for a, b in after.locks.items() if any(a <= rest.first <= b for rest in rests)]
+    warning = (
+        f"The locks on measures {words.listing(words.span(*span) for span in held)} held "
+        "multimeasure rests, and were dropped with them. layout_balance evens the systems out."
+    )
+    return after.edited(SetLock(first, None) for first, _ in held), [warning] * bool(held)
+
+
 def settle_score(
     before: Score, after: Score, layouts: Mapping[str, Layout]
 ) -> Plan[tuple[Score, list[str]]]:
@@ -49,6 +65,7 @@ def settle_score(
     warnings: list[str] = []
     for old, new in zip(before.drafts, after.drafts, strict=False):
         if old.edits != new.edits:
-            settled, more = yield from settle(old, new, layouts.get(new.key))
-            after, warnings = after.with_draft(settled), warnings + more
+            freed, dropped = yield from _without_rest_locks(old, new)
+            settled, more = yield from settle(old, freed, layouts.get(freed.key))
+            after, warnings = after.with_draft(settled), warnings + dropped + more
     return after, warnings

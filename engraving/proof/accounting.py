@@ -159,7 +159,7 @@ class _Audit:
     def pictures(self) -> Iterator[Absence]:
         """Pictures take no colour, so they are counted. A drawing is any number of shapes."""
         taken = Counter[int]()
-        for first, last, vector in self._stock.pictures:
+        for _, first, last, vector in self._stock.pictures:
             if not (sheets := self._around(first, last)):
                 continue
             if vector:

@@ -7,7 +7,14 @@ from typing import Literal, NamedTuple, get_args
 from castoff.engraving.casting import probes
 from castoff.engraving.layout import Layout
 from castoff.engraving.plan import Plan
-from castoff.engraving.proof import drawn_checks, fonts, mark_checks, page_checks, part_checks
+from castoff.engraving.proof import (
+    drawn_checks,
+    fonts,
+    mark_checks,
+    page_checks,
+    part_checks,
+    reading_checks,
+)
 from castoff.engraving.proof.findings import SEVERITIES, Evidence, Finding, Kind
 from castoff.engraving.score.draft import Draft
 
@@ -29,8 +36,13 @@ CHECKS = (
     Check("collision", mark_checks.collision, ("ink", "fullness")),
     Check("off_page", page_checks.staves_off_page),
     Check("off_page", mark_checks.marks_off_page, ("ink",)),
+    Check("off_page", page_checks.pictures_off_page, ("ink",)),
     Check("blank_page", page_checks.blank_page, ("ink",)),
     Check("crowded_system", page_checks.crowded_system, ("ink", "fullness")),
+    Check("tight_words", reading_checks.tight_words, ("ink", "fullness")),
+    Check("close_systems", reading_checks.close_systems, ("ink",)),
+    Check("ambiguous_mark", reading_checks.ambiguous_mark, ("ink",)),
+    Check("title_block", reading_checks.title_block, ("ink",)),
     Check("stray_system", page_checks.stray_system, ("fullness",)),
     Check("sparse_system", page_checks.sparse_system, ("fullness",)),
     Check("sparse_page", page_checks.sparse_page),

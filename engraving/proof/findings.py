@@ -35,6 +35,10 @@ Kind = Literal[
     "far_mark",
     "missing_mark",
     "not_drawn",
+    "tight_words",
+    "close_systems",
+    "ambiguous_mark",
+    "title_block",
 ]
 
 
@@ -61,6 +65,10 @@ class Finding:
     move: tuple[float, float] | None = None
     # Tells it from others of its kind that have no marks.
     subject: str | None = None
+    # How much more room would end it, in sp, where that is plain.
+    wants: float = 0.0
+    # Its author may have meant it, so it is only repaired when it is asked for.
+    doubtful: bool = False
 
     @property
     def elements(self) -> list[str]:
@@ -96,6 +104,9 @@ class Evidence:
     def printable(self, page: int) -> Rect:
         """The page less its margins."""
         return page_geometry(self.draft, page).printable
+
+    def is_squeezed(self, system: System) -> bool:
+        return self.fullness.get(system.first, 0) > 1
 
     def fullness_in(self, layout: Layout) -> dict[int, float]:
         """Give what is known of the systems that another casting-off has kept."""

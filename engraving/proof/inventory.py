@@ -10,9 +10,10 @@ from typing import NamedTuple
 from castoff.engraving.ink import colours
 from castoff.engraving.score import elements, outline, voices, xml
 from castoff.engraving.score.document import Document
+from castoff.engraving.score.pictures import Picture, pictures_in
 from castoff.engraving.score.signatures import is_trailing
 
-__all__ = ["Inventory", "Item", "Picture", "Stave", "inventory_of"]
+__all__ = ["Inventory", "Item", "Stave", "inventory_of"]
 
 # These speak to every player, and move down when their own staff is hidden.
 _FOR_ALL = frozenset(
@@ -53,14 +54,6 @@ class Item(NamedTuple):
     @property
     def for_all(self) -> bool:
         return self.kind in _FOR_ALL
-
-
-class Picture(NamedTuple):
-    """An image in a measure, or in a frame that stands between `first` and `last`."""
-
-    first: int
-    last: int
-    vector: bool
 
 
 class Stave(NamedTuple):
@@ -184,25 +177,14 @@ class _Staff:
                 yield Item(tag, self._number, index, colour, trailing=trailing)
 
 
-def _pictures(staff: xml.Element, hidden: set[xml.Element | None]) -> Iterator[Picture]:
-    if next(staff.iter("Image"), None) is None:
-        return
-    for entry, first, last in outline.spans_of(staff):
-        for image in entry.iter("Image"):
-            if image not in hidden and entry not in hidden and not outline.is_rest_entry(entry):
-                vector = image.findtext("path", "").lower().endswith((".svg", ".svgz"))
-                yield Picture(min(first, last), max(first, last), vector)
-
-
 def _take_stock(document: Document) -> Inventory:
     marks = elements.elements_of(document)
     score = outline.score_of(document.tree())
     hidden, stock, staves = colours.hidden_in(score), Inventory(), {}
     owners = [(part, own) for part in score.iterchildren("Part") for own in part.iterfind("Staff")]
     shown, each = elements.shown_staves(score), zip(owners, score.findall("Staff"), strict=False)
+    stock.pictures += pictures_in(score, shown)
     for number, ((part, own), music) in enumerate(each, 1):
-        if number in shown or number == 1:  # The top staff has the frames.
-            stock.pictures += _pictures(music, hidden)
         if number in shown:
             staves[number] = staff = _Staff(number, own, music, hidden)
             stock.staves[number] = Stave(outline.instrument_name(part), staff.has_lines)

@@ -4,15 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
+from castoff.engraving.casting.phrasing import OVERHANG
 from castoff.engraving.geometry import Rect, around, page_geometry, way_in
 from castoff.engraving.ink.marks import Mark, Staff
 from castoff.engraving.ink.sheet import Collision, Sheet
+from castoff.engraving.ink.sides import BY_NOTES
 from castoff.engraving.placing import offsets
 from castoff.engraving.proof.findings import Evidence, Finding, Severity, by_layout_fix
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.elements import players_of
 
-OVERHANG = 2.0  # a syllable or a rehearsal mark at the end of a line may reach into the margin
 NEIGHBOURS = 2.5
 OUT_OF_LINE = (0.8, 3.0)  # beyond this they are on two lines on purpose
 DRAGGED = 2.0
@@ -29,13 +30,16 @@ _INK = {
     "PAGE": "the header or footer",
 }
 _QUOTED = ("DYNAMIC", "LYRICS", "HARMONY", "EXPRESSION", "REHEARSAL_MARK", "PLAYTECH_ANNOTATION")
-# These are placed by their notes, wherever those are, and not by a staff.
-BY_NOTES = frozenset({"SLUR", "TUPLET", "ARTICULATION", "ORNAMENT", "FINGERING", "BREATH"})
+# These speak to every staff of their system, from one beat.
+FOR_THE_SYSTEM = frozenset(
+    {"TEMPO_TEXT", "REHEARSAL_MARK", "SYSTEM_TEXT", "MARKER", "JUMP", "HARMONY"}
+)
 SLACK = 0.5  # a staff that is this little into a margin is not seen to be
 _WEDGE = (0.4, 1.7)  # the height of a hairpin that is neither a plain line nor slanted
 
 
-def _called(mark: Mark) -> str:
+def called(mark: Mark) -> str:
+    """Name a mark inside a sentence."""
     text = mark.element.text
     if mark.type == "HAIRPIN" and text:
         return f"the “{text}”"
@@ -43,8 +47,9 @@ def _called(mark: Mark) -> str:
     return f"the {mark.element.kind.noun}" + (f" “{text}”" if quoted else "")
 
 
-def _subject(mark: Mark) -> str:
-    return "T" + _called(mark)[1:] + (f" on staff {mark.element.staff}" if mark.staff else "")
+def subject_of(mark: Mark) -> str:
+    """Name a mark and its staff at the start of a sentence."""
+    return "T" + called(mark)[1:] + (f" on staff {mark.element.staff}" if mark.staff else "")
 
 
 def _ink(name: str) -> str:
@@ -52,12 +57,16 @@ def _ink(name: str) -> str:
     return _INK.get(name) or f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"
 
 
+def are_neighbours(a: Mark, b: Mark) -> bool:
+    """Whether two marks follow each other on one line of words or of chord symbols."""
+    alike = a.type == b.type and a.type in ("LYRICS", "HARMONY")
+    return alike and a.staff is b.staff and a.element.verse == b.element.verse
+
+
 def is_squeezed(evidence: Evidence, collision: Collision) -> bool:
-    """Whether two syllables touch for want of room, where moving either would be no cure."""
+    """Whether two syllables or chord symbols touch for want of room, which no move would cure."""
     a, b = collision.a, collision.b
-    if not (b and a.staff and a.type == b.type == "LYRICS" and a.staff is b.staff):
-        return False
-    return a.element.verse == b.element.verse and evidence.fullness.get(a.staff.system.first, 0) > 1
+    return bool(b and a.staff and are_neighbours(a, b) and evidence.is_squeezed(a.staff.system))
 
 
 def collision(evidence: Evidence) -> Iterator[Finding]:
@@ -65,8 +74,8 @@ def collision(evidence: Evidence) -> Iterator[Finding]:
     for sheet in evidence.sheets:
         for hit in sheet.collisions:
             if not is_squeezed(evidence, hit):
-                other = _called(hit.b) if hit.b else _ink(hit.other)
-                message = f"{_subject(hit.a)} collides with {other}."
+                other = called(hit.b) if hit.b else _ink(hit.other)
+                message = f"{subject_of(hit.a)} collides with {other}."
                 shown = around([hit.rect, *(m.rect for m in hit.marks if m.segment is None)])
                 fix = by_layout_fix("collision", hit.marks)
                 yield Finding(
@@ -95,7 +104,7 @@ def marks_off_page(evidence: Evidence) -> Iterator[Finding]:
                         severity,
                         sheet.page,
                         mark.measure,
-                        f"{_subject(mark)} {fault}.",
+                        f"{subject_of(mark)} {fault}.",
                         mark.rect,
                         by_layout_fix("off_page", [mark]) if any(move) else None,
                         (mark,),
@@ -129,7 +138,7 @@ def misaligned(evidence: Evidence) -> Iterator[Finding]:
                         "note",
                         sheet.page,
                         b.measure,
-                        f"{_subject(a)} is not level with {_called(b)} that follows it.",
+                        f"{subject_of(a)} is not level with {called(b)} that follows it.",
                         around([a.rect, b.rect]),
                         by_layout_fix("misaligned", [inner, outer]),
                         (inner, outer),
@@ -141,7 +150,7 @@ def nearest_staff(sheet: Sheet, rect: Rect) -> Staff | None:
     return min(sheet.staves, key=lambda staff: staff.distance(rect), default=None)
 
 
-def _is_dragged(draft: Draft, mark: Mark) -> bool:
+def is_dragged(draft: Draft, mark: Mark) -> bool:
     return abs(offsets.offset_of(draft, mark)[1] - offsets.usual_offset(draft, mark)[1]) > DRAGGED
 
 
@@ -151,11 +160,13 @@ def far_mark(evidence: Evidence) -> Iterator[Finding]:
     players = players_of(draft.document)
     for sheet in evidence.sheets:
         for mark in sheet.marks.values():
-            if mark.staff is None or mark.type in BY_NOTES or not _is_dragged(draft, mark):
+            if mark.staff is None or mark.type in BY_NOTES or not is_dragged(draft, mark):
                 continue
             own, other = mark.staff, nearest_staff(sheet, mark.rect) or mark.staff
             # Between the two staves of a piano, a mark belongs to both.
             shared = other.system is own.system and players[own.number] == players[other.number]
+            if other.system is not own.system and mark.type in FOR_THE_SYSTEM:
+                continue  # That is an ambiguous mark.
             if not shared and own.distance(mark.rect) > other.distance(mark.rect) + 1:
                 which = (
                     "the next system" if other.system is not own.system else f"staff {other.number}"
@@ -165,8 +176,9 @@ def far_mark(evidence: Evidence) -> Iterator[Finding]:
                     "note",
                     sheet.page,
                     mark.measure,
-                    f"{_subject(mark)} has been dragged nearer to {which} than to its own.",
+                    f"{subject_of(mark)} has been dragged nearer to {which} than to its own.",
                     mark.rect,
                     by_layout_fix("far_mark", [mark]),
                     (mark,),
+                    doubtful=True,
                 )

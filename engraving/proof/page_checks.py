@@ -5,7 +5,12 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from castoff.engraving import words
+from castoff.engraving.casting.costs import CRUSHED
+from castoff.engraving.casting.meant import meant_breaks
+from castoff.engraving.form.structure import form_of
 from castoff.engraving.geometry import Rect, Sides, around, way_in
+from castoff.engraving.ink.sheet import Sheet
+from castoff.engraving.ink.survey import pages_of
 from castoff.engraving.layout import EDGE_ROUNDING, Layout, System
 from castoff.engraving.proof.findings import (
     Evidence,
@@ -16,6 +21,7 @@ from castoff.engraving.proof.findings import (
     by_layout_fix,
     on_system,
 )
+from castoff.engraving.proof.inventory import inventory_of
 from castoff.engraving.proof.mark_checks import SLACK, is_squeezed
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.ends import forced_ends, section_ends
@@ -25,6 +31,9 @@ from castoff.engraving.turns.rating import find_turns
 FAIR = 0.6
 # In sp: the room that marks need under the lowest staff.
 _BELOW = 4
+# In sp: less text than this makes no page of verses or notes.
+_FEW_LINES = 8
+_A_PICTURE = "A picture runs off the paper."
 
 
 def staves_off_page(evidence: Evidence) -> Iterator[Finding]:
@@ -54,59 +63,109 @@ def measure_before(layout: Layout, page: int) -> int:
     return max((system.last for system in layout.systems if system.page < page), default=0)
 
 
-def blank_page(evidence: Evidence) -> Iterator[Finding]:
-    """Report each page that has nothing but a header and footer."""
+def pictures_off_page(evidence: Evidence) -> Iterator[Finding]:
+    """Report each picture that runs off the paper."""
+    paper = Rect(0, 0, evidence.layout.width, evidence.layout.height).grown(SLACK, SLACK)
     for sheet in evidence.sheets:
-        if sheet.blank:
-            measure = max(measure_before(evidence.layout, sheet.page), 1)
+        for rect in (rect for rect in sheet.pictures if any(way_in(rect, paper))):
+            here = [
+                picture
+                for picture in inventory_of(evidence.draft.document).pictures
+                if sheet.page in pages_of(evidence.layout, max(picture.first, 1), picture.last or 1)
+            ]
+            # Pictures take no colour, so one is known only where no other can be on its page.
+            name = here[0].id if len(here) == 1 else None
             yield Finding(
-                "blank_page",
+                "off_page",
                 "error",
                 sheet.page,
-                measure,
-                f"Page {sheet.page} has nothing on it.",
+                max(here[0].first if name else measure_before(evidence.layout, sheet.page), 1),
+                f"The picture {name} runs off the paper." if name else _A_PICTURE,
+                rect,
+                by_layout_fix("off_page") if name else None,
+                subject=name,
+            )
+
+
+def _is_next_to_blank(evidence: Evidence, sheet: Sheet) -> bool:
+    """Whether a page has only a line or two of text, and is no title page that was meant."""
+    texts = list(sheet.marks.values())
+    if sheet.setting.systems or sheet.pictures or not texts:
+        return False
+    closed = {frame.index for frame in evidence.draft.frames if "page" in frame.breaks}
+    titled = any((text.element.style or "").lower() == "title" for text in texts)
+    if titled and any(text.element.frame in closed for text in texts):
+        return False
+    return titled or sum(text.rect.height for text in texts) < _FEW_LINES
+
+
+def blank_page(evidence: Evidence) -> Iterator[Finding]:
+    """Report each page that has nothing but a header and footer, or next to nothing more."""
+    for sheet in evidence.sheets:
+        if sheet.blank or _is_next_to_blank(evidence, sheet):
+            yield Finding(
+                "blank_page",
+                "error" if sheet.blank else "warning",
+                sheet.page,
+                max(measure_before(evidence.layout, sheet.page), 1),
+                f"Page {sheet.page} has {'nothing' if sheet.blank else 'no music'} on it.",
                 evidence.printable(sheet.page),
                 by_layout_fix("blank_page"),
             )
 
 
-def crowded_system(evidence: Evidence) -> Iterator[Finding]:
-    """Report each system that is squeezed until its notes or syllables touch."""
-    for sheet in evidence.sheets:
-        touches = [(rect, "notes") for rect in sheet.crowded]
-        touches += [
-            (hit.rect, "syllables") for hit in sheet.collisions if is_squeezed(evidence, hit)
-        ]
-        systems = sheet.setting.systems
-        found: dict[System, set[str]] = {}
-        for rect, what in touches:
-            system = min(systems, key=lambda s: max(s.y - rect.y, rect.y - s.bottom))
+def crowded_systems(evidence: Evidence, sheet: Sheet) -> dict[System, set[str]]:
+    """Find a page's systems that are squeezed too far, each with whatever touches in it."""
+    locks, fullness = evidence.draft.locks, evidence.fullness
+    found: dict[System, set[str]] = {
+        system: set()
+        for system in sheet.setting.systems
+        if system.first in locks and fullness.get(system.first, 0) > CRUSHED
+    }
+    touches = [(sheet.system_at(rect), "notes") for rect in sheet.crowded]
+    touches += [
+        (hit.a.staff.system, "syllables" if hit.a.type == "LYRICS" else "chord symbols")
+        for hit in sheet.collisions
+        if hit.a.staff and is_squeezed(evidence, hit)
+    ]
+    for system, what in touches:
+        if evidence.is_squeezed(system):
             found.setdefault(system, set()).add(what)
-        for system, things in found.items():
-            if (fullness := evidence.fullness.get(system.first, 0)) > 1:
-                message = (
-                    f"The system of {evidence.numbers(system)} needs {fullness:.0%} of a line, "
-                    f"and is squeezed until its {' and '.join(sorted(things))} touch."
-                )
-                fix = by_layout_fix("crowded_system") if len(system.boxes) > 1 else None
-                yield on_system("crowded_system", "error", system, message, fix)
+    return found
+
+
+def crowded_system(evidence: Evidence) -> Iterator[Finding]:
+    """Report each system that is crushed. It is an error once its notes or words touch."""
+    for sheet in evidence.sheets:
+        for system, things in crowded_systems(evidence, sheet).items():
+            harm = f"squeezed until its {' and '.join(sorted(things))} touch"
+            message = (
+                f"The system of {evidence.numbers(system)} needs "
+                f"{evidence.fullness[system.first]:.0%} of a line, and is "
+                f"{harm if things else 'crushed by its lock'}."
+            )
+            fix = by_layout_fix("crowded_system") if len(system.boxes) > 1 else None
+            severity: Severity = "error" if things else "warning"
+            yield on_system("crowded_system", severity, system, message, fix)
 
 
 def _passage_ends(draft: Draft) -> set[int]:
-    """Find the measures after which no casting-off could carry the system on."""
+    """Find the measures after which no casting-off should carry the system on."""
     framed = {frame.after for frame in draft.frames if frame.vertical}
-    return framed | section_ends(draft) | {0, draft.measure_count}
+    movements = {start - 1 for start in form_of(draft).movement_starts}
+    return framed | section_ends(draft) | movements | {draft.measure_count}
 
 
 def _strays(evidence: Evidence) -> Iterator[System]:
     """Yield the short systems that an old break leaves when the line before it wraps."""
     forced, ends = forced_ends(evidence.draft), _passage_ends(evidence.draft)
-    locked = evidence.draft.locks
+    locked, form = evidence.draft.locks, form_of(evidence.draft)
     for before, system in pairwise(evidence.layout.systems):
         if before.last in forced or system.last not in forced - ends or system.first in locked:
             continue
         short = FAIR if len(system.boxes) <= 2 else evidence.profile.min_system
-        if evidence.fullness.get(system.first, 1) < short:
+        whole = form.is_whole_section(system.first, system.last)
+        if evidence.fullness.get(system.first, 1) < short and not whole:
             yield system
 
 
@@ -123,10 +182,16 @@ def stray_system(evidence: Evidence) -> Iterator[Finding]:
 def sparse_system(evidence: Evidence) -> Iterator[Finding]:
     """Report each system that is far emptier than the profile allows."""
     strays, ends = set(_strays(evidence)), _passage_ends(evidence.draft)
+    form, forced = form_of(evidence.draft), forced_ends(evidence.draft)
     for system in evidence.layout.systems:
         fullness = evidence.fullness.get(system.first, 1)
         opens, closes = system.first - 1 in ends, system.last in ends
-        if system in strays or (opens and closes) or fullness >= evidence.profile.min_system:
+        # A short section on a line of its own is meant.
+        own_line = system.first - 1 in forced | ends
+        meant = own_line and form.is_whole_section(system.first, system.last)
+        if system in strays or (opens and closes) or meant:
+            continue
+        if fullness >= evidence.profile.min_system:
             continue
         if not closes:
             message = (
@@ -143,7 +208,7 @@ def sparse_page(evidence: Evidence) -> Iterator[Finding]:
     """Report a page that is left short, and a last system alone on its page."""
     draft, layout = evidence.draft, evidence.layout
     framed = {frame.after for frame in draft.frames if frame.vertical}
-    ends = _passage_ends(draft)
+    ends = _passage_ends(draft) | {m for m, kinds in meant_breaks(draft).items() if "page" in kinds}
     for page in range(1, layout.page_count + 1):
         systems, printable = layout.on_page(page), evidence.printable(page)
         # How much of a page a frame takes is not measured.

@@ -19,8 +19,13 @@ from castoff.engraving.style.profiles import Profile, ProfileName, choose_profil
 
 __all__ = ["Proofreading", "check", "check_each", "proofread"]
 
-# The edits that only decide where systems and pages end.
-_CASTING = ("break", "frameBreak", "lock")
+# The edits that only move one element, and all those that leave the rest of the score alone.
+_PLACING = ("offset", "reset", "side")
+_LOCAL = (*_PLACING, "break", "frameBreak", "lock", "stretch", "frameSize")
+# The style keys that only move whole systems.
+_BETWEEN_SYSTEMS = {"spreadSystem"} | {
+    f"{end}System{way}" for end in ("min", "max") for way in ("Distance", "Spread")
+}
 # For the progress: about how many layouts and drawn pages a part's check takes.
 _COST_OF_A_PART = 5
 # The engine is given so many batches of pages before anything else is begun.
@@ -48,22 +53,33 @@ class Proofreading:
         self._missing_fonts: frozenset[str] = frozenset()
 
     def recall(self, known: Evidence, layout: Layout) -> None:
-        """Keep what still holds of the evidence about a draft that differs by breaks or offsets.
+        """Keep what still holds of the evidence about a draft that differs here and there.
 
-        That is each page whose systems stand exactly where they did, with no mark edited since.
+        That is each page whose systems stand exactly where they did, with nothing on it edited.
         """
         old, new = known.draft.edits, self._draft.edits
-        changed = {slot for slot in {*old, *new} if old.get(slot) != new.get(slot)}
-        if any(kind not in _CASTING and kind != "offset" for kind, _, _ in changed):
+        changed = {slot[:2] for slot in {*old, *new} if old.get(slot) != new.get(slot)}
+        if any(kind not in _LOCAL and name not in _BETWEEN_SYSTEMS for kind, name in changed):
             return
-        moved = {name for kind, name, _ in changed if kind == "offset"}
-        for sheet in known.sheets:
-            same = sheet.setting.systems and sheet.setting == setting_of(
-                self._draft, layout, sheet.page
+        moved = {name for kind, name in changed if kind in _PLACING}
+        resized = {name for kind, name in changed if kind == "frameSize"}
+        stretched = {layout.system_of(int(name)) for kind, name in changed if kind == "stretch"}
+        # A frame can come onto a page and leave its systems where they were.
+        framed = {frame.after for frame in self._draft.frames if frame.after}
+        rebroken = any(kind in ("break", "frameBreak", "lock", "frameSize") for kind, _ in changed)
+        beside = {layout.system_of(m + step).page for m in framed for step in (0, 1)}
+        for sheet in (s for s in known.sheets if not (rebroken and s.page in beside)):
+            setting = setting_of(self._draft, layout, sheet.page)
+            elements = [mark.element for mark in sheet.marks.values()]
+            edited = any(element.id in moved or element.frame in resized for element in elements)
+            same = (
+                setting.systems and setting == sheet.setting and not stretched & {*setting.systems}
             )
-            if same and not moved & {mark.element.id for mark in sheet.marks.values()}:
+            if same and not edited:
                 self._sheets[sheet.page] = sheet
         self._fullness = known.fullness_in(layout)
+        for system in stretched:
+            self._fullness.pop(system.first, None)
 
     def run(self) -> Plan[Proof]:
         """Gather all the evidence, and report."""

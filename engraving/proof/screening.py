@@ -12,7 +12,7 @@ from castoff.engraving.proof.inventory import inventory_of
 from castoff.engraving.proof.page_checks import FAIR
 from castoff.engraving.score.document import Document
 
-__all__ = ["estimated_fullness", "worth_measuring"]
+__all__ = ["estimated_fullness", "maybe_sparse", "worth_measuring"]
 
 # In sp: the room that MuseScore gives a quarter note.
 _QUARTER = 3.5
@@ -48,19 +48,17 @@ def estimated_fullness(evidence: Evidence, system: System) -> float:
     return sum(map(width, system.boxes)) / probes.line_width(draft, system)
 
 
-def worth_measuring(evidence: Evidence, systems: Sequence[System]) -> list[System]:
-    """Keep the systems that may be too empty, and those on a page whose notes or words touch."""
-    squeezed = {
-        sheet.page
-        for sheet in evidence.sheets
-        if sheet.crowded or any(hit.a.type == hit.other == "LYRICS" for hit in sheet.collisions)
-    }
+def maybe_sparse(evidence: Evidence, systems: Sequence[System]) -> list[System]:
+    """Keep the systems that their estimate does not show to be full enough."""
 
     def enough(system: System) -> float:
         return max(evidence.profile.min_system, FAIR * (len(system.boxes) <= 2))
 
-    return [
-        s
-        for s in systems
-        if s.page in squeezed or _MARGIN * estimated_fullness(evidence, s) < enough(s)
-    ]
+    return [s for s in systems if _MARGIN * estimated_fullness(evidence, s) < enough(s)]
+
+
+def worth_measuring(evidence: Evidence, systems: Sequence[System]) -> list[System]:
+    """Keep the systems that may be too empty, are locked, or share a page with crowded ink."""
+    squeezed = {s.page for s in evidence.sheets if s.crowded or any(g.width < 0 for g in s.tight)}
+    sparse, locks = set(maybe_sparse(evidence, systems)), evidence.draft.locks
+    return [s for s in systems if s in sparse or s.page in squeezed or s.first in locks]

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from castoff.engraving.plan import Plan, Say
 from castoff.engraving.proof.findings import Evidence, Finding
 from castoff.engraving.proof.part_checks import omissions
+from castoff.engraving.repair.cures import Terms
 from castoff.engraving.score.draft import Draft
 
 __all__ = ["with_missing_marks"]
 
 
 def with_missing_marks(
-    evidence: Evidence, findings: Sequence[Finding], _most_pages: int
+    evidence: Evidence, findings: Sequence[Finding], _terms: Terms
 ) -> Plan[list[Draft]]:
     """Offer the part with these marks added, however many pages that takes."""
     wanted = {finding.key for finding in findings}

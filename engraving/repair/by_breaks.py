@@ -6,26 +6,45 @@ from contextlib import suppress
 from dataclasses import replace
 
 from castoff.engraving import words
-from castoff.engraving.casting import probes
-from castoff.engraving.casting.balance import MAX_LAYOUTS, Request
+from castoff.engraving.casting import breaks, probes
+from castoff.engraving.casting.balance import MAX_LAYOUTS, Request, cast_off, other_pages
+from castoff.engraving.casting.choose import CEILING
 from castoff.engraving.casting.contest import Contest, Entry, Judge
-from castoff.engraving.casting.faults import Faults
+from castoff.engraving.casting.faults import Faults, holds
+from castoff.engraving.casting.meant import Keeping
+from castoff.engraving.casting.phrasing import OVERHANG, Reach
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.ink import excerpting
+from castoff.engraving.ink.marks import Mark
 from castoff.engraving.layout import Layout, System
 from castoff.engraving.plan import LayOut, Plan, Say, Together, ask
 from castoff.engraving.proof.checks import run_checks
 from castoff.engraving.proof.findings import Evidence, Finding
+from castoff.engraving.proof.inventory import inventory_of
 from castoff.engraving.proof.page_checks import idle_breaks, measure_before
-from castoff.engraving.proof.screening import worth_measuring
+from castoff.engraving.proof.screening import maybe_sparse
+from castoff.engraving.repair.cures import Terms
 from castoff.engraving.score.draft import Draft
-from castoff.engraving.score.edits import SetBreak, SetFrameBreak
+from castoff.engraving.score.edits import (
+    Casting,
+    SetBreak,
+    SetFrameBreak,
+    SetFrameSize,
+    SetLock,
+    SetStretch,
+)
+from castoff.engraving.score.elements import elements_of
+from castoff.engraving.score.ends import ENDING
 from castoff.engraving.score.outline import Span
 
 # How many systems on either side share out their measures with a faulty one.
 NEIGHBOURS = 2
 # Each range takes five layouts or more, so more than this are recast as one.
 MOST_RANGES = 2
+# One to spare lets a plan be laid out beside its trial.
+_LAYOUTS = MAX_LAYOUTS + 1
+# The stretch that gives a line's words the room of its notes. The line is justified again.
+_PACKED = 0.7
 
 
 def without_idle_breaks(evidence: Evidence) -> Draft:
@@ -43,6 +62,15 @@ def without_blank_page(evidence: Evidence, page: int) -> Iterator[Draft]:
             yield draft.edited([SetFrameBreak(frame.index, frame.breaks - {"page"})])
     if after and "page" in draft.breaks(after):
         yield draft.edited([SetBreak(after, draft.breaks(after) - {"page"})])
+
+
+def _flattened(evidence: Evidence, page: int) -> Iterator[Draft]:
+    """Yield the draft in which the empty frames that may be on a page take no room."""
+    draft, after = evidence.draft, measure_before(evidence.layout, page)
+    filled = {element.frame for element in elements_of(draft.document) if element.visible}
+    empty = [f for f in draft.frames if f.after == after and f.vertical and f.index not in filled]
+    if empty and not any(p.first <= after <= p.last for p in inventory_of(draft.document).pictures):
+        yield draft.edited(SetFrameSize(frame.index, 0, 0) for frame in empty)
 
 
 def _around(layout: Layout, finding: Finding) -> Span:
@@ -64,18 +92,36 @@ def _ranges(layout: Layout, findings: Sequence[Finding]) -> list[Span]:
     return merged if len(merged) <= MOST_RANGES else [(merged[0][0], merged[-1][1])]
 
 
+def overhangs(finding: Finding) -> bool:
+    """Whether a finding is of a mark that starts on its line and runs past the end."""
+    return bool(finding.marks and finding.marks[0].staff and finding.move and finding.move[0] < 0)
+
+
+def _reach(evidence: Evidence, mark: Mark) -> Reach:
+    box = evidence.layout.box_of(mark.measure)
+    share = min(max((mark.rect.left - box.x) / box.w, 0), 1)
+    return Reach(box.first, share, mark.rect.right - box.x - share * box.w)
+
+
 class _SystemJudge(Judge):
     """Counts what shows without drawing. A system stays crowded until it is recast."""
 
-    def __init__(self, evidence: Evidence, crowded: Collection[Span]) -> None:
-        self._evidence, self._crowded = evidence, crowded
+    def __init__(
+        self, evidence: Evidence, crowded: Collection[Span] = (), reaches: Sequence[Reach] = ()
+    ) -> None:
+        self._evidence, self._crowded, self._reaches = evidence, crowded, reaches
+
+    def _overhangs(self, layout: Layout, reach: Reach) -> bool:
+        box, system = layout.box_of(reach.measure), layout.system_of(reach.measure)
+        end = self._evidence.printable(system.page).right + OVERHANG
+        return box.x + reach.share * box.w + reach.width > end
 
     def faults(self, draft: Draft, layout: Layout) -> Plan[Faults]:
         fullness = self._evidence.fullness_in(layout)
         evidence = replace(self._evidence, draft=draft, layout=layout, sheets=(), fullness=fullness)
         systems: Sequence[System] = layout.systems
         if excerpting.can_excerpt(draft, layout):
-            systems = worth_measuring(evidence, systems)
+            systems = maybe_sparse(evidence, systems)
         unmeasured = [system for system in systems if system.first not in fullness]
         yield Together(probes.measure_systems(fullness, draft, layout, unmeasured))
         found = Counter[str](finding.kind for finding in run_checks(evidence))
@@ -83,52 +129,160 @@ class _SystemJudge(Judge):
             off_page=found["off_page"],
             idle_breaks=found["ignored_break"],
             crowded=sum((system.first, system.last) in self._crowded for system in layout.systems),
+            overhanging=sum(self._overhangs(layout, reach) for reach in self._reaches),
             stray=found["stray_system"],
             bad_turns=found["bad_turn"],
             sparse=found["sparse_system"] + found["sparse_page"],
         )
 
 
-def recast(evidence: Evidence, findings: Sequence[Finding], most_pages: int) -> Plan[Draft]:
+def is_held(layout: Layout, finding: Finding, held: Sequence[Casting]) -> bool:
+    """Whether a finding that is no error is about a system or page that the user asked for."""
+    system = layout.system_of(finding.measure)
+    if finding.kind == "sparse_page":
+        last = layout.on_page(finding.page)[-1].last
+        ends = {e.measure for e in held if isinstance(e, SetBreak) and "page" in e.kinds}
+        return bool(ends & {last, system.first - 1})
+    ends = {e.measure for e in held if isinstance(e, SetBreak) and e.kinds & ENDING}
+    ends |= {e.last for e in held if isinstance(e, SetLock) and e.last}
+    closes = system is layout.systems[-1] and system.first - 1 in ends
+    return finding.severity != "error" and (system.last in ends or closes)
+
+
+def _but_for(held: Sequence[Casting], spans: Collection[Span]) -> tuple[Casting, ...]:
+    """Leave out the locks and line breaks that hold these measures."""
+
+    def inside(edit: Casting) -> bool:
+        if isinstance(edit, SetLock):
+            return any(a <= edit.first <= b for a, b in spans)
+        if isinstance(edit, SetBreak) and edit.kinds <= {"line", "nobreak"}:
+            return any(a <= edit.measure < b for a, b in spans)
+        return False
+
+    return tuple(edit for edit in held if not inside(edit))
+
+
+def _attempts(
+    layout: Layout, findings: Sequence[Finding], held: Sequence[Casting]
+) -> Iterator[tuple[Span, tuple[Casting, ...], bool]]:
+    """Yield each range to recast, what stays held, and whether it is only for a grave fault.
+
+    An error first costs the user its own system, and then the neighbours.
+    """
+    ranges, whole = _ranges(layout, findings), (1, layout.systems[-1].last)
+    errors = [finding for finding in findings if finding.severity == "error"]
+    own = [(s.first, s.last) for s in (layout.system_of(finding.measure) for finding in errors)]
+    mild, bold = _but_for(held, own), _but_for(held, [_around(layout, f) for f in errors])
+    yield from ((span, mild, False) for span in ranges)
+    if bold != mild:
+        yield from ((span, bold, True) for span in _ranges(layout, errors))
+    if whole not in ranges:
+        yield whole, bold, True
+
+
+def recast(
+    evidence: Evidence, findings: Sequence[Finding], most_pages: int, held: Sequence[Casting] = ()
+) -> Plan[Draft]:
     """Cast off the systems around each finding, and the whole score only if a grave one is left."""
     draft, layout = evidence.draft, evidence.layout
     squeezed = (layout.system_of(f.measure) for f in findings if f.kind == "crowded_system")
-    judge = _SystemJudge(evidence, {(system.first, system.last) for system in squeezed})
+    reaches = [_reach(evidence, finding.marks[0]) for finding in findings if finding.marks]
+    judge = _SystemJudge(evidence, {(system.first, system.last) for system in squeezed}, reaches)
     holder = Entry(draft, layout, (yield from judge.faults(draft, layout)))
-    contest, whole = Contest(holder, judge, most_pages), (1, draft.measure_count)
+    contest = Contest(holder, judge, most_pages)
     strays = any(finding.kind == "stray_system" for finding in findings)
-    ranges = _ranges(layout, findings)
-    for span in ranges if whole in ranges else [*ranges, whole]:
+    for span, kept, if_grave in _attempts(layout, findings, held):
         left = contest.best.faults
-        if span not in ranges and not (left.crowded or (strays and left.stray)):
+        if if_grave and not (left.crowded or (strays and left.stray)):
             break
         yield Say(f"Recasting measures {words.span(*span)}")
+        request = Request(*span, layouts=_LAYOUTS, keeping=Keeping(held=kept), reaches=reaches)
         with suppress(InvalidArgument):  # Locks tie the whole range to what is outside it.
-            yield from contest.recast(contest.best.draft, Request(*span, layouts=MAX_LAYOUTS + 1))
+            yield from contest.recast(contest.best.draft, request)
     return contest.best.draft
 
 
 def other_systems(
-    evidence: Evidence, findings: Sequence[Finding], most_pages: int
+    evidence: Evidence, findings: Sequence[Finding], terms: Terms
 ) -> Plan[list[Draft]]:
     """Offer the best casting-off around these findings, if there is a better one."""
-    draft = yield from recast(evidence, findings, most_pages)
+    open_ = [f for f in findings if not is_held(evidence.layout, f, terms.held)]
+    draft = (yield from recast(evidence, open_, *terms)) if open_ else evidence.draft
     return [draft] if draft.key != evidence.draft.key else []
 
 
+def evener_pages(
+    evidence: Evidence, findings: Sequence[Finding], terms: Terms
+) -> Plan[list[Draft]]:
+    """Offer the same systems on other pages."""
+    if evidence.layout.page_count == terms.most_pages == 1:
+        return []
+    yield Say("Sharing out the pages")
+    draft = yield from other_pages(evidence.draft, Keeping(held=terms.held), terms.most_pages)
+    return [draft] if draft.key != evidence.draft.key else []
+
+
+def _off(evidence: Evidence) -> int:
+    return len(evidence.layout.pages_off_paper)
+
+
+def _held_together(evidence: Evidence, wider: Draft) -> Plan[list[Draft]]:
+    """Offer the old systems, with the notes packed closer in those that no longer fit."""
+    systems = evidence.layout.systems
+    fullness = yield from probes.fullness(wider, evidence.layout)
+    over = [(s.first, s.last) for s, full in zip(systems, fullness, strict=True) if full > CEILING]
+    measures = [m for a, b in over for m in range(a, b + 1)]
+    plain = (m for m in measures if wider.stretch(m) == evidence.draft.stretch(m))
+    packed = wider.edited(SetStretch(m, round(wider.stretch(m) * _PACKED, 2)) for m in plain)
+    draft = breaks.with_systems(packed, over, lock=False)
+    layout = yield from ask(LayOut(draft))
+    return [draft] * all(layout.system_of(s.first).last == s.last for s in systems)
+
+
+def reflowed(evidence: Evidence, wider: Draft, terms: Terms) -> Plan[list[Draft]]:
+    """Offer a draft whose music has grown wider: on the same lines if it can be, else on others."""
+    layout = yield from ask(LayOut(wider))
+    old, new = ({(s.first, s.last) for s in each.systems} for each in (evidence.layout, layout))
+    if old == new:
+        return [wider] * holds(layout, terms.most_pages, _off(evidence))
+    if held := (yield from _held_together(evidence, wider)):
+        return held * holds((yield from ask(LayOut(held[0]))), terms.most_pages, _off(evidence))
+    before = yield from _SystemJudge(evidence).faults(evidence.draft, evidence.layout)
+    judge = _SystemJudge(replace(evidence, fullness={}))
+    entry = Entry(wider, layout, (yield from judge.faults(wider, layout)))
+    if entry.faults.graded > before.graded or layout.page_count > terms.most_pages:
+        span = min(old ^ new)[0], max(last for _, last in old ^ new)
+        request = Request(
+            *span, keeping=Keeping(held=terms.held), fewer_pages=terms.most_pages, layouts=_LAYOUTS
+        )
+        with suppress(InvalidArgument):
+            cast = yield from cast_off(wider, request)
+            entry = Entry(
+                cast.draft, cast.layout, (yield from judge.faults(cast.draft, cast.layout))
+            )
+    fits = holds(entry.layout, terms.most_pages, _off(evidence))
+    return [entry.draft] * (fits and entry.faults.graded <= before.graded)
+
+
 def no_idle_breaks(
-    evidence: Evidence, findings: Sequence[Finding], most_pages: int
+    evidence: Evidence, findings: Sequence[Finding], terms: Terms
 ) -> Plan[list[Draft]]:
     """Offer the draft without the breaks that have no effect."""
     draft = without_idle_breaks(evidence)
-    return [draft] if (yield from ask(LayOut(draft))).page_count <= most_pages else []
+    return [draft] if (yield from ask(LayOut(draft))).page_count <= terms.most_pages else []
 
 
 def no_blank_page(
-    evidence: Evidence, findings: Sequence[Finding], most_pages: int
+    evidence: Evidence, findings: Sequence[Finding], terms: Terms
 ) -> Plan[list[Draft]]:
-    """Offer each draft that is shorter for freeing an empty frame, the last page's first."""
-    drafts = [d for blank in reversed(findings) for d in without_blank_page(evidence, blank.page)]
+    """Offer each draft that is shorter for freeing or flattening a frame, the last page's first."""
+    drafts = [
+        draft
+        for blank in reversed(findings)
+        for way in (without_blank_page, _flattened)
+        for draft in way(evidence, blank.page)
+        if blank.severity == "error" or {*terms.held} <= {*draft.edits.values()}
+    ]
     layouts = yield from ask(Together([LayOut(draft) for draft in drafts]))
     pairs = zip(drafts, layouts, strict=True)
     return [draft for draft, layout in pairs if layout.page_count < evidence.layout.page_count]

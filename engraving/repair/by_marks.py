@@ -11,21 +11,27 @@ A page is drawn MOST_DRAWINGS times at most, and the last few only confirm what 
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from castoff.engraving import words
+from castoff.engraving.geometry import Rect
 from castoff.engraving.ink import excerpting
+from castoff.engraving.ink.marks import Mark
 from castoff.engraving.ink.sheet import Sheet
 from castoff.engraving.ink.survey import ReadPages, batches
 from castoff.engraving.placing.landing import Landing
+from castoff.engraving.placing.offsets import travel
 from castoff.engraving.plan import Plan, Say, Sub, Together, ask
 from castoff.engraving.proof.checks import run_page_checks
 from castoff.engraving.proof.findings import Evidence, Finding
-from castoff.engraving.repair.moves import Nudge, Nudger, strays
+from castoff.engraving.proof.mark_checks import called
+from castoff.engraving.repair.constraints import breaches
+from castoff.engraving.repair.moves import Nudge, Nudger
 from castoff.engraving.repair.table import REPAIRS
+from castoff.engraving.score.changes import Travel
 from castoff.engraving.score.draft import Draft
-from castoff.engraving.score.edits import Edit
+from castoff.engraving.score.edits import Edit, Side
 from castoff.engraving.score.elements import elements_of
 
 __all__ = ["NUDGED", "Nudging", "Reasons"]
@@ -42,8 +48,10 @@ NEAR_ENOUGH = 0.12
 _SPACED = ("LYRICS", "HARMONY")
 # A mark's neighbours across the page are further from it than those above and below.
 _ACROSS = 0.25
+# These are a fair price for a mark that could not be read.
+_FAIR = ("misaligned", "close_systems", "title_block", "far_mark")
 
-NO_ROOM = "There is no clear place for it near its own staff and beat."
+NO_ROOM = REPAIRS["collision"].left
 
 # Why each finding was left, by its key.
 Reasons = dict[tuple[object, ...], str]
@@ -54,7 +62,7 @@ class _Trial:
 
     def __init__(self, draft: Draft, nudge: Nudge) -> None:
         self.nudge = nudge
-        self.edits = nudge.edits(draft)
+        self.edits: Sequence[Edit] = nudge.edits(draft)
         self._landing = Landing(draft, nudge.aims, MOST_CORRECTIONS, NEAR_ENOUGH, _SPACED)
 
     def correct(self, sheet: Sheet) -> bool:
@@ -78,19 +86,20 @@ class _Page:
     drawings: int = 0
     # Whether anything has happened that could allow a new nudge.
     stirred: bool = True
+    # The nudges that have been confirmed.
+    taken: list[Nudge] = field(default_factory=list)
 
     @property
     def edits(self) -> list[Edit]:
         return [*self.confirmed[1], *(edit for trial in self.trials for edit in trial.edits)]
 
 
-def _nearest(trials: Sequence[_Trial], finding: Finding) -> _Trial:
-    """Find the likeliest cause of a new finding."""
+def _nearest(trials: Sequence[_Trial], names: Collection[str], area: Rect | None) -> _Trial:
+    """Find the likeliest cause of a harm to these marks, in this area."""
 
     def distance(trial: _Trial) -> float:
-        if trial.nudge.ids & {*finding.elements}:
+        if trial.nudge.ids & {*names}:
             return -1
-        area = finding.area
         rects = (aim.mark.rect for aim in trial.nudge.aims)
         return min(abs(r.x - area.x) * _ACROSS + abs(r.y - area.y) for r in rects) if area else 0
 
@@ -100,9 +109,13 @@ def _nearest(trials: Sequence[_Trial], finding: Finding) -> _Trial:
 class Nudging:
     """Moves the marks of the pages that `evidence` has, for the findings that are `wanted`."""
 
-    def __init__(self, evidence: Evidence, wanted: Callable[[Finding], bool]) -> None:
+    def __init__(
+        self, evidence: Evidence, wanted: Callable[[Finding], bool], held: Collection[str] = ()
+    ) -> None:
+        """`held` has the elements that the user placed."""
         self.reasons: Reasons = {}
-        self._start, self._wanted = evidence, wanted
+        self._start, self._wanted, self._held = evidence, wanted, held
+        self._first = {sheet.page: sheet for sheet in evidence.sheets}
         self._pages = [_Page(s, self._findings(evidence, s), (s, ())) for s in evidence.sheets]
 
     @property
@@ -114,6 +127,20 @@ class Nudging:
         old = self._start.layout
         layout = replace(old, systems=tuple(placed.get(s.first, s) for s in old.systems))
         return replace(self._start, draft=draft, layout=layout, sheets=[s for s, _ in confirmed])
+
+    @property
+    def travels(self) -> dict[str, Travel]:
+        """How far each mark that has moved was seen to go."""
+        found = {}
+        for sheet, edits in (page.confirmed for page in self._pages):
+            before = self._first[sheet.page].marks if edits else {}
+            for name in before.keys() & sheet.marks.keys():
+                mark = sheet.marks[name]
+                dx, dy = travel(before[name], mark)
+                side: Side = "above" if sheet.over.get(name, not mark.below) else "below"
+                rounded = None if dx is None else round(dx, 2) + 0.0, round(dy, 2) + 0.0
+                found[name] = Travel(*rounded, side if mark.staff else None)
+        return found
 
     @property
     def unfinished(self) -> set[int]:
@@ -172,7 +199,8 @@ class Nudging:
         return [
             finding
             for finding in page.findings
-            if finding.marks and self._wanted(finding) and page.tries[finding.key] < MOST_TRIES
+            if finding.marks and finding.kind in NUDGED and self._wanted(finding)
+            if page.tries[finding.key] < MOST_TRIES
         ]
 
     def _plan(self, page: _Page) -> Iterator[_Trial]:
@@ -183,7 +211,7 @@ class Nudging:
             return
         draft = self._start.draft.edited(page.confirmed[1])
         drawing = page.sheet.drawing(elements_of(draft.document))
-        nudger = Nudger(draft, drawing, self._start.printable(page.sheet.page))
+        nudger = Nudger(draft, drawing, self._start.printable(page.sheet.page), self._held)
         for trial in page.trials:
             nudger.take(trial.nudge)
         for finding in wanted:
@@ -220,14 +248,29 @@ class Nudging:
                 unsettled.append(trial)
             elif nudge.finding.key in after:
                 self._drop(page, trial, "MuseScore would not keep it where it was moved to.")
-            elif any(strays(sheet.staves, a.mark, sheet.marks[a.mark.id]) for a in nudge.aims):
-                self._drop(page, trial, "Moving it left it nearer to another staff.")
+        for mark, harm in self._breaches(page, sheet, trials):
+            if (cause := _nearest(trials, [mark.id], mark.rect)) not in unsettled:
+                self._drop(page, cause, f"No move keeps the meaning: {called(mark)} {harm}.")
         for finding in (finding for finding in findings if finding.key not in before):
-            cause = _nearest(trials, finding)
-            # A mark that is out of line is a fair price for one that could not be read.
-            fair = (finding.kind, cause.nudge.finding.severity) == ("misaligned", "error")
+            cause = _nearest(trials, finding.elements, finding.area)
+            fair = finding.kind in _FAIR and cause.nudge.finding.severity == "error"
             if not (fair or cause in unsettled):
                 self._drop(page, cause, f"Moving it made something worse: {finding.message}")
         if not unsettled and page.trials == trials:
             page.confirmed = (sheet, tuple(page.edits))
+            page.taken += [trial.nudge for trial in trials]
             page.sheet, page.findings, page.trials, page.stirred = sheet, findings, [], True
+
+    def _breaches(
+        self, page: _Page, sheet: Sheet, trials: Sequence[_Trial]
+    ) -> Iterator[tuple[Mark, str]]:
+        """Test a drawing against the page as it first was, so that small moves cannot add up."""
+        nudges = [*page.taken, *(trial.nudge for trial in trials)]
+        return breaches(
+            self._start.draft,
+            self._first[sheet.page],
+            sheet,
+            edited={name for nudge in nudges for name in nudge.ids},
+            automatic={name for nudge in nudges if not nudge.aimed for name in nudge.ids},
+            free={name for nudge in nudges if nudge.is_free for name in nudge.ids},
+        )

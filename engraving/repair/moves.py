@@ -4,62 +4,85 @@ import heapq
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from castoff.engraving.casting.phrasing import OVERHANG
 from castoff.engraving.geometry import Rect, way_in
 from castoff.engraving.ink import rules
 from castoff.engraving.ink.drawing import CLEARANCE, DOWN, UP, Drawing
-from castoff.engraving.ink.marks import Mark, Staff
+from castoff.engraving.ink.marks import Mark
+from castoff.engraving.ink.sides import BY_NOTES, over_their_notes
 from castoff.engraving.placing import offsets
 from castoff.engraving.placing.offsets import Aim, Hold
 from castoff.engraving.proof.findings import Finding
-from castoff.engraving.proof.mark_checks import BY_NOTES, NEIGHBOURS, OVERHANG
+from castoff.engraving.proof.mark_checks import NEIGHBOURS
+from castoff.engraving.repair.constraints import RESTORING, keep_of, may_move, strays
 from castoff.engraving.score.draft import Draft
-from castoff.engraving.score.edits import SetOffset
+from castoff.engraving.score.edits import Placing, ResetElement, SetSide, Side
 
-# In sp: how far a mark may go, up or down and sideways, and still be read with its note.
-_REACH = {
-    "SLUR": (2.0, 0.6),
-    "ARTICULATION": (2.5, 0.5),
-    "FINGERING": (3.0, 1.0),
-    "ORNAMENT": (3.5, 0.5),
-    "TUPLET": (4.0, 1.0),
-    "LYRICS": (5.0, 1.0),
-    "TEXT": (12.0, 4.0),
-}
-_USUAL_REACH = (14.0, 2.5)
 TIGHT = 0.12
 # A repair's cost is the sp that it moves, plus these.
-_SIDEWAYS, _FOR_TIGHT, _FOR_SLUR, _FOR_OTHER_SIDE, _FOR_LEAVING_GROUP = 1.5, 1.0, 1.5, 4.0, 2.5
-_FOR_HANDING_BACK = 3.5
+_SIDEWAYS, _FOR_TIGHT, _FOR_SLUR, _FOR_LEAVING_GROUP = 1.5, 1.0, 1.5, 2.5
+_FOR_HANDING_BACK, _FOR_FLIPPING, _FOR_OTHER_SIDE = 2.5, 6.0, 4.0
+# For moving what was placed through castoff, when the other mark could give way instead.
+_FOR_OVERRULING = 10.0
+# In sp: how near the fingerings of one chord stand, across and down.
+_ONE_COLUMN = (0.8, 2.5)
 
+_WAYS = (-1, 1)
 _DYNAMICS = frozenset({"DYNAMIC", "HAIRPIN", "EXPRESSION"})
-# These mean something else on the other side of the staff, or belong on one side by custom.
-_KEEP_THEIR_SIDE = BY_NOTES | {"LYRICS", "PEDAL", "OTTAVA", "VOLTA", "HARMONY", "FERMATA"}
 
 
 @dataclass(frozen=True)
 class Nudge:
+    """One way to repair a finding by moving marks."""
+
     finding: Finding
     aims: tuple[Aim, ...]
     cost: float
     # Without it the marks are handed back to automatic placement, which moves the staves apart
     # if it must, and they land where it says.
     aimed: bool = True
+    # The side that a mark which is handed back is flipped to.
+    flip: Side | None = None
 
     @property
     def ids(self) -> frozenset[str]:
         return frozenset(aim.mark.id for aim in self.aims)
 
     @property
+    def is_free(self) -> bool:
+        """Whether it means to take its marks a long way: back from where they were lost."""
+        return self.flip is not None or _is_lost(self.finding)
+
+    @property
     def way(self) -> tuple[object, ...]:
         """The same for two nudges that would fail for the same reason."""
         aim = self.aims[0]
         signs = ((aim.dx > 0) - (aim.dx < 0), (aim.dy > 0) - (aim.dy < 0))
-        return (self.finding.key, self.ids, aim.hold, self.aimed, signs)
+        return (self.finding.key, self.ids, aim.hold, self.aimed, self.flip, signs)
 
-    def edits(self, draft: Draft) -> list[SetOffset]:
+    def edits(self, draft: Draft) -> Sequence[Placing]:
         if self.aimed:
             return [aim.guess(draft) for aim in self.aims]
-        return [offsets.handed_back(draft, aim.mark) for aim in self.aims]
+        if self.flip:
+            return [SetSide(aim.mark.element.id, self.flip) for aim in self.aims]
+        return [_automatic(draft, aim.mark, lost=self.is_free) for aim in self.aims]
+
+
+def _is_lost(finding: Finding) -> bool:
+    return finding.kind in ("off_page", "far_mark") or finding.doubtful
+
+
+def _automatic(draft: Draft, mark: Mark, *, lost: bool) -> Placing:
+    """Make the edit that gives a mark its automatic place and shape, on the side that it is on."""
+    near = lost or abs(offsets.astray(draft, mark)) <= RESTORING
+    # A reset would also undo the length of a line, and would not undo an earlier edit.
+    is_line = mark.segment is not None and mark.type != "SLUR"
+    if is_line or not near or offsets.stored_edit(draft, mark):
+        return offsets.handed_back(draft, mark, sideways=near)
+    outside = mark.staff is not None and mark.staff.distance(mark.rect) > 0
+    if outside and mark.type not in BY_NOTES and mark.below != offsets.hangs_below(draft, mark):
+        return SetSide(mark.element.id, "below" if mark.below else "above")
+    return ResetElement(mark.element.id)
 
 
 # The least that any of some nudges can cost, and those nudges, which are not yet looked for.
@@ -71,6 +94,9 @@ def _in_line(a: Mark, b: Mark) -> bool:
         return False
     if a.type == b.type == "LYRICS":
         return a.element.verse == b.element.verse and a.below == b.below
+    if a.type == b.type == "FINGERING":
+        apart = abs(a.rect.x - b.rect.x), abs(a.rect.y - b.rect.y)
+        return all(each < most for each, most in zip(apart, _ONE_COLUMN, strict=True))
     gap = max(a.rect.left - b.rect.right, b.rect.left - a.rect.right)
     return {a.type, b.type} <= _DYNAMICS and gap < NEIGHBOURS and abs(a.rect.y - b.rect.y) < 1
 
@@ -89,8 +115,12 @@ def _begin_together(a: Mark, b: Mark) -> bool:
 class Nudger:
     """Plans on one page. Each nudge that is taken is in the way of those that follow."""
 
-    def __init__(self, draft: Draft, drawing: Drawing, printable: Rect) -> None:
-        self._draft, self._drawing = draft, drawing
+    def __init__(
+        self, draft: Draft, drawing: Drawing, printable: Rect, held: Collection[str] = ()
+    ) -> None:
+        """`held` has the elements that the user placed, which only an error may move."""
+        self._draft, self._drawing, self._held = draft, drawing, held
+        self._over = over_their_notes(drawing.figures)
         self._bounds = printable.grown(OVERHANG, OVERHANG)
         self._marks = {name: f.mark for name, f in drawing.marked.items() if f.mark}
 
@@ -122,6 +152,7 @@ class Nudger:
             line = self._line(alone, others)
             # A syllable never leaves its line: only the whole line goes up or down.
             sung = mark.type == "LYRICS"
+            alone = line if mark.type == "FINGERING" else alone
             whole = self._line(alone, ()) if sung else line
             if finding.kind == "collision":
                 yield from self._escapes(finding, line, vertical=line == whole, sideways=False)
@@ -133,6 +164,7 @@ class Nudger:
                 dx, dy = (back * by for by in finding.move)
                 yield 0, self._nudges(finding, alone if dx else line, dx, dy, back < 0)
             yield 0, self._hand_back(finding, whole if sung else alone)
+            yield _FOR_FLIPPING, self._flip(finding, mark)
 
     def _with_twins(self, name: str) -> list[str]:
         figures = self._drawing.marked
@@ -163,11 +195,15 @@ class Nudger:
     ) -> Iterator[_Search]:
         drawing = self._drawing
         group = [drawing.marked[name] for name in names]
-        reach, aside = _REACH.get(group[0].type, _USUAL_REACH)
+        first = self._marks[names[0]]
+        reach = keep_of(first).reach
+        aside = min(keep_of(first).aside + abs(offsets.astray(self._draft, first)), RESTORING)
         least = _FOR_SLUR * (group[0].type == "SLUR")
 
         def sidesteps(clearance: float, penalty: float) -> Iterator[Nudge]:
-            if step := drawing.sidestep(group, clearance, aside):
+            for step in filter(
+                None, (drawing.sidestep(group, clearance, aside, [w]) for w in _WAYS)
+            ):
                 yield from self._nudges(finding, names, step, 0, penalty)
 
         def escapes(clearance: float, penalty: float, dx: float) -> Iterator[Nudge]:
@@ -178,7 +214,7 @@ class Nudger:
         for clearance, penalty in ((CLEARANCE, 0.0), (TIGHT, _FOR_TIGHT)):
             if sideways:
                 yield least + penalty, sidesteps(clearance, penalty)
-            slanting = sideways and group[0].type != "LYRICS"
+            slanting = sideways and group[0].type != "LYRICS" and aside > CLEARANCE
             for dx in [0.0] * vertical + [aside * part for part in (-1, -0.5, 0.5, 1)] * slanting:
                 cost = least + penalty + extra + _SIDEWAYS * abs(dx)
                 yield cost, escapes(clearance, penalty + extra, dx)
@@ -187,11 +223,14 @@ class Nudger:
         self, finding: Finding, names: Sequence[str], dx: float, dy: float, extra: float
     ) -> Iterator[Nudge]:
         marks = [self._marks[name] for name in names]
-        if not all(self._may_go(mark, mark.rect.moved(dx, dy)) for mark in marks):
+        around = {mark: dy * (name in names) for name, mark in self._marks.items()}
+        if not all(self._may_go(finding, mark, mark.rect.moved(dx, dy), around) for mark in marks):
+            return
+        if (overruling := self._overruling(finding, marks)) is None:
             return
         first = marks[0]
         cost = abs(dy) + _SIDEWAYS * abs(dx) + extra + _FOR_SLUR * (first.type == "SLUR")
-        cost += _FOR_OTHER_SIDE * _changes_side(first, first.rect.moved(dx, dy))
+        cost += overruling + _FOR_OTHER_SIDE * self._leaves_its_side(first, dy)
         for rank, hold in enumerate(self._holds(finding, first, dy)):
             aims = (Aim(m, dx, dy, self._hold_of(m, hold)) for m in marks)
             yield Nudge(finding, tuple(aims), cost + rank / 2)
@@ -214,34 +253,39 @@ class Nudger:
         rivals = {m.id for m in self._marks.values() if m is not mark and _begin_together(mark, m)}
         return bool(rivals and rivals - {*self._with_twins(mark.id)})
 
-    def _may_go(self, mark: Mark, rect: Rect) -> bool:
+    def _may_go(self, finding: Finding, mark: Mark, rect: Rect, around: dict[Mark, float]) -> bool:
         if any(way_in(rect, self._bounds)) and not any(way_in(mark.rect, self._bounds)):
             return False
-        if mark.type in _KEEP_THEIR_SIDE and _changes_side(mark, rect):
+        moved, over = replace(mark, rect=rect), self._over.get(mark.id)
+        allowed = may_move(self._draft, mark, moved, over, around, lost=_is_lost(finding))
+        return allowed and not strays(self._drawing.staves, mark, moved)
+
+    def _leaves_its_side(self, mark: Mark, dy: float) -> bool:
+        """Whether a mark that lies in its staff would come out on the side that it is not for."""
+        if mark.staff is None or mark.type in BY_NOTES or mark.staff.distance(mark.rect) > 0:
             return False
-        return not strays(self._drawing.staves, mark, replace(mark, rect=rect))
+        return (mark.rect.y + dy > mark.staff.rect.y) != offsets.hangs_below(self._draft, mark)
+
+    def _overruling(self, finding: Finding, marks: Sequence[Mark]) -> float | None:
+        """Price moving marks that the user may have placed. None if they must stay."""
+        if not any(mark.element.id in self._held for mark in marks):
+            return 0.0
+        return _FOR_OVERRULING if finding.severity == "error" else None
 
     def _hand_back(self, finding: Finding, names: Sequence[str]) -> Iterator[Nudge]:
         marks = [self._marks[name] for name in names]
-        if offsets.is_placed_by_hand(self._draft, marks[0]) and not self._has_rival(marks[0]):
-            cost = _FOR_HANDING_BACK + 2 * _FOR_SLUR * (marks[0].type in ("SLUR", "TEXT"))
-            yield Nudge(finding, tuple(Aim(mark, 0, 0, Hold.ON) for mark in marks), cost, False)
+        first, overruling = marks[0], self._overruling(finding, marks)
+        by_hand = any(offsets.is_placed_by_hand(self._draft, mark) for mark in marks)
+        if by_hand and overruling is not None and not self._has_rival(first):
+            # A slur gets its automatic shape before it is moved, and a title last of all.
+            cost = {"SLUR": 0, "TEXT": _FOR_FLIPPING}.get(first.type, _FOR_HANDING_BACK)
+            aims = tuple(Aim(mark, 0, 0, Hold.ON) for mark in marks)
+            yield Nudge(finding, aims, cost + overruling, False)
 
-
-def _changes_side(mark: Mark, rect: Rect) -> bool:
-    if mark.staff is None or mark.staff.distance(mark.rect) < 0:
-        return False
-    return mark.below != (rect.y > mark.staff.rect.y)
-
-
-def strays(staves: Sequence[Staff], before: Mark, after: Mark) -> bool:
-    """Whether a move leaves a mark nearer to another staff than to its own.
-
-    One that was already may stay so, as a third verse must, but goes no further from its own.
-    """
-    if before.staff is None or after.staff is None or after.type in BY_NOTES:
-        return False
-    own = after.staff.distance(after.rect)
-    if own <= min(staff.distance(after.rect) for staff in staves):
-        return False
-    return own > before.staff.distance(before.rect) + offsets.TOLERANCE
+    def _flip(self, finding: Finding, mark: Mark) -> Iterator[Nudge]:
+        """Offer the other side where it means the same: for a tuplet, or a lone staff's text."""
+        alone = self._draft.outline.staff_count == 1 and mark.type == "STAFF_TEXT"
+        fresh = mark.element.id not in self._held and not offsets.stored_edit(self._draft, mark)
+        if finding.kind == "collision" and fresh and (alone or mark.type == "TUPLET"):
+            side: Side = "below" if self._over.get(mark.id, not mark.below) else "above"
+            yield Nudge(finding, (Aim(mark, 0, 0, Hold.ON),), _FOR_FLIPPING, False, side)

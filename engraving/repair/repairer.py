@@ -1,28 +1,29 @@
 """Repairs what it safely can: first the breaks, which move everything, and then the marks."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from castoff.engraving import words
+from castoff.engraving.casting.meant import own_casting
 from castoff.engraving.ink.survey import pages_of_element
 from castoff.engraving.layout import Layout
 from castoff.engraving.placing import naming
-from castoff.engraving.placing.settle import settle
-from castoff.engraving.plan import LayOut, Offer, Outcome, Plan, Say, ask
+from castoff.engraving.plan import LayOut, Offer, Outcome, Plan, ask
 from castoff.engraving.proof.checks import KINDS, run_checks
-from castoff.engraving.proof.findings import Evidence, Finding, Kind
+from castoff.engraving.proof.findings import Evidence, Finding, Fix, Kind
 from castoff.engraving.proof.proofreading import Proofreading
-from castoff.engraving.repair import by_breaks
+from castoff.engraving.repair.by_breaks import is_held
 from castoff.engraving.repair.by_marks import Nudging, Reasons
-from castoff.engraving.repair.table import REPAIRS
+from castoff.engraving.repair.redrafting import Redrafting
+from castoff.engraving.repair.table import RECAST, REPAIRS
+from castoff.engraving.score.changes import Travel
 from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.edits import Placing
 from castoff.engraving.style.profiles import Profile
 
 __all__ = ["Repaired", "repair"]
 
-# A cure that changes the layout can leave work for another, but seldom for a third.
-MOST_ROUNDS = 2
 # For the progress: about how often a page is drawn, and how many layouts a recasting takes.
 _DRAWINGS_A_PAGE, _RECASTING = 3, 8
 
@@ -30,6 +31,9 @@ NO_TIME = "There was no time left to repair it. Call again."
 _NOT_WHOLE = (
     "Breaks are only changed, and marks added, when every page is repaired: leave out from_page."
 )
+_MAYBE_MEANT = "It may be meant: call its fix to move it back."
+_HELD_BREAKS = "These breaks were set through castoff, so they stay. Its fix replaces them."
+_HELD_MARK = "It was placed through castoff, so it stays. Its fix moves it all the same."
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,8 @@ class Repaired:
     fixed: list[Finding]
     remaining: list[tuple[Finding, str]]
     pages_remaining: list[int]
+    # How far each mark was seen to move, by its id.
+    travels: Mapping[str, Travel] = field(default_factory=dict)
 
 
 def _errors(evidence: Evidence) -> Counter[str]:
@@ -57,22 +63,26 @@ class _Repairer:
         elements: Collection[str] | None,
     ) -> None:
         self._draft, self._profile, self._first_page = draft, profile, first_page
-        self._elements = elements
-        self._listed = kinds or KINDS
-        self._kinds = kinds or [kind for kind, row in REPAIRS.items() if not row.unasked]
+        self._elements, self._kinds = elements, kinds or KINDS
+        # What may be meant is repaired only when it is named, or is all that its kind finds.
+        self._doubts = KINDS if elements else ["far_mark"] * ("far_mark" in (kinds or ()))
+        self._held_breaks = own_casting(draft)
+        placed = (edit.element for edit in draft.edits.values() if isinstance(edit, Placing))
+        self._held_marks = frozenset(() if elements or self._doubts else placed)
         self._reading: Proofreading | None = None
         self._start: Evidence | None = None
         # The start with the vital cures, to fall back on.
         self._floor: Evidence | None = None
-        # The best that has been confirmed, which is that of a nudging for as long as one runs.
-        self._best: Evidence | Nudging | None = None
+        # Whichever is at work has the best that has been confirmed.
+        self._stage: Redrafting | Nudging | None = None
+        self._final: Evidence | None = None
         self._reasons: Reasons = {}
         self._warnings: list[str] = []
-        self._redrafting = first_page == 1
-        self._recast = self._finished = False
+        self._recast = False
 
     def _wants(self, finding: Finding) -> bool:
-        return finding.kind in self._kinds and finding.is_about(self._elements)
+        asked = finding.kind in (self._doubts if finding.doubtful else self._kinds)
+        return asked and finding.kind in self._kinds and finding.is_about(self._elements)
 
     def run(self) -> Plan[Outcome[Repaired]]:
         """Read the pages, mend their breaks, move their marks, and lay the result out."""
@@ -81,31 +91,33 @@ class _Repairer:
         pages = self._pages_of(layout)
         self._reading = Proofreading(self._draft, self._profile, pages)
         yield Offer("Checking the layout", self.outcome, _DRAWINGS_A_PAGE * len(pages) + _RECASTING)
-        self._best = self._start = start = (yield from self._reading.run()).evidence
-        if self._redrafting:
-            start = yield from self._redraft(start, vital=True)
-        self._floor, warnings = start, self._warnings
-        best = (yield from self._redraft(start, vital=False)) if self._redrafting else start
-        self._redrafting = False
-        best = yield from self._nudge(best)
-        if worse := _errors(best) - _errors(start):
-            reason = f"Other breaks made more errors: {words.listing(worse)}."
-            recast = {kind for kind, row in REPAIRS.items() if row.redraft and not row.vital}
-            self._reasons |= {f.key: reason for f in run_checks(start, recast)}
+        self._start = (yield from self._reading.run()).evidence
+        self._floor = floor = yield from self._redraft(self._start, vital=True)
+        warnings = self._warnings
+        best = yield from self._nudge((yield from self._redraft(floor, vital=False)))
+        if worse := _errors(best) - _errors(floor):
+            reason = f"Another layout made more errors: {words.listing(worse)}."
+            redrafted = [kind for kind, row in REPAIRS.items() if row.cures]
+            self._reasons |= {f.key: reason for f in run_checks(floor, redrafted)}
             self._warnings, self._recast = warnings, False
-            best = yield from self._nudge(start)
-        self._best = yield from self._reread(best, best.draft)
-        self._finished = True
+            best = yield from self._nudge(floor)
+        self._final = yield from self._reread(best, best.draft)
         return self.outcome()
 
     def _pages_of(self, layout: Layout) -> list[int]:
         """List the pages to repair: from the first on, or only those of the elements named."""
         pages = range(layout.check_page(self._first_page), layout.page_count + 1)
-        if self._elements is None:
+        if self._elements is None or self._needs_every_page:
             return list(pages)
-        self._redrafting = False
         named = [naming.element_named(self._draft, name) for name in self._elements]
         return sorted({page for e in named for page in pages_of_element(layout, e)} & {*pages})
+
+    @property
+    def _needs_every_page(self) -> bool:
+        """Whether the findings that are named may take a cure that changes other pages too."""
+        named = (naming.element_named(self._draft, name) for name in self._elements or ())
+        roomy = any(element.type in ("TEXT", "LYRICS", "HARMONY") for element in named)
+        return roomy or {*self._kinds} <= {"off_page", "ambiguous_mark"}
 
     def _reread(self, known: Evidence, draft: Draft) -> Plan[Evidence]:
         """Lay a draft out whole, and read again the pages that are not as `known` has them."""
@@ -115,31 +127,22 @@ class _Repairer:
         reading.recall(known, layout)
         return (yield from reading.run()).evidence
 
-    def _redraft(self, best: Evidence, *, vital: bool) -> Plan[Evidence]:
-        """Try each cure that changes the layout, on all the findings that it serves."""
-        most_pages, tried = best.layout.page_count, set()
-        rows = (row for row in REPAIRS.values() if row.vital == vital)
-        cures = list(dict.fromkeys(row.redraft for row in rows if row.redraft))
-        for cure in cures * MOST_ROUNDS:
-            served = [kind for kind, row in REPAIRS.items() if row.redraft is cure]
-            findings = list(filter(self._wants, run_checks(best, served)))
-            if not findings or (cure, best.draft.key) in tried:
-                continue
-            tried.add((cure, best.draft.key))
-            for draft in (yield from cure(best, findings, most_pages))[:1]:
-                yield Say("Checking the new layout")
-                draft, warnings = yield from settle(best.draft, draft)
-                self._best = best = yield from self._reread(best, draft)
-                self._warnings = self._warnings + warnings
-                self._recast |= cure is by_breaks.other_systems
-                tried.add((cure, best.draft.key))
-        return best
+    def _redraft(self, start: Evidence, *, vital: bool) -> Plan[Evidence]:
+        """Try the cures that change the layout, if every page is being repaired."""
+        self._stage = stage = Redrafting(start, self._wants, self._held_breaks, self._reread)
+        if len(start.sheets) == start.layout.page_count:
+            yield from stage.run(vital=vital)
+        self._warnings = self._warnings + stage.warnings
+        self._recast |= own_casting(stage.best.draft) != own_casting(start.draft)
+        return stage.best
 
     def _nudge(self, evidence: Evidence) -> Plan[Evidence]:
         """Move the marks that are wanted, and any that new breaks have brought onto other ink."""
         old = {finding.key for finding in run_checks(self._start or evidence)}
-        self._best = nudging = Nudging(
-            evidence, lambda f: self._wants(f) or (f.severity == "error" and f.key not in old)
+        self._stage = nudging = Nudging(
+            evidence,
+            lambda f: self._wants(f) or (f.severity == "error" and f.key not in old),
+            self._held_marks,
         )
         yield from nudging.run()
         self._reasons |= nudging.reasons
@@ -147,26 +150,29 @@ class _Repairer:
 
     def outcome(self) -> Outcome[Repaired]:
         """Describe the best that has been confirmed."""
-        start, best = self._start, self._best
-        if start is None or best is None:
+        start, stage = self._start, self._stage
+        if start is None or stage is None:
             return self._unread()
-        late = best.unfinished if isinstance(best, Nudging) else None
-        reasons = self._reasons | (best.reasons if isinstance(best, Nudging) else {})
-        best = best.evidence if isinstance(best, Nudging) else best
+        late, reasons, travels, warnings = None, self._reasons, {}, self._warnings
+        if isinstance(stage, Nudging):
+            late, reasons, travels = stage.unfinished, reasons | stage.reasons, stage.travels
+            best = self._final or stage.evidence
+        else:
+            best, warnings = stage.best, warnings + stage.warnings
         floor = self._floor or best
-        if not self._finished and _errors(best) - _errors(floor):
+        if not self._final and _errors(best) - _errors(floor):
             best, late = floor, None  # New breaks have made errors that are yet to be cured.
         before, after = (self._listed_in(evidence) for evidence in (start, best))
         left = {finding.key for finding in after}
         fixed = [finding for finding in before if finding.key not in left]
-        remaining = [(finding, self._reason(finding, reasons, late)) for finding in after]
+        remaining = [self._explained(best, finding, reasons, late) for finding in after]
         pages = sorted({finding.page for finding, reason in remaining if reason == NO_TIME})
-        if not (self._finished or pages):
+        if not (self._final or pages):
             pages = [best.layout.page_count]  # The whole has still to be laid out.
         counts = Counter(finding.kind for finding in fixed)
         did = "fixed " + ", ".join(f"{count} {kind}" for kind, count in counts.most_common())
-        warnings = (self._warnings if best is not start else []) + _stopped(pages)
-        result = Repaired(fixed, remaining, pages)
+        warnings = list(dict.fromkeys(warnings)) * (best is not start) + _stopped(pages)
+        result = Repaired(fixed, remaining, pages, travels)
         return Outcome(best.draft, did, result, warnings, self._recast, best.layout)
 
     def _unread(self) -> Outcome[Repaired]:
@@ -179,20 +185,27 @@ class _Repairer:
         return Outcome(self._draft, "", result, _stopped(pages))
 
     def _listed_in(self, evidence: Evidence) -> list[Finding]:
-        found = run_checks(evidence, self._listed)
+        found = run_checks(evidence, self._kinds)
         return [f for f in found if f.page >= self._first_page and f.is_about(self._elements)]
 
-    def _reason(self, finding: Finding, reasons: Reasons, late: set[int] | None) -> str:
+    def _explained(
+        self, best: Evidence, finding: Finding, reasons: Reasons, late: set[int] | None
+    ) -> tuple[Finding, str]:
         """Say why a finding is left. `late` has the pages whose marks are still being moved."""
-        row = REPAIRS[finding.kind]
-        if row.unasked and finding.kind not in self._kinds:
-            return row.unasked
-        if row.redraft and self._first_page > 1 and not finding.marks:
-            return _NOT_WHOLE
+        row, layout = REPAIRS[finding.kind], best.layout
+        if not self._wants(finding):
+            return finding, _MAYBE_MEANT
+        if row.cures and self._first_page > 1 and not finding.marks:
+            return finding, _NOT_WHOLE
+        if row.cures[:1] == (RECAST,) and is_held(layout, finding, self._held_breaks):
+            return replace(finding, fix=Fix("layout_balance", {})), _HELD_BREAKS
+        if finding.severity != "error" and self._held_marks & {m.element.id for m in finding.marks}:
+            return finding, _HELD_MARK
         moving = row.moves and finding.marks and (late is None or finding.page in late)
-        if not self._finished and (moving or (row.redraft and late is None)):
-            return NO_TIME
-        return reasons.get(finding.key) or row.left
+        if not self._final and (moving or (row.cures and late is None)):
+            return finding, NO_TIME
+        failed = finding.fix is not None and finding.fix.tool == "layout_fix"
+        return replace(finding, fix=None) if failed else finding, reasons.get(finding.key, row.left)
 
 
 def _stopped(pages: Sequence[int]) -> list[str]:

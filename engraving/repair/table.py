@@ -1,57 +1,81 @@
 """How each kind of finding is cured. A new kind of fault is a row here, and one in `CHECKS`."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import NamedTuple, TypeAlias
 
-from castoff.engraving.plan import Plan
-from castoff.engraving.proof.findings import Evidence, Finding, Kind
-from castoff.engraving.repair import by_adding, by_breaks
+from castoff.engraving.proof.findings import Finding, Kind
+from castoff.engraving.repair import by_adding, by_breaks, by_room
+from castoff.engraving.repair.cures import Cure
 from castoff.engraving.repair.moves import Nudge, Nudger
-from castoff.engraving.score.draft import Draft
 
-__all__ = ["REPAIRS", "Moves", "Redraft", "Repair"]
+__all__ = ["CURES", "RECAST", "REPAIRS", "Moves", "Repair"]
 
-# Offers drafts that may be laid out otherwise, the likeliest first, within a number of pages.
-Redraft: TypeAlias = Callable[[Evidence, Sequence[Finding], int], Plan[list[Draft]]]
 # Offers moves of one finding's marks, which leave every system where it is.
 Moves: TypeAlias = Callable[[Nudger, Finding], Iterator[Nudge]]
 
 
 class Repair(NamedTuple):
+    """The ways to cure one kind of finding."""
+
     # What `remaining` says of a finding that is left with no better reason.
     left: str
-    # Kinds that share a redraft are cured together. Redrafts are tried in the table's order.
-    redraft: Redraft | None = None
+    cures: tuple[Cure, ...] = ()
     moves: Moves | None = None
-    # Set for what is cured only when `kinds` names it: why.
-    unasked: str | None = None
-    # Its redraft comes first, and is kept whatever other faults it brings.
-    vital: bool = False
 
 
-_CHOICE = "That is a choice for a person to make: call its fix."
-_RECAST = Repair("No casting-off within the same pages does better.", by_breaks.other_systems)
-_MOVED = Repair(_CHOICE, moves=Nudger.cheapest_first)
+def _is_for_breaks(finding: Finding) -> bool:
+    return finding.kind != "off_page" or by_breaks.overhangs(finding)
+
+
+def _is_for_width(finding: Finding) -> bool:
+    return by_breaks.overhangs(finding) if finding.move else by_room.is_about_words(finding)
+
+
+def _is_for_height(finding: Finding) -> bool:
+    return finding.wants > 0
+
+
+_ADD = Cure(by_adding.with_missing_marks, judged=True, vital=True)
+_IDLE = Cure(by_breaks.no_idle_breaks, judged=True)
+_BLANK = Cure(by_breaks.no_blank_page, judged=True)
+_SCALE = Cure(by_room.smaller_pictures, lambda finding: finding.subject is not None)
+_FRAME = Cure(by_room.taller_frames, by_room.is_about_frames)
+_WORDS = tuple(Cure(by_room.word_space(share), by_room.is_about_words) for share in (1, 0.7))
+RECAST = Cure(by_breaks.other_systems, _is_for_breaks, judged=True)
+_WIDEN = tuple(Cure(by_room.wider_measures(times), _is_for_width) for times in (1.5, 3))
+_PAGES = Cure(by_breaks.evener_pages)
+_APART = tuple(Cure(way, _is_for_height) for way in (by_room.spread_systems, by_room.systems_apart))
+
+# In the order in which they are tried: each may undo the work of those after it.
+CURES = (_ADD, _IDLE, _BLANK, _SCALE, _FRAME, *_WORDS, RECAST, *_WORDS, *_WIDEN, *_APART, _PAGES)
+
+_NO_PLACE = "There is no clear place for it on its own beat, staff and side."
+_NO_ROOM = "There is no room for that on these pages: lower the spatium, or allow another page."
+_RECAST = Repair("No casting-off within the same pages does better.", (RECAST,))
+_MOVED = Repair(_NO_PLACE, moves=Nudger.cheapest_first)
 
 REPAIRS: dict[Kind, Repair] = {
     "missing_mark": Repair(
-        "Only a person can tell which is right: compare the two in MuseScore.",
-        by_adding.with_missing_marks,
-        vital=True,
+        "Only a person can tell which is right: compare the two in MuseScore.", (_ADD,)
     ),
-    "ignored_break": Repair("Taking it out changed the layout.", by_breaks.no_idle_breaks),
+    "ignored_break": Repair("Taking it out changed the layout.", (_IDLE,)),
     "blank_page": Repair(
-        "It holds an empty frame that no break moves: delete that in MuseScore.",
-        by_breaks.no_blank_page,
+        "Its frame fits on no other page: make room with layout_fit_pages.", (_BLANK,)
     ),
     "crowded_system": _RECAST,
     "stray_system": _RECAST,
     "sparse_system": _RECAST,
-    "sparse_page": _RECAST,
-    "collision": _MOVED,
-    "off_page": _MOVED,
+    "sparse_page": _RECAST._replace(cures=(RECAST, _PAGES)),
+    "tight_words": Repair(_NO_ROOM, (*_WORDS, *_WIDEN)),
+    "close_systems": Repair(_NO_ROOM, (_PAGES, *_APART)),
+    "collision": _MOVED._replace(cures=(_FRAME, *_WORDS, *_WIDEN)),
+    "off_page": _MOVED._replace(
+        left="That is a choice for a person to make.", cures=(_SCALE, RECAST, *_WIDEN)
+    ),
+    "ambiguous_mark": _MOVED._replace(cures=_APART),
+    "title_block": _MOVED._replace(cures=(_FRAME,)),
     "misaligned": _MOVED,
-    "far_mark": _MOVED._replace(unasked="It may be meant: send kinds [far_mark] to move it back."),
+    "far_mark": _MOVED,
     "not_drawn": Repair(
         "No layout can bring it back. If the embedded engine drew the page, use MuseScore Studio; "
         "else enter it again in MuseScore."

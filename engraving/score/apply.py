@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 
-from castoff.engraving.score import elements, outline, xml
+from castoff.engraving.score import outline, pictures, xml
 from castoff.engraving.score.edits import (
     Edit,
     SetBreak,
     SetFrameBreak,
+    SetFrameSize,
     SetLock,
-    SetOffset,
+    SetScale,
     SetStretch,
     SetStyle,
 )
-
-_SNAPS = ("snapBefore", "snapAfter")
+from castoff.engraving.score.placement import place_marks
 
 
 def apply_style(style: xml.Element, edits: Sequence[Edit], *, add: bool = True) -> None:
@@ -56,13 +56,16 @@ def apply_to_score(root: xml.Element, edits: Sequence[Edit]) -> None:
                     set_breaks(entry, edit.kinds)
             case SetFrameBreak():
                 set_breaks(frames[edit.frame - 1], edit.kinds)
+            case SetFrameSize():
+                _size_frame(frames[edit.frame - 1], edit)
             case SetStretch():
                 for entry in [measures[edit.measure - 1], *rest_from.get(edit.measure, [])]:
                     xml.remove_all(entry, "stretch")
                     if edit.value != 1:
                         _add_property(entry, xml.new("stretch", f"{edit.value:g}"))
     _set_locks(score, measures, [edit for edit in edits if isinstance(edit, SetLock)])
-    _set_offsets(root, [edit for edit in edits if isinstance(edit, SetOffset)])
+    place_marks(root, edits)
+    pictures.scale(score, [edit for edit in edits if isinstance(edit, SetScale)])
     for inline in score.iterchildren("Style"):
         apply_style(inline, edits, add=False)
 
@@ -79,6 +82,14 @@ def set_breaks(entry: xml.Element, kinds: frozenset[str]) -> None:
         mark = xml.new("LayoutBreak")
         mark.append(xml.new("subtype", kind))
         _add_property(entry, mark)
+
+
+def _size_frame(frame: xml.Element, edit: SetFrameSize) -> None:
+    values = {} if edit.gap is None else {"bottomGap": edit.gap}
+    if edit.height is not None:
+        values |= {"height": edit.height, "boxAutoSize": 0}
+    xml.remove_all(frame, *values)
+    frame[:0] = [xml.new(tag, f"{value:g}") for tag, value in values.items()]
 
 
 def _add_property(entry: xml.Element, element: xml.Element) -> None:
@@ -109,38 +120,6 @@ def _set_locks(score: xml.Element, measures: list[xml.Element], edits: list[SetL
             locks.append(lock)
     if not len(locks):
         score.remove(locks)
-
-
-def _set_offsets(root: xml.Element, edits: list[SetOffset]) -> None:
-    """Write each offset on its element, and on the copy that a multimeasure rest has."""
-    if not edits:
-        return
-    nodes = {found.id: found.nodes for found in elements.walk(root)}
-    for edit in sorted(edits, key=lambda edit: edit.slot):
-        for node in nodes.get(edit.element, ()):  # An excerpt lacks most of them.
-            if edit.segment is None:
-                _place(node, edit)
-            else:
-                _place(elements.segments_of(node, edit.segment + 1)[edit.segment], edit)
-            if node.tag == "HairPin" and edit.autoplace is False:
-                # Otherwise it and the dynamics at its ends are still kept level with each other.
-                xml.remove_all(node, *_SNAPS)
-                node.extend(xml.new(tag, "0") for tag in _SNAPS)
-
-
-def _place(node: xml.Element, edit: SetOffset) -> None:
-    """Write one offset on an element, or on a segment of a line."""
-    properties = [xml.new("offset", x=f"{edit.x:g}", y=f"{edit.y:g}")]
-    if edit.autoplace is not None:
-        properties.append(xml.new("autoplace", str(int(edit.autoplace))))
-    if edit.min_distance is not None:
-        properties.append(xml.new("minDistance", f"{edit.min_distance:g}"))
-    xml.remove_all(node, *(str(added.tag) for added in properties))
-    # Last, because reading a text's `<style>` resets what stands before it.
-    node.extend(properties)
-    if node.find("linkedTo") is not None and node.find("positionLinkedToMaster") is None:
-        # Otherwise a part's mark goes back to where the full score has it.
-        node.append(xml.new("positionLinkedToMaster", "0"))
 
 
 # A lock must take in the horizontal frames beside its measures, or each gets a line of its own.

@@ -1,5 +1,6 @@
 """The differences between two drafts of one document, and between their layouts."""
 
+from collections.abc import Iterable
 from typing import Generic, TypeVar
 
 import msgspec
@@ -7,7 +8,16 @@ import msgspec
 from castoff.engraving.score import xml
 from castoff.engraving.score.defaults import Value, defaults, same, typed
 from castoff.engraving.score.draft import Draft
-from castoff.engraving.score.edits import SetOffset, SetStyle, Slot
+from castoff.engraving.score.edits import (
+    Edit,
+    ResetElement,
+    SetFrameSize,
+    SetOffset,
+    SetScale,
+    SetSide,
+    SetStyle,
+    Slot,
+)
 from castoff.engraving.score.elements import MAX_TEXT
 
 T = TypeVar("T")
@@ -71,6 +81,15 @@ class MarkChange(msgspec.Struct, frozen=True):
     added: bool
 
 
+class SettingChange(msgspec.Struct, frozen=True):
+    """One setting of an element, picture or frame in two versions. None is as it was opened."""
+
+    id: str
+    setting: str
+    before: str | float | bool | None
+    after: str | float | bool | None
+
+
 def _differing(a: Draft, b: Draft, kind: str) -> list[Slot]:
     slots = {*a.edits, *b.edits}
     return sorted(s for s in slots if s[0] == kind and a.edits.get(s) != b.edits.get(s))
@@ -115,6 +134,29 @@ def offsets(a: Draft, b: Draft) -> list[OffsetChange]:
         OffsetChange(f"{s[1]}.{s[2]}" if s[2] >= 0 else str(s[1]), stored(a, s), stored(b, s))
         for s in _differing(a, b, "offset")
     ]
+
+
+def _settings_of(edits: Iterable[Edit]) -> dict[tuple[str, str], str | float | bool | None]:
+    found: dict[tuple[str, str], str | float | bool | None] = {}
+    for edit in edits:
+        match edit:
+            case ResetElement():
+                found[edit.element, "reset"] = True
+            case SetSide():
+                found[edit.element, "side"] = edit.side
+            case SetScale():
+                found[edit.element, "scale"] = edit.scale
+            case SetFrameSize():
+                found[f"FRAME#{edit.frame}", "height"] = edit.height
+                found[f"FRAME#{edit.frame}", "gap"] = edit.gap
+    return found
+
+
+def settings(a: Draft, b: Draft) -> list[SettingChange]:
+    """List the resets, sides, scales and frame sizes that differ."""
+    old, new = _settings_of(a.edits.values()), _settings_of(b.edits.values())
+    keys = (key for key in sorted({*old, *new}) if old.get(key) != new.get(key))
+    return [SettingChange(*key, old.get(key), new.get(key)) for key in keys]
 
 
 def marks(a: Draft, b: Draft) -> list[MarkChange]:

@@ -21,8 +21,10 @@ from castoff.engraving.score.edits import (
     Raw,
     SetBreak,
     SetFrameBreak,
+    SetFrameSize,
     SetLock,
     SetOffset,
+    SetScale,
     SetStretch,
     SetStyle,
     Slot,
@@ -113,6 +115,8 @@ class Draft:
                 return edit.last == self.outline.locks.get(edit.first)
             case SetStretch():
                 return edit.value == self.outline.measures[edit.measure - 1].stretch
+            case SetScale():
+                return edit.scale == 1
             case SetStyle():
                 return same(edit.value, Draft(self.document).raw_style(edit.key))
         return False
@@ -154,8 +158,26 @@ class Draft:
 
     @cached_property
     def frames(self) -> list[Frame]:
-        edited = {e.frame: e.kinds for e in self.edits.values() if isinstance(e, SetFrameBreak)}
-        return [replace(f, breaks=edited.get(f.index, f.breaks)) for f in self.outline.frames]
+        return [self._edited_frame(frame) for frame in self.outline.frames]
+
+    def _edited_frame(self, frame: Frame) -> Frame:
+        if isinstance(edit := self.edits.get(("frameBreak", frame.index, 0)), SetFrameBreak):
+            frame = replace(frame, breaks=edit.kinds)
+        if isinstance(size := self.edits.get(("frameSize", frame.index, 0)), SetFrameSize):
+            if size.height is not None:
+                frame = replace(frame, height=size.height, fits_text=False)
+            if size.gap is not None:
+                frame = replace(frame, gap=size.gap)
+        return frame
+
+    def scale(self, picture: str) -> float:
+        """Give a picture's size, as a share of the base's."""
+        edit = self.edits.get(("scale", picture, 0))
+        return edit.scale if isinstance(edit, SetScale) else 1.0
+
+    def is_reset(self, element: str) -> bool:
+        """Whether an element has lost the place that its base gives it."""
+        return any((kind, element, 0) in self.edits for kind in ("reset", "side"))
 
     @cached_property
     def locks(self) -> dict[int, int]:

@@ -7,7 +7,7 @@ These structs are stored in histories, and never change. The first release drops
 does not know, but refuses an unknown tag, so a new kind of edit gets a new tag.
 """
 
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 import msgspec
 
@@ -15,6 +15,8 @@ Slot: TypeAlias = tuple[str, int | str, int]
 
 # A style value as the file holds it: an element's text, or its attributes.
 Raw: TypeAlias = str | dict[str, str]
+
+Side: TypeAlias = Literal["above", "below", "auto"]
 
 
 class _Edit(
@@ -94,6 +96,50 @@ class SetOffset(_Edit, frozen=True, tag="offset"):
         return ("offset", self.element, -1 if self.segment is None else self.segment)
 
 
+class ResetElement(_Edit, frozen=True, tag="reset"):
+    """An element without the place and shape that its base gives it. An offset goes on top."""
+
+    element: str
+
+    @property
+    def slot(self) -> Slot:
+        return ("reset", self.element, 0)
+
+
+class SetSide(_Edit, frozen=True, tag="side"):
+    """The side of its staff, or of its notes, that an element is on. This also resets it."""
+
+    element: str
+    side: Side
+
+    @property
+    def slot(self) -> Slot:
+        return ("side", self.element, 0)
+
+
+class SetScale(_Edit, frozen=True, tag="scale"):
+    """The size of a picture (`IMAGE#0`), as a share of the size that its base gives it."""
+
+    element: str
+    scale: float
+
+    @property
+    def slot(self) -> Slot:
+        return ("scale", self.element, 0)
+
+
+class SetFrameSize(_Edit, frozen=True, tag="frameSize"):
+    """The height of a vertical frame, and the gap under it, in sp. None leaves the base's."""
+
+    frame: int
+    height: float | None = None
+    gap: float | None = None
+
+    @property
+    def slot(self) -> Slot:
+        return ("frameSize", self.frame, 0)
+
+
 class AddMark(_Edit, frozen=True, tag="mark"):
     """A mark that the base lacks, such as a tempo that a part is given from its score.
 
@@ -110,4 +156,6 @@ class AddMark(_Edit, frozen=True, tag="mark"):
         return ("mark", f"{self.staff} {self.at} {self.markup}", self.measure)
 
 
-Edit: TypeAlias = SetBreak | SetFrameBreak | SetLock | SetStretch | SetStyle | SetOffset | AddMark
+Casting: TypeAlias = SetBreak | SetFrameBreak | SetLock
+Placing: TypeAlias = SetOffset | ResetElement | SetSide
+Edit: TypeAlias = Casting | Placing | SetStretch | SetStyle | SetScale | SetFrameSize | AddMark

@@ -74,6 +74,7 @@ class Stored(NamedTuple):
 
     offset: Point | None = None
     autoplace: bool = True
+    reshaped: bool = False  # a slur's curve or a tuplet's bracket was dragged
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -91,6 +92,8 @@ class Element:
     verse: int
     style: str | None  # its text style, where that is not its type's own
     stored: tuple[Stored, ...]
+    hyphenated: bool = False  # a syllable whose word goes on
+    frame: int | None = None  # the one that holds a frame text, from 1
 
     @property
     def type(self) -> str:
@@ -266,7 +269,8 @@ def _has_ink(node: xml.Element) -> bool:
 def _stored(node: xml.Element, autoplace: bool = True) -> Stored:
     at = node.find("offset")
     offset = None if at is None else (xml.number(at.get("x"), 0), xml.number(at.get("y"), 0))
-    return Stored(offset, node.findtext("autoplace", str(int(autoplace))) != "0")
+    reshaped = next(node.iterchildren("o1", "o2", "o3", "o4", "p1", "p2"), None) is not None
+    return Stored(offset, node.findtext("autoplace", str(int(autoplace))) != "0", reshaped)
 
 
 def _placings(node: xml.Element) -> tuple[Stored, ...]:
@@ -318,6 +322,8 @@ def _read(document: Document) -> tuple[Element, ...]:
     score = outline.score_of(root)
     staves = [outline.measures_of(staff) for staff in score.iterchildren("Staff")]
     hidden = set(range(1, len(staves) + 1)) - set(shown_staves(score))
+    boxes = score.findall("Staff")[0].iterchildren(*outline.FRAME_TAGS)
+    frames: dict[xml.Element | None, int] = {box: at for at, box in enumerate(boxes, 1)}
     found = []
     for name, staff, measure, (node, *_) in walk(root):
         kind, entries = KINDS[str(node.tag)], staves[staff - 1]
@@ -337,6 +343,8 @@ def _read(document: Document) -> tuple[Element, ...]:
                 int(xml.number(node.findtext("no"), 0)),
                 node.findtext("style"),
                 _placings(node),
+                node.tag == "Lyrics" and node.findtext("syllabic") in ("begin", "middle"),
+                frames.get(node.getparent()) if node.tag == "Text" else None,
             )
         )
     return tuple(found)

@@ -46,6 +46,8 @@ class Frame:
     vertical: bool
     height: float  # as stored; text can make it taller
     breaks: frozenset[str]
+    gap: float | None = None  # under it, where that is not the style's
+    fits_text: bool = False  # whether it ignores its stored height
 
 
 @dataclass
@@ -70,6 +72,15 @@ class Outline:
     cjk: str
     meta: dict[str, str]
     inline_style: dict[str, Raw]
+
+    def repeat_group(self, measure: int) -> Span:
+        """Find the measures that share a repeat sign with this one, or else itself alone."""
+        first = last = measure
+        while first > 1 and self.measures[first - 2].in_measure_repeat:
+            first -= 1
+        while self.measures[last - 1].in_measure_repeat:
+            last += 1
+        return first, last
 
 
 def score_of(root: xml.Element) -> xml.Element:
@@ -179,6 +190,8 @@ def read_outline(root: xml.Element) -> Outline:
                 entry.tag != "HBox",
                 xml.number(entry.findtext("height"), 10),
                 breaks_of(entry),
+                xml.number(gap, 0) if (gap := entry.findtext("bottomGap")) else None,
+                entry.tag != "VBox" or entry.findtext("boxAutoSize") != "0",
             )
             for index, (entry, after) in enumerate(frames, 1)
         ],

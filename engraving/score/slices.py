@@ -8,7 +8,7 @@ from copy import deepcopy
 
 from lxml import etree
 
-from castoff.engraving.score import elements, outline, xml
+from castoff.engraving.score import elements, outline, pictures, xml
 from castoff.engraving.score.document import Document
 from castoff.engraving.score.outline import Span
 
@@ -58,6 +58,7 @@ class Slices:
         root = document.tree()
         score = outline.score_of(root)
         xml.remove_all(score, "Score")
+        pictures.label(score)
         # For each staff and entry: its measure (0 for a frame), its stand-in, and its own XML.
         self._staves: list[list[tuple[int, bytes, bytes]]] = []
         self._lasting: dict[tuple[int, object], list[int]] = defaultdict(list)

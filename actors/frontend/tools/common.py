@@ -1,6 +1,6 @@
 """Arguments and replies that tools share, and the one way in which they look and edit."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Generic, Literal, TypeVar
 
@@ -15,9 +15,11 @@ from castoff.actors.jobs.editor import GRACE_SECONDS, NO_TIME_TO_SEE, MakeEdit
 from castoff.actors.jobs.work import Caller
 from castoff.actors.score.actor import Look, Snapshot
 from castoff.actors.support.threads import compute
+from castoff.engraving import limits
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.layout import EngineInfo, Layout
 from castoff.engraving.plan import Outcome, Plan, Proposal, converted
+from castoff.engraving.score.changes import Change, Travel, changes
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.version import Score
 from castoff.engraving.seeing import Seen, Unseen, see
@@ -43,6 +45,10 @@ ExpectedVersion = Annotated[
     Meta(description="Refuse unless the score is at this version, so a retry cannot apply twice"),
 ]
 
+Keep = Annotated[
+    Annotated[list[Measure], Meta(max_length=limits.MEASURES)] | None,
+    Meta(description="A system ends after each of these measures, whatever else gives way"),
+]
 InBackground = Annotated[bool, Meta(description="Reply at once with a job, for job_status")]
 
 
@@ -173,7 +179,20 @@ class EditResult(Generic[R]):
     result: R
     before: Snapshot
     # What the same search gave an earlier call, which ran out of time.
-    earlier: R | None = None
+    earlier: R | None
+    after: Snapshot
+    # The ids of the documents that it may have changed. Other calls may have changed the rest.
+    touched: Collection[str]
+
+    def did(self, travels: Mapping[str, Mapping[str, Travel]] | None = None) -> list[Change]:
+        """List what the edit changed. `travels` has the marks that moved, by document."""
+        pairs = zip(self.before.score.drafts, self.after.score.drafts, strict=False)
+        return [
+            change
+            for at, (old, new) in enumerate(pairs)
+            if old.document.id in self.touched and old.edits != new.edits
+            for change in changes(old, new, (travels or {}).get(new.document.id), at or None)
+        ]
 
 
 async def edit_score(
@@ -196,8 +215,14 @@ async def edit_score(
     made, changed = done.result, done.after.version != done.before.version
     warnings = made.warnings + done.after.warnings + ([] if changed else [NO_CHANGE])
     summary = summarise(made.seen, score_id, done.after.version, warnings)
+    drafts = touches(done.before.score) if touches else done.before.score.drafts
     return EditResult(
-        EditSummary(**fields(summary), changed=changed), made.result, done.before, made.earlier
+        EditSummary(**fields(summary), changed=changed),
+        made.result,
+        done.before,
+        made.earlier,
+        done.after,
+        {draft.document.id for draft in drafts},
     )
 
 

@@ -10,12 +10,15 @@ from castoff.actors.frontend.tools.common import (
     EditArguments,
     EditSummary,
     InBackground,
+    Keep,
     edit,
     fields,
 )
 from castoff.engraving.casting.breaks import BreakAt
 from castoff.engraving.casting.fit import fitting
 from castoff.engraving.casting.fit.remedies import FitLimits
+from castoff.engraving.casting.meant import Keeping
+from castoff.engraving.score.changes import Change
 
 Spatium = Annotated[float, Meta(ge=0.2, le=10)]
 
@@ -26,6 +29,7 @@ class FitArguments(EditArguments, frozen=True, kw_only=True):
     reflow: Annotated[bool, Meta(description="May replace breaks and pack notes closer")] = True
     min_spatium_mm: Spatium | None = None
     max_spatium_mm: Spatium | None = None
+    keep: Keep = None
     background: InBackground = False
 
 
@@ -35,6 +39,7 @@ class Fitted(EditSummary, frozen=True, kw_only=True):
     steps: list[str]
     removed_breaks: list[BreakAt]
     stopped_early: bool
+    did: list[Change]
 
 
 @tool("Fit to pages", Effect.SETS, more={"removedBreaks": "score_compare"})
@@ -44,10 +49,12 @@ async def layout_fit_pages(call: Call, args: FitArguments) -> Fitted:
     shrink the staff. Paper and margins never change. The staff space stops at `min_spatium_mm`: by
     default 1.0 mm or 80% of its size, whichever is less, and 1.75 mm in a part. If nothing fits,
     `fitted` is false, `fewestPages` says what can be reached, and nothing changes. A score that
-    already fits is left alone, unless `max_spatium_mm` lets the staff grow.
+    already fits is left alone, unless `max_spatium_mm` lets the staff grow. A break at a movement
+    or a section goes only if nothing else fits, and `did` lists every change.
     """
+    keeping = Keeping(measures=frozenset(args.keep or ()))
     limits = FitLimits(
-        args.pages, args.tighten, args.reflow, args.min_spatium_mm, args.max_spatium_mm
+        args.pages, args.tighten, args.reflow, args.min_spatium_mm, args.max_spatium_mm, keeping
     )
     edited = await edit(call, args, lambda draft: fitting.fit(draft, limits), searches=True)
     result = edited.result
@@ -58,4 +65,5 @@ async def layout_fit_pages(call: Call, args: FitArguments) -> Fitted:
         steps=result.steps,
         removed_breaks=result.removed,
         stopped_early=result.stopped_early,
+        did=edited.did(),
     )

@@ -30,6 +30,7 @@ from castoff.actors.frontend.tools.findings import (
 )
 from castoff.engraving.repair.repairer import Repaired
 from castoff.engraving.repair.several import repair_each
+from castoff.engraving.score.changes import Change
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.version import Score
 from castoff.engraving.style.profiles import choose_profile
@@ -57,6 +58,7 @@ class Fixed(EditSummary, frozen=True, kw_only=True):
     fixed: list[Fault]
     remaining: list[Left]
     pages_remaining: list[int]
+    did: list[Change]
     parts: list[PartState] | UnsetType = UNSET
 
 
@@ -70,11 +72,13 @@ class Fixed(EditSummary, frozen=True, kw_only=True):
 )
 async def layout_fix(call: Call, args: FixArguments) -> Fixed:
     """Repair what layout_check finds, as one version that score_undo takes back. Gives a part the
-    instructions that it lacks of the score's. Moves colliding marks by the least that clears them
-    (a line of lyrics, or a dynamic with its hairpin, as one), recasts stray, crowded and sparse
-    systems, and removes blank pages and idle breaks. It never changes the music or the staff size,
-    hides nothing, and adds a page only for a missing instruction. The engine confirms every repair,
-    and one that makes something worse is dropped: `remaining` gives the reason for each.
+    instructions that it lacks of the score's. Recasts stray, crowded and sparse systems, makes room
+    for words, systems and titles, scales a picture onto the paper, and removes blank pages and idle
+    breaks. Then it moves colliding marks by the least that clears them, each on its own beat, staff
+    and side. Breaks at sections stay, and so does what was set through castoff, unless it causes an
+    error. It never changes the music or the staff size, hides nothing, and adds a page only for a
+    missing instruction. The engine confirms every repair, and one that makes something worse is
+    dropped: `remaining` gives the reason for each, and `did` lists each change.
     If `pagesRemaining` is not empty, send the same call again, or use `background`.
     """
 
@@ -95,7 +99,8 @@ async def layout_fix(call: Call, args: FixArguments) -> Fixed:
     score, several = edited.before.score, args.parts is not None
     drafts = touched(score)
     fixed, remaining, states = [], [], []
-    for at, (draft, result) in enumerate(zip(drafts, edited.result, strict=True)):
+    pairs = list(zip(drafts, edited.result, strict=True))
+    for at, (draft, result) in enumerate(pairs):
         position = score.position(draft) if several else None
         result = result or Repaired([], [], [args.from_page])
         earlier = edited.earlier[at] if edited.earlier else None
@@ -121,5 +126,6 @@ async def layout_fix(call: Call, args: FixArguments) -> Fixed:
         fixed=worst_first(fixed),
         remaining=worst_first(remaining),
         pages_remaining=unfinished(states),
+        did=edited.did({d.document.id: result.travels for d, result in pairs if result}),
         parts=states if several else UNSET,
     )

@@ -44,6 +44,7 @@ class MeasureInfo(Reply, frozen=True, kw_only=True):
     width: float | None
     stretch: float
     break_: str | None = msgspec.field(name="break")
+    breaks: list[str]
 
 
 class ElementInfo(Reply, frozen=True, kw_only=True):
@@ -117,6 +118,7 @@ def _measures(draft: Draft, system: System, scope: Scope) -> Iterator[MeasureInf
                 width=round(box.w, 2) if index == box.first else None,
                 stretch=draft.stretch(index),
                 break_=next((kind for kind in _BREAKS if kind in draft.breaks(index)), None),
+                breaks=[kind for kind in _BREAKS if kind in draft.breaks(index)],
             )
 
 

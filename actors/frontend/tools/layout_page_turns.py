@@ -23,6 +23,7 @@ from castoff.actors.frontend.tools.common import (
 )
 from castoff.actors.support.threads import compute
 from castoff.engraving.plan import Plan, Proposal
+from castoff.engraving.score.changes import Change
 from castoff.engraving.score.version import Score
 from castoff.engraving.turns import planning, rating
 from castoff.engraving.turns.planning import TurnLimits
@@ -67,6 +68,7 @@ class PageTurns(EditSummary, frozen=True, kw_only=True):
     parts: list[PartTurns]
     # The parts that time ran out on.
     unfinished: list[int]
+    did: list[Change]
 
 
 def _tally(rated: planning.Rated) -> Tally:
@@ -122,14 +124,14 @@ async def layout_page_turns(call: Call, args: TurnArguments) -> PageTurns:
             touches=lambda score: chosen(score, args.part, args.parts),
             searches=True,
         )
-        summary, each = edited.summary, edited.result
+        summary, each, did = edited.summary, edited.result, edited.did()
     else:
         snapshot, draft = await look(call, args)
         proposal, warnings = await search(
             call, await compute(plan, snapshot.score), *snapshot.score.drafts
         )
         seen = summarise(await see_in_time(call, draft), args.score_id, snapshot.version, warnings)
-        summary, each = EditSummary(**fields(seen), changed=False), proposal.result
+        summary, each, did = EditSummary(**fields(seen), changed=False), proposal.result, []
     done = [(position, result) for position, result in each if result]
     return PageTurns(
         **fields(summary),
@@ -144,4 +146,5 @@ async def layout_page_turns(call: Call, args: TurnArguments) -> PageTurns:
             for position, result in done
         ],
         unfinished=[at for at, result in each if at and not (result and result.finished)],
+        did=did,
     )

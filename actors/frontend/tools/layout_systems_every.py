@@ -15,6 +15,9 @@ class EveryArguments(RangeArguments, frozen=True, kw_only=True):
     method: Literal["lock", "breaks"] = "lock"
     systems_per_page: Count | None = None
     count_pickup: bool = False
+    restart_at_marks: Annotated[
+        bool, Meta(description="Each rehearsal mark and double barline begins a line")
+    ] = False
 
 
 class SystemsSet(EditSummary, frozen=True, kw_only=True):
@@ -39,6 +42,7 @@ async def layout_systems_every(call: Call, args: EveryArguments) -> SystemsSet:
             lock=args.method == "lock",
             systems_per_page=args.systems_per_page,
             count_pickup=args.count_pickup,
+            restart_at_marks=args.restart_at_marks,
         ),
     )
     return SystemsSet(**fields(edited.summary), kept_breaks=edited.result)

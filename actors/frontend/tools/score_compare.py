@@ -62,6 +62,7 @@ class Compared(ScoreReply, frozen=True, kw_only=True):
     locks: LockChanges
     stretch: list[compare.StretchChange]
     offsets: list[compare.OffsetChange]
+    settings: list[compare.SettingChange]
     marks: list[compare.MarkChange]
     style: list[compare.StyleChange]
     pixels: list[PagePixels]
@@ -82,13 +83,14 @@ def _locks_only_in(a: Seen, b: Seen) -> list[Range]:
     "Compare two versions",
     Effect.READS,
     more=dict.fromkeys(
-        (*_LISTS, "breaks", "stretch", "offsets", "marks", "style", "pixels"), "offset"
+        (*_LISTS, "breaks", "stretch", "offsets", "settings", "marks", "style", "pixels"), "offset"
     ),
 )
 async def score_compare(call: Call, args: CompareArguments) -> Compared:
     """What changed between two versions, by default the previous and the current one: page count,
-    systems, breaks, locks, stretch, element offsets, marks added to a part, style, and the share
-    (0 to 1) of each page's pixels. A page that only one version has counts as wholly changed.
+    systems, breaks, locks, stretch, element offsets, other `settings` of elements and frames, marks
+    added to a part, style, and the share (0 to 1) of each page's pixels. A page that only one
+    version has counts as wholly changed.
     """
     later, new = await look(call, args, args.new)
     previous = later.past[-1].parent if later.past else 0
@@ -119,6 +121,7 @@ async def score_compare(call: Call, args: CompareArguments) -> Compared:
         locks=LockChanges(added=_locks_only_in(b, a)[skip:], removed=_locks_only_in(a, b)[skip:]),
         stretch=compare.stretch(old, new)[skip:],
         offsets=compare.offsets(old, new)[skip:],
+        settings=compare.settings(old, new)[skip:],
         marks=compare.marks(old, new)[skip:],
         style=compare.style(old, new)[skip:],
         pixels=pixels,

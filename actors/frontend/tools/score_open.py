@@ -22,6 +22,7 @@ from castoff.actors.frontend.tools.common import (
     part_names,
     summarise,
 )
+from castoff.actors.frontend.tools.form import MORE_FORM, FormInfo, describe_form
 from castoff.actors.jobs.actor import Finish
 from castoff.actors.jobs.driver import Driver
 from castoff.actors.jobs.editor import GRACE_SECONDS
@@ -35,6 +36,7 @@ from castoff.actors.support.progress import Step, no_progress
 from castoff.actors.support.threads import compute
 from castoff.engraving import words
 from castoff.engraving.errors import BadFile, Busy, TooLarge
+from castoff.engraving.form.structure import form_of
 from castoff.engraving.layout import EngineInfo
 from castoff.engraving.plan import Plan, Say, Sub, Together, ask
 from castoff.engraving.score import intake
@@ -54,6 +56,7 @@ class Opened(Summary, frozen=True, kw_only=True):
     instruments: list[str]
     parts: list[PartName]
     measure_count: int
+    form: FormInfo
 
 
 def _read(path: Path) -> tuple[bytes, intake.Source, str | None]:
@@ -79,10 +82,11 @@ def _origin(original: bytes, source: intake.Source, engine: EngineInfo) -> str:
 
 
 def _first_look(draft: Draft) -> Plan[Seen]:
-    """Lay a score out. While the engine loads a long one, read what drawing its pages will need."""
+    """Lay a score out. While the engine loads it, read its form and what drawing will need."""
 
     def read_ahead() -> Plan[None]:
         _ = draft.document.style  # It comes first, since the engine's load waits for it.
+        form_of(draft)
         if is_long(draft):
             slices_of(draft.document)
         yield Say("Reading the score")
@@ -106,12 +110,13 @@ async def _convert(
 @tool(
     "Open a score",
     Effect.CHANGES,
-    more={"instruments": "score_render to see them", "parts": "score_status"},
+    more={"instruments": "score_render to see them", "parts": "score_status", **MORE_FORM},
 )
 async def score_open(call: Call, args: OpenArguments) -> Opened:
     """Open a MuseScore or MusicXML file to work on its layout. castoff copies it as version 0 and
     never writes to the original unless score_save is told to. Returns the score_id that every
-    other tool needs, the title, instruments and parts, and the measures on each system and page.
+    other tool needs, the title, instruments and parts, the measures on each system and page, and
+    the `form`: movements, headings, rehearsal marks, repeats, jumps and the lines of the words.
     """
     path = paths.user_path(args.path)
     original, source, beside = await compute(_read, path)
@@ -149,4 +154,5 @@ async def score_open(call: Call, args: OpenArguments) -> Opened:
         instruments=[name[:MAX_NAME] for name in outline.instruments],
         parts=parts,
         measure_count=len(outline.measures),
+        form=await compute(describe_form, score.full),
     )

@@ -14,6 +14,7 @@ from castoff.actors.frontend.tools.common import (
     Version,
     part_names,
 )
+from castoff.actors.frontend.tools.form import MORE_FORM, FormInfo, describe_form
 from castoff.actors.score.actor import Look
 from castoff.actors.support.threads import compute
 
@@ -40,17 +41,18 @@ class Status(ScoreReply, frozen=True, kw_only=True):
     earlier_versions: int
     can_undo: int
     can_redo: int
+    form: FormInfo
     warnings: list[str]
 
 
 @tool(
     "Show a score's history",
     Effect.READS,
-    more={"versions": "up_to", "parts": "a position as part, which any tool takes"},
+    more={"versions": "up_to", "parts": "a position as part, which any tool takes", **MORE_FORM},
 )
 async def score_status(call: Call, args: StatusArguments) -> Status:
     """The current version of a score, its latest versions with what each did, how far undo and
-    redo reach, its parts, and whether the original file has changed since it was opened.
+    redo reach, its parts, its form, and whether the original file has changed since it was opened.
     """
     snapshot = await call.services.ask_score(args.score_id, Look())
     manifest = snapshot.manifest
@@ -83,5 +85,6 @@ async def score_status(call: Call, args: StatusArguments) -> Status:
         earlier_versions=earlier,
         can_undo=len(snapshot.past),
         can_redo=len(snapshot.line) - len(snapshot.past),
+        form=await compute(describe_form, snapshot.score.full),
         warnings=warnings,
     )

@@ -1,19 +1,16 @@
 """Fits a draft onto a number of pages with the least harm, and casts the result off evenly."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 from castoff.engraving import words
-from castoff.engraving.casting import balance, breaks
+from castoff.engraving.casting import breaks, meant
 from castoff.engraving.casting.breaks import BreakAt
 from castoff.engraving.casting.faults import holds
-from castoff.engraving.casting.fit.remedies import (
-    TIGHT,
-    FitLimits,
-    Remedies,
-    remedied,
-    spatium_range,
-)
-from castoff.engraving.casting.fit.trials import MAX_LAYOUTS, TO_BALANCE, Trials
+from castoff.engraving.casting.fit.finishing import finish
+from castoff.engraving.casting.fit.remedies import TIGHT, FitLimits, Remedies, spatium_range
+from castoff.engraving.casting.fit.trials import MAX_LAYOUTS, Trials
+from castoff.engraving.casting.manual import check_kept
 from castoff.engraving.layout import Layout
 from castoff.engraving.plan import LayOut, Offer, Outcome, Plan, ask
 from castoff.engraving.score.draft import Draft
@@ -33,8 +30,9 @@ class Fit:
     stopped_early: bool = False
 
 
-def _steps(before: Draft, after: Draft, remedies: Remedies) -> list[str]:
+def _steps(search: Trials, after: Draft, remedies: Remedies) -> list[str]:
     """Describe each remedy that was used."""
+    before = search.draft
 
     def changes(*keys: str) -> str:
         changed = (key for key in keys if before.number(key) != after.number(key))
@@ -42,8 +40,8 @@ def _steps(before: Draft, after: Draft, remedies: Remedies) -> list[str]:
 
     reflow = "chose new line and page breaks" if remedies.reflow else "evened out the systems"
     steps = {
-        "tighten": changes("enableVerticalSpread", *TIGHT),
-        "reflow": reflow if remedied(before, remedies).key != after.key or remedies.reflow else "",
+        "tighten": changes("enableVerticalSpread", *TIGHT, "maxSystemDistance"),
+        "reflow": reflow if search.remedied(remedies).key != after.key or remedies.reflow else "",
         "density": changes("spacingDensity"),
         "spatium": changes("spatium") and changes("spatium") + " mm",
     }
@@ -70,49 +68,42 @@ def fit(draft: Draft, limits: FitLimits) -> Plan[Outcome[Fit]]:
     unstarted = Outcome(draft, "", Fit(False, None, [], [], True), [OUT_OF_TIME + _AGAIN])
     yield Offer("Laying the score out", lambda: unstarted, MAX_LAYOUTS)
     layout = yield from ask(LayOut(draft, fresh=False))
-    search = Trials(draft, limits, layout)
+    check_kept(draft, layout, limits.keeping.measures)
     already = holds(layout, limits.pages)
-    if already and search.ceiling <= draft.spatium:
+    if already and spatium_range(draft, limits)[1] <= draft.spatium:
         return Outcome(draft, "", Fit(True, layout.page_count, [], []), ["The score already fits."])
-    if already:
-        search.floor = min(max(search.floor, round(draft.spatium + 0.01, 2)), search.ceiling)
-
-    def so_far() -> Outcome[Fit]:
-        if (best := search.best) is None:
-            result = Fit(already, search.fewest_pages, [], [], True)
-            return Outcome(draft, "", result, [OUT_OF_TIME + _AGAIN])
-        late = f"{OUT_OF_TIME}A larger staff or more even systems may also fit. {_AGAIN}"
-        return _fitted(search, best, remedied(draft, best), search.layout_of(best), [late])
-
-    yield Offer("Trying the remedies", so_far, MAX_LAYOUTS + 1)
-    yield from search.run()
-    if search.best is not None:
-        edited, layout = yield from _finish(search, search.best)
-        if holds(layout, limits.pages):
-            return _fitted(search, search.best, edited, layout, [])
+    # A meant break goes only if nothing else reaches the count, and never for a larger staff.
+    ways = meant.ways_to_give_up(draft, limits.keeping)
+    for keeping in ways if limits.reflow and not already else ways[:1]:
+        search = Trials(draft, replace(limits, keeping=keeping), layout)
+        if already:
+            search.floor = min(max(search.floor, round(draft.spatium + 0.01, 2)), search.ceiling)
+        if keeping != ways[-1] and limits.reflow and search.has_too_many_page_breaks:
+            continue
+        yield Offer("Trying the remedies", partial(_so_far, search, already), MAX_LAYOUTS + 1)
+        yield from search.run()
+        if search.best and (done := (yield from finish(search, search.best, growing=already))):
+            return _fitted(search, *done, [])
     why = "The score already fits, and no larger staff does." if already else _no_fit(search)
     return Outcome(draft, "", Fit(already, search.fewest_pages, [], []), [why])
+
+
+def _so_far(search: Trials, already: bool) -> Outcome[Fit]:
+    if (best := search.best) is None:
+        result = Fit(already, search.fewest_pages, [], [], True)
+        return Outcome(search.draft, "", result, [OUT_OF_TIME + _AGAIN])
+    late = f"{OUT_OF_TIME}A larger staff or more even systems may also fit. {_AGAIN}"
+    return _fitted(search, best, search.remedied(best), search.layout_of(best), [late])
 
 
 def _fitted(
     search: Trials, best: Remedies, edited: Draft, layout: Layout, late: list[str]
 ) -> Outcome[Fit]:
-    steps, removed = _steps(search.draft, edited, best), _removed(search.draft, edited)
+    steps, removed = _steps(search, edited, best), _removed(search.draft, edited)
     result = Fit(True, layout.page_count, steps, removed, bool(late))
     did = f"fit to {words.count(search.limits.pages, 'page')}"
-    return Outcome(edited, did, result, late, search.recasts(best), layout)
-
-
-def _finish(search: Trials, best: Remedies) -> Plan[tuple[Draft, Layout]]:
-    """Make the very draft that will be saved, and lay it out afresh."""
-    edited = remedied(search.draft, best)
-    if search.recasts(best):
-        layouts = max(MAX_LAYOUTS - search.layouts, TO_BALANCE) + 1
-        request = balance.Request(keep_breaks=not best.reflow, layouts=layouts)
-        cast = yield from balance.cast_off(edited, request)
-        if holds(cast.layout, search.limits.pages):
-            return cast.draft, cast.layout
-    return edited, (yield from ask(LayOut(edited)))
+    warnings = late + meant.losses(search.draft, layout)
+    return Outcome(edited, did, result, warnings, search.recasts(best), layout)
 
 
 def _no_fit(search: Trials) -> str:

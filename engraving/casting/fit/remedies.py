@@ -3,19 +3,26 @@
 A player wants large notes, so the staff shrinks last. The remedies, mildest first:
 
     tighten   close up the space between staves and systems
-    reflow    take out line breaks, page breaks and locks
+    reflow    take out the line breaks, page breaks and locks that were not meant
     density   pack the notes closer
     spatium   shrink the staff
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from castoff.engraving.casting import breaks
+from castoff.engraving.casting import meant
+from castoff.engraving.casting.meant import Keeping
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.style.profiles import default_profile
 
-TIGHT = {"minSystemDistance": 4, "maxSystemDistance": 8, "staffDistance": 5, "akkoladeDistance": 5}
+TIGHT = {"minSystemDistance": 7.5, "staffDistance": 5, "akkoladeDistance": 5}
+# In sp: how much further apart systems stay than their staves, for the eye to tell the two.
+APART = 2.5
+# In sp: systems take up the room that is left on a page, until they are this far apart.
+ROOMY = 15.0
+# In sp. Fuller lines set words at their least distance, and MuseScore's own runs them together.
+WORDS_APART = 0.6
 DENSITIES = (1.05, 1.1, 1.15, 1.2)
 FLOOR_MM = 1.0
 FLOOR_SHARE = 0.8
@@ -30,6 +37,7 @@ class FitLimits:
     reflow: bool = True
     min_spatium: float | None = None
     max_spatium: float | None = None
+    keeping: Keeping = field(default_factory=Keeping)
 
 
 @dataclass(frozen=True)
@@ -44,19 +52,30 @@ class Remedies:
     close_staves: bool = False
 
 
-def remedied(draft: Draft, remedies: Remedies) -> Draft:
+def _tightened(draft: Draft, *, close_staves: bool) -> dict[str, float]:
+    values = {key: min(draft.number(key), most) for key, most in TIGHT.items()}
+    inside = ("staffDistance", "akkoladeDistance")
+    for key in inside if close_staves else ():
+        values[key] = min(values[key], draft.number("minStaffSpread"))
+    staves = max(values[key] for key in inside)
+    if draft.outline.staff_count == 1:
+        staves = min(staves, TIGHT["staffDistance"] - APART)
+    values["minSystemDistance"] = min(max(values["minSystemDistance"], staves + 1), staves + APART)
+    values["maxSystemDistance"] = max(draft.number("maxSystemDistance"), ROOMY)
+    return values | {"enableVerticalSpread": False}
+
+
+def remedied(draft: Draft, remedies: Remedies, keeping: Keeping | None = None) -> Draft:
     """Apply remedies to a draft."""
     values: dict[str, float] = {"spatium": remedies.spatium}
     if remedies.tighten:
-        values |= {key: min(draft.number(key), most) for key, most in TIGHT.items()}
-        values["enableVerticalSpread"] = False
-        if remedies.close_staves:
-            for key in ("staffDistance", "akkoladeDistance"):
-                values[key] = min(values[key], draft.number("minStaffSpread"))
+        values |= _tightened(draft, close_staves=remedies.close_staves)
     if remedies.density != 1:
         values["spacingDensity"] = draft.number("spacingDensity") * remedies.density
+    if draft.outline.has_lyrics and (remedies.reflow or remedies.spatium != draft.spatium):
+        values["lyricsMinDistance"] = max(draft.number("lyricsMinDistance"), WORDS_APART)
     styled = draft.styled(**values)
-    return breaks.unbroken(styled) if remedies.reflow else styled
+    return meant.freed(styled, keeping or Keeping()) if remedies.reflow else styled
 
 
 def spatium_range(draft: Draft, limits: FitLimits) -> tuple[float, float]:

@@ -7,7 +7,7 @@ import math
 from dataclasses import replace
 
 from castoff.engraving import words
-from castoff.engraving.casting import breaks, probes
+from castoff.engraving.casting import meant, probes
 from castoff.engraving.casting.fit.forecast import Forecast
 from castoff.engraving.casting.fit.narrowing import next_tries
 from castoff.engraving.casting.fit.remedies import (
@@ -45,15 +45,24 @@ class Trials:
         self.best: Remedies | None = None
         self.layouts = 0
         self._layouts: dict[str, Layout] = {}
-        soft = forced_ends(draft) - forced_ends(breaks.unbroken(draft))
+        self._free = meant.freed(draft, limits.keeping)
+        soft = forced_ends(draft) - forced_ends(self._free)
         self._mostly_broken = 2 * len(soft) > len(layout.systems)
 
+    def remedied(self, remedies: Remedies) -> Draft:
+        return remedied(self.draft, remedies, self.limits.keeping)
+
     def _packed(self, remedies: Remedies) -> Draft:
-        return probes.packed(remedied(self.draft, remedies))
+        return probes.packed(self.remedied(remedies))
 
     def layout_of(self, remedies: Remedies) -> Layout:
         """Give the pages and systems of a trial that has been laid out."""
         return self._layouts[self._packed(remedies).key]
+
+    @property
+    def has_too_many_page_breaks(self) -> bool:
+        """Whether the page breaks that must stay already make more pages than are allowed."""
+        return len(forced_page_ends(self._free) - {self.draft.measure_count}) >= self.limits.pages
 
     def _hopeless(self, remedies: Remedies) -> bool:
         return not remedies.reflow and len(forced_page_ends(self.draft)) > self.limits.pages
@@ -110,7 +119,7 @@ class Trials:
         closer = closer and limits.tighten and bool(draft.number("enableVerticalSpread"))
         utmost = replace(densest, close_staves=closer)
         # Stale breaks are the commonest cause. Trying that saves giving the rest back later.
-        stale = limits.reflow and breaks.unbroken(draft).key != draft.key
+        stale = limits.reflow and self._free.key != draft.key
         reflowed = [Remedies(self.ceiling, reflow=True)] * stale
         first = [remedies] * (not growing) + reflowed * self._mostly_broken
         yield from self.lay_out(*[t for t in (*first, utmost) if not self._hopeless(t)][:2])

@@ -26,7 +26,7 @@ def test_a_score_that_fits_is_left_alone(toy):
 
 
 def test_closer_systems_are_tried_before_anything_else(toy):
-    draft = as_draft(score(tune(85)))
+    draft = as_draft(score(tune(87)))
     outcome = toy.run(fit(draft, FitLimits(1)))
     assert (toy.page_count(draft), toy.page_count(outcome.draft)) == (2, 1)
     assert remedies(outcome) == ["tighten"]

@@ -53,6 +53,8 @@ def cost_of(problem, goal, marks):
             return None
         if used is not None and used + positions[start].gap + line.height > problem.capacity:
             return None
+        closes = (here.ends_movement or end == len(marks)) and previous is not None
+        total += costs.widow * (used is None and closes and 4 * line.height < problem.capacity)
         used = line.height + (positions[start].top if used is None else used + positions[start].gap)
         total += costs.line(line.fullness, goal.fullness) + here.break_cost
         total += 0 if previous is None else costs.jump * (line.fullness - previous) ** 2

@@ -2,7 +2,14 @@
 
 from typing import NamedTuple
 
-from castoff.engraving.proof import drawn_checks, fonts, mark_checks, page_checks, part_checks
+from castoff.engraving.proof import (
+    drawn_checks,
+    fonts,
+    mark_checks,
+    page_checks,
+    part_checks,
+    reading_checks,
+)
 from castoff.engraving.score import intake
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.version import Score
@@ -68,6 +75,28 @@ def _sung(*second_measure):
     return imported(musicxml(measures=2), [halves("la", "la"), halves(*second_measure)])
 
 
+def _worded(distance):
+    sung = "".join(note(inside=lyric(word)) for word in ("have", "been", "away", "long"))
+    ragged = {"lyricsMinDistance": distance, "lastSystemFillLimit": 1}
+    return solo(*[bar(sung)] * 3, style=ragged)
+
+
+def _two_systems(distance, *marks):
+    style = _UNSPREAD | {"minSystemDistance": distance, "maxSystemDistance": distance}
+    return duo(*_lines(1), marked(*marks), *tune(3), style=style)
+
+
+def _credited(mm):
+    credit = f'<Text><style>composer</style><offset x="0" y="{mm}"/><text>Anon</text></Text>'
+    return solo(frame().replace("</VBox>", f"{credit}</VBox>"), *tune(4))
+
+
+def _pictured(width):
+    image = f'<Image><size w="{width}" h="8"/><path>verses.svg</path></Image>'
+    return solo(*tune(4), f"<VBox><height>10</height>{image}</VBox>")
+
+
+_HIGH_TEMPO = text("Presto", tag="Tempo", inside='<offset x="0" y="-5"/>')
 _UNSPREAD = {"enableVerticalSpread": 0}
 _SIXTEENTHS = [bar(note(72, "16th") * 16)] * 6
 
@@ -93,9 +122,28 @@ CASES = {
         1,
         "The text “Allegro” on staff 1 runs off the paper.",
     ),
+    page_checks.pictures_off_page: Case(
+        _pictured(140), _pictured(80), "error", 4, "The picture IMAGE#0 runs off the paper."
+    ),
+    reading_checks.tight_words: Case(
+        _worded(0.1), _worded(0.7), "error", 1, "The words “have been away” run together"
+    ),
+    reading_checks.close_systems: Case(
+        _two_systems(5), _two_systems(9), "warning", 5, "between its own staves."
+    ),
+    reading_checks.ambiguous_mark: Case(
+        _two_systems(8, _HIGH_TEMPO),
+        _two_systems(12, _HIGH_TEMPO),
+        "warning",
+        5,
+        "“Presto” on staff 1 reads as if it belonged to the system above.",
+    ),
+    reading_checks.title_block: Case(
+        _credited(24), _credited(12), "warning", 1, "The frame text “Anon” crowds the music."
+    ),
     page_checks.blank_page: Case(
         solo(bar(), bar(breaks="page"), "<VBox><height>10</height></VBox>"),
-        solo(bar(), bar(breaks="page"), frame("Notes")),
+        solo(frame(breaks="page"), bar(), bar()),
         "error",
         2,
         "Page 2 has nothing on it.",

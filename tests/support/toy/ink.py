@@ -127,7 +127,8 @@ def marks_by_system(piece, systems):
 
 
 def draw_frame(frame, style):
-    """Its texts, centred at its top. Their offsets are in mm."""
+    """Its texts, centred at its top. Their offsets are in mm. Its pictures are at its left."""
+    yield from (box("Image", BLACK, 0, 0, *size) for size in frame.pictures)
     for text in frame.texts:
         width = 2 * LETTER * len(text.text)
         left = (style.spaces("pagePrintableWidth") - width) / 2

@@ -10,6 +10,7 @@ PADDING = 1.5  # after a barline
 QUARTER_SPACE = 3.5
 LEAST_SPACE = 1.6
 LETTER = 1.0
+WORD_PADDING = 0.25
 REST_WIDTH = 12.0  # of a multimeasure rest
 ENDING = {"line", "page", "section"}
 
@@ -60,9 +61,10 @@ def _columns(measure, style):
     ticks = sorted({measure.tick, *(head.tick for head in measure.heads), measure.end})
     loose = QUARTER_SPACE * measure.stretch / style.number("spacingDensity")
     columns = {a: max(loose * ((b - a) / QUARTER) ** 0.6, LEAST_SPACE) for a, b in pairwise(ticks)}
+    space = style.number("lyricsMinDistance") + WORD_PADDING
     for mark in measure.marks:
         if mark.tag == "Lyrics" and mark.tick in columns:
-            columns[mark.tick] = max(columns[mark.tick], LETTER * len(mark.text) + 0.5)
+            columns[mark.tick] = max(columns[mark.tick], LETTER * len(mark.text) + space)
     return columns
 
 

@@ -87,7 +87,8 @@ def _next_y(style, page, row):
         return page.top + (0 if row.is_frame else style.number("staffUpperBorder"))
     above = page.rows[-1]
     if above.is_frame or row.is_frame:
-        gap = style.number("frameSystemDistance") * (above.is_frame != row.is_frame)
+        own = above.content.gap if above.is_frame else None
+        gap = (own or style.number("frameSystemDistance")) * (above.is_frame != row.is_frame)
     else:
         least = _limit(style, "minSystemSpread", "minSystemDistance")
         gap = max(least, _needed(above.staves[-1], row.staves[0]))

@@ -115,6 +115,8 @@ class Frame:
     size: float
     breaks: set[str]
     texts: list[Mark]
+    gap: float | None = None  # under it
+    pictures: list[tuple[float, float]] = field(default_factory=list)
 
 
 @dataclass
@@ -208,7 +210,11 @@ def _entries(top_staff):
         if node.tag in _FRAMES:
             size = float(node.findtext("width" if node.tag == "HBox" else "height", 10))
             texts = [_mark(text, "above") for text in node.findall("Text")]
-            yield Frame(node.tag != "HBox", size, _breaks(node), texts)
+            gap = node.findtext("bottomGap")
+            pictures = [(float(s.get("w")), float(s.get("h"))) for s in node.findall("Image/size")]
+            yield Frame(
+                node.tag != "HBox", size, _breaks(node), texts, gap and float(gap), pictures
+            )
         elif node.tag == "Measure":
             for sign in node.iter("TimeSig"):
                 time = _ticks(f"{sign.findtext('sigN')}/{sign.findtext('sigD')}")

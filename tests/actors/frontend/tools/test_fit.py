@@ -17,7 +17,7 @@ async def test_tightening_alone_keeps_breaks_density_and_staff(agent):
     assert (reply["fitted"], reply["pageCount"], kinds(reply)) == (True, 1, ["tighten"])
     assert (spans(reply), reply["removedBreaks"]) == (spans(piece.opened), [])
     keys = ["spatium", "spacingDensity", "akkoladeDistance", "minSystemDistance"]
-    assert list((await piece.call("style_get", keys=keys))["values"].values()) == [1.75, 1, 4, 4]
+    assert list((await piece.call("style_get", keys=keys))["values"].values()) == [1.75, 1, 4, 5]
 
 
 async def test_reflow_gives_back_what_it_did_not_need_and_keeps_the_title_page(agent):

@@ -35,6 +35,24 @@ def two_staves(dy):
     return score([marked(dynamic(at=(0, dy)))], [bar()], style={"staffDistance": 12})
 
 
+def worded(distance):
+    sung = bar("".join(note(67, "eighth", lyric(word)) for word in ("have", "been") * 4))
+    return score([sung] * 2, style={"lyricsMinDistance": distance, "lastSystemFillLimit": 1})
+
+
+def apart(distance, *marks):
+    style = {"enableVerticalSpread": 0, "minSystemDistance": distance}
+    top = [*lines(1, 5), marked(*marks), *lines(1)]
+    return score(top, [bar()] * 10, style=style | {"maxSystemDistance": distance})
+
+
+def credited(mm):
+    credit = f'<Text><style>composer</style><offset x="0" y="{mm}"/><text>Anon</text></Text>'
+    return score([frame().replace("</VBox>", f"{credit}</VBox>"), *lines(2, 6)])
+
+
+HIGH_TEMPO = text("Presto", tag="Tempo", inside='<offset x="0" y="-5"/>')
+
 # For each kind, a score that has the fault and one that does not.
 CASES = {
     "collision": [score([marked(dynamic(at=(0, dy)))]) for dy in (-0.5, 4)],
@@ -53,6 +71,10 @@ CASES = {
     ],
     "bad_turn": [turning(None), turning(rest())],
     "misaligned": [swell(5.5), swell(3.6)],
+    "tight_words": [worded(0.25), worded(0.8)],
+    "close_systems": [apart(5), apart(10)],
+    "ambiguous_mark": [apart(8, HIGH_TEMPO), apart(13, HIGH_TEMPO)],
+    "title_block": [credited(11.3), credited(0)],
     "far_mark": [two_staves(14), two_staves(4)],
 }
 
@@ -150,9 +172,8 @@ async def test_stale_breaks_in_real_scores_are_found_and_repaired(studio_agent, 
 async def test_a_findings_fix_moves_only_its_mark_and_as_layout_fix_would(agent):
     handle = await agent.open(score([marked(dynamic(at=(0, -0.5)))] * 2))
     fix = (await handle.call("layout_check"))["findings"][0]["fix"]
-    await agent.call(fix["tool"], **fix["arguments"])
-    alone = (await handle.call("score_compare"))["offsets"]
+    alone = (await agent.call(fix["tool"], **fix["arguments"]))["did"]
     await handle.call("score_undo")
-    await handle.call("layout_fix")
-    first, _ = (await handle.call("score_compare"))["offsets"]
+    first, _ = (await handle.call("layout_fix"))["did"]
+    assert (first["element"], first["side"], first["dy"] > 1) == ("DYNAMIC#0", "below", True)
     assert alone == [first]

@@ -1,0 +1,118 @@
+"""What a piece's form makes a break, or a system, cost. `costs` has the weights."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from castoff.engraving.casting.costs import Costs
+from castoff.engraving.casting.widths import Widths
+from castoff.engraving.form.structure import Caption, form_of
+from castoff.engraving.score.draft import Draft
+
+__all__ = ["OVERHANG", "Phrasing", "Reach", "is_chart"]
+
+# In sp: a syllable or a rehearsal mark at the end of a line may reach into the margin.
+OVERHANG = 2.0
+# The mean width of a letter in sp, for each point of its size, at the usual staff size.
+_LETTER = 0.1
+# A chart with more staves than this is a conductor's score, whose lines hold few measures.
+_MOST_CHART_STAVES = 3
+_PHRASE = 4  # in measures
+
+
+class Reach(NamedTuple):
+    """A mark that needs so many sp of its line, from a place (0 to 1) in its measure."""
+
+    measure: int
+    share: float
+    width: float
+
+
+def is_chart(draft: Draft) -> bool:
+    """Whether a draft is read by its sections: a lead sheet, or a part of a band with chords."""
+    chords = (draft.document.full_score or draft.document).outline.has_chord_symbols
+    return chords and draft.outline.staff_count <= _MOST_CHART_STAVES
+
+
+def _estimate(draft: Draft, caption: Caption) -> Reach:
+    size = draft.number("tempoFontSize" if caption.is_tempo else "staffTextFontSize")
+    return Reach(caption.measure, caption.share, caption.letters * size * _LETTER)
+
+
+class Phrasing:
+    """Prices the positions of `widths`, and the systems between them."""
+
+    def __init__(
+        self,
+        draft: Draft,
+        widths: Widths,
+        wanted: Collection[int] = (),
+        measured: Sequence[Reach] = (),
+    ) -> None:
+        """`wanted` has the measures whose meant breaks no longer bind."""
+        self._draft, self._widths, self._wanted = draft, widths, wanted
+        form = form_of(draft)
+        self._sections, self._poem = form.sections, form.poem
+        self.movement_ends = {start - 1 for start in form.movement_starts[1:]}
+        self.is_chart = is_chart(draft)
+        self.is_hymn = form.poem.verses > 1 and bool(form.poem.line_ends)
+        # Whether the form counts for more than evenness.
+        self.rules = self.is_chart or self.is_hymn
+        self._reaches: dict[int, list[Reach]] = defaultdict(list)
+        for reach in (*measured, *(_estimate(draft, caption) for caption in form.captions)):
+            self._reaches[reach.measure].append(reach)
+        self._marked = [at for at, box in enumerate(widths.boxes) if box.first in self._reaches]
+        measures = draft.outline.measures
+        counted = (not measures[box.first - 1].pickup for box in widths.boxes)
+        self._counted = list(accumulate(counted, initial=0))
+        self._rests = list(accumulate((b.first < b.last for b in widths.boxes), initial=0))
+        self._buried: dict[Costs, list[float]] = {}
+
+    def _begins(self, position: int) -> str | None:
+        boxes = self._widths.boxes
+        return self._sections.get(boxes[position].first) if position < len(boxes) else "movement"
+
+    def break_cost(self, measure: int, costs: Costs) -> float:
+        """Price a break after a measure."""
+        facts = self._draft.outline.measures[measure - 1]
+        ends_line = measure in self._poem.line_ends
+        cost = 0.0 if facts.landmark or ends_line else costs.plain_barline
+        if measure in self._poem.sung and not ends_line and measure + 1 not in self._sections:
+            cost += costs.inside_hymn_line if self.is_hymn else 0
+        return cost + costs.inside_volta * facts.in_volta + costs.after_pickup * facts.pickup
+
+    def _burial(self, position: int, costs: Costs) -> float:
+        """Price a system that runs past a position."""
+        begins = self._begins(position)
+        if begins == "movement" or self._widths.boxes[position].first - 1 in self._wanted:
+            return costs.buried_movement
+        if self.is_chart and begins in ("heading", "coda", "rehearsal mark"):
+            return costs.buried_in_chart
+        if begins in ("heading", "coda") or (begins and self.is_chart):
+            return costs.buried_heading
+        return costs.buried_section if begins else 0.0
+
+    def line_cost(self, start: int, end: int, costs: Costs) -> float:
+        """Price a system: for the sections that it buries, its length and its last marks."""
+        if costs not in self._buried:
+            each = (self._burial(at, costs) for at in range(len(self._widths.boxes)))
+            self._buried[costs] = list(accumulate(each))
+        cost = self._buried[costs][end - 1] - self._buried[costs][start]
+        if self.rules and self._rests[end] == self._rests[start]:
+            cost += costs.odd_length * bool((self._counted[end] - self._counted[start]) % _PHRASE)
+        marked = self._marked[bisect_left(self._marked, start) : bisect_left(self._marked, end)]
+        return cost + costs.overhang * any(self._overhangs(at, start, end) for at in marked)
+
+    def _overhangs(self, at: int, start: int, end: int) -> bool:
+        total, spread = self._widths.total, 1 / self._widths.fullness(start, end)
+        own, after = total[at + 1] - total[at], total[end] - total[at + 1]
+        return any(
+            reach.width > (own * (1 - reach.share) + after) * spread + OVERHANG
+            for reach in self._reaches[self._widths.boxes[at].first]
+        )
+
+    def is_section(self, start: int, end: int) -> bool:
+        """Whether a system is a whole section of a chart, which may be as short as it is."""
+        return self.is_chart and bool(self._begins(start) and self._begins(end))

@@ -1,0 +1,185 @@
+"""The form of a piece: its movements, sections, repeats and jumps, and the lines of its words."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from itertools import pairwise
+from statistics import median
+from typing import Literal, NamedTuple, TypeAlias
+
+from castoff.engraving.form import repeats, verses, wording
+from castoff.engraving.form.repeats import Bar
+from castoff.engraving.form.signs import PLAIN_TEXTS, Sign, signs_of
+from castoff.engraving.score import outline, voices, xml
+from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.elements import MAX_TEXT, shown_staves
+from castoff.engraving.score.ends import ENDING
+from castoff.engraving.score.outline import Span
+
+__all__ = ["Caption", "Form", "Label", "SectionKind", "form_of"]
+
+# What begins a section, the weightiest first.
+SectionKind: TypeAlias = Literal[
+    "movement", "heading", "coda", "rehearsal mark", "double barline", "repeat"
+]
+
+# In measures. Rehearsal marks that come closer than this are measure numbers.
+_SHORTEST_USUAL_SECTION = 3
+# A worksheet has a text at the start of this share of its lines, and of at least so many.
+_MOSTLY, _SEVERAL = 0.7, 3
+_DOUBLE = ("double", "end", "heavy", "double-heavy", "reverse-end")
+_CAPTIONS = ("Tempo", "SystemText", *PLAIN_TEXTS)
+
+
+class Label(NamedTuple):
+    """Some words, and the measure that they belong to."""
+
+    measure: int
+    text: str
+
+
+class Caption(NamedTuple):
+    """Words over the top staff, which run on to the right of their beat."""
+
+    measure: int
+    # How far into the measure they start, 0 to 1.
+    share: float
+    letters: int
+    is_tempo: bool
+
+
+@dataclass(frozen=True)
+class Form:
+    """How a piece divides. Measures count from 1."""
+
+    measure_count: int
+    marks: tuple[Label, ...]
+    headings: tuple[Label, ...]
+    # A D.C., D.S., segno, coda or Fine.
+    jumps: tuple[Label, ...]
+    codas: frozenset[int]
+    repeats: tuple[Span, ...]
+    # Each of these names the measures that follow the barline.
+    double_barlines: frozenset[int]
+    repeat_barlines: frozenset[int]
+    poem: verses.Poem
+    captions: tuple[Caption, ...]
+    hidden_staves: tuple[int, ...]
+    bars: list[Bar]
+    movement_starts: tuple[int, ...] = (1,)
+
+    @property
+    def movements(self) -> list[Span]:
+        starts = (*self.movement_starts, self.measure_count + 1)
+        return [(first, following - 1) for first, following in pairwise(starts)]
+
+    def is_whole_section(self, first: int, last: int) -> bool:
+        """Whether these measures begin where a section does, and end where one does."""
+        return {first, last + 1} <= {*self.sections, self.measure_count + 1}
+
+    @cached_property
+    def sections(self) -> Mapping[int, SectionKind]:
+        """The weightiest thing that begins at each measure where something does."""
+        marked = sorted({mark.measure for mark in self.marks})
+        apart = [b - a for a, b in pairwise(marked)]
+        numbering = len(apart) > 3 and median(apart) < _SHORTEST_USUAL_SECTION
+        starts: dict[SectionKind, Sequence[int] | frozenset[int]] = {
+            "repeat": self.repeat_barlines,
+            "double barline": self.double_barlines,
+            "rehearsal mark": [] if numbering else marked,
+            "coda": self.codas,
+            "heading": [heading.measure for heading in self.headings],
+            "movement": self.movement_starts,
+        }
+        count = self.measure_count
+        return {m: kind for kind, measures in starts.items() for m in measures if m <= count}
+
+
+def _label(sign: Sign) -> Label:
+    return Label(sign.measure, wording.for_people(sign.text)[:MAX_TEXT])
+
+
+def _is_heading(sign: Sign) -> bool:
+    if sign.tag == "Text":
+        return sign.element.findtext("style", "").lower() in ("title", "subtitle")
+    if sign.tag not in _CAPTIONS or sign.at or "attacca" in sign.tokens:
+        return False
+    # "Trio. Meno mosso" is a tempo to the vocabulary, and heads a section all the same.
+    phrases = (sign.text, sign.text.partition(".")[0])
+    return any(wording.sense_of(each, prominent=True) == ("heading", True) for each in phrases)
+
+
+def _exercises(draft: Draft, signs: Sequence[Sign]) -> list[Sign]:
+    """Find the texts that head a worksheet's lines, where the author has broken before most."""
+    starts = {1} | {m.index + 1 for m in draft.outline.measures[:-1] if m.breaks & ENDING}
+    texts = (s for s in signs if s.tag in _CAPTIONS and s.tokens and not s.at)
+    heads = {sign.measure: sign for sign in texts if sign.measure in starts}
+    return list(heads.values()) if len(heads) >= max(_MOSTLY * len(starts), _SEVERAL) else []
+
+
+def _repeats(bars: Sequence[Bar]) -> Iterator[Span]:
+    start = 1
+    for number, bar in enumerate(bars, 1):
+        start = number if bar.starts_repeat else start
+        if bar.laps:
+            yield start, number
+        if bar.final_barline or (bar.laps and not bar.ending):
+            start = number + 1
+
+
+def _repeat_barlines(bars: Sequence[Bar]) -> frozenset[int]:
+    """Find where a repeat begins or is over. The one between two endings divides nothing."""
+    return frozenset(
+        number
+        for number, (before, bar) in enumerate(pairwise(bars), 2)
+        if bar.starts_repeat or (before.laps and not bar.ending)
+    )
+
+
+def _captions(signs: Sequence[Sign], lengths: Sequence[Fraction]) -> Iterator[Caption]:
+    for sign in signs:
+        if sign.tag in _CAPTIONS and (text := sign.element.find("text")) is not None:
+            # A note of a metronome mark is about as wide as a letter.
+            words = (word if "Note" not in word else "o" for word in sign.text.split())
+            lines = 1 + sum(1 for _ in text.iter("br")) + "".join(text.itertext()).count("\n")
+            share = min(max(float(sign.at / (lengths[sign.measure - 1] or 1)), 0), 1)
+            yield Caption(sign.measure, share, len(" ".join(words)) // lines, sign.tag == "Tempo")
+
+
+def _read(draft: Draft) -> Form:
+    score = outline.score_of(draft.trees()[0])
+    staves, shown = score.findall("Staff"), shown_staves(score)
+    poem = verses.read_poem([staves[at - 1] for at in shown if draft.outline.has_lyrics])
+    for staff in staves[1:]:
+        xml.remove(staff)
+    measures = outline.measures_of(staves[0])
+    bars, signs = repeats.read_bars(measures), [s for s in signs_of(score) if s.visible]
+    jumps = [sign for sign in signs if sign.tag in ("Marker", "Jump")]
+    headings = [*filter(_is_heading, signs), *_exercises(draft, signs)]
+    landings = {bar.jump.then for bar in bars if bar.jump}
+    return Form(
+        measure_count=len(measures),
+        marks=tuple(_label(sign) for sign in signs if sign.tag == "RehearsalMark" and sign.tokens),
+        headings=tuple(sorted(set(map(_label, headings)))),
+        jumps=tuple(map(_label, jumps)),
+        codas=frozenset(number for number, bar in enumerate(bars, 1) if bar.labels & landings),
+        repeats=tuple(_repeats(bars)),
+        double_barlines=frozenset(
+            number
+            for number, measure in enumerate(measures, 2)
+            if any(line.findtext("subtype") in _DOUBLE for line in measure.iter("BarLine"))
+        ),
+        repeat_barlines=_repeat_barlines(bars),
+        poem=poem,
+        captions=tuple(_captions(signs, [length for length, _ in voices.meters(measures)])),
+        hidden_staves=tuple(sorted({*range(1, len(staves) + 1)} - {*shown})),
+        bars=bars,
+    )
+
+
+def form_of(draft: Draft) -> Form:
+    """Read a draft's form. Only its movements depend on its edits, by their section breaks."""
+    form = draft.derived(_read)
+    ends = repeats.movement_ends(draft, form.bars)
+    return replace(form, movement_starts=(1, *(end + 1 for end in ends[:-1])))

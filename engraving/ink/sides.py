@@ -1,0 +1,36 @@
+"""Which side of its notes a slur, an articulation or a fingering is drawn on."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from castoff.engraving.ink.figure import Figure
+
+__all__ = ["BY_NOTES", "over_their_notes"]
+
+# These are placed by their notes, wherever those are, and not by a staff.
+BY_NOTES = frozenset({"SLUR", "TUPLET", "ARTICULATION", "ORNAMENT", "FINGERING", "BREATH"})
+# A note a little to one side is as near as one this many times further up or down.
+_ACROSS = 4
+
+
+def _bows_upward(slur: Figure) -> bool:
+    points = np.concatenate([ring for shape in slur.shapes for ring in shape.rings])
+    ends = points[[points[:, 0].argmin(), points[:, 0].argmax()], 1]
+    return bool(points[:, 1].mean() < ends.mean())
+
+
+def over_their_notes(figures: Sequence[Figure]) -> dict[str, bool]:
+    """Say of each mark that goes by its notes whether it is above them. A slur says by its bow."""
+    heads = [(f.rect.x, f.rect.y) for f in figures if f.type in ("NOTE", "REST")]
+    xs, ys = np.array(heads or [(0.0, 0.0)]).T
+    found = {}
+    for figure in figures:
+        if figure.mark and figure.type == "SLUR":
+            found[figure.mark.id] = _bows_upward(figure)
+        elif figure.mark and figure.type in BY_NOTES:
+            rect = figure.rect
+            across = np.maximum(np.maximum(rect.left - xs, xs - rect.right), 0)
+            nearest = (_ACROSS * across + np.abs(ys - rect.y)).argmin()
+            found[figure.mark.id] = bool(rect.y < ys[nearest])
+    return found

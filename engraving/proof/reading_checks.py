@@ -1,0 +1,178 @@
+"""The checks of what touches nothing, and is hard to read all the same."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import combinations, pairwise
+from statistics import median
+
+from castoff.engraving import words
+from castoff.engraving.geometry import Rect, around
+from castoff.engraving.ink.marks import Mark, Staff
+from castoff.engraving.ink.sheet import Sheet
+from castoff.engraving.ink.spacing import Gap
+from castoff.engraving.layout import System
+from castoff.engraving.placing import offsets
+from castoff.engraving.proof.findings import Evidence, Finding, Severity, by_layout_fix
+from castoff.engraving.proof.mark_checks import FOR_THE_SYSTEM, called, subject_of
+from castoff.engraving.proof.page_checks import crowded_systems
+
+__all__ = ["ambiguous_mark", "close_systems", "gaps_of", "tight_words", "title_block"]
+
+# All in sp. How much more white a repair puts between systems than between their staves.
+_CLEARLY = 2.0
+# With this much white between them, systems read apart whatever their staves do.
+_PLAINLY_APART = 7.0
+# A mark reads as another system's when it is this near to that, and this much nearer than its own.
+_NEAR, _NEARER = 3.0, 1.0
+# A mark that was dragged this far from its beat may be read in another measure.
+_ASTRAY = 3.0
+# The white that a title or credit needs beside it and over the music, and that a repair gives it.
+_BESIDE, _OVER_MUSIC, _AIRY = 1.0, 0.75, 1.5
+
+
+def gaps_of(sheet: Sheet, system: System) -> list[Gap]:
+    """List a system's words and chord symbols that run together without touching."""
+    touching = {frozenset(hit.ids) for hit in sheet.collisions}
+    return [
+        gap
+        for gap in sheet.tight
+        if gap.left.staff and gap.left.staff.system is system
+        if {gap.left.id, gap.right.id} not in touching
+    ]
+
+
+def tight_words(evidence: Evidence) -> Iterator[Finding]:
+    """Report each system whose words or chord symbols run together. Three as one are an error."""
+    for sheet in evidence.sheets:
+        crowded = crowded_systems(evidence, sheet) if sheet.tight else {}
+        for system in sheet.setting.systems:
+            if system in crowded or not (gaps := gaps_of(sheet, system)):
+                continue
+            runs = [(a, b) for a, b in pairwise(gaps) if a.right is b.left]
+            shown = [runs[0][0].left, *runs[0][1][:2]] if runs else [*gaps[0][:2]]
+            noun = "words" if shown[0].type == "LYRICS" else "chord symbols"
+            quoted = " ".join(mark.element.text or "" for mark in shown)
+            more = f", in {words.count(len(gaps), 'place')} in all" * (len(gaps) >= len(shown))
+            severity: Severity = "error" if runs else "warning"
+            yield Finding(
+                "tight_words",
+                severity,
+                sheet.page,
+                shown[0].measure,
+                f"The {noun} “{quoted}” run together{more}.",
+                around([mark.rect for mark in shown]),
+                by_layout_fix("tight_words"),
+                subject=str(system.first),
+                wants=max(gap.wanted for gap in gaps),
+            )
+
+
+def _between(upper: Staff, lower: Staff) -> Rect:
+    return Rect(lower.rect.left, upper.rect.bottom, lower.rect.right, lower.rect.top)
+
+
+def close_systems(evidence: Evidence) -> Iterator[Finding]:
+    """Report each system that has no more white above it than there is between its staves."""
+    framed = {frame.after for frame in evidence.draft.frames if frame.vertical}
+    for sheet in evidence.sheets:
+        inside: dict[System, list[float]] = defaultdict(list)
+        for band in sheet.bands:
+            if not band.between_systems:
+                inside[band.upper.system].append(band.usual)
+        for band in (band for band in sheet.bands if band.between_systems):
+            above, system = band.upper.system, band.lower.system
+            own = inside[above] + inside[system]
+            if own and above.last not in framed and band.usual <= min(median(own), _PLAINLY_APART):
+                yield Finding(
+                    "close_systems",
+                    "warning",
+                    sheet.page,
+                    system.first,
+                    f"The system of {evidence.numbers(system)} has {band.usual:.1f} sp of white "
+                    f"above it, and {median(own):.1f} sp between its own staves.",
+                    _between(band.upper, band.lower),
+                    by_layout_fix("close_systems"),
+                    wants=median(own) + _CLEARLY - band.usual,
+                )
+
+
+def _of_another_system(sheet: Sheet, mark: Mark, own: Staff) -> Iterator[Finding]:
+    others = [staff for staff in sheet.staves if staff.system is not own.system]
+    for other in sorted(others, key=lambda staff: staff.distance(mark.rect))[:1]:
+        theirs, ours = other.distance(mark.rect), own.distance(mark.rect)
+        if theirs < min(_NEAR, ours - _NEARER):
+            which = "above" if other.rect.y < own.rect.y else "below"
+            yield Finding(
+                "ambiguous_mark",
+                "warning",
+                sheet.page,
+                mark.measure,
+                f"{subject_of(mark)} reads as if it belonged to the system {which}.",
+                mark.rect,
+                by_layout_fix("ambiguous_mark", [mark]),
+                (mark,),
+                wants=min(_NEAR, ours) + _NEARER - theirs,
+            )
+
+
+def _of_another_measure(evidence: Evidence, mark: Mark, own: Staff) -> Iterator[Finding]:
+    astray = offsets.astray(evidence.draft, mark)
+    box = next(box for box in own.system.boxes if box.last >= mark.measure)
+    # A jump ends at its barline, and the rest begin at their beats.
+    x = mark.rect.right if mark.type == "JUMP" else mark.rect.left
+    early = x < box.x - _ASTRAY and box is not own.system.boxes[0]
+    late = x > box.x + box.w + _ASTRAY and box is not own.system.boxes[-1]
+    if (astray < -_ASTRAY and early) or (astray > _ASTRAY and late):
+        number = evidence.draft.outline.measures[mark.measure - 1].no
+        yield Finding(
+            "ambiguous_mark",
+            "note",
+            mark.page,
+            mark.measure,
+            f"{subject_of(mark)} belongs to measure {number}, and has been dragged to another.",
+            mark.rect,
+            by_layout_fix("ambiguous_mark", [mark]),
+            (mark,),
+            (-astray, 0.0),
+            doubtful=True,
+        )
+
+
+def ambiguous_mark(evidence: Evidence) -> Iterator[Finding]:
+    """Report each tempo, letter, jump or chord that reads as another system's or measure's."""
+    for sheet in evidence.sheets:
+        for mark in sheet.marks.values():
+            if mark.staff and mark.type in FOR_THE_SYSTEM:
+                yield from _of_another_system(sheet, mark, mark.staff)
+                yield from _of_another_measure(evidence, mark, mark.staff)
+
+
+def title_block(evidence: Evidence) -> Iterator[Finding]:
+    """Report the titles and credits that crowd each other or the music, short of touching."""
+    for sheet in evidence.sheets:
+        texts = [mark for mark in sheet.marks.values() if mark.type == "TEXT"]
+        touching = {name for hit in sheet.collisions for name in hit.ids}
+        texts = sorted((m for m in texts if m.id not in touching), key=lambda mark: mark.rect.y)
+        faults: list[tuple[tuple[Mark, ...], str, float]] = [
+            ((low, high), called(high), high.rect.bottom - low.rect.top + _AIRY / 2)
+            for high, low in combinations(texts, 2)
+            if high.rect.grown(_BESIDE, 0).meets(low.rect) and high.element.text != low.element.text
+        ]
+        faults += [
+            ((text,), "the music", _AIRY - white)
+            for text in texts
+            if (white := sheet.over_music.get(text.id, _AIRY)) < _OVER_MUSIC
+        ]
+        for marks, other, wants in faults:
+            yield Finding(
+                "title_block",
+                "warning",
+                sheet.page,
+                marks[0].measure,
+                f"{subject_of(marks[0])} crowds {other}.",
+                around([mark.rect for mark in marks]),
+                by_layout_fix("title_block", marks),
+                marks,
+                (0.0, wants if marks[1:] else -wants),
+                wants=wants,
+            )

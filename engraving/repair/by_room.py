@@ -1,0 +1,216 @@
+"""Cures by making room: between words, in a measure, between systems and in a frame."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from castoff.engraving.casting.contest import gap_key
+from castoff.engraving.casting.faults import holds
+from castoff.engraving.ink.marks import Mark
+from castoff.engraving.ink.spacing import Gap
+from castoff.engraving.plan import LayOut, Plan, Say, ask
+from castoff.engraving.proof.findings import Evidence, Finding
+from castoff.engraving.proof.mark_checks import are_neighbours
+from castoff.engraving.proof.reading_checks import gaps_of
+from castoff.engraving.repair.by_breaks import reflowed
+from castoff.engraving.repair.cures import Redraft, Terms
+from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.edits import SetFrameSize, SetScale, SetStretch
+
+__all__ = [
+    "is_about_frames",
+    "is_about_words",
+    "smaller_pictures",
+    "spread_systems",
+    "systems_apart",
+    "taller_frames",
+    "wider_measures",
+    "word_space",
+]
+
+# In sp: the range of `lyricsMinDistance` that parts words, and what parts chord symbols.
+_WORD_SPACES, _CHORD_SPACE = (0.7, 0.9), 1.0
+# In sp: two that start nearer than this are on one beat, and no spacing parts them.
+_ON_ONE_BEAT = 0.8
+# A measure is stretched at least and at most this much.
+_STRETCHES = (1.15, 4.0)
+# How much more of a page's spare room goes between its systems than did.
+_SPREAD = 1.6
+# In sp: a frame that fits its text is never lower, and a crowded one gains at least this.
+_LEAST_FRAME, _LEAST_GAIN = 10.0, 1.0
+# A picture that had to be smaller than this share of itself could not be read.
+_LEAST_SCALE = 0.4
+
+
+def is_about_words(finding: Finding) -> bool:
+    """Whether a finding is of words or chord symbols that have too little room on their line."""
+    return finding.kind == "tight_words" or (
+        bool(finding.marks[1:]) and are_neighbours(*finding.marks)
+    )
+
+
+def is_about_frames(finding: Finding) -> bool:
+    return any(mark.element.frame for mark in finding.marks)
+
+
+def _gaps(evidence: Evidence, findings: Sequence[Finding]) -> Iterator[Gap]:
+    sheets = {sheet.page: sheet for sheet in evidence.sheets}
+    for finding in findings:
+        sheet = sheets[finding.page]
+        if finding.marks:
+            left, right = sorted(finding.marks, key=lambda mark: mark.rect.left)
+            if right.rect.left - left.rect.left > _ON_ONE_BEAT:
+                yield Gap(left, right, _WORD_SPACES[0])
+        else:
+            yield from gaps_of(sheet, sheet.system_of(finding.measure))
+
+
+def word_space(share: float) -> Redraft:
+    """Make the cure that raises the least space between words to this share of a full one."""
+
+    def cure(evidence: Evidence, findings: Sequence[Finding], terms: Terms) -> Plan[list[Draft]]:
+        draft, values = evidence.draft, {}
+        for gap in _gaps(evidence, findings):
+            if gap.left.type == "LYRICS":
+                key, space = (
+                    "lyricsMinDistance",
+                    min(max(gap.wanted, _WORD_SPACES[0]), _WORD_SPACES[1]),
+                )
+            else:
+                key, space = "minHarmonyDistance", _CHORD_SPACE
+            # Words that overlap have escaped the style, and are not parted by raising it.
+            if gap.width > -_ON_ONE_BEAT / 4 and space * share > draft.number(key):
+                values[key] = round(space * share, 2)
+        if not values:
+            return []
+        yield Say("Parting the words")
+        return (yield from reflowed(evidence, draft.styled(**values), terms))
+
+    return cure
+
+
+def _shortfalls(
+    evidence: Evidence, findings: Sequence[Finding]
+) -> Iterator[tuple[Mark, float, float]]:
+    """Yield each mark that needs room after it: how much more, and how much it has."""
+    for gap in _gaps(evidence, [finding for finding in findings if is_about_words(finding)]):
+        box = evidence.layout.box_of(gap.left.measure)
+        room = min(gap.right.rect.x, box.x + box.w) - gap.left.rect.left
+        yield gap.left, gap.wanted - gap.width, room
+    for finding in (finding for finding in findings if finding.move):
+        mark, right = finding.marks[0], evidence.printable(finding.page).right
+        yield mark, mark.rect.right - right, right - mark.rect.left
+
+
+def wider_measures(times: float) -> Redraft:
+    """Make the cure that stretches measures by this many times the room that their marks lack.
+
+    Other measures take back some of what one gains, and only a part of its width stretches.
+    """
+
+    def cure(evidence: Evidence, findings: Sequence[Finding], terms: Terms) -> Plan[list[Draft]]:
+        draft, factors = evidence.draft, dict[int, float]()
+        for mark, lack, room in _shortfalls(evidence, findings):
+            measure = evidence.layout.box_of(mark.measure).first
+            factor = min(max(1 + times * lack / max(room, 1), _STRETCHES[0]), _STRETCHES[1])
+            factors[measure] = max(factors.get(measure, 1), factor)
+        edits = [
+            SetStretch(m, round(max(draft.stretch(m), 1) * by, 2)) for m, by in factors.items()
+        ]
+        if not edits or any(edit.value > _STRETCHES[1] for edit in edits):
+            return []
+        yield Say("Widening measures")
+        return (yield from reflowed(evidence, draft.edited(edits), terms))
+
+    return cure
+
+
+def _if_it_holds(evidence: Evidence, draft: Draft, terms: Terms) -> Plan[list[Draft]]:
+    if draft.key == evidence.draft.key:
+        return []
+    layout = yield from ask(LayOut(draft, to_survey=True))
+    return [draft] * holds(layout, terms.most_pages, len(evidence.layout.pages_off_paper))
+
+
+def _wanted_gaps(evidence: Evidence, findings: Sequence[Finding]) -> Iterator[float]:
+    """Yield the distance between staff lines that each finding wants between two systems."""
+    layout = evidence.layout
+    for finding in findings:
+        at = layout.systems.index(layout.system_of(finding.measure))
+        at += bool(finding.marks and finding.marks[0].below)
+        if 0 < at < len(layout.systems) and layout.systems[at - 1].page == layout.systems[at].page:
+            yield layout.systems[at].y - layout.systems[at - 1].bottom + finding.wants
+
+
+def spread_systems(
+    evidence: Evidence, findings: Sequence[Finding], terms: Terms
+) -> Plan[list[Draft]]:
+    """Offer the draft that puts more of each page's spare room between its systems."""
+    draft, most = evidence.draft, math.ceil(max(_wanted_gaps(evidence, findings), default=0))
+    if draft.number("enableVerticalSpread"):
+        values = {"spreadSystem": round(draft.number("spreadSystem") * _SPREAD, 1)}
+        once = ("style", "spreadSystem", 0) not in draft.edits
+    else:
+        values, once = {"maxSystemDistance": most}, most > draft.number("maxSystemDistance")
+    return (yield from _if_it_holds(evidence, draft.styled(**values), terms)) if once else []
+
+
+def systems_apart(
+    evidence: Evidence, findings: Sequence[Finding], terms: Terms
+) -> Plan[list[Draft]]:
+    """Offer the draft with a least distance between systems that parts them all, or else most."""
+    draft, key = evidence.draft, gap_key(evidence.draft)
+    gaps = sorted(math.ceil(gap * 2) / 2 for gap in _wanted_gaps(evidence, findings))
+    for gap in dict.fromkeys(gaps[-1:] + gaps[len(gaps) // 2 :][:1] + gaps[:1]):
+        most = key.replace("min", "max")
+        apart = draft.styled(**{name: max(gap, draft.number(name)) for name in (key, most)})
+        if offered := (yield from _if_it_holds(evidence, apart, terms)):
+            return offered
+    return []
+
+
+def taller_frames(
+    evidence: Evidence, findings: Sequence[Finding], terms: Terms
+) -> Plan[list[Draft]]:
+    """Offer the draft whose frames are taller, or further from the music, for their texts."""
+    draft = evidence.draft
+    marks = [mark for sheet in evidence.sheets for mark in sheet.marks.values()]
+    for frame in (frame for frame in draft.frames if frame.vertical):
+        own = [f for f in findings if frame.index in {mark.element.frame for mark in f.marks}]
+        tallest = max((m.rect.height for m in marks if m.element.frame == frame.index), default=0)
+        height = max(tallest, _LEAST_FRAME) if frame.fits_text else frame.height
+        gap = draft.number("frameSystemDistance") if frame.gap is None else frame.gap
+        inside = [_depth(f) for f in own if f.marks[1:] and all(m.type == "TEXT" for m in f.marks)]
+        under = [_depth(f) for f in own if not f.marks[1:] or any(m.staff for m in f.marks)]
+        if own:
+            size = SetFrameSize(
+                frame.index,
+                round(height + max(inside), 1) if inside else None if frame.fits_text else height,
+                round(gap + max(under), 1) if under else frame.gap,
+            )
+            draft = draft.edited([size])
+    return (yield from _if_it_holds(evidence, draft, terms))
+
+
+def _depth(finding: Finding) -> float:
+    """Give how much further apart a frame text and what it crowds should be."""
+    if finding.wants:
+        return finding.wants
+    rects = sorted((mark.rect for mark in finding.marks), key=lambda rect: rect.y)
+    return max(rects[0].bottom - rects[-1].top, 0) + _LEAST_GAIN
+
+
+def smaller_pictures(
+    evidence: Evidence, findings: Sequence[Finding], terms: Terms
+) -> Plan[list[Draft]]:
+    """Offer the draft whose pictures are just small enough to end at the margins."""
+    draft = evidence.draft
+    for finding in findings:
+        if finding.subject and (rect := finding.area):
+            room = evidence.printable(finding.page)
+            share = min(
+                (room.right - rect.left) / rect.width, (room.bottom - rect.top) / rect.height
+            )
+            scale = math.floor(draft.scale(finding.subject) * share * 100) / 100
+            if scale >= _LEAST_SCALE and share < 1:
+                draft = draft.edited([SetScale(finding.subject, scale)])
+    return (yield from _if_it_holds(evidence, draft, terms))

@@ -1,0 +1,35 @@
+"""What a cure that changes the layout is given, and what it gives back."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeAlias
+
+from castoff.engraving.plan import Plan
+from castoff.engraving.proof.findings import Evidence, Finding
+from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.edits import Casting
+
+__all__ = ["Cure", "Redraft", "Terms"]
+
+
+class Terms(NamedTuple):
+    """What every cure must keep to."""
+
+    most_pages: int
+    # The breaks and locks that were set through castoff, which only an error may cost.
+    held: tuple[Casting, ...] = ()
+
+
+# Offers drafts that may be laid out otherwise. Only the first is tried.
+Redraft: TypeAlias = Callable[[Evidence, Sequence[Finding], Terms], Plan[list[Draft]]]
+
+
+class Cure(NamedTuple):
+    """One way to change the layout. The kinds of finding that share it are cured together."""
+
+    redraft: Redraft
+    # Which of their findings it is for. None stands for all.
+    serves: Callable[[Finding], bool] | None = None
+    # It has already had the engine confirm its gain, and weighed that against what it costs.
+    judged: bool = False
+    # It comes first, and is kept whatever other faults it brings.
+    vital: bool = False

@@ -1,0 +1,77 @@
+"""Tries the cures that change the layout, and keeps each that the pages show to be a gain."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import TypeAlias
+
+from castoff.engraving.placing.settle import settle
+from castoff.engraving.plan import Plan, Say
+from castoff.engraving.proof.checks import run_checks
+from castoff.engraving.proof.findings import Evidence, Finding
+from castoff.engraving.repair.cures import Cure, Terms
+from castoff.engraving.repair.table import CURES, REPAIRS
+from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.edits import Casting
+
+__all__ = ["Redrafting"]
+
+# A cure that changes the layout can leave work for another, but seldom for a third.
+MOST_ROUNDS = 2
+# Moving marks, which comes afterwards, cures these.
+_MOVABLE = ("collision", "misaligned", "far_mark")
+
+Reread: TypeAlias = Callable[[Evidence, Draft], Plan[Evidence]]
+
+
+def _served(cure: Cure, evidence: Evidence) -> list[Finding]:
+    kinds = [kind for kind, row in REPAIRS.items() if cure in row.cures]
+    return [f for f in run_checks(evidence, kinds) if cure.serves is None or cure.serves(f)]
+
+
+def _size(findings: list[Finding]) -> int:
+    return sum(1 + (finding.severity == "error") for finding in findings)
+
+
+def _is_gain(cure: Cure, before: Evidence, after: Evidence) -> bool:
+    """Whether a cure has ended some of its own findings, and made no other kind grow."""
+    old, new = (Counter(f.kind for f in run_checks(each)) for each in (before, after))
+    grown = set(new - old).difference(_MOVABLE)
+    return not grown and _size(_served(cure, after)) < _size(_served(cure, before))
+
+
+class Redrafting:
+    """`best` is the last draft that was kept, and `kept` has the cures that made it."""
+
+    def __init__(
+        self,
+        start: Evidence,
+        wanted: Callable[[Finding], bool],
+        held: tuple[Casting, ...],
+        reread: Reread,
+    ) -> None:
+        self.best = start
+        self.kept: list[Cure] = []
+        self.warnings: list[str] = []
+        self._wanted, self._reread = wanted, reread
+        self._terms = Terms(start.layout.page_count, held)
+
+    def _due(self, *, vital: bool) -> Iterator[tuple[Cure, list[Finding]]]:
+        """Yield each cure with its findings, unless it has been tried on them all."""
+        tried: dict[Cure, set[object]] = {cure: set() for cure in CURES}
+        for cure in [cure for cure in CURES if cure.vital == vital] * MOST_ROUNDS:
+            findings = list(filter(self._wanted, _served(cure, self.best)))
+            if {finding.key for finding in findings} - tried[cure]:
+                yield cure, findings
+                tried[cure] |= {finding.key for finding in _served(cure, self.best)}
+
+    def run(self, *, vital: bool) -> Plan[None]:
+        """Try each of the vital cures, or each of the others."""
+        for cure, findings in self._due(vital=vital):
+            for draft in (yield from cure.redraft(self.best, findings, self._terms))[:1]:
+                yield Say("Checking the new layout")
+                draft, warnings = yield from settle(self.best.draft, draft)
+                after = yield from self._reread(self.best, draft)
+                if cure.judged or _is_gain(cure, self.best, after):
+                    self.best = after
+                    self.kept.append(cure)
+                    self.warnings += warnings

@@ -1,0 +1,71 @@
+"""Writes the edits that place a mark into a document's XML: its side, its reset and its offset."""
+
+from collections.abc import Sequence
+
+from castoff.engraving.score import elements, xml
+from castoff.engraving.score.edits import Edit, Placing, ResetElement, SetOffset, SetSide, Side
+
+__all__ = ["place_marks"]
+
+_SNAPS = ("snapBefore", "snapAfter")
+# What dragging writes: a place, a slur's four handles, a line's end and a bracket's two.
+_BY_HAND = ("offset", "autoplace", "minDistance", "o1", "o2", "o3", "o4", "off2", "p1", "p2")
+# These take the side of their notes, and name it as a direction.
+_DIRECTION_TAGS = {"Slur": "up", "Tuplet": "direction"}
+_DIRECTIONS = {"above": "up", "below": "down"}
+
+
+def place_marks(root: xml.Element, edits: Sequence[Edit]) -> None:
+    """Write each edit on its element, and on the copy that a multimeasure rest has."""
+    placings = [edit for edit in edits if isinstance(edit, Placing)]
+    if not placings:
+        return
+    nodes = {found.id: found.nodes for found in elements.walk(root)}
+    for edit in sorted(placings, key=lambda edit: (isinstance(edit, SetOffset), edit.slot)):
+        for node in nodes.get(edit.element, ()):  # An excerpt lacks most of them.
+            match edit:
+                case ResetElement():
+                    _reset(node)
+                case SetSide():
+                    _reset(node)
+                    _set_side(node, edit.side)
+                case SetOffset():
+                    _set_offset(node, edit)
+
+
+def _reset(node: xml.Element) -> None:
+    for each in (node, *node.iterchildren("Segment", "SlurSegment", "Number")):
+        xml.remove_all(each, *_BY_HAND)
+    _unlink(node)
+
+
+def _set_side(node: xml.Element, side: Side) -> None:
+    tag = _DIRECTION_TAGS.get(str(node.tag), "placement")
+    xml.remove_all(node, tag, "direction")
+    if side != "auto":
+        node.append(xml.new(tag, side if tag == "placement" else _DIRECTIONS[side]))
+
+
+def _set_offset(node: xml.Element, edit: SetOffset) -> None:
+    """Write one offset on an element, or on a segment of a line."""
+    at = edit.segment
+    target = node if at is None else elements.segments_of(node, at + 1)[at]
+    properties = [xml.new("offset", x=f"{edit.x:g}", y=f"{edit.y:g}")]
+    if edit.autoplace is not None:
+        properties.append(xml.new("autoplace", str(int(edit.autoplace))))
+    if edit.min_distance is not None:
+        properties.append(xml.new("minDistance", f"{edit.min_distance:g}"))
+    xml.remove_all(target, *(str(added.tag) for added in properties))
+    # Last, because reading a text's `<style>` resets what stands before it.
+    target.extend(properties)
+    _unlink(target)
+    if node.tag == "HairPin" and edit.autoplace is False:
+        # Otherwise it and the dynamics at its ends are still kept level with each other.
+        xml.remove_all(node, *_SNAPS)
+        node.extend(xml.new(tag, "0") for tag in _SNAPS)
+
+
+def _unlink(node: xml.Element) -> None:
+    """Keep a part's mark from going back to where the full score has it."""
+    if node.find("linkedTo") is not None and node.find("positionLinkedToMaster") is None:
+        node.append(xml.new("positionLinkedToMaster", "0"))

@@ -1,0 +1,137 @@
+"""What a piece's form does to its casting-off, and which breaks are kept."""
+
+import pytest
+
+from castoff.engraving.casting import probes
+from castoff.engraving.casting.balance import Request, balance
+from castoff.engraving.casting.every import systems_every
+from castoff.engraving.casting.fit.fitting import fit
+from castoff.engraving.casting.fit.remedies import FitLimits
+from castoff.engraving.casting.manual import set_break
+from castoff.engraving.casting.meant import Keeping
+from castoff.engraving.errors import InvalidArgument
+from castoff.engraving.placing.settle import settle_score
+from castoff.engraving.score.changes import Change, changes
+from castoff.engraving.score.edits import SetLock
+from tests.engraving.parts.music import tacet
+from tests.support.forms import FINAL, chart, hymn
+from tests.support.marks import marked, text
+from tests.support.scores import as_draft, as_score, bar, measure_repeat, note, score, tune
+
+TWO_MOVEMENTS = [*tune(11), bar(note() * 4 + FINAL, breaks="page"), *tune(12)]
+WITH_A_TRIO = [*tune(6), bar(breaks="line"), marked(text("Trio")), *tune(12, break_every=3)]
+
+
+def piece(measures, **options):
+    return as_draft(score(measures, **options))
+
+
+def balanced(toy, draft, **options):
+    return toy.run(balance(draft, Request(**options)))
+
+
+def every(toy, draft, count, **options):
+    asked = {"lock": True, "systems_per_page": None, "count_pickup": False} | options
+    return toy.run(systems_every(draft, count, (1, draft.measure_count), **asked))
+
+
+def test_a_chart_breaks_at_its_letters_and_in_fours(toy):
+    after = balanced(toy, piece(chart(8, 4, 2, 8))).draft
+    assert toy.systems(after) == [(1, 4), (5, 8), (9, 12), (13, 14), (15, 18), (19, 22)]
+
+
+def test_a_hymn_breaks_at_its_lines(toy):
+    after = balanced(toy, piece(hymn(lines=5, length=4, verses=2))).draft
+    assert [last for _, last in toy.systems(after)] == [4, 8, 12, 16, 20]
+
+
+def test_a_movement_that_began_a_page_still_does(toy):
+    assert toy.page_ends(balanced(toy, piece(TWO_MOVEMENTS)).draft) == [12, 24]
+
+
+def test_the_break_before_a_trio_stays_and_those_after_every_line_go(toy):
+    after = balanced(toy, piece(WITH_A_TRIO)).draft
+    assert [m for m in range(1, 20) if after.breaks(m)] == [7]
+
+
+def test_an_exact_count_outranks_a_meant_break_and_names_it(toy):
+    draft = piece(TWO_MOVEMENTS)
+    outcome = balanced(toy, draft, pages=1)
+    assert toy.page_count(outcome.draft) == 1
+    assert "after measure 12 looked meant" in outcome.warnings[0]
+    assert changes(draft, outcome.draft)[0] == Change("break removed", measure=12, kind="page")
+
+
+def test_keep_outranks_an_exact_count(toy):
+    keeping = Keeping(measures=frozenset({12}))
+    with pytest.raises(InvalidArgument, match="can take 2 to"):
+        balanced(toy, piece(TWO_MOVEMENTS), pages=1, keeping=keeping)
+    assert not toy.run(fit(piece(TWO_MOVEMENTS), FitLimits(1, keeping=keeping))).result.fitted
+
+
+def test_keep_ends_a_system_where_nothing_else_would(toy):
+    after = balanced(toy, piece(tune(20)), keeping=Keeping(measures=frozenset({3}))).draft
+    assert toy.systems(after)[0] == (1, 3)
+
+
+def test_a_fit_gives_up_a_meant_break_only_when_nothing_else_fits(toy):
+    assert 7 in dict(map(reversed, toy.systems(_fitted(toy, [*WITH_A_TRIO, *tune(80)]).draft)))
+    outcome = _fitted(toy, TWO_MOVEMENTS)
+    assert (outcome.draft.spatium, len(outcome.warnings)) == (1.75, 1)
+
+
+def _fitted(toy, measures):
+    outcome = toy.run(fit(piece(measures), FitLimits(1)))
+    assert outcome.result.steps
+    return outcome
+
+
+def test_a_slight_squeeze_saves_a_stranded_line(toy):
+    wide = bar(note(72, "16th") * 16, properties="<stretch>1.35</stretch>")
+    after = balanced(toy, piece([wide] * 3, style={"firstSystemIndentationValue": 0})).draft
+    (fullness,) = toy.run(probes.fullness(after, toy.engine.layout(after)))
+    assert 1 < fullness < 1.06
+
+
+def test_a_long_tempo_mark_is_not_left_at_the_end_of_a_line(toy):
+    long = marked(text("Tempo primo, ma poco meno mosso", tag="Tempo"))
+    after = balanced(toy, piece([*[bar()] * 5, long, *[bar()] * 6])).draft
+    assert toy.engine.layout(after).system_of(6).last > 6
+
+
+def test_a_movements_last_line_is_not_left_alone_on_a_page(toy):
+    measures = [*[bar()] * 71, bar(breaks="section"), *[bar()] * 48]
+    layout = toy.engine.layout(balanced(toy, piece(measures)).draft)
+    last = layout.system_of(72)
+    assert layout.on_page(last.page)[0] is not last
+
+
+def test_fitted_systems_stay_further_apart_than_their_staves(toy):
+    after = toy.run(fit(as_draft(score(tune(60), tune(60))), FitLimits(1))).draft
+    first, second = toy.engine.layout(after).systems[:2]
+    assert second.y - first.bottom >= first.h - 8 + 2
+
+
+def test_a_section_can_also_end_its_page(toy):
+    draft = piece([bar(), bar(breaks="section"), bar()])
+    outcome = toy.run(set_break(draft, [2], "page", add=True))
+    assert (outcome.draft.breaks(2), outcome.warnings) == ({"section", "page"}, [])
+
+
+def test_the_count_restarts_at_each_mark_on_request(toy):
+    outcome = every(toy, piece(chart(6, 5)), 4, restart_at_marks=True)
+    assert toy.systems(outcome.draft) == [(1, 4), (5, 6), (7, 10), (11, 11)]
+
+
+def test_a_count_that_repeat_signs_spoil_says_where(toy):
+    outcome = every(toy, piece([*[bar()] * 4, *measure_repeat(4), *[bar()] * 3]), 3)
+    assert toy.systems(outcome.draft) == [(1, 3), (4, 4), (5, 8), (9, 11)]
+    assert outcome.warnings[0].endswith("must stay together: 4, 5-8.")
+
+
+def test_switching_rests_off_drops_the_locks_around_them(toy):
+    rests = as_score(score([*tune(4), *tacet(20), *tune(4)], style={"createMultiMeasureRests": 1}))
+    before = rests.with_draft(rests.full.edited([SetLock(1, 3), SetLock(4, 26)]))
+    after = before.with_draft(before.full.styled(createMultiMeasureRests=False))
+    settled, (warning,) = toy.run(settle_score(before, after, {}))
+    assert (settled.full.locks, "4-26" in warning) == ({1: 3}, True)

@@ -1,0 +1,141 @@
+"""A repair keeps what a mark or a break means, and what the user asked for."""
+
+import pytest
+
+from castoff.engraving.casting.every import systems_every
+from castoff.engraving.proof import mark_checks, page_checks
+from castoff.engraving.repair.constraints import KEEPS, breaches
+from castoff.engraving.score.changes import changes
+from castoff.engraving.score.edits import SetBreak, SetLock, SetOffset
+from castoff.engraving.score.elements import TYPES
+from tests.engraving.parts.music import rehearsal
+from tests.engraving.proof.faulty import CASES, duo, solo
+from tests.engraving.repair.test_repair import ON_A_NOTE, faults, moves, repaired
+from tests.support.forms import FINAL
+from tests.support.marks import dynamic, line, marked, placed, text
+from tests.support.scores import bar, frame, note, tune
+
+LONG_TEMPO = text("Tempo primo, ma poco meno mosso", tag="Tempo")
+SUNG = f"<Lyrics>{placed((0, 3))}<text>la</text></Lyrics>"
+TWO_TITLES = frame().replace(
+    "</VBox>", '<Text><style>composer</style><offset x="0" y="7"/><text>Anon</text></Text></VBox>'
+)
+
+
+def test_every_type_of_mark_has_one_row():
+    assert sorted(name for keep in KEEPS for name in keep.types.split()) == sorted(TYPES)
+
+
+@pytest.mark.parametrize(
+    ("draft", "name", "offset", "harm"),
+    [
+        (solo(bar(), marked(text(at=(0, -2), tag="Tempo"))), "TEMPO_TEXT#0", (-2, -2), "its beat"),
+        (solo(marked(dynamic(at=(0, 3)))), "DYNAMIC#0", (0, -6), "changed sides"),
+        (solo(marked(dynamic(at=(0, 3)))), "DYNAMIC#0", (0, 12), "too far"),
+        (duo(marked(dynamic(at=(0, 2)))), "DYNAMIC#0", (0, 4), "another staff"),
+        (solo(bar(note(inside=SUNG) * 4)), "LYRICS#1", (0, 4), "its verse"),
+        (solo(TWO_TITLES, bar()), "TEXT#1", (0, -2), "changed places"),
+    ],
+)
+def test_a_drawing_that_changes_a_marks_meaning_is_caught(toy, draft, name, offset, harm):
+    before = toy.engine.sheet(draft, 1)
+    after = toy.engine.sheet(draft.edited([SetOffset(name, *offset)]), 1)
+    found = {m.id: why for m, why in breaches(draft, before, after, edited=[name])}
+    assert harm in found[name]
+    assert not list(breaches(draft, before, before, edited=[name]))
+
+
+def test_a_tempo_that_runs_off_the_paper_gets_another_line_and_stays_on_its_beat(toy):
+    draft = solo(*[bar()] * 5, marked(LONG_TEMPO), *[bar()] * 6)
+    after = repaired(toy, draft).draft
+    assert (faults(toy, draft), faults(toy, after), after.offsets) == (["off_page"], [], [])
+
+
+def test_a_tempo_in_the_last_measure_gets_a_wider_measure(toy):
+    draft = solo(*[bar()] * 3, marked(text("Presto ma non troppo, con fuoco", tag="Tempo")))
+    after = repaired(toy, draft).draft
+    assert (faults(toy, draft), faults(toy, after), after.offsets) == (["off_page"], [], [])
+
+
+def test_a_slur_gets_its_automatic_shape_back(toy):
+    segment = f'<SlurSegment no="0">{placed((0, 1))}</SlurSegment>'
+    start, end = line("Slur", inside=segment)
+    draft = solo(bar(start + note(67) * 4), marked(end))
+    after = repaired(toy, draft).draft
+    assert (faults(toy, draft), faults(toy, after)) == (["collision"], [])
+    assert [change.what for change in changes(draft, after)] == ["reset"]
+
+
+def test_a_mark_that_was_dragged_to_another_measure_moves_only_when_it_is_named(toy):
+    draft = solo(bar(), bar(), marked(text("rit.", at=(-14, -2), tag="Tempo")), bar())
+    ((found, reason),) = repaired(toy, draft).result.remaining
+    assert (found.kind, "may be meant" in reason) == ("ambiguous_mark", True)
+    after = repaired(toy, draft, **found.fix.arguments).draft
+    assert moves(toy, draft, after)["TEMPO_TEXT#0"][0] == pytest.approx(14, abs=0.2)
+
+
+def test_a_short_section_on_its_own_line_is_no_fault(toy):
+    def section(letter, count):
+        return [marked(rehearsal(letter), breaks="line" * (count == 1)), *[bar()] * (count - 2)] + [
+            bar(breaks="line")
+        ] * (count > 1)
+
+    assert faults(toy, solo(*section("A", 4), *section("B", 1), *section("C", 4))) == []
+
+
+def test_the_page_break_before_a_movement_survives_a_recasting(toy):
+    ending = bar(note() * 4 + FINAL, breaks="page")
+    draft = duo(*[bar()] * 6, bar(breaks="line"), *[bar()] * 4, ending, *tune(10))
+    after = repaired(toy, draft).draft
+    assert (faults(toy, draft), faults(toy, after)) == (["stray_system"], [])
+    assert toy.page_ends(after) == [12, 22]
+
+
+def test_breaks_that_the_user_set_stay_and_the_fix_offered_is_another(toy):
+    draft = solo(*tune(12)).edited([SetBreak(1, frozenset({"line"}))])
+    outcome = repaired(toy, draft)
+    ((found, reason),) = outcome.result.remaining
+    assert (outcome.draft.key, found.fix.tool) == (draft.key, "layout_balance")
+    assert "set through castoff" in reason
+
+
+def test_a_lock_of_the_users_goes_only_if_it_is_the_cause_of_an_error(toy):
+    sixteenths = bar(note(72, "16th") * 16)
+    draft = solo(*[sixteenths] * 6, *[bar()] * 8)
+    draft = draft.edited([SetLock(1, 6), SetLock(7, 10), SetLock(11, 14)])
+    after = repaired(toy, draft).draft
+    assert (faults(toy, draft), faults(toy, after)) == (["crowded_system"], [])
+    assert toy.systems(after)[-2:] == [(7, 10), (11, 14)]
+
+
+def test_a_line_that_systems_every_calls_crushed_is_one_that_the_check_reports(toy):
+    asked = {"lock": True, "systems_per_page": None, "count_pickup": False}
+    outcome = toy.run(systems_every(solo(*[bar()] * 7), 7, (1, 7), **asked))
+    assert "crush" in outcome.warnings[0]
+    assert faults(toy, outcome.draft) == ["crowded_system"]
+
+
+def test_a_mark_that_the_user_placed_is_not_lined_up_unasked(toy):
+    sound = CASES[mark_checks.misaligned].sound
+    draft = sound.edited([SetOffset("DYNAMIC#0", 0, 6), SetOffset("HAIRPIN#0", 0, 3.3, 0)])
+    assert faults(toy, draft) == ["misaligned"]
+    assert repaired(toy, draft).draft.key == draft.key
+
+
+def test_a_fix_that_has_just_failed_is_not_offered_again(toy):
+    draft = CASES[page_checks.crowded_system].faulty.styled(pageHeight=2.5)
+    assert [found.fix for found, _ in repaired(toy, draft).result.remaining] == [None]
+
+
+def test_a_page_with_one_line_of_text_is_reported_and_freed(toy):
+    draft = solo(bar(), bar(breaks="page"), frame("Notes"))
+    after = repaired(toy, draft).draft
+    assert (faults(toy, draft), toy.page_count(after)) == (["blank_page"], 1)
+
+
+def test_each_move_is_told_as_the_engine_drew_it(toy):
+    draft = solo(bar(), ON_A_NOTE)
+    outcome = repaired(toy, draft)
+    (change,) = changes(draft, outcome.draft, outcome.result.travels)
+    assert (change.element, change.measure, change.side) == ("DYNAMIC#0", 2, "below")
+    assert (change.dx, change.dy) == moves(toy, draft, outcome.draft)["DYNAMIC#0"]

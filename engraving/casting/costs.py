@@ -6,9 +6,8 @@ The unit is the square of a difference in fullness: a system 10% from its aim co
 from dataclasses import dataclass
 
 SPARSE = 0.6  # A system under this looks stretched.
-SPARSE_IN_A_CHART = 0.3  # Four measures of a chart make a line, however few notes they have.
-# A lock squeezes a system this far without harm. Past it, notes begin to crowd.
-CRUSHED = 1.06
+# A lock squeezes a system to 106% without harm. Past that, notes begin to crowd.
+CRUSHED = 1.065
 THIN_PAGE = 0.5
 
 

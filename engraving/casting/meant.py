@@ -93,8 +93,11 @@ def _kept(draft: Draft, free: Draft, keeping: Keeping) -> Iterator[Casting]:
 
 
 def freed(draft: Draft, keeping: Keeping, first: int = 1, last: int | None = None) -> Draft:
-    """Take the line breaks, page breaks and locks out of a range, but for those that stay."""
-    free = breaks.unbroken(draft, first, last)
+    """Take the breaks, locks and castoff's spacers out of a range, but for the breaks that stay."""
+    spacers = (
+        ("spacer", measure, 0) for measure in range(first, (last or draft.measure_count) + 1)
+    )
+    free = breaks.unbroken(draft, first, last).without(spacers)
     return free.edited(_kept(draft, free, keeping))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from castoff.engraving.casting.costs import SPARSE, SPARSE_IN_A_CHART, Costs
+from castoff.engraving.casting.costs import Costs
 from castoff.engraving.casting.heights import Heights
 from castoff.engraving.casting.phrasing import Phrasing, Reach
 from castoff.engraving.casting.search import Line, Position, Problem
@@ -138,13 +138,12 @@ class Model:
 
     def _line(self, start: int, end: int, costs: Costs) -> Line:
         phrasing = self.phrasing
-        sparse = SPARSE_IN_A_CHART if phrasing.is_chart else SPARSE
         return Line(
             start,
             self.widths.fullness(start, end),
             self.heights.height(start, end),
             phrasing.line_cost(start, end, costs),
-            0 if phrasing.is_section(start, end) else sparse,
+            0 if phrasing.is_section(start, end) else phrasing.sparse,
         )
 
     def learn(self, draft: Draft, planned: Sequence[Span], layout: Layout) -> list[Span]:

@@ -6,10 +6,11 @@ from collections.abc import Collection, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from castoff.engraving.casting.costs import Costs
+from castoff.engraving.casting.costs import SPARSE, Costs
 from castoff.engraving.casting.widths import Widths
 from castoff.engraving.form.structure import Caption, form_of
 from castoff.engraving.score.draft import Draft
+from castoff.engraving.style.profiles import default_profile
 
 __all__ = ["OVERHANG", "Phrasing", "Reach", "is_chart"]
 
@@ -19,6 +20,7 @@ OVERHANG = 2.0
 _LETTER = 0.1
 # A chart with more staves than this is a conductor's score, whose lines hold few measures.
 _MOST_CHART_STAVES = 3
+_MARGIN = 0.03  # How far the model of fullness can be out.
 _PHRASE = 4  # in measures
 
 
@@ -60,6 +62,8 @@ class Phrasing:
         self.is_hymn = form.poem.verses > 1 and bool(form.poem.line_ends)
         # Whether the form counts for more than evenness.
         self.rules = self.is_chart or self.is_hymn
+        # Four measures of a chart make a line however few notes they have, if the check allows.
+        self.sparse = default_profile(draft).min_system + _MARGIN if self.is_chart else SPARSE
         self._reaches: dict[int, list[Reach]] = defaultdict(list)
         for reach in (*measured, *(_estimate(draft, caption) for caption in form.captions)):
             self._reaches[reach.measure].append(reach)

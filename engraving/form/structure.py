@@ -118,14 +118,13 @@ def _exercises(draft: Draft, signs: Sequence[Sign]) -> list[Sign]:
     return list(heads.values()) if len(heads) >= max(_MOSTLY * len(starts), _SEVERAL) else []
 
 
-def _repeats(bars: Sequence[Bar]) -> Iterator[Span]:
-    start = 1
+def _repeats(draft: Draft, bars: Sequence[Bar]) -> Iterator[Span]:
+    """Yield each repeat. One with no sign at its start goes back to the last, or the movement."""
+    starts = _repeat_barlines(bars) | {end + 1 for end in repeats.movement_ends(draft, list(bars))}
+    starts |= {at for at, (a, b) in enumerate(pairwise(bars), 2) if a.ending and not b.ending}
     for number, bar in enumerate(bars, 1):
-        start = number if bar.starts_repeat else start
         if bar.laps:
-            yield start, number
-        if bar.final_barline or (bar.laps and not bar.ending):
-            start = number + 1
+            yield max((start for start in starts if start <= number), default=1), number
 
 
 def _repeat_barlines(bars: Sequence[Bar]) -> frozenset[int]:
@@ -157,14 +156,16 @@ def _read(draft: Draft) -> Form:
     bars, signs = repeats.read_bars(measures), [s for s in signs_of(score) if s.visible]
     jumps = [sign for sign in signs if sign.tag in ("Marker", "Jump")]
     headings = [*filter(_is_heading, signs), *_exercises(draft, signs)]
-    landings = {bar.jump.then for bar in bars if bar.jump}
+    # What follows a D.C. or D.S. is its coda, however the signs are labelled.
+    landings = {bar.jump.then for bar in bars if bar.jump} | {"codab"}
+    codas = {number + 1 for number, bar in enumerate(bars, 1) if bar.jump}
     return Form(
         measure_count=len(measures),
         marks=tuple(_label(sign) for sign in signs if sign.tag == "RehearsalMark" and sign.tokens),
         headings=tuple(sorted(set(map(_label, headings)))),
         jumps=tuple(map(_label, jumps)),
-        codas=frozenset(number for number, bar in enumerate(bars, 1) if bar.labels & landings),
-        repeats=tuple(_repeats(bars)),
+        codas=frozenset(codas | {at for at, bar in enumerate(bars, 1) if bar.labels & landings}),
+        repeats=tuple(_repeats(draft, bars)),
         double_barlines=frozenset(
             number
             for number, measure in enumerate(measures, 2)

@@ -17,6 +17,7 @@ __all__ = [
     "has_manner",
     "is_numeral",
     "jump_role",
+    "only_qualifies",
     "sense_of",
     "spelt",
     "tokens_of",
@@ -148,6 +149,11 @@ def tokens_of(text: str) -> frozenset[str]:
 def has_manner(text: str) -> bool:
     """Whether a text also says how to play, which its tokens leave out."""
     return any(map(_MANNER.fullmatch, _words(text)))
+
+
+def only_qualifies(text: str) -> bool:
+    """Whether a text is such as "più" or "sempre", and so goes before what it is said of."""
+    return all(map(_QUALIFIER.fullmatch, _words(text)))
 
 
 def is_numeral(text: str) -> bool:

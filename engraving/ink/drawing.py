@@ -123,9 +123,13 @@ class Drawing:
         """Find the least dx that leaves these marks clear, if there is one near enough."""
         for tenths in range(1, round(reach * 10) + 1):
             for dx in (way * tenths / 10 for way in ways):
-                if not any(any(self._in_the_way(f, dx, 0, clearance, group)) for f in group):
+                if self.is_clear(group, dx, 0, clearance):
                     return dx
         return None
+
+    def is_clear(self, group: Sequence[Figure], dx: float, dy: float, clearance: float) -> bool:
+        """Whether this move leaves these marks clear of everything else."""
+        return not any(any(self._in_the_way(f, dx, dy, clearance, group)) for f in group)
 
     def _in_the_way(
         self, figure: Figure, dx: float, dy: float, clearance: float, skipped: Collection[Figure]

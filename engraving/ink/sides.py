@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from castoff.engraving.ink.figure import Figure
+from castoff.engraving.ink.svg import Points
 
-__all__ = ["BY_NOTES", "over_their_notes"]
+__all__ = ["BY_NOTES", "ends_of", "over_their_notes"]
 
 # These are placed by their notes, wherever those are, and not by a staff.
 BY_NOTES = frozenset({"SLUR", "TUPLET", "ARTICULATION", "ORNAMENT", "FINGERING", "BREATH"})
@@ -14,10 +15,20 @@ BY_NOTES = frozenset({"SLUR", "TUPLET", "ARTICULATION", "ORNAMENT", "FINGERING",
 _ACROSS = 4
 
 
+def _points(slur: Figure) -> Points:
+    return np.concatenate([ring for shape in slur.shapes for ring in shape.rings])
+
+
+def ends_of(slur: Figure) -> list[list[float]]:
+    """Give the x and y of a slur's left end, and of its right."""
+    points = _points(slur)
+    return [points[at].tolist() for at in (points[:, 0].argmin(), points[:, 0].argmax())]
+
+
 def _bows_upward(slur: Figure) -> bool:
-    points = np.concatenate([ring for shape in slur.shapes for ring in shape.rings])
-    ends = points[[points[:, 0].argmin(), points[:, 0].argmax()], 1]
-    return bool(points[:, 1].mean() < ends.mean())
+    (left, low), (right, high) = ends_of(slur)
+    xs, ys = _points(slur).T
+    return bool((ys - low - (xs - left) * (high - low) / ((right - left) or 1)).mean() < 0)
 
 
 def over_their_notes(figures: Sequence[Figure]) -> dict[str, bool]:

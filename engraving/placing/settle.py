@@ -7,7 +7,7 @@ from castoff.engraving.ink.marks import system_starts
 from castoff.engraving.layout import Layout
 from castoff.engraving.plan import LayOut, Plan, ask
 from castoff.engraving.score.draft import Draft
-from castoff.engraving.score.edits import SetLock
+from castoff.engraving.score.edits import BendSlur, SetLock, SetOffset
 from castoff.engraving.score.elements import by_id
 from castoff.engraving.score.version import Score
 
@@ -22,10 +22,11 @@ def settle(
     A segment's number belongs to one layout. Once its line is split differently, its offset would
     move some other stretch of the line.
     """
-    elements = by_id(after.document) if after.offsets else {}
+    placed = [edit for edit in after.edits.values() if isinstance(edit, SetOffset | BendSlur)]
+    elements = by_id(after.document) if placed else {}
     kept = [
         edit
-        for edit in after.offsets
+        for edit in placed
         if before.edits.get(edit.slot) == edit
         and elements[edit.element].last > elements[edit.element].measure
     ]

@@ -113,7 +113,7 @@ def marks_off_page(evidence: Evidence) -> Iterator[Finding]:
                     break
 
 
-def _is_sign(mark: Mark) -> bool:
+def is_sign(mark: Mark) -> bool:
     """Whether a mark is a wedge or a dynamic in letters, whose middles the eye lines up."""
     if mark.type == "HAIRPIN":
         return mark.element.text is None and _WEDGE[0] < mark.rect.height < _WEDGE[1]
@@ -124,7 +124,7 @@ def misaligned(evidence: Evidence) -> Iterator[Finding]:
     """Report a hairpin and its neighbour that are nearly level, but not quite."""
     for sheet in evidence.sheets:
         rows: dict[tuple[Staff | None, bool], list[Mark]] = defaultdict(list)
-        for mark in filter(_is_sign, sheet.marks.values()):
+        for mark in filter(is_sign, sheet.marks.values()):
             rows[mark.staff, mark.below].append(mark)
         for (_, below), row in rows.items():
             for a, b in pairwise(sorted(row, key=lambda mark: mark.rect.left)):
@@ -154,6 +154,15 @@ def is_dragged(draft: Draft, mark: Mark) -> bool:
     return abs(offsets.offset_of(draft, mark)[1] - offsets.usual_offset(draft, mark)[1]) > DRAGGED
 
 
+def _is_beside_a_dynamic(draft: Draft, sheet: Sheet, words: Mark) -> bool:
+    """Whether a mark is read with a dynamic of its staff that has not been dragged."""
+    return any(
+        other.type == "DYNAMIC" and other.staff is words.staff and not is_dragged(draft, other)
+        for other in sheet.marks.values()
+        if other.rect.meets(words.rect.grown(NEIGHBOURS, 0))
+    )
+
+
 def far_mark(evidence: Evidence) -> Iterator[Finding]:
     """Report each mark that has been dragged nearer to another player's staff."""
     draft = evidence.draft
@@ -167,7 +176,8 @@ def far_mark(evidence: Evidence) -> Iterator[Finding]:
             shared = other.system is own.system and players[own.number] == players[other.number]
             if other.system is not own.system and mark.type in FOR_THE_SYSTEM:
                 continue  # That is an ambiguous mark.
-            if not shared and own.distance(mark.rect) > other.distance(mark.rect) + 1:
+            far = own.distance(mark.rect) > other.distance(mark.rect) + 1
+            if far and not shared and not _is_beside_a_dynamic(draft, sheet, mark):
                 which = (
                     "the next system" if other.system is not own.system else f"staff {other.number}"
                 )

@@ -182,13 +182,11 @@ def stray_system(evidence: Evidence) -> Iterator[Finding]:
 def sparse_system(evidence: Evidence) -> Iterator[Finding]:
     """Report each system that is far emptier than the profile allows."""
     strays, ends = set(_strays(evidence)), _passage_ends(evidence.draft)
-    form, forced = form_of(evidence.draft), forced_ends(evidence.draft)
+    form = form_of(evidence.draft)
     for system in evidence.layout.systems:
         fullness = evidence.fullness.get(system.first, 1)
         opens, closes = system.first - 1 in ends, system.last in ends
-        # A short section on a line of its own is meant.
-        own_line = system.first - 1 in forced | ends
-        meant = own_line and form.is_whole_section(system.first, system.last)
+        meant = form.is_whole_section(system.first, system.last)
         if system in strays or (opens and closes) or meant:
             continue
         if fullness >= evidence.profile.min_system:

@@ -20,12 +20,8 @@ from castoff.engraving.style.profiles import Profile, ProfileName, choose_profil
 __all__ = ["Proofreading", "check", "check_each", "proofread"]
 
 # The edits that only move one element, and all those that leave the rest of the score alone.
-_PLACING = ("offset", "reset", "side")
-_LOCAL = (*_PLACING, "break", "frameBreak", "lock", "stretch", "frameSize")
-# The style keys that only move whole systems.
-_BETWEEN_SYSTEMS = {"spreadSystem"} | {
-    f"{end}System{way}" for end in ("min", "max") for way in ("Distance", "Spread")
-}
+_PLACING = ("offset", "reset", "side", "bend")
+_LOCAL = (*_PLACING, "break", "frameBreak", "lock", "stretch", "frameSize", "spacer")
 # For the progress: about how many layouts and drawn pages a part's check takes.
 _COST_OF_A_PART = 5
 # The engine is given so many batches of pages before anything else is begun.
@@ -59,7 +55,7 @@ class Proofreading:
         """
         old, new = known.draft.edits, self._draft.edits
         changed = {slot[:2] for slot in {*old, *new} if old.get(slot) != new.get(slot)}
-        if any(kind not in _LOCAL and name not in _BETWEEN_SYSTEMS for kind, name in changed):
+        if any(kind not in _LOCAL for kind, _ in changed):
             return
         moved = {name for kind, name in changed if kind in _PLACING}
         resized = {name for kind, name in changed if kind == "frameSize"}

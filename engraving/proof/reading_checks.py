@@ -19,7 +19,7 @@ from castoff.engraving.proof.page_checks import crowded_systems
 __all__ = ["ambiguous_mark", "close_systems", "gaps_of", "tight_words", "title_block"]
 
 # All in sp. How much more white a repair puts between systems than between their staves.
-_CLEARLY = 2.0
+_CLEARLY = 1.5
 # With this much white between them, systems read apart whatever their staves do.
 _PLAINLY_APART = 7.0
 # A mark reads as another system's when it is this near to that, and this much nearer than its own.

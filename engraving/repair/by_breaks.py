@@ -43,6 +43,8 @@ NEIGHBOURS = 2
 MOST_RANGES = 2
 # One to spare lets a plan be laid out beside its trial.
 _LAYOUTS = MAX_LAYOUTS + 1
+# Two close systems are no reason to break more pages than these anew.
+_FEW_PAGES = 8
 # The stretch that gives a line's words the room of its notes. The line is justified again.
 _PACKED = 0.7
 
@@ -215,7 +217,8 @@ def evener_pages(
     evidence: Evidence, findings: Sequence[Finding], terms: Terms
 ) -> Plan[list[Draft]]:
     """Offer the same systems on other pages."""
-    if evidence.layout.page_count == terms.most_pages == 1:
+    sparse = any(finding.kind == "sparse_page" for finding in findings)
+    if terms.most_pages == 1 or (evidence.layout.page_count > _FEW_PAGES and not sparse):
         return []
     yield Say("Sharing out the pages")
     draft = yield from other_pages(evidence.draft, Keeping(held=terms.held), terms.most_pages)

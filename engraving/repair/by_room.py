@@ -1,26 +1,26 @@
 """Cures by making room: between words, in a measure, between systems and in a frame."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from castoff.engraving.casting.contest import gap_key
 from castoff.engraving.casting.faults import holds
 from castoff.engraving.ink.marks import Mark
 from castoff.engraving.ink.spacing import Gap
-from castoff.engraving.plan import LayOut, Plan, Say, ask
+from castoff.engraving.ink.survey import ReadPages
+from castoff.engraving.plan import LayOut, Plan, Say, Together, ask
 from castoff.engraving.proof.findings import Evidence, Finding
 from castoff.engraving.proof.mark_checks import are_neighbours
 from castoff.engraving.proof.reading_checks import gaps_of
 from castoff.engraving.repair.by_breaks import reflowed
 from castoff.engraving.repair.cures import Redraft, Terms
 from castoff.engraving.score.draft import Draft
-from castoff.engraving.score.edits import SetFrameSize, SetScale, SetStretch
+from castoff.engraving.score.edits import SetFrameSize, SetScale, SetSpacer, SetStretch
 
 __all__ = [
     "is_about_frames",
     "is_about_words",
     "smaller_pictures",
-    "spread_systems",
     "systems_apart",
     "taller_frames",
     "wider_measures",
@@ -33,8 +33,6 @@ _WORD_SPACES, _CHORD_SPACE = (0.7, 0.9), 1.0
 _ON_ONE_BEAT = 0.8
 # A measure is stretched at least and at most this much.
 _STRETCHES = (1.15, 4.0)
-# How much more of a page's spare room goes between its systems than did.
-_SPREAD = 1.6
 # In sp: a frame that fits its text is never lower, and a crowded one gains at least this.
 _LEAST_FRAME, _LEAST_GAIN = 10.0, 1.0
 # A picture that had to be smaller than this share of itself could not be read.
@@ -131,41 +129,34 @@ def _if_it_holds(evidence: Evidence, draft: Draft, terms: Terms) -> Plan[list[Dr
     return [draft] * holds(layout, terms.most_pages, len(evidence.layout.pages_off_paper))
 
 
-def _wanted_gaps(evidence: Evidence, findings: Sequence[Finding]) -> Iterator[float]:
-    """Yield the distance between staff lines that each finding wants between two systems."""
+def _spacers(evidence: Evidence, findings: Sequence[Finding]) -> Iterator[SetSpacer]:
+    """Yield the spacer that each finding wants between two systems, the widest last."""
     layout = evidence.layout
-    for finding in findings:
+    for finding in sorted(findings, key=lambda finding: finding.wants):
         at = layout.systems.index(layout.system_of(finding.measure))
         at += bool(finding.marks and finding.marks[0].below)
         if 0 < at < len(layout.systems) and layout.systems[at - 1].page == layout.systems[at].page:
-            yield layout.systems[at].y - layout.systems[at - 1].bottom + finding.wants
-
-
-def spread_systems(
-    evidence: Evidence, findings: Sequence[Finding], terms: Terms
-) -> Plan[list[Draft]]:
-    """Offer the draft that puts more of each page's spare room between its systems."""
-    draft, most = evidence.draft, math.ceil(max(_wanted_gaps(evidence, findings), default=0))
-    if draft.number("enableVerticalSpread"):
-        values = {"spreadSystem": round(draft.number("spreadSystem") * _SPREAD, 1)}
-        once = ("style", "spreadSystem", 0) not in draft.edits
-    else:
-        values, once = {"maxSystemDistance": most}, most > draft.number("maxSystemDistance")
-    return (yield from _if_it_holds(evidence, draft.styled(**values), terms)) if once else []
+            gap = layout.systems[at].y - layout.systems[at - 1].bottom + finding.wants
+            yield SetSpacer(layout.systems[at].first, round(gap, 1))
 
 
 def systems_apart(
     evidence: Evidence, findings: Sequence[Finding], terms: Terms
 ) -> Plan[list[Draft]]:
-    """Offer the draft with a least distance between systems that parts them all, or else most."""
-    draft, key = evidence.draft, gap_key(evidence.draft)
-    gaps = sorted(math.ceil(gap * 2) / 2 for gap in _wanted_gaps(evidence, findings))
-    for gap in dict.fromkeys(gaps[-1:] + gaps[len(gaps) // 2 :][:1] + gaps[:1]):
-        most = key.replace("min", "max")
-        apart = draft.styled(**{name: max(gap, draft.number(name)) for name in (key, most)})
-        if offered := (yield from _if_it_holds(evidence, apart, terms)):
-            return offered
-    return []
+    """Offer the draft with spacers above these systems, on each page that has room for them.
+
+    A style value would part the systems of every page, and take that room from their staves.
+    """
+    draft, layout = evidence.draft, evidence.layout
+    pages: dict[int, list[SetSpacer]] = defaultdict(list)
+    for spacer in _spacers(evidence, findings):
+        pages[layout.system_of(spacer.measure).page].append(spacer)
+    trials = [ReadPages(draft.edited(own), [page], like=draft) for page, own in pages.items()]
+    drawn = yield from ask(Together(trials))
+    held = [
+        edit for own, sheets in zip(pages.values(), drawn, strict=True) if sheets for edit in own
+    ]
+    return [draft.edited(held)] * bool(held)
 
 
 def taller_frames(

@@ -7,12 +7,14 @@ here when it is planned, and again on what the engine drew, whatever fault it cu
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from castoff.engraving.ink.marks import Mark, Staff
 from castoff.engraving.ink.sheet import Sheet
 from castoff.engraving.ink.sides import BY_NOTES
 from castoff.engraving.placing import offsets
+from castoff.engraving.proof.mark_checks import NEIGHBOURS
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.elements import players_of
 
@@ -137,6 +139,18 @@ def _off_their_baseline(falls: Mapping[Mark, float], automatic: Collection[str])
             yield max(verse, key=lambda mark: abs(falls[mark]))
 
 
+def _out_of_line(before: Sequence[Mark], falls: Mapping[Mark, float]) -> Iterator[Mark]:
+    """Yield each hairpin that has left its swell, or has come to stand on another."""
+    hairpins = [mark for mark in before if mark.type == "HAIRPIN"]
+    for a, b in product([mark for mark in hairpins if abs(falls[mark]) > _IN_ORDER], hairpins):
+        if a.staff is b.staff and abs(falls[a]) > abs(falls[b]) + _IN_ORDER:
+            gap = max(a.rect.left - b.rect.right, b.rect.left - a.rect.right)
+            old, new = abs(a.rect.y - b.rect.y), abs(a.rect.y + falls[a] - b.rect.y - falls[b])
+            parted = -1 < gap < NEIGHBOURS and old < _IN_ORDER and new > 2 * _IN_ORDER
+            if parted or (gap < -1 and new < NEIGHBOURS < old):
+                yield a
+
+
 def breaches(
     draft: Draft,
     before: Sheet,
@@ -149,7 +163,7 @@ def breaches(
     """Yield each mark whose meaning a drawing has changed, and how. `before` is of `draft`.
 
     Marks that were not `edited` may follow their notes sideways. Those that are `automatic` again
-    may go any distance up or down, and those that are `free` were lost, or were flipped on purpose.
+    may go any distance up or down, and those that are `free` are meant to go far: see `Nudge`.
     """
     pairs = {old: new for name, old in before.marks.items() if (new := after.marks.get(name))}
     moves = {old: offsets.travel(old, new) for old, new in pairs.items()}
@@ -170,7 +184,7 @@ def breaches(
         if old.type == "SLUR" and name in automatic:
             if max(abs(dx), abs(new.rect.width - old.rect.width + dx)) > RESTORING:
                 yield old, "would have ended on other notes"
-        elif _leaves_its_beat(draft, old, dx, lost=name in free):
+        elif name not in free and _leaves_its_beat(draft, old, dx, lost=False):
             yield old, "would have left its beat"
         if crossed and name not in free:
             yield old, "would have changed sides"
@@ -184,3 +198,5 @@ def breaches(
             yield old, "would have changed places with another"
     for mark in _off_their_baseline(falls, automatic):
         yield mark, "would have left the line of its verse"
+    for mark in _out_of_line(list(pairs), falls):
+        yield mark, "would have been read with the wrong hairpin"

@@ -1,27 +1,34 @@
 """The ways to repair a finding by moving marks, cheapest first. No engine is asked here."""
 
 import heapq
+import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from castoff.engraving.casting.phrasing import OVERHANG
+from castoff.engraving.form import wording
 from castoff.engraving.geometry import Rect, way_in
 from castoff.engraving.ink import rules
 from castoff.engraving.ink.drawing import CLEARANCE, DOWN, UP, Drawing
 from castoff.engraving.ink.marks import Mark
-from castoff.engraving.ink.sides import BY_NOTES, over_their_notes
+from castoff.engraving.ink.sides import BY_NOTES, ends_of, over_their_notes
 from castoff.engraving.placing import offsets
 from castoff.engraving.placing.offsets import Aim, Hold
 from castoff.engraving.proof.findings import Finding
-from castoff.engraving.proof.mark_checks import NEIGHBOURS
+from castoff.engraving.proof.mark_checks import NEIGHBOURS, is_sign
 from castoff.engraving.repair.constraints import RESTORING, keep_of, may_move, strays
 from castoff.engraving.score.draft import Draft
-from castoff.engraving.score.edits import Placing, ResetElement, SetSide, Side
+from castoff.engraving.score.edits import BendSlur, Placing, ResetElement, SetSide, Side
 
 TIGHT = 0.12
 # A repair's cost is the sp that it moves, plus these.
 _SIDEWAYS, _FOR_TIGHT, _FOR_SLUR, _FOR_LEAVING_GROUP = 1.5, 1.0, 1.5, 2.5
 _FOR_HANDING_BACK, _FOR_FLIPPING, _FOR_OTHER_SIDE = 2.5, 6.0, 4.0
+_FOR_BESIDE, _FOR_BENDING = 0.5, 1.2
+# In sp: how far a slur's shoulders are pulled, and how near to an end that still helps, as a share.
+_BENDS, _NEAR_AN_END = (0.8, 1.7), 0.1
+# In sp: the white between a dynamic and its words.
+_WORD_SPACE = 0.5
 # For moving what was placed through castoff, when the other mark could give way instead.
 _FOR_OVERRULING = 10.0
 # In sp: how near the fingerings of one chord stand, across and down.
@@ -43,6 +50,10 @@ class Nudge:
     aimed: bool = True
     # The side that a mark which is handed back is flipped to.
     flip: Side | None = None
+    # How far a slur's middle is pulled. It then keeps its ends, and is not handed back.
+    bend: tuple[float, float] | None = None
+    # Words that are set beside their dynamic are still at its note.
+    beside: bool = False
 
     @property
     def ids(self) -> frozenset[str]:
@@ -50,19 +61,21 @@ class Nudge:
 
     @property
     def is_free(self) -> bool:
-        """Whether it means to take its marks a long way: back from where they were lost."""
-        return self.flip is not None or _is_lost(self.finding)
+        """Whether it means to take its marks further than their type may otherwise go."""
+        return self.flip is not None or self.beside or _is_lost(self.finding)
 
     @property
     def way(self) -> tuple[object, ...]:
         """The same for two nudges that would fail for the same reason."""
         aim = self.aims[0]
         signs = ((aim.dx > 0) - (aim.dx < 0), (aim.dy > 0) - (aim.dy < 0))
-        return (self.finding.key, self.ids, aim.hold, self.aimed, self.flip, signs)
+        return (self.finding.key, self.ids, aim.hold, self.aimed, self.flip, self.bend, signs)
 
     def edits(self, draft: Draft) -> Sequence[Placing]:
         if self.aimed:
             return [aim.guess(draft) for aim in self.aims]
+        if self.bend:
+            return [BendSlur(a.mark.element.id, *self.bend, a.mark.segment or 0) for a in self.aims]
         if self.flip:
             return [SetSide(aim.mark.element.id, self.flip) for aim in self.aims]
         return [_automatic(draft, aim.mark, lost=self.is_free) for aim in self.aims]
@@ -156,14 +169,18 @@ class Nudger:
             whole = self._line(alone, ()) if sung else line
             if finding.kind == "collision":
                 yield from self._escapes(finding, line, vertical=line == whole, sideways=False)
+                yield _FOR_BESIDE, self._beside(finding, mark)
+                yield _FOR_BENDING, self._bends(finding, mark)
                 apart = len(line) > len(alone) and not sung
                 extra = _FOR_LEAVING_GROUP * apart
                 yield from self._escapes(finding, alone, vertical=apart, sideways=True, extra=extra)
             elif finding.move:
-                back = 1 if mark is finding.marks[0] else -1
-                dx, dy = (back * by for by in finding.move)
-                yield 0, self._nudges(finding, alone if dx else line, dx, dy, back < 0)
-            yield 0, self._hand_back(finding, whole if sung else alone)
+                way = 1 if mark is finding.marks[0] else -1
+                dx, dy = (way * by for by in finding.move)
+                yield 0, self._nudges(finding, alone if dx else line, dx, dy, way < 0)
+            swell = [name for name in line if self._marks[name].type == "HAIRPIN"]
+            back = whole if sung else swell if mark.type == "HAIRPIN" else alone
+            yield 0, self._hand_back(finding, back)
             yield _FOR_FLIPPING, self._flip(finding, mark)
 
     def _with_twins(self, name: str) -> list[str]:
@@ -281,6 +298,37 @@ class Nudger:
             cost = {"SLUR": 0, "TEXT": _FOR_FLIPPING}.get(first.type, _FOR_HANDING_BACK)
             aims = tuple(Aim(mark, 0, 0, Hold.ON) for mark in marks)
             yield Nudge(finding, aims, cost + overruling, False)
+
+    def _beside(self, finding: Finding, words: Mark) -> Iterator[Nudge]:
+        """Offer to set words that lie on a dynamic on its line: "p dolce", or "più f"."""
+        signs = [m for m in finding.marks if m.type == "DYNAMIC" and is_sign(m)]
+        wordy = words.type in ("DYNAMIC", "EXPRESSION") and not is_sign(words)
+        if not (wordy and signs) or self._overruling(finding, [words]) != 0:
+            return
+        sign, group = signs[0].rect, [self._drawing.marked[words.id]]
+        dx = sign.right + _WORD_SPACE - words.rect.left
+        if wording.only_qualifies(words.element.text or ""):
+            dx = sign.left - _WORD_SPACE - words.rect.right
+        for dy in (sign.y - words.rect.y, 0.0):
+            clear = self._drawing.is_clear(group, dx, dy, TIGHT)
+            if clear and not any(way_in(words.rect.moved(dx, dy), self._bounds)):
+                hold = self._hold_of(words, Hold.OFF)
+                yield Nudge(finding, (Aim(words, dx, dy, hold),), _FOR_BESIDE, beside=True)
+                return
+
+    def _bends(self, finding: Finding, slur: Mark) -> Iterator[Nudge]:
+        """Offer to bow a slur further out, if what it touches is not at one of its ends."""
+        if slur.type != "SLUR" or finding.marks[1:] or finding.area is None:
+            return
+        (left, low), (right, high) = ends_of(self._drawing.marked[slur.id])
+        along = (finding.area.x - left) / max(right - left, 1)
+        bent = ("bend", slur.element.id, slur.segment) in self._draft.edits
+        if bent or not _NEAR_AN_END < along < 1 - _NEAR_AN_END:
+            return
+        outward = (1 if self._over[slur.id] else -1) / math.hypot(right - left, high - low)
+        for rank, by in enumerate(_BENDS):
+            bend = round((high - low) * outward * by, 2), round((left - right) * outward * by, 2)
+            yield Nudge(finding, (Aim(slur, 0, 0),), _FOR_BENDING + rank / 2, False, bend=bend)
 
     def _flip(self, finding: Finding, mark: Mark) -> Iterator[Nudge]:
         """Offer the other side where it means the same: for a tuplet, or a lone staff's text."""

@@ -44,10 +44,10 @@ _WORDS = tuple(Cure(by_room.word_space(share), by_room.is_about_words) for share
 RECAST = Cure(by_breaks.other_systems, _is_for_breaks, judged=True)
 _WIDEN = tuple(Cure(by_room.wider_measures(times), _is_for_width) for times in (1.5, 3))
 _PAGES = Cure(by_breaks.evener_pages)
-_APART = tuple(Cure(way, _is_for_height) for way in (by_room.spread_systems, by_room.systems_apart))
+_APART = Cure(by_room.systems_apart, _is_for_height)
 
 # In the order in which they are tried: each may undo the work of those after it.
-CURES = (_ADD, _IDLE, _BLANK, _SCALE, _FRAME, *_WORDS, RECAST, *_WORDS, *_WIDEN, *_APART, _PAGES)
+CURES = (_ADD, _IDLE, _BLANK, _SCALE, _FRAME, *_WORDS, RECAST, *_WORDS, *_WIDEN, _APART, _PAGES)
 
 _NO_PLACE = "There is no clear place for it on its own beat, staff and side."
 _NO_ROOM = "There is no room for that on these pages: lower the spatium, or allow another page."
@@ -67,12 +67,12 @@ REPAIRS: dict[Kind, Repair] = {
     "sparse_system": _RECAST,
     "sparse_page": _RECAST._replace(cures=(RECAST, _PAGES)),
     "tight_words": Repair(_NO_ROOM, (*_WORDS, *_WIDEN)),
-    "close_systems": Repair(_NO_ROOM, (_PAGES, *_APART)),
+    "close_systems": Repair(_NO_ROOM, (_APART, _PAGES)),
     "collision": _MOVED._replace(cures=(_FRAME, *_WORDS, *_WIDEN)),
     "off_page": _MOVED._replace(
         left="That is a choice for a person to make.", cures=(_SCALE, RECAST, *_WIDEN)
     ),
-    "ambiguous_mark": _MOVED._replace(cures=_APART),
+    "ambiguous_mark": _MOVED._replace(cures=(_APART,)),
     "title_block": _MOVED._replace(cures=(_FRAME,)),
     "misaligned": _MOVED,
     "far_mark": _MOVED,

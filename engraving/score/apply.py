@@ -10,6 +10,7 @@ from castoff.engraving.score.edits import (
     SetFrameSize,
     SetLock,
     SetScale,
+    SetSpacer,
     SetStretch,
     SetStyle,
 )
@@ -58,6 +59,10 @@ def apply_to_score(root: xml.Element, edits: Sequence[Edit]) -> None:
                 set_breaks(frames[edit.frame - 1], edit.kinds)
             case SetFrameSize():
                 _size_frame(frames[edit.frame - 1], edit)
+            case SetSpacer():
+                for entry in [measures[edit.measure - 1], *rest_from.get(edit.measure, [])]:
+                    xml.remove_all(entry, "vspacerUp")
+                    _add_property(entry, xml.new("vspacerUp", f"{edit.gap:g}"))
             case SetStretch():
                 for entry in [measures[edit.measure - 1], *rest_from.get(edit.measure, [])]:
                     xml.remove_all(entry, "stretch")

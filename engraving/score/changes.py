@@ -8,7 +8,7 @@ import msgspec
 from castoff.engraving.score import compare
 from castoff.engraving.score.defaults import Value
 from castoff.engraving.score.draft import Draft
-from castoff.engraving.score.edits import ResetElement, SetOffset, SetScale, SetSide, Side
+from castoff.engraving.score.edits import BendSlur, Placing, SetOffset, SetScale, SetSpacer, Side
 from castoff.engraving.score.elements import by_id
 
 __all__ = ["Change", "Travel", "changes"]
@@ -36,6 +36,8 @@ class Change(msgspec.Struct, frozen=True, omit_defaults=True):
         "move",
         "reset",
         "flip",
+        "bend",
+        "spacer",
     ]
     part: int | None = None
     measure: int | None = None
@@ -48,6 +50,14 @@ class Change(msgspec.Struct, frozen=True, omit_defaults=True):
     key: str | None = None
     before: Value | None = None
     after: Value | None = None
+
+
+_WHAT: dict[str, Literal["move", "reset", "flip", "bend"]] = {
+    "offset": "move",
+    "reset": "reset",
+    "side": "flip",
+    "bend": "bend",
+}
 
 
 def _breaks(old: Draft, new: Draft) -> Iterator[Change]:
@@ -81,18 +91,17 @@ def _placings(old: Draft, new: Draft, travels: Mapping[str, Travel]) -> Iterator
         if isinstance(edit, SetScale):
             before = old.scale(edit.element)
             yield Change("scale", element=edit.element, before=before, after=edit.scale)
-        elif isinstance(edit, SetOffset | ResetElement | SetSide):
-            segment = edit.segment if isinstance(edit, SetOffset) else None
+        elif isinstance(edit, SetSpacer):
+            yield Change("spacer", measure=edit.measure, after=edit.gap)
+        elif isinstance(edit, Placing):
+            segment = edit.segment if isinstance(edit, SetOffset | BendSlur) else None
             name = edit.element if segment is None else f"{edit.element}.{segment}"
             seen = travels.get(name) or travels.get(f"{name}.0")
-            moved = Change(
-                "move" if isinstance(edit, SetOffset) else "reset",
+            yield Change(
+                _WHAT[edit.slot[0]],
                 measure=by_id(new.document)[edit.element].measure,
                 element=name,
                 **(seen._asdict() if seen else {}),
-            )
-            yield (
-                msgspec.structs.replace(moved, what="flip") if isinstance(edit, SetSide) else moved
             )
 
 

@@ -1,6 +1,7 @@
 """The differences between two drafts of one document, and between their layouts."""
 
 from collections.abc import Iterable
+from math import hypot
 from typing import Generic, TypeVar
 
 import msgspec
@@ -9,12 +10,14 @@ from castoff.engraving.score import xml
 from castoff.engraving.score.defaults import Value, defaults, same, typed
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import (
+    BendSlur,
     Edit,
     ResetElement,
     SetFrameSize,
     SetOffset,
     SetScale,
     SetSide,
+    SetSpacer,
     SetStyle,
     Slot,
 )
@@ -144,6 +147,10 @@ def _settings_of(edits: Iterable[Edit]) -> dict[tuple[str, str], str | float | b
                 found[edit.element, "reset"] = True
             case SetSide():
                 found[edit.element, "side"] = edit.side
+            case BendSlur():
+                found[f"{edit.element}.{edit.segment}", "bend"] = round(hypot(edit.x, edit.y), 2)
+            case SetSpacer():
+                found[f"MEASURE#{edit.measure}", "spacer"] = edit.gap
             case SetScale():
                 found[edit.element, "scale"] = edit.scale
             case SetFrameSize():
@@ -153,7 +160,7 @@ def _settings_of(edits: Iterable[Edit]) -> dict[tuple[str, str], str | float | b
 
 
 def settings(a: Draft, b: Draft) -> list[SettingChange]:
-    """List the resets, sides, scales and frame sizes that differ."""
+    """List the resets, sides, bends, spacers, scales and frame sizes that differ."""
     old, new = _settings_of(a.edits.values()), _settings_of(b.edits.values())
     keys = (key for key in sorted({*old, *new}) if old.get(key) != new.get(key))
     return [SettingChange(*key, old.get(key), new.get(key)) for key in keys]

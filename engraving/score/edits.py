@@ -117,6 +117,30 @@ class SetSide(_Edit, frozen=True, tag="side"):
         return ("side", self.element, 0)
 
 
+class BendSlur(_Edit, frozen=True, tag="bend"):
+    """How far the middle of one segment of a slur is pulled from its base's shape, in sp."""
+
+    element: str
+    x: float
+    y: float
+    segment: int
+
+    @property
+    def slot(self) -> Slot:
+        return ("bend", self.element, self.segment)
+
+
+class SetSpacer(_Edit, frozen=True, tag="spacer"):
+    """The least distance between the system that holds a measure and the one above, in sp."""
+
+    measure: int
+    gap: float
+
+    @property
+    def slot(self) -> Slot:
+        return ("spacer", self.measure, 0)
+
+
 class SetScale(_Edit, frozen=True, tag="scale"):
     """The size of a picture (`IMAGE#0`), as a share of the size that its base gives it."""
 
@@ -157,5 +181,6 @@ class AddMark(_Edit, frozen=True, tag="mark"):
 
 
 Casting: TypeAlias = SetBreak | SetFrameBreak | SetLock
-Placing: TypeAlias = SetOffset | ResetElement | SetSide
-Edit: TypeAlias = Casting | Placing | SetStretch | SetStyle | SetScale | SetFrameSize | AddMark
+Placing: TypeAlias = SetOffset | ResetElement | SetSide | BendSlur
+Sizing: TypeAlias = SetStretch | SetSpacer | SetScale | SetFrameSize
+Edit: TypeAlias = Casting | Placing | Sizing | SetStyle | AddMark

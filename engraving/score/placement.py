@@ -1,9 +1,17 @@
-"""Writes the edits that place a mark into a document's XML: its side, its reset and its offset."""
+"""Writes the edits that place a mark into a document's XML: its side, its shape and its offset."""
 
 from collections.abc import Sequence
 
 from castoff.engraving.score import elements, xml
-from castoff.engraving.score.edits import Edit, Placing, ResetElement, SetOffset, SetSide, Side
+from castoff.engraving.score.edits import (
+    BendSlur,
+    Edit,
+    Placing,
+    ResetElement,
+    SetOffset,
+    SetSide,
+    Side,
+)
 
 __all__ = ["place_marks"]
 
@@ -12,6 +20,8 @@ _SNAPS = ("snapBefore", "snapAfter")
 _BY_HAND = ("offset", "autoplace", "minDistance", "o1", "o2", "o3", "o4", "off2", "p1", "p2")
 # These take the side of their notes, and name it as a direction.
 _DIRECTION_TAGS = {"Slur": "up", "Tuplet": "direction"}
+# These add to what a reset leaves.
+_ON_TOP = (SetOffset, BendSlur)
 _DIRECTIONS = {"above": "up", "below": "down"}
 
 
@@ -21,7 +31,7 @@ def place_marks(root: xml.Element, edits: Sequence[Edit]) -> None:
     if not placings:
         return
     nodes = {found.id: found.nodes for found in elements.walk(root)}
-    for edit in sorted(placings, key=lambda edit: (isinstance(edit, SetOffset), edit.slot)):
+    for edit in sorted(placings, key=lambda edit: (isinstance(edit, _ON_TOP), edit.slot)):
         for node in nodes.get(edit.element, ()):  # An excerpt lacks most of them.
             match edit:
                 case ResetElement():
@@ -31,6 +41,8 @@ def place_marks(root: xml.Element, edits: Sequence[Edit]) -> None:
                     _set_side(node, edit.side)
                 case SetOffset():
                     _set_offset(node, edit)
+                case BendSlur():
+                    _bend(elements.segments_of(node, edit.segment + 1)[edit.segment], edit)
 
 
 def _reset(node: xml.Element) -> None:
@@ -63,6 +75,14 @@ def _set_offset(node: xml.Element, edit: SetOffset) -> None:
         # Otherwise it and the dynamics at its ends are still kept level with each other.
         xml.remove_all(node, *_SNAPS)
         node.extend(xml.new(tag, "0") for tag in _SNAPS)
+
+
+def _bend(segment: xml.Element, edit: BendSlur) -> None:
+    for tag in ("o2", "o3"):  # The handles of its two shoulders.
+        old = segment.find(tag)
+        x, y = (0.0 if old is None else xml.number(old.get(axis), 0) for axis in "xy")
+        xml.remove_all(segment, tag)
+        segment.append(xml.new(tag, x=f"{x + edit.x:g}", y=f"{y + edit.y:g}"))
 
 
 def _unlink(node: xml.Element) -> None:

@@ -134,8 +134,8 @@ async def make(options):
                     picture.save(item / f"close-{at:02}.png")
                 letter = "AB"[sides.index(after)]
                 key[item.name] = {"source": source, "after": letter, "pages": list(after[1])}
+            (options.folder / "key.json").write_text(json.dumps(key, indent=1))
     (options.folder / "scratch.pdf").unlink()
-    (options.folder / "key.json").write_text(json.dumps(key, indent=1))
 
 
 def tally(folder):

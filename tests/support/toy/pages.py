@@ -91,7 +91,8 @@ def _next_y(style, page, row):
         gap = (own or style.number("frameSystemDistance")) * (above.is_frame != row.is_frame)
     else:
         least = _limit(style, "minSystemSpread", "minSystemDistance")
-        gap = max(least, _needed(above.staves[-1], row.staves[0]))
+        spacers = (measure.spacer for box in row.content.boxes for measure in box.measures)
+        gap = max(least, _needed(above.staves[-1], row.staves[0]), *spacers)
     return above.y + above.height + gap
 
 

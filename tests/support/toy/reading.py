@@ -104,6 +104,7 @@ class Measure:
     # Whether the section that it may end is followed by an indent.
     indents: bool
     splits_rest: bool
+    spacer: float  # above its system
     heads: list[Head] = field(default_factory=list)
     marks: list[Mark] = field(default_factory=list)
     signs: list[tuple[int, str, str]] = field(default_factory=list)  # staff, tag and colour
@@ -227,6 +228,7 @@ def _entries(top_staff):
                 float(node.findtext("stretch", 1)),
                 node.findtext("LayoutBreak/firstSystemIndentation") != "0",
                 node.find("breakMultiMeasureRest") is not None,
+                float(node.findtext("vspacerUp", 0)),
             )
             tick = end
 

@@ -36,7 +36,6 @@ from castoff.engraving.plan import (
     ask,
 )
 from castoff.engraving.score.draft import Draft
-from castoff.engraving.score.edits import SetBreak
 from castoff.engraving.score.ends import forced_ends, forced_page_ends
 from castoff.engraving.score.outline import Span
 
@@ -109,8 +108,8 @@ def _editable(draft: Draft, request: Request) -> Plan[Span]:
     return first, last
 
 
-def _measure(draft: Draft, request: Request) -> Plan[Model]:
-    """Take out the soft breaks, and build the model from three layouts."""
+def model_of(draft: Draft, request: Request) -> Plan[Model]:
+    """Take out the breaks that do not bind, and build the model from three layouts."""
     first, last = yield from _editable(draft, request)
     free = draft if request.keep_breaks else meant.freed(draft, request.keeping, first, last)
     if (first, last) != (1, draft.measure_count):
@@ -265,7 +264,7 @@ def _is_squeezed_too_far(cast: Cast, before: Draft) -> Plan[bool]:
 
 def _cast_off(draft: Draft, request: Request) -> Plan[Cast]:
     engine = yield from ask(WhichEngine())
-    model = yield from _measure(draft, request)
+    model = yield from model_of(draft, request)
     caster = _Caster(model, request, breaks.can_lock(draft, engine))
     edited, layout = yield from caster.run()
     systems = sum(caster.inside(span) for span in _spans(layout))
@@ -296,27 +295,6 @@ def cast_off(draft: Draft, request: Request) -> Plan[Cast]:
         with suppress(InvalidArgument):
             return (yield from _cast_off(draft, replace(request, keeping=keeping)))
     return (yield from _cast_off(draft, replace(request, keeping=utmost)))
-
-
-def other_pages(draft: Draft, keeping: Keeping, most_pages: int) -> Plan[Draft]:
-    """Share the systems that a draft has evenly among its pages, with room to breathe if it may."""
-    kept = forced_page_ends(meant.freed(draft, keeping))
-    loose = draft.edited(
-        SetBreak(end, draft.breaks(end) & {"section"} or frozenset({"line"}))
-        for end in forced_page_ends(draft) - kept
-        if "page" in draft.breaks(end)
-    )
-    model = yield from _measure(loose, Request(keep_breaks=True))
-    pages = min(choose.roomy_pages(model), most_pages)
-    for _ in range(_TO_SPARE):
-        if (plan := choose.pages_for(model, _spans(model.filled), pages, pages)) is None:
-            break
-        paged = breaks.with_page_ends(loose, [model.measure_before(at) for at in plan.page_ends])
-        layout = yield from ask(LayOut(paged))
-        if layout.page_count <= pages:
-            return paged
-        model.heights.spilled(paged, layout)
-    return draft
 
 
 def balance(draft: Draft, request: Request) -> Plan[Outcome[tuple[list[float], list[float]]]]:

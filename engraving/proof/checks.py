@@ -13,6 +13,7 @@ from castoff.engraving.proof import (
     mark_checks,
     page_checks,
     part_checks,
+    picture_checks,
     reading_checks,
 )
 from castoff.engraving.proof.findings import SEVERITIES, Evidence, Finding, Kind
@@ -36,7 +37,7 @@ CHECKS = (
     Check("collision", mark_checks.collision, ("ink", "fullness")),
     Check("off_page", page_checks.staves_off_page),
     Check("off_page", mark_checks.marks_off_page, ("ink",)),
-    Check("off_page", page_checks.pictures_off_page, ("ink",)),
+    Check("off_page", picture_checks.pictures_off_page, ("ink",)),
     Check("blank_page", page_checks.blank_page, ("ink",)),
     Check("crowded_system", page_checks.crowded_system, ("ink", "fullness")),
     Check("tight_words", reading_checks.tight_words, ("ink", "fullness")),

@@ -10,7 +10,6 @@ from castoff.engraving.casting.meant import meant_breaks
 from castoff.engraving.form.structure import form_of
 from castoff.engraving.geometry import Rect, Sides, around, way_in
 from castoff.engraving.ink.sheet import Sheet
-from castoff.engraving.ink.survey import pages_of
 from castoff.engraving.layout import EDGE_ROUNDING, Layout, System
 from castoff.engraving.proof.findings import (
     Evidence,
@@ -21,7 +20,6 @@ from castoff.engraving.proof.findings import (
     by_layout_fix,
     on_system,
 )
-from castoff.engraving.proof.inventory import inventory_of
 from castoff.engraving.proof.mark_checks import SLACK, is_squeezed
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.ends import forced_ends, section_ends
@@ -33,7 +31,6 @@ FAIR = 0.6
 _BELOW = 4
 # In sp: less text than this makes no page of verses or notes.
 _FEW_LINES = 8
-_A_PICTURE = "A picture runs off the paper."
 
 
 def staves_off_page(evidence: Evidence) -> Iterator[Finding]:
@@ -61,30 +58,6 @@ def staves_off_page(evidence: Evidence) -> Iterator[Finding]:
 
 def measure_before(layout: Layout, page: int) -> int:
     return max((system.last for system in layout.systems if system.page < page), default=0)
-
-
-def pictures_off_page(evidence: Evidence) -> Iterator[Finding]:
-    """Report each picture that runs off the paper."""
-    paper = Rect(0, 0, evidence.layout.width, evidence.layout.height).grown(SLACK, SLACK)
-    for sheet in evidence.sheets:
-        for rect in (rect for rect in sheet.pictures if any(way_in(rect, paper))):
-            here = [
-                picture
-                for picture in inventory_of(evidence.draft.document).pictures
-                if sheet.page in pages_of(evidence.layout, max(picture.first, 1), picture.last or 1)
-            ]
-            # Pictures take no colour, so one is known only where no other can be on its page.
-            name = here[0].id if len(here) == 1 else None
-            yield Finding(
-                "off_page",
-                "error",
-                sheet.page,
-                max(here[0].first if name else measure_before(evidence.layout, sheet.page), 1),
-                f"The picture {name} runs off the paper." if name else _A_PICTURE,
-                rect,
-                by_layout_fix("off_page") if name else None,
-                subject=name,
-            )
 
 
 def _is_next_to_blank(evidence: Evidence, sheet: Sheet) -> bool:

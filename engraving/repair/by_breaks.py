@@ -1,29 +1,21 @@
 """Repairs by changing breaks: for what no move of a mark can cure."""
 
-from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 
 from castoff.engraving import words
-from castoff.engraving.casting import breaks, probes
-from castoff.engraving.casting.balance import MAX_LAYOUTS, Request, cast_off, other_pages
-from castoff.engraving.casting.choose import CEILING
-from castoff.engraving.casting.contest import Contest, Entry, Judge
-from castoff.engraving.casting.faults import Faults, holds
+from castoff.engraving.casting.balance import MAX_LAYOUTS, Request
+from castoff.engraving.casting.contest import Contest, Entry
 from castoff.engraving.casting.meant import Keeping
-from castoff.engraving.casting.phrasing import OVERHANG, Reach
+from castoff.engraving.casting.paging import other_pages
 from castoff.engraving.errors import InvalidArgument
-from castoff.engraving.ink import excerpting
-from castoff.engraving.ink.marks import Mark
-from castoff.engraving.layout import Layout, System
+from castoff.engraving.layout import Layout
 from castoff.engraving.plan import LayOut, Plan, Say, Together, ask
-from castoff.engraving.proof.checks import run_checks
 from castoff.engraving.proof.findings import Evidence, Finding
 from castoff.engraving.proof.inventory import inventory_of
 from castoff.engraving.proof.page_checks import idle_breaks, measure_before
-from castoff.engraving.proof.screening import maybe_sparse
 from castoff.engraving.repair.cures import Terms
+from castoff.engraving.repair.judging import SystemJudge, reach_of
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import (
     Casting,
@@ -31,7 +23,6 @@ from castoff.engraving.score.edits import (
     SetFrameBreak,
     SetFrameSize,
     SetLock,
-    SetStretch,
 )
 from castoff.engraving.score.elements import elements_of
 from castoff.engraving.score.ends import ENDING
@@ -45,8 +36,6 @@ MOST_RANGES = 2
 _LAYOUTS = MAX_LAYOUTS + 1
 # Two close systems are no reason to break more pages than these anew.
 _FEW_PAGES = 8
-# The stretch that gives a line's words the room of its notes. The line is justified again.
-_PACKED = 0.7
 
 
 def without_idle_breaks(evidence: Evidence) -> Draft:
@@ -99,45 +88,6 @@ def overhangs(finding: Finding) -> bool:
     return bool(finding.marks and finding.marks[0].staff and finding.move and finding.move[0] < 0)
 
 
-def _reach(evidence: Evidence, mark: Mark) -> Reach:
-    box = evidence.layout.box_of(mark.measure)
-    share = min(max((mark.rect.left - box.x) / box.w, 0), 1)
-    return Reach(box.first, share, mark.rect.right - box.x - share * box.w)
-
-
-class _SystemJudge(Judge):
-    """Counts what shows without drawing. A system stays crowded until it is recast."""
-
-    def __init__(
-        self, evidence: Evidence, crowded: Collection[Span] = (), reaches: Sequence[Reach] = ()
-    ) -> None:
-        self._evidence, self._crowded, self._reaches = evidence, crowded, reaches
-
-    def _overhangs(self, layout: Layout, reach: Reach) -> bool:
-        box, system = layout.box_of(reach.measure), layout.system_of(reach.measure)
-        end = self._evidence.printable(system.page).right + OVERHANG
-        return box.x + reach.share * box.w + reach.width > end
-
-    def faults(self, draft: Draft, layout: Layout) -> Plan[Faults]:
-        fullness = self._evidence.fullness_in(layout)
-        evidence = replace(self._evidence, draft=draft, layout=layout, sheets=(), fullness=fullness)
-        systems: Sequence[System] = layout.systems
-        if excerpting.can_excerpt(draft, layout):
-            systems = maybe_sparse(evidence, systems)
-        unmeasured = [system for system in systems if system.first not in fullness]
-        yield Together(probes.measure_systems(fullness, draft, layout, unmeasured))
-        found = Counter[str](finding.kind for finding in run_checks(evidence))
-        return Faults(
-            off_page=found["off_page"],
-            idle_breaks=found["ignored_break"],
-            crowded=sum((system.first, system.last) in self._crowded for system in layout.systems),
-            overhanging=sum(self._overhangs(layout, reach) for reach in self._reaches),
-            stray=found["stray_system"],
-            bad_turns=found["bad_turn"],
-            sparse=found["sparse_system"] + found["sparse_page"],
-        )
-
-
 def is_held(layout: Layout, finding: Finding, held: Sequence[Casting]) -> bool:
     """Whether a finding that is no error is about a system or page that the user asked for."""
     system = layout.system_of(finding.measure)
@@ -188,8 +138,8 @@ def recast(
     """Cast off the systems around each finding, and the whole score only if a grave one is left."""
     draft, layout = evidence.draft, evidence.layout
     squeezed = (layout.system_of(f.measure) for f in findings if f.kind == "crowded_system")
-    reaches = [_reach(evidence, finding.marks[0]) for finding in findings if finding.marks]
-    judge = _SystemJudge(evidence, {(system.first, system.last) for system in squeezed}, reaches)
+    reaches = [reach_of(evidence, finding.marks[0]) for finding in findings if finding.marks]
+    judge = SystemJudge(evidence, {(system.first, system.last) for system in squeezed}, reaches)
     holder = Entry(draft, layout, (yield from judge.faults(draft, layout)))
     contest = Contest(holder, judge, most_pages)
     strays = any(finding.kind == "stray_system" for finding in findings)
@@ -223,48 +173,6 @@ def evener_pages(
     yield Say("Sharing out the pages")
     draft = yield from other_pages(evidence.draft, Keeping(held=terms.held), terms.most_pages)
     return [draft] if draft.key != evidence.draft.key else []
-
-
-def _off(evidence: Evidence) -> int:
-    return len(evidence.layout.pages_off_paper)
-
-
-def _held_together(evidence: Evidence, wider: Draft) -> Plan[list[Draft]]:
-    """Offer the old systems, with the notes packed closer in those that no longer fit."""
-    systems = evidence.layout.systems
-    fullness = yield from probes.fullness(wider, evidence.layout)
-    over = [(s.first, s.last) for s, full in zip(systems, fullness, strict=True) if full > CEILING]
-    measures = [m for a, b in over for m in range(a, b + 1)]
-    plain = (m for m in measures if wider.stretch(m) == evidence.draft.stretch(m))
-    packed = wider.edited(SetStretch(m, round(wider.stretch(m) * _PACKED, 2)) for m in plain)
-    draft = breaks.with_systems(packed, over, lock=False)
-    layout = yield from ask(LayOut(draft))
-    return [draft] * all(layout.system_of(s.first).last == s.last for s in systems)
-
-
-def reflowed(evidence: Evidence, wider: Draft, terms: Terms) -> Plan[list[Draft]]:
-    """Offer a draft whose music has grown wider: on the same lines if it can be, else on others."""
-    layout = yield from ask(LayOut(wider))
-    old, new = ({(s.first, s.last) for s in each.systems} for each in (evidence.layout, layout))
-    if old == new:
-        return [wider] * holds(layout, terms.most_pages, _off(evidence))
-    if held := (yield from _held_together(evidence, wider)):
-        return held * holds((yield from ask(LayOut(held[0]))), terms.most_pages, _off(evidence))
-    before = yield from _SystemJudge(evidence).faults(evidence.draft, evidence.layout)
-    judge = _SystemJudge(replace(evidence, fullness={}))
-    entry = Entry(wider, layout, (yield from judge.faults(wider, layout)))
-    if entry.faults.graded > before.graded or layout.page_count > terms.most_pages:
-        span = min(old ^ new)[0], max(last for _, last in old ^ new)
-        request = Request(
-            *span, keeping=Keeping(held=terms.held), fewer_pages=terms.most_pages, layouts=_LAYOUTS
-        )
-        with suppress(InvalidArgument):
-            cast = yield from cast_off(wider, request)
-            entry = Entry(
-                cast.draft, cast.layout, (yield from judge.faults(cast.draft, cast.layout))
-            )
-    fits = holds(entry.layout, terms.most_pages, _off(evidence))
-    return [entry.draft] * (fits and entry.faults.graded <= before.graded)
 
 
 def no_idle_breaks(

@@ -27,7 +27,8 @@ from castoff.engraving.proof.checks import run_page_checks
 from castoff.engraving.proof.findings import Evidence, Finding
 from castoff.engraving.proof.mark_checks import called
 from castoff.engraving.repair.constraints import breaches
-from castoff.engraving.repair.moves import Nudge, Nudger
+from castoff.engraving.repair.moves import Nudger
+from castoff.engraving.repair.nudge import Nudge
 from castoff.engraving.repair.table import REPAIRS
 from castoff.engraving.score.changes import Travel
 from castoff.engraving.score.draft import Draft

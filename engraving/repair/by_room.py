@@ -12,8 +12,8 @@ from castoff.engraving.plan import LayOut, Plan, Say, Together, ask
 from castoff.engraving.proof.findings import Evidence, Finding
 from castoff.engraving.proof.mark_checks import are_neighbours
 from castoff.engraving.proof.reading_checks import gaps_of
-from castoff.engraving.repair.by_breaks import reflowed
 from castoff.engraving.repair.cures import Redraft, Terms
+from castoff.engraving.repair.reflowing import reflowed
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import SetFrameSize, SetScale, SetSpacer, SetStretch
 

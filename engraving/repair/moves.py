@@ -3,7 +3,7 @@
 import heapq
 import math
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from castoff.engraving.casting.phrasing import OVERHANG
 from castoff.engraving.form import wording
@@ -17,8 +17,9 @@ from castoff.engraving.placing.offsets import Aim, Hold
 from castoff.engraving.proof.findings import Finding
 from castoff.engraving.proof.mark_checks import NEIGHBOURS, is_sign
 from castoff.engraving.repair.constraints import RESTORING, keep_of, may_move, strays
+from castoff.engraving.repair.nudge import Nudge, is_lost
 from castoff.engraving.score.draft import Draft
-from castoff.engraving.score.edits import BendSlur, Placing, ResetElement, SetSide, Side
+from castoff.engraving.score.edits import Side
 
 TIGHT = 0.12
 # A repair's cost is the sp that it moves, plus these.
@@ -36,66 +37,6 @@ _ONE_COLUMN = (0.8, 2.5)
 
 _WAYS = (-1, 1)
 _DYNAMICS = frozenset({"DYNAMIC", "HAIRPIN", "EXPRESSION"})
-
-
-@dataclass(frozen=True)
-class Nudge:
-    """One way to repair a finding by moving marks."""
-
-    finding: Finding
-    aims: tuple[Aim, ...]
-    cost: float
-    # Without it the marks are handed back to automatic placement, which moves the staves apart
-    # if it must, and they land where it says.
-    aimed: bool = True
-    # The side that a mark which is handed back is flipped to.
-    flip: Side | None = None
-    # How far a slur's middle is pulled. It then keeps its ends, and is not handed back.
-    bend: tuple[float, float] | None = None
-    # Words that are set beside their dynamic are still at its note.
-    beside: bool = False
-
-    @property
-    def ids(self) -> frozenset[str]:
-        return frozenset(aim.mark.id for aim in self.aims)
-
-    @property
-    def is_free(self) -> bool:
-        """Whether it means to take its marks further than their type may otherwise go."""
-        return self.flip is not None or self.beside or _is_lost(self.finding)
-
-    @property
-    def way(self) -> tuple[object, ...]:
-        """The same for two nudges that would fail for the same reason."""
-        aim = self.aims[0]
-        signs = ((aim.dx > 0) - (aim.dx < 0), (aim.dy > 0) - (aim.dy < 0))
-        return (self.finding.key, self.ids, aim.hold, self.aimed, self.flip, self.bend, signs)
-
-    def edits(self, draft: Draft) -> Sequence[Placing]:
-        if self.aimed:
-            return [aim.guess(draft) for aim in self.aims]
-        if self.bend:
-            return [BendSlur(a.mark.element.id, *self.bend, a.mark.segment or 0) for a in self.aims]
-        if self.flip:
-            return [SetSide(aim.mark.element.id, self.flip) for aim in self.aims]
-        return [_automatic(draft, aim.mark, lost=self.is_free) for aim in self.aims]
-
-
-def _is_lost(finding: Finding) -> bool:
-    return finding.kind in ("off_page", "far_mark") or finding.doubtful
-
-
-def _automatic(draft: Draft, mark: Mark, *, lost: bool) -> Placing:
-    """Make the edit that gives a mark its automatic place and shape, on the side that it is on."""
-    near = lost or abs(offsets.astray(draft, mark)) <= RESTORING
-    # A reset would also undo the length of a line, and would not undo an earlier edit.
-    is_line = mark.segment is not None and mark.type != "SLUR"
-    if is_line or not near or offsets.stored_edit(draft, mark):
-        return offsets.handed_back(draft, mark, sideways=near)
-    outside = mark.staff is not None and mark.staff.distance(mark.rect) > 0
-    if outside and mark.type not in BY_NOTES and mark.below != offsets.hangs_below(draft, mark):
-        return SetSide(mark.element.id, "below" if mark.below else "above")
-    return ResetElement(mark.element.id)
 
 
 # The least that any of some nudges can cost, and those nudges, which are not yet looked for.
@@ -274,7 +215,7 @@ class Nudger:
         if any(way_in(rect, self._bounds)) and not any(way_in(mark.rect, self._bounds)):
             return False
         moved, over = replace(mark, rect=rect), self._over.get(mark.id)
-        allowed = may_move(self._draft, mark, moved, over, around, lost=_is_lost(finding))
+        allowed = may_move(self._draft, mark, moved, over, around, lost=is_lost(finding))
         return allowed and not strays(self._drawing.staves, mark, moved)
 
     def _leaves_its_side(self, mark: Mark, dy: float) -> bool:

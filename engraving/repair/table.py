@@ -6,7 +6,8 @@ from typing import NamedTuple, TypeAlias
 from castoff.engraving.proof.findings import Finding, Kind
 from castoff.engraving.repair import by_adding, by_breaks, by_room
 from castoff.engraving.repair.cures import Cure
-from castoff.engraving.repair.moves import Nudge, Nudger
+from castoff.engraving.repair.moves import Nudger
+from castoff.engraving.repair.nudge import Nudge
 
 __all__ = ["CURES", "RECAST", "REPAIRS", "Moves", "Repair"]
 

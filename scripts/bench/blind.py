@@ -2,6 +2,7 @@
 
     blind make FOLDER FILE[@PART]...    writes FOLDER/items/NN/, and the key beside it
     blind tally FOLDER                  reads FOLDER/verdicts/*.tsv: item, then A, B or same
+    blind passed FOLDER FILE...         writes 20 pages with no error, and their lesser findings
 
 An item is a changed page, or the fewest pages that hold the same measures in both versions. It has
 each page whole, and a close view of every mark that was moved.
@@ -23,8 +24,10 @@ from PIL import Image, ImageChops, ImageDraw
 from castoff.engraving.ink.survey import ReadPages
 from castoff.engraving.plan import LayOut, ask
 from scripts.bench.harness import header, row, running
+from scripts.bench.proof import whole_check
 
 PAGE_HEIGHT = 1400
+PASSED_PAGES = 20
 # A close view is so many sp wide and high, at so many pixels to the sp.
 VIEW, ZOOM, VIEWS_A_PICTURE = (44, 22), 14, 3
 
@@ -138,6 +141,25 @@ async def make(options):
     (options.folder / "scratch.pdf").unlink()
 
 
+async def passed(options):
+    rng, key = random.Random(options.seed), {}
+    (options.folder / "pages").mkdir(parents=True)
+    async with running(options.engine) as bench:
+        for source in rng.sample(options.files, len(options.files)):
+            score_id = await bench.open(source)
+            checked = await whole_check(bench, score_id)
+            failed = {found.page for found in checked.findings if found.severity == "error"}
+            if pages := sorted({*range(1, checked.page_count + 1)} - failed):
+                page, name = rng.choice(pages), f"{len(key) + 1:02}"
+                drawn = await version(bench, score_id, None, options.folder / "scratch.pdf")
+                drawn.page(page, 2 * PAGE_HEIGHT).save(options.folder / "pages" / f"{name}.png")
+                found = [each.message for each in checked.findings if each.page == page]
+                key[name] = {"source": source, "page": page, "findings": found}
+            if len(key) == PASSED_PAGES:
+                break
+    (options.folder / "key.json").write_text(json.dumps(key, indent=1))
+
+
 def tally(folder):
     key, items, pages = json.loads((folder / "key.json").read_text()), Counter(), Counter()
     for file in sorted(folder.glob("verdicts/*.tsv")):
@@ -156,11 +178,14 @@ def tally(folder):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("step", choices=("make", "tally"))
+    parser.add_argument("step", choices=("make", "tally", "passed"))
     parser.add_argument("folder", type=Path)
     parser.add_argument("files", nargs="*")
     parser.add_argument("--seed", type=int, default=1)
     default = "studio" if os.environ.get("MSCORE_BIN") else "embedded"
     parser.add_argument("--engine", choices=("studio", "embedded"), default=default)
-    options = parser.parse_args()
-    trio.run(make, options) if options.step == "make" else tally(options.folder)
+    options = parser.parse_intermixed_args()
+    if options.step == "tally":
+        tally(options.folder)
+    else:
+        trio.run(make if options.step == "make" else passed, options)

@@ -11,6 +11,8 @@ from scripts.bench.harness import chosen_scores, header, parser, row, running
 LAYOUT_TAGS = (
     *("offset", "autoplace", "minDistance", "positionLinkedToMaster", "Segment", "SlurSegment"),
     *("LayoutBreak", "SystemLocks", "stretch", "snapBefore", "snapAfter"),
+    *("placement", "direction", "up", "p1", "p2", "vspacerUp"),
+    *("height", "boxAutoSize", "bottomGap", "lyricsMinDistance", "minHarmonyDistance"),
 )
 MOST_CALLS = 10
 

@@ -2,11 +2,12 @@
 
 from castoff.engraving.ink import excerpting
 from castoff.engraving.ink.colours import coloured
+from castoff.engraving.layout import Box, System
 from castoff.engraving.score import outline
 from castoff.engraving.score.edits import SetOffset
 from tests.support.driver import Driver
 from tests.support.marks import dynamic, line, marked
-from tests.support.scores import as_draft, bar, frame, lyric, note, score
+from tests.support.scores import as_draft, bar, frame, lyric, measure_repeat, note, score
 
 CLEF = "<Clef><concertClefType>F</concertClefType></Clef>"
 
@@ -57,3 +58,9 @@ def test_a_mark_has_the_colour_and_offset_that_it_has_in_the_whole():
     (mark,) = moved.alone()[0].iter("Dynamic")
     assert (mark.find("color").get("b"), mark.find("offset").get("y")) == ("2", "7")
     assert not mark.attrib
+
+
+def test_an_excerpt_cuts_no_repeat_sign_in_two():
+    draft = as_draft(score([bar(), bar(), *measure_repeat(2), bar(breaks="line"), bar(), bar()]))
+    system = System(1, 0, 4, (Box(5, 5, 0, 10),))
+    assert {3, 4} <= excerpting.measures_for(draft, [system])

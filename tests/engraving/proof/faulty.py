@@ -8,6 +8,7 @@ from castoff.engraving.proof import (
     mark_checks,
     page_checks,
     part_checks,
+    picture_checks,
     reading_checks,
 )
 from castoff.engraving.score import intake
@@ -122,7 +123,7 @@ CASES = {
         1,
         "The text “Allegro” on staff 1 runs off the paper.",
     ),
-    page_checks.pictures_off_page: Case(
+    picture_checks.pictures_off_page: Case(
         _pictured(140), _pictured(80), "error", 4, "The picture IMAGE#0 runs off the paper."
     ),
     reading_checks.tight_words: Case(

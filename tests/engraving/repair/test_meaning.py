@@ -3,7 +3,7 @@
 import pytest
 
 from castoff.engraving.casting.every import systems_every
-from castoff.engraving.proof import mark_checks, page_checks
+from castoff.engraving.proof import mark_checks, page_checks, reading_checks
 from castoff.engraving.repair.constraints import KEEPS, breaches
 from castoff.engraving.score.changes import changes
 from castoff.engraving.score.edits import SetBreak, SetLock, SetOffset
@@ -139,3 +139,18 @@ def test_each_move_is_told_as_the_engine_drew_it(toy):
     (change,) = changes(draft, outcome.draft, outcome.result.travels)
     assert (change.element, change.measure, change.side) == ("DYNAMIC#0", 2, "below")
     assert (change.dx, change.dy) == moves(toy, draft, outcome.draft)["DYNAMIC#0"]
+
+
+@pytest.mark.parametrize(("words", "after"), [("dolce", True), ("sempre", False)])
+def test_words_that_lie_on_a_dynamic_are_set_beside_it(toy, words, after):
+    both = dynamic("p", at=(0, 4)) + text(words, (0, 4), tag="Expression")
+    draft = solo(bar(), bar(note() * 2 + both + note() * 2), bar())
+    marks = toy.marks(repaired(toy, draft).draft)
+    sign, beside = marks["DYNAMIC#0"].rect, marks["EXPRESSION#0"].rect
+    assert (sign, beside.y) == (toy.marks(draft)["DYNAMIC#0"].rect, pytest.approx(sign.y, abs=0.2))
+    assert 0 < (beside.left - sign.right if after else sign.left - beside.right) < 1
+
+
+def test_close_systems_are_parted_on_their_own_page_alone(toy):
+    draft = CASES[reading_checks.close_systems].faulty
+    assert [change.what for change in changes(draft, repaired(toy, draft).draft)] == ["spacer"]

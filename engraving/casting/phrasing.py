@@ -94,7 +94,7 @@ class Phrasing:
             return costs.buried_movement
         if self.is_chart and begins in ("heading", "coda", "rehearsal mark"):
             return costs.buried_in_chart
-        if begins in ("heading", "coda") or (begins and self.is_chart):
+        if begins in ("heading", "coda") or (begins and begins != "fresh start" and self.is_chart):
             return costs.buried_heading
         return costs.buried_section if begins else 0.0
 

@@ -1,6 +1,6 @@
 """The form of a piece: its movements, sections, repeats and jumps, and the lines of its words."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -21,7 +21,7 @@ __all__ = ["Caption", "Form", "Label", "SectionKind", "form_of"]
 
 # What begins a section, the weightiest first.
 SectionKind: TypeAlias = Literal[
-    "movement", "heading", "coda", "rehearsal mark", "double barline", "repeat"
+    "movement", "heading", "coda", "rehearsal mark", "double barline", "repeat", "fresh start"
 ]
 
 # In measures. Rehearsal marks that come closer than this are measure numbers.
@@ -63,6 +63,8 @@ class Form:
     # Each of these names the measures that follow the barline.
     double_barlines: frozenset[int]
     repeat_barlines: frozenset[int]
+    # The measures that follow a fermata, or begin a new tempo or a line of a worksheet.
+    fresh_starts: frozenset[int]
     poem: verses.Poem
     captions: tuple[Caption, ...]
     hidden_staves: tuple[int, ...]
@@ -85,6 +87,7 @@ class Form:
         apart = [b - a for a, b in pairwise(marked)]
         numbering = len(apart) > 3 and median(apart) < _SHORTEST_USUAL_SECTION
         starts: dict[SectionKind, Sequence[int] | frozenset[int]] = {
+            "fresh start": self.fresh_starts,
             "repeat": self.repeat_barlines,
             "double barline": self.double_barlines,
             "rehearsal mark": [] if numbering else marked,
@@ -110,9 +113,8 @@ def _is_heading(sign: Sign) -> bool:
     return any(wording.sense_of(each, prominent=True) == ("heading", True) for each in phrases)
 
 
-def _exercises(draft: Draft, signs: Sequence[Sign]) -> list[Sign]:
-    """Find the texts that head a worksheet's lines, where the author has broken before most."""
-    starts = {1} | {m.index + 1 for m in draft.outline.measures[:-1] if m.breaks & ENDING}
+def _exercises(starts: Collection[int], signs: Sequence[Sign]) -> list[Sign]:
+    """Find the texts that head a worksheet's lines, if most of the author's lines have one."""
     texts = (s for s in signs if s.tag in _CAPTIONS and s.tokens and not s.at)
     heads = {sign.measure: sign for sign in texts if sign.measure in starts}
     return list(heads.values()) if len(heads) >= max(_MOSTLY * len(starts), _SEVERAL) else []
@@ -136,6 +138,15 @@ def _repeat_barlines(bars: Sequence[Bar]) -> frozenset[int]:
     )
 
 
+def _fresh_starts(signs: Sequence[Sign]) -> Iterator[int]:
+    for sign in signs:
+        if sign.tag == "Fermata":
+            yield sign.measure + 1
+        # "Meno mosso" has a capital, and "rit." and "a tempo" have none.
+        elif sign.tag == "Tempo" and not sign.at and sign.text[:1].isupper():
+            yield sign.measure
+
+
 def _captions(signs: Sequence[Sign], lengths: Sequence[Fraction]) -> Iterator[Caption]:
     for sign in signs:
         if sign.tag in _CAPTIONS and (text := sign.element.find("text")) is not None:
@@ -155,7 +166,9 @@ def _read(draft: Draft) -> Form:
     measures = outline.measures_of(staves[0])
     bars, signs = repeats.read_bars(measures), [s for s in signs_of(score) if s.visible]
     jumps = [sign for sign in signs if sign.tag in ("Marker", "Jump")]
-    headings = [*filter(_is_heading, signs), *_exercises(draft, signs)]
+    lines = {1} | {m.index + 1 for m in draft.outline.measures[:-1] if m.breaks & ENDING}
+    exercises = _exercises(lines, signs)
+    headings = [*filter(_is_heading, signs), *exercises]
     # What follows a D.C. or D.S. is its coda, however the signs are labelled.
     landings = {bar.jump.then for bar in bars if bar.jump} | {"codab"}
     codas = {number + 1 for number, bar in enumerate(bars, 1) if bar.jump}
@@ -172,6 +185,7 @@ def _read(draft: Draft) -> Form:
             if any(line.findtext("subtype") in _DOUBLE for line in measure.iter("BarLine"))
         ),
         repeat_barlines=_repeat_barlines(bars),
+        fresh_starts=frozenset(_fresh_starts(signs)).union(lines if exercises else ()),
         poem=poem,
         captions=tuple(_captions(signs, [length for length, _ in voices.meters(measures)])),
         hidden_staves=tuple(sorted({*range(1, len(staves) + 1)} - {*shown})),

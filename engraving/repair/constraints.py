@@ -181,7 +181,7 @@ def breaches(
         if max(abs(dx), abs(dy)) <= offsets.UNSEEN and name not in edited:
             continue
         crossed = _changes_side(old, new) or before.over.get(name) != after.over.get(name)
-        if old.type == "SLUR" and name in automatic:
+        if old.type == "SLUR" and name in automatic and name not in free:
             if max(abs(dx), abs(new.rect.width - old.rect.width + dx)) > RESTORING:
                 yield old, "would have ended on other notes"
         elif name not in free and _leaves_its_beat(draft, old, dx, lost=False):

@@ -5,7 +5,7 @@ from statistics import median, pstdev
 
 import trio
 
-from castoff.engraving.casting import balance, breaks, choose, probes
+from castoff.engraving.casting import balance, choose, meant, probes
 from castoff.engraving.casting.costs import SPARSE
 from castoff.engraving.plan import LayOut, ask
 from scripts.bench import harness
@@ -24,7 +24,7 @@ async def one(bench, path):
     layouts = await bench.layouts() - before
     again = await bench.call("layout_balance", score_id=score_id)
     cast = await bench.run(balance.cast_off(draft, balance.Request()))  # from the cache
-    own, own_fullness = await bench.run(measured(breaks.unbroken(draft)))
+    own, own_fullness = await bench.run(measured(meant.freed(draft, meant.Keeping())))
     ours, fullness = await bench.run(measured(await bench.draft(score_id)))
     started = time.process_time()
     choose.within(cast.model, own.page_count, for_turns=False)

@@ -135,3 +135,8 @@ def test_switching_rests_off_drops_the_locks_around_them(toy):
     after = before.with_draft(before.full.styled(createMultiMeasureRests=False))
     settled, (warning,) = toy.run(settle_score(before, after, {}))
     assert (settled.full.locks, "4-26" in warning) == ({1: 3}, True)
+
+
+def test_the_authors_break_after_a_fermata_stays(toy):
+    held = marked("<Fermata><subtype>fermataAbove</subtype></Fermata>", breaks="line")
+    assert toy.systems(balanced(toy, piece([*tune(3), held, *tune(13)])).draft)[0] == (1, 4)

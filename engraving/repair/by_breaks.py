@@ -159,7 +159,9 @@ def other_systems(
 ) -> Plan[list[Draft]]:
     """Offer the best casting-off around these findings, if there is a better one."""
     open_ = [f for f in findings if not is_held(evidence.layout, f, terms.held)]
-    draft = (yield from recast(evidence, open_, *terms)) if open_ else evidence.draft
+    if not open_:
+        return []
+    draft = yield from recast(evidence, open_, terms.most_pages, terms.held)
     return [draft] if draft.key != evidence.draft.key else []
 
 

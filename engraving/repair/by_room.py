@@ -78,6 +78,7 @@ def word_space(share: float) -> Redraft:
             # Words that overlap have escaped the style, and are not parted by raising it.
             if gap.width > -_ON_ONE_BEAT / 4 and space * share > draft.number(key):
                 values[key] = round(space * share, 2)
+        values = {k: v for k, v in values.items() if terms.allows(("style", k, 0), findings)}
         if not values:
             return []
         yield Say("Parting the words")
@@ -114,6 +115,7 @@ def wider_measures(times: float) -> Redraft:
         edits = [
             SetStretch(m, round(max(draft.stretch(m), 1) * by, 2)) for m, by in factors.items()
         ]
+        edits = [edit for edit in edits if terms.allows(edit.slot, findings)]
         if not edits or any(edit.value > _STRETCHES[1] for edit in edits):
             return []
         yield Say("Widening measures")

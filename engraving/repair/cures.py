@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 from castoff.engraving.plan import Plan
 from castoff.engraving.proof.findings import Evidence, Finding
 from castoff.engraving.score.draft import Draft
-from castoff.engraving.score.edits import Casting
+from castoff.engraving.score.edits import Casting, Slot
 
 __all__ = ["Cure", "Redraft", "Terms"]
 
@@ -17,6 +17,12 @@ class Terms(NamedTuple):
     most_pages: int
     # The breaks and locks that were set through castoff, which only an error may cost.
     held: tuple[Casting, ...] = ()
+    # The slots of everything that was.
+    chosen: frozenset[Slot] = frozenset()
+
+    def allows(self, slot: Slot, findings: Sequence[Finding]) -> bool:
+        """Whether a value may be changed to cure these findings."""
+        return slot not in self.chosen or any(f.severity == "error" for f in findings)
 
 
 # Offers drafts that may be laid out otherwise. Only the first is tried.

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
+from castoff.engraving.casting.meant import own_casting
 from castoff.engraving.placing.settle import settle
 from castoff.engraving.plan import Plan, Say
 from castoff.engraving.proof.checks import run_checks
@@ -11,7 +12,6 @@ from castoff.engraving.proof.findings import Evidence, Finding
 from castoff.engraving.repair.cures import Cure, Terms
 from castoff.engraving.repair.table import CURES, REPAIRS
 from castoff.engraving.score.draft import Draft
-from castoff.engraving.score.edits import Casting
 
 __all__ = ["Redrafting"]
 
@@ -46,14 +46,15 @@ class Redrafting:
         self,
         start: Evidence,
         wanted: Callable[[Finding], bool],
-        held: tuple[Casting, ...],
+        asked: Draft,
         reread: Reread,
     ) -> None:
+        """`asked` is the draft as the user left it."""
         self.best = start
         self.kept: list[Cure] = []
         self.warnings: list[str] = []
         self._wanted, self._reread = wanted, reread
-        self._terms = Terms(start.layout.page_count, held)
+        self._terms = Terms(start.layout.page_count, own_casting(asked), frozenset(asked.edits))
 
     def _due(self, *, vital: bool) -> Iterator[tuple[Cure, list[Finding]]]:
         """Yield each cure with its findings, unless it has been tried on them all."""

@@ -15,9 +15,7 @@ from castoff.engraving.proof.findings import Evidence
 from castoff.engraving.repair.cures import Terms
 from castoff.engraving.repair.judging import SystemJudge
 from castoff.engraving.score.draft import Draft
-from castoff.engraving.score.edits import (
-    SetStretch,
-)
+from castoff.engraving.score.edits import SetStretch
 
 __all__ = ["reflowed"]
 
@@ -29,12 +27,12 @@ def _off(evidence: Evidence) -> int:
     return len(evidence.layout.pages_off_paper)
 
 
-def _held_together(evidence: Evidence, wider: Draft) -> Plan[list[Draft]]:
+def _held_together(evidence: Evidence, wider: Draft, terms: Terms) -> Plan[list[Draft]]:
     """Offer the old systems, with the notes packed closer in those that no longer fit."""
     systems = evidence.layout.systems
     fullness = yield from probes.fullness(wider, evidence.layout)
     over = [(s.first, s.last) for s, full in zip(systems, fullness, strict=True) if full > CEILING]
-    measures = [m for a, b in over for m in range(a, b + 1)]
+    measures = [m for a, b in over for m in range(a, b + 1) if terms.allows(("stretch", m, 0), ())]
     plain = (m for m in measures if wider.stretch(m) == evidence.draft.stretch(m))
     packed = wider.edited(SetStretch(m, round(wider.stretch(m) * _PACKED, 2)) for m in plain)
     draft = breaks.with_systems(packed, over, lock=False)
@@ -48,7 +46,7 @@ def reflowed(evidence: Evidence, wider: Draft, terms: Terms) -> Plan[list[Draft]
     old, new = ({(s.first, s.last) for s in each.systems} for each in (evidence.layout, layout))
     if old == new:
         return [wider] * holds(layout, terms.most_pages, _off(evidence))
-    if held := (yield from _held_together(evidence, wider)):
+    if held := (yield from _held_together(evidence, wider, terms)):
         return held * holds((yield from ask(LayOut(held[0]))), terms.most_pages, _off(evidence))
     before = yield from SystemJudge(evidence).faults(evidence.draft, evidence.layout)
     judge = SystemJudge(replace(evidence, fullness={}))

@@ -129,7 +129,7 @@ class _Repairer:
 
     def _redraft(self, start: Evidence, *, vital: bool) -> Plan[Evidence]:
         """Try the cures that change the layout, if every page is being repaired."""
-        self._stage = stage = Redrafting(start, self._wants, self._held_breaks, self._reread)
+        self._stage = stage = Redrafting(start, self._wants, self._draft, self._reread)
         if len(start.sheets) == start.layout.page_count:
             yield from stage.run(vital=vital)
         self._warnings = self._warnings + stage.warnings

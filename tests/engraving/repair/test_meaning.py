@@ -13,7 +13,7 @@ from tests.engraving.proof.faulty import CASES, duo, solo
 from tests.engraving.repair.test_repair import ON_A_NOTE, faults, moves, repaired
 from tests.support.forms import FINAL
 from tests.support.marks import dynamic, line, marked, placed, text
-from tests.support.scores import bar, frame, note, tune
+from tests.support.scores import bar, frame, lyric, note, tune
 
 LONG_TEMPO = text("Tempo primo, ma poco meno mosso", tag="Tempo")
 SUNG = f"<Lyrics>{placed((0, 3))}<text>la</text></Lyrics>"
@@ -154,3 +154,11 @@ def test_words_that_lie_on_a_dynamic_are_set_beside_it(toy, words, after):
 def test_close_systems_are_parted_on_their_own_page_alone(toy):
     draft = CASES[reading_checks.close_systems].faulty
     assert [change.what for change in changes(draft, repaired(toy, draft).draft)] == ["spacer"]
+
+
+@pytest.mark.parametrize(("words", "kept"), [(["have", "been"], True), (["have"] * 4, False)])
+def test_a_style_value_of_the_users_gives_way_only_to_an_error(toy, words, kept):
+    sung = "".join(note(inside=lyric(word)) for word in words) + note() * (4 - len(words))
+    draft = solo(bar(sung), bar(), style={"lastSystemFillLimit": 1}).styled(lyricsMinDistance=0.1)
+    assert faults(toy, draft) == ["tight_words"]
+    assert (repaired(toy, draft).draft.number("lyricsMinDistance") == 0.1) == kept

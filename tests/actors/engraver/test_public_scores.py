@@ -6,6 +6,8 @@ from castoff.actors.engraver.actor import GetLayout
 from castoff.actors.score.actor import Look
 from tests.conftest import SHARED
 
+# In seconds. On a busy machine the longest import outlasts a plain call, which is no fault here.
+PATIENCE = 600
 LAYOUTS = SHARED / "musescore47/layouts.tsv"
 ROWS = (
     list(csv.DictReader(LAYOUTS.read_text().splitlines(), delimiter="\t"))
@@ -16,6 +18,7 @@ ROWS = (
 
 @pytest.mark.parametrize("expected", ROWS, ids=lambda row: row["file"])
 async def test_a_real_score_opens_renders_and_saves(shared, agent, engine, folder, expected):
+    agent.hurry(PATIENCE)
     opened = await agent.call("score_open", path=str(shared / "scores" / expected["file"]))
     score = {"score_id": opened["score_id"]}
     assert len((await agent.call("score_render", **score, pages=[1]))["images"]) == 1

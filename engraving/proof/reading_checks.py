@@ -63,7 +63,6 @@ def tight_words(evidence: Evidence) -> Iterator[Finding]:
                 around([mark.rect for mark in shown]),
                 by_layout_fix("tight_words"),
                 subject=str(system.first),
-                wants=max(gap.wanted for gap in gaps),
             )
 
 

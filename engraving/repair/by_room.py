@@ -4,7 +4,6 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from castoff.engraving.casting.faults import holds
 from castoff.engraving.ink.marks import Mark
 from castoff.engraving.ink.spacing import Gap
 from castoff.engraving.ink.survey import ReadPages
@@ -128,7 +127,7 @@ def _if_it_holds(evidence: Evidence, draft: Draft, terms: Terms) -> Plan[list[Dr
     if draft.key == evidence.draft.key:
         return []
     layout = yield from ask(LayOut(draft, to_survey=True))
-    return [draft] * holds(layout, terms.most_pages, len(evidence.layout.pages_off_paper))
+    return [draft] * terms.fit(layout, evidence.layout)
 
 
 def _spacers(evidence: Evidence, findings: Sequence[Finding]) -> Iterator[SetSpacer]:

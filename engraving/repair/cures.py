@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias
 
+from castoff.engraving.casting.faults import holds
+from castoff.engraving.layout import Layout
 from castoff.engraving.plan import Plan
 from castoff.engraving.proof.findings import Evidence, Finding
 from castoff.engraving.score.draft import Draft
@@ -19,6 +21,10 @@ class Terms(NamedTuple):
     held: tuple[Casting, ...] = ()
     # The slots of everything that was.
     chosen: frozenset[Slot] = frozenset()
+
+    def fit(self, layout: Layout, before: Layout) -> bool:
+        """Whether a layout keeps to the pages, and is no further off the paper than it was."""
+        return holds(layout, self.most_pages, len(before.pages_off_paper))
 
     def allows(self, slot: Slot, findings: Sequence[Finding]) -> bool:
         """Whether a value may be changed to cure these findings."""

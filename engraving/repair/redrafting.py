@@ -40,7 +40,7 @@ def _is_gain(cure: Cure, before: Evidence, after: Evidence) -> bool:
 
 
 class Redrafting:
-    """`best` is the last draft that was kept, and `kept` has the cures that made it."""
+    """`best` is the last draft that was kept."""
 
     def __init__(
         self,
@@ -51,7 +51,6 @@ class Redrafting:
     ) -> None:
         """`asked` is the draft as the user left it."""
         self.best = start
-        self.kept: list[Cure] = []
         self.warnings: list[str] = []
         self._wanted, self._reread = wanted, reread
         self._terms = Terms(start.layout.page_count, own_casting(asked), frozenset(asked.edits))
@@ -74,5 +73,4 @@ class Redrafting:
                 after = yield from self._reread(self.best, draft)
                 if cure.judged or _is_gain(cure, self.best, after):
                     self.best = after
-                    self.kept.append(cure)
                     self.warnings += warnings

@@ -7,7 +7,6 @@ from castoff.engraving.casting import breaks, probes
 from castoff.engraving.casting.balance import MAX_LAYOUTS, Request, cast_off
 from castoff.engraving.casting.choose import CEILING
 from castoff.engraving.casting.contest import Entry
-from castoff.engraving.casting.faults import holds
 from castoff.engraving.casting.meant import Keeping
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.plan import LayOut, Plan, ask
@@ -21,10 +20,6 @@ __all__ = ["reflowed"]
 
 # The stretch that gives a line's words the room of its notes. The line is justified again.
 _PACKED = 0.7
-
-
-def _off(evidence: Evidence) -> int:
-    return len(evidence.layout.pages_off_paper)
 
 
 def _held_together(evidence: Evidence, wider: Draft, terms: Terms) -> Plan[list[Draft]]:
@@ -45,9 +40,9 @@ def reflowed(evidence: Evidence, wider: Draft, terms: Terms) -> Plan[list[Draft]
     layout = yield from ask(LayOut(wider))
     old, new = ({(s.first, s.last) for s in each.systems} for each in (evidence.layout, layout))
     if old == new:
-        return [wider] * holds(layout, terms.most_pages, _off(evidence))
+        return [wider] * terms.fit(layout, evidence.layout)
     if held := (yield from _held_together(evidence, wider, terms)):
-        return held * holds((yield from ask(LayOut(held[0]))), terms.most_pages, _off(evidence))
+        return held * terms.fit((yield from ask(LayOut(held[0]))), evidence.layout)
     before = yield from SystemJudge(evidence).faults(evidence.draft, evidence.layout)
     judge = SystemJudge(replace(evidence, fullness={}))
     entry = Entry(wider, layout, (yield from judge.faults(wider, layout)))
@@ -64,5 +59,5 @@ def reflowed(evidence: Evidence, wider: Draft, terms: Terms) -> Plan[list[Draft]
             entry = Entry(
                 cast.draft, cast.layout, (yield from judge.faults(cast.draft, cast.layout))
             )
-    fits = holds(entry.layout, terms.most_pages, _off(evidence))
+    fits = terms.fit(entry.layout, evidence.layout)
     return [entry.draft] * (fits and entry.faults.graded <= before.graded)

@@ -38,7 +38,8 @@ def _looks_stranded(draft: Draft, layout: Layout) -> bool:
     """Tell from the counts of measures alone whether a line may be stranded."""
     usual = median(len(system.boxes) for system in layout.systems)
     short = [s for s in layout.systems if len(s.boxes) <= min(usual / _FEW, 2)]
-    return any(not form_of(draft).is_whole_section(s.first, s.last) for s in short)
+    form = form_of(draft)
+    return any(not form.is_whole_section(s.first, s.last) for s in short)
 
 
 def _cast(search: Trials, remedies: Remedies) -> Plan[Cast | None]:

@@ -1,0 +1,132 @@
+"""The primitive edits that make a part ready for its player. The rules of `edits.py` hold here.
+
+None has an element id, and all are written after the others, so no stored id shifts.
+"""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple, TypeAlias, TypeVar
+
+import msgspec
+
+__all__ = [
+    "AddCue",
+    "AddTacet",
+    "AddTurnSign",
+    "Binding",
+    "PartEdit",
+    "RemovePart",
+    "SetBinding",
+    "SetName",
+    "Shown",
+    "among",
+    "shown",
+]
+
+Binding: TypeAlias = Literal["booklet", "side_by_side", "tablet"]
+_Slot: TypeAlias = tuple[str, int, int]
+
+E = TypeVar("E", bound="PartEdit")
+
+
+class _Edit(
+    msgspec.Struct, frozen=True, tag_field="edit", omit_defaults=True, forbid_unknown_fields=True
+):
+    """A field that this release does not know would change the meaning, so it is refused."""
+
+
+class AddCue(_Edit, frozen=True, tag="cue"):
+    """Another instrument's line, in small notes. It holds no notes: they are read from the score.
+
+    If the player enters in the measure after `last`, it runs on as far as that entry.
+    """
+
+    first: int
+    last: int
+    source: int  # the instrument's position in the full score, from 1
+    label: str
+
+    @property
+    def slot(self) -> _Slot:
+        return ("cue", self.first, 0)
+
+
+class AddTacet(_Edit, frozen=True, tag="tacet"):
+    """A movement in which the player is silent, shown as one line."""
+
+    first: int
+    last: int
+
+    @property
+    def slot(self) -> _Slot:
+        return ("tacet", self.first, 0)
+
+
+class AddTurnSign(_Edit, frozen=True, tag="turnSign"):
+    """Words such as "V.S." under a measure's end. They show only while a page break follows it."""
+
+    measure: int
+    text: str
+
+    @property
+    def slot(self) -> _Slot:
+        return ("turnSign", self.measure, 0)
+
+
+class SetBinding(_Edit, frozen=True, tag="binding"):
+    """How the pages lie on the stand, which decides where the turns are."""
+
+    binding: Binding
+
+    @property
+    def slot(self) -> _Slot:
+        return ("binding", 0, 0)
+
+
+class SetName(_Edit, frozen=True, tag="name"):
+    """A part's name, on its pages and its file."""
+
+    name: str
+
+    @property
+    def slot(self) -> _Slot:
+        return ("name", 0, 0)
+
+
+class RemovePart(_Edit, frozen=True, tag="removePart"):
+    """The part is no longer one of the score's."""
+
+    @property
+    def slot(self) -> _Slot:
+        return ("removePart", 0, 0)
+
+
+PartEdit: TypeAlias = AddCue | AddTacet | AddTurnSign | SetBinding | SetName | RemovePart
+
+
+def among(edits: Iterable[object], kind: type[E]) -> list[E]:
+    """Pick out the edits of one kind, in the order of their measures."""
+    return sorted((edit for edit in edits if isinstance(edit, kind)), key=lambda edit: edit.slot)
+
+
+class Shown(NamedTuple):
+    """What an edit puts on the page, as a comparison of versions lists it."""
+
+    measure: int
+    kind: str
+    text: str
+
+
+def shown(edits: Iterable[object]) -> set[Shown]:
+    """Describe the cues, tacets, turn signs and name among some edits."""
+    found = set()
+    for edit in edits:
+        match edit:
+            case AddCue():
+                found.add(Shown(edit.first, "Cue", f"{edit.label}, to measure {edit.last}"))
+            case AddTacet():
+                found.add(Shown(edit.first, "Tacet", f"to measure {edit.last}"))
+            case AddTurnSign():
+                found.add(Shown(edit.measure, "TurnSign", edit.text))
+            case SetName():
+                found.add(Shown(1, "PartName", edit.name))
+    return found

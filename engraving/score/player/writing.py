@@ -1,0 +1,49 @@
+"""Writes the edits of `part_edits.py` into a part's XML, after all the others."""
+
+from collections.abc import Collection
+
+from castoff.engraving.score import outline, xml
+from castoff.engraving.score.document import Document
+from castoff.engraving.score.part_edits import AddTurnSign, SetName, among
+
+__all__ = ["for_the_file", "for_the_stand"]
+
+
+def _rename(score: xml.Element, document: Document, name: str) -> None:
+    """Change the part's name in its tags, and wherever a frame prints it."""
+    printed = [
+        text
+        for text in score.iterfind("Staff/VBox/Text[style='instrument_excerpt']/text")
+        if xml.plain_text(text) == document.name
+    ] or score.findall("Staff/VBox/Text[style='instrument_excerpt']/text")[:1]
+    for node in (*score.findall("name"), *score.findall("metaTag[@name='partName']"), *printed):
+        node[:], node.text = [], name
+
+
+def _sign_turn(measure: xml.Element, words: str) -> None:
+    """Put words under the end of a measure, as MuseScore does a "D.C."."""
+    sign, text = xml.new("Marker"), xml.new("text")
+    text.append(xml.new("b", words))
+    sign.extend([xml.new("style", "repeat_right"), text, xml.new("label", "turn")])
+    sign.append(xml.new("placement", "below"))
+    measure.insert(0, sign)
+
+
+def _words(root: xml.Element, document: Document, edits: Collection[object]) -> None:
+    score = outline.score_of(root)
+    for edit in among(edits, SetName):
+        _rename(score, document, edit.name)
+    for sign in among(edits, AddTurnSign):
+        measure = outline.measures_of(score.findall("Staff")[0])[sign.measure - 1]
+        if "page" in outline.breaks_of(measure):
+            _sign_turn(measure, sign.text)
+
+
+def for_the_stand(root: xml.Element, document: Document, edits: Collection[object]) -> None:
+    """Write them into a part that stands alone, to be drawn or exported."""
+    _words(root, document, edits)
+
+
+def for_the_file(root: xml.Element, document: Document, edits: Collection[object]) -> None:
+    """Write those that a part can have while it is linked to its score."""
+    _words(root, document, edits)

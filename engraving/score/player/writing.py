@@ -1,12 +1,12 @@
 """Writes the edits of `part_edits.py` into a part's XML, after all the others."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from castoff.engraving.score import outline, xml
 from castoff.engraving.score.document import Document
-from castoff.engraving.score.part_edits import AddTurnSign, SetName, among
+from castoff.engraving.score.part_edits import AddCue, AddTacet, AddTurnSign, SetName, among
 
-__all__ = ["for_the_file", "for_the_stand"]
+__all__ = ["for_the_file", "for_the_stand", "not_in_the_file"]
 
 
 def _rename(score: xml.Element, document: Document, name: str) -> None:
@@ -47,3 +47,14 @@ def for_the_stand(root: xml.Element, document: Document, edits: Collection[objec
 def for_the_file(root: xml.Element, document: Document, edits: Collection[object]) -> None:
     """Write those that a part can have while it is linked to its score."""
     _words(root, document, edits)
+
+
+def not_in_the_file(parts: Iterable[Collection[object]]) -> list[str]:
+    """Warn of what linked parts lack in an .mscz, given the edits of each."""
+    kinds = {type(edit) for edits in parts for edit in edits}
+    lacks = [noun for kind, noun in ((AddCue, "cues"), (AddTacet, "tacet lines")) if kind in kinds]
+    warning = (
+        f"The parts in the .mscz are without their {' and '.join(lacks)}, because MuseScore keeps "
+        "a linked part's music the same as the score's. parts_export writes them whole."
+    )
+    return [warning] if lacks else []

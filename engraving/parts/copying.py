@@ -85,8 +85,8 @@ def copy_layout(source: Draft, target: Draft, *, with_style: bool) -> Plan[Copie
     """Give `target` the breaks and locks of `source`, and perhaps its style."""
     if source.measure_count != target.measure_count:
         raise InvalidArgument(
-            f"{target.document.name} has {target.measure_count} measures where "
-            f"{source.document.name} has {source.measure_count}, so no break can be carried. "
+            f"{target.name} has {target.measure_count} measures where "
+            f"{source.name} has {source.measure_count}, so no break can be carried. "
             "Reset that part in MuseScore."
         )
     draft = target.edited(_style_of(source, target)) if with_style else target
@@ -128,11 +128,11 @@ def copy_to_parts(
     copies = yield from ask(Together(plans))
     for copy in copies:
         score = score.with_draft(copy.draft)
-    names = words.listing(target.document.name for target in targets)
+    names = words.listing(target.name for target in targets)
     warnings = [
-        f"{copy.draft.document.name}: too full for the copied systems, so it also breaks after "
+        f"{copy.draft.name}: too full for the copied systems, so it also breaks after "
         f"measure {words.listing(copy.overflows)}."
         for copy in copies
         if copy.overflows
     ]
-    return Proposal(score, f"layout of {source.document.name} to {names}", copies), warnings
+    return Proposal(score, f"layout of {source.name} to {names}", copies), warnings

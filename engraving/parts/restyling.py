@@ -42,7 +42,7 @@ def restyle(
         warnings += sheets.cautions(draft, styled)
         score = score.with_draft(styled)
     parts = score.parts if all_parts else ()
-    whom = "all parts" if all_parts else score.draft(part).document.name
+    whom = "all parts" if all_parts else score.draft(part).name
     counts: dict[str, int] = {}
 
     def count(each: Draft) -> Plan[None]:

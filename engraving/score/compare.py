@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 
 import msgspec
 
-from castoff.engraving.score import xml
+from castoff.engraving.score import part_edits, xml
 from castoff.engraving.score.defaults import Value, defaults, same, typed
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import (
@@ -174,4 +174,5 @@ def marks(a: Draft, b: Draft) -> list[MarkChange]:
         text = xml.plain_text(next(mark.iter("text", "beginText"), None))[:MAX_TEXT]
         kind = mark.get("type", str(mark.tag))
         found.append(MarkChange(edit.measure, kind, text, edit.slot in b.edits))
-    return found
+    old, new = (part_edits.shown(draft.edits.values()) for draft in (a, b))
+    return found + [MarkChange(*each, each in new) for each in sorted(old ^ new)]

@@ -32,6 +32,8 @@ from castoff.engraving.score.edits import (
 from castoff.engraving.score.excerpt import Excerpt
 from castoff.engraving.score.links import without_idle_ids
 from castoff.engraving.score.outline import Frame, Outline
+from castoff.engraving.score.part_edits import Binding, SetBinding, SetName
+from castoff.engraving.score.player.writing import for_the_file, for_the_stand
 from castoff.engraving.score.slices import slices_of
 from castoff.engraving.score.standalone import stand_alone
 
@@ -117,6 +119,10 @@ class Draft:
                 return edit.value == self.outline.measures[edit.measure - 1].stretch
             case SetScale():
                 return edit.scale == 1
+            case SetName():
+                return edit.name == self.document.name
+            case SetBinding():
+                return edit.binding == "booklet"
             case SetStyle():
                 return same(edit.value, Draft(self.document).raw_style(edit.key))
         return False
@@ -126,6 +132,16 @@ class Draft:
     @property
     def outline(self) -> Outline:
         return self.document.outline
+
+    @property
+    def name(self) -> str:
+        edit = self.edits.get(("name", 0, 0))
+        return edit.name if isinstance(edit, SetName) else self.document.name
+
+    @property
+    def binding(self) -> Binding:
+        edit = self.edits.get(("binding", 0, 0))
+        return edit.binding if isinstance(edit, SetBinding) else "booklet"
 
     @property
     def measure_count(self) -> int:
@@ -229,6 +245,7 @@ class Draft:
         """Parse the score and its style sheet, and apply the edits."""
         root = self._edited_tree()
         self._add_marks(root)
+        for_the_file(root, self.document, self.edits.values())
         return root, self._style_tree()
 
     def _edited_tree(self) -> xml.Element:
@@ -258,6 +275,7 @@ class Draft:
         if self.retouch:
             self.retouch(root)
         self._add_marks(root)  # After the retouch, which tells the base's marks by their order.
+        for_the_stand(root, self.document, self.edits.values())
         if self.excerpt:
             self.excerpt.cut(root)
         return root, sheet

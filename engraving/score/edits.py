@@ -11,6 +11,8 @@ from typing import Literal, TypeAlias
 
 import msgspec
 
+from castoff.engraving.score.part_edits import PartEdit
+
 Slot: TypeAlias = tuple[str, int | str, int]
 
 # A style value as the file holds it: an element's text, or its attributes.
@@ -183,4 +185,4 @@ class AddMark(_Edit, frozen=True, tag="mark"):
 Casting: TypeAlias = SetBreak | SetFrameBreak | SetLock
 Placing: TypeAlias = SetOffset | ResetElement | SetSide | BendSlur
 Sizing: TypeAlias = SetStretch | SetSpacer | SetScale | SetFrameSize
-Edit: TypeAlias = Casting | Placing | Sizing | SetStyle | AddMark
+Edit: TypeAlias = Casting | Placing | Sizing | SetStyle | AddMark | PartEdit

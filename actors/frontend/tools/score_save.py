@@ -27,6 +27,7 @@ from castoff.engraving import words
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.proof.views import View
 from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.player.writing import not_in_the_file
 from castoff.engraving.score.version import Score
 
 FORMATS = (".mscz", ".pdf", ".png", ".svg")
@@ -115,6 +116,7 @@ async def score_save(call: Call, args: SaveArguments) -> Saved:
             files = {target: await compute(snapshot.score.pack)}
             warnings += casting_warnings(snapshot) + await compute(_left_out, snapshot.score)
             warnings += await compute(file_warnings, [draft])
+            warnings += not_in_the_file(part.edits.values() for part in snapshot.score.parts)
     if kind != ".mscz":
         warnings += await page_warnings(call, [draft])
     if target in files and snapshot.original.is_at(target):

@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 from typing import Any, TextIO
 
 import trio
+from mcp.os.win32.utilities import rebind_std_handle_to_fd
 
 __all__ = ["Wire"]
 
@@ -48,6 +49,12 @@ class Wire:
         self._in: TextIO = open(reads, encoding="utf-8", errors="replace")  # noqa: SIM115
         self._out: TextIO = open(writes, "w", encoding="utf-8", newline="\n")  # noqa: SIM115
         os.dup2(_STDERR, _STDOUT)
+        # On Windows, loading numpy queries descriptor 0, and would wait for our pending read.
+        with open(os.devnull, "rb") as nothing:
+            os.dup2(nothing.fileno(), _STDIN)
+        for descriptor in (_STDIN, _STDOUT):
+            with suppress(OSError):
+                rebind_std_handle_to_fd(descriptor)
         self._send, self._lines = trio.open_memory_channel[str](0)
         self._handshake: dict[str, str] = {}
         self._replay: deque[str] = deque()

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from tests.support import wire
-from tests.support.client import spans
+from tests.support.client import ToolError, spans
 from tests.support.musicxml import musicxml
 from tests.support.scores import score, tune
 
@@ -99,6 +99,23 @@ def test_stray_output_and_logs_go_to_stderr(env):
     with server.process.stderr as stderr:
         said = stderr.read()
     assert all(word in said for word in (b"printed", b"child", b"KeyError"))
+
+
+def test_descriptor_0_is_the_null_device_while_serving(env):
+    """Left on the client's pipe, it would hang the import of numpy on Windows."""
+    reading = (
+        "import os; from castoff.actors.frontend import stdio, toolbox\n"
+        "async def call(*_):\n"
+        "    raise KeyError(os.path.samestat(os.fstat(0), os.stat(os.devnull)), os.read(0, 1))\n"
+        "toolbox.Toolbox.call = call; stdio.serve()"
+    )
+
+    def launch(env):
+        pipes = dict.fromkeys(["stdin", "stdout"], subprocess.PIPE)
+        return subprocess.Popen([wire.COMMAND[0], "-c", reading], env=env, **pipes)
+
+    with wire.Server(env, launch) as server, pytest.raises(ToolError, match="True, b''"):
+        server.call("score_list")
 
 
 def test_a_session_that_dies_fails_its_calls_and_is_started_again(env):

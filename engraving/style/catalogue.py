@@ -11,6 +11,7 @@ from importlib.resources import files
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.score.defaults import Value, defaults, typed
 from castoff.engraving.score.edits import Raw
+from castoff.engraving.style.names import names_for
 
 UNITS = {"INCH": "in", "MM": "mm", "SPATIUM": "sp", "POINT": "sp"}
 
@@ -48,6 +49,12 @@ class Key:
     @property
     def unit(self) -> str | None:
         return "pt" if self.name.endswith("FontSize") else UNITS.get(self.type)
+
+    @property
+    def names(self) -> dict[str, int]:
+        """The words that stand for its numbers, if it is a choice that a file holds as one."""
+        numbered = self.type in ("ENUM", "INT") and str(self.default).isdigit()
+        return names_for(self.name) if numbered else {}
 
 
 @cache
@@ -98,3 +105,8 @@ def search(query: str | None, category: str | None) -> list[Key]:
 
 def to_value(key: Key, raw: Raw) -> Value:
     return typed(key.type, raw)
+
+
+def to_name(key: Key, raw: Raw) -> str | None:
+    """Give the word for a key's value, if it has one."""
+    return next((name for name, number in key.names.items() if number == to_value(key, raw)), None)

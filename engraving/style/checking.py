@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import TypeGuard
 
+from castoff.engraving import words
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.geometry import Sides
 from castoff.engraving.score.defaults import same
@@ -110,9 +111,13 @@ def to_raw(key: Key, value: object) -> Raw:
     else:
         whole = key.type in ("INT", "ENUM")
         low, high = _range(key)
+        if isinstance(value, str):
+            value = key.names.get(" ".join(re.findall(r"[^\s_,+-]+", value.lower())), value)
         if _is_number(value) and low <= value <= high and not (whole and value % 1):
             return f"{value + 0:g}"  # Adding 0 turns -0.0 into 0.0.
         wanted = f"a {'whole ' if whole else ''}number from {low:g} to {high:g} {key.unit or ''}"
+        if key.names:
+            wanted = f"one of {words.listing(key.names, 7)}, or {wanted}"
     raise InvalidArgument(f"{key.name} is {key.type}: send {wanted.strip()}, not {value!r:.80}.")
 
 

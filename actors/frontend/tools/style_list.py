@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from msgspec import Meta
+from msgspec import UNSET, Meta, UnsetType
 
 from castoff.actors.frontend.table import Arguments, Call, Effect, tool
 from castoff.actors.frontend.tools.common import Reply
@@ -22,6 +22,8 @@ class StyleKey(Reply, frozen=True, kw_only=True):
     unit: str | None
     default: Value
     description: str | None
+    # For a numbered choice, the words that stand for 0, 1 and so on.
+    names: list[str] | UnsetType = UNSET
 
 
 class StyleKeys(Reply, frozen=True, kw_only=True):
@@ -34,7 +36,7 @@ class StyleKeys(Reply, frozen=True, kw_only=True):
 async def style_list(call: Call, args: ListArguments) -> StyleKeys:
     """MuseScore's style keys, with type, unit and default. With no arguments, the 60 that matter
     most to layout. `category` lists one group, and `query` searches all 1,972 names and
-    descriptions.
+    descriptions. A numbered choice has `names`, for 0, 1 and so on.
     """
     found = catalogue.search(args.query, args.category)
     return StyleKeys(
@@ -45,6 +47,7 @@ async def style_list(call: Call, args: ListArguments) -> StyleKeys:
                 unit=key.unit,
                 default=catalogue.to_value(key, key.default),
                 description=key.description,
+                names=list(key.names) or UNSET,
             )
             for key in found[args.offset :]
         ],

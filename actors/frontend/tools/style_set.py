@@ -30,11 +30,11 @@ class StyleSet(EditSummary, frozen=True, kw_only=True):
 
 @tool("Set style values", Effect.SETS, more={"before.systems": "score_compare"})
 async def style_set(call: Call, args: SetArguments) -> StyleSet:
-    """Set style values, as one version. Each is checked by its type: BOOL is true or false, POINT
-    is {x, y}, COLOR is {r, g, b, a}. Page sizes are in inches, spatium (the staff size) in mm, and
-    other lengths in staff spaces. Returns the pages and systems before and after, and warns of a
-    key that can have no effect. Find keys with style_list. To meet a page count, prefer
-    layout_fit_pages.
+    """Set style values, as one version. BOOL is true or false, POINT is {x, y}, COLOR is
+    {r, g, b, a}, and an ENUM takes a name ("above") or its number. Page sizes are in inches,
+    spatium (the staff size) in mm, and other lengths in staff spaces. Returns the pages and systems
+    before and after, and warns of a key that can have no effect. Find keys with style_list. To meet
+    a page count, prefer layout_fit_pages.
     """
 
     def plan(draft: Draft) -> Plan[Outcome[Seen]]:

@@ -13,6 +13,13 @@ from castoff.engraving.score.elements import TYPES, Element, by_id, elements_of
 
 _ID = re.compile(r"([A-Z_]+)#([0-9]{1,9})(?:\.([0-9]{1,9}))?")
 
+# By text style. The file keeps older names for two of them.
+_ROLES = {
+    **{role: role for role in ("title", "subtitle", "composer", "lyricist", "translator")},
+    "poet": "lyricist",
+    "instrument_excerpt": "part_name",
+}
+
 
 def check_type(name: str) -> str:
     """Return a type's proper name, or refuse it and suggest the nearest."""
@@ -76,6 +83,13 @@ def by_place(
     draft: Draft, kind: str, measure: int, staff: int | None, nth: int | None
 ) -> Plan[list[Mark]]:
     """Find a mark by type and measure. `nth` counts staff by staff, from left to right."""
+    return (yield from all_by_place(draft, kind, measure, staff, nth))[(nth or 1) - 1 :][:1]
+
+
+def all_by_place(
+    draft: Draft, kind: str, measure: int, staff: int | None, nth: int | None
+) -> Plan[list[Mark]]:
+    """Find every mark of a type in a measure, in the order of `nth`, which must be one of them."""
     kind = check_type(kind)
     draft.check_measures(measure, measure)
     check_staff(draft, staff)
@@ -106,7 +120,20 @@ def by_place(
             f"There is no {kind} number {nth} in {place}. Send nth from 1 to {len(marks)}, "
             f"for {words.listing(mark.id for mark in marks)}."
         )
-    return [marks[(nth or 1) - 1]]
+    return marks
+
+
+def describe(mark: Mark) -> str:
+    """Name a mark with what tells it from its neighbours, as in DYNAMIC#3 (“p”, staff 2)."""
+    element = mark.element
+    place = f"staff {element.staff}" if mark.staff else role_of(element)
+    details = filter(None, (element.text and f"“{element.text[:30]}”", place))
+    return f"{mark.id} ({', '.join(details) or 'in a frame'})"
+
+
+def role_of(element: Element) -> str | None:
+    """Say what a text is for, such as title or composer, if its style tells."""
+    return _ROLES.get((element.style or "").lower())
 
 
 def _system_end(mark: Mark) -> int:

@@ -15,6 +15,7 @@ from castoff.actors.frontend.tools.common import (
     fields,
 )
 from castoff.actors.frontend.tools.marks import Box, Staff, box_of
+from castoff.engraving import words
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.ink.marks import Mark
 from castoff.engraving.placing import moving, naming, offsets
@@ -51,15 +52,27 @@ class Offset(EditSummary, frozen=True, kw_only=True):
     rect_after: Box
     moved: Travel
     autoplace: bool
+    # Those that type and measure fit as well, when no nth chose between them.
+    others: list[str]
 
 
-def _chosen(draft: Draft, args: OffsetArguments) -> Plan[list[Mark]]:
+def _chosen(draft: Draft, args: OffsetArguments) -> Plan[tuple[list[Mark], list[Mark]]]:
+    """Find the marks to move, and any others that the arguments fit as well."""
     if args.id is not None and {args.type, args.measure, args.staff, args.nth} == {None}:
-        return naming.by_name(draft, args.id)
+        return (yield from naming.by_name(draft, args.id)), []
     if args.id is None and args.type is not None and args.measure is not None:
-        return naming.by_place(draft, args.type, args.measure, args.staff, args.nth)
+        marks = yield from naming.all_by_place(draft, args.type, args.measure, args.staff, args.nth)
+        return ([marks[args.nth - 1]], []) if args.nth else (marks[:1], marks[1:])
     raise InvalidArgument(
         "Send either id alone, or type and measure (with staff and nth if needed)."
+    )
+
+
+def _doubt(taken: Mark, others: list[Mark]) -> str:
+    listed = words.listing(f"{nth} {naming.describe(mark)}" for nth, mark in enumerate(others, 2))
+    return (
+        f"{len(others) + 1} match, and the first was taken: {naming.describe(taken)}. "
+        f"For another, score_undo and send its id or nth: {listed}."
     )
 
 
@@ -75,17 +88,18 @@ async def element_offset(call: Call, args: OffsetArguments) -> Offset:
     if (args.dx, args.dy, args.autoplace) == (None, None, None):
         raise InvalidArgument("Send dx, dy or autoplace.")
 
-    def plan(draft: Draft) -> Plan[Outcome[tuple[moving.Moved, moving.Moved]]]:
-        marks = yield from _chosen(draft, args)
+    def plan(draft: Draft) -> Plan[Outcome[tuple[moving.Moved, moving.Moved, list[Mark]]]]:
+        marks, others = yield from _chosen(draft, args)
         absolute = args.mode == "absolute"
-        return (
-            yield from moving.move(
-                draft, marks, args.dx, args.dy, absolute=absolute, autoplace=args.autoplace
-            )
+        done = yield from moving.move(
+            draft, marks, args.dx, args.dy, absolute=absolute, autoplace=args.autoplace
         )
+        doubt = [_doubt(marks[0], others)] if others else []
+        return Outcome(done.draft, done.did, (*done.result, others), [*doubt, *done.warnings])
 
     edited = await edit(call, args, plan)
-    before, after = (moved.marks[0] for moved in edited.result)
+    was, now, others = edited.result
+    before, after = was.marks[0], now.marks[0]
     dx, dy = offsets.travel(before, after)
     return Offset(
         **fields(edited.summary),
@@ -94,5 +108,6 @@ async def element_offset(call: Call, args: OffsetArguments) -> Offset:
         rect_before=box_of(before),
         rect_after=box_of(after),
         moved=Travel(dx=None if dx is None else round(dx, 2) + 0.0, dy=round(dy, 2) + 0.0),
-        autoplace=offsets.is_autoplaced(edited.result[1].draft, after),
+        autoplace=offsets.is_autoplaced(now.draft, after),
+        others=[mark.id for mark in others],
     )

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from castoff.actors.frontend.schema import schema_of
+from castoff.actors.frontend.schema import input_schema_of
 from castoff.actors.frontend.tools.common import EditSummary, Summary
 from castoff.actors.frontend.tools.registry import TOOLS
 
@@ -20,9 +20,14 @@ HEAD = """\
   (`index`). Replies also give its printed number (`no`), which is 0 for an opening pickup.
 - Lengths are in staff spaces (sp), y downward, from the page's top left corner. Page sizes are in
   inches, and `spatium` is in mm. A staff is four spaces high.
+- Each argument is listed with one type. A number, a switch or a list may also come as its JSON
+  text, a whole number as `2.0`, a part's position as a number, and `["all"]` as `"all"`. `null` is
+  the same as leaving an argument out, and a switch with no default is off.
 - A reply is one JSON object, as text and as `structuredContent`; with images, as text only.
 - A reply stays under 8,000 characters. Where a list is cut, `omitted` counts what is missing and
   `more` says how to get it.
+- A lasting warning, such as what the engine cannot draw, is given once. Later replies say "As
+  before", but those of `layout_check`, `score_status` and the tools that save have it in full.
 - A failure is `isError` with `{"error": {"code", "message"}}`, and changes nothing.
 - Each edit makes one version, whose number is never used again. One that changes nothing makes
   none, and has `changed` false.
@@ -46,19 +51,17 @@ SHARED = ("score_id", "part", "expected_version")
 
 
 def type_of(schema):
-    if "anyOf" in schema:
-        return " or ".join(type_of(s) for s in schema["anyOf"] if s.get("type") != "null")
     if "enum" in schema:
         return ", ".join(f"`{value}`" for value in schema["enum"])
     if schema.get("type") == "array":
         return f"list of {type_of(schema['items'])}"
-    bounded = "minimum" in schema and schema.get("maximum", 1e6) < 1e6
+    bounded = "minimum" in schema and "maximum" in schema
     bounds = f", {schema['minimum']:g} to {schema['maximum']:g}" if bounded else ""
     return schema.get("type", "any") + bounds
 
 
 def section(tool):
-    schema = schema_of(tool.arguments)
+    schema = input_schema_of(tool.arguments)
     names = [n if n in schema["required"] else f"{n}?" for n in schema["properties"]]
     lines = [f"## {tool.name}", "", f"`{tool.name}({', '.join(names)})`", "", tool.description, ""]
     own = {name: entry for name, entry in schema["properties"].items() if name not in SHARED}

@@ -38,7 +38,7 @@ def test_the_tool_reference_is_up_to_date():
 
 async def test_every_tool_is_described_in_a_form_that_clients_take(fake_agent):
     tools = (await fake_agent.client.list_tools()).tools
-    assert len(tools) == 28
+    assert [tool.name for tool in tools] == [tool.name for tool in registry.TOOLS]
     for tool in tools:
         hints = tool.annotations.model_dump()
         assert tool.title

@@ -64,6 +64,10 @@ class GetWarnings(Ask[list[str]], frozen=True):
     draft: Draft
 
 
+class GetWarningsGiven(Ask[frozenset[str]], frozen=True):
+    """Asks for every warning that the engine has given, about any draft."""
+
+
 class CountLayouts(Ask[int], frozen=True):
     """How many layouts the engine has been asked for."""
 
@@ -81,6 +85,7 @@ class Engraver(Actor):
         self._bases = Cache[bytes](CACHED_BASE_BYTES, len)
         self._rests = Cache[dict[int, int]](256)
         self._layout_count = 0
+        self._warned: frozenset[str] = frozenset()
 
     async def handle(self, message: Ask[Any]) -> object:
         async with self._choosing:
@@ -106,7 +111,11 @@ class Engraver(Actor):
             case GetSvg():
                 return await engine.svg(message.draft, message.pages)
             case GetWarnings():
-                return await engine.warnings(message.draft)
+                warnings = await engine.warnings(message.draft)
+                self._warned = self._warned.union(warnings)
+                return warnings
+            case GetWarningsGiven():
+                return self._warned
             case CountLayouts():
                 return self._layout_count
         raise TypeError(message)

@@ -1,9 +1,17 @@
 """JSON Schemas of arguments and replies, in the form that every client takes."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import msgspec
+
+Schema = dict[str, Any]
+
+# Where an argument may have several types, it is offered as the first of these.
+_OFFERED = ("array", "string", "number", "integer", "boolean", "object")
+# A bound this high only stops absurd values, and tells a model nothing.
+_FAR_BOUND = 10_000
 
 
 def _anything(kind: type) -> dict[str, Any]:
@@ -12,7 +20,8 @@ def _anything(kind: type) -> dict[str, Any]:
     return {"description": "Any JSON value"}
 
 
-def schema_of(struct: type[msgspec.Struct]) -> dict[str, Any]:
+@cache
+def schema_of(struct: type[msgspec.Struct]) -> Schema:
     """Make a Struct's schema, with every `$ref` inlined: clients refuse a reference."""
     whole = msgspec.json.schema(struct, schema_hook=_anything)
     definitions = whole.pop("$defs", {})
@@ -43,3 +52,43 @@ def schema_of_either(structs: Sequence[type[msgspec.Struct]]) -> dict[str, Any]:
         "properties": {k: v for schema in schemas for k, v in schema["properties"].items()},
         "anyOf": [{"required": schema["required"]} for schema in schemas],
     }
+
+
+def choices_of(schema: Schema) -> dict[str, Schema]:
+    """Split a schema into one for each type that it allows. Any value at all gives none."""
+    shared = {key: value for key, value in schema.items() if key != "anyOf"}
+    found = {}
+    for choice in schema.get("anyOf", [{}]):
+        whole = choice | shared
+        if "enum" in whole:
+            whole["type"] = "string" if isinstance(whole["enum"][0], str) else "integer"
+        if "type" in whole:
+            found[whole["type"]] = whole
+    return found
+
+
+def _plain(schema: Schema) -> Schema:
+    """Give a schema one type at every level, and leave out what says nothing."""
+    choices = choices_of(schema)
+    plain = next((choices[kind] for kind in _OFFERED if kind in choices), dict(schema))
+    if "items" in plain:
+        plain["items"] = _plain(plain["items"])
+    if "properties" in plain:
+        plain["properties"] = {name: _plain(each) for name, each in plain["properties"].items()}
+    if plain.get("type") == "array" and isinstance(plain.get("default"), str):
+        plain["default"] = [plain["default"]]
+    return {
+        key: value
+        for key, value in plain.items()
+        if not (key == "default" and (value is None or value is False))
+        and not (key in ("maximum", "maxItems") and value >= _FAR_BOUND)
+    }
+
+
+def input_schema_of(arguments: type[msgspec.Struct]) -> Schema:
+    """Make the schema of a tool's arguments, with one type for each.
+
+    Some clients erase a choice of types, and then send the value as text. `arguments.py` still
+    takes every type that the tool does.
+    """
+    return _plain(schema_of(arguments))

@@ -14,7 +14,7 @@ from mcp.shared.exceptions import MCPError
 import castoff
 from castoff.actors.frontend import prompts
 from castoff.actors.frontend.cutting import as_fields, as_text
-from castoff.actors.frontend.schema import schema_of, schema_of_either
+from castoff.actors.frontend.schema import input_schema_of, schema_of_either
 from castoff.actors.frontend.table import Pictured, Tool
 from castoff.actors.jobs.ledger import Job
 from castoff.engraving.errors import Refusal, as_refusal
@@ -37,7 +37,7 @@ def _listing(tool: Tool) -> types.Tool:
         name=tool.name,
         title=tool.title,
         description=tool.description,
-        input_schema=schema_of(tool.arguments),
+        input_schema=input_schema_of(tool.arguments),
         output_schema=None
         if tool.pictured
         else schema_of_either([tool.reply, *filter(None, others)]),
@@ -51,10 +51,8 @@ def _listing(tool: Tool) -> types.Tool:
     )
 
 
-def _success(tool: Tool, result: object) -> types.CallToolResult:
+def _success(tool: Tool, fields: dict[str, Any], images: list[bytes]) -> types.CallToolResult:
     """Turn a tool's reply into MCP content."""
-    reply, images = (result.reply, result.images) if isinstance(result, Pictured) else (result, [])
-    fields = as_fields(reply, tool.more)
     content: list[types.ContentBlock] = [types.TextContent(type="text", text=as_text(fields))]
     if not tool.pictured:
         return types.CallToolResult(content=content, structured_content=fields)
@@ -102,7 +100,10 @@ def build_server(get_toolbox: Callable[[], Awaitable["Toolbox"]]) -> Server[Any]
                 nursery.start_soon(heartbeat)
                 result = await toolbox.call(params.name, params.arguments or {}, progress)
                 nursery.cancel_scope.cancel()
-            return _success(toolbox.find(params.name), result)
+            tool = toolbox.find(params.name)
+            shown = result if isinstance(result, Pictured) else Pictured(result, [])
+            fields = await toolbox.reminders.shortened(tool.name, as_fields(shown.reply, tool.more))
+            return _success(tool, fields, shown.images)
         except Exception as error:
             return _failure(sole_exception(error))
 

@@ -2,19 +2,20 @@
 
 import difflib
 import math
-import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 import msgspec
 import trio
 
+from castoff.actors.frontend.arguments import checked
 from castoff.actors.frontend.cutting import MAX_CHARACTERS, as_fields
-from castoff.actors.frontend.table import Arguments, Call, Tool
+from castoff.actors.frontend.reminders import Reminders
+from castoff.actors.frontend.table import Call, Tool
 from castoff.actors.jobs.actor import StartJob
 from castoff.actors.services import Services
 from castoff.actors.support.progress import Progress, no_progress
-from castoff.engraving.errors import InvalidArgument, Refusal
+from castoff.engraving.errors import Refusal
 
 # A call that differs only in these takes up the same unfinished search.
 _NOT_OF_A_REQUEST = ("background", "expected_version")
@@ -32,6 +33,7 @@ class Toolbox:
     def __init__(self, services: Services, tools: Iterable[Tool]) -> None:
         self.services = services
         self.tools = list(tools)
+        self.reminders = Reminders(services)
         self._named = {name: tool for tool in self.tools for name in (tool.name, *tool.aliases)}
 
     def find(self, name: str) -> Tool:
@@ -47,7 +49,7 @@ class Toolbox:
     ) -> Any:
         """Run a tool and return its whole reply, or start it as a job and return that."""
         tool, settings = self.find(name), self.services.settings
-        args = _checked(tool, arguments)
+        args = checked(tool, arguments)
         given = msgspec.structs.asdict(args)
         request = repr((tool.name, {k: v for k, v in given.items() if k not in _NOT_OF_A_REQUEST}))
         if not given.get("background"):
@@ -61,16 +63,3 @@ class Toolbox:
             return as_fields(reply, tool.more, MAX_CHARACTERS - _AROUND_A_RESULT)
 
         return await self.services.jobs.ask(StartJob(tool.name, task))
-
-
-def _checked(tool: Tool, arguments: Mapping[str, Any]) -> Arguments:
-    """Convert raw arguments, or refuse them and say what the tool takes."""
-    try:
-        return msgspec.convert(arguments, tool.arguments)
-    except (msgspec.ValidationError, UnicodeError) as error:
-        fields = msgspec.structs.fields(tool.arguments)
-        takes = ", ".join(f.encode_name + ("" if f.required else "?") for f in fields)
-        cause = re.sub(r" - at `\$\.", " for `", str(error))[:300]
-        cause = re.sub(r"^Object contains unknown field", "Unknown argument", cause)
-        cause = re.sub(r"^Object missing required field", "Missing argument", cause)
-        raise InvalidArgument(f"{cause}. {tool.name} takes {takes or 'no arguments'}.") from None

@@ -29,31 +29,32 @@ R = TypeVar("R")
 MAX_NAME = 200
 NO_CHANGE = "Nothing changed, so no version was made."
 
-Measure = Annotated[int, Meta(description="A measure's position in the score, from 1")]
+# These are in nearly every tool's schema, which a model reads whole, so their words are few.
+Measure = Annotated[int, Meta(description="Measure, from 1")]
 Count = Annotated[int, Meta(ge=1, le=1_000_000)]
 Version = Annotated[int, Meta(ge=0)]
 Part = Annotated[
     str | int | None,
-    Meta(description="A part's name, or its position from 1. Leave out for the full score"),
+    Meta(description="Name, or position from 1. Default: full score"),
 ]
 Parts = Annotated[
     Annotated[list[str | int], Meta(min_length=1)] | Literal["all"] | None,
-    Meta(description='Several parts at once, in place of `part`: names or positions, or "all"'),
+    Meta(description='In place of part: names, positions or ["all"]'),
 ]
 ExpectedVersion = Annotated[
     Version | None,
-    Meta(description="Refuse unless the score is at this version, so a retry cannot apply twice"),
+    Meta(description="Refuse at any other version"),
 ]
 
 Keep = Annotated[
-    Annotated[list[Measure], Meta(max_length=limits.MEASURES)] | None,
-    Meta(description="A system ends after each of these measures, whatever else gives way"),
+    Annotated[list[int], Meta(max_length=limits.MEASURES)] | None,
+    Meta(description="Measures that must end a system"),
 ]
-InBackground = Annotated[bool, Meta(description="Reply at once with a job, for job_status")]
+InBackground = Annotated[bool, Meta(description="Reply at once with a job")]
 
 
 class ScoreArguments(Arguments, frozen=True, kw_only=True):
-    score_id: Annotated[str, Meta(description="From score_open or score_list")]
+    score_id: str
 
 
 class PartArguments(ScoreArguments, frozen=True, kw_only=True):

@@ -114,7 +114,7 @@ async def test_bad_arguments_are_named_and_change_nothing(fake_agent, folder):
     handle = await fake_agent.open(MSCX)
     before = contents(folder.parent / "work/scores"), contents(folder)
     for tool, arguments, cause in [
-        ("score_undo", {"steps": "1"}, "Expected `int`, got `str` for `steps`"),
+        ("score_undo", {"steps": "one"}, "Expected `int`, got `str` for `steps`"),
         ("score_undo", {"steps": True}, "got `bool`"),
         ("score_undo", {"steps": 0}, ">= 1"),
         ("score_undo", {"step": 1}, "Unknown argument `step`"),

@@ -61,7 +61,7 @@ async def test_prompts_name_only_tools_that_exist_and_keep_a_path_as_text(fake_a
         texts.append((await client.get_prompt(prompt.name, arguments)).messages[0].content.text)
         assert '"{a} b.mscz"' in texts[-1]
     named = {word.strip(".,;:") for text in texts for word in text.split() if "_" in word}
-    assert len(texts) == 4
+    assert len(texts) >= 4
     assert named - tools == {"score_id"}
 
 

@@ -17,6 +17,7 @@ from castoff.engraving.layout import EngineInfo, Layout, Measured, arrange, span
 from castoff.engraving.limits import MEGABYTE
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.intake import Source
+from castoff.engraving.score.part_edits import AddCue, AddTacet, among
 from castoff.engraving.score.version import Score
 from castoff.kernel import Actor, Address, Ask
 
@@ -153,12 +154,16 @@ class Engraver(Actor):
         untouched = sections == tuple(
             m.index for m in draft.outline.measures[:-1] if "section" in m.breaks
         )
-        if untouched and len(as_written) == len(measured.placed):
+        edits = draft.edits.values()
+        # Whatever is added to a part may split its rests, or join them.
+        added = (*draft.additions, *among(edits, AddCue), *among(edits, AddTacet))
+        if untouched and not added and len(as_written) == len(measured.placed):
             return as_written
 
         async def read_back() -> dict[int, int]:
             written = await engine.rewrite(draft)
             return await compute(lambda: Score.of(written).full.outline.rests)
 
-        key = (draft.document.key, len(measured.placed), sections, draft.number("minEmptyMeasures"))
+        splits = (sections, draft.number("minEmptyMeasures"), *added)
+        key = (draft.document.key, len(measured.placed), splits)
         return spans(count, await self._rests.get(key, read_back))

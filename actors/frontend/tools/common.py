@@ -109,7 +109,7 @@ def system_spans(layout: Layout) -> list[SystemSpan]:
 
 
 def part_name(draft: Draft) -> str | None:
-    return draft.document.name[:MAX_NAME] if draft.document.is_part else None
+    return draft.name[:MAX_NAME] if draft.document.is_part else None
 
 
 def chosen(score: Score, part: Part, parts: Parts) -> list[Draft]:
@@ -260,4 +260,4 @@ class PartName(Reply, frozen=True, kw_only=True):
 
 
 def part_names(score: Score) -> list[PartName]:
-    return [PartName(name=part.document.name[:MAX_NAME]) for part in score.parts]
+    return [PartName(name=part.name[:MAX_NAME]) for part in score.parts]

@@ -69,8 +69,14 @@ class ResidentStudio:
     """Runs jobs on residents, for as long as they prove to work."""
 
     def __init__(
-        self, argv: Sequence[str], env: Mapping[str, str], settings: Settings, pool: Address
+        self,
+        argv: Sequence[str],
+        env: Mapping[str, str],
+        settings: Settings,
+        pool: Address,
+        problem: str | None = None,
     ) -> None:
+        """With `problem`, a known reason why there can be none, no resident is even tried."""
         self._settings = settings
         self._pool = pool
         self._apps = {"MuseScore4", "MuseScoreStudio4"}
@@ -83,7 +89,7 @@ class ResidentStudio:
         self._probing = trio.Lock()
         self._probed = False
         self._failures = 0
-        self._problem: str | None = None
+        self._problem = problem
         if not settings.residents:
             self._problem = "CASTOFF_RESIDENTS is 0"
         elif sys.platform == "win32":

@@ -60,7 +60,7 @@ class _Audit:
 
     def __init__(self, draft: Draft, layout: Layout, sheets: Mapping[int, Sheet]) -> None:
         self._draft, self._layout, self._sheets = draft, layout, sheets
-        self._stock: Inventory = inventory_of(draft.document)
+        self._stock: Inventory = inventory_of(draft.shown)
 
     def _around(self, first: int, last: int) -> list[Sheet] | None:
         """Give the sheets from one measure's to another's. None unless all have been read."""
@@ -105,7 +105,7 @@ class _Audit:
 
         MuseScore 4.0 does not colour a line's words or glyph, and a short line is no more.
         """
-        elements, spare = elements_of(self._draft.document), Counter[str]()
+        elements, spare = elements_of(self._draft.shown), Counter[str]()
         measures = (at for s in sheet.setting.systems for at in range(s.first, s.last + 1))
         own = {(i.kind, i.colour) for at in measures for i in self._stock.items.get(at, ())}
         for (name, colour), count in sheet.census.shapes.items():

@@ -37,7 +37,7 @@ def _message(draft: Draft, group: Sequence[Absence]) -> str:
     first, number = group[0], sum(absence.number for absence in group)
     where = _measures(draft, [absence.measure for absence in group])
     if first.noun == "staff":
-        name = inventory_of(draft.document).staves[first.staff or 1].name[:MAX_TEXT]
+        name = inventory_of(draft.shown).staves[first.staff or 1].name[:MAX_TEXT]
         named = f"Staff {first.staff} ({name})" if name else f"Staff {first.staff}"
         return f"{named} has notes in {where}, and is not drawn there."
     staves = sorted({absence.staff for absence in group if absence.staff})

@@ -10,20 +10,14 @@ from castoff.engraving.score import elements
 from castoff.engraving.score.defaults import defaults
 from castoff.engraving.score.document import Document
 from castoff.engraving.score.draft import Draft
-from castoff.engraving.style import catalogue, typefaces
+from castoff.engraving.style import typefaces
+from castoff.engraving.style.text_styles import text_style
 
-# A type's text style, where that is not what its offsets are named for.
-_STYLES = {
-    "LYRICS": "lyricsOdd",
-    "FINGERING": "fingering",
-    "TUPLET": "tuplet",
-    "MARKER": "repeatLeft",
-    "JUMP": "repeatRight",
-    "TEXT": "default",
-}
 _WORDLESS = ("SLUR", "ARTICULATION", "ORNAMENT", "FERMATA", "BREATH", "TRILL", "DYNAMIC")
 _MUSIC = ("musicalSymbolFont", "musicalTextFont")
 _ALWAYS = ("longInstrumentFontFace", "measureNumberFontFace", *_MUSIC)
+# A style key cannot reach a font that a text names itself.
+_RESET = Fix("layout_reset", {"what": ["fonts"]})
 
 
 @dataclass(frozen=True)
@@ -40,17 +34,8 @@ class Use(NamedTuple):
     key: str | None
 
 
-def _style_key(element: elements.Element, keys: dict[str, str]) -> str | None:
-    own = (element.style or "").replace("_", "").replace("poet", "lyricist")
-    usual = _STYLES.get(element.type, element.kind.style)
-    if element.type == "LYRICS" and element.verse % 2:
-        usual = "lyricsEven"
-    return keys.get(f"{own}fontface".lower()) or keys.get(f"{usual}fontface".lower())
-
-
 def _uses(document: Document) -> list[Use]:
     """List the fonts and style keys that a document's visible text uses."""
-    keys = {name.lower(): name for name in catalogue.keys() if name.endswith("FontFace")}  # noqa: SIM118
     first: dict[tuple[str | None, str | None], int] = {(None, key): 1 for key in _ALWAYS}
     marks = elements.elements_of(document)
     for element, found in zip(marks, elements.walk(document.tree()), strict=True):
@@ -61,7 +46,8 @@ def _uses(document: Document) -> list[Use]:
         faces = [font.get("face") for font in node.iterfind("text//font")]
         named: list[tuple[str | None, str | None]] = [(f, None) for f in (own, *faces) if f]
         if not named and element.type not in _WORDLESS:
-            named = [(None, _style_key(element, keys))]
+            style = text_style(element)
+            named = [(None, style and f"{style}FontFace")]
         for use in named:
             first[use] = min(first.get(use, element.measure), element.measure)
     return [Use(measure, *use) for use, measure in first.items() if any(use)]
@@ -69,7 +55,7 @@ def _uses(document: Document) -> list[Use]:
 
 def _by_family(draft: Draft) -> dict[str, list[Use]]:
     found: dict[str, list[Use]] = {}
-    for use in draft.document.derived(_uses):
+    for use in draft.shown.derived(_uses):
         family = use.family or str(draft.raw_style(use.key or ""))
         if not typefaces.is_bundled(family):
             found.setdefault(family, []).append(use)
@@ -104,6 +90,6 @@ def missing_font(evidence: Evidence) -> Iterator[Finding]:
             evidence.layout.system_of(measure).page,
             measure,
             f"The font “{family[:60]}” is not available, so its {what} is set in another.",
-            fix=None if None in values else Fix("style_set", {"values": values}),
+            fix=_RESET if None in values else Fix("style_set", {"values": values}),
             subject=family,
         )

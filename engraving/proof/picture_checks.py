@@ -23,7 +23,7 @@ def pictures_off_page(evidence: Evidence) -> Iterator[Finding]:
         for rect in (rect for rect in sheet.pictures if any(way_in(rect, paper))):
             here = [
                 picture
-                for picture in inventory_of(evidence.draft.document).pictures
+                for picture in inventory_of(evidence.draft.shown).pictures
                 if sheet.page in pages_of(evidence.layout, max(picture.first, 1), picture.last or 1)
             ]
             # Pictures take no colour, so one is known only where no other can be on its page.

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
-from castoff.engraving.score import outline, pictures, xml
+from castoff.engraving.score import elements, hiding, lettering, outline, pictures, xml
 from castoff.engraving.score.edits import (
     Edit,
+    MovePicture,
+    RemoveFrame,
     SetBreak,
     SetFrameBreak,
     SetFrameSize,
@@ -69,10 +71,22 @@ def apply_to_score(root: xml.Element, edits: Sequence[Edit]) -> None:
                     if edit.value != 1:
                         _add_property(entry, xml.new("stretch", f"{edit.value:g}"))
     _set_locks(score, measures, [edit for edit in edits if isinstance(edit, SetLock)])
+    lettering.letter(root, edits)  # First, since a text's new style resets its place.
+    hiding.hide(root, edits)
     place_marks(root, edits)
+    pictures.move(score, [edit for edit in edits if isinstance(edit, MovePicture)])
     pictures.scale(score, [edit for edit in edits if isinstance(edit, SetScale)])
+    _remove_frames(root, [frames[e.frame - 1] for e in edits if isinstance(e, RemoveFrame)])
     for inline in score.iterchildren("Style"):
         apply_style(inline, edits, add=False)
+
+
+def _remove_frames(root: xml.Element, frames: list[xml.Element]) -> None:
+    """Take frames out. If that would shift the ids of marks, the marks are labelled first."""
+    if any(frame.find(".//Text") is not None for frame in frames):
+        elements.label(root, [(number, found.id) for number, found in elements.numbered(root)])
+    for frame in frames:
+        xml.remove(frame)
 
 
 def set_breaks(entry: xml.Element, kinds: frozenset[str]) -> None:

@@ -8,7 +8,20 @@ import msgspec
 from castoff.engraving.score import compare
 from castoff.engraving.score.defaults import Value
 from castoff.engraving.score.draft import Draft
-from castoff.engraving.score.edits import BendSlur, Placing, SetOffset, SetScale, SetSpacer, Side
+from castoff.engraving.score.edits import (
+    BendSlur,
+    Placing,
+    RemoveFrame,
+    ResetFonts,
+    SetOffset,
+    SetRole,
+    SetScale,
+    SetSpacer,
+    SetTextSize,
+    SetVisible,
+    Side,
+    TrimText,
+)
 from castoff.engraving.score.elements import by_id
 
 __all__ = ["Change", "Travel", "changes"]
@@ -38,6 +51,12 @@ class Change(msgspec.Struct, frozen=True, omit_defaults=True):
         "flip",
         "bend",
         "spacer",
+        "frame removed",
+        "hidden",
+        "shown once",
+        "role",
+        "size",
+        "fonts",
     ]
     part: int | None = None
     measure: int | None = None
@@ -77,7 +96,7 @@ def _breaks(old: Draft, new: Draft) -> Iterator[Change]:
 def _sizes(old: Draft, new: Draft) -> Iterator[Change]:
     for style in compare.style(old, new):
         yield Change("style", key=style.key, before=style.before, after=style.after)
-    for was, now in zip(old.frames, new.frames, strict=True):
+    for was, now in compare.frame_pairs(old, new):
         if (was.height, was.fits_text) != (now.height, now.fits_text):
             yield Change("frame", measure=now.after + 1, key="height", after=now.height)
         if was.gap != now.gap:
@@ -105,6 +124,21 @@ def _placings(old: Draft, new: Draft, travels: Mapping[str, Travel]) -> Iterator
             )
 
 
+def _showings(old: Draft, new: Draft) -> Iterator[Change]:
+    for edit in (edit for slot, edit in new.edits.items() if old.edits.get(slot) != edit):
+        match edit:
+            case RemoveFrame():
+                yield Change("frame removed", measure=new.outline.frames[edit.frame - 1].after + 1)
+            case SetVisible(visible=False):
+                yield Change("hidden", element=edit.element)
+            case TrimText():
+                yield Change("shown once", element=edit.element)
+            case SetRole():
+                yield Change("role", element=edit.element, after=edit.style)
+            case SetTextSize():
+                yield Change("size", element=edit.element, after=edit.points)
+
+
 def changes(
     old: Draft, new: Draft, travels: Mapping[str, Travel] | None = None, part: int | None = None
 ) -> list[Change]:
@@ -115,5 +149,10 @@ def changes(
         if mark.added
     )
     placings = sorted(_placings(old, new, travels or {}), key=lambda change: change.measure or 0)
-    found = [*_sizes(old, new), *marks, *_breaks(old, new), *placings]
+    fonts = (
+        Change("fonts", measure=edit.measure or None)
+        for slot, edit in new.edits.items()
+        if isinstance(edit, ResetFonts) and slot not in old.edits
+    )
+    found = [*_showings(old, new), *_sizes(old, new), *marks, *_breaks(old, new), *placings, *fonts]
     return [msgspec.structs.replace(change, part=part) for change in found]

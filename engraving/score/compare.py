@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from math import hypot
-from typing import Generic, TypeVar
+from typing import Generic, TypeAlias, TypeVar
 
 import msgspec
 
@@ -12,18 +12,29 @@ from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import (
     BendSlur,
     Edit,
+    MovePicture,
+    RemoveFrame,
     ResetElement,
+    ResetFonts,
     SetFrameSize,
+    SetHideWhenEmpty,
     SetOffset,
+    SetRole,
     SetScale,
     SetSide,
     SetSpacer,
+    SetStaffVisible,
     SetStyle,
+    SetTextSize,
+    SetVisible,
     Slot,
+    TrimText,
 )
 from castoff.engraving.score.elements import MAX_TEXT
+from castoff.engraving.score.outline import Frame
 
 T = TypeVar("T")
+_Setting: TypeAlias = str | float | bool | None
 
 
 class Changed(msgspec.Struct, Generic[T], frozen=True):
@@ -85,7 +96,7 @@ class MarkChange(msgspec.Struct, frozen=True):
 
 
 class SettingChange(msgspec.Struct, frozen=True):
-    """One setting of an element, picture or frame in two versions. None is as it was opened."""
+    """One setting of an element, staff or frame in two versions. None is as it was opened."""
 
     id: str
     setting: str
@@ -98,13 +109,19 @@ def _differing(a: Draft, b: Draft, kind: str) -> list[Slot]:
     return sorted(s for s in slots if s[0] == kind and a.edits.get(s) != b.edits.get(s))
 
 
+def frame_pairs(a: Draft, b: Draft) -> list[tuple[Frame, Frame]]:
+    """Pair the frames that both drafts have."""
+    theirs = {frame.index: frame for frame in b.frames}
+    return [(frame, theirs[frame.index]) for frame in a.frames if frame.index in theirs]
+
+
 def breaks(a: Draft, b: Draft) -> list[BreakChange]:
     """List the measures and frames whose breaks differ."""
     measures = [int(slot[1]) for slot in _differing(a, b, "break")]
     found = [BreakChange(m, sorted(a.breaks(m)), sorted(b.breaks(m))) for m in measures]
     found += [
         BreakChange(old.after, sorted(old.breaks), sorted(new.breaks), old.index)
-        for old, new in zip(a.frames, b.frames, strict=True)
+        for old, new in frame_pairs(a, b)
         if old.breaks != new.breaks
     ]
     return sorted(found, key=lambda change: change.measure)
@@ -139,28 +156,57 @@ def offsets(a: Draft, b: Draft) -> list[OffsetChange]:
     ]
 
 
-def _settings_of(edits: Iterable[Edit]) -> dict[tuple[str, str], str | float | bool | None]:
-    found: dict[tuple[str, str], str | float | bool | None] = {}
-    for edit in edits:
-        match edit:
-            case ResetElement():
-                found[edit.element, "reset"] = True
-            case SetSide():
-                found[edit.element, "side"] = edit.side
-            case BendSlur():
-                found[f"{edit.element}.{edit.segment}", "bend"] = round(hypot(edit.x, edit.y), 2)
-            case SetSpacer():
-                found[f"MEASURE#{edit.measure}", "spacer"] = edit.gap
-            case SetScale():
-                found[edit.element, "scale"] = edit.scale
-            case SetFrameSize():
-                found[f"FRAME#{edit.frame}", "height"] = edit.height
-                found[f"FRAME#{edit.frame}", "gap"] = edit.gap
-    return found
+def _of_element(edit: Edit) -> dict[str, _Setting]:
+    match edit:
+        case ResetElement():
+            return {"reset": True}
+        case SetSide():
+            return {"side": edit.side}
+        case SetScale():
+            return {"scale": edit.scale}
+        case MovePicture():
+            return {"x": edit.x, "y": edit.y}
+        case SetVisible():
+            return {"visible": edit.visible}
+        case SetRole():
+            return {"role": edit.style, "align": edit.align}
+        case SetTextSize():
+            return {"size": edit.points}
+        case TrimText():
+            return {"shownOnce": True}
+    return {}
+
+
+def _of_edit(edit: Edit) -> tuple[str, dict[str, _Setting]]:
+    """Name what an edit is about, and give the settings that it has."""
+    match edit:
+        case BendSlur():
+            return f"{edit.element}.{edit.segment}", {"bend": round(hypot(edit.x, edit.y), 2)}
+        case SetSpacer():
+            return f"MEASURE#{edit.measure}", {"spacer": edit.gap}
+        case ResetFonts():
+            return f"MEASURE#{edit.measure}" if edit.measure else "NAMES", {"fonts": "style"}
+        case SetFrameSize():
+            return f"FRAME#{edit.frame}", {"height": edit.height, "gap": edit.gap}
+        case RemoveFrame():
+            return f"FRAME#{edit.frame}", {"removed": True}
+        case SetStaffVisible():
+            return f"STAFF#{edit.staff}", {"visible": edit.visible}
+        case SetHideWhenEmpty():
+            return f"STAFF#{edit.staff}", {"hideWhenEmpty": edit.hide}
+    return str(edit.slot[1]), _of_element(edit)
+
+
+def _settings_of(edits: Iterable[Edit]) -> dict[tuple[str, str], _Setting]:
+    return {
+        (name, setting): value
+        for name, values in map(_of_edit, edits)
+        for setting, value in values.items()
+    }
 
 
 def settings(a: Draft, b: Draft) -> list[SettingChange]:
-    """List the resets, sides, bends, spacers, scales and frame sizes that differ."""
+    """List the settings of elements, measures, staves and frames that differ."""
     old, new = _settings_of(a.edits.values()), _settings_of(b.edits.values())
     keys = (key for key in sorted({*old, *new}) if old.get(key) != new.get(key))
     return [SettingChange(*key, old.get(key), new.get(key)) for key in keys]

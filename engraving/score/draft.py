@@ -8,9 +8,10 @@ from functools import cached_property
 from typing import Generic, Protocol, TypeVar
 
 import msgspec
+from lxml import etree
 
 from castoff.engraving.errors import InvalidArgument
-from castoff.engraving.score import archive, xml
+from castoff.engraving.score import archive, elements, xml
 from castoff.engraving.score.additions import add_marks
 from castoff.engraving.score.apply import apply_style, apply_to_score
 from castoff.engraving.score.defaults import defaults, same
@@ -18,6 +19,7 @@ from castoff.engraving.score.document import Document
 from castoff.engraving.score.edits import (
     AddMark,
     Edit,
+    Hiding,
     Raw,
     SetBreak,
     SetFrameBreak,
@@ -27,6 +29,7 @@ from castoff.engraving.score.edits import (
     SetScale,
     SetStretch,
     SetStyle,
+    Showing,
     Slot,
 )
 from castoff.engraving.score.excerpt import Excerpt
@@ -34,6 +37,7 @@ from castoff.engraving.score.links import without_idle_ids
 from castoff.engraving.score.outline import Frame, Outline
 from castoff.engraving.score.part_edits import Binding, SetBinding, SetName
 from castoff.engraving.score.player.writing import for_the_file, for_the_stand
+from castoff.engraving.score.showing import shown
 from castoff.engraving.score.slices import slices_of
 from castoff.engraving.score.standalone import stand_alone
 
@@ -53,10 +57,10 @@ class Retouch(Protocol):
 
 @dataclass(frozen=True)
 class _WithAdditions(Generic[T]):
-    """Derives a fact from a document with these marks added. Equal ones share the answer."""
+    """Derives a fact from a document with marks added or hidden. Equal ones share the answer."""
 
     derive: Callable[["Draft"], T]
-    additions: tuple[AddMark, ...]
+    additions: tuple[Edit, ...]
 
     def __call__(self, document: Document) -> T:
         return self.derive(Draft(document).edited(self.additions))
@@ -174,7 +178,8 @@ class Draft:
 
     @cached_property
     def frames(self) -> list[Frame]:
-        return [self._edited_frame(frame) for frame in self.outline.frames]
+        kept = (f for f in self.outline.frames if ("removeFrame", f.index, 0) not in self.edits)
+        return [self._edited_frame(frame) for frame in kept]
 
     def _edited_frame(self, frame: Frame) -> Frame:
         if isinstance(edit := self.edits.get(("frameBreak", frame.index, 0)), SetFrameBreak):
@@ -193,7 +198,7 @@ class Draft:
 
     def is_reset(self, element: str) -> bool:
         """Whether an element has lost the place that its base gives it."""
-        return any((kind, element, 0) in self.edits for kind in ("reset", "side"))
+        return any((kind, element, 0) in self.edits for kind in ("reset", "side", "role"))
 
     @cached_property
     def locks(self) -> dict[int, int]:
@@ -212,7 +217,18 @@ class Draft:
 
     def derived(self, derive: Callable[["Draft"], T]) -> T:
         """Work out a fact about the music once, and keep it. `derive` sees no layout edits."""
-        return self.document.derived(_WithAdditions(derive, self.additions))
+        hidden = (edit for edit in self._showing if isinstance(edit, Hiding))
+        return self.document.derived(_WithAdditions(derive, (*self.additions, *hidden)))
+
+    @cached_property
+    def _showing(self) -> tuple[Showing, ...]:
+        found = (edit for edit in self.edits.values() if isinstance(edit, Showing))
+        return tuple(sorted(found, key=lambda edit: edit.slot))
+
+    @cached_property
+    def shown(self) -> Document:
+        """The base with what is hidden or lettered anew, to be read from. Its ids are the same."""
+        return shown(self.document, self._showing)
 
     def raw_style(self, key: str) -> Raw:
         """Give a style value as a file would hold it: edited, the base's, or the default."""
@@ -246,6 +262,7 @@ class Draft:
         root = self._edited_tree()
         self._add_marks(root)
         for_the_file(root, self.document, self.edits.values())
+        self._unlabel(root)
         return root, self._style_tree()
 
     def _edited_tree(self) -> xml.Element:
@@ -255,6 +272,11 @@ class Draft:
             root = self.document.tree()
         apply_to_score(root, list(self.edits.values()))
         return root
+
+    def _unlabel(self, root: xml.Element) -> None:
+        """Take off the labels that kept the marks' ids when a frame was removed."""
+        if len(self.frames) < len(self.outline.frames):
+            etree.strip_attributes(root, elements.LABEL)
 
     def _add_marks(self, root: xml.Element) -> None:
         if additions := self.additions:
@@ -278,6 +300,7 @@ class Draft:
         for_the_stand(root, self.document, self.edits.values())
         if self.excerpt:
             self.excerpt.cut(root)
+        self._unlabel(root)
         return root, sheet
 
     def pack(self, score: bytes, sheet: bytes, *, compress: bool = False) -> bytes:

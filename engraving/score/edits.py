@@ -166,6 +166,109 @@ class SetFrameSize(_Edit, frozen=True, tag="frameSize"):
         return ("frameSize", self.frame, 0)
 
 
+class MovePicture(_Edit, frozen=True, tag="pictureOffset"):
+    """The stored offset of a picture, in the units of its file."""
+
+    element: str
+    x: float
+    y: float
+
+    @property
+    def slot(self) -> Slot:
+        return ("pictureOffset", self.element, 0)
+
+
+class RemoveFrame(_Edit, frozen=True, tag="removeFrame"):
+    """A frame that is left out, with its breaks. The others keep their numbers."""
+
+    frame: int
+
+    @property
+    def slot(self) -> Slot:
+        return ("removeFrame", self.frame, 0)
+
+
+class SetVisible(_Edit, frozen=True, tag="visible"):
+    """Whether an element or a picture is printed."""
+
+    element: str
+    visible: bool
+
+    @property
+    def slot(self) -> Slot:
+        return ("visible", self.element, 0)
+
+
+class SetStaffVisible(_Edit, frozen=True, tag="staffVisible"):
+    """Whether a staff is printed at all. Staves count from 1."""
+
+    staff: int
+    visible: bool
+
+    @property
+    def slot(self) -> Slot:
+        return ("staffVisible", self.staff, 0)
+
+
+class SetHideWhenEmpty(_Edit, frozen=True, tag="hideWhenEmpty"):
+    """Whether a staff is left out of the systems in which it rests, whatever the style says."""
+
+    staff: int
+    hide: bool
+
+    @property
+    def slot(self) -> Slot:
+        return ("hideWhenEmpty", self.staff, 0)
+
+
+class ResetFonts(_Edit, frozen=True, tag="fonts"):
+    """A measure whose texts, on every staff, have no face or size of their own.
+
+    A frame goes with the measure after it, or else the last. Measure 0 is the instruments' names.
+    """
+
+    measure: int
+
+    @property
+    def slot(self) -> Slot:
+        return ("fonts", self.measure, 0)
+
+
+class SetRole(_Edit, frozen=True, tag="role"):
+    """The text style of a frame's text, such as `composer`. This also resets its place."""
+
+    element: str
+    style: str
+    align: str | None = None  # such as "center,top", where it is not that style's
+
+    @property
+    def slot(self) -> Slot:
+        return ("role", self.element, 0)
+
+
+class SetTextSize(_Edit, frozen=True, tag="textSize"):
+    """The size of all of a text's letters, in points."""
+
+    element: str
+    points: float
+
+    @property
+    def slot(self) -> Slot:
+        return ("textSize", self.element, 0)
+
+
+class TrimText(_Edit, frozen=True, tag="trim"):
+    """The characters that a text says twice, and is shown without. Symbols are not counted."""
+
+    element: str
+    start: int
+    stop: int
+
+    @property
+    def slot(self) -> Slot:
+        return ("trim", self.element, 0)
+
+
 class AddMark(_Edit, frozen=True, tag="mark"):
     """A mark that the base lacks, such as a tempo that a part is given from its score.
 
@@ -185,4 +288,9 @@ class AddMark(_Edit, frozen=True, tag="mark"):
 Casting: TypeAlias = SetBreak | SetFrameBreak | SetLock
 Placing: TypeAlias = SetOffset | ResetElement | SetSide | BendSlur
 Sizing: TypeAlias = SetStretch | SetSpacer | SetScale | SetFrameSize
-Edit: TypeAlias = Casting | Placing | Sizing | SetStyle | AddMark | PartEdit
+Hiding: TypeAlias = SetVisible | SetStaffVisible | SetHideWhenEmpty
+Lettering: TypeAlias = ResetFonts | SetRole | SetTextSize | TrimText
+# These change what the pages should hold, and not only where it stands.
+Showing: TypeAlias = Hiding | Lettering
+_Framing: TypeAlias = MovePicture | RemoveFrame
+Edit: TypeAlias = Casting | Placing | Sizing | Showing | _Framing | SetStyle | AddMark | PartEdit

@@ -7,10 +7,10 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from castoff.engraving.score import elements, outline, xml
-from castoff.engraving.score.edits import SetScale
+from castoff.engraving.score.edits import MovePicture, SetScale
 from castoff.engraving.score.outline import is_rest_entry
 
-__all__ = ["Picture", "label", "pictures_in", "scale"]
+__all__ = ["Picture", "label", "move", "nodes_in", "pictures_in", "scale"]
 
 
 class Picture(NamedTuple):
@@ -25,6 +25,11 @@ class Picture(NamedTuple):
 def _walk(score: xml.Element) -> Iterator[tuple[str, xml.Element]]:
     for at, image in enumerate(score.iterfind("Staff//Image")):
         yield image.get(elements.LABEL, f"IMAGE#{at}"), image
+
+
+def nodes_in(score: xml.Element) -> dict[str, xml.Element]:
+    """Map each picture's id to its `<Image>`."""
+    return dict(_walk(score))
 
 
 def label(score: xml.Element) -> None:
@@ -57,3 +62,12 @@ def scale(score: xml.Element, edits: Sequence[SetScale]) -> None:
             size.addprevious(xml.new("autoScale", "0"))  # Or its frame decides its size.
             for side in "wh":
                 size.set(side, f"{xml.number(size.get(side), 0) * shares[name]:g}")
+
+
+def move(score: xml.Element, edits: Sequence[MovePicture]) -> None:
+    """Give these pictures their offsets."""
+    images = nodes_in(score) if edits else {}
+    for edit in edits:
+        if (image := images.get(edit.element)) is not None:  # An excerpt may lack it.
+            xml.remove_all(image, "offset")
+            image.append(xml.new("offset", x=f"{edit.x:g}", y=f"{edit.y:g}"))

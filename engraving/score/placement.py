@@ -13,16 +13,20 @@ from castoff.engraving.score.edits import (
     Side,
 )
 
-__all__ = ["place_marks"]
+__all__ = ["is_placed", "place_marks", "side_of"]
 
 _SNAPS = ("snapBefore", "snapAfter")
 # What dragging writes: a place, a slur's four handles, a line's end and a bracket's two.
 _BY_HAND = ("offset", "autoplace", "minDistance", "o1", "o2", "o3", "o4", "off2", "p1", "p2")
+_PIECES = ("Segment", "SlurSegment", "Number")
 # These take the side of their notes, and name it as a direction.
 _DIRECTION_TAGS = {"Slur": "up", "Tuplet": "direction"}
 # These add to what a reset leaves.
 _ON_TOP = (SetOffset, BendSlur)
 _DIRECTIONS = {"above": "up", "below": "down"}
+# These go by their anchor, whatever their placement says.
+_ANCHORED = ("Articulation", "Ornament")
+_ANCHORS = {"above": "0", "below": "1"}
 
 
 def place_marks(root: xml.Element, edits: Sequence[Edit]) -> None:
@@ -45,16 +49,36 @@ def place_marks(root: xml.Element, edits: Sequence[Edit]) -> None:
                     _bend(elements.segments_of(node, edit.segment + 1)[edit.segment], edit)
 
 
+def is_placed(node: xml.Element) -> bool:
+    """Whether a mark has a place or a shape of its own, which a reset would take away."""
+    pieces = (node, *node.iterchildren(*_PIECES))
+    return any(next(each.iterchildren(*_BY_HAND), None) is not None for each in pieces)
+
+
+def side_of(node: xml.Element) -> Side:
+    """Read the side that a mark is held to."""
+    names = {"above": "above", "up": "above", "below": "below", "down": "below"}
+    said = [
+        names.get(each.text or "") for each in node.iterchildren("placement", "direction", "up")
+    ]
+    if node.tag in _ANCHORED:  # 3 and 4 are how MuseScore 4.0 says 0 and 1.
+        anchors = {"0": "above", "3": "above", "1": "below", "4": "below"}
+        said = [anchors.get(node.findtext("anchor", ""))]
+    return "above" if "above" in said else "below" if "below" in said else "auto"
+
+
 def _reset(node: xml.Element) -> None:
-    for each in (node, *node.iterchildren("Segment", "SlurSegment", "Number")):
+    for each in (node, *node.iterchildren(*_PIECES)):
         xml.remove_all(each, *_BY_HAND)
     _unlink(node)
 
 
 def _set_side(node: xml.Element, side: Side) -> None:
     tag = _DIRECTION_TAGS.get(str(node.tag), "placement")
-    xml.remove_all(node, tag, "direction")
+    xml.remove_all(node, tag, "direction", *["anchor"] * (node.tag in _ANCHORED))
     if side != "auto":
+        if node.tag in _ANCHORED:
+            node.append(xml.new("anchor", _ANCHORS[side]))
         node.append(xml.new(tag, side if tag == "placement" else _DIRECTIONS[side]))
 
 

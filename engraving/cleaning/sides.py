@@ -1,0 +1,144 @@
+"""Hands marks' places and sides back to the style, but for the sides that say something.
+
+A side can say whose a mark is: the upper voice's or the lower's, the right hand's or the left's.
+So a mark keeps its side wherever its staff or its instrument has more than one line of music.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from castoff.engraving.form import wording
+from castoff.engraving.score import elements, outline, xml
+from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.edits import BendSlur, ResetElement, SetOffset, SetSide, Side
+from castoff.engraving.score.elements import Element
+from castoff.engraving.score.placement import is_placed, side_of
+
+__all__ = ["Marks", "unplaced"]
+
+# These are for everyone, so no voice or hand can own one.
+_FOR_ALL = {"REHEARSAL_MARK", "TEMPO_TEXT", "SYSTEM_TEXT", "VOLTA", "MARKER", "JUMP"}
+# A verse above the staff is the upper voice's, and an octave line's side is its direction.
+_ALWAYS_MEANT = {"LYRICS", "OTTAVA"}
+_DYNAMICS = {"DYNAMIC", "HAIRPIN", "EXPRESSION"}
+_BELOW_BY_DEFAULT = {*_DYNAMICS, "LYRICS", "PEDAL"}
+_ABOVE_BY_DEFAULT = {"STAFF_TEXT", "HARMONY", "TEXTLINE", "PLAYTECH_ANNOTATION"}
+# These go by the stems, and so need no side where there is one voice.
+_BY_STEMS = {"SLUR", "TUPLET", "ARTICULATION"}
+# In sp: a mark that is dragged further than this toward its staff comes out on the other side.
+_STAFF_HEIGHT = 4
+# A text of more words is no direction, but a verse or a note.
+_FEW_WORDS = 6
+
+
+def unplaced(draft: Draft, names: set[str]) -> Draft:
+    """Drop the offsets and bends that castoff gave these elements."""
+    moves = (edit for edit in draft.edits.values() if isinstance(edit, SetOffset | BendSlur))
+    return draft.without(edit.slot for edit in moves if edit.element in names)
+
+
+def _seen_side(element: Element, node: xml.Element) -> Side:
+    """Tell a mark's side, whether the file names it or it was dragged there."""
+    side, (_, y) = side_of(node), element.placing(0).offset or (0, 0)
+    below = side == "below" or (side == "auto" and element.type in _BELOW_BY_DEFAULT)
+    if element.type not in _BELOW_BY_DEFAULT | _ABOVE_BY_DEFAULT:
+        return side
+    if y < -_STAFF_HEIGHT and below:
+        return "above"
+    return "below" if y > _STAFF_HEIGHT and not below else side
+
+
+class Marks:
+    """The marks of some measures as the base has them, with the music around them."""
+
+    def __init__(self, draft: Draft, measures: range) -> None:
+        root, document = draft.document.tree(), draft.document
+        staves = outline.score_of(root).iterchildren("Staff")
+        self._music = {at: outline.measures_of(staff) for at, staff in enumerate(staves, 1)}
+        self._players = elements.players_of(document)
+        pairs = zip(elements.elements_of(document), elements.walk(root), strict=True)
+        self._nodes = {mark: found.nodes[0] for mark, found in pairs if mark.measure in measures}
+        self._sides: dict[tuple[int, int, str], set[Side]] = defaultdict(set)
+        for mark, node in self._nodes.items():
+            if mark.visible:
+                self._sides[mark.staff, mark.measure, mark.type].add(_seen_side(mark, node))
+        self._sung = {e.staff for e in elements.elements_of(document) if e.type == "LYRICS"}
+
+    def _is_shared(self, mark: Element) -> bool:
+        """Whether a mark's staff has two voices under it, or notes that cross to another."""
+        for measure in self._music[mark.staff][mark.measure - 1 : mark.last]:
+            voices = [v for v in measure.iterchildren("voice") if v.find("Chord") is not None]
+            later = len(measure.findall("voice")) > 1 and bool(voices)
+            if len(voices) > 1 or later or measure.find("voice/Chord/staffMove") is not None:
+                return True
+        return False
+
+    def _is_meant(self, mark: Element, side: Side) -> bool:
+        """Whether a reader would lose something if this mark left this side."""
+        if mark.type in _ALWAYS_MEANT | _FOR_ALL:
+            return mark.type in _ALWAYS_MEANT
+        if self._is_shared(mark):
+            return True
+        node = self._nodes[mark]
+        if mark.type in _BY_STEMS:
+            # A chord may have a slur on each side, for its two players.
+            return mark.type == "SLUR" and len(node.xpath("../../Spanner/Slur")) > 1
+        hands = list(self._players.values()).count(self._players[mark.staff]) > 1
+        if hands or {"above", "below"} <= self._sides[mark.staff, mark.measure, mark.type]:
+            return True
+        if mark.type in _DYNAMICS:  # A singer's stand above the staff, clear of the words.
+            return side == "above" and mark.staff in self._sung
+        if mark.type == "HARMONY":  # An analysis stands under the music, and chords over it.
+            return node.find("harmonyType") is not None
+        return side == "below" and mark.type in ("STAFF_TEXT", "TEXTLINE") and _belongs_below(node)
+
+    def _is_alone_in_its_corner(self, text: Element) -> bool:
+        """Whether a frame's text would lie on no other, if it stood where its style puts it."""
+        node = self._nodes[text]
+        others = (*node.itersiblings("Text"), *node.itersiblings("Text", preceding=True))
+        return not any(
+            other.findtext("style") == text.style or each.find("align") is not None
+            for other in others
+            for each in (other, node)
+        )
+
+    def without_offsets(self, draft: Draft) -> Draft:
+        """Take the marks' own places and shapes away. One dragged across keeps its side."""
+        free = [
+            mark
+            for mark in self._nodes
+            if ("role", mark.id, 0) not in draft.edits  # A rebuilt title block's offsets stack it.
+            and (mark.type != "TEXT" or self._is_alone_in_its_corner(mark))
+        ]
+        edits: list[ResetElement | SetSide] = []
+        for mark in free:
+            node = self._nodes[mark]
+            if is_placed(node) and not draft.is_reset(mark.id):
+                side = _seen_side(mark, node)
+                crossed = side != side_of(node) and self._is_meant(mark, side)
+                edits.append(SetSide(mark.id, side) if crossed else ResetElement(mark.id))
+        return unplaced(draft, {mark.id for mark in free}).edited(edits)
+
+    def _to_free(self, draft: Draft) -> Iterator[Element]:
+        for mark, node in self._nodes.items():
+            edit = draft.edits.get(("side", mark.id, 0))
+            held = edit.side if isinstance(edit, SetSide) else side_of(node)
+            side = held if edit else _seen_side(mark, node)
+            if held != "auto" and mark.type != "TEXT" and not self._is_meant(mark, side):
+                yield mark
+
+    def without_sides(self, draft: Draft) -> Draft:
+        """Let the style choose the side of each mark whose side says nothing."""
+        names = {mark.id for mark in self._to_free(draft)}
+        return unplaced(draft, names).edited(SetSide(name, "auto") for name in sorted(names))
+
+
+def _belongs_below(node: xml.Element) -> bool:
+    """Whether a text is an expression, which an import makes plain text of, or a verse."""
+    text = next(node.iter("text", "beginText"), None)
+    words = xml.plain_text(text)
+    sense = wording.sense_of(words, prominent=False)
+    if sense and sense.certain:
+        return False
+    slanted = node.findtext("italic") == "1" or node.find("text//i") is not None
+    return slanted or words[:1].islower() or len(words.split()) > _FEW_WORDS

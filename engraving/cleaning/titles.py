@@ -1,0 +1,235 @@
+"""Rebuilds title blocks from their texts' roles, and removes the frames that hold nothing.
+
+    part           dedication
+                     TITLE
+                    subtitle
+                      note
+    lyricist                     composer
+    translator                   arranger
+
+A text is given an offset only where its style alone would not put it there. Lengths are in mm.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from castoff.engraving import words
+from castoff.engraving.cleaning.roles import Credit, Role, plain, roles_of
+from castoff.engraving.cleaning.sides import unplaced
+from castoff.engraving.ink.survey import ReadPages, pages_of_element
+from castoff.engraving.plan import LayOut, Plan, WhichEngine, ask
+from castoff.engraving.score import elements, outline, xml
+from castoff.engraving.score.draft import MM_PER_INCH, Draft
+from castoff.engraving.score.edits import (
+    Edit,
+    RemoveFrame,
+    SetBreak,
+    SetFrameSize,
+    SetOffset,
+    SetRole,
+    SetTextSize,
+    SetVisible,
+)
+from castoff.engraving.score.ends import SOFT
+from castoff.engraving.style.text_styles import USUAL_SPATIUM, named, points_of
+
+__all__ = ["Block", "blocks_of", "rebuilt"]
+
+# Each role's text style, and its alignment. The centre is stacked in this order.
+_LOOKS: dict[Role, tuple[str, str]] = {
+    "dedication": ("frame", "center,top"),
+    "title": ("title", "center,top"),
+    "subtitle": ("subtitle", "center,top"),
+    "note": ("frame", "center,top"),
+    "lyricist": ("poet", "left,bottom"),
+    "composer": ("composer", "right,bottom"),
+}
+# The white between rows, between the centre and the credits, and between texts side by side.
+_ROW_GAP, _CREDIT_GAP, _BESIDE = 2.5, 3.5, 6.0
+# In mm, as MuseScore's own title frame. A text this near its style's place is left there.
+_LEAST_HEIGHT, _NEAR = 17.5, 1.5
+_MM_PER_POINT, _LEADING = MM_PER_INCH / 72, 1.25
+# From this file version a frame may ignore the staff's size, as the first does unless it says not.
+_FIXED_FRAMES_SINCE = 440
+
+
+class Block(NamedTuple):
+    """A vertical frame, as it is shown."""
+
+    frame: outline.Frame
+    texts: list[Credit]
+    holds_more: bool  # a picture, a diagram or a frame
+    opens: bool  # it stands before the music, or has a title
+    fixed: bool | None  # whether its height ignores the staff's size. None for a text frame
+
+
+def _credit(draft: Draft, name: str, node: xml.Element) -> Credit:
+    style, text = node.findtext("style", "").lower(), node.findall("text")[0]
+    keys = named(style) or "default"
+    align = node.findtext("align") or str(draft.raw_style(f"{keys}Align"))
+    side = next((side for side in ("center", "right") if side in align.split(",")[0]), "left")
+    lines = len(text.findall(".//br")) + "".join(text.itertext()).count("\n") + 1
+    return Credit(name, xml.plain_text(text), style, side, points_of(draft, node, keys), lines)
+
+
+def blocks_of(draft: Draft, measures: range) -> Iterator[Block]:
+    """Yield the vertical frames that stand before these measures, or after the last of all."""
+    root, known = draft.shown.tree(), elements.by_id(draft.shown)
+    names = {found.nodes[0]: found.id for found in elements.walk(root)}
+    boxes = list(root.findall("Score/Staff")[0].iterchildren(*outline.FRAME_TAGS))
+    for frame in draft.frames:
+        box = boxes[frame.index - 1]
+        if frame.vertical and min(frame.after + 1, draft.measure_count) in measures:
+            nodes = [t for t in box.iterfind("Text[text]") if known[names[t]].visible]
+            texts = [_credit(draft, names[node], node) for node in nodes]
+            more = box.tag == "FBox" or bool(box.xpath("Image | Symbol | FretDiagram | HBox"))
+            first = frame.index == 1 and not frame.after
+            fixed = box.findtext("sizeIsSpatiumDependent", "0" if first else "1") == "0"
+            fixed &= draft.outline.version >= _FIXED_FRAMES_SINCE
+            opens = not frame.after or any(text.style == "title" for text in texts)
+            yield Block(frame, texts, more, opens, fixed if box.tag == "VBox" else None)
+
+
+def _removal(draft: Draft, frame: outline.Frame) -> Iterator[Edit]:
+    """Remove a frame. The measure before it takes over ending the line or the page."""
+    yield RemoveFrame(frame.index)
+    if 0 < frame.after < draft.measure_count:
+        own = draft.breaks(frame.after)
+        if "page" in frame.breaks | own:
+            yield SetBreak(frame.after, own - SOFT | {"page"})
+        elif "section" not in own:
+            yield SetBreak(frame.after, frozenset({"line"}))
+
+
+def _without_strays(draft: Draft, blocks: Sequence[Block]) -> Draft:
+    """Hide what was the old pages' furniture, or is said twice, and remove the empty frames."""
+    titles = {plain(draft.outline.title or "")} - {""}
+    for block in blocks:
+        roles = roles_of(block.texts, draft.outline.meta)
+        seen = set(titles) if block.frame.after and not _starts_a_piece(draft, block) else set()
+        left = []
+        for text in sorted(block.texts, key=lambda text: roles[text.id] != "title"):
+            if roles[text.id] == "page number" or (text.words and plain(text.words) in seen):
+                draft = draft.edited([SetVisible(text.id, visible=False)])
+            else:
+                left.append(text)
+            seen |= {plain(text.words)} - {""}
+        if not (left or block.holds_more or "section" in block.frame.breaks):
+            draft = draft.edited(_removal(draft, block.frame))
+    return draft
+
+
+def _starts_a_piece(draft: Draft, block: Block) -> bool:
+    return "section" in draft.breaks(block.frame.after)
+
+
+class _Stack:
+    """One title block, being set."""
+
+    def __init__(self, draft: Draft, block: Block, roles: Mapping[str, Role]) -> None:
+        self._draft, self._block, self._roles = draft, block, roles
+        self._line = draft.number("pagePrintableWidth") * MM_PER_INCH
+
+    def _keys(self, text: Credit) -> str:
+        return named(text.style) or "default"
+
+    def _scale(self, text: Credit) -> float:
+        follows = self._draft.number(f"{self._keys(text)}FontSpatiumDependent")
+        return self._draft.spatium / USUAL_SPATIUM if follows else 1.0
+
+    def _height(self, text: Credit) -> float:
+        """Estimate a text's ink from its size, so that rows do not depend on their letters."""
+        size = text.points * _MM_PER_POINT * self._scale(text)
+        return size * (1 + _LEADING * (text.lines - 1))
+
+    def _of(self, role: Role) -> list[Credit]:
+        return [text for text in self._block.texts if self._roles[text.id] == role]
+
+    def _at(self, text: Credit, y: float, near: float) -> Iterator[SetOffset]:
+        """Put a text so far from its edge of the frame, unless its style does."""
+        unit = self._draft.spatium if self._scale(text) != 1 else 1.0
+        usual = self._draft.raw_style(f"{self._keys(text)}Offset")
+        own = [xml.number(usual.get(a), 0) * unit if isinstance(usual, dict) else 0 for a in "xy"]
+        if own[0] or abs(own[1] - y) > near:
+            yield SetOffset(text.id, 0.0, round(y / unit, 2) + 0.0)
+
+    def edits(self, widths: Mapping[str, float], unit: float) -> Iterator[Edit]:
+        """Place every text, and size the frame. `unit` is one sp of its height."""
+        centre = [text for role in list(_LOOKS)[:4] for text in self._of(role)]
+        room = self._line - 2 * (max((widths[t.id] for t in self._of("part")), default=0) + _BESIDE)
+        y = 0.0
+        if self._of("part") and centre and widths[centre[0].id] > room:
+            y = max(map(self._height, self._of("part"))) + _ROW_GAP
+        for text in centre:
+            share = self._line / max(widths[text.id], self._line)
+            if share < 1:
+                yield SetTextSize(text.id, int(text.points * share * 2) / 2)
+            yield from self._at(text, y, _NEAR if y else 0)
+            y += self._height(text) * share + _ROW_GAP
+        left, right = self._of("lyricist"), self._of("composer")
+        across = sum(max((widths[t.id] for t in side), default=0) for side in (left, right))
+        tall = 0.0
+        for side in (right, left):
+            up = tall if across + _BESIDE > self._line else 0.0
+            for text in reversed(side):
+                yield from self._at(text, -up, 0)
+                up += self._height(text) + _ROW_GAP / 2
+            tall = max(tall, up)
+        height = y - _ROW_GAP + (tall and tall + _CREDIT_GAP)
+        least = 0 if self._block.frame.after else _LEAST_HEIGHT
+        yield SetFrameSize(
+            self._block.frame.index, round(max(height, least) / unit, 1), self._gap()
+        )
+
+    def _gap(self) -> float | None:
+        edit = self._draft.edits.get(("frameSize", self._block.frame.index, 0))
+        return edit.gap if isinstance(edit, SetFrameSize) else None
+
+
+def _in_roles(draft: Draft, block: Block, roles: Mapping[str, Role]) -> Draft:
+    """Give each text of a block its role's style, and nothing of its old place."""
+    edits = []
+    for text in block.texts:
+        if look := _LOOKS.get(roles[text.id]):
+            style, align = look
+            usual = draft.raw_style(f"{named(style)}Align")
+            edits.append(SetRole(text.id, style, None if usual == align else align))
+    return unplaced(draft, {edit.element for edit in edits}).edited(edits)
+
+
+def _widths(draft: Draft, blocks: Sequence[Block]) -> Plan[dict[str, float]]:
+    """Ask how wide the blocks' texts are drawn."""
+    layout, known = (yield from ask(LayOut(draft))), elements.by_id(draft.document)
+    names = [text.id for block in blocks for text in block.texts]
+    pages = sorted({page for name in names for page in pages_of_element(layout, known[name])})
+    drawn = {n: m for s in (yield from ask(ReadPages(draft, pages))) for n, m in s.marks.items()}
+    return {n: drawn[n].rect.width * draft.spatium if n in drawn else 0.0 for n in names}
+
+
+def rebuilt(draft: Draft, measures: range, before: Draft) -> Plan[tuple[Draft, list[str]]]:
+    """Rebuild the title blocks of these measures. Returns the draft, and warnings.
+
+    `before` still has the texts' own sizes, which help to tell their roles.
+    """
+    draft = _without_strays(draft, list(blocks_of(before, measures)))
+    opening = [b for b in blocks_of(draft, measures) if b.opens and b.texts and b.fixed is not None]
+    covers = {b.frame.index for b in opening if "page" in b.frame.breaks and not b.frame.after}
+    left = [block for block in opening if block.holds_more or block.frame.index in covers]
+    own = {text.id: text for block in blocks_of(before, measures) for text in block.texts}
+    roles: dict[str, Role] = {}
+    for block in (block for block in opening if block not in left):
+        roles |= roles_of([own[text.id] for text in block.texts], draft.outline.meta)
+        draft = _in_roles(draft, block, roles)
+    blocks = [b for b in blocks_of(draft, measures) if b.texts and b.texts[0].id in roles]
+    if blocks:
+        widths, engine = (yield from _widths(draft, blocks)), (yield from ask(WhichEngine()))
+        # The embedded engine sizes every frame by the staff.
+        fixed = USUAL_SPATIUM if engine.name == "studio" else min(USUAL_SPATIUM, draft.spatium)
+        for block in blocks:
+            unit = fixed if block.fixed else draft.spatium
+            draft = draft.edited(_Stack(draft, block, roles).edits(widths, unit))
+    warning = (
+        f"The title frame before measure {words.listing({b.frame.after + 1 for b in left})} is a "
+        "cover or holds a picture, so its texts keep their places. Move them with element_offset."
+    )
+    return draft, [warning] * bool(left)

@@ -1,0 +1,55 @@
+"""Writes the edits that hide or show an element or a staff into a document's XML."""
+
+from collections.abc import Sequence
+
+from castoff.engraving.score import elements, outline, pictures, xml
+from castoff.engraving.score.edits import Edit, SetHideWhenEmpty, SetStaffVisible, SetVisible
+
+__all__ = ["hide"]
+
+# Before this file version, hiding a staff when it is empty was a number.
+_WORDS_SINCE = 460
+
+
+def hide(root: xml.Element, edits: Sequence[Edit]) -> None:
+    """Write each edit that hides or shows something."""
+    score = outline.score_of(root)
+    if marks := [edit for edit in edits if isinstance(edit, SetVisible)]:
+        nodes = {name: [image] for name, image in pictures.nodes_in(score).items()}
+        nodes |= {found.id: found.nodes for found in elements.walk(root)}
+        for edit in marks:
+            for node in nodes.get(edit.element, ()):  # An excerpt lacks most of them.
+                _show_mark(node, edit.visible)
+    if wanted := {e.staff: e.visible for e in edits if isinstance(e, SetStaffVisible)}:
+        _show_staves(score, wanted)
+    for each in (edit for edit in edits if isinstance(edit, SetHideWhenEmpty)):
+        on, off = ("on", "off") if outline.file_version(root) >= _WORDS_SINCE else ("1", "2")
+        staff = score.findall("Part/Staff")[each.staff - 1]
+        _set(staff, "hideWhenEmpty", on if each.hide else off)
+
+
+def _set(node: xml.Element, tag: str, value: str | None) -> None:
+    xml.remove_all(node, tag)
+    if value is not None:
+        node.append(xml.new(tag, value))
+
+
+def _show_mark(node: xml.Element, visible: bool) -> None:
+    for each in (node, *node.iterchildren("Segment", "SlurSegment", "Number")):
+        xml.remove_all(each, "visible")
+        if not visible:  # First, since a line's segments take what it has when they are read.
+            each.insert(0, xml.new("visible", "0"))
+        elif elements.is_blank(each.find("color")):
+            xml.remove_all(each, "color")
+
+
+def _show_staves(score: xml.Element, wanted: dict[int, bool]) -> None:
+    """Hide or show staves. An instrument that has none left is hidden itself."""
+    shown, number = set(elements.shown_staves(score)), 0
+    for part in score.iterchildren("Part"):
+        staves = {(number := number + 1): staff for staff in part.iterchildren("Staff")}
+        if staves.keys() & wanted.keys():
+            seen = {at for at in staves if wanted.get(at, at in shown)}
+            _set(part, "show", None if seen else "0")
+            for at, staff in staves.items():
+                _set(staff, "isStaffVisible", "0" if seen and at not in seen else None)

@@ -11,6 +11,7 @@ from castoff.engraving.proof.inventory import inventory_of
 from castoff.engraving.score import roster
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.elements import MAX_TEXT
+from castoff.engraving.score.part_edits import AddTacet, among
 
 __all__ = ["import_losses", "lost_at_import", "not_drawn"]
 
@@ -49,7 +50,10 @@ def _message(draft: Draft, group: Sequence[Absence]) -> str:
 def not_drawn(evidence: Evidence) -> Iterator[Finding]:
     """Report what the document shows and the ink lacks, once for each kind of thing on a page."""
     groups: dict[tuple[int, str, int | None], list[Absence]] = defaultdict(list)
+    tacets = among(evidence.draft.edits.values(), AddTacet)
     for absence in absences(evidence.draft, evidence.layout, evidence.sheets):
+        if any(tacet.first <= absence.measure <= tacet.last for tacet in tacets):
+            continue
         staff = absence.staff if absence.noun == "staff" else None
         groups[absence.page, absence.noun, staff].append(absence)
     for (page, noun, staff), group in groups.items():

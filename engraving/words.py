@@ -26,6 +26,11 @@ def printable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
+def one_line(text: str) -> str:
+    """Put text on one line, without the control characters that XML cannot hold."""
+    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
+
+
 def ranges(numbers: Iterable[int]) -> str:
     """List sorted numbers with their runs joined: "1-4, 9"."""
     runs = groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])

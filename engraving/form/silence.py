@@ -12,7 +12,7 @@ from castoff.engraving.form import jumps, repeats
 from castoff.engraving.score import outline, voices, xml
 from castoff.engraving.score.document import Document
 from castoff.engraving.score.draft import Draft
-from castoff.engraving.score.elements import shown_staves
+from castoff.engraving.score.player import playing
 
 # What MuseScore plays where no tempo is marked, in quarter notes a minute.
 ASSUMED_TEMPO = 120
@@ -67,35 +67,14 @@ class _Clock:
         return self._elapsed[mark] + (position - self._starts[mark]) * self._paces[mark]
 
 
-def _shown_staves(score: xml.Element) -> list[xml.Element]:
-    shown, staves = shown_staves(score), score.findall("Staff")
-    return [staff for number, staff in enumerate(staves, 1) if number in shown] or staves
-
-
-def _all_notes(chord: xml.Element, tag: str, value: str) -> bool:
-    return all(note.findtext(tag) == value for note in chord.iterchildren("Note"))
-
-
-def _played(measure: xml.Element) -> set[xml.Element]:
-    """Find a measure's chords, without cues and the hidden notes that only serve playback.
-
-    Small notes among full-size ones are an ornament or a cadenza, unless they are muted.
-    """
-    chords = {c for c in measure.iterfind("voice/Chord") if not _all_notes(c, "visible", "0")}
-    small = {c for c in chords if c.findtext("small") == "1" or _all_notes(c, "small", "1")}
-    if small == chords:
-        return set()
-    return chords - {chord for chord in small if _all_notes(chord, "play", "0")}
-
-
 def _sounding(staff: xml.Element) -> Iterator[tuple[int, Fraction, Fraction]]:
     """Yield the measure, start and stop of each voice that plays."""
     measures = outline.measures_of(staff)
     for index, (length, stretch) in enumerate(voices.meters(measures)):
         measure = measures[index]
-        if next(measure.iter("measureRepeatCount", "MeasureRepeat"), None) is not None:
+        if playing.repeats_a_measure(measure):
             yield index, voices.ZERO, length
-        elif played := _played(measure):
+        elif played := playing.played(measure):
             for voice in measure.iterchildren("voice"):
                 if notes := [e for e in voices.events(voice, stretch) if e.element in played]:
                     yield index, notes[0].at, notes[-1].at + notes[-1].length
@@ -121,6 +100,19 @@ def _slurred(staff: xml.Element) -> Iterator[int]:
                 yield from range(index, index + min(reach, limits.MEASURES))
 
 
+def _starts(score: xml.Element) -> list[Fraction]:
+    """List when each measure starts, in whole notes, and when the last one ends."""
+    top = outline.measures_of(score.findall("Staff")[0])
+    return [voices.ZERO, *accumulate(length for length, _ in voices.meters(top))]
+
+
+def measure_seconds(score: xml.Element) -> list[float]:
+    """Give how long each measure of a `<Score>` lasts."""
+    starts = _starts(score)
+    clock = _Clock(_tempo_marks(score, starts))
+    return [clock.between(start, end) for start, end in pairwise(starts)]
+
+
 def read_timing(document: Document) -> Timing:
     """Work out the silence in each measure of a document, at the tempo in force."""
     return _timing_of(outline.score_of(document.tree()))
@@ -129,12 +121,11 @@ def read_timing(document: Document) -> Timing:
 def _timing_of(score: xml.Element) -> Timing:
     jumps.promote(score)
     top = outline.measures_of(score.findall("Staff")[0])
-    lengths = [length for length, _ in voices.meters(top)]
-    starts = [voices.ZERO, *accumulate(lengths)]
+    starts = _starts(score)
     marks = _tempo_marks(score, starts)
     clock = _Clock(marks)
     notes: dict[int, list[Fraction]] = {}
-    staves = _shown_staves(score)
+    staves = playing.staves_to_read(score)
     for staff in staves:
         for index, *times in _sounding(staff):
             notes.setdefault(index, []).extend(times)

@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from castoff.engraving.score import outline, voices, xml
+from castoff.engraving.score.player.reader import ENHARMONIC as ENHARMONIC
+from castoff.engraving.score.player.reader import fifths_up as fifths_up
 from castoff.engraving.score.voices import whole
 
-ENHARMONIC = 12
 FIRST_VERSION_WITH_CONCERT_KEYS = 410
 # By the part's `preferSharpFlat`: the flattest and the sharpest key that it is written in.
 _KEYS = {"auto": (-6, 6), "sharps": (-4, 7), "flats": (-7, 4)}
@@ -19,12 +20,6 @@ _SPELLINGS = (-1, 33)  # F double flat to B double sharp
 
 _Time = tuple[int, Fraction]  # a measure, from 0, and the time in it
 _START = (0, voices.ZERO)
-
-
-def fifths_up(instrument: xml.Element) -> int:
-    """Give an instrument's interval from what sounds to what is written."""
-    semitones = whole(instrument.findtext("transposeChromatic"))
-    return ENHARMONIC * whole(instrument.findtext("transposeDiatonic")) - 7 * semitones
 
 
 def _within(fifths: int, bounds: tuple[int, int]) -> int:

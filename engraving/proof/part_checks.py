@@ -12,6 +12,7 @@ from castoff.engraving.score import roster
 from castoff.engraving.score.document import Document
 from castoff.engraving.score.edits import AddMark
 from castoff.engraving.score.elements import MAX_TEXT
+from castoff.engraving.score.part_edits import AddTacet, among
 
 __all__ = ["Omission", "missing_mark", "odd_key", "omissions"]
 
@@ -77,8 +78,10 @@ def omissions(evidence: Evidence) -> Iterator[Omission]:
     for a, b in [(a, b) for a, b in zip(own, theirs, strict=True) if a.no != b.no][:1]:
         message = f"The part counts the score's measure {b.no} as {a.no}."
         yield _omission(evidence, "warning", a.index, message, "numbers")
+    tacets = among(draft.edits.values(), AddTacet)
     for standing in standings(draft):
-        yield from _of_standing(evidence, standing)
+        if not any(each.first <= standing.instruction.measure <= each.last for each in tacets):
+            yield from _of_standing(evidence, standing)
 
 
 def missing_mark(evidence: Evidence) -> Iterator[Finding]:

@@ -6,7 +6,7 @@ from fractions import Fraction
 from castoff.engraving.score import outline, voices, xml
 from castoff.engraving.score.edits import AddMark
 
-__all__ = ["add_marks", "put_at"]
+__all__ = ["add_marks", "move", "put_at"]
 
 _SIGNATURES = ("Clef", "KeySig", "TimeSig", "BarLine", "Ambitus")
 # A measure has one of each of these.
@@ -20,7 +20,8 @@ def _first_voice(measure: xml.Element) -> xml.Element:
     return voice
 
 
-def _move(by: Fraction) -> xml.Element:
+def move(by: Fraction) -> xml.Element:
+    """Make the element that moves a voice on by some time, or back."""
     location = xml.new("location")
     location.append(xml.new("fractions", f"{by.numerator}/{by.denominator}"))
     return location
@@ -33,7 +34,7 @@ def put_at(measure: xml.Element, at: Fraction, mark: xml.Element) -> None:
     """
     voice = _first_voice(measure)
     start = next((i for i, e in enumerate(voice) if e.tag not in _SIGNATURES), len(voice))
-    voice[start:start] = [_move(at), mark, _move(-at)] if at else [mark]
+    voice[start:start] = [move(at), mark, move(-at)] if at else [mark]
 
 
 def _put_fermata(measure: xml.Element, stretch: Fraction, at: Fraction, mark: xml.Element) -> None:
@@ -50,7 +51,7 @@ def _put_fermata(measure: xml.Element, stretch: Fraction, at: Fraction, mark: xm
     voice.append(mark)
     reached = list(voices.events(voice, stretch))[-1].at
     if reached != at:
-        mark.addprevious(_move(at - reached))
+        mark.addprevious(move(at - reached))
 
 
 def add_marks(staves: list[xml.Element], edits: Iterable[AddMark]) -> None:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import dataclass
 
 from castoff.engraving.score import outline, xml
@@ -26,10 +27,16 @@ class Instrument:
     links: frozenset[str]
 
 
-def _name(part: xml.Element) -> str:
-    for symbol in part.iterfind("Instrument/longName/sym"):
+def spelt(name: xml.Element | None) -> str:
+    """Give the words of an instrument's name, with its flats and sharps as characters."""
+    name = deepcopy(name)
+    for symbol in () if name is None else name.iterchildren("sym"):
         symbol.tag, symbol.text = "b", _SIGNS.get(symbol.text or "", "")
-    return outline.instrument_name(part)
+    return xml.plain_text(name)
+
+
+def _name(part: xml.Element) -> str:
+    return spelt(part.find("Instrument/longName")) or outline.instrument_name(part)
 
 
 def _read(document: Document) -> Iterator[Instrument]:

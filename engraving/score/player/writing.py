@@ -4,7 +4,10 @@ from collections.abc import Collection, Iterable
 
 from castoff.engraving.score import outline, xml
 from castoff.engraving.score.document import Document
+from castoff.engraving.score.edits import SetStyle
 from castoff.engraving.score.part_edits import AddCue, AddTacet, AddTurnSign, SetName, among
+from castoff.engraving.score.player.cues import write_cue
+from castoff.engraving.score.player.tacets import write_tacet
 
 __all__ = ["for_the_file", "for_the_stand", "not_in_the_file"]
 
@@ -39,13 +42,53 @@ def _words(root: xml.Element, document: Document, edits: Collection[object]) -> 
             _sign_turn(measure, sign.text)
 
 
+def _forget_rests(score: xml.Element) -> None:
+    """Take out the multimeasure rests as they were last laid out. MuseScore makes them afresh."""
+    staves = score.findall("Staff")
+    measures = outline.measures_of(staves[0])
+    for lock, first, last in list(outline.locks_of(score)):
+        for tag, measure in (("startMeasure", first), ("endMeasure", last)):
+            if staves[0].xpath("Measure[multiMeasureRest][eid = $id]", id=lock.findtext(tag, "")):
+                lock.findall(tag)[0].text = measures[measure - 1].findtext("eid")
+    for staff in staves:
+        for entry in staff.findall("Measure[multiMeasureRest]"):
+            staff.remove(entry)
+
+
+def _keep_breaks_sound(score: xml.Element, cues: list[AddCue], tacets: list[AddTacet]) -> None:
+    """Fit the breaks to a part that is without its cues and tacets.
+
+    A multimeasure rest would swallow a break in a cue, and a tacet's lock would crush its movement.
+    """
+    measures = outline.measures_of(score.findall("Staff")[0])
+    ends = {at for at, measure in enumerate(measures, 1) if outline.breaks_of(measure)}
+    for lock, first, last in list(outline.locks_of(score)):
+        ends |= {first - 1, last}
+        if any(first <= tacet.last and tacet.first <= last for tacet in tacets):
+            xml.remove(lock)
+    for end in ends & {end for cue in cues for end in range(cue.first - 1, cue.last + 1)}:
+        for measure in measures[end:][:1]:
+            xml.remove_all(measure, "breakMultiMeasureRest")
+            measure.insert(0, xml.new("breakMultiMeasureRest", "1"))
+
+
 def for_the_stand(root: xml.Element, document: Document, edits: Collection[object]) -> None:
     """Write them into a part that stands alone, to be drawn or exported."""
+    score, cues, tacets = outline.score_of(root), among(edits, AddCue), among(edits, AddTacet)
+    if cues or tacets:
+        _forget_rests(score)
+    for cue in cues:
+        write_cue(score, document, cue)
+    for tacet in () if SetStyle("createMultiMeasureRests", "0") in edits else tacets:
+        write_tacet(score, tacet)
     _words(root, document, edits)
 
 
 def for_the_file(root: xml.Element, document: Document, edits: Collection[object]) -> None:
     """Write those that a part can have while it is linked to its score."""
+    cues, tacets = among(edits, AddCue), among(edits, AddTacet)
+    if cues or tacets:
+        _keep_breaks_sound(outline.score_of(root), cues, tacets)
     _words(root, document, edits)
 
 

@@ -1,0 +1,1 @@
+"""Cues: where a player needs one, and whose line it should be."""

@@ -1,0 +1,143 @@
+"""Chooses a part's cues: one that leads to each late entry, and landmarks in a very long rest."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from castoff.engraving import words
+from castoff.engraving.cues.entries import (
+    LONGEST_CUE,
+    LongRest,
+    Patience,
+    course_of,
+    cued_measures,
+    last_heard,
+    uncued_rests,
+)
+from castoff.engraving.cues.listening import Heard, Listener
+from castoff.engraving.parts.names import names_in
+from castoff.engraving.score import roster
+from castoff.engraving.score.document import Document
+from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.part_edits import AddCue
+from castoff.engraving.score.player.ensemble import players_in
+
+__all__ = ["Choice", "Chooser"]
+
+_SHORTEST = 2
+# A cue is made longer until it lasts this long and has this many notes, so that it can be known.
+_ENOUGH_SECONDS, _ENOUGH_NOTES = 5.0, 6
+# A landmark comes this many measures after the last sign of the place, and no nearer the next.
+_LANDMARK_AFTER, _LANDMARK_CLEAR = range(16, 25), 6
+# Only a line that is nearly note for note the tune may stand in for it.
+_SAME_LINE = 0.9
+
+
+class Choice(NamedTuple):
+    """A cue, and the reason for it in a musician's words."""
+
+    cue: AddCue
+    why: str
+
+
+class Chooser:
+    """Chooses the cues of one score's parts."""
+
+    def __init__(self, full_score: Document, patience: Patience) -> None:
+        self._score, self._patience = full_score, patience
+        self._players = players_in(full_score)
+        self._names = names_in(full_score)
+        self._course = course_of(full_score)
+        self._listener = Listener(self._players)
+
+    def _sounds(self, measure: int) -> bool:
+        return any(player.sounds(measure) for player in self._players)
+
+    def _nearest(self, lines: list[Heard], seat: int, entry: int) -> Heard:
+        """Take the tune from whichever instrument that has it is nearest in seat and range."""
+        own = self._listener.line_of(seat, entry, entry)
+        family = self._players[seat].sound.partition(".")[0]
+
+        def distance(line: Heard) -> float:
+            stranger = not self._players[line.position].sound.startswith(family)
+            seats = abs(line.position - seat) / len(self._players)
+            octaves = abs(line.pitch - own.pitch) / 12 if own.notes else 0
+            # The more salient of two is the first player, or the one who is heard.
+            return stranger / 2 + seats + octaves / 2 - line.salience / 4
+
+        same = [line for line in lines if line.shares(lines[0]) >= _SAME_LINE]
+        return min(same or lines[:1], key=distance)
+
+    def _start(self, source: int, earliest: int, heard: int, last: int) -> int:
+        """Go back from the measure `heard` for as long as a cue needs, and its source plays."""
+        first, player = heard, self._players[source]
+        if not player.sounds(first):
+            return first + 1
+        while first > max(earliest, last - LONGEST_CUE + 1) and player.sounds(first - 1):
+            notes = len(self._listener.line_of(source, first, last).struck)
+            if self._course.lasts(first, last) >= _ENOUGH_SECONDS and notes >= _ENOUGH_NOTES:
+                break
+            first -= 1
+        return first
+
+    def _why(self, lines: list[Heard], chosen: Heard) -> str:
+        tune, name = lines[0], self._names[lines[0].position].plain
+        if len(lines) == 1:
+            return f"{name} plays alone."
+        if tune.dullness:
+            return f"Nobody has a tune here, and {name} is the easiest to hear."
+        *some, final = tune.reasons()[:3] or ["has the most shapely line"]
+        why = f"{name} has the tune: it {', '.join(some)}{' and ' * bool(some)}{final}."
+        if chosen is tune:
+            return why
+        return f"{why} {self._names[chosen.position].plain} doubles it, nearer in seat or range."
+
+    def _choice(self, seat: int, rest: LongRest, heard_to: int, last: int, occasion: str) -> Choice:
+        """Cue the tune of the two measures that end with `heard_to`, and go on to `last`."""
+        heard_from = max(heard_to - _SHORTEST + 1, rest.first)
+        lines = self._listener.hear(heard_from, heard_to)
+        chosen = self._nearest(lines, seat, rest.last + 1)
+        first = self._start(chosen.position, rest.first, heard_from, last)
+        cue = AddCue(first, last, chosen.position + 1, self._names[chosen.position].short)
+        return Choice(cue, f"{occasion} {self._why(lines, chosen)}")
+
+    def _to_entry(self, seat: int, rest: LongRest) -> Choice | None:
+        """Cue the measures before an entry. After a general pause, that is what came before it."""
+        if (heard := last_heard(self._score, rest)) is None:
+            return None
+        heard_to = rest.last if heard > rest.last - _SHORTEST else heard
+        occasion = f"After {words.count(rest.length, 'measure')} of rest."
+        return self._choice(seat, rest, heard_to, rest.last, occasion)
+
+    def _novelty(self, measure: int) -> float:
+        """Measure how plainly something new begins: entries after a rest, in a thin texture."""
+        playing = [player for player in self._players if player.sounds(measure)]
+        fresh = sum(not (p.sounds(measure - 1) or p.sounds(measure - 2)) for p in playing)
+        gone = sum(p.sounds(measure - 1) and not p.sounds(measure) for p in self._players)
+        return (fresh + gone / 2) / len(playing)
+
+    def _landmarks(self, seat: int, rest: LongRest, cued: set[int]) -> Iterator[Choice]:
+        known = sorted(m for m in self._course.signposts | cued if rest.first < m <= rest.last)
+        for since, until in pairwise([rest.first, *known, rest.last + 1]):
+            while until - since > _LANDMARK_AFTER[-1]:
+                places = [since + step for step in _LANDMARK_AFTER]
+                places = [m for m in places if m + _LANDMARK_CLEAR <= until and self._sounds(m)]
+                since = max(places, key=self._novelty, default=since + _LANDMARK_AFTER[-1])
+                if places:
+                    occasion = f"A landmark in {rest.length} measures of rest."
+                    within = rest._replace(first=since)
+                    yield self._choice(seat, within, since + 1, since + 1, occasion)
+
+    def choose(self, part: Draft) -> tuple[list[Choice], list[LongRest]]:
+        """List the cues that a part lacks, and the rests that end in silence and so get none."""
+        seat = min(roster.held_by(part.document), default=0)
+        choices, silent = [], []
+        for rest in uncued_rests(part, self._patience):
+            cued = cued_measures(part)
+            if choice := self._to_entry(seat, rest):
+                choices.append(choice)
+                cued.add(choice.cue.first)
+            else:
+                silent.append(rest)
+            choices += self._landmarks(seat, rest, cued)
+        return sorted(choices, key=lambda choice: choice.cue.first), silent

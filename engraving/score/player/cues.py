@@ -1,0 +1,132 @@
+"""Writes a cue into a part: small notes in a voice of their own, beside full-size rests."""
+
+from collections.abc import Sequence
+from copy import deepcopy
+from fractions import Fraction
+from itertools import groupby
+
+from lxml import etree
+
+from castoff.engraving.score import outline, voices, xml
+from castoff.engraving.score.additions import move, put_at
+from castoff.engraving.score.document import Document
+from castoff.engraving.score.part_edits import AddCue
+from castoff.engraving.score.player import pitching
+from castoff.engraving.score.player.ensemble import players_in
+from castoff.engraving.score.player.quoting import TEXT_POINTS, Quoted, quote
+from castoff.engraving.score.player.reader import Reader, reader_of
+
+__all__ = ["write_cue"]
+
+# By how many octaves it is written above its sound. As on an octave line, 8va sounds higher.
+_SOUNDS = {-3: "22ma", -2: "15ma", -1: "8va", 1: "8vb", 2: "15mb", 3: "22mb"}
+# Voices, from 0. MuseScore keeps a rest above the notes of later voices, and below earlier ones.
+_LOW_RESTS = 3
+_FOR_STEMS_UP, _FOR_STEMS_DOWN = (2, 1, 3), (1, 3, 2)
+
+
+def _voice(measure: xml.Element, number: int) -> xml.Element:
+    while len(found := measure.findall("voice")) <= number:
+        measure.append(xml.new("voice"))
+    return found[number]
+
+
+def _fill(voice: xml.Element, timed: Sequence[tuple[Fraction, Fraction, xml.Element]]) -> None:
+    """Put elements at their times in a voice, before any marks that it has."""
+    elements, now = [], voices.ZERO
+    for at, length, element in timed:
+        elements += [move(at - now), element] if at != now else [element]
+        now = at + length
+    voice[:0] = elements + [move(-now)] * bool(len(voice))
+
+
+def _lower_rests(measure: xml.Element) -> None:
+    """Show a measure's opening rests under the cue. The first voice has to stay full."""
+    rests = []
+    for element, at, length in voices.events(_voice(measure, 0)):
+        if element.tag in ("Chord", "Tuplet"):
+            break
+        if element.tag == "Rest":
+            rests.append((at, length, deepcopy(element)))
+            etree.strip_elements(rests[-1][2], "eid", "offset", "Spanner", "Lyrics")
+            xml.remove_all(element, "visible")
+            element.insert(0, xml.new("visible", "0"))
+    _fill(_voice(measure, _LOW_RESTS), rests)
+
+
+def _clef(kind: str, *, small: bool) -> xml.Element:
+    clef = xml.new("Clef")
+    clef.extend(xml.new(f"{pitch}ClefType", kind) for pitch in ("concert", "transposing"))
+    clef.extend([xml.new("small", "1")] * small)
+    return clef
+
+
+def _change_clef(measures: list[xml.Element], first: int, end: int, clef: str, own: str) -> None:
+    """Change the clef for a cue, and back before the player's next note."""
+    _voice(measures[first - 2], 0).append(_clef(clef, small=True))
+    voice = _voice(measures[end - 1], 0)
+    if (entry := voice.find("Chord")) is None:
+        voice.append(_clef(own, small=False))
+    else:
+        at = next(event.at for event in voices.events(voice) if event.element is entry)
+        put_at(measures[end - 1], at, _clef(own, small=False))
+
+
+def _label(words: str, octaves: int) -> xml.Element:
+    label, sounds = xml.new("StaffText"), _SOUNDS.get(octaves)
+    label.append(xml.new("size", TEXT_POINTS))
+    label.append(xml.new("text", f"{words} ({sounds})" if sounds else words))
+    return label
+
+
+def _run_on(cue: AddCue, reader: Reader) -> Fraction:
+    """Give how far a cue goes into the measure of the entry: up to the player's first note."""
+    entry = reader.entries.get(cue.last + 1)
+    return entry if entry and reader.settings[cue.last].taken <= {0} else voices.ZERO
+
+
+def _write(line: list[Quoted], measures: list[xml.Element], reader: Reader, up: bool) -> None:
+    taken = {voice for each in line for voice in reader.settings[each.time[0] - 1].taken}
+    free = [v for v in (_FOR_STEMS_UP if up else _FOR_STEMS_DOWN) if v not in taken]
+    for number, quoted in groupby(line, lambda each: each.time[0]):
+        measure = measures[number - 1]
+        if up and _LOW_RESTS in free[1:]:
+            _lower_rests(measure)
+        voice = _voice(measure, next(iter(free), 3))
+        xml.remove_all(voice, "Rest")
+        # The cue's accidentals must not stand in for those of the player's own notes.
+        for accidental in measure.iter("Accidental"):
+            xml.remove_all(accidental, "role")
+            accidental.append(xml.new("role", "1"))
+        _fill(voice, [(each.time[1], each.length, each.element) for each in quoted])
+
+
+def write_cue(score: xml.Element, part: Document, cue: AddCue) -> None:
+    """Write a cue into the `<Score>` of a part, from the notes that the full score now has."""
+    assert part.full_score is not None
+    reader, source = reader_of(part), players_in(part.full_score)[cue.source - 1]
+    stave = source.leading(cue.first, cue.last)
+    if reader is None or stave is None:
+        return
+    line = quote(stave, cue.first, cue.last, _run_on(cue, reader))
+    notes = [each for each in line if each.pitch is not None]
+    measures = outline.measures_of(score.findall("Staff")[reader.staff])
+    first, end = line[0].time[0], line[-1].time[0]
+    settings = reader.settings[max(first - 2, 0) : end]
+    if source.unpitched or any(setting.drum is not None for setting in settings):
+        way = pitching.as_rhythm(notes, reader, crossed=source.unpitched)
+    else:
+        # An excerpt has empty stand-ins for some measures, which could not undo a clef.
+        all_there = all(m.find("voice") is not None for m in measures[max(first - 2, 0) : end])
+        steady = first > 1 and all_there and not any(setting.has_clef for setting in settings)
+        way = pitching.pitch(notes, reader, may_change_clef=steady)
+    if way.clef:
+        _change_clef(measures, first, end, way.clef, settings[-1].clef)
+    side = "up" if way.stems_up else "down"
+    for note in notes:
+        note.note.addprevious(xml.new("StemDirection", side))
+        for curve in note.element.iter("Slur", "Tie"):  # They keep clear of the rests.
+            curve.append(xml.new("up", side))
+    label = _label(cue.label, way.octaves)
+    line.insert(line.index(notes[0]), Quoted(notes[0].time, voices.ZERO, label, label))
+    _write(line, measures, reader, way.stems_up)

@@ -63,7 +63,8 @@ class Chooser:
             seats = abs(line.position - seat) / len(self._players)
             octaves = abs(line.pitch - own.pitch) / 12 if own.notes else 0
             # The more salient of two is the first player, or the one who is heard.
-            return stranger / 2 + seats + octaves / 2 - line.salience / 4
+            heard = line.salience / 4 + line.traits["marked"] / 2
+            return stranger / 2 + seats + octaves / 2 - heard
 
         same = [line for line in lines if line.shares(lines[0]) >= _SAME_LINE]
         return min(same or lines[:1], key=distance)

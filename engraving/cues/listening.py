@@ -48,7 +48,7 @@ _TRAITS = {
     "first violins": _Trait(1.0),
     "first woodwind": _Trait(0.6),
     "brass": _Trait(0.2),
-    "sung": _Trait(3.0, "has the words"),
+    "sung": _Trait(5.0, "has the words"),
     "unpitched": _Trait(-2.0),
 }
 

@@ -17,9 +17,9 @@ from castoff.engraving.score.player.ensemble import players_in
 from castoff.engraving.score.player.playing import activity_of
 from castoff.engraving.score.version import Score
 
-__all__ = ["Asked", "Listed", "Orders", "cue_parts"]
+__all__ = ["RECAST", "Asked", "Listed", "Orders", "cue_parts"]
 
-_RECAST = "Cues take room, so these parts' breaks may no longer suit: {}. Call layout_page_turns."
+RECAST = "Cues take room, so call layout_page_turns for these parts, whose breaks may not suit"
 
 
 class Asked(NamedTuple):
@@ -143,6 +143,6 @@ def cue_parts(score: Score, orders: Orders) -> Plan[tuple[Proposal[list[Listed]]
             warnings.append(f"{part.name}: nothing sounds just before measure {entries} to cue.")
     changed = [new for old, new in zip(score.parts, after.parts, strict=True) if old != new]
     if stale := [part.name for part in changed if _is_cast_off(part)]:
-        warnings.append(_RECAST.format(words.listing(stale)))
+        warnings.append(f"{RECAST}: {words.listing(stale)}.")
     listed.sort(key=lambda each: (each.part, each.cue.first))
     return Proposal(after, f"cues of {words.listing(p.name for p in changed)}", listed), warnings

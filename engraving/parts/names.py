@@ -1,7 +1,6 @@
 """What a player is called: the instrument, the player's number, its key, and what is doubled."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -173,19 +172,13 @@ def _names(document: Document) -> list[Name]:
     parts, staves, listed = score.findall("Part"), score.findall("Staff"), list(_listed(document))
     if len(listed) != len(parts):
         listed = [(Name(""), [])] * len(parts)
-    names = [
+    return [
         replace(
             _name(part, each.name, *original),
             doubles=_doublings(part, staves[each.staves.start : each.staves.stop]),
         )
         for part, each, original in zip(parts, roster.instruments(document), listed, strict=True)
     ]
-    counts, seen = Counter(name.plain for name in names), Counter[str]()
-    for at, name in enumerate(names):
-        if counts[name.plain] > 1 and not name.numbers and not name.is_plural:
-            seen[name.plain] += 1
-            names[at] = name.of_player(str(seen[name.plain]))
-    return names
 
 
 def names_in(full_score: Document) -> list[Name]:

@@ -56,17 +56,25 @@ def parts(
     max_extra_pages: Annotated[int, typer.Option(min=0, help="What turns may add to a part.")] = 1,
     kind: Annotated[Literal["pdf", "mscz"], typer.Option("--format", help="Of each file.")] = "pdf",
     overwrite: Overwrite = False,
+    cues: Annotated[bool, typer.Option("--cues", help="Cue the entries after long rests.")] = False,
 ) -> None:
     """Make the players' parts, write one file for each, and list their errors."""
     from castoff.actors.frontend.cli.batch import part_names
     from castoff.actors.frontend.cli.proofing import show_findings
     from castoff.actors.frontend.cli.session import Session, err, in_session, out
     from castoff.actors.frontend.tools.common import NO_CHANGE
+    from castoff.engraving import words
+    from castoff.engraving.cues.planning import RECAST
 
     async def work(session: Session) -> tuple[list[Any], Any, Any, list[str]]:
         score_id = (await session.call("score_open", path=score)).score_id
         made = await session.call("parts_create", score_id=score_id)
         order = await _vet(session, score_id, output, kind, overwrite)
+        warnings = list(made.warnings)
+        if cues:
+            cued = await session.call("parts_cues", score_id=score_id, apply=True)
+            out.print(f"Added {words.count(len(cued.cues), 'cue')}.")
+            warnings += [text for text in cued.warnings if not (turns and RECAST in text)]
         turned = await session.call(
             "layout_page_turns",
             score_id=score_id,
@@ -79,7 +87,7 @@ def parts(
             "parts_export", score_id=score_id, directory=output, format=kind, overwrite=overwrite
         )
         checked = await session.call("layout_check", score_id=score_id, parts=order)
-        return turned.parts, saved, checked, [*made.warnings, *turned.warnings]
+        return turned.parts, saved, checked, [*warnings, *turned.warnings]
 
     rows, saved, checked, warnings = in_session(work)
     for warning in dict.fromkeys([*warnings, *saved.warnings]):

@@ -15,6 +15,7 @@ from castoff.engraving.score.player import pitching
 from castoff.engraving.score.player.ensemble import players_in
 from castoff.engraving.score.player.quoting import TEXT_POINTS, Quoted, quote
 from castoff.engraving.score.player.reader import Reader, reader_of
+from castoff.engraving.score.signatures import is_trailing
 
 __all__ = ["write_cue"]
 
@@ -54,22 +55,41 @@ def _lower_rests(measure: xml.Element) -> None:
     _fill(_voice(measure, _LOW_RESTS), rests)
 
 
-def _clef(kind: str, *, small: bool) -> xml.Element:
+def _clef(kind: str) -> xml.Element:
     clef = xml.new("Clef")
     clef.extend(xml.new(f"{pitch}ClefType", kind) for pitch in ("concert", "transposing"))
-    clef.extend([xml.new("small", "1")] * small)
     return clef
+
+
+def _clefs_after(measures: list[xml.Element], measure: int) -> list[xml.Element]:
+    """Find the clefs at the barline after a measure. A file may have them on either side."""
+    ending = filter(is_trailing, measures[measure - 1].iter("Clef"))
+    events = (e for m in measures[measure:][:1] for e in voices.events(_voice(m, 0)))
+    return [*ending, *(e.element for e in events if e.element.tag == "Clef" and not e.at)]
+
+
+def _may_change_clef(measures: list[xml.Element], first: int, end: int) -> bool:
+    """Whether the player's own clef holds from the cue's start to its end."""
+    # An excerpt has empty stand-ins for some measures, which could not undo a clef.
+    if first == 1 or any(m.find("voice") is None for m in measures[first - 2 : end + 1]):
+        return False
+    outside = {*_clefs_after(measures, first - 1), *_clefs_after(measures, end)}
+    return outside.issuperset(clef for m in measures[first - 1 : end] for clef in m.iter("Clef"))
 
 
 def _change_clef(measures: list[xml.Element], first: int, end: int, clef: str, own: str) -> None:
     """Change the clef for a cue, and back before the player's next note."""
-    _voice(measures[first - 2], 0).append(_clef(clef, small=True))
-    voice = _voice(measures[end - 1], 0)
-    if (entry := voice.find("Chord")) is None:
-        voice.append(_clef(own, small=False))
+    if standing := _clefs_after(measures, first - 1):
+        xml.remove_all(standing[0], "concertClefType", "transposingClefType")
+        standing[0].extend(_clef(clef))
     else:
-        at = next(event.at for event in voices.events(voice) if event.element is entry)
-        put_at(measures[end - 1], at, _clef(own, small=False))
+        _voice(measures[first - 2], 0).append(_clef(clef))
+    voice = _voice(measures[end - 1], 0)
+    notes = [event.at for event in voices.events(voice) if event.element.tag == "Chord"]
+    if notes:
+        put_at(measures[end - 1], notes[0], _clef(own))
+    elif not _clefs_after(measures, end):
+        voice.append(_clef(own))
 
 
 def _label(words: str, octaves: int) -> xml.Element:
@@ -112,14 +132,11 @@ def write_cue(score: xml.Element, part: Document, cue: AddCue) -> None:
     notes = [each for each in line if each.pitch is not None]
     measures = outline.measures_of(score.findall("Staff")[reader.staff])
     first, end = line[0].time[0], line[-1].time[0]
-    settings = reader.settings[max(first - 2, 0) : end]
+    settings = reader.settings[first - 1 : end]
     if source.unpitched or any(setting.drum is not None for setting in settings):
         way = pitching.as_rhythm(notes, reader, crossed=source.unpitched)
     else:
-        # An excerpt has empty stand-ins for some measures, which could not undo a clef.
-        all_there = all(m.find("voice") is not None for m in measures[max(first - 2, 0) : end])
-        steady = first > 1 and all_there and not any(setting.has_clef for setting in settings)
-        way = pitching.pitch(notes, reader, may_change_clef=steady)
+        way = pitching.pitch(notes, reader, may_change_clef=_may_change_clef(measures, first, end))
     if way.clef:
         _change_clef(measures, first, end, way.clef, settings[-1].clef)
     side = "up" if way.stems_up else "down"

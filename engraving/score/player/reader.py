@@ -25,7 +25,6 @@ class Setting(NamedTuple):
     """How one measure is read."""
 
     clef: str
-    has_clef: bool  # whether a clef is written in it
     key: int  # as written, in sharps
     # From what sounds to what is written.
     semitones: int
@@ -67,7 +66,6 @@ def _settings(
         drum = next(instrument.iterchildren("Drum"), None)
         yield Setting(
             clef,
-            next(measure.iter("Clef"), None) is not None,
             key,
             0 if concert else -whole(instrument.findtext("transposeChromatic")),
             0 if concert else fifths_up(instrument),

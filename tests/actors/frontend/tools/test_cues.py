@@ -1,0 +1,29 @@
+from castoff.engraving.score.version import Score
+from tests.actors.frontend.tools.test_parts import with_parts, words_of
+from tests.engraving.cues.band import MELODY, late, repeated, small_notes
+from tests.support.scores import score
+
+DUO = score(late(15), repeated(MELODY, 16), names=["Tuba", "Oboe"])
+
+
+async def test_cues_are_proposed_then_drawn_and_exported_and_undone(agent, tmp_path):
+    duo = await with_parts(agent, DUO)
+    proposed = await duo.call("parts_cues")
+    (cue,) = proposed["cues"]
+    assert (proposed["changed"], cue["applied"], cue["to"], cue["source"]) == (False, False, 15, 2)
+    added = await duo.call("parts_cues", add=[cue])
+    assert (added["version"], added["cues"][0]["applied"]) == (2, True)
+    assert (await duo.call("layout_check", part=1))["findings"] == []
+    assert (await duo.call("score_compare", part=1))["marks"][0]["type"] == "Cue"
+    assert (await duo.call("score_compare"))["equal"]
+
+    await duo.call("parts_export", directory=str(tmp_path))
+    assert "Oboe" in words_of(tmp_path / "01 Tuba.pdf")[0]
+    await duo.call("parts_export", directory=str(tmp_path), format="mscz")
+    exported = Score.of((tmp_path / "01 Tuba.mscz").read_bytes()).full.document.tree()
+    assert len(small_notes(exported)) == 4 * (cue["to"] - cue["from"] + 1)
+    saved = await duo.call("score_save", path=str(tmp_path / "duo.mscz"))
+    assert any("without their cues" in warning for warning in saved["warnings"])
+
+    await duo.call("score_undo")
+    assert not (await duo.call("parts_cues"))["cues"][0]["applied"]

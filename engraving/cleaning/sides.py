@@ -8,13 +8,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from castoff.engraving.form import wording
+from castoff.engraving.placing.setting import unplaced
 from castoff.engraving.score import elements, outline, xml
 from castoff.engraving.score.draft import Draft
-from castoff.engraving.score.edits import BendSlur, ResetElement, SetOffset, SetSide, Side
+from castoff.engraving.score.edits import ResetElement, SetSide, Side
 from castoff.engraving.score.elements import Element
 from castoff.engraving.score.placement import is_placed, side_of
 
-__all__ = ["Marks", "unplaced"]
+__all__ = ["Marks"]
 
 # These are for everyone, so no voice or hand can own one.
 _FOR_ALL = {"REHEARSAL_MARK", "TEMPO_TEXT", "SYSTEM_TEXT", "VOLTA", "MARKER", "JUMP"}
@@ -29,12 +30,6 @@ _BY_STEMS = {"SLUR", "TUPLET", "ARTICULATION"}
 _STAFF_HEIGHT = 4
 # A text of more words is no direction, but a verse or a note.
 _FEW_WORDS = 6
-
-
-def unplaced(draft: Draft, names: set[str]) -> Draft:
-    """Drop the offsets and bends that castoff gave these elements."""
-    moves = (edit for edit in draft.edits.values() if isinstance(edit, SetOffset | BendSlur))
-    return draft.without(edit.slot for edit in moves if edit.element in names)
 
 
 def _seen_side(element: Element, node: xml.Element) -> Side:

@@ -15,8 +15,8 @@ from typing import NamedTuple
 
 from castoff.engraving import words
 from castoff.engraving.cleaning.roles import Credit, Role, plain, roles_of
-from castoff.engraving.cleaning.sides import unplaced
 from castoff.engraving.ink.survey import ReadPages, pages_of_element
+from castoff.engraving.placing.setting import unplaced
 from castoff.engraving.plan import LayOut, Plan, WhichEngine, ask
 from castoff.engraving.score import elements, outline, xml
 from castoff.engraving.score.draft import MM_PER_INCH, Draft

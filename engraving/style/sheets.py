@@ -5,8 +5,11 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from lxml import etree
+
 from castoff.engraving.errors import BadFile, InvalidArgument
 from castoff.engraving.score import xml
+from castoff.engraving.score.apply import apply_style
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import Raw, SetStyle
 from castoff.engraving.score.ends import SOFT
@@ -17,6 +20,7 @@ from castoff.engraving.style.catalogue import Key
 HOW_TO_MAKE_ONE = "In MuseScore, Format > Save style writes one."
 # A line or page that changes by less than this share keeps its breaks without harm.
 _SAME_SIZE = 0.03
+_WRITTEN_AS = "4.70"
 _SWITCHES = {"true": "1", "false": "0"}
 
 
@@ -87,6 +91,16 @@ def read_style_sheet(data: bytes) -> StyleSheet:
     return StyleSheet(
         [SetStyle(*item) for item in values.items()], sorted(unknown), sorted(ignored)
     )
+
+
+def write_style_sheet(draft: Draft) -> bytes:
+    """Write a draft's whole style as an .mss. Every key is in it, so it replaces any other."""
+    root, style = xml.new("museScore", version=_WRITTEN_AS), xml.new("Style")
+    root.append(style)
+    keys = (key for key in catalogue.keys() if key not in checking.NOT_LAYOUT)  # noqa: SIM118
+    apply_style(style, [SetStyle(key, draft.raw_style(key)) for key in keys])
+    etree.indent(root)
+    return xml.serialise(root)
 
 
 def restyled(draft: Draft, edits: Sequence[SetStyle]) -> Draft:

@@ -127,9 +127,17 @@ class Drawing:
                     return dx
         return None
 
-    def is_clear(self, group: Sequence[Figure], dx: float, dy: float, clearance: float) -> bool:
+    def is_clear(
+        self,
+        group: Sequence[Figure],
+        dx: float,
+        dy: float,
+        clearance: float,
+        ignoring: Collection[Figure] = (),
+    ) -> bool:
         """Whether this move leaves these marks clear of everything else."""
-        return not any(any(self._in_the_way(f, dx, dy, clearance, group)) for f in group)
+        skipped = {*group, *ignoring}
+        return not any(any(self._in_the_way(f, dx, dy, clearance, skipped)) for f in group)
 
     def _in_the_way(
         self, figure: Figure, dx: float, dy: float, clearance: float, skipped: Collection[Figure]

@@ -32,6 +32,12 @@ class Check(NamedTuple):
     find: Callable[[Evidence], Iterable[Finding]]
     needs: tuple[Need, ...] = ()
 
+    def run(self, evidence: Evidence) -> list[Finding]:
+        """Find its faults, the first time that this evidence is asked about."""
+        if self not in evidence.found:
+            evidence.found[self] = list(self.find(evidence))
+        return evidence.found[self]
+
 
 CHECKS = (
     Check("collision", mark_checks.collision, ("ink", "fullness")),
@@ -72,7 +78,7 @@ class Proof:
 
 def run_checks(evidence: Evidence, kinds: Collection[Kind] = KINDS) -> list[Finding]:
     """Run the checks on evidence. Findings come worst first, then in the order of the score."""
-    found = [f for check in CHECKS if check.kind in kinds for f in check.find(evidence)]
+    found = [f for check in CHECKS if check.kind in kinds for f in check.run(evidence)]
     return sorted(found, key=lambda f: (SEVERITIES.index(f.severity), f.page, f.measure))
 
 
@@ -84,4 +90,4 @@ def fullness_by_system(draft: Draft, layout: Layout) -> Plan[dict[int, float]]:
 
 def run_page_checks(evidence: Evidence) -> list[Finding]:
     """Run only the checks that read ink, on the pages whose sheets the evidence has."""
-    return [found for check in CHECKS if "ink" in check.needs for found in check.find(evidence)]
+    return [found for check in CHECKS if "ink" in check.needs for found in check.run(evidence)]

@@ -69,6 +69,8 @@ class Finding:
     wants: float = 0.0
     # Its author may have meant it, so it is only repaired when it is asked for.
     doubtful: bool = False
+    # For a collision, the type of what its first mark lies on.
+    ink: str | None = None
 
     @property
     def elements(self) -> list[str]:
@@ -100,6 +102,17 @@ class Evidence:
     # Of each system, by its first measure.
     fullness: Mapping[int, float] = field(default_factory=dict)
     missing_fonts: frozenset[str] = frozenset()
+    # Set where the layout is another draft's, with the pages that differ drawn again.
+    like: Draft | None = None
+    # What each check has found in it. A repair asks many times.
+    found: dict[object, list[Finding]] = field(
+        default_factory=dict, init=False, compare=False, repr=False
+    )
+
+    @property
+    def laid_out(self) -> Draft:
+        """The draft with these systems that the engine has laid out whole."""
+        return self.like or self.draft
 
     def printable(self, page: int) -> Rect:
         """The page less its margins."""

@@ -79,7 +79,15 @@ def collision(evidence: Evidence) -> Iterator[Finding]:
                 shown = around([hit.rect, *(m.rect for m in hit.marks if m.segment is None)])
                 fix = by_layout_fix("collision", hit.marks)
                 yield Finding(
-                    "collision", "error", sheet.page, hit.measure, message, shown, fix, hit.marks
+                    "collision",
+                    "error",
+                    sheet.page,
+                    hit.measure,
+                    message,
+                    shown,
+                    fix,
+                    hit.marks,
+                    ink=hit.other,
                 )
 
 

@@ -4,7 +4,6 @@ from collections.abc import Collection, Sequence
 
 from castoff.engraving.casting import probes
 from castoff.engraving.ink import excerpting
-from castoff.engraving.ink.marks import setting_of
 from castoff.engraving.ink.sheet import Sheet
 from castoff.engraving.ink.survey import read_into
 from castoff.engraving.layout import Layout, System
@@ -13,15 +12,13 @@ from castoff.engraving.proof import fonts
 from castoff.engraving.proof.checks import CHECKS, KINDS, Proof, run_checks
 from castoff.engraving.proof.findings import Evidence, Kind
 from castoff.engraving.proof.inventory import inventory_of
+from castoff.engraving.proof.recalling import recalled
 from castoff.engraving.proof.screening import worth_measuring
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.style.profiles import Profile, ProfileName, choose_profile
 
 __all__ = ["Proofreading", "check", "check_each", "proofread"]
 
-# The edits that only move one element, and all those that leave the rest of the score alone.
-_PLACING = ("offset", "reset", "side", "bend")
-_LOCAL = (*_PLACING, "break", "frameBreak", "lock", "stretch", "frameSize", "spacer")
 # For the progress: about how many layouts and drawn pages a part's check takes.
 _COST_OF_A_PART = 5
 # The engine is given so many batches of pages before anything else is begun.
@@ -49,38 +46,16 @@ class Proofreading:
         self._missing_fonts: frozenset[str] = frozenset()
 
     def recall(self, known: Evidence, layout: Layout) -> None:
-        """Keep what still holds of the evidence about a draft that differs here and there.
-
-        That is each page whose systems stand exactly where they did, with nothing on it edited.
-        """
-        old, new = known.draft.edits, self._draft.edits
-        changed = {slot[:2] for slot in {*old, *new} if old.get(slot) != new.get(slot)}
-        if any(kind not in _LOCAL for kind, _ in changed):
-            return
-        moved = {name for kind, name in changed if kind in _PLACING}
-        resized = {name for kind, name in changed if kind == "frameSize"}
-        stretched = {layout.system_of(int(name)) for kind, name in changed if kind == "stretch"}
-        # A frame can come onto a page and leave its systems where they were.
-        framed = {frame.after for frame in self._draft.frames if frame.after}
-        rebroken = any(kind in ("break", "frameBreak", "lock", "frameSize") for kind, _ in changed)
-        beside = {layout.system_of(m + step).page for m in framed for step in (0, 1)}
-        for sheet in (s for s in known.sheets if not (rebroken and s.page in beside)):
-            setting = setting_of(self._draft, layout, sheet.page)
-            elements = [mark.element for mark in sheet.marks.values()]
-            edited = any(element.id in moved or element.frame in resized for element in elements)
-            same = (
-                setting.systems and setting == sheet.setting and not stretched & {*setting.systems}
-            )
-            if same and not edited:
-                self._sheets[sheet.page] = sheet
-        self._fullness = known.fullness_in(layout)
-        for system in stretched:
-            self._fullness.pop(system.first, None)
+        """Start from the draft's layout, and from what still holds of an earlier draft's."""
+        sheets, self._fullness = recalled(known, self._draft, layout)
+        self._layout = layout
+        self._sheets = {sheet.page: sheet for sheet in sheets}
 
     def run(self) -> Plan[Proof]:
         """Gather all the evidence, and report."""
         draft, needs = self._draft, self._needs
-        self._layout = layout = yield from ask(LayOut(draft, to_survey=self._draws))
+        layout = self._layout or (yield from ask(LayOut(draft, to_survey=self._draws)))
+        self._layout = layout
         pages = self._wanted(layout)
         unread = [page for page in pages if self._draws and page not in self._sheets]
         plans = read_into(self._sheets, draft, unread, skim="ink" not in needs)

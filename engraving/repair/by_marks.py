@@ -29,6 +29,7 @@ from castoff.engraving.proof.mark_checks import called
 from castoff.engraving.repair.constraints import breaches
 from castoff.engraving.repair.moves import Nudger
 from castoff.engraving.repair.nudge import Nudge
+from castoff.engraving.repair.patching import patched
 from castoff.engraving.repair.table import REPAIRS
 from castoff.engraving.score.changes import Travel
 from castoff.engraving.score.draft import Draft
@@ -40,8 +41,8 @@ __all__ = ["NUDGED", "Nudging", "Reasons"]
 NUDGED = tuple(kind for kind, row in REPAIRS.items() if row.moves)
 MOST_DRAWINGS = 9
 _CONFIRMING = 2
-# For one finding. What four nudges have not cured is not worth chasing.
-MOST_TRIES = 4
+# For one finding. What so many nudges have not cured is not worth chasing.
+MOST_TRIES, _FOR_A_NOTE = 4, 2
 MOST_CORRECTIONS = 2
 # In sp. A nudge that works and lands this near is not worth another drawing.
 NEAR_ENOUGH = 0.12
@@ -124,10 +125,7 @@ class Nudging:
         """Of the best draft so far. Each page has been confirmed, with the systems that it had."""
         confirmed = [page.confirmed for page in self._pages]
         draft = self._start.draft.edited(edit for _, edits in confirmed for edit in edits)
-        placed = {s.first: s for sheet, _ in confirmed for s in sheet.setting.systems}
-        old = self._start.layout
-        layout = replace(old, systems=tuple(placed.get(s.first, s) for s in old.systems))
-        return replace(self._start, draft=draft, layout=layout, sheets=[s for s, _ in confirmed])
+        return patched(self._start, draft, [sheet for sheet, _ in confirmed])
 
     @property
     def travels(self) -> dict[str, Travel]:
@@ -172,9 +170,9 @@ class Nudging:
 
     def _draw(self, pages: Sequence[_Page]) -> Plan[None]:
         """Draw these pages with their trials, judge each, and plan what comes next."""
-        start = self._start.draft
-        draft = start.edited(edit for page in pages for edit in page.edits)
-        sheets = yield from ask(ReadPages(draft, [page.sheet.page for page in pages], like=start))
+        draft = self._start.draft.edited(edit for page in pages for edit in page.edits)
+        numbers = [page.sheet.page for page in pages]
+        sheets = yield from ask(ReadPages(draft, numbers, like=self._start.laid_out))
         for page, sheet in zip(pages, sheets, strict=False):
             page.drawings += 1
             self._judge(page, sheet, replace(self._start, draft=draft))
@@ -201,7 +199,7 @@ class Nudging:
             finding
             for finding in page.findings
             if finding.marks and finding.kind in NUDGED and self._wanted(finding)
-            if page.tries[finding.key] < MOST_TRIES
+            if page.tries[finding.key] < (_FOR_A_NOTE if finding.severity == "note" else MOST_TRIES)
         ]
 
     def _plan(self, page: _Page) -> Iterator[_Trial]:

@@ -1,4 +1,4 @@
-"""Cures by making room: between words, in a measure, between systems and in a frame."""
+"""Cures by making room: between words, in a measure, between systems, in a frame or a barline."""
 
 import math
 from collections import defaultdict
@@ -6,19 +6,22 @@ from collections.abc import Iterator, Sequence
 
 from castoff.engraving.ink.marks import Mark
 from castoff.engraving.ink.spacing import Gap
-from castoff.engraving.ink.survey import ReadPages
+from castoff.engraving.ink.survey import ReadPages, batches
 from castoff.engraving.plan import LayOut, Plan, Say, Together, ask
 from castoff.engraving.proof.findings import Evidence, Finding
 from castoff.engraving.proof.mark_checks import are_neighbours
 from castoff.engraving.proof.reading_checks import gaps_of
 from castoff.engraving.repair.cures import Redraft, Terms
+from castoff.engraving.repair.patching import MASKING, redrawn
 from castoff.engraving.repair.reflowing import reflowed
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import SetFrameSize, SetScale, SetSpacer, SetStretch
 
 __all__ = [
+    "gaps_in_barlines",
     "is_about_frames",
     "is_about_words",
+    "is_on_a_barline",
     "smaller_pictures",
     "systems_apart",
     "taller_frames",
@@ -47,6 +50,10 @@ def is_about_words(finding: Finding) -> bool:
 
 def is_about_frames(finding: Finding) -> bool:
     return any(mark.element.frame for mark in finding.marks)
+
+
+def is_on_a_barline(finding: Finding) -> bool:
+    return finding.ink == "BAR_LINE"
 
 
 def _gaps(evidence: Evidence, findings: Sequence[Finding]) -> Iterator[Gap]:
@@ -118,7 +125,9 @@ def wider_measures(times: float) -> Redraft:
         if not edits or any(edit.value > _STRETCHES[1] for edit in edits):
             return []
         yield Say("Widening measures")
-        return (yield from reflowed(evidence, draft.edited(edits), terms))
+        if (yield from redrawn(evidence, wider := draft.edited(edits))):
+            return [wider]
+        return (yield from reflowed(evidence, wider, terms))
 
     return cure
 
@@ -152,12 +161,28 @@ def systems_apart(
     pages: dict[int, list[SetSpacer]] = defaultdict(list)
     for spacer in _spacers(evidence, findings):
         pages[layout.system_of(spacer.measure).page].append(spacer)
-    trials = [ReadPages(draft.edited(own), [page], like=draft) for page, own in pages.items()]
-    drawn = yield from ask(Together(trials))
-    held = [
-        edit for own, sheets in zip(pages.values(), drawn, strict=True) if sheets for edit in own
-    ]
+    # Pages are tried side by side, and after one that has no room the rest are tried again.
+    held: list[SetSpacer] = []
+    untried = sorted(pages)
+    while untried:
+        groups, untried = batches(untried), []
+        spaced = draft.edited(edit for group in groups for page in group for edit in pages[page])
+        trials = [ReadPages(spaced, group, like=evidence.laid_out) for group in groups]
+        for group, sheets in zip(groups, (yield from ask(Together(trials))), strict=True):
+            held += (edit for sheet in sheets for edit in pages[sheet.page])
+            untried += group[len(sheets) + 1 :]
     return [draft.edited(held)] * bool(held)
+
+
+def gaps_in_barlines(
+    evidence: Evidence, findings: Sequence[Finding], terms: Terms
+) -> Plan[list[Draft]]:
+    """Offer the draft whose barlines are broken for text, as those of a new score are."""
+    draft = evidence.draft
+    if draft.number(MASKING) or not terms.allows(("style", MASKING, 0), ()):
+        return []
+    masked = draft.styled(**{MASKING: True})
+    return [masked] if (yield from redrawn(evidence, masked)) else []
 
 
 def taller_frames(

@@ -1,7 +1,7 @@
 """What a cure that changes the layout is given, and what it gives back."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from castoff.engraving.casting.faults import holds
 from castoff.engraving.layout import Layout
@@ -10,7 +10,7 @@ from castoff.engraving.proof.findings import Evidence, Finding
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import Casting, Slot
 
-__all__ = ["Cure", "Redraft", "Terms"]
+__all__ = ["Cure", "Redraft", "Stage", "Terms"]
 
 
 class Terms(NamedTuple):
@@ -35,6 +35,11 @@ class Terms(NamedTuple):
 Redraft: TypeAlias = Callable[[Evidence, Sequence[Finding], Terms], Plan[list[Draft]]]
 
 
+# A vital cure comes first, and is kept whatever other faults it brings. A last resort comes after
+# the marks have been moved, and must leave them where they are.
+Stage: TypeAlias = Literal["vital", "layout", "last resort"]
+
+
 class Cure(NamedTuple):
     """One way to change the layout. The kinds of finding that share it are cured together."""
 
@@ -43,5 +48,4 @@ class Cure(NamedTuple):
     serves: Callable[[Finding], bool] | None = None
     # It has already had the engine confirm its gain, and weighed that against what it costs.
     judged: bool = False
-    # It comes first, and is kept whatever other faults it brings.
-    vital: bool = False
+    stage: Stage = "layout"

@@ -4,6 +4,7 @@ import heapq
 import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 
 from castoff.engraving.casting.phrasing import OVERHANG
 from castoff.engraving.form import wording
@@ -18,6 +19,7 @@ from castoff.engraving.proof.findings import Finding
 from castoff.engraving.proof.mark_checks import NEIGHBOURS, is_sign
 from castoff.engraving.repair.constraints import RESTORING, keep_of, may_move, strays
 from castoff.engraving.repair.nudge import Nudge, is_lost
+from castoff.engraving.repair.patching import MASKING
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import Side
 
@@ -26,6 +28,8 @@ TIGHT = 0.12
 _SIDEWAYS, _FOR_TIGHT, _FOR_SLUR, _FOR_LEAVING_GROUP = 1.5, 1.0, 1.5, 2.5
 _FOR_HANDING_BACK, _FOR_FLIPPING, _FOR_OTHER_SIDE = 2.5, 6.0, 4.0
 _FOR_BESIDE, _FOR_BENDING = 0.5, 1.2
+# A tuplet's number reads as well on either side of its notes, so flipping it costs less.
+_FOR_A_TUPLET = 2.0
 # In sp: how far a slur's shoulders are pulled, and how near to an end that still helps, as a share.
 _BENDS, _NEAR_AN_END = (0.8, 1.7), 0.1
 # In sp: the white between a dynamic and its words.
@@ -122,7 +126,7 @@ class Nudger:
             swell = [name for name in line if self._marks[name].type == "HAIRPIN"]
             back = whole if sung else swell if mark.type == "HAIRPIN" else alone
             yield 0, self._hand_back(finding, back)
-            yield _FOR_FLIPPING, self._flip(finding, mark)
+            yield _FOR_A_TUPLET, self._flip(finding, mark)
 
     def _with_twins(self, name: str) -> list[str]:
         figures = self._drawing.marked
@@ -250,8 +254,11 @@ class Nudger:
         dx = sign.right + _WORD_SPACE - words.rect.left
         if wording.only_qualifies(words.element.text or ""):
             dx = sign.left - _WORD_SPACE - words.rect.right
-        for dy in (sign.y - words.rect.y, 0.0):
-            clear = self._drawing.is_clear(group, dx, dy, TIGHT)
+        # MuseScore breaks a barline for words that cross it, so one is only better avoided.
+        barlines = {figure for figure in self._drawing.figures if figure.type == "BAR_LINE"}
+        crossable = [set(), barlines] if self._draft.number(MASKING) else [set()]
+        for crossed, dy in product(crossable, (sign.y - words.rect.y, 0.0)):
+            clear = self._drawing.is_clear(group, dx, dy, TIGHT, crossed)
             if clear and not any(way_in(words.rect.moved(dx, dy), self._bounds)):
                 hold = self._hold_of(words, Hold.OFF)
                 yield Nudge(finding, (Aim(words, dx, dy, hold),), _FOR_BESIDE, beside=True)
@@ -277,4 +284,5 @@ class Nudger:
         fresh = mark.element.id not in self._held and not offsets.stored_edit(self._draft, mark)
         if finding.kind == "collision" and fresh and (alone or mark.type == "TUPLET"):
             side: Side = "below" if self._over.get(mark.id, not mark.below) else "above"
-            yield Nudge(finding, (Aim(mark, 0, 0, Hold.ON),), _FOR_FLIPPING, False, side)
+            cost = _FOR_FLIPPING if alone else _FOR_A_TUPLET
+            yield Nudge(finding, (Aim(mark, 0, 0, Hold.ON),), cost, False, side)

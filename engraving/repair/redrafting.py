@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import TypeAlias
 
 from castoff.engraving.casting.meant import own_casting
@@ -9,7 +10,9 @@ from castoff.engraving.placing.settle import settle
 from castoff.engraving.plan import Plan, Say
 from castoff.engraving.proof.checks import run_checks
 from castoff.engraving.proof.findings import Evidence, Finding
-from castoff.engraving.repair.cures import Cure, Terms
+from castoff.engraving.proof.proofreading import Proofreading
+from castoff.engraving.repair.cures import Cure, Stage, Terms
+from castoff.engraving.repair.patching import redrawn
 from castoff.engraving.repair.table import CURES, REPAIRS
 from castoff.engraving.score.draft import Draft
 
@@ -55,22 +58,32 @@ class Redrafting:
         self._wanted, self._reread = wanted, reread
         self._terms = Terms(start.layout.page_count, own_casting(asked), frozenset(asked.edits))
 
-    def _due(self, *, vital: bool) -> Iterator[tuple[Cure, list[Finding]]]:
+    def _due(self, stage: Stage) -> Iterator[tuple[Cure, list[Finding]]]:
         """Yield each cure with its findings, unless it has been tried on them all."""
         tried: dict[Cure, set[object]] = {cure: set() for cure in CURES}
-        for cure in [cure for cure in CURES if cure.vital == vital] * MOST_ROUNDS:
+        for cure in [cure for cure in CURES if cure.stage == stage] * MOST_ROUNDS:
             findings = list(filter(self._wanted, _served(cure, self.best)))
             if {finding.key for finding in findings} - tried[cure]:
                 yield cure, findings
                 tried[cure] |= {finding.key for finding in _served(cure, self.best)}
 
-    def run(self, *, vital: bool) -> Plan[None]:
-        """Try each of the vital cures, or each of the others."""
-        for cure, findings in self._due(vital=vital):
+    def run(self, stage: Stage) -> Plan[None]:
+        """Try each of one stage's cures, if every page is being repaired."""
+        if len(self.best.sheets) < self.best.layout.page_count:
+            return
+        for cure, findings in self._due(stage):
             for draft in (yield from cure.redraft(self.best, findings, self._terms))[:1]:
                 yield Say("Checking the new layout")
-                draft, warnings = yield from settle(self.best.draft, draft)
-                after = yield from self._reread(self.best, draft)
+                after, warnings = yield from self._read(draft)
                 if cure.judged or _is_gain(cure, self.best, after):
                     self.best = after
                     self.warnings += warnings
+
+    def _read(self, draft: Draft) -> Plan[tuple[Evidence, list[str]]]:
+        """Gather a draft's evidence, laying it out whole only if its systems may have changed."""
+        if known := (yield from redrawn(self.best, draft)):
+            reading = Proofreading(draft, known.profile)
+            reading.recall(known, known.layout)
+            return replace((yield from reading.run()).evidence, like=known.like), []
+        draft, warnings = yield from settle(self.best.draft, draft)
+        return (yield from self._reread(self.best, draft)), warnings

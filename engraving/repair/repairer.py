@@ -15,6 +15,7 @@ from castoff.engraving.proof.findings import Evidence, Finding, Fix, Kind
 from castoff.engraving.proof.proofreading import Proofreading
 from castoff.engraving.repair.by_breaks import is_held
 from castoff.engraving.repair.by_marks import Nudging, Reasons
+from castoff.engraving.repair.cures import Stage
 from castoff.engraving.repair.redrafting import Redrafting
 from castoff.engraving.repair.table import RECAST, REPAIRS
 from castoff.engraving.score.changes import Travel
@@ -92,16 +93,18 @@ class _Repairer:
         self._reading = Proofreading(self._draft, self._profile, pages)
         yield Offer("Checking the layout", self.outcome, _DRAWINGS_A_PAGE * len(pages) + _RECASTING)
         self._start = (yield from self._reading.run()).evidence
-        self._floor = floor = yield from self._redraft(self._start, vital=True)
+        self._floor = floor = yield from self._redraft(self._start, "vital")
         warnings = self._warnings
-        best = yield from self._nudge((yield from self._redraft(floor, vital=False)))
+        best = yield from self._nudge((yield from self._redraft(floor, "layout")))
         if worse := _errors(best) - _errors(floor):
             reason = f"Another layout made more errors: {words.listing(worse)}."
             redrafted = [kind for kind, row in REPAIRS.items() if row.cures]
             self._reasons |= {f.key: reason for f in run_checks(floor, redrafted)}
             self._warnings, self._recast = warnings, False
             best = yield from self._nudge(floor)
-        self._final = yield from self._reread(best, best.draft)
+        last = Redrafting(best, self._wants, self._draft, self._reread)
+        yield from last.run("last resort")
+        self._final = yield from self._reread(last.best, last.best.draft)
         return self.outcome()
 
     def _pages_of(self, layout: Layout) -> list[int]:
@@ -127,11 +130,10 @@ class _Repairer:
         reading.recall(known, layout)
         return (yield from reading.run()).evidence
 
-    def _redraft(self, start: Evidence, *, vital: bool) -> Plan[Evidence]:
-        """Try the cures that change the layout, if every page is being repaired."""
+    def _redraft(self, start: Evidence, cures: Stage) -> Plan[Evidence]:
+        """Try the cures that change the layout."""
         self._stage = stage = Redrafting(start, self._wants, self._draft, self._reread)
-        if len(start.sheets) == start.layout.page_count:
-            yield from stage.run(vital=vital)
+        yield from stage.run(cures)
         self._warnings = self._warnings + stage.warnings
         self._recast |= own_casting(stage.best.draft) != own_casting(start.draft)
         return stage.best

@@ -36,7 +36,7 @@ def _is_for_height(finding: Finding) -> bool:
     return finding.wants > 0
 
 
-_ADD = Cure(by_adding.with_missing_marks, judged=True, vital=True)
+_ADD = Cure(by_adding.with_missing_marks, judged=True, stage="vital")
 _IDLE = Cure(by_breaks.no_idle_breaks, judged=True)
 _BLANK = Cure(by_breaks.no_blank_page, judged=True)
 _SCALE = Cure(by_room.smaller_pictures, lambda finding: finding.subject is not None)
@@ -46,9 +46,23 @@ RECAST = Cure(by_breaks.other_systems, _is_for_breaks, judged=True)
 _WIDEN = tuple(Cure(by_room.wider_measures(times), _is_for_width) for times in (1.5, 3))
 _PAGES = Cure(by_breaks.evener_pages)
 _APART = Cure(by_room.systems_apart, _is_for_height)
+_GAPS = Cure(by_room.gaps_in_barlines, by_room.is_on_a_barline, stage="last resort")
 
 # In the order in which they are tried: each may undo the work of those after it.
-CURES = (_ADD, _IDLE, _BLANK, _SCALE, _FRAME, *_WORDS, RECAST, *_WORDS, *_WIDEN, _APART, _PAGES)
+CURES = (
+    _ADD,
+    _IDLE,
+    _BLANK,
+    _SCALE,
+    _FRAME,
+    *_WORDS,
+    RECAST,
+    *_WORDS,
+    *_WIDEN,
+    _APART,
+    _PAGES,
+    _GAPS,
+)
 
 _NO_PLACE = "There is no clear place for it on its own beat, staff and side."
 _NO_ROOM = "There is no room for that on these pages: lower the spatium, or allow another page."
@@ -69,7 +83,7 @@ REPAIRS: dict[Kind, Repair] = {
     "sparse_page": _RECAST._replace(cures=(RECAST, _PAGES)),
     "tight_words": Repair(_NO_ROOM, (*_WORDS, *_WIDEN)),
     "close_systems": Repair(_NO_ROOM, (_APART, _PAGES)),
-    "collision": _MOVED._replace(cures=(_FRAME, *_WORDS, *_WIDEN)),
+    "collision": _MOVED._replace(cures=(_FRAME, *_WORDS, *_WIDEN, _GAPS)),
     "off_page": _MOVED._replace(
         left="That is a choice for a person to make.", cures=(_SCALE, RECAST, *_WIDEN)
     ),

@@ -97,7 +97,7 @@ class Overlap(Actor):
             for page, svg in svgs.items():
                 setting = await compute(setting_of, draft, expected, page)
                 setting = replace(setting, systems=tuple(layout.on_page(page)))
-                name = (draft.document.key, hashlib.sha256(svg).digest(), setting, skim)
+                name = (draft.shown.key, hashlib.sha256(svg).digest(), setting, skim)
                 sheets[page] = await self._sheets.get(
                     name, partial(self._sheet, draft, svg, setting, skim=skim)
                 )
@@ -146,4 +146,4 @@ class Overlap(Actor):
     async def _sheet(self, draft: Draft, svg: bytes, setting: Setting, *, skim: bool) -> Sheet:
         self._read += 1
         read = skim_sheet if skim else read_sheet
-        return await compute(lambda: read(svg, elements_of(draft.document), setting))
+        return await compute(lambda: read(svg, elements_of(draft.shown), setting))

@@ -96,6 +96,4 @@ def unmatched(draft: Draft, layout: Layout, sheets: Sequence[Sheet]) -> list[Ele
             return pages >= {*pages_of_element(layout, element)}
         return layout.system_of(element.measure).page in pages
 
-    return [
-        e for e in elements_of(draft.document) if e.visible and e.id not in found and expected(e)
-    ]
+    return [e for e in elements_of(draft.shown) if e.visible and e.id not in found and expected(e)]

@@ -82,7 +82,7 @@ class Proofreading:
             self._missing_fonts = yield from fonts.missing(self._draft)
         run_checks(Evidence(self._draft, self._profile, layout), self._kinds)
         if self._draws:
-            inventory_of(self._draft.document)
+            inventory_of(self._draft.shown)
 
     def so_far(self) -> Proof | None:
         """Report on the evidence that has come. None until the draft has been laid out."""

@@ -42,6 +42,14 @@ def _stretch_of(system: System, first: int, last: int) -> Rect:
     return rect.grown(BESIDE, BEYOND)
 
 
+def _with_heading(draft: Draft, layout: Layout, view: View, first: int) -> View:
+    """Widen a crop to the frames that stand before its first measure, such as the title's."""
+    if view.area is None or not any(f.vertical and f.after == first - 1 for f in draft.frames):
+        return view
+    above = [system.bottom for system in layout.on_page(view.page) if system.last < first]
+    return View(view.page, Rect(0, max(above, default=0), layout.width, view.area.bottom))
+
+
 def crops(draft: Draft, start: int | None, end: int | None) -> Plan[tuple[list[View], list[str]]]:
     """Choose a crop of these measures on each of their pages. Returns them, and warnings."""
     first, last = draft.check_measures(
@@ -53,6 +61,7 @@ def crops(draft: Draft, start: int | None, end: int | None) -> Plan[tuple[list[V
         View(page, around([_stretch_of(system, first, last) for system in group]))
         for page, group in groupby(systems, lambda system: system.page)
     ]
+    views[0] = _with_heading(draft, layout, views[0], first)
     if len(views) <= MAX_IMAGES:
         return views, []
     rest = layout.on_page(views[MAX_IMAGES].page)[0].first

@@ -58,9 +58,9 @@ def without_blank_page(evidence: Evidence, page: int) -> Iterator[Draft]:
 def _flattened(evidence: Evidence, page: int) -> Iterator[Draft]:
     """Yield the draft in which the empty frames that may be on a page take no room."""
     draft, after = evidence.draft, measure_before(evidence.layout, page)
-    filled = {element.frame for element in elements_of(draft.document) if element.visible}
+    filled = {element.frame for element in elements_of(draft.shown) if element.visible}
     empty = [f for f in draft.frames if f.after == after and f.vertical and f.index not in filled]
-    if empty and not any(p.first <= after <= p.last for p in inventory_of(draft.document).pictures):
+    if empty and not any(p.first <= after <= p.last for p in inventory_of(draft.shown).pictures):
         yield draft.edited(SetFrameSize(frame.index, 0, 0) for frame in empty)
 
 

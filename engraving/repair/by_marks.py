@@ -209,7 +209,7 @@ class Nudging:
         if all(moved & {*finding.elements} for finding in wanted):
             return
         draft = self._start.draft.edited(page.confirmed[1])
-        drawing = page.sheet.drawing(elements_of(draft.document))
+        drawing = page.sheet.drawing(elements_of(draft.shown))
         nudger = Nudger(draft, drawing, self._start.printable(page.sheet.page), self._held)
         for trial in page.trials:
             nudger.take(trial.nudge)

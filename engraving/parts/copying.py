@@ -1,4 +1,4 @@
-"""Carries one part's casting-off and style to another."""
+"""Carries one part's casting-off, spacing, offsets and style to another."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from castoff.engraving import words
 from castoff.engraving.casting import breaks
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.layout import Layout
+from castoff.engraving.parts.matching import Skipped, with_placings, with_stretch
 from castoff.engraving.plan import LayOut, Plan, Proposal, Sub, Together, WhichEngine, ask
 from castoff.engraving.score.defaults import same
 from castoff.engraving.score.draft import Draft
@@ -17,15 +18,6 @@ from castoff.engraving.style import catalogue, checking
 
 # Section breaks belong to the music, and every part has its own already.
 _CARRIED = SOFT | {"nobreak"}
-
-
-@dataclass(frozen=True)
-class Skipped:
-    """A break that could not be carried, and why."""
-
-    measure: int
-    kind: str
-    reason: str
 
 
 @dataclass(frozen=True)
@@ -82,7 +74,7 @@ def _wanted(source: Draft, target: Draft) -> dict[int, frozenset[str]]:
 
 
 def copy_layout(source: Draft, target: Draft, *, with_style: bool) -> Plan[Copied]:
-    """Give `target` the breaks and locks of `source`, and perhaps its style."""
+    """Give `target` the breaks, locks, stretch and offsets of `source`, and perhaps its style."""
     if source.measure_count != target.measure_count:
         raise InvalidArgument(
             f"{target.name} has {target.measure_count} measures where "
@@ -102,9 +94,13 @@ def copy_layout(source: Draft, target: Draft, *, with_style: bool) -> Plan[Copie
     if breaks.can_lock(draft, (yield from ask(WhichEngine()))):
         lost = {skip.measure for skip in skipped}
         edits += [SetLock(a, b) for a, b in source.locks.items() if not lost & {a - 1, b}]
-    draft = draft.edited(edits)
+    draft, unstretched = with_stretch(source, draft.edited(edits))
     layout = yield from ask(LayOut(draft, fresh=False))
     theirs = yield from ask(LayOut(source, fresh=False))
+    placed, unplaced = with_placings(source, draft, (theirs, layout))
+    if placed.key != draft.key:  # A mark that has moved may take its system to another page.
+        draft, layout = placed, (yield from ask(LayOut(placed, fresh=False)))
+    skipped = sorted([*skipped, *unstretched, *unplaced], key=lambda skip: skip.measure)
     return Copied(draft, layout, skipped, list(_overflows(draft, layout, theirs)))
 
 

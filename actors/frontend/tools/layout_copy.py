@@ -1,5 +1,6 @@
 """The tool `layout_copy`."""
 
+from dataclasses import asdict
 from functools import partial
 from typing import Annotated
 
@@ -38,6 +39,8 @@ class NotCarried(Reply, frozen=True, kw_only=True):
     measure: int
     kind: str
     reason: str
+    # Its id in from_part, where it is a mark.
+    element: str | None
 
 
 class LayoutCopied(EditSummary, frozen=True, kw_only=True):
@@ -52,9 +55,10 @@ class LayoutCopied(EditSummary, frozen=True, kw_only=True):
 )
 async def layout_copy(call: Call, args: CopyArguments) -> LayoutCopied:
     """Give other parts the line breaks, page breaks and locks of `from_part` in place of their own,
-    and its style unless `style` is false. A break that falls inside another part's multimeasure
-    rest cannot be carried, and is listed in notCarried. The summary is that of the first of
-    `to_parts`. Copied page breaks may turn badly for another player: check with layout_page_turns.
+    and its style unless `style` is false. Stretch is carried where the rhythm is the same, and a
+    mark's offset or side where the notes are too. notCarried lists the rest, and any break that
+    falls inside another part's multimeasure rest. The summary is that of the first of `to_parts`.
+    Copied page breaks may turn badly for another player: check with layout_page_turns.
     """
 
     plan = partial(
@@ -79,8 +83,6 @@ async def layout_copy(call: Call, args: CopyArguments) -> LayoutCopied:
             for at, copy in copies
         ],
         not_carried=[
-            NotCarried(part=at, measure=skip.measure, kind=skip.kind, reason=skip.reason)
-            for at, copy in copies
-            for skip in copy.skipped
+            NotCarried(part=at, **asdict(skip)) for at, copy in copies for skip in copy.skipped
         ],
     )

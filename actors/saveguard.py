@@ -21,6 +21,8 @@ from castoff.kernel import Actor, Ask
 # A temporary file this old was left by a server that was killed in mid-save.
 LEFTOVER_SECONDS = 3600
 _TEMPORARY = ".castoff-{}.tmp"
+# After a colon, the file would be saved as a hidden stream of another.
+_NOT_ON_WINDOWS = '<>:"|?*'
 
 
 class Original(msgspec.Struct, frozen=True):
@@ -77,6 +79,7 @@ class SaveGuard(Actor):
     """The actor through which every file reaches the user's folders."""
 
     def __init__(self, settings: Settings) -> None:
+        self._forbidden = _NOT_ON_WINDOWS if settings.platform == "win32" else ""
         self._protected = {
             settings.work: "castoff's work folder",
             settings.sandbox / "runs": "castoff's folder for engine runs",
@@ -103,6 +106,8 @@ class SaveGuard(Actor):
                 _vet_replacing(target, rules)
 
     def _vet_place(self, target: Path, rules: Rules) -> None:
+        if bad := sorted(set("".join(target.parts[1:])) & set(self._forbidden)):
+            raise SaveRefused(f"Windows allows no {' or '.join(bad)} in a name. Rename {target}.")
         real = Path(os.path.realpath(target.parent))
         for folder, why in self._protected.items():
             if any(_same(above, folder) for above in (real, *real.parents)):
@@ -138,7 +143,7 @@ class SaveGuard(Actor):
                     # One step, so that a backup that cannot be put back is at least not deleted.
                     on_failure(_restore, backup, target, temporary)
                     _quietly(shutil.copymode, target, temporary)
-                    os.replace(temporary, target)
+                    disk.patiently(os.replace, temporary, target)
                 else:
                     _publish_new(temporary, target)
                     on_failure(os.unlink, target)
@@ -153,9 +158,13 @@ def _saving(targets: Collection[Path]) -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        cure = "Put that right"
+        if disk.is_held(error):
+            held = error.filename2 or error.filename or min(targets)
+            cure = f"If {Path(held).name} is open in a PDF reader or another program, close it"
         raise StorageFailed(
             f"Nothing was saved as {min(targets)}: {error.strerror or error}. "
-            "Put that right, or save to another place."
+            f"{cure}, or save to another place."
         ) from None
 
 
@@ -173,9 +182,9 @@ def _remove_leftovers(folder: Path) -> None:
 
 def _restore(backup: Path, target: Path, temporary: Path) -> None:
     if temporary.exists():  # The target was never replaced.
-        backup.unlink()
+        disk.patiently(backup.unlink)
     else:
-        backup.replace(target)
+        disk.patiently(backup.replace, target)
 
 
 def _quietly(action: Callable[..., object], *paths: Path) -> None:
@@ -219,9 +228,9 @@ def _publish_new(temporary: Path, target: Path) -> None:
         if os.path.lexists(target):
             raise FileExistsError(f"{target.name} exists") from None
         # FAT and many network shares have no links, and each has its own way of saying so.
-        os.rename(temporary, target)
+        disk.patiently(os.rename, temporary, target)
     else:
-        temporary.unlink()
+        disk.patiently(temporary.unlink)
 
 
 def _back_up(target: Path) -> Path:

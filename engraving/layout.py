@@ -10,6 +10,7 @@ import msgspec
 
 from castoff.engraving.errors import EngineFailed, InvalidArgument
 from castoff.engraving.geometry import page_geometry
+from castoff.engraving.releases import Abilities, abilities_of
 from castoff.engraving.score import xml
 from castoff.engraving.score.draft import MM_PER_INCH, Draft
 
@@ -28,8 +29,18 @@ class EngineInfo(msgspec.Struct, frozen=True):
         return tuple(int(step) for step in self.version.split(".")[:2])
 
     @property
+    def abilities(self) -> Abilities:
+        return abilities_of(self.release)
+
+    @property
     def has_locks(self) -> bool:
-        return self.release >= (4, 5)
+        return self.abilities.locks
+
+    @property
+    def file_version(self) -> int:
+        """The version of the files that this release saves, which are the newest that it opens."""
+        major, minor = self.release
+        return 100 * major + 10 * minor
 
 
 class Placed(NamedTuple):

@@ -1,5 +1,6 @@
 import gc
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -55,6 +56,8 @@ def pytest_collection_modifyitems(items):
 def pytest_runtest_setup(item):
     if item.get_closest_marker("studio") and not os.environ.get("MSCORE_BIN"):
         pytest.skip("needs MuseScore Studio: set MSCORE_BIN")
+    if (posix := item.get_closest_marker("posix")) and sys.platform == "win32":
+        pytest.skip(f"needs POSIX: {posix.args[0]}")
 
 
 @pytest.fixture
@@ -88,7 +91,7 @@ def env(tmp_path, pytestconfig, request, monkeypatch):
     """Settings that keep a test to its own folders. The embedded engine is fetched only once."""
     if _is_in(request.node, *SHARING_WORKERS):
         pool = request.getfixturevalue("workers")
-        monkeypatch.setattr(discovery, "Embedded", lambda settings, _: Embedded(settings, pool))
+        monkeypatch.setattr(discovery, "Embedded", lambda own, _, notes: Embedded(own, pool, notes))
     return _env_in(tmp_path, pytestconfig)
 
 

@@ -10,8 +10,6 @@ import secrets
 import shutil
 from pathlib import Path
 
-import deno
-
 from castoff.actors.pool.actor import Run
 from castoff.actors.pool.child import Program
 from castoff.actors.pool.failure import BadOutput
@@ -38,6 +36,14 @@ DENO_ENV = {"DENO_NO_UPDATE_CHECK": "1", "NO_COLOR": "1", "DENO_NO_PACKAGE_JSON"
 
 
 def deno_binary() -> str:
+    """Find Deno, whose package is not made for every machine."""
+    try:
+        import deno
+    except ImportError:
+        raise EngineUnavailable(
+            "The embedded engine needs the Python package deno, which is not installed, and is not "
+            "made for Windows on ARM. Install MuseScore Studio 4."
+        ) from None
     return str(deno.find_deno_bin())
 
 

@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, TypeVar
@@ -16,6 +16,7 @@ from castoff.actors.pool.child import Program
 from castoff.actors.pool.failure import BadOutput
 from castoff.actors.pool.home import Home
 from castoff.actors.pool.residents import Resident
+from castoff.actors.support import disk
 from castoff.actors.support.settings import Settings
 from castoff.actors.support.threads import compute
 from castoff.engraving.errors import BadFile, EngineFailed, TooNew
@@ -89,7 +90,9 @@ class Embedded:
 
     info = EngineInfo("embedded", "4.0")
 
-    def __init__(self, settings: Settings, pool: Address) -> None:
+    def __init__(self, settings: Settings, pool: Address, notes: Sequence[str] = ()) -> None:
+        """`notes` are given with the warnings: why a Studio that is installed is not used."""
+        self._notes = notes
         self._settings = settings
         self._pool = pool
         self._fetching = trio.Lock()
@@ -106,7 +109,7 @@ class Embedded:
         async with self._fetching:
             if not download.is_fetched(self._settings):
                 await download.fetch(self._settings, self._pool)
-        folder = download.folder(self._settings)
+        folder = disk.real_folder(download.folder(self._settings) / download.LIBRARY)
         argv = [
             download.deno_binary(),
             *("run", "--no-config", "--no-lock", "--no-prompt", "--cached-only"),
@@ -166,8 +169,8 @@ class Embedded:
         if version > translation.NEWEST_VERSION:
             raise TooNew(
                 f"The file was saved by a newer MuseScore (file version {version / 100:.2f}) than "
-                f"the embedded engine reads ({translation.NEWEST_VERSION / 100:.2f}). Install that "
-                "MuseScore Studio, or export MusicXML from it."
+                f"the embedded engine reads ({translation.NEWEST_VERSION / 100:.2f}). Export "
+                "MusicXML from it, and open that."
             )
         if version >= 400:
             return source.data  # Saving it through the engine would drop what 4.0 does not know.
@@ -220,7 +223,7 @@ class Embedded:
         found = await compute(shortfalls.warnings, draft)
         if draft.outline.cjk and not await self._cjk_font(draft):
             found.append(fonts.NO_CJK_FONT)
-        return found
+        return [*self._notes, *found]
 
 
 async def _saved(worker: _Worker) -> bytes:

@@ -1,11 +1,11 @@
 """The fonts on this machine. An engine swaps a missing one without a word."""
 
-import sys
 from functools import cache, lru_cache
 from pathlib import Path
 
 from PIL import ImageFont
 
+from castoff.actors.pool.preferences import music_font_folder
 from castoff.actors.pool.userfonts import user_font_folders
 from castoff.actors.support.settings import Settings
 
@@ -13,23 +13,41 @@ NO_CJK_FONT = (
     "The score has Chinese, Japanese or Korean text, but no installed font has those characters, "
     "so they are not drawn. Install Noto Sans CJK or Noto Serif CJK, then restart castoff."
 )
+# macOS fetches many of its fonts on demand, into here.
+MAC_ASSETS = Path("/System/Library/AssetsV2")
+_MAC_FONTS = ("/Library/Fonts", "/System/Library/Fonts", "/Library/Application Support/Adobe/Fonts")
 _NO_GLYPH = "\U0010fffd"
 
 
 def font_folders(settings: Settings) -> tuple[Path, ...]:
-    """List the folders in which this system keeps fonts."""
-    env = settings.environ
-    if sys.platform == "win32":
-        shared = [
-            f"{env.get('WINDIR')}/Fonts",
-            f"{env.get('LOCALAPPDATA')}/Microsoft/Windows/Fonts",
-        ]
-    elif sys.platform == "darwin":
-        shared = ["/Library/Fonts", "/System/Library/Fonts"]
+    """List the folders in which this system, and MuseScore's preferences, keep fonts."""
+    env, data = settings.environ, settings.data_home
+    if settings.platform == "win32":
+        windows = env.get("SYSTEMROOT") or env.get("WINDIR") or "C:/Windows"
+        shared = [Path(windows, "Fonts"), data / "Microsoft/Windows/Fonts"]
+    elif settings.platform == "darwin":
+        shared = [*map(Path, _MAC_FONTS), data / "Adobe/CoreSync/plugins/livetype"]
+        shared += sorted(MAC_ASSETS.glob("com_apple_MobileAsset_Font*"))
     else:
-        roots = env.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share"
-        shared = [f"{root}/fonts" for root in roots.split(":")]
-    return (*user_font_folders(settings), *map(Path, shared))
+        shared = [root / "fonts" for root in _shared_data(settings)]
+    return (*user_font_folders(settings), *shared, *filter(None, [music_font_folder(settings)]))
+
+
+def _shared_data(settings: Settings) -> list[Path]:
+    """List the folders in which programs keep data for all users."""
+    env = settings.environ
+    if settings.platform == "win32":
+        return [Path(env.get("COMMONPROGRAMFILES") or "C:/Program Files/Common Files")]
+    if settings.platform == "darwin":
+        return [Path("/Library/Application Support")]
+    return [*map(Path, (env.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share").split(":"))]
+
+
+def music_fonts(settings: Settings) -> set[str]:
+    """Name the music fonts that have been added to MuseScore. Each is a folder with a .json."""
+    folders = [root / "SMuFL/Fonts" for root in (settings.data_home, *_shared_data(settings))]
+    folders += filter(None, [music_font_folder(settings)])
+    return {file.parent.name for folder in folders for file in folder.glob("*/*.json")}
 
 
 def _load(file: Path, index: int = 0) -> ImageFont.FreeTypeFont | None:

@@ -7,7 +7,8 @@ from typing import TypeVar
 
 import trio
 
-from castoff.actors.engraver import fonts, output
+from castoff.actors.engraver import cautions, output
+from castoff.actors.engraver.batches import Batches
 from castoff.actors.engraver.extension import Conversation
 from castoff.actors.engraver.resident import ResidentStudio, svg_files
 from castoff.actors.engraver.sizing import is_long, load_factor
@@ -16,11 +17,14 @@ from castoff.actors.pool.child import Program
 from castoff.actors.pool.home import Home
 from castoff.actors.support.settings import Settings
 from castoff.actors.support.threads import compute
+from castoff.engraving.errors import EngineFailed, EngineUnavailable, TooNew
 from castoff.engraving.form.restoring import with_instructions
 from castoff.engraving.form.tempi import with_one_tempo_at_a_time
 from castoff.engraving.ink.colours import Colouring
 from castoff.engraving.layout import EngineInfo, Measured
 from castoff.engraving.limits import MEGABYTE
+from castoff.engraving.releases import NEWEST_FILE_VERSION, SUPPORTED
+from castoff.engraving.score import intake
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.intake import Source
 from castoff.kernel import Address, sole_exception
@@ -40,12 +44,24 @@ QUIET = {"QT_LOGGING_RULES": "default.warning=false"}
 class Studio:
     """The `Engine` that is the user's own MuseScore."""
 
-    def __init__(self, path: Path, version: str, settings: Settings, pool: Address) -> None:
+    def __init__(
+        self,
+        path: Path,
+        version: str,
+        settings: Settings,
+        pool: Address,
+        env: Mapping[str, str] | None = None,
+    ) -> None:
+        """`env` has the variables without which this executable does not start."""
         self.path = path
         self.info = EngineInfo("studio", version)
-        self.resident = ResidentStudio([str(path), *RESOLUTION], QUIET, settings, pool)
+        self._env = {**QUIET, **(env or {})}
+        self.resident = ResidentStudio(
+            [str(path), *RESOLUTION], self._env, settings, pool, _no_residents(self.info, settings)
+        )
         self._settings = settings
         self._pool = pool
+        self._layouts = Batches(settings.max_parallel, self._measure_cold)
 
     async def _run(
         self,
@@ -61,7 +77,7 @@ class Studio:
             for name, content in files.items():
                 (home.cwd / name).write_bytes(content)
 
-        program = Program(NAME, [str(self.path), *arguments], QUIET, prepare)
+        program = Program(NAME, [str(self.path), *arguments], self._env, prepare, is_musescore=True)
         seconds = self._settings.timeout(kind) * factor
         return await self._pool.ask(Run(program, seconds, lambda home: collect(home.cwd)))
 
@@ -82,22 +98,50 @@ class Studio:
         keep: bool = False,
     ) -> R:
         """Do a job on a resident, or else on a cold process."""
+        self._check_can_load(draft)
         result = await self.resident.attempt(draft, warm, keep=keep)
         if result is None:
             result = await cold()
             self.resident.cold_succeeded()
         return result
 
+    def _check_can_load(self, draft: Draft) -> None:
+        """Refuse a score that an earlier session opened with a newer MuseScore."""
+        if draft.outline.version > self.info.file_version:
+            raise EngineUnavailable(
+                f"This score has file version {draft.outline.version / 100:.2f}, which MuseScore "
+                f"{self.info.version} cannot load. Update MuseScore Studio, or set CASTOFF_ENGINE "
+                "to embedded."
+            )
+
     async def normalise(self, source: Source) -> bytes:
+        if (version := source.version or 0) > self.info.file_version:
+            raise TooNew(
+                f"The file was saved by a newer MuseScore (file version {version / 100:.2f}) than "
+                f"the installed {self.info.version}. Update MuseScore Studio, or export MusicXML "
+                "from the newer one."
+            )
         try:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(self.resident.warm_up)
                 base = await self._convert(source)
         except ExceptionGroup as group:
             raise sole_exception(group) from None
+        await compute(self._check_can_edit, base)
         if source.format == "musicxml":
             return await compute(with_instructions, base, source.data)
         return base
+
+    def _check_can_edit(self, base: bytes) -> None:
+        """Refuse a base of a later file version than castoff knows: its parts would lack marks."""
+        if self.info.file_version > NEWEST_FILE_VERSION:
+            version = intake.recognise(base).version or 0
+            if version > NEWEST_FILE_VERSION:
+                raise TooNew(
+                    f"MuseScore {self.info.version} saves file version {version / 100:.2f}, which "
+                    f"castoff cannot edit safely. Set MSCORE_BIN to MuseScore Studio {SUPPORTED}, "
+                    "or CASTOFF_ENGINE to embedded."
+                )
 
     async def _convert(self, source: Source) -> bytes:
         """Convert a source to an .mscz of this MuseScore's version."""
@@ -120,25 +164,22 @@ class Studio:
             return Measured(pages, placed, session.fresh)
 
         drawn_next = isinstance(draft.retouch, Colouring)
-        return await self._either(draft, warm, lambda: self._measure_cold(draft), keep=drawn_next)
+        return await self._either(draft, warm, lambda: self._layouts.do(draft), keep=drawn_next)
 
-    async def _measure_cold(self, draft: Draft) -> Measured:
-        """Lay a draft out in a new process."""
-        # Pages after the last measure show only in a PDF, and only frames can make them.
-        trailing = any(frame.after == draft.measure_count for frame in draft.frames)
-        outputs = ["out.mpos", "out.pdf"] if trailing else ["out.mpos"]
+    async def _measure_cold(self, drafts: Sequence[Draft]) -> list[Measured]:
+        """Lay drafts out in one new process."""
+        files, jobs = {}, []
+        for at, draft in enumerate(drafts):
+            files[f"score{at}.mscz"] = await compute(draft.engine_copy)
+            kinds = ("mpos", "pdf") if _ends_in_frames(draft) else ("mpos",)
+            jobs += [{"in": f"score{at}.mscz", "out": f"out{at}.{kind}"} for kind in kinds]
+        files["job.json"] = json.dumps(jobs).encode()
 
-        def collect(cwd: Path) -> Measured:
-            placed = output.positions(cwd / "out.mpos", MPOS_UNITS_PER_INCH)
-            pages = output.document(cwd / "out.pdf")[1] if trailing else placed[-1].page
-            return Measured(pages, placed)
+        def collect(cwd: Path) -> list[Measured]:
+            return [_measured(draft, cwd / f"out{at}") for at, draft in enumerate(drafts)]
 
-        files = {
-            "score.mscz": await compute(draft.engine_copy),
-            "job.json": json.dumps([{"in": "score.mscz", "out": out} for out in outputs]).encode(),
-        }
         return await self._run(
-            "info", [*RESOLUTION, "-j", "job.json"], files, collect, load_factor(draft)
+            "info", [*RESOLUTION, "-j", "job.json"], files, collect, sum(map(load_factor, drafts))
         )
 
     async def rewrite(self, draft: Draft) -> bytes:
@@ -162,8 +203,15 @@ class Studio:
         async def warm(session: Conversation) -> dict[int, bytes]:
             return await compute(collect, (await session.write(draft, "svg", fresh=True))[0])
 
+        can = self.info.abilities
+        if not can.every_page and set(pages) != {1}:
+            raise EngineFailed(
+                f"MuseScore {self.info.version} draws only the first page for castoff to read. "
+                f"Install MuseScore Studio {SUPPORTED}, or set CASTOFF_ENGINE to embedded."
+            )
+
         async def cold() -> dict[int, bytes]:
-            if len(pages) > 1:
+            if len(pages) > 1 or not can.one_page:
                 return await self._export(draft, ["-o", "out.svg"], collect)
             (page,) = pages
             return await self._export(
@@ -177,7 +225,26 @@ class Studio:
         return await self._either(draft, warm, cold)
 
     async def warnings(self, draft: Draft) -> list[str]:
-        folders = fonts.font_folders(self._settings)
-        if draft.outline.cjk and not await compute(fonts.font_for, draft.outline.cjk, folders):
-            return [fonts.NO_CJK_FONT]
-        return []
+        own = await compute(cautions.about_draft, draft, self.info, self._settings)
+        return [*cautions.about_release(self.info), *own]
+
+
+def _no_residents(engine: EngineInfo, settings: Settings) -> str | None:
+    """Give the reason not even to try a resident, if there is one."""
+    if not engine.abilities.residents:
+        return f"MuseScore {engine.version} cannot export from an extension, as 4.7 can"
+    if settings.platform == "darwin" and not settings.environ.get("CASTOFF_RESIDENTS"):
+        return "on macOS one may keep MuseScore itself from opening. Set CASTOFF_RESIDENTS to try"
+    return None
+
+
+def _ends_in_frames(draft: Draft) -> bool:
+    """Whether it may have pages after its last measure, which show only in a PDF."""
+    return any(frame.after == draft.measure_count for frame in draft.frames)
+
+
+def _measured(draft: Draft, stem: Path) -> Measured:
+    placed = output.positions(stem.with_suffix(".mpos"), MPOS_UNITS_PER_INCH)
+    if _ends_in_frames(draft):
+        return Measured(output.document(stem.with_suffix(".pdf"))[1], placed)
+    return Measured(placed[-1].page, placed)

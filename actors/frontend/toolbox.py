@@ -10,6 +10,7 @@ import trio
 
 from castoff.actors.frontend.arguments import checked
 from castoff.actors.frontend.cutting import MAX_CHARACTERS, as_fields
+from castoff.actors.frontend.places import refuse_stray_paths
 from castoff.actors.frontend.reminders import Reminders
 from castoff.actors.frontend.table import Call, Tool
 from castoff.actors.jobs.actor import StartJob
@@ -51,6 +52,8 @@ class Toolbox:
         tool, settings = self.find(name), self.services.settings
         args = checked(tool, arguments)
         given = msgspec.structs.asdict(args)
+        if not settings.patient:  # On the command line, the user chose the working folder.
+            await refuse_stray_paths(self.services, given)
         request = repr((tool.name, {k: v for k, v in given.items() if k not in _NOT_OF_A_REQUEST}))
         if not given.get("background"):
             deadline = trio.current_time() + (

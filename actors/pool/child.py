@@ -34,6 +34,8 @@ class Program:
     prepare: Callable[[Home], object] = lambda home: None
     # Talks over stdin and stdout. Otherwise both are kept from it.
     pipes: bool = False
+    # Writes its logs where MuseScore does.
+    is_musescore: bool = False
 
 
 class Child:
@@ -58,7 +60,13 @@ class Child:
             stdout = subprocess.PIPE if program.pipes else output.fileno()
             if sys.platform == "win32":
                 process = await trio.lowlevel.open_process(
-                    argv, stdin=stdin, stdout=stdout, stderr=output, cwd=home.cwd, env=env
+                    argv,
+                    stdin=stdin,
+                    stdout=stdout,
+                    stderr=output,
+                    cwd=home.cwd,
+                    env=env,
+                    creationflags=subprocess.CREATE_NO_WINDOW,
                 )
             else:
                 process = await trio.lowlevel.open_process(
@@ -73,23 +81,25 @@ class Child:
                 )
         return cls(program, home, process)
 
+    def _find_family(self) -> list[psutil.Process]:
+        """Find it and what it has started: an AppImage's launcher is only a shell."""
+        with suppress(psutil.Error):
+            leader = psutil.Process(self.process.pid)
+            return [leader, *leader.children(recursive=True)]
+        return []
+
     @cached_property
     def _family(self) -> list[psutil.Process]:
-        """It and what it has started: an AppImage's launcher is only a shell."""
-        leader = psutil.Process(self.process.pid)
-        return [leader, *leader.children(recursive=True)]
+        """The family once a job is done, when it is complete. Finding it reads every process."""
+        return self._find_family()
 
     def memory(self) -> int:
         """Measure its resident memory in bytes, which is 0 once it has gone."""
-        with suppress(psutil.Error):
-            return sum(process.memory_info().rss for process in self._family)
-        return 0
+        return int(_total(self._family, lambda process: process.memory_info().rss))
 
     def processor_seconds(self) -> float:
         """Measure the processor time that it has used, to a tenth, which hides an idle timer's."""
-        with suppress(psutil.Error):
-            return round(sum(sum(process.cpu_times()[:2]) for process in self._family), 1)
-        return 0
+        return round(_total(self._find_family(), lambda process: sum(process.cpu_times()[:2])), 1)
 
     def hurry(self) -> None:
         """Shorten the wait of `stop`, begun or not, because the server is shutting down."""
@@ -106,17 +116,27 @@ class Child:
             self._kill_job()
             self.process.kill()
         else:
-            self._signal(signal.SIGTERM)
+            self._signal("SIGTERM")
             with self._grace:
                 await self.process.wait()
-            self._signal(signal.SIGKILL)
+            self._signal("SIGKILL")
         with trio.move_on_after(SHUTDOWN_GRACE_SECONDS, shield=True):
             await self.process.wait()
             if self.process.stdio is not None:
                 await self.process.stdio.aclose()
         self.home.note(f"end pid={self.process.pid} exit={self.process.returncode}")
 
-    def _signal(self, number: int) -> None:
+    def _signal(self, name: str) -> None:
         # The watcher outlives a TERM, so the group's id cannot have gone to anyone else.
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self.process.pid, number)
+        if sys.platform != "win32":
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self.process.pid, signal.Signals[name])
+
+
+def _total(family: list[psutil.Process], measure: Callable[[psutil.Process], float]) -> float:
+    """Add up a measure over those that are still there."""
+    total = 0.0
+    for process in family:
+        with suppress(psutil.Error):
+            total += measure(process)
+    return total

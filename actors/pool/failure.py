@@ -21,15 +21,29 @@ _LOGGED: dict[str, tuple[type[Refusal], str]] = {
     r"failed load": (BadFile, "it could not load the file"),
     r"No space left": (EngineFailed, "the disk is full"),
 }
-_EXIT_CODES = {
-    40: "it could not load the file",
+# Windows gives MuseScore's own codes. Other systems give their lowest byte.
+_OWN_CODES = {
+    1303: "it could not convert the file",
+    1310: "it does not know the output type",
     1320: "it could not load the file",
-    30: "it does not know the output type",
-    50: "it could not open its output file",
-    51: "it could not write its output file",
-    126: "it could not be started",
-    127: "it could not be started",
+    1330: "it could not open its output file",
+    1331: "it could not write its output file",
 }
+_EXIT_CODES = {
+    **_OWN_CODES,
+    **{code % 256: cause for code, cause in _OWN_CODES.items()},
+    **dict.fromkeys((126, 127), "it could not be started"),
+}
+# From here up, Windows ended the program.
+_WINDOWS_FAULT = 0xC0000000
+_WINDOWS_FAULTS = {
+    0xC0000005: "access violation",
+    0xC00000FD: "stack overflow",
+    0xC0000135: "a DLL is missing",
+    0xC0000409: "aborted",
+}
+# A shell, such as an AppImage's launcher, adds this to the signal that ended its program.
+_SHELL_SIGNAL = 128
 
 
 class BadOutput(Exception):
@@ -51,6 +65,16 @@ class TimedOut(BadOutput):
         )
 
 
+def cause_of(exit_code: int, otherwise: str) -> str:
+    """Put an exit code into words."""
+    if exit_code >= _WINDOWS_FAULT:
+        return f"it crashed ({_WINDOWS_FAULTS.get(exit_code, 'fault')}, 0x{exit_code:X})"
+    number = -exit_code if exit_code < 0 else exit_code - _SHELL_SIGNAL
+    if number in set(signal.Signals):
+        return f"it crashed ({signal.strsignal(number)})"
+    return f"{_EXIT_CODES.get(exit_code, otherwise)} (exit code {exit_code})"
+
+
 def explain(child: Child, problem: BadOutput, exit_code: int | None, kept: bool) -> Refusal:
     """Make the refusal for a failed run, from its disk, its exit code and its log."""
     if fault := child.home.disk_fault():
@@ -58,18 +82,17 @@ def explain(child: Child, problem: BadOutput, exit_code: int | None, kept: bool)
             f"{child.program.name} failed, because the disk is full at {child.home.path.parent} "
             f"({fault}). Free some space, or set MSCORE_SANDBOX to another folder."
         )
-    lines = child.home.error_lines()
+    shared = child.home.shared_logs() if child.program.is_musescore else []
+    lines = child.home.error_lines(shared)
     refusal, cause = problem.refusal, str(problem)
     if exit_code is not None:
-        if exit_code < 0 and -exit_code in signal.valid_signals():
-            cause = f"it crashed ({signal.strsignal(-exit_code)})"
-        else:
-            cause = f"{_EXIT_CODES.get(exit_code, cause)} (exit code {exit_code})"
+        cause = cause_of(exit_code, cause)
     if not isinstance(problem, TimedOut):
         logged = (v for pattern, v in _LOGGED.items() if re.search(pattern, "\n".join(lines)))
         refusal, cause = next(logged, (refusal, cause))
     said = " | ".join(lines) or child.home.last_output()
-    log = child.home.logs()[0] if kept else "not kept, as MSCORE_MCP_KEEP_FAILED_RUNS is 0"
+    logs = [*shared, *child.home.logs() * kept]
+    log = logs[0] if logs else "not kept, as MSCORE_MCP_KEEP_FAILED_RUNS is 0"
     return refusal(
         f"{child.program.name} failed: {cause}.{f' It said: {said}' if said else ''} Log: {log}"
     )

@@ -4,14 +4,14 @@ import errno
 import re
 import secrets
 import shutil
-import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 import filelock
 
+from castoff.actors.pool.preferences import write_preferences
 from castoff.actors.pool.userfonts import show_fonts
 from castoff.actors.support import disk
 from castoff.actors.support.settings import Settings
@@ -47,22 +47,29 @@ class Home:
         self.cwd = self.path / "cwd"
         self.output = self.path / "output.log"
         self._lock = filelock.FileLock(self.path / _LOCK, thread_local=False)
+        self._created = 0.0
 
     def create(self) -> None:
-        """Make the folder, lock it, and show it the user's fonts."""
+        """Make the folder, lock it, and give it the user's fonts."""
         self.path.mkdir(parents=True, mode=0o700)
         self.cwd.mkdir()
         self._lock.acquire(blocking=False)
         (self.path / _RUNNING).touch()
-        with suppress(PermissionError):  # macOS can keep Documents from a program.
+        self._created = (self.path / _RUNNING).stat().st_mtime
+        if self._settings.platform == "win32":  # It has no private home.
+            self.cwd = disk.real_folder(self.path / _RUNNING) / self.cwd.name
+        else:
             show_fonts(self._settings, self.path)
+            write_preferences(self._settings, self.path)
 
     def environment(self) -> dict[str, str]:
         """Give the variables that make this folder a child's home."""
         env = dict(self._settings.environ)
-        if sys.platform == "darwin":
+        if self._settings.platform == "darwin":
             env |= {"HOME": str(self.path), "CFFIXED_USER_HOME": str(self.path)}
-        elif sys.platform != "win32":
+            # Or each launch would come to the front, with an icon in the Dock.
+            env["QT_MAC_DISABLE_FOREGROUND_APPLICATION_TRANSFORM"] = "1"
+        elif self._settings.platform != "win32":
             env |= {name: str(self.path / place) for name, place in _XDG.items()}
             env |= {"QT_QPA_PLATFORM": "offscreen", "MU_QT_QPA_PLATFORM": "offscreen"}
             env["HOME"] = str(self.path)
@@ -71,16 +78,28 @@ class Home:
     @property
     def app_data(self) -> Path:
         """Where MuseScore makes a folder, named for its build, for logs and extensions."""
-        place = "Library/Application Support" if sys.platform == "darwin" else ".local/share"
-        return self.path / place / "MuseScore"
+        mac = self._settings.platform == "darwin"
+        return self.path / ("Library/Application Support" if mac else ".local/share") / "MuseScore"
 
     def logs(self) -> list[Path]:
         return [*sorted(self.app_data.glob("*/logs/*.log")), self.output]
 
-    def error_lines(self) -> list[str]:
-        """List the last few distinct errors in its logs."""
+    def shared_logs(self) -> list[Path]:
+        """List the logs that MuseScore has begun since this run did, where it has no private home.
+
+        They lie among the user's own, and one may be of another launch at the same time.
+        """
+        if self._settings.platform != "win32":
+            return []
+        with suppress(OSError):
+            logs = sorted(self._settings.data_home.glob("MuseScore/*/logs/*.log"))
+            return [log for log in logs if _birth(log) >= self._created]
+        return []
+
+    def error_lines(self, others: Sequence[Path] = ()) -> list[str]:
+        """List the last few distinct errors in its logs, and in these others."""
         found = []
-        for line in self._log_lines():
+        for line in (line for log in (*others, *self.logs()) for line in _tail(log).splitlines()):
             if re.search(r"\bERROR\b", line) and _HARMLESS not in line:
                 found.append(line.split(" | ", 3)[-1].strip()[:300])
         return list(dict.fromkeys(found))[-5:]
@@ -98,10 +117,6 @@ class Home:
             with suppress(OSError):
                 (self.path / "probe").unlink()
         return None
-
-    def _log_lines(self) -> Iterator[str]:
-        for log in self.logs():
-            yield from _tail(log).splitlines()
 
     def remove(self) -> None:
         """Delete the folder."""
@@ -133,6 +148,11 @@ class Home:
                 log.replace(log.with_suffix(".log.1"))
             with log.open("a", encoding="utf-8") as file:
                 file.write(f"{time.strftime('%Y-%m-%dT%H:%M:%S')} {event} run={self.run_id}\n")
+
+
+def _birth(file: Path) -> float:
+    status = file.stat()
+    return min(getattr(status, "st_birthtime", status.st_ctime), status.st_mtime)
 
 
 def _tail(log: Path) -> str:

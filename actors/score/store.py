@@ -103,7 +103,7 @@ class Store:
                 disk.write_new(staging / "history.log", b"")
                 disk.write_new(staging / "score.json", msgspec.json.encode(manifest))
                 disk.sync_folder(staging)
-                staging.rename(staging.with_name(score_id))
+                disk.patiently(staging.rename, staging.with_name(score_id))
             finally:
                 shutil.rmtree(staging, ignore_errors=True)
         disk.sync_folder(staging.parent)
@@ -278,7 +278,7 @@ class Store:
         with _storing(self.folder):
             if os.name == "nt":
                 self.unlock()  # Windows renames no folder that has an open file.
-            self.folder.rename(doomed)
+            disk.patiently(self.folder.rename, doomed)
         shutil.rmtree(doomed, ignore_errors=True)
 
     def last_change(self) -> float:

@@ -4,10 +4,11 @@ import hashlib
 import os
 import re
 import stat
+import sys
 import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
-from urllib.request import url2pathname
+from urllib.parse import unquote
 
 from castoff.engraving import limits
 from castoff.engraving.errors import BadFile, InvalidArgument, NotFound, TooLarge
@@ -15,6 +16,9 @@ from castoff.engraving.score import archive
 
 _QUOTES = ("''", '""', "“”", "‘’")
 _FILE_ADDRESS = re.compile(r"file:(?://([^/]*))?(/.*)", re.IGNORECASE | re.DOTALL)
+# Explorer puts the first of these, unseen, before a path that is copied from a file's properties.
+_DIRECTION_MARKS = "\u202a\u202c"
+_DRIVE = re.compile(r"^/(?:cygdrive/|mnt/)?([A-Za-z]):?(?:/|$)")
 _BESIDE = (
     archive.STYLE,
     archive.CONTAINER,
@@ -26,23 +30,36 @@ _BESIDE = (
 )
 
 
-def user_path(text: str) -> Path:
-    """Make an absolute path of what a user wrote.
+def windows_form(text: str, environ: Mapping[str, str]) -> str:
+    """Rewrite a path from an editor, a POSIX shell or the Run box as Windows takes it."""
+    text = re.sub(r"%([^%/\\]+)%", lambda name: environ.get(name[1].upper(), name[0]), text)
+    return _DRIVE.sub(lambda drive: f"{drive[1].upper()}:/", text)
 
-    It takes `~`, a `file://` address, quotes around it, and either Unicode form of a name.
+
+def as_written(text: str) -> Path:
+    """Make a path, which may be relative, of what a user wrote.
+
+    It takes `~`, a `file://` address, quotes around it, and the forms of `windows_form`.
     """
     if not os.path.lexists(text):
-        text = text.strip()
+        text = text.strip().strip(_DIRECTION_MARKS)
         if len(text) > 2 and text[0] + text[-1] in _QUOTES:
-            text = text[1:-1]
+            text = text[1:-1].strip(_DIRECTION_MARKS)
         if address := _FILE_ADDRESS.fullmatch(text):
             if address[1] not in (None, "", "localhost"):
                 raise InvalidArgument(f"{text} is on another machine. Send a local path.")
-            text = url2pathname(address[2])
+            text = unquote(address[2], errors="surrogateescape")
+        if sys.platform == "win32":
+            text = windows_form(text, os.environ)
     # A name in an old encoding is not text, but is a name all the same if a file has it.
     if not text or (re.search("[\0\ud800-\udfff]", text) and not os.path.lexists(text)):
         raise InvalidArgument("The path is empty or is not text. Send the path of a file.")
-    path = Path(os.path.expanduser(text)).absolute()
+    return Path(os.path.expanduser(text))
+
+
+def user_path(text: str) -> Path:
+    """Make an absolute path of what a user wrote, in whichever Unicode form its names have."""
+    path = as_written(text).absolute()
     found = Path(path.anchor)
     for step in path.parts[1:]:
         forms = (step, unicodedata.normalize("NFC", step), unicodedata.normalize("NFD", step))

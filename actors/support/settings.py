@@ -2,6 +2,7 @@
 
 import math
 import os
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -38,6 +39,8 @@ class Settings:
     patient: bool = False
     # How long after it arrives a search stops, to reply with what it has.
     reply_seconds: float = REPLY_SECONDS
+    # Whose folders and rules apply. A call that only one system has goes by `sys.platform`.
+    platform: str = sys.platform
 
     @classmethod
     def read(cls, environ: Mapping[str, str] | None = None) -> "Settings":
@@ -76,6 +79,27 @@ class Settings:
     @property
     def home(self) -> Path:
         return Path(self.environ.get("HOME") or Path.home())
+
+    @property
+    def data_home(self) -> Path:
+        """The folder in which the user's programs keep their data."""
+        if self.platform == "darwin":
+            return self.home / "Library/Application Support"
+        if self.platform == "win32":
+            return self._named_or("LOCALAPPDATA", "AppData/Local")
+        return self._named_or("XDG_DATA_HOME", ".local/share")
+
+    @property
+    def config_home(self) -> Path:
+        """The folder in which the user's programs keep their settings."""
+        if self.platform == "darwin":
+            return self.data_home
+        if self.platform == "win32":
+            return self._named_or("APPDATA", "AppData/Roaming")
+        return self._named_or("XDG_CONFIG_HOME", ".config")
+
+    def _named_or(self, variable: str, default: str) -> Path:
+        return Path(self.environ.get(variable) or self.home / default)
 
 
 def _folder(name: str) -> Path:

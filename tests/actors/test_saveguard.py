@@ -14,6 +14,7 @@ from castoff.engraving.errors import SaveRefused, StorageFailed
 from tests.support.disks import contents, full_disk, no_hard_links, read_only
 
 OVERWRITE = Rules(overwrite=True)
+LINKS = pytest.mark.posix("symbolic links")
 
 
 @pytest.fixture
@@ -38,13 +39,14 @@ async def test_an_overwrite_must_be_asked_for_and_keeps_every_backup(guard, fold
     target = folder / "-Étude 楽譜.pdf"
     assert (await guard.handle(Write({target: b"1"}, Rules()))).backups == []
     target.chmod(0o640)
+    mode = target.stat().st_mode
     with pytest.raises(SaveRefused, match=r"exists.*overwrite"):
         await guard.handle(Write({target: b"2"}, Rules()))
     backups = [(await guard.handle(Write({target: n}, OVERWRITE))).backups[0] for n in (b"2", b"3")]
     names = [Path(backup).name for backup in backups]
     assert contents(folder) == {target.name: b"3", names[0]: b"1", names[1]: b"2"}
     assert re.fullmatch(rf"{target.name}\.bak-\d{{8}}-\d{{6}}-[0-9a-f]{{6}}", names[0])
-    assert target.stat().st_mode & 0o777 == 0o640
+    assert target.stat().st_mode == mode
 
 
 @pytest.mark.usefixtures("file_system")
@@ -71,19 +73,20 @@ async def test_a_backup_never_replaces_another(guard, folder):
         ("unmade/a.pdf", "read-only"),
         ("music/../masters/a.pdf", "read-only"),
         ("music/new/../../masters/a.pdf", "read-only"),
-        ("music/shortcut/a.pdf", "read-only"),
-        ("music/link.pdf", "symbolic link"),
-        ("music/dangling.pdf", "symbolic link"),
+        pytest.param("music/shortcut/a.pdf", "read-only", marks=LINKS),
+        pytest.param("music/link.pdf", "symbolic link", marks=LINKS),
+        pytest.param("music/dangling.pdf", "symbolic link", marks=LINKS),
         ("music/folder.pdf", "is a folder"),
         ("music/locked.pdf", "write-protected"),
         ("music/real.pdf/a.pdf", "no folder"),
     ],
 )
 async def test_a_refusal_leaves_nothing(guard, tmp_path, folder, message, place, why):
-    (folder / "shortcut").symlink_to(tmp_path / "masters/old")
     (folder / "real.pdf").write_bytes(b"real")
-    (folder / "link.pdf").symlink_to("real.pdf")
-    (folder / "dangling.pdf").symlink_to("nowhere.pdf")
+    if sys.platform != "win32":
+        (folder / "shortcut").symlink_to(tmp_path / "masters/old")
+        (folder / "link.pdf").symlink_to("real.pdf")
+        (folder / "dangling.pdf").symlink_to("nowhere.pdf")
     (folder / "folder.pdf").mkdir()
     (folder / "locked.pdf").touch(0o444)
     before = contents(tmp_path)

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import sys
 from contextlib import contextmanager
 from pathlib import Path
 from unittest import mock
@@ -39,7 +40,7 @@ def no_hard_links():
 
 @contextmanager
 def read_only(folder):
-    """Root ignores permissions, so for root they are acted out."""
+    """Root ignores permissions, and Windows a folder's, so for those they are acted out."""
     modes = {path: path.stat().st_mode for path in (folder, *folder.rglob("*"))}
     real_open, real_mkdir = Path.open, Path.mkdir
 
@@ -53,7 +54,8 @@ def read_only(folder):
             raise _error(errno.EACCES)
         return real_mkdir(path, *args, **options)
 
-    acted = {"open": open_, "mkdir": mkdir} if os.geteuid() == 0 else {"open": real_open}
+    ignored = sys.platform == "win32" or os.geteuid() == 0
+    acted = {"open": open_, "mkdir": mkdir} if ignored else {"open": real_open}
     for path, mode in modes.items():
         path.chmod(mode & ~0o222)
     try:

@@ -18,6 +18,7 @@ class Fake:
             "FAKE_MSCORE": str(folder),
             "CASTOFF_ENGINE": "studio",
             "CASTOFF_RESIDENTS": "0",
+            "LOCALAPPDATA": str(folder),  # On Windows its logs go there.
         }
 
     def will(self, *behaviours):

@@ -4,7 +4,6 @@ FAKE_MSCORE names a folder. Each launch but `--version` takes the next line of i
 as a behaviour, succeeding when there is none, and adds what it saw to `launches`.
 """
 
-import fcntl
 import json
 import os
 import signal
@@ -12,22 +11,37 @@ import subprocess
 import sys
 import time
 import zipfile
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from xml.etree import ElementTree
 
 from tests.support.blank_pdf import blank_pdf
 
 MEASURE_SPACES = 24
+ACCESS_VIOLATION = 0xC0000005 - (1 << 32)  # as a signed number
 FOLDER = Path(os.environ["FAKE_MSCORE"])
 
 
+@contextmanager
+def alone():
+    """Keep other launches out, by the one lock that every system has."""
+    while True:
+        with suppress(FileExistsError, PermissionError):
+            (FOLDER / "lock").mkdir()
+            break
+        time.sleep(0.001)
+    try:
+        yield
+    finally:
+        (FOLDER / "lock").rmdir()
+
+
 def next_behaviour():
-    with (FOLDER / "script").open("a+") as script:
-        fcntl.flock(script, fcntl.LOCK_EX)
-        script.seek(0)
-        first, *rest = script.read().splitlines() or ["succeed"]
-        script.truncate(0)
-        script.write("".join(line + "\n" for line in rest))
+    if not (FOLDER / "script").exists():
+        return "succeed"
+    with alone():
+        first, *rest = (FOLDER / "script").read_text().splitlines() or ["succeed"]
+        (FOLDER / "script").write_text("".join(line + "\n" for line in rest))
     return first
 
 
@@ -82,37 +96,49 @@ def option(name):
     return sys.argv[sys.argv.index(name) + 1] if name in sys.argv else None
 
 
+def crash():
+    if sys.platform == "win32":
+        os._exit(ACCESS_VIOLATION)
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
 def log_error(text):
-    logs = Path(os.environ["HOME"], ".local/share/MuseScore/Fake/logs")
+    place = "Library/Application Support" if sys.platform == "darwin" else ".local/share"
+    data = os.environ["LOCALAPPDATA"] if sys.platform == "win32" else Path.home() / place
+    logs = Path(data, "MuseScore/Fake/logs")
     logs.mkdir(parents=True, exist_ok=True)
-    (logs / "fake.log").write_text(
+    (logs / f"fake-{os.getpid()}.log").write_text(
         "t | ERROR | main | ExtensionsConfiguration::manifestConfigs | failed read config\n"
         f"t | ERROR | main | Converter | {text}\n"
     )
 
 
 def main():
+    version = os.environ.get("FAKE_MSCORE_VERSION", "MuseScore4 4.7.0")
     if "--version" in sys.argv:
-        print(os.environ.get("FAKE_MSCORE_VERSION", "MuseScore4 4.7.0"))
+        print(version)
         return
+    if "--page" in sys.argv and version.split()[-1] < "4.6":
+        sys.exit("Unknown option 'page'.")
     if "--extension" in sys.argv:
         sys.exit(23)
     behaviour, _, detail = next_behaviour().partition(" ")
     grandchild = None
     if behaviour in ("grandchild", "hang"):
-        stubborn = ["sh", "-c", "trap '' TERM; while :; do sleep 1; done"]
-        grandchild = subprocess.Popen(stubborn).pid
+        stubborn = "import signal, time; signal.signal(15, signal.SIG_IGN); time.sleep(3600)"
+        grandchild = subprocess.Popen([sys.executable, "-Sc", stubborn]).pid
     if detail == "deaf":
         signal.signal(signal.SIGTERM, lambda *_: (FOLDER / "got-term").touch())
-    seen = {"argv": sys.argv[1:], "pid": os.getpid(), "group": os.getpgid(0), "cwd": os.getcwd()}
-    seen |= {"home": os.environ["HOME"], "grandchild": grandchild, "files": os.listdir()}
+    group = None if sys.platform == "win32" else os.getpgid(0)
+    seen = {"argv": sys.argv[1:], "pid": os.getpid(), "group": group, "cwd": os.getcwd()}
+    seen |= {"home": str(Path.home()), "grandchild": grandchild, "files": os.listdir()}
     with (FOLDER / "launches").open("a") as launches:
         launches.write(json.dumps(seen) + "\n")
     if behaviour == "fail":
         log_error(detail or "something broke")
         sys.exit(40)
     if behaviour == "crash":
-        os.kill(os.getpid(), signal.SIGKILL)
+        crash()
     if behaviour == "silent":
         return
     while behaviour == "hang" or (behaviour == "wait" and not (FOLDER / "go").exists()):
@@ -124,7 +150,7 @@ def main():
         else:
             export(job["in"], job["out"], option("--page"))
     if behaviour == "crash-after":
-        os.kill(os.getpid(), signal.SIGKILL)
+        crash()
     while behaviour == "hang-after":
         time.sleep(1)
 

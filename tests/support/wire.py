@@ -3,9 +3,10 @@
 import itertools
 import json
 import os
-import select
+import queue
 import subprocess
 import sys
+import threading
 import time
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
@@ -43,7 +44,9 @@ class Server:
     def __init__(self, env, launch=launch):
         self.process = launch(env)
         self._ids = itertools.count(1)
-        self._unread = b""
+        # By a thread, since Windows cannot wait on a pipe for a limited time.
+        self._lines = queue.SimpleQueue()
+        threading.Thread(target=self._read, daemon=True).start()
         self.answer(self.request("initialize", _HELLO))
         self.write({"method": "notifications/initialized"})
 
@@ -57,7 +60,14 @@ class Server:
             self.process.wait(PATIENCE_SECONDS)
         finally:
             self.process.kill()
-            self.process.stdout.close()
+
+    def _read(self):
+        """Queue its whole lines, and then None."""
+        with self.process.stdout as output:
+            for line in output:
+                if line.endswith(b"\n"):
+                    self._lines.put(line)
+        self._lines.put(None)
 
     def write(self, message):
         line = message if isinstance(message, bytes) else _encode(message)
@@ -77,17 +87,17 @@ class Server:
         """The message that answers a request, or None if none came in time."""
         give_up = time.monotonic() + seconds
         while True:
-            *lines, self._unread = self._unread.split(b"\n")
-            messages = [json.loads(line) for line in lines]
-            assert all(message["jsonrpc"] == "2.0" for message in messages)
-            if found := [message for message in messages if message.get("id") == number]:
-                return found[0]
-            wait = max(give_up - time.monotonic(), 0)
-            if not select.select([self.process.stdout], [], [], wait)[0]:
+            try:
+                line = self._lines.get(timeout=max(give_up - time.monotonic(), 0))
+            except queue.Empty:
                 return None
-            if not (more := os.read(self.process.stdout.fileno(), 1 << 20)):
+            if line is None:
+                self._lines.put(None)
                 return None
-            self._unread += more
+            message = json.loads(line)
+            assert message["jsonrpc"] == "2.0"
+            if message.get("id") == number:
+                return message
 
     def call(self, tool, /, **arguments):
         return reply_of(self.answer(self.send(tool, **arguments)))

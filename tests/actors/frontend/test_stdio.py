@@ -11,7 +11,8 @@ from tests.support.client import ToolError, spans
 from tests.support.musicxml import musicxml
 from tests.support.scores import score, tune
 
-ENDINGS = ["EOF", "SIGTERM", "SIGKILL"]
+SIGNALS = pytest.mark.posix("signals")
+ENDINGS = ["EOF", *(pytest.param(name, marks=SIGNALS) for name in ("SIGTERM", "SIGKILL"))]
 
 
 async def test_the_main_job_through_the_sdks_client(engine_env, engine, folder):
@@ -37,7 +38,6 @@ def end(server, env, how):
     assert wire.engine_processes(env)
     if how == "EOF":
         server.process.stdin.close()
-        server.process.stdout.read()  # The server would wait to hand over a large reply.
     else:
         server.process.send_signal(signal.Signals[how])
     assert server.process.wait(wire.PATIENCE_SECONDS) == (-9 if how == "SIGKILL" else 0)

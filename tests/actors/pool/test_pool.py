@@ -18,10 +18,12 @@ from castoff.actors.pool.failure import BadOutput
 from castoff.actors.support.settings import Settings
 from castoff.engraving.errors import BadFile, EngineFailed, EngineTimeout, StorageFailed, TooNew
 from castoff.kernel import ActorDied, supervise
+from tests.support.executable import python
 from tests.support.fake import alive, until
 from tests.support.scores import as_draft, score, tune
 
 DRAFT = as_draft(score(tune(4)))
+CAT = python("import sys; sys.stdin.read()")
 
 
 @pytest.fixture
@@ -37,8 +39,11 @@ def pooled(env, fake):
         async with supervise() as supervisor:
             workers = settings.max_parallel
             pool = supervisor.spawn("pool", lambda: Pool(settings), rank=1, workers=workers)
-            studio = Studio(fake.binary, "4.7.0", settings, pool)
-            yield pool, lambda: studio.measure(DRAFT, fresh=True)
+            # A new Studio each time, since one would join waiting layouts into one launch.
+            yield (
+                pool,
+                lambda: Studio(fake.binary, "4.7.0", settings, pool).measure(DRAFT, fresh=True),
+            )
 
     return start
 
@@ -47,6 +52,7 @@ async def gone(launch):
     await until(lambda: not any(alive(launch[n]) for n in ("pid", "grandchild") if launch[n]))
 
 
+@pytest.mark.posix("process groups and private homes")
 async def test_each_run_has_its_own_group_home_and_folder_and_leaves_none(pooled, fake, runs):
     async with pooled() as (_, measure):
         assert [len((await measure()).placed) for _ in range(2)] == [4, 4]
@@ -107,6 +113,7 @@ async def test_the_timeout_factor_ends_a_hang(pooled, fake):
             await gone(launch)
 
 
+@pytest.mark.posix("signals")
 async def test_cancelling_sends_term_and_only_then_kill(pooled, fake, runs, monkeypatch):
     monkeypatch.setattr(child, "GRACE_SECONDS", 1000)
     fake.will("hang deaf")
@@ -155,11 +162,12 @@ async def test_the_time_in_the_queue_does_not_count(pooled):
         return "done"
 
     async with pooled(MSCORE_MCP_MAX_PARALLEL="1") as (pool, _), trio.open_nursery() as nursery:
-        nursery.start_soon(pool.ask, Run(Program("a", ["sleep", "0.5"]), 100, lambda home: None))
-        await until(lambda: pool.pending)
-        assert (
-            await pool.ask(Converse(Program("b", ["cat"], pipes=True), 0.3, "", nothing)) == "done"
+        nursery.start_soon(
+            pool.ask,
+            Run(Program("a", python("import time; time.sleep(0.5)")), 100, lambda home: None),
         )
+        await until(lambda: pool.pending)
+        assert await pool.ask(Converse(Program("b", CAT, pipes=True), 0.3, "", nothing)) == "done"
 
 
 async def test_failed_runs_are_kept_only_if_asked_and_only_so_many(pooled, fake, runs, monkeypatch):
@@ -219,7 +227,15 @@ async def test_a_sandbox_that_cannot_be_used_is_named(pooled, runs):
         assert len((await measure()).placed) == 4
 
 
-@pytest.mark.parametrize("mishap", ["none", "killed", "cache deleted", "bad output"])
+@pytest.mark.parametrize(
+    "mishap",
+    [
+        "none",
+        "killed",
+        "bad output",
+        pytest.param("cache deleted", marks=pytest.mark.posix("deletes a folder that is in use")),
+    ],
+)
 async def test_a_resident_is_reused_unless_something_happened_to_it(pooled, runs, mishap):
     async def process_of(resident):
         return resident.child.process
@@ -228,7 +244,7 @@ async def test_a_resident_is_reused_unless_something_happened_to_it(pooled, runs
         raise BadOutput("it babbled")
 
     def converse(talk):
-        return Converse(Program("cat", ["cat"], pipes=True), 100, "subject", talk)
+        return Converse(Program("cat", CAT, pipes=True), 100, "subject", talk)
 
     async with pooled(CASTOFF_RESIDENTS="1") as (pool, _):
         first = await pool.ask(converse(process_of))
@@ -252,6 +268,6 @@ async def test_an_idle_resident_retires(pooled):
         return resident.child.process.pid
 
     async with pooled(CASTOFF_RESIDENTS="1", CASTOFF_IDLE_SECONDS="0.05") as (pool, _):
-        pid = await pool.ask(Converse(Program("cat", ["cat"], pipes=True), 100, "", pid_of))
+        pid = await pool.ask(Converse(Program("cat", CAT, pipes=True), 100, "", pid_of))
         await until(lambda: not alive(pid))
-        assert await pool.ask(Converse(Program("cat", ["cat"], pipes=True), 100, "", pid_of)) != pid
+        assert await pool.ask(Converse(Program("cat", CAT, pipes=True), 100, "", pid_of)) != pid

@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,8 @@ from castoff.actors.pool.home import Home
 from castoff.actors.support.settings import Settings
 from tests.support.client import connect
 from tests.support.scores import bar, lyric, note, score
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has fontconfig")
 
 FAMILY = "Quillon"
 

@@ -1,3 +1,4 @@
+import sys
 import unicodedata
 from contextlib import suppress
 from pathlib import Path
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 from castoff.actors.support import paths
 from castoff.engraving.errors import InvalidArgument, Refusal
 
-NAME = "-Étude 楽譜 #1? 100%.mscz"
+NAME = "-Étude 楽譜 #1{} 100%.mscz".format("" if sys.platform == "win32" else "?")
 
 
 @pytest.mark.parametrize("stored", ["NFC", "NFD"])
@@ -30,6 +31,7 @@ NAME = "-Étude 楽譜 #1? 100%.mscz"
 )
 def test_every_spelling_finds_the_file(folder, monkeypatch, spell, stored):
     monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("USERPROFILE", str(folder))
     monkeypatch.chdir(folder)
     file = folder / unicodedata.normalize(stored, f"Zoë/{NAME}")
     file.parent.mkdir()

@@ -2,6 +2,7 @@ import base64
 import json
 import os
 import re
+import sys
 
 import pytest
 from lxml import html
@@ -94,6 +95,7 @@ def test_bad_arguments_are_named(env, fake, folder, arguments, cause):
     assert (folder / "old.html").read_text() == "mine"
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has names that are not Unicode")
 def test_a_staff_of_no_size_and_a_name_in_an_old_encoding_spoil_no_folder(env, folder):
     (folder / "flat.mscx").write_bytes(score([bar()], style={"spatium": 0}))
     (folder / os.fsdecode(b"\xe9tude.mscx")).write_bytes(CLEAN)

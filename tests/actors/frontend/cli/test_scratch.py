@@ -11,6 +11,7 @@ from tests.support.command import castoff
 from tests.support.scores import score, tune
 
 
+@pytest.mark.posix("signals")
 @pytest.mark.parametrize("name", ["SIGHUP", "SIGKILL"])
 def test_the_folder_goes_on_a_signal_or_with_the_next_command(env, fake, folder, tmp_path, name):
     (scratch := tmp_path / "scratch").mkdir()

@@ -13,6 +13,7 @@ from tests.support.musicxml import musicxml
 from tests.support.scores import bar, frame, score, tune
 from tests.support.variants import TEXT_VARIANTS, ZIP_VARIANTS, mxl
 
+ODD = pytest.mark.posix("FIFOs and symbolic links")
 MSCX = score([frame("Étude"), *tune(12)], style={"spatium": 2.5})
 MSCZ = intake.recognise(MSCX).data
 
@@ -87,8 +88,8 @@ async def test_so_does_one_of_our_own_beside_a_copy(fake_agent, folder):
     [
         (lambda path: None, "NOT_FOUND", "no file"),
         (lambda path: path.mkdir(), "BAD_FILE", "is a folder"),
-        (os.mkfifo, "BAD_FILE", "not an ordinary file"),
-        (lambda path: path.symlink_to(path), "BAD_FILE", "symbolic links"),
+        pytest.param(lambda path: os.mkfifo(path), "BAD_FILE", "not an ordinary file", marks=ODD),
+        pytest.param(lambda path: path.symlink_to(path), "BAD_FILE", "symbolic links", marks=ODD),
         (lambda path: path.touch(), "BAD_FILE", "empty"),
         (lambda path: path.write_bytes(b"%PDF-1.7"), "BAD_FILE", "a PDF"),
         (lambda path: path.write_bytes(MSCZ[:-40]), "BAD_FILE", "zip that is cut off"),
@@ -141,6 +142,7 @@ async def test_too_many_pixels_are_refused(fake_agent, folder):
     assert list(folder.iterdir()) == [handle.path]
 
 
+@ODD
 async def test_only_an_overwrite_touches_the_original_and_never_a_changed_one(fake_agent, folder):
     handle = await fake_agent.open(MSCZ, "a.mscz")
     (folder / "shortcut").symlink_to(folder)

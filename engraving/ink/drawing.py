@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from castoff.engraving.geometry import Rect
 from castoff.engraving.ink import colours, rules
-from castoff.engraving.ink.figure import Figure
+from castoff.engraving.ink.figure import Figure, boxes_of
 from castoff.engraving.ink.marks import Setting, find_marks, find_staves, type_of
 from castoff.engraving.ink.svg import read_shapes
 from castoff.engraving.score.elements import Element
@@ -62,7 +62,7 @@ class Drawing:
             for mark, own in find_marks(shapes, elements, setting, self.staves)
         ]
         self.marked = {f.mark.id: f for f in self.figures if f.mark}
-        self._boxes = np.array([figure.rect for figure in self.figures]).reshape(-1, 4)
+        self._boxes = boxes_of(self.figures)
 
     def contacts(self) -> Iterator[Contact]:
         """Yield each place where a mark's ink lies on ink that it does not belong with."""
@@ -78,8 +78,7 @@ class Drawing:
     def crowding(self) -> Iterator[Contact]:
         """Yield each place where the notes or accidentals of two chords of one voice touch."""
         heads = [f for f in self.figures if colours.voice_of(f.shapes[0].colour) is not None]
-        boxes = np.array([head.rect for head in heads]).reshape(-1, 4)
-        for first, second in _meeting(boxes, range(len(heads))):
+        for first, second in _meeting(boxes_of(heads), range(len(heads))):
             a, b = heads[first], heads[second]
             ours, theirs = a.shapes[0].colour, b.shapes[0].colour
             if ours < theirs and colours.voice_of(ours) == colours.voice_of(theirs):

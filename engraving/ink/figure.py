@@ -1,14 +1,17 @@
 """The unit of ink that can touch another."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 
+import numpy as np
 import shapely
 
 from castoff.engraving.geometry import Rect
 from castoff.engraving.ink import skyline
 from castoff.engraving.ink.marks import Mark
-from castoff.engraving.ink.svg import Shape
+from castoff.engraving.ink.svg import Points, Shape
 
 
 @dataclass(eq=False)
@@ -44,3 +47,9 @@ class Figure:
             plain = self.outline() if margin else skyline.of_shapes(self.shapes)
             self._outlines[margin] = plain.grown(margin) if margin else plain
         return self._outlines[margin].moved(*self.shift)
+
+
+def boxes_of(figures: Sequence[Figure]) -> Points:
+    """Make the array that has each figure's rectangle as a row."""
+    edges = chain.from_iterable(figure.rect for figure in figures)
+    return np.fromiter(edges, np.float64, 4 * len(figures)).reshape(-1, 4)

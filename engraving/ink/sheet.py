@@ -136,6 +136,10 @@ class Sheet:
     def system_of(self, measure: int) -> System:
         return next(system for system in self.setting.systems if measure <= system.last)
 
+    def is_over(self, mark: Mark) -> bool:
+        """Whether a mark is above its notes, if it goes by them, or else above its staff."""
+        return self.over.get(mark.id, not mark.below)
+
     def system_at(self, rect: Rect) -> System:
         return min(self.setting.systems, key=lambda s: max(s.y - rect.y, rect.y - s.bottom))
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from castoff.engraving.ink.figure import Figure
+from castoff.engraving.ink.figure import Figure, boxes_of
 from castoff.engraving.ink.marks import Mark, Staff
 from castoff.engraving.score.outline import CJK
 
@@ -80,7 +80,7 @@ def bands(figures: Sequence[Figure], staves: Sequence[Staff]) -> list[Band]:
     """Measure the white under each staff of a page but the last, if it has several systems."""
     if not staves or staves[0].system is staves[-1].system:
         return []
-    lefts, tops, rights, bottoms = np.array([figure.rect for figure in figures]).T
+    lefts, tops, rights, bottoms = boxes_of(figures).T
     uppers, lowers = np.array([(staff.rect.top, staff.rect.bottom) for staff in staves]).T
     # Ink that no mark owns is its nearest staff's.
     owners = np.searchsorted((lowers[:-1] + uppers[1:]) / 2, (tops + bottoms) / 2)

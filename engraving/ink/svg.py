@@ -20,7 +20,7 @@ from castoff.engraving.score.elements import PAPER
 
 Points: TypeAlias = NDArray[np.float64]
 
-_SEPARATORS = str.maketrans("MLCZz,", "      ")
+_SEPARATORS = bytes.maketrans(b"MLCZz,", b"      ")
 _NOT_COMMANDS = bytes(set(range(256)) - set(b"MLC"))
 # A slur is two long curves, and a letter is dozens of short ones.
 _FEW_COMMANDS, _FINE, _COARSE = 8, 24, 3
@@ -58,7 +58,7 @@ class _Rings(Sequence[Points]):
 
 def read_path(data: str) -> Path | None:
     """Parse a path's `d` or a polyline's `points`. None if it has no points."""
-    numbers = list(map(float, data.translate(_SEPARATORS).split()))
+    numbers = list(map(float, data.encode().translate(_SEPARATORS).split()))
     if not numbers:
         return None
     if "C" not in data and data.count("M") < 2:
@@ -157,9 +157,10 @@ def _shape(node: xml.Element, scale: float) -> Shape | None:
     if (path := (_read_curved if transform or "C" in data else read_path)(data)) is None:
         return None
     if transform:
-        matrix = tuple([float(term) * scale for term in transform[7:-1].split(",")])
+        a, b, c, d, e, f = map(float, transform[7:-1].split(","))
+        matrix = (a * scale, b * scale, c * scale, d * scale, e * scale, f * scale)
     else:
-        matrix = (scale, 0, 0, scale, 0, 0)
+        matrix = (scale, 0.0, 0.0, scale, 0.0, 0.0)
     a, b, c, d, e, f = matrix
     left, top, right, bottom = path.box
     if b or c or a < 0 or d < 0:

@@ -54,7 +54,7 @@ def _sheets(known: Evidence, draft: Draft, layout: Layout, slots: set[Slot]) -> 
         if setting == sheet.setting:
             yield sheet
         elif _is_set_alike(draft, sheet.setting, setting):
-            yield read_sheet(sheet.packed_svg, elements_of(draft.document), setting)
+            yield read_sheet(sheet.packed_svg, elements_of(draft.shown), setting)
 
 
 def recalled(known: Evidence, draft: Draft, layout: Layout) -> tuple[list[Sheet], dict[int, float]]:
@@ -63,6 +63,8 @@ def recalled(known: Evidence, draft: Draft, layout: Layout) -> tuple[list[Sheet]
     A sheet holds if its systems stand exactly where they did, with nothing on them edited.
     """
     slots = changed_slots(known.draft, draft)
+    if layout is known.layout and not slots:
+        return list(known.sheets), dict(known.fullness)
     if any(kind not in _LOCAL for kind, _, _ in slots):
         return [], {}
     stretched = {layout.system_of(int(name)).first for kind, name, _ in slots if kind == "stretch"}

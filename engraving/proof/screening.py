@@ -14,8 +14,8 @@ from castoff.engraving.score.document import Document
 
 __all__ = ["estimated_fullness", "maybe_sparse", "worth_measuring"]
 
-# In sp: the room that MuseScore gives a quarter note.
-_QUARTER = 3.5
+# In sp: the room that MuseScore gives a quarter note, and the least that a note and a clef take.
+_QUARTER, _HEAD, _CLEF = 3.5, 1.2, 3.0
 # A system is measured unless this share of its estimate passes the limit. On real scores the
 # engines' own figures are from 0.98 of the estimate upward.
 _MARGIN = 0.95
@@ -39,13 +39,16 @@ def estimated_fullness(evidence: Evidence, system: System) -> float:
     chords, lengths = draft.document.derived(_most_chords), inventory_of(draft.document).lengths
     power = math.log2(max(draft.number("measureSpacing"), 1))
     quarter = _QUARTER / max(draft.number("spacingDensity"), 1)
+    lead = draft.number("barNoteDistance")
+    clef = _CLEF * draft.number("genClef")
 
     def width(box: Box) -> float:
         count = max(chords.get(box.first, 0), 1)
-        notes = count * quarter * (4 * lengths[box.first - 1] / count) ** power
-        return float(min(notes * min(draft.stretch(box.first), 1), box.w))
+        each = quarter * (4 * lengths[box.first - 1] / count) ** power
+        notes = count * max(each * min(draft.stretch(box.first), 1), _HEAD)
+        return float(min(notes + lead, box.w))
 
-    return sum(map(width, system.boxes)) / probes.line_width(draft, system)
+    return (clef + sum(map(width, system.boxes))) / probes.line_width(draft, system)
 
 
 def maybe_sparse(evidence: Evidence, systems: Sequence[System]) -> list[System]:
@@ -58,7 +61,7 @@ def maybe_sparse(evidence: Evidence, systems: Sequence[System]) -> list[System]:
 
 
 def worth_measuring(evidence: Evidence, systems: Sequence[System]) -> list[System]:
-    """Keep the systems that may be too empty, are locked, or share a page with crowded ink."""
-    squeezed = {s.page for s in evidence.sheets if s.crowded or any(g.width < 0 for g in s.tight)}
+    """Keep the systems that may be too empty, are locked, or have notes or words that touch."""
+    cramped = {system.first for sheet in evidence.sheets for system in sheet.cramped}
     sparse, locks = set(maybe_sparse(evidence, systems)), evidence.draft.locks
-    return [s for s in systems if s in sparse or s.page in squeezed or s.first in locks]
+    return [s for s in systems if s in sparse or s.first in cramped or s.first in locks]

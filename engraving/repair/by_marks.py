@@ -20,7 +20,6 @@ from castoff.engraving.ink import excerpting
 from castoff.engraving.ink.marks import Mark
 from castoff.engraving.ink.sheet import Sheet
 from castoff.engraving.ink.survey import ReadPages, batches
-from castoff.engraving.placing.landing import Landing
 from castoff.engraving.placing.offsets import travel
 from castoff.engraving.plan import Plan, Say, Sub, Together, ask
 from castoff.engraving.proof.checks import run_page_checks
@@ -31,8 +30,8 @@ from castoff.engraving.repair.moves import Nudger
 from castoff.engraving.repair.nudge import Nudge
 from castoff.engraving.repair.patching import patched
 from castoff.engraving.repair.table import REPAIRS
+from castoff.engraving.repair.trial import Trial
 from castoff.engraving.score.changes import Travel
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import Edit, Side
 from castoff.engraving.score.elements import elements_of
 
@@ -43,11 +42,6 @@ MOST_DRAWINGS = 9
 _CONFIRMING = 2
 # For one finding. What so many nudges have not cured is not worth chasing.
 MOST_TRIES, _FOR_A_NOTE = 4, 2
-MOST_CORRECTIONS = 2
-# In sp. A nudge that works and lands this near is not worth another drawing.
-NEAR_ENOUGH = 0.12
-# Horizontal spacing depends on these, and they should follow their notes if it changes.
-_SPACED = ("LYRICS", "HARMONY")
 # A mark's neighbours across the page are further from it than those above and below.
 _ACROSS = 0.25
 # These are a fair price for a mark that could not be read.
@@ -59,21 +53,6 @@ NO_ROOM = REPAIRS["collision"].left
 Reasons = dict[tuple[object, ...], str]
 
 
-class _Trial:
-    """A nudge that is being tried."""
-
-    def __init__(self, draft: Draft, nudge: Nudge) -> None:
-        self.nudge = nudge
-        self.edits: Sequence[Edit] = nudge.edits(draft)
-        self._landing = Landing(draft, nudge.aims, MOST_CORRECTIONS, NEAR_ENOUGH, _SPACED)
-
-    def correct(self, sheet: Sheet) -> bool:
-        """Take in a drawing of `edits`. True if they were corrected, to be drawn again."""
-        if again := self.nudge.aimed and self._landing.correct(sheet.marks):
-            self.edits = self._landing.edits
-        return again
-
-
 @dataclass
 class _Page:
     """One page's repair: what has been confirmed, and what is being tried on top of that."""
@@ -82,7 +61,7 @@ class _Page:
     findings: list[Finding]
     # The confirmed sheet with the edits that made it, as one value, for another thread to read.
     confirmed: tuple[Sheet, tuple[Edit, ...]]
-    trials: list[_Trial] = field(default_factory=list)
+    trials: list[Trial] = field(default_factory=list)
     failed: set[tuple[object, ...]] = field(default_factory=set)
     tries: Counter[tuple[object, ...]] = field(default_factory=Counter)
     drawings: int = 0
@@ -96,10 +75,10 @@ class _Page:
         return [*self.confirmed[1], *(edit for trial in self.trials for edit in trial.edits)]
 
 
-def _nearest(trials: Sequence[_Trial], names: Collection[str], area: Rect | None) -> _Trial:
+def _nearest(trials: Sequence[Trial], names: Collection[str], area: Rect | None) -> Trial:
     """Find the likeliest cause of a harm to these marks, in this area."""
 
-    def distance(trial: _Trial) -> float:
+    def distance(trial: Trial) -> float:
         if trial.nudge.ids & {*names}:
             return -1
         rects = (aim.mark.rect for aim in trial.nudge.aims)
@@ -136,7 +115,7 @@ class Nudging:
             for name in before.keys() & sheet.marks.keys():
                 mark = sheet.marks[name]
                 dx, dy = travel(before[name], mark)
-                side: Side = "above" if sheet.over.get(name, not mark.below) else "below"
+                side: Side = "above" if sheet.is_over(mark) else "below"
                 rounded = None if dx is None else round(dx, 2) + 0.0, round(dy, 2) + 0.0
                 found[name] = Travel(*rounded, side if mark.staff else None)
         return found
@@ -202,7 +181,7 @@ class Nudging:
             if page.tries[finding.key] < (_FOR_A_NOTE if finding.severity == "note" else MOST_TRIES)
         ]
 
-    def _plan(self, page: _Page) -> Iterator[_Trial]:
+    def _plan(self, page: _Page) -> Iterator[Trial]:
         """Yield the cheapest untried nudge for each finding, clear of those already being tried."""
         moved = {name for trial in page.trials for name in trial.nudge.ids}
         wanted = self._open_findings(page)
@@ -221,10 +200,10 @@ class Nudging:
                 if nudge.way not in page.failed and not nudge.ids & moved:
                     nudger.take(nudge)
                     moved |= nudge.ids
-                    yield _Trial(draft, nudge)
+                    yield Trial(draft, nudge, page.sheet)
                     break
 
-    def _drop(self, page: _Page, trial: _Trial, reason: str) -> None:
+    def _drop(self, page: _Page, trial: Trial, reason: str) -> None:
         key = trial.nudge.finding.key
         if trial in page.trials:
             page.trials.remove(trial)
@@ -238,7 +217,7 @@ class Nudging:
         trials = list(page.trials)
         findings = self._findings(tried, sheet)
         before, after = ({finding.key for finding in each} for each in (page.findings, findings))
-        unsettled: list[_Trial] = []
+        unsettled: list[Trial] = []
         for trial in trials:
             nudge = trial.nudge
             if not nudge.ids <= sheet.marks.keys():
@@ -261,7 +240,7 @@ class Nudging:
             page.sheet, page.findings, page.trials, page.stirred = sheet, findings, [], True
 
     def _breaches(
-        self, page: _Page, sheet: Sheet, trials: Sequence[_Trial]
+        self, page: _Page, sheet: Sheet, trials: Sequence[Trial]
     ) -> Iterator[tuple[Mark, str]]:
         """Test a drawing against the page as it first was, so that small moves cannot add up."""
         nudges = [*page.taken, *(trial.nudge for trial in trials)]

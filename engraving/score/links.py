@@ -59,4 +59,8 @@ def unlink(root: xml.Element) -> None:
 def without_idle_ids(score: bytes) -> bytes:
     """Drop the eids of notes and rests that nothing follows. They are a tenth of a load's time."""
     followed = set(_FOLLOWED.findall(score))
-    return _NOTE_ID.sub(lambda found: found[0] if found[2] in followed else found[1], score)
+    if followed:
+        return _NOTE_ID.sub(lambda found: found[0] if found[2] in followed else found[1], score)
+    pieces = _NOTE_ID.split(score)  # Far quicker, and the usual case.
+    del pieces[2::3]
+    return b"".join(pieces)

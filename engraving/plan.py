@@ -150,7 +150,7 @@ class Outcome(Generic[R]):
     def proposed(self, score: Score) -> tuple["Proposal[R]", list[str]]:
         """Restate it for the whole score that its draft belongs to, with its warnings."""
         document = self.draft.document
-        did = f"{document.name}: {self.did}" if document.is_part else self.did
+        did = f"{self.draft.name}: {self.did}" if document.is_part else self.did
         layouts = {self.draft.key: self.layout} if self.layout else {}
         edited = score.with_draft(self.draft)
         return Proposal(edited, did, self.result, self.cast_off, layouts), self.warnings

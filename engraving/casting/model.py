@@ -120,9 +120,9 @@ class Model:
                     progress=widths.total[at] / (widths.total[-1] or 1),
                 )
             )
-        return Problem(
-            positions, heights.capacity, self.free.outline.first_page_number, heights.shortfalls
-        )
+        first_page, binding = self.free.outline.first_page_number, self.free.binding
+        turns = (binding != "booklet", binding != "side_by_side")
+        return Problem(positions, heights.capacity, first_page, heights.shortfalls, turns)
 
     def _blank_pages(self) -> dict[int, int]:
         systems = self.filled.systems

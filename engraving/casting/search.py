@@ -71,6 +71,8 @@ class Problem:
     first_page_number: int = 1
     # How much less than `capacity` the first page and the second hold, and so on by turns.
     shortfalls: Sequence[float] = (0.0, 0.0)
+    # Whether a turn follows a page with an even number, and one with an odd number.
+    turns: tuple[bool, bool] = (False, True)
 
 
 @dataclass(frozen=True)
@@ -215,8 +217,9 @@ def _close_pages(problem: Problem, goal: Goal, at: int, labels: _Labels) -> _Lab
     else:
         closed[:, COST] += costs.page + costs.uneven_page * (fill - goal.page_fill) ** 2
     if here.turn_cost and not last:
-        right_hand = (labels[:, PAGES] + problem.first_page_number) % 2 == 1
-        closed[:, COST] += costs.bad_turn * here.turn_cost * (right_hand | (here.blank_pages > 0))
+        numbers = labels[:, PAGES].astype(np.int64) + problem.first_page_number
+        turned = np.take(problem.turns, numbers % 2)
+        closed[:, COST] += costs.bad_turn * here.turn_cost * (turned | (here.blank_pages > 0))
     closed[:, PAGES] += 1 + here.blank_pages
     closed[:, USED] = CLOSED
     return closed if last or here.ends_page else np.concatenate([labels, closed])

@@ -8,6 +8,7 @@ from castoff.engraving.casting import probes
 from castoff.engraving.layout import Layout
 from castoff.engraving.plan import Plan
 from castoff.engraving.proof import (
+    cue_checks,
     drawn_checks,
     fonts,
     mark_checks,
@@ -63,6 +64,7 @@ CHECKS = (
     Check("not_drawn", drawn_checks.lost_at_import),
     Check("missing_mark", part_checks.missing_mark),
     Check("missing_mark", part_checks.odd_key),
+    Check("long_rest", cue_checks.long_rest),
 )
 
 

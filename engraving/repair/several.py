@@ -37,7 +37,7 @@ def repair_each(
                 proposal, own = outcome.proposed(repaired)
                 repaired = proposal.score
                 did += [proposal.did] * (outcome.draft.key != draft.key)
-                warnings += [f"{draft.document.name}: " * (len(drafts) > 1) + text for text in own]
+                warnings += [f"{draft.name}: " * (len(drafts) > 1) + text for text in own]
         done = [outcome for outcome in each if outcome]
         if len(done) < len(drafts):
             warnings.append("It stopped before it had begun every part. Call again to go on.")

@@ -97,5 +97,6 @@ REPAIRS: dict[Kind, Repair] = {
     ),
     "small_staff": Repair("A larger staff would add pages: call its fix, then layout_fit_pages."),
     "missing_font": Repair("Install the font, or choose another with style_set."),
+    "long_rest": Repair("Cues take room, and may take another page: call its fix."),
     "bad_turn": Repair("Better turns may take another page: call its fix."),
 }

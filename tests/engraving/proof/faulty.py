@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from castoff.engraving.proof import (
+    cue_checks,
     drawn_checks,
     fonts,
     mark_checks,
@@ -58,6 +59,12 @@ def _resting(first, second):
 def _part(second_measure):
     lettered = [bar(), marked(rehearsal("A"))]
     return with_part(score(lettered, busy(2)), score([bar(), second_measure])).parts[0]
+
+
+def _late(rests):
+    waiting = [*tacet(rests), *busy(15 - rests)]
+    part = score(waiting, style={"createMultiMeasureRests": 1})
+    return with_part(score(waiting, busy(15)), part).parts[0]
 
 
 def _trio(lowest_key):
@@ -176,6 +183,9 @@ CASES = {
         "warning",
         1,
         "of page 1, and goes on overleaf.",
+    ),
+    cue_checks.long_rest: Case(
+        _late(12), _late(11), "note", 13, "follows 12 measures of rest, with no cue."
     ),
     page_checks.small_staff: Case(
         solo(bar(), style={"spatium": 1.5}),

@@ -81,7 +81,12 @@ CASES = {
 
 def test_every_kind_has_a_check_and_a_case():
     in_test_omissions = {"not_drawn", "missing_mark"}
-    assert {check.kind for check in CHECKS} == set(KINDS) == set(CASES) | in_test_omissions
+    in_test_cues = {"long_rest"}
+    assert (
+        {check.kind for check in CHECKS}
+        == set(KINDS)
+        == set(CASES) | in_test_omissions | in_test_cues
+    )
 
 
 @pytest.mark.parametrize("kind", CASES)

@@ -14,11 +14,11 @@ from castoff.actors.frontend.tools.common import (
     edit,
     fields,
 )
-from castoff.actors.frontend.tools.marks import Box, Staff, box_of
+from castoff.actors.frontend.tools.marks import Box, Staff, box_around, box_of
 from castoff.engraving import words
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.ink.marks import Mark
-from castoff.engraving.placing import moving, naming, offsets
+from castoff.engraving.placing import moving, naming, offsets, picturing
 from castoff.engraving.plan import (
     Outcome,
     Plan,
@@ -76,6 +76,25 @@ def _doubt(taken: Mark, others: list[Mark]) -> str:
     )
 
 
+async def _move_picture(call: Call, args: OffsetArguments, name: str) -> Offset:
+    absolute = args.mode == "absolute"
+    edited = await edit(
+        call, args, lambda draft: picturing.move(draft, name, args.dx, args.dy, absolute=absolute)
+    )
+    before, after = edited.result
+    dx, dy = (round(after.rect[axis] - before.rect[axis], 2) + 0.0 for axis in (0, 1))
+    return Offset(
+        **fields(edited.summary),
+        id=after.id,
+        page=after.page,
+        rect_before=box_around(before.rect),
+        rect_after=box_around(after.rect),
+        moved=Travel(dx=dx, dy=dy),
+        autoplace=False,
+        others=[],
+    )
+
+
 @tool("Move an element", Effect.CHANGES)
 async def element_offset(call: Call, args: OffsetArguments) -> Offset:
     """Move one element, named by `id` or by `type` and `measure`. `relative` moves it by `dx` and
@@ -87,6 +106,8 @@ async def element_offset(call: Call, args: OffsetArguments) -> Offset:
     """
     if (args.dx, args.dy, args.autoplace) == (None, None, None):
         raise InvalidArgument("Send dx, dy or autoplace.")
+    if args.id is not None and picturing.is_id(args.id):
+        return await _move_picture(call, args, args.id)
 
     def plan(draft: Draft) -> Plan[Outcome[tuple[moving.Moved, moving.Moved, list[Mark]]]]:
         marks, others = yield from _chosen(draft, args)

@@ -10,7 +10,7 @@ from castoff.engraving.ink.marks import Mark
 from castoff.engraving.ink.sheet import Collision, Sheet
 from castoff.engraving.ink.survey import pages_of, read_into, unmatched
 from castoff.engraving.layout import EngineInfo, Layout, System
-from castoff.engraving.placing import naming
+from castoff.engraving.placing import naming, picturing
 from castoff.engraving.plan import (
     EngineWarnings,
     LayOut,
@@ -73,6 +73,11 @@ class Inspection:
     unmatched: list[str]
     engine: EngineInfo
     warnings: list[str]
+    pictures: Sequence[picturing.Drawn] = ()
+
+
+def _type(name: str) -> str:
+    return picturing.TYPE if name.strip().upper() == picturing.TYPE else naming.check_type(name)
 
 
 def _scope(draft: Draft, layout: Layout, wanted: Wanted) -> Scope:
@@ -87,7 +92,7 @@ def _scope(draft: Draft, layout: Layout, wanted: Wanted) -> Scope:
                 f"{words.span(pages[0], pages[-1])}, not {wanted.page}. Send one or the other."
             )
         pages = range(wanted.page, wanted.page + 1)
-    types = None if wanted.types is None else frozenset(map(naming.check_type, wanted.types))
+    types = None if wanted.types is None else frozenset(map(_type, wanted.types))
     return Scope(first, last, pages, types, wanted.staff)
 
 
@@ -98,6 +103,7 @@ def inspect(draft: Draft, wanted: Wanted) -> Plan[Inspection]:
     engine, cautions = (yield from ask(WhichEngine())), (yield from ask(EngineWarnings(draft)))
     sheets: dict[int, Sheet] = {}
     fullness: dict[int, float] = {}
+    pictures: list[picturing.Drawn] = []
 
     def so_far() -> Inspection:
         read, warnings = [sheet for _, sheet in sorted(dict(sheets).items())], list(cautions)
@@ -111,9 +117,15 @@ def inspect(draft: Draft, wanted: Wanted) -> Plan[Inspection]:
             for element in unmatched(draft, layout, read)
             if scope.wants(element.type, element.staff, element.measure, element.measure)
         ]
-        return Inspection(scope, layout, read, dict(fullness), lost, engine, warnings)
+        return Inspection(scope, layout, read, dict(fullness), lost, engine, warnings, [*pictures])
 
     yield Offer("Reading the pages", so_far, len(scope.pages) + 2)
     measuring = probes.measure_into(fullness, draft, layout, scope.pages)
     yield Together(measuring + read_into(sheets, draft, scope.pages))
+    illustrated = {page for page, sheet in sheets.items() if sheet.pictures}
+    for picture in picturing.shown_in(draft) if illustrated else ():
+        near = illustrated.intersection(picturing.pages_near(layout, picture))
+        if near and scope.wants(picturing.TYPE, scope.staff or 1, picture.first, picture.last):
+            drawn = yield from picturing.find(draft, picture.id)
+            pictures += [drawn] if drawn and drawn.page in scope.pages else []
     return so_far()

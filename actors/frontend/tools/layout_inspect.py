@@ -18,11 +18,12 @@ from castoff.actors.frontend.tools.common import (
     part_name,
     search,
 )
-from castoff.actors.frontend.tools.marks import Box, Staff, box_of
+from castoff.actors.frontend.tools.marks import Box, Staff, box_around, box_of
 from castoff.actors.support.threads import compute
 from castoff.engraving.ink.marks import Mark
 from castoff.engraving.ink.sheet import Collision, Sheet
 from castoff.engraving.layout import EngineInfo, System
+from castoff.engraving.placing import picturing
 from castoff.engraving.proof.inspection import Inspection, Scope, Wanted, inspect
 from castoff.engraving.score.draft import Draft
 
@@ -134,6 +135,18 @@ def _element(mark: Mark) -> ElementInfo:
     )
 
 
+def _picture(drawn: picturing.Drawn) -> ElementInfo:
+    return ElementInfo(
+        id=drawn.id,
+        type=picturing.TYPE,
+        measure=drawn.measure,
+        staff=None,
+        page=drawn.page,
+        rect=box_around(drawn.rect),
+        text=None,
+    )
+
+
 def _movable(sheet: Sheet, name: str) -> Movable:
     escapes = sheet.escapes[name]
     ways = [
@@ -180,7 +193,8 @@ def _reply(
             for s in systems
         ],
         measures=[measure for s in systems for measure in _measures(draft, s, scope)],
-        elements=[_element(m) for s in sheets for m in s.marks.values() if scope.has_mark(m)],
+        elements=[_element(m) for s in sheets for m in s.marks.values() if scope.has_mark(m)]
+        + [*map(_picture, seen.pictures)],
         overlaps=[
             _overlap(sheet, collision)
             for sheet in sheets
@@ -201,7 +215,7 @@ def _reply(
 async def layout_inspect(call: Call, args: InspectArguments) -> Inspected:
     """What is drawn where, in the whole score, on a `page` or in a range of measures. Gives systems
     (a fullness above 1 is squeezed), measures, the elements that can be moved (dynamics, hairpins,
-    lyrics, texts, slurs and so on), and overlaps, where ink touches ink. Lengths are in staff
+    lyrics, slurs, pictures and so on), and overlaps, where ink touches ink. Lengths are in staff
     spaces from the page's top left corner. Each movable side of an overlap has `suggestedDy`, the
     least vertical move that leaves it clear: send it to element_offset as `dy`. `alternatives` has
     the other direction, and `insteadDx` a sideways move that does it alone, which suits a mark on

@@ -8,7 +8,7 @@ from msgspec import Meta
 
 from castoff.actors.engraver.actor import GetLayout, GetPdf, GetSvg
 from castoff.actors.frontend.table import Call, Effect, tool
-from castoff.actors.frontend.tools.common import InBackground, PartArguments, look, part_name
+from castoff.actors.frontend.tools.common import InBackground, PartArguments, look, part_name, run
 from castoff.actors.frontend.tools.saving import (
     Overwrite,
     Saved,
@@ -25,19 +25,27 @@ from castoff.actors.support import paths
 from castoff.actors.support.threads import compute
 from castoff.engraving import words
 from castoff.engraving.errors import InvalidArgument
+from castoff.engraving.placing.unpinning import Pinned, pinned_in, unlocked
 from castoff.engraving.proof.views import View
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.player.writing import not_in_the_file
 from castoff.engraving.score.version import Score
+from castoff.engraving.style.sheets import write_style_sheet
 
-FORMATS = (".mscz", ".pdf", ".png", ".svg")
+FORMATS = (".mscz", ".pdf", ".png", ".svg", ".mss")
 
 
 class SaveArguments(PartArguments, frozen=True, kw_only=True):
-    path: Annotated[str, Meta(description="Ends in .mscz, .pdf, .png or .svg")]
+    path: Annotated[str, Meta(description="Ends in .mscz, .pdf, .png, .svg or .mss")]
     overwrite: Overwrite = False
     dpi: Annotated[int, Meta(ge=30, le=1200, description="For .png")] = 300
+    unlock: Annotated[bool, Meta(description="For .mscz: line breaks for castoff's locks")] = False
     background: InBackground = False
+
+
+class ScoreSaved(Saved, frozen=True, kw_only=True):
+    # Null unless it is an .mscz.
+    pinned: Pinned | None
 
 
 def _left_out(score: Score) -> list[str]:
@@ -86,11 +94,13 @@ async def _pages(
         "warnings": "layout_check",
     },
 )
-async def score_save(call: Call, args: SaveArguments) -> Saved:
+async def score_save(call: Call, args: SaveArguments) -> ScoreSaved:
     """Write the current version to a file: .mscz (with its parts) or .pdf, or .png or .svg as one
-    file a page (NAME-1.png and so on). With `part`, that part as PDF or images. An existing file
-    is replaced only with `overwrite`, after a backup beside it, and the original never if it has
-    changed on disk since it was opened. `warnings` names whatever the pages lack: tell the user.
+    file a page (NAME-1.png and so on). With `part`, that part as PDF or images. An .mss gets the
+    style, for style_apply. An existing file is replaced only with `overwrite`, after a backup
+    beside it, and the original never if it has changed on disk since it was opened. `pinned` counts
+    the systems and marks that castoff has fixed in an .mscz; send `unlock` for a file that will be
+    edited further. `warnings` names whatever the pages lack: tell the user.
     """
     services = call.services
     snapshot, draft = await look(call, args)
@@ -102,6 +112,9 @@ async def score_save(call: Call, args: SaveArguments) -> Saved:
         raise InvalidArgument(
             "An .mscz holds the score with its parts. Leave out part, or use parts_export."
         )
+    if args.unlock and kind != ".mscz":
+        raise InvalidArgument("Only an .mscz has locks. Leave out unlock.")
+    pinned = None
     rules = Rules(args.overwrite, snapshot.original, may_replace_original=True)
     engine, missing = await engine_if_any(call)
     warnings = await original_warnings(snapshot)
@@ -112,22 +125,30 @@ async def score_save(call: Call, args: SaveArguments) -> Saved:
         await services.guard.ask(Vet([target], rules))
         if kind == ".pdf":
             files = {target: await services.engraver.ask(GetPdf(draft))}
+        elif kind == ".mss":
+            files = {target: await compute(write_style_sheet, draft)}
         else:
-            files = {target: await compute(snapshot.score.pack)}
+            score, freed = snapshot.score, list[str]()
+            if args.unlock:
+                score, freed = await run(call, unlocked(score))
+            files = {target: await compute(score.pack)}
+            pinned, held = await compute(pinned_in, score)
+            warnings += freed + held
             warnings += casting_warnings(snapshot) + await compute(_left_out, snapshot.score)
             warnings += await compute(file_warnings, [draft])
             warnings += not_in_the_file(part.edits.values() for part in snapshot.score.parts)
-    if kind != ".mscz":
+    if kind not in (".mscz", ".mss"):
         warnings += await page_warnings(call, [draft])
     if target in files and snapshot.original.is_at(target):
         # Noted first: after a crash, castoff must not take its own file for the user's new work.
         await services.ask_score(args.score_id, WillOverwrite(paths.fingerprint(files[target])))
     written = await services.guard.ask(Write(files, rules))
-    return Saved(
+    return ScoreSaved(
         score_id=args.score_id,
         version=snapshot.version,
         engine=engine,
         paths=written.paths,
         backups=written.backups,
         warnings=warnings + missing,
+        pinned=pinned,
     )

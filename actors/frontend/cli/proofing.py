@@ -16,6 +16,7 @@ from castoff.actors.frontend.cli.options import (
 
 if TYPE_CHECKING:
     from castoff.actors.frontend.cli.batch import Verdict
+    from castoff.actors.frontend.cli.session import Session
 
 ProfileOption = Annotated[
     Literal["score", "part", "choral", "lead_sheet"] | None,
@@ -113,6 +114,16 @@ def check(
         raise typer.Exit(FAULTS_FOUND)
 
 
+async def _clean(session: "Session", score_id: str, part: str | None, parts: bool) -> list[str]:
+    """Reset and balance the score, one part or all of them. Returns the warnings."""
+    count = len((await session.call("score_status", score_id=score_id)).parts) if parts else 0
+    warnings = []
+    for each in range(1, count + 1) if parts else [part]:
+        for tool in ("layout_reset", "layout_balance"):
+            warnings += (await session.call(tool, score_id=score_id, part=each)).warnings
+    return warnings
+
+
 def fix(
     score: ScorePath,
     output: Output,
@@ -121,6 +132,9 @@ def fix(
     part: PartOption = None,
     overwrite: Overwrite = False,
     parts: PartsOption = False,
+    reset: Annotated[
+        bool, typer.Option("--reset", help="Clean up an import first, and choose new breaks.")
+    ] = False,
 ) -> None:
     """Repair a score's layout and save it. What is left is listed, with the reason."""
     from rich.table import Table
@@ -134,9 +148,13 @@ def fix(
     if parts and not output.lower().endswith(".mscz"):
         raise InvalidArgument("With --parts, OUT must be an .mscz. castoff parts then prints them.")
 
+    warnings: list[str] = []
+
     async def work(session: Session) -> tuple[Any, Any]:
         await session.vet(output, overwrite)
         score_id = (await session.call("score_open", path=score)).score_id
+        if reset:
+            warnings.extend(await _clean(session, score_id, part, parts))
         reply = await session.call(
             "layout_fix",
             score_id=score_id,
@@ -154,4 +172,4 @@ def fix(
     for kind in counts[0] | counts[1]:
         table.add_row(kind, *(str(each.get(kind, 0)) for each in counts))
     out.print(table if table.row_count else "Nothing needed repair.")
-    report_saved(saved, (warning for warning in reply.warnings if warning != NO_CHANGE))
+    report_saved(saved, (each for each in warnings + reply.warnings if each != NO_CHANGE))

@@ -1,0 +1,70 @@
+import pytest
+
+from castoff.engraving.cleaning.reset import reset
+from castoff.engraving.cleaning.roles import Credit, roles_of
+from castoff.engraving.score import elements
+from tests.support.marks import dynamic, marked
+from tests.support.scores import as_draft, bar, frame, layout_breaks, score
+
+
+def box(*inside):
+    return f"<VBox><height>5</height>{''.join(inside)}</VBox>"
+
+
+def credit(words, style=""):
+    return f"<Text>{f'<style>{style}</style>' * bool(style)}<text>{words}</text></Text>"
+
+
+def rebuilt(toy, *entries):
+    return toy.run(reset(as_draft(score(entries)), ["titles"], None, None))
+
+
+@pytest.mark.parametrize(
+    ("words", "style", "align", "role"),
+    [
+        ("To Music", "title", "center", "title"),
+        ("To my teacher", "subtitle", "center", "dedication"),
+        ("For mixed voices", "", "center", "subtitle"),
+        ("Words by A. Poet", "composer", "right", "lyricist"),
+        ("Words and Music by A. Singer", "poet", "left", "composer"),
+        ("arr. B. Player", "", "left", "composer"),
+        ("Jane Tagged", "subtitle", "center", "composer"),
+        ("Somebody", "", "left", "lyricist"),
+        ("2", "poet", "left", "page number"),
+        ("1848", "", "right", "composer"),
+        ("© 2001", "composer", "right", "note"),
+    ],
+)
+def test_a_role_is_told_from_words_tags_style_and_place(words, style, align, role):
+    texts = [Credit("a", "Song", "title", "center", 22, 1), Credit("b", words, style, align, 10, 1)]
+    assert roles_of(texts, {"composer": "Jane Tagged"})["b"] == role
+
+
+def test_with_no_title_the_largest_centred_text_is_one():
+    texts = [Credit(name, name, "", "center", size, 1) for name, size in (("a", 12), ("b", 20))]
+    assert roles_of(texts, {}) == {"a": "subtitle", "b": "title"}
+
+
+def test_the_old_pages_furniture_goes_and_every_other_id_stays(toy):
+    running = box(credit("2"), credit("Title"), layout_breaks("page"))
+    verse = box(credit("Second verse"))
+    draft = rebuilt(toy, frame(), bar(), running, marked(dynamic()), box(), bar(), verse).draft
+    assert [(each.index, each.after) for each in draft.frames] == [(1, 0), (4, 3)]
+    assert (draft.breaks(1), draft.breaks(2)) == ({"page"}, {"line"})
+    drawn = {name: mark.element.text for name, mark in toy.marks(draft).items()}
+    assert drawn == {"TEXT#0": "Title", "DYNAMIC#0": "mf", "TEXT#3": "Second verse"}
+    assert not draft.trees()[0].xpath(f"//@{elements.LABEL}")
+
+
+def test_an_empty_frame_that_ends_a_section_stays(toy):
+    assert len(rebuilt(toy, bar(), box(layout_breaks("section")), bar()).draft.frames) == 1
+
+
+def test_a_plain_block_needs_no_offsets(toy):
+    texts = credit("Song", "title"), credit("A waltz", "subtitle"), credit("Me", "composer")
+    assert rebuilt(toy, box(*texts), bar()).draft.offsets == []
+
+
+def test_a_cover_keeps_its_places_and_says_so(toy):
+    outcome = rebuilt(toy, frame(breaks="page", height=100), bar())
+    assert (outcome.draft.edits, "is a cover" in outcome.warnings[0]) == ({}, True)

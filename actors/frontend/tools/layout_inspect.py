@@ -23,7 +23,7 @@ from castoff.actors.support.threads import compute
 from castoff.engraving.ink.marks import Mark
 from castoff.engraving.ink.sheet import Collision, Sheet
 from castoff.engraving.layout import EngineInfo, System
-from castoff.engraving.placing import picturing
+from castoff.engraving.placing import naming, picturing
 from castoff.engraving.proof.inspection import Inspection, Scope, Wanted, inspect
 from castoff.engraving.score.draft import Draft
 
@@ -56,6 +56,8 @@ class ElementInfo(Reply, frozen=True, kw_only=True):
     page: int
     rect: Box
     text: str | None
+    # Of a text in a frame: title, subtitle, composer, lyricist, translator or part_name.
+    role: str | msgspec.UnsetType = msgspec.UNSET
 
 
 class Side(Reply, frozen=True, kw_only=True):
@@ -132,6 +134,7 @@ def _element(mark: Mark) -> ElementInfo:
         page=mark.page,
         rect=box_of(mark),
         text=mark.element.text,
+        role=naming.role_of(mark.element) or msgspec.UNSET,
     )
 
 

@@ -24,6 +24,7 @@ from castoff.actors.frontend.tools.common import (
 from castoff.engraving import words
 from castoff.engraving.cues.entries import Patience
 from castoff.engraving.cues.planning import Asked, Listed, Orders, cue_parts
+from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.plan import Plan, Proposal
 from castoff.engraving.score.version import Score
 
@@ -53,6 +54,7 @@ class CueArguments(ScoreArguments, frozen=True, kw_only=True):
         Annotated[list[str | int], Meta(min_length=1)] | Literal["all"],
         Meta(description='Names or positions, or "all"'),
     ] = "all"
+    part: Annotated[str | int | None, Meta(description="One part, in place of `parts`")] = None
     apply: Annotated[bool, Meta(description="Put the proposed cues in")] = False
     min_measures: Annotated[int, Meta(ge=1, description="A rest this long needs a cue")] = 12
     min_seconds: Annotated[float, Meta(gt=0, description="So does one that lasts this long")] = 30
@@ -101,8 +103,11 @@ async def parts_cues(call: Call, args: CueArguments) -> Cues:
     exported part, but not in the linked parts of a saved .mscz. The full score never changes. Call
     parts_create first, and layout_page_turns afterwards.
     """
+    if args.part is not None and args.parts != "all":
+        raise InvalidArgument("Send part or parts, not both.")
+    several = None if args.parts == "all" else args.parts
     orders = Orders(
-        None if args.parts == "all" else args.parts,
+        several if args.part is None else [args.part],
         Patience(args.min_measures, args.min_seconds),
         args.apply,
         [_asked(cue) for cue in args.add or ()],
@@ -113,10 +118,10 @@ async def parts_cues(call: Call, args: CueArguments) -> Cues:
         return cue_parts(score, orders)
 
     if orders.apply or orders.by_hand:
-        edited = await edit_score(call, args.score_id, args.expected_version, None, plan)
+        edited = await edit_score(call, args.score_id, args.expected_version, args.part, plan)
         summary, listed = edited.summary, edited.result
     else:
-        snapshot, draft = await look(call, PartArguments(score_id=args.score_id))
+        snapshot, draft = await look(call, PartArguments(score_id=args.score_id, part=args.part))
         proposal, warnings = await run(call, plan(snapshot.score))
         seen = summarise(await see_in_time(call, draft), args.score_id, snapshot.version, warnings)
         summary, listed = EditSummary(**fields(seen), changed=False), proposal.result

@@ -6,6 +6,7 @@ from castoff.actors.score.records import Delta, Edited, Moved, Overwrote, Record
 from castoff.engraving.errors import InvalidArgument, NotFound
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import Edit, Slot
+from castoff.engraving.score.part_edits import RemovePart
 from castoff.engraving.score.version import Score, parts_in
 
 
@@ -115,7 +116,7 @@ class History:
 
     def _advance(self, score: Score, records: list[Edited]) -> Score:
         """Apply records to the version before them."""
-        drafts = list(score.drafts)
+        drafts = [*score.drafts, *score.removed]
         edits: dict[str, dict[Slot, Edit]] = {d.document.id: dict(d.edits) for d in drafts}
         for record in records:
             drafts += self._additions.get(record.version, ())
@@ -125,7 +126,9 @@ class History:
                     standing.pop(edit.slot, None)
                 standing.update((edit.slot, edit) for edit in change.added)
         full, *parts = (Draft(d.document, edits.get(d.document.id, {})) for d in drafts)
-        return Score(full, tuple(parts))
+        slot = RemovePart().slot
+        kept = tuple(part for part in parts if slot not in part.edits)
+        return Score(full, kept, tuple(part for part in parts if slot in part.edits))
 
 
 def changes_between(before: Score, after: Score) -> tuple[Delta, ...]:

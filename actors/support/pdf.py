@@ -1,8 +1,9 @@
-"""PDF to pixels. PDFium is not thread-safe, so every call to it is here, under one lock."""
+"""Draws and labels PDFs. PDFium is not thread-safe, so every call to it is here, under one lock."""
 
+import io
 import math
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 
 import pypdfium2
@@ -32,6 +33,20 @@ def page_count(data: bytes) -> int:
             return len(document)
     except pypdfium2.PdfiumError:
         return 0
+
+
+def labelled(
+    data: bytes, properties: Mapping[str, str], bookmarks: Iterable[tuple[str, int]]
+) -> bytes:
+    """Give a PDF properties such as its Title, and bookmarks to pages, which count from 1."""
+    import pypdf  # It takes a while to import, and only saving needs it.
+
+    writer, out = pypdf.PdfWriter(clone_from=io.BytesIO(data)), io.BytesIO()
+    writer.add_metadata({f"/{name}": text for name, text in properties.items()})
+    for title, page in bookmarks:
+        writer.add_outline_item(title=title, page_number=page - 1)
+    writer.write(out)
+    return out.getvalue()
 
 
 def rasterise(data: bytes, number: int, dpi: float, region: Region | None = None) -> Image.Image:

@@ -121,7 +121,7 @@ class Chooser:
         known = sorted(m for m in self._course.signposts | cued if rest.first < m <= rest.last)
         for since, until in pairwise([rest.first, *known, rest.last + 1]):
             while until - since > _LANDMARK_AFTER[-1]:
-                places = [since + step for step in _LANDMARK_AFTER]
+                places = [since + step for step in reversed(_LANDMARK_AFTER)]
                 places = [m for m in places if m + _LANDMARK_CLEAR <= until and self._sounds(m)]
                 since = max(places, key=self._novelty, default=since + _LANDMARK_AFTER[-1])
                 if places:

@@ -4,7 +4,7 @@ The music goes across untouched. What belongs to the score's pages (breaks, stre
 marks moved by hand) stays behind, and what any staff holds for everyone comes along.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from copy import deepcopy
 
 from lxml import etree
@@ -12,8 +12,11 @@ from lxml import etree
 from castoff.engraving import words
 from castoff.engraving.form import repeats
 from castoff.engraving.form.instructions import instructions_of
-from castoff.engraving.parts import completing, partstyle, pitch
+from castoff.engraving.parts import completing, desks, partstyle, pitch, silent, splitting
+from castoff.engraving.parts.desks import Desk, Seating
+from castoff.engraving.parts.names import Name, names_in
 from castoff.engraving.parts.system_marks import marks_of_score, put_marks, system_marks
+from castoff.engraving.parts.titles import head_first_page
 from castoff.engraving.plan import Plan, Proposal, Say, ask
 from castoff.engraving.score import archive, links, outline, roster, xml
 from castoff.engraving.score.apply import apply_style, set_breaks
@@ -38,37 +41,53 @@ _SEGMENTS = ("Segment", "SlurSegment", "TieSegment")
 # These stand against their own notes, wherever the system breaks.
 _KEEP_THEIR_PLACE = ("Chord", "Rest", "Beam", "Symbol", "Image")
 _LEAST_FRAME_HEIGHT = 10
+_AS_SCORED = Seating()
 
 
-def with_new_parts(score: Score) -> Score:
-    """Add a part for each instrument that has none."""
-    full = score.full.document
-    wanted = roster.without_a_part(full, [part.document for part in score.parts])
+def _with_parts(score: Score, wanted: Sequence[Desk]) -> Score:
     if not wanted:
         return score
-    source = _Source(score.full)
-    taken = {part.document.entry.casefold() for part in score.parts}
+    full, source = score.full.document, _Source(score.full)
+    taken = {part.document.entry.casefold() for part in (*score.parts, *score.removed)}
     files = {}
     number = len(score.parts)
-    for position in wanted:
-        name = "_".join(roster.file_stem(roster.instruments(full)[position].name).split())
+    for desk in wanted:
+        name = "_".join(roster.file_stem(desk.name).split())
         while f"{(stem := _entry(number, name))}.mscx".casefold() in taken:
             number += 1
         number += 1
-        files[f"{stem}.mscx"] = xml.serialise(source.part(position, seed=full.key + stem))
+        files[f"{stem}.mscx"] = xml.serialise(source.part(desk, seed=full.key + stem))
         files[f"{stem}.mss"] = source.sheet
-    return score.with_parts(parts_in(archive.zipped(files), full))
+    grown = score.with_parts(parts_in(archive.zipped(files), full))
+    for part in grown.parts[len(score.parts) :]:
+        grown = grown.with_draft(part.edited(silent.tacets(part)))
+    return grown
 
 
-def create_parts(score: Score) -> Plan[tuple[Proposal[Score], list[str]]]:
+def with_new_parts(score: Score, seating: Seating = _AS_SCORED) -> Score:
+    """Add a part for each instrument, or each player, that has none."""
+    return _with_parts(score, desks.wanted(score, seating))
+
+
+def create_parts(
+    score: Score, seating: Seating = _AS_SCORED
+) -> Plan[tuple[Proposal[Score], list[str]]]:
     """`with_new_parts` as an edit. The result is the grown score."""
     yield from ask(Say("Copying out the parts"))
-    grown = with_new_parts(score)
-    new = [part.document for part in grown.parts[len(score.parts) :]]
-    did = f"created parts: {words.listing(document.name for document in new)}"
-    warnings = [] if all(map(roster.is_linked, new)) else [NOT_LINKED]
-    doubts = completing.doubts(score.full.document) if new else []
-    return Proposal(grown, did, grown), warnings + doubts
+    full, wanted = score.full.document, desks.wanted(score, seating)
+    grown = _with_parts(score, wanted)
+    new = zip(wanted, grown.parts[len(score.parts) :], strict=True)
+    linked = all(desk.stands_alone or roster.is_linked(part.document) for desk, part in new)
+    warnings = [] if linked else [NOT_LINKED]
+    if alone := [desk.name for desk in wanted if desk.stands_alone]:
+        warnings.append(
+            f"These parts stand alone, so an .mscz will leave them out: {words.listing(alone)}. "
+            "Write them with parts_export."
+        )
+    warnings += desks.doubts(full, wanted, seating)
+    warnings += completing.doubts(full) if wanted else []
+    did = f"created parts: {words.listing(desk.name for desk in wanted)}"
+    return Proposal(grown, did, grown), warnings
 
 
 def _entry(number: int, name: str) -> str:
@@ -99,48 +118,62 @@ class _Source:
         self._shrink = draft.spatium / draft.edited(edits).spatium
         self.sheet = xml.serialise(sheet)
 
-    def part(self, position: int, seed: str) -> xml.Element:
-        """Make the tree of one instrument's part. `seed` makes its eids its own."""
-        instrument = roster.instruments(self._document)[position]
-        setup = deepcopy(self._score.findall("Part")[position])
-        setup.set("id", instrument.id)
-        _set_apart(setup)
-        staves = self._music(instrument.staves)
-        if self._draft.number("concertPitch"):
-            pitch.to_written_pitch(setup, staves, self._draft.outline.version)
-        _name_first_page(staves[0], instrument.name)
+    def part(self, desk: Desk, seed: str) -> xml.Element:
+        """Make the tree of one part. `seed` makes its eids its own."""
+        setups: list[xml.Element] = []
+        staves: list[xml.Element] = []
+        for position in desk.positions:
+            setup, own = self._instrument(position, desk)
+            setups.append(setup)
+            staves += own
+        if len(setups) > 1:
+            _join(setups, [names_in(self._document)[at] for at in desk.positions])
+        self._give_form(staves)
+        head_first_page(staves[0], desk.name, self._document)
 
         root, score = xml.new("museScore", **dict(self._root.attrib)), xml.new("Score")
         root.extend(map(deepcopy, self._root.iterchildren("programVersion", "programRevision")))
         root.append(score)
-        score.extend([xml.new("name", instrument.name), xml.new("initialPartId", instrument.id)])
+        score.extend([xml.new("name", desk.name), xml.new("initialPartId", setups[0].get("id"))])
         score.extend(map(deepcopy, self._score.iterchildren(*_FROM_SCORE)))
-        score.extend([xml.new("metaTag", instrument.name, name="partName"), setup, *staves])
+        score.extend([xml.new("metaTag", desk.name, name="partName"), *setups, *staves])
         completing.complete(score, instructions_of(self._document).certain)
-        if self._linkable:
+        if self._linkable and not desk.stands_alone:
             links.link(root, seed)
         else:
             links.unlink(root)
         return root
 
-    def _music(self, numbers: range) -> list[xml.Element]:
-        """Copy these staves out, with what the score holds for everyone."""
-        staves = [deepcopy(staff) for staff in self._staves[numbers.start : numbers.stop]]
+    def _instrument(self, position: int, desk: Desk) -> tuple[xml.Element, list[xml.Element]]:
+        """Copy out an instrument's `<Part>`, and its staves with only their own music."""
+        instrument = roster.instruments(self._document)[position]
+        setup = deepcopy(self._score.findall("Part")[position])
+        setup.set("id", instrument.id)
+        _set_apart(setup)
+        staves = [deepcopy(self._staves[at]) for at in instrument.staves]
         for at, staff in enumerate(staves):
-            staff.set("id", str(at + 1))
             for mark in list(system_marks(staff)):
                 xml.remove(mark.element)
             xml.remove_all(staff, *outline.FRAME_TAGS)
             for measure in staff.iterchildren("Measure"):
                 xml.remove_all(measure, *_FOR_EVERYONE, *_OF_THE_SCORES_PAGES)
             _keep_within(staff, range(-at, len(staves) - at))
+        if desk.numbers:
+            splitting.keep_one_player(staves[0], desk.numbers, desk.player)
+            _rename(setup, names_in(self._document)[position].of_player(desk.numbers[desk.player]))
+        if self._draft.number("concertPitch"):
+            pitch.to_written_pitch(setup, staves, self._draft.outline.version)
+        return setup, staves
+
+    def _give_form(self, staves: list[xml.Element]) -> None:
+        """Give a part's staves what the score holds for everyone."""
         put_marks(staves[0], self._marks)
         self._share_form(staves[0])
-        for staff in staves:
+        for number, staff in enumerate(staves, 1):
+            staff.set("id", str(number))
             _drop_excluded(staff)
             _forget_placing(staff)
         _hold_measure_repeats(staves)
-        return staves
 
     def _share_form(self, staff: xml.Element) -> None:
         """Give a staff the top staff's frames, repeats, numbering and section breaks."""
@@ -191,6 +224,26 @@ def _set_apart(setup: xml.Element) -> None:
             etree.strip_elements(staff, "small", with_tail=False)
 
 
+def _rename(setup: xml.Element, name: Name) -> None:
+    for instrument in setup.findall("Instrument")[:1]:
+        xml.remove_all(instrument, "longName", "shortName")
+        instrument[:0] = [xml.new("longName", name.plain), xml.new("shortName", name.short)]
+
+
+def _join(setups: list[xml.Element], names: list[Name]) -> None:
+    """Name each of one part's instruments at its staff, and join them with a bracket."""
+    for setup, name in zip(setups, names, strict=True):
+        _rename(setup, name)
+    staves = [staff for setup in setups for staff in setup.iterchildren("Staff")]
+    column = str(len(staves[0].findall("bracket")))
+    staves[0].append(xml.new("bracket", type="0", span=str(len(staves)), col=column))
+    for number, staff in enumerate(staves, 1):
+        if "id" in staff.attrib:
+            staff.set("id", str(number))
+        xml.remove_all(staff, "barLineSpan")
+        staff.extend([xml.new("barLineSpan", "1")] * (number < len(staves)))
+
+
 def _keep_within(staff: xml.Element, reach: range) -> None:
     """Drops what leads to another instrument's staff. `reach` is counted from this one."""
     for step in staff.findall(".//Spanner/*/location/staves"):
@@ -212,16 +265,6 @@ def _frame(source: xml.Element, shrink: float) -> xml.Element:
         if frame.findtext("sizeIsSpatiumDependent") != "0":
             height.text = f"{max(tall * shrink, min(tall, _LEAST_FRAME_HEIGHT)):g}"
     return frame
-
-
-def _name_first_page(staff: xml.Element, name: str) -> None:
-    """Put the player's name in a frame of its own, where no title can run into it."""
-    frame, text = xml.new("VBox"), xml.new("Text")
-    text.extend([xml.new("style", "instrument_excerpt"), xml.new("text", name)])
-    frame.extend([xml.new("height", "3"), xml.new("bottomGap", "0"), text])
-    if staff[0].tag in ("VBox", "TBox"):
-        staff[0].insert(0, xml.new("topGap", "0"))
-    staff.insert(0, frame)
 
 
 def _excluded(staff: xml.Element) -> Iterator[xml.Element]:

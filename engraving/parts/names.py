@@ -130,9 +130,11 @@ def _with_key(name: Name, instrument: xml.Element) -> Name:
 def _named_kind(part: xml.Element, brackets: list[tuple[Name, str]]) -> tuple[Name, str]:
     """Find what an instrument that has only a number is: from its bracket, track or sound."""
     tracks = (part.findtext(path, "") for path in ("Instrument/trackName", "trackName"))
-    sound = part.findtext("Instrument/instrumentId", "").rpartition(".")[2]
-    others = [(parse(text), "") for text in (*tracks, sound.replace("-", " ").title(), "Part")]
-    return next(each for each in (*brackets, *others) if each[0].kind)
+    sound = part.findtext("Instrument/instrumentId", "")
+    # An import gives the sound of a piano to whatever it does not know.
+    heard = "" if "piano" in sound else sound.rpartition(".")[2].replace("-", " ").title()
+    others = [(parse(text), "") for text in (*tracks, heard)]
+    return next((each for each in (*brackets, *others) if each[0].kind), (Name(""), ""))
 
 
 def _doublings(part: xml.Element, staves: list[xml.Element]) -> tuple[str, ...]:

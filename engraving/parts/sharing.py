@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import groupby
-from typing import Literal
 
 from castoff.engraving.parts.names import Name
 from castoff.engraving.score import outline, voices, xml
@@ -26,6 +25,7 @@ _DIRECTION = re.compile(
     r"|(?P<solo>sol[oa]\b\.?))\)?(?:[ ,]+|$)",
     re.IGNORECASE,
 )
+_WINDS = ("wind", "brass")
 _ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4"}
 
 
@@ -33,13 +33,10 @@ def _figure(number: str) -> str:
     return _ROMAN.get(number.lower(), number[0])
 
 
-def _is_wind(part: xml.Element) -> bool:
-    return sound_of(part).startswith(("wind", "brass"))
-
-
 def players_of(part: xml.Element, name: Name, staff: xml.Element) -> tuple[str, ...]:
     """Number the wind players on a staff, by its name or its "a 2". Empty for any other staff."""
-    if len(part.findall("Staff")) > 1 or not _is_wind(part):
+    own_time = next(staff.iter("stretchN"), None) is not None
+    if len(part.findall("Staff")) > 1 or own_time or not sound_of(part).startswith(_WINDS):
         return ()
     texts = (xml.plain_text(text.find("text")) for text in staff.iter(*_TEXTS))
     two = name.is_plural or any(re.match(r"(?:[aà]|zu) ?2\b", text) for text in texts)
@@ -53,7 +50,9 @@ class Sharing:
     # The voice that each player reads, in each measure.
     voices: list[tuple[int, int]] = field(default_factory=list)
     # The notes that a player has of each chord. A chord that is absent is not theirs.
-    notes: tuple[dict[xml.Element, list[xml.Element]], ...] = field(default_factory=lambda: ({}, {}))
+    notes: tuple[dict[xml.Element, list[xml.Element]], ...] = field(
+        default_factory=lambda: ({}, {})
+    )
     # The texts that say who plays, each with whatever else it says.
     directions: dict[xml.Element, str] = field(default_factory=dict)
     # The measures, from 1, with one line and no word; and those with more than two lines.
@@ -140,6 +139,8 @@ class _Reading:
         # A voice of rests beside one of notes is the other player's.
         used = sorted(sounding + resting[: 2 - len(sounding)] * bool(sounding)) or [0]
         upper, lower = used[0], used[:2][-1]
+        if used == [1]:  # The first voice is hidden, so its player is silent.
+            upper = 0
         if (upper % 2, lower % 2) == (1, 0):  # The third voice has its stems up, the second down.
             upper, lower = lower, upper
         self.sharing.voices.append((upper, lower))
@@ -154,9 +155,10 @@ class _Reading:
                 if voice == upper and not any(start <= at < stop for start, stop in covered):
                     self._one_line(number, chord, fresh=bool(due))
                 else:
-                    # A word over two voices holds for the single line that follows them.
-                    self._said = self._said if due else None
-                    self._give(chord, frozenset({FIRST if voice == upper else SECOND}))
+                    who = frozenset({FIRST if voice == upper else SECOND})
+                    # Two-part writing ends a word. Notes against the other's rests do not.
+                    self._said = self._said if due or self._said == who else None
+                    self._give(chord, who)
         self._said = said[max(said)] if said else self._said
 
 

@@ -15,7 +15,7 @@ def part_files(score: Score, directory: Path, suffix: str) -> dict[Path, Draft]:
     parts = sorted(score.several(None), key=lambda part: roster.place_in_score(part.document))
     digits = max(len(str(len(parts))), 2)
     return {
-        directory / f"{number:0{digits}} {roster.file_stem(part.document.name)}.{suffix}": part
+        directory / f"{number:0{digits}} {roster.file_stem(part.name)}.{suffix}": part
         for number, part in enumerate(parts, 1)
     }
 

@@ -7,7 +7,7 @@ from castoff.engraving.errors import NotFound
 from castoff.engraving.score import archive, xml
 from castoff.engraving.score.document import Document
 from castoff.engraving.score.draft import Draft
-from castoff.engraving.score.roster import is_linked
+from castoff.engraving.score.roster import instruments, is_linked
 
 
 def parts_in(zipped: bytes, full_score: Document) -> list[Document]:
@@ -19,12 +19,18 @@ def parts_in(zipped: bytes, full_score: Document) -> list[Document]:
     ]
 
 
+def _is_for(part: Draft, instrument: str) -> bool:
+    return [each.name.casefold() for each in instruments(part.document)] == [instrument]
+
+
 @dataclass(frozen=True)
 class Score:
     """The full score and its parts, as drafts."""
 
     full: Draft
     parts: tuple[Draft, ...] = ()
+    # The parts that an edit has removed. Their entries stay taken, and leave a saved file.
+    removed: tuple[Draft, ...] = ()
 
     @classmethod
     def of(cls, base: bytes, original: Callable[[], bytes] = bytes) -> "Score":
@@ -42,12 +48,13 @@ class Score:
             return self.full
         if isinstance(part, int) and 1 <= part <= len(self.parts):
             return self.parts[part - 1]  # Even if another part is called "2".
-        names = [draft.document.name for draft in self.parts]
-        found = [i for i, name in enumerate(names, 1) if name == part] or [
-            i
-            for i, name in enumerate(names, 1)
-            if str(part).strip().casefold() in (str(i), name.strip().casefold())
-        ]
+        names, word = [draft.name for draft in self.parts], str(part).strip().casefold()
+        found = (
+            [i for i, name in enumerate(names, 1) if name == part]
+            or [i for i, name in enumerate(names, 1) if word in (str(i), name.strip().casefold())]
+            # A part's name may say more than its instrument's does in the score.
+            or [i for i, own in enumerate(self.parts, 1) if _is_for(own, word)]
+        )
         if len(found) == 1:
             return self.parts[found[0] - 1]
         if found:
@@ -86,6 +93,11 @@ class Score:
     def pack(self) -> bytes:
         """Write the .mscz: its base, with only the edited and added documents written afresh."""
         files = archive.unzip(self.full.document.zipped)
+        gone = {
+            e for part in self.removed for e in (part.document.entry, part.document.style_entry)
+        }
+        gone &= files.keys()
+        files = {name: content for name, content in files.items() if name not in gone}
         added: list[str] = []
         left_out = {draft.document for draft in self.left_out}
         for draft in (draft for draft in self.drafts if draft.document not in left_out):
@@ -96,8 +108,8 @@ class Score:
                 added += entries
             if draft.edits:
                 files.update(zip(entries, map(xml.serialise, draft.trees()), strict=True))
-        if added:
+        if added or gone:
             listed = xml.parse(files.get(archive.CONTAINER, b"<container/>")).iter("rootfile")
             old = [entry.get("full-path", "") for entry in listed]
-            files[archive.CONTAINER] = archive.container(old + added)
+            files[archive.CONTAINER] = archive.container([e for e in old + added if e not in gone])
         return archive.zipped(files)

@@ -57,6 +57,7 @@ def parts(
     kind: Annotated[Literal["pdf", "mscz"], typer.Option("--format", help="Of each file.")] = "pdf",
     overwrite: Overwrite = False,
     cues: Annotated[bool, typer.Option("--cues", help="Cue the entries after long rests.")] = False,
+    split: Annotated[bool, typer.Option("--split", help="A part for each wind player.")] = False,
 ) -> None:
     """Make the players' parts, write one file for each, and list their errors."""
     from castoff.actors.frontend.cli.batch import part_names
@@ -68,7 +69,7 @@ def parts(
 
     async def work(session: Session) -> tuple[list[Any], Any, Any, list[str]]:
         score_id = (await session.call("score_open", path=score)).score_id
-        made = await session.call("parts_create", score_id=score_id)
+        made = await session.call("parts_create", score_id=score_id, split=split)
         order = await _vet(session, score_id, output, kind, overwrite)
         warnings = list(made.warnings)
         if cues:

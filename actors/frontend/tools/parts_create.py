@@ -1,5 +1,9 @@
 """The tool `parts_create`."""
 
+from typing import Annotated
+
+from msgspec import Meta
+
 from castoff.actors.frontend.table import Call, Effect, tool
 from castoff.actors.frontend.tools.common import (
     EditSummary,
@@ -13,10 +17,18 @@ from castoff.actors.frontend.tools.common import (
 )
 from castoff.actors.support.threads import compute
 from castoff.engraving.parts import derive
+from castoff.engraving.parts.desks import Seating
 from castoff.engraving.score.version import Score
 
 
 class CreateArguments(ScoreArguments, frozen=True, kw_only=True):
+    split: Annotated[bool, Meta(description="A part for each wind player of a shared staff")] = (
+        False
+    )
+    combine: Annotated[
+        list[list[str | int]] | None,
+        Meta(description="Each list of instruments, by name or position from 1, becomes one part"),
+    ] = None
     expected_version: ExpectedVersion = None
     background: InBackground = False
 
@@ -50,11 +62,19 @@ def _entries(before: Score, after: Score) -> list[PartEntry]:
 async def parts_create(call: Call, args: CreateArguments) -> PartsCreated:
     """Make a part for each instrument that has none: at written pitch on 7 mm staves, with
     multimeasure rests, its name on every page, and the score's instructions from whichever staff
-    has them: tempi, rehearsal marks, repeats, jumps, pauses and headings. `warnings` names doubtful
-    texts. Replies with all the parts; pass a name or position as `part` to the other
-    tools. Next, layout_page_turns places their turns and parts_export writes them.
+    has them: tempi, rehearsal marks, repeats, jumps, pauses and headings. A silent movement is one
+    line, "Tacet". `split` follows voices, chords, "a 2", "1." and "2."; `combine` serves a
+    percussionist. Parts made in those ways are not linked to the score. `warnings` names doubtful
+    texts, and the measures where a split had to guess. Replies with all the parts; pass a name or
+    position as `part` to the other tools. Next come parts_cues, layout_page_turns and parts_export.
     """
-
-    edited = await edit_score(call, args.score_id, args.expected_version, None, derive.create_parts)
+    seating = Seating(args.split, args.combine or ())
+    edited = await edit_score(
+        call,
+        args.score_id,
+        args.expected_version,
+        None,
+        lambda score: derive.create_parts(score, seating),
+    )
     entries = await compute(_entries, edited.before.score, edited.result)
     return PartsCreated(**fields(edited.summary), parts=entries)

@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from castoff.actors.engraver.actor import GetPdf
 from castoff.actors.frontend.table import Call, Effect, tool
 from castoff.actors.frontend.tools.common import InBackground, ScoreArguments
+from castoff.actors.frontend.tools.labelling import labelled_pdf
 from castoff.actors.frontend.tools.saving import (
     Overwrite,
     Saved,
@@ -36,11 +36,11 @@ class ExportArguments(ScoreArguments, frozen=True, kw_only=True):
 
 async def _drawn(call: Call, parts: Sequence[Draft]) -> list[bytes]:
     """Draw each part as a PDF, a few at a time."""
-    engraver, done = call.services.engraver, itertools.count(1)
+    done = itertools.count(1)
 
     async def draw(part: Draft) -> bytes:
-        pdf = await engraver.ask(GetPdf(part))
-        await call.progress(Step(f"Drew {part.document.name}", next(done), len(parts) + 1))
+        pdf = await labelled_pdf(call, part)
+        await call.progress(Step(f"Drew {part.name}", next(done), len(parts) + 1))
         return pdf
 
     return await in_lanes(draw, parts, call.services.oracles.lanes)

@@ -1,0 +1,45 @@
+"""The head of a part's first page: the player's name, and the work's title and composer."""
+
+from castoff.engraving.score import xml
+from castoff.engraving.score.document import Document
+
+__all__ = ["composer_of", "head_first_page"]
+
+# What MuseScore and Finale put there for want of anything.
+_PLACEHOLDERS = ("Untitled score", "Composer / arranger", "Title", "Composer")
+
+
+def _composer(document: Document) -> str:
+    texts = document.tree().iterfind("Score/Staff/VBox/Text")
+    printed = (t.find("text") for t in texts if t.findtext("style", "").lower() == "composer")
+    names = (*map(xml.plain_text, printed), document.outline.meta.get("composer", ""))
+    return next((name for name in names if name and name not in _PLACEHOLDERS), "")
+
+
+def composer_of(full_score: Document) -> str:
+    """Give the composer as printed, or else as the file's properties have it."""
+    return full_score.derived(_composer)
+
+
+def _frame(height: int, **texts: str) -> xml.Element:
+    frame = xml.new("VBox")
+    frame.append(xml.new("height", str(height)))
+    for style, words in texts.items():
+        if words:
+            frame.append(text := xml.new("Text"))
+            text.extend([xml.new("style", style), xml.new("text", words)])
+    return frame
+
+
+def head_first_page(staff: xml.Element, name: str, full_score: Document) -> None:
+    """Put the player's name in a frame of its own, where no title can run into it.
+
+    A score that prints no title gives the part the one in its properties.
+    """
+    title = full_score.outline.title
+    if staff[0].tag == "Measure" and title and title not in _PLACEHOLDERS:
+        staff.insert(0, _frame(10, title=title, composer=composer_of(full_score)))
+    if staff[0].tag in ("VBox", "TBox"):
+        staff[0].insert(0, xml.new("topGap", "0"))
+    staff.insert(0, frame := _frame(3, instrument_excerpt=name))
+    frame.insert(1, xml.new("bottomGap", "0"))

@@ -1,8 +1,9 @@
 """How long a player is silent around each barline, in seconds, in the order of playing."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import accumulate, pairwise
 from typing import NamedTuple
@@ -16,6 +17,9 @@ from castoff.engraving.score.player import playing
 
 # What MuseScore plays where no tempo is marked, in quarter notes a minute.
 ASSUMED_TEMPO = 120
+_ATTACCA = re.compile(r"\b(?:attac+a|segue|encha[iî]nez)\b", re.IGNORECASE)
+# The word may start this many measures before the end that it is about.
+_ATTACCA_REACH = 3
 
 
 class Quiet(NamedTuple):
@@ -36,6 +40,8 @@ class Timing:
     unmarked: int
     # The measures, from 1, that a tie or slur runs out of.
     slurred: frozenset[int]
+    # Those that say "attacca" or "segue".
+    attacca: frozenset[int] = frozenset()
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +53,8 @@ class Passage:
     seconds: float
     # The silence reaches the end of a movement, and so lasts as long as the player needs.
     free: bool
+    # How many of the seconds come after the barline. None do at the end of a movement.
+    overleaf: float = 0.0
 
 
 class _Clock:
@@ -100,6 +108,14 @@ def _slurred(staff: xml.Element) -> Iterator[int]:
                 yield from range(index, index + min(reach, limits.MEASURES))
 
 
+def _attaccas(score: xml.Element) -> Iterator[int]:
+    for staff in score.iterchildren("Staff"):
+        for entry, _, measure in outline.spans_of(staff):
+            texts = entry.iter("StaffText", "SystemText", "Expression", "Tempo", "Text")
+            if any(_ATTACCA.search(xml.plain_text(text.find("text"))) for text in texts):
+                yield measure
+
+
 def _starts(score: xml.Element) -> list[Fraction]:
     """List when each measure starts, in whole notes, and when the last one ends."""
     top = outline.measures_of(score.findall("Staff")[0])
@@ -137,7 +153,7 @@ def _timing_of(score: xml.Element) -> Timing:
     first_mark = min(marks, default=float("inf"))
     unmarked = sum(float(start) < first_mark for start in starts[:-1])
     slurred = frozenset(measure for staff in staves for measure in _slurred(staff))
-    return Timing(quiet, repeats.read_bars(top), unmarked, slurred)
+    return Timing(quiet, repeats.read_bars(top), unmarked, slurred, frozenset(_attaccas(score)))
 
 
 def _read_with_additions(draft: Draft) -> Timing:
@@ -162,7 +178,7 @@ def _along(quiet: Sequence[Quiet], order: Sequence[int]) -> Iterator[Passage]:
     after = list(_reaches([(quiet[m].lead, quiet[m].throughout) for m in reversed(order)]))[::-1]
     for step, (source, target) in enumerate(pairwise(order)):
         (tail, _), (lead, to_the_end) = before[step], after[step + 1]
-        yield Passage(source + 1, target + 1, tail + lead, to_the_end)
+        yield Passage(source + 1, target + 1, tail + lead, to_the_end, lead)
 
 
 def passages(draft: Draft) -> list[Passage]:
@@ -170,17 +186,18 @@ def passages(draft: Draft) -> list[Passage]:
     timed = timing(draft)
     ends = repeats.movement_ends(draft, timed.bars)
     found: dict[tuple[int, int], Passage] = {}
-    orders = [
-        o for a, b in pairwise([0, *ends]) for o in repeats.playing_orders(timed.bars, a, b - 1)
-    ]
-    for order in orders:
-        for passage in _along(timed.quiet, order):
-            way = (passage.source, passage.target)
-            found[way] = min(found.get(way, passage), passage, key=lambda p: (p.free, p.seconds))
+    going_on = {end for end in ends if any(0 <= end - m < _ATTACCA_REACH for m in timed.attacca)}
+    for start, end in pairwise([0, *ends]):
+        for order in repeats.playing_orders(timed.bars, start, end - 1):
+            for passage in _along(timed.quiet, order):
+                own = replace(passage, free=False) if end in going_on else passage
+                way = (own.source, own.target)
+                found[way] = min(found.get(way, own), own, key=lambda p: (p.free, p.seconds))
     crossed = {m for source, target in found for m in range(source, target)}
     for written in _along(timed.quiet, range(draft.measure_count)):
         # No playing crosses the end of a movement, nor a barline that wrong repeats strand.
         if (m := written.source) not in crossed:
             over = written.free or m in ends or timed.bars[m - 1].jump is not None
-            found[m, m + 1] = Passage(m, m + 1, written.seconds, over)
+            paused = Passage(m, m + 1, written.seconds, True)
+            found[m, m + 1] = paused if over and m not in going_on else replace(written, free=False)
     return list(found.values())

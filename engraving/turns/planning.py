@@ -1,27 +1,36 @@
-"""Casts a part off again so that its page turns fall in rests. The staff size never changes."""
+"""Casts a part off again so that its page turns fall in rests. The staff size never changes.
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+Ever dearer ways are tried while a fault remains: the fewest pages, closer packing, more pages, and
+a cover.
+"""
+
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
 
 from castoff.engraving import words
+from castoff.engraving.casting import meant, probes
 from castoff.engraving.casting.balance import Request
-from castoff.engraving.casting.contest import Contest, Entry, Judge, gap_key
+from castoff.engraving.casting.contest import Contest, Entry, gap_key
 from castoff.engraving.casting.faults import Faults
-from castoff.engraving.form import silence
-from castoff.engraving.form.silence import Passage
+from castoff.engraving.casting.meant import Keeping
 from castoff.engraving.layout import Layout
 from castoff.engraving.plan import LayOut, Plan, ask
 from castoff.engraving.score.draft import Draft
-from castoff.engraving.score.edits import SetFrameBreak
+from castoff.engraving.score.edits import SetBreak, SetFrameBreak
+from castoff.engraving.score.elements import elements_of
+from castoff.engraving.score.ends import forced_ends, section_ends
+from castoff.engraving.score.part_edits import AddTurnSign, among
 from castoff.engraving.turns import rating
+from castoff.engraving.turns.pricing import TurnJudge, covers, turn_costs
 from castoff.engraving.turns.rating import Turn
 
-# What a turn costs with no time at all, and with the most that its rating allows. One bad turn
-# outweighs three tight ones, and among good turns a longer rest just tips the balance.
-_COSTS = {"bad": (0.96, 0.8), "tight": (0.25, 0.15), "good": (0.02, 0.0)}
-_SECONDS = {"bad": (0.0, 0.5), "tight": (0.5, 1.0), "good": (1.0, 3.0)}  # times min_seconds
-_INSIDE_A_PHRASE = 0.04
+# How much closer notes may be packed, and systems set, than the part's own style has them.
+_DENSER, _CLOSER_BY, _CLOSEST = 1.1, 1.5, 6.0
+_DENSITY = "spacingDensity"
+# Worse than any casting-off, so that the first one to hold takes its place.
+_UNTRIED = Faults(bad_turns=1_000_000)
 
 
 @dataclass(frozen=True)
@@ -30,6 +39,18 @@ class TurnLimits:
 
     min_seconds: float = rating.MIN_SECONDS
     max_extra_pages: int = 1
+
+
+class Rank(NamedTuple):
+    """What is wrong with a part's pages, the gravest first."""
+
+    bad: int
+    covers: int  # which only a bad turn is worth
+    tight: int
+    pages: int
+    unseen: int  # turns that need "V.S."
+    lone: int  # last lines with a single measure
+    uncast: bool  # its lines are the engine's own, which nobody has balanced
 
 
 @dataclass(frozen=True)
@@ -44,6 +65,20 @@ class Rated:
     def faults(self) -> rating.Faults:
         return rating.faults(self.turns)
 
+    @property
+    def rank(self) -> Rank:
+        draft, systems, (bad, tight) = self.draft, self.layout.systems, self.faults
+        unseen = sum(turn.flaw == "overleaf" for turn in self.turns)
+        ends = section_ends(draft) | {draft.measure_count}
+        lone = sum(
+            b.last in ends and a.last not in ends and len(b.boxes) == 1 and len(a.boxes) > 2
+            for a, b in pairwise(systems)
+        )
+        uncast = not forced_ends(draft).issuperset(system.last for system in systems)
+        return Rank(
+            bad, covers(draft), tight - unseen, self.layout.page_count, unseen, lone, uncast
+        )
+
 
 @dataclass(frozen=True)
 class Turned:
@@ -54,92 +89,129 @@ class Turned:
     finished: bool = True
 
 
-def _rate(draft: Draft, layout: Layout, limits: TurnLimits) -> Rated:
-    return Rated(draft, layout, rating.find_turns(draft, layout, limits.min_seconds))
-
-
 def rated(draft: Draft, limits: TurnLimits) -> Plan[Rated]:
-    return _rate(draft, (yield from ask(LayOut(draft, fresh=False))), limits)
-
-
-def _cost(draft: Draft, passage: Passage, min_seconds: float) -> float:
-    if passage.free:
-        return 0.0
-    rated_as = rating.rate(passage, min_seconds)
-    (least, most), (dearest, cheapest) = _SECONDS[rated_as], _COSTS[rated_as]
-    share = min(max((passage.seconds / min_seconds - least) / (most - least), 0), 1)
-    slurred = passage.source in silence.timing(draft).slurred
-    return dearest + (cheapest - dearest) * share + _INSIDE_A_PHRASE * slurred
-
-
-def turn_costs(draft: Draft, min_seconds: float) -> dict[int, float]:
-    """Price a turn after each measure: the worst way forward over it, and every way back."""
-    forward: dict[int, float] = {}
-    back: dict[int, float] = defaultdict(float)
-    for passage in silence.passages(draft):
-        cost = _cost(draft, passage, min_seconds)
-        for measure in range(passage.source, passage.target):
-            forward[measure] = max(forward.get(measure, 0), cost)
-        for measure in range(passage.target, passage.source):
-            back[measure] += cost
-    return {measure: cost + back[measure] for measure, cost in forward.items()}
+    layout = yield from ask(LayOut(draft, fresh=False))
+    return Rated(draft, layout, rating.find_turns(draft, layout, limits.min_seconds))
 
 
 def with_cover(draft: Draft) -> Draft | None:
     """Give the title a page of its own, so that every page of music changes sides."""
-    title = [frame for frame in draft.frames if frame.after == 0 and frame.vertical]
-    if not title or any("page" in frame.breaks for frame in title):
+    opening = {frame.index: frame for frame in draft.frames if frame.after == 0 and frame.vertical}
+    if not opening or covers(draft) or draft.binding == "tablet":
         return None
-    # A second frame is as a rule the first movement's heading, which belongs over its music.
-    return draft.edited([SetFrameBreak(title[0].index, title[0].breaks - {"line"} | {"page"})])
+    firsts: dict[str, int] = {}
+    for text in elements_of(draft.document):
+        if text.frame in opening:
+            firsts.setdefault((text.style or "").lower(), text.frame)
+    # A frame after those is as a rule the first movement's heading, which belongs over its music.
+    name = firsts.pop("instrument_excerpt", min(opening))
+    title = min(firsts.values(), default=name)
+    last = opening[max(name, title, firsts.get("composer", title))]
+    return draft.edited([SetFrameBreak(last.index, last.breaks - {"line"} | {"page"})])
 
 
-class _TurnJudge(Judge):
-    """Judges a casting-off by its turns."""
+def _packed(draft: Draft) -> Draft:
+    """Pack notes and systems closer. This goes by the base's style, so calls do not add up."""
+    base, key = Draft(draft.document), gap_key(draft)
+    gap = min(draft.number(key), max(base.number(key) - _CLOSER_BY, _CLOSEST))
+    density = max(draft.number(_DENSITY), base.number(_DENSITY) * _DENSER)
+    return draft.styled(**{key: gap, _DENSITY: density})
 
-    def __init__(self, limits: TurnLimits) -> None:
-        self._min_seconds = limits.min_seconds
 
-    def faults(self, draft: Draft, layout: Layout) -> Plan[Faults]:
-        yield from ()
-        return self.foresee(draft, layout.measure_pages)._replace(pages=layout.page_count)
+def _fewest_pages(draft: Draft) -> Plan[int]:
+    return (yield from ask(LayOut(probes.packed(meant.freed(draft, Keeping()))))).page_count
 
-    def foresee(self, draft: Draft, pages: Sequence[int]) -> Faults:
-        turns = rating.turns_between(draft, pages, self._min_seconds)
-        bad, tight = rating.faults(turns)
-        ways = (Passage(t.measure, t.target, t.seconds, t.ends_movement) for t in turns)
-        cost = sum(_cost(draft, way, self._min_seconds) for way in ways)
-        covers = sum(frame.after == 0 and "page" in frame.breaks for frame in draft.frames)
-        return Faults(bad_turns=bad, covers=covers, tight_turns=tight, turn_cost=cost)
+
+class _Search:
+    """Keeps the best pages that the engine has confirmed."""
+
+    def __init__(self, holder: Rated, limits: TurnLimits) -> None:
+        self.best, self._limits = holder, limits
+        self._most = holder.layout.page_count + limits.max_extra_pages
+        self._tried: set[tuple[str, int]] = set()
+
+    def _recast(self, start: Draft, pages: int) -> Plan[None]:
+        if pages > self._most or (start.key, pages) in self._tried:
+            return
+        self._tried.add((start.key, pages))
+        seconds, holder = self._limits.min_seconds, Entry(start, self.best.layout, _UNTRIED)
+        contest = Contest(holder, TurnJudge(seconds), pages)
+        yield from contest.recast(start, Request(turn_costs=turn_costs(start, seconds)))
+        if (won := contest.best) is not holder:
+            found = Rated(won.draft, won.layout, rating.find_turns(won.draft, won.layout, seconds))
+            self.best = min(self.best, found, key=lambda each: each.rank)
+
+    def _is_hurried(self) -> bool:
+        return bool(self.best.rank.bad or self.best.rank.tight)
+
+    def run(self, draft: Draft) -> Plan[None]:
+        """Try each way for as long as it could gain something."""
+        packed, least = _packed(draft), (yield from _fewest_pages(draft))
+        if any(self.best.rank._replace(pages=self.best.rank.pages > least)):
+            yield from self._recast(draft, least)
+        if self.best.rank.pages > 1:
+            tightest = yield from _fewest_pages(packed)
+            if tightest < self.best.rank.pages:
+                yield from self._recast(packed, tightest)
+        for pages in sorted({least, min(least + 1, self._most), self._most}):
+            for start in (draft, packed):
+                wanted = self.best.rank.unseen and pages <= self.best.rank.pages
+                if pages >= least and (wanted or self._is_hurried()):
+                    yield from self._recast(start, pages)
+        for covered in map(with_cover, (draft, packed)):
+            if covered and self.best.rank.bad and (yield from _fewest_pages(covered)) <= self._most:
+                yield from self._recast(covered, self._most)
+
+
+def _signed(found: Rated) -> Draft:
+    """Print "V.S." before each turn whose rest is overleaf."""
+    draft = found.draft
+    ends = [turn.measure for turn in found.turns if turn.flaw == "overleaf"]
+    breaks = [SetBreak(end, draft.breaks(end) - {"line"} | {"page"}) for end in ends]
+    return draft.edited([*breaks, *(AddTurnSign(end, "V.S.") for end in ends)])
 
 
 def place_turns(draft: Draft, limits: TurnLimits) -> Plan[Turned]:
-    """Cast a document off for its turns, and then with a cover if one is still bad."""
-    before, judge = (yield from rated(draft, limits)), _TurnJudge(limits)
-    holder = Entry(draft, before.layout, (yield from judge.faults(draft, before.layout)))
-    contest = Contest(holder, judge, before.layout.page_count + limits.max_extra_pages)
-    for start in (draft, with_cover(draft)):
-        faults = contest.best.faults
-        if start and (faults.bad_turns or (start is draft and faults.tight_turns)):
-            request = Request(turn_costs=turn_costs(start, limits.min_seconds))
-            yield from contest.recast(start, request)
-    best = contest.best
-    return Turned(before, before if best is holder else _rate(best.draft, best.layout, limits))
+    """Cast a document off evenly, on the fewest pages that give it the best turns."""
+    before = yield from rated(draft, limits)
+    bare = draft.without(sign.slot for sign in among(draft.edits.values(), AddTurnSign))
+    turns = rating.find_turns(bare, before.layout, limits.min_seconds)
+    search = _Search(Rated(bare, before.layout, turns), limits)
+    yield from search.run(bare)
+    after = search.best
+    if (signed := _signed(after)).key == draft.key:
+        return Turned(before, before)
+    if signed.key != after.draft.key:  # The words take room, and may not have it.
+        with_signs = yield from rated(signed, limits)
+        after = (
+            with_signs if with_signs.layout.measure_pages == after.layout.measure_pages else after
+        )
+    return Turned(before, after)
+
+
+def _changes(before: Draft, after: Draft) -> Iterator[str]:
+    if covers(after) > covers(before):
+        yield "The title now has a page of its own, so that the music starts on the other side."
+    if (gap := after.number(key := gap_key(after))) != before.number(key):
+        yield f"{key} was lowered to {gap:g} sp, to save a page or to reach a rest."
+    if (density := after.number(_DENSITY)) != before.number(_DENSITY):
+        yield f"{_DENSITY} was raised to {density:g}, to save a page or to reach a rest."
 
 
 def remarks(result: Turned, limits: TurnLimits) -> Iterator[str]:
     """Say what was done for the turns, and which are still bad."""
-    before, after = result.before, result.after
-    if after.layout.systems[0].page > before.layout.systems[0].page:
-        yield "The title now has a page of its own, so that the music starts on the other side."
-    if (gap := after.draft.number(key := gap_key(after.draft))) != before.draft.number(key):
-        yield f"{key} was lowered to {gap:g} sp, so that a page holds enough to reach a rest."
-    bad = [turn for turn in after.turns if turn.rating == "bad"]
-    if forward := [turn.page for turn in bad if not turn.backward]:
+    yield from _changes(result.before.draft, result.after.draft)
+    bad = [turn for turn in result.after.turns if turn.rating == "bad"]
+    if parted := [turn.page for turn in bad if turn.flaw == "endings"]:
+        yield f"The turn after page {words.listing(set(parted))} falls between two endings."
+    hurried = [turn for turn in bad if turn.flaw != "endings"]
+    if onward := [turn.page for turn in hurried if turn.target == turn.measure + 1]:
         yield (
             f"No rest of {limits.min_seconds / 2:g} s is in reach of the turn after page "
-            f"{words.listing(forward)}, so it is at the least bad place found. More "
+            f"{words.listing(onward)}, so it is at the least bad place found. More "
             "max_extra_pages may help."
         )
-    if back := [f"{turn.measure} to {turn.target}" for turn in bad if turn.backward]:
+    if leaps := [f"{t.measure} to {t.target}" for t in hurried if t.target > t.measure + 1]:
+        yield f"The jump from measure {words.listing(leaps)} turns the page with no time to do it."
+    if back := [f"{turn.measure} to {turn.target}" for turn in hurried if turn.backward]:
         yield f"The repeat from measure {words.listing(back)} turns back with no time to do it."

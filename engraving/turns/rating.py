@@ -1,12 +1,15 @@
 """Where a player has to turn the page, and how much time there is for it.
 
-    | 1 ||  2 | 3  ||  4 | 5  ||      a turn follows each page with an odd number
+    booklet        | 1 ||  2 | 3  ||  4 | 5  ||      a turn follows each page with an odd number
+    side_by_side   | 1 | 2  ||  3 | 4  ||  5         or each with an even number
+    tablet         | 1 || 2 || 3 || 4 || 5           or every page
 
-A repeat or a jump that leads from one spread to an earlier one is a turn too.
+A repeat or a jump that leads from one spread to another is a turn too.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 from castoff.engraving import words
@@ -14,9 +17,13 @@ from castoff.engraving.form import silence
 from castoff.engraving.form.silence import Passage
 from castoff.engraving.layout import Layout
 from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.part_edits import AddCue, AddTurnSign, among
 
 Rating = Literal["good", "tight", "bad"]
 Faults = tuple[int, int]  # how many turns are bad, and how many tight
+# What spoils a turn, however long its silence: it falls between two endings, or between a cue and
+# its entry; or the page ends in notes, and nothing tells the player that a rest follows.
+Flaw = Literal["endings", "cue", "overleaf"]
 
 MIN_SECONDS = 2.0
 
@@ -31,6 +38,11 @@ class Turn:
     seconds: float
     rating: Rating
     ends_movement: bool
+    # How many of the seconds come after the turn.
+    overleaf: float = 0.0
+    flaw: Flaw | None = None
+    # Whether "V.S." stands before it.
+    signed: bool = False
 
     @property
     def backward(self) -> bool:
@@ -45,8 +57,28 @@ def rate(passage: Passage, min_seconds: float) -> Rating:
     return "tight" if seconds >= min_seconds / 2 else "bad"
 
 
+def is_unseen(passage: Passage, min_seconds: float) -> bool:
+    """Whether a page that ends here ends in notes, with its rest overleaf."""
+    seen = round(passage.seconds - passage.overleaf, 2)
+    onward = passage.target == passage.source + 1 and passage.overleaf > 0
+    return onward and seen < min_seconds / 2 and rate(passage, min_seconds) == "good"
+
+
+def flawed_barlines(draft: Draft) -> dict[int, Flaw]:
+    """Find the measures after which a turn would part a cue from its entry, or two endings."""
+    timed, found = silence.timing(draft), dict[int, Flaw]()
+    for cue in among(draft.edits.values(), AddCue):
+        leads_in = any(not quiet.throughout for quiet in timed.quiet[cue.last :][:1])
+        found |= dict.fromkeys(range(cue.first, cue.last + leads_in), "cue")
+    for a, b in pairwise(bar.ending for bar in timed.bars):
+        if a and b and a.last + 1 == b.first:
+            found |= dict.fromkeys(range(a.first + 1, a.last + 2), "endings")
+    return found
+
+
 def _spread(draft: Draft, page: int) -> int:
-    return (page + draft.outline.first_page_number - 1) // 2
+    number = page + draft.outline.first_page_number - 1
+    return {"booklet": number // 2, "side_by_side": (number + 1) // 2}.get(draft.binding, number)
 
 
 def find_turns(draft: Draft, layout: Layout, min_seconds: float = MIN_SECONDS) -> list[Turn]:
@@ -55,24 +87,28 @@ def find_turns(draft: Draft, layout: Layout, min_seconds: float = MIN_SECONDS) -
 
 
 def turns_between(draft: Draft, pages: Sequence[int], min_seconds: float) -> list[Turn]:
-    """List the turns, given the page of each measure."""
-    forward: dict[int, Passage] = {}
-    turns: list[tuple[int, Passage]] = []
-    for passage in silence.passages(draft):
-        here, there = (_spread(draft, pages[m - 1]) for m in (passage.source, passage.target))
-        if there < here:
-            turns.append((pages[passage.source - 1], passage))
-        elif there > here:
-            # A second ending or a coda may be reached over the same turn. The worst way counts.
-            known = forward.get(here, passage)
-            forward[here] = min(known, passage, key=lambda way: (way.free, way.seconds))
-    turns += [
-        (2 * spread + 2 - draft.outline.first_page_number, p) for spread, p in forward.items()
-    ]
-    return [
-        Turn(page, p.source, p.target, round(p.seconds, 2), rate(p, min_seconds), p.free)
-        for page, p in sorted(turns, key=lambda turn: (turn[0], turn[1].source, turn[1].target))
-    ]
+    """List the turns, given the page of each measure: one for each way that leaves a spread."""
+    spreads = [_spread(draft, page) for page in pages]
+    last_measures = {spread: measure for measure, spread in enumerate(spreads, 1)}
+    flaws, turns = flawed_barlines(draft), []
+    signs = {sign.measure for sign in among(draft.edits.values(), AddTurnSign)}
+    for way in silence.passages(draft):
+        here, there = spreads[way.source - 1], spreads[way.target - 1]
+        if here == there:
+            continue
+        page, rating, flaw = pages[way.source - 1], rate(way, min_seconds), None
+        signed = way.source in signs and "page" in draft.breaks(way.source) and here < there
+        if here < there:
+            page += _spread(draft, page + 1) == here
+            unseen = is_unseen(way, min_seconds) and not signed
+            flaw = flaws.get(last_measures[here], "overleaf" if unseen else None)
+        if flaw:
+            rating = "bad" if flaw == "endings" or rating == "bad" else "tight"
+        seconds, overleaf = round(way.seconds, 2), round(way.overleaf, 2)
+        turns.append(
+            Turn(page, way.source, way.target, seconds, rating, way.free, overleaf, flaw, signed)
+        )
+    return sorted(turns, key=lambda turn: (turn.page, turn.measure, turn.target))
 
 
 def faults(turns: Sequence[Turn]) -> Faults:

@@ -22,7 +22,7 @@ def turn_pages(
     done: dict[int, Turned] = {}
 
     def turn(at: int, draft: Draft) -> Plan[None]:
-        yield Say(f"Page turns of {draft.document.name}")
+        yield Say(f"Page turns of {draft.name}")
         found = yield from planning.rated(draft, limits)
         done[at] = Turned(found, found, finished=not apply)
         if apply:
@@ -35,11 +35,13 @@ def turn_pages(
         warnings, turned = [text for text in dict.fromkeys(assumed) if text], score
         for result in (result for result in results if apply and result.finished):
             turned = turned.with_draft(result.after.draft)
-            name = f"{result.after.draft.document.name}: " if named else ""
+            name = f"{result.after.draft.name}: " if named else ""
             warnings += [name + text for text in planning.remarks(result, limits)]
         if not all(result and result.finished for _, result in each):
             warnings.append("The search stopped early. Call again to go on.")
-        changed = [r.after.draft.document.name for r in results if r.after is not r.before]
+        changed = [
+            new.name for old, new in zip(score.drafts, turned.drafts, strict=True) if old != new
+        ]
         return Proposal(turned, f"page turns of {words.listing(changed)}", each, True), warnings
 
     yield Offer("Rating the turns", so_far, len(drafts) * (1 + MAX_LAYOUTS * apply))

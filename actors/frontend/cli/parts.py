@@ -58,6 +58,10 @@ def parts(
     overwrite: Overwrite = False,
     cues: Annotated[bool, typer.Option("--cues", help="Cue the entries after long rests.")] = False,
     split: Annotated[bool, typer.Option("--split", help="A part for each wind player.")] = False,
+    binding: Annotated[
+        Literal["booklet", "side_by_side", "tablet"],
+        typer.Option(help="Turns follow odd pages, even pages, or every page."),
+    ] = "booklet",
 ) -> None:
     """Make the players' parts, write one file for each, and list their errors."""
     from castoff.actors.frontend.cli.batch import part_names
@@ -81,6 +85,7 @@ def parts(
             score_id=score_id,
             parts=order,
             apply=turns,
+            binding=binding,
             min_seconds=min_seconds,
             max_extra_pages=max_extra_pages,
         )

@@ -13,12 +13,14 @@ from castoff.actors.frontend.tools.common import (
     Keep,
     edit,
     fields,
+    run,
 )
 from castoff.engraving.casting.breaks import BreakAt
 from castoff.engraving.casting.fit import fitting
 from castoff.engraving.casting.fit.remedies import FitLimits
 from castoff.engraving.casting.meant import Keeping
 from castoff.engraving.score.changes import Change
+from castoff.engraving.turns.spoiling import spoiled
 
 Spatium = Annotated[float, Meta(ge=0.2, le=10)]
 
@@ -57,9 +59,12 @@ async def layout_fit_pages(call: Call, args: FitArguments) -> Fitted:
         args.pages, args.tighten, args.reflow, args.min_spatium_mm, args.max_spatium_mm, keeping
     )
     edited = await edit(call, args, lambda draft: fitting.fit(draft, limits), searches=True)
-    result = edited.result
+    result, summary = edited.result, fields(edited.summary)
+    if edited.summary.page_count is not None:  # Else there is no time to lay anything out.
+        drafts = (each.score.draft(args.part) for each in (edited.before, edited.after))
+        summary["warnings"] += await run(call, spoiled(*drafts))
     return Fitted(
-        **fields(edited.summary),
+        **summary,
         fitted=result.fitted,
         fewest_pages=result.fewest_pages,
         steps=result.steps,

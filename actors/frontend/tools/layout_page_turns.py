@@ -24,16 +24,22 @@ from castoff.actors.frontend.tools.common import (
 from castoff.actors.support.threads import compute
 from castoff.engraving.plan import Plan, Proposal
 from castoff.engraving.score.changes import Change
+from castoff.engraving.score.part_edits import Binding, SetBinding
 from castoff.engraving.score.version import Score
 from castoff.engraving.turns import planning, rating
 from castoff.engraving.turns.planning import TurnLimits
+from castoff.engraving.turns.rating import Flaw
 from castoff.engraving.turns.several import Results, turn_pages
 
 
 class TurnArguments(EditArguments, frozen=True, kw_only=True):
-    apply: Annotated[bool, Meta(description="Turned, so that turns fall in rests")] = False
+    apply: Annotated[bool, Meta(description="Recast, so that turns fall in rests")] = False
     min_seconds: Annotated[float, Meta(gt=0, le=60, description="For a good turn")] = 2
     max_extra_pages: Annotated[int, Meta(ge=0, le=100)] = 1
+    binding: Annotated[
+        Binding | None,
+        Meta(description="Turns follow odd pages (booklet, at first), even ones, or every page"),
+    ] = None
     parts: Parts = None
     background: InBackground = False
 
@@ -47,6 +53,10 @@ class PageTurn(Reply, frozen=True, kw_only=True):
     kind: Literal["page", "repeat", "movement"]
     seconds: float
     rating: rating.Rating
+    # How many of the seconds come after the turn, and whether "V.S." says so.
+    overleaf: float = 0.0
+    signed: bool = False
+    flaw: Flaw | None = None
 
 
 class Tally(Reply, frozen=True, kw_only=True):
@@ -88,6 +98,9 @@ def _rows(position: int | None, rated: planning.Rated) -> Iterator[PageTurn]:
             kind="repeat" if turn.backward else "movement" if turn.ends_movement else "page",
             seconds=turn.seconds,
             rating=turn.rating,
+            overleaf=turn.overleaf,
+            signed=turn.signed,
+            flaw=turn.flaw,
         )
 
 
@@ -97,18 +110,21 @@ def _rows(position: int | None, rated: planning.Rated) -> Iterator[PageTurn]:
     more={"turns": "part", "parts": "fewer parts", "warnings": "part"},
 )
 async def layout_page_turns(call: Call, args: TurnArguments) -> PageTurns:
-    """Rate each page turn, which follows every odd-numbered page, by the seconds of silence around
-    it: `good` from min_seconds up or between movements, `tight` from half of that, else `bad`. A
-    repeat that jumps back over a turn is one too. With `apply`, replaces the line and page breaks
-    so that turns fall in rests: it may leave a page short, give the title its own page, and add up
-    to max_extra_pages, but never shrinks the staff or accepts more bad turns. Send `part`, or
-    `parts` for several in one version; while any are `unfinished`, send the same call again.
+    """Rate each page turn by the seconds of silence around it: `good` from min_seconds up or
+    between movements, `tight` from half of that, else `bad`. A repeat or jump over a turn is one
+    too. `flaw` lowers a rating: the turn parts two `endings`, or a `cue` from its entry, or its
+    rest is `overleaf` with no "V.S.". With `apply`, replaces the line and page breaks, for even
+    lines on the fewest pages with good turns, and keeps the `binding`. It may pack 10% closer,
+    leave a page short, print "V.S.", give the title its own page and add up to max_extra_pages, but
+    never shrinks the staff or accepts more bad turns. Send `part`, or `parts` for several in one
+    version; while any are `unfinished`, send the same call again.
     """
 
     def plan(score: Score) -> Plan[tuple[Proposal[Results], list[str]]]:
+        bound = [SetBinding(args.binding)] if args.binding else []
         return turn_pages(
             score,
-            chosen(score, args.part, args.parts),
+            [draft.edited(bound) for draft in chosen(score, args.part, args.parts)],
             TurnLimits(args.min_seconds, args.max_extra_pages),
             apply=args.apply,
             named=args.parts is not None,

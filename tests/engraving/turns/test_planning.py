@@ -1,10 +1,25 @@
 """A page of these parts holds 12 lines, and a line holds 4 measures of eighth notes."""
 
 from castoff.engraving.parts.derive import with_new_parts
-from castoff.engraving.turns.planning import TurnLimits, place_turns, remarks
+from castoff.engraving.score.edits import SetBreak
+from castoff.engraving.score.part_edits import AddCue, SetBinding
+from castoff.engraving.turns.planning import TurnLimits, place_turns, remarks, with_cover
+from castoff.engraving.turns.rating import find_turns
 from castoff.engraving.turns.several import turn_pages
-from tests.engraving.parts.music import END_REPEAT, busy, tacet, tempo
-from tests.support.scores import as_draft, as_score, bar, frame, note, score
+from castoff.engraving.turns.spoiling import spoiled
+from tests.engraving.parts.music import (
+    END_REPEAT,
+    START_REPEAT,
+    busy,
+    jump,
+    marker,
+    paged,
+    tacet,
+    tempo,
+    volta,
+)
+from tests.support.marks import text
+from tests.support.scores import as_draft, as_score, bar, frame, note, rest, score
 
 LIMITS = TurnLimits()
 OPENING = [bar(tempo(120) + note(69, "eighth") * 8)]
@@ -36,7 +51,7 @@ def test_good_turns_are_left_where_they_are(toy):
 
 
 def test_an_extra_page_is_taken_only_if_it_is_allowed(toy):
-    measures = resting_after(26, 88)
+    measures = resting_after(20, 94)
     generous, _ = placed(toy, measures)
     strict, said = placed(toy, measures, TurnLimits(max_extra_pages=0))
     assert (generous.after.layout.page_count, ratings(generous.after)) == (3, ["good"])
@@ -57,7 +72,7 @@ def test_a_repeat_that_must_turn_back_is_named(toy):
 
 
 def parts_turned(toy, *, apply):
-    staves = [busy(30) + tacet(2) + busy(38), tacet(70), busy(70)]
+    staves = [busy(30) + tacet(2) + busy(58), tacet(90), busy(90)]
     whole = with_new_parts(as_score(score(*staves, names=["Flute", "Harp", "Viola"])))
     plan = turn_pages(whole, whole.parts, LIMITS, apply=apply, named=True)
     return whole, *toy.run(plan)
@@ -79,3 +94,96 @@ def test_rating_alone_changes_nothing(toy):
     assert proposal.score is whole
     found = [(position, ratings(turned.after)) for position, turned in proposal.result]
     assert found == [(1, ["bad"]), (2, []), (3, ["bad"])]
+
+
+def turn_after(measure, measures, *edits):
+    draft = as_draft(score(measures)).edited(edits)
+    return find_turns(draft, paged(measure, len(measures)))
+
+
+def test_a_page_that_ends_in_notes_is_not_good_until_the_rest_ends_it(toy):
+    measures = resting_after(48, 80)
+    (turn,) = turn_after(48, measures)
+    assert (turn.rating, turn.flaw, turn.overleaf) == ("tight", "overleaf", 4)
+    (turn,) = placed(toy, measures)[0].after.turns
+    assert (turn.rating, turn.measure in (49, 50), turn.signed) == ("good", True, False)
+
+
+def test_a_rest_that_cannot_end_the_page_gets_v_s_while_its_break_stands(toy):
+    late = [*OPENING, *busy(39), bar(rest("half") + rest("quarter") + note()), *busy(40)]
+    turned, _ = placed(toy, late, TurnLimits(min_seconds=1.5))
+    (turn,), draft = turned.after.turns, turned.after.draft
+    assert (turn.measure, turn.rating, turn.signed) == (40, "good", True)
+    unbroken = draft.edited([SetBreak(40, frozenset())])
+    assert [d.alone()[0].xpath("//b/text()") for d in (draft, unbroken)] == [["V.S."], []]
+    assert toy.run(place_turns(draft, TurnLimits(min_seconds=1.5))).after.draft is draft
+
+
+def test_a_part_that_nearly_fits_is_packed_onto_one_page_and_no_further(toy):
+    turned, said = placed(toy, [frame(), *OPENING, *busy(47)])
+    assert (turned.before.layout.page_count, turned.after.layout.page_count) == (2, 1)
+    assert "to save a page" in said[0]
+    assert toy.run(place_turns(turned.after.draft, LIMITS)).after.draft is turned.after.draft
+
+
+def test_a_part_with_no_turn_is_balanced(toy):
+    turned, _ = placed(toy, busy(13))
+    lasts = [len(each.layout.systems[-1].boxes) for each in (turned.before, turned.after)]
+    assert (lasts[0], lasts[1] > 1) == (1, True)
+
+
+def test_a_turn_between_two_endings_is_bad_whatever_its_rest():
+    (one, end_one), (two, _) = volta(1), volta(2)
+    measures = [
+        bar(rest(), properties=START_REPEAT),
+        bar(one + rest(), properties=END_REPEAT),
+        bar(end_one + two + rest()),
+        bar(),
+    ]
+    assert [(t.rating, t.flaw) for t in turn_after(2, measures)] == [("bad", "endings")]
+
+
+def test_an_attacca_leaves_no_time_between_movements():
+    ends = [bar(words + note() * 4, breaks="section") for words in ("", text("attacca subito"))]
+    assert [turn_after(1, [end, bar()])[0].rating for end in ends] == ["good", "bad"]
+
+
+def test_a_cue_is_silence_but_stays_with_its_entry():
+    measures, cue = [bar(), *tacet(6), bar()], AddCue(6, 7, 1, "Ob.")
+    found = [turn_after(measure, measures, cue)[0] for measure in (5, 6, 7)]
+    assert [(t.seconds, t.flaw) for t in found] == [(12, None), (12, "cue"), (12, "cue")]
+
+
+def test_the_binding_decides_which_pages_are_turned(toy):
+    def turned(binding):
+        draft = as_draft(score(busy(4))).edited([SetBinding(binding)])
+        return [turn.page for turn in find_turns(draft, paged(1, 2, 3, 4))]
+
+    assert list(map(turned, ("booklet", "side_by_side", "tablet"))) == [[1, 3], [2], [1, 2, 3]]
+    two_rests = [frame(), *resting_after(36), *tacet(2), *busy(38)]
+    tablet = as_draft(score(two_rests)).edited([SetBinding("tablet")])
+    assert ratings(toy.run(place_turns(tablet, LIMITS)).after) == ["good", "good"]
+    assert with_cover(tablet) is None
+
+
+def test_a_jump_that_must_cross_does_not_spoil_the_plain_turn(toy):
+    measures = resting_after(36, 80)
+    measures[10] = bar(note(69, "eighth") * 8, properties=marker("coda"))
+    measures[69] = bar(note(69, "eighth") * 8, properties=jump("start", "coda", "codab"))
+    measures[70] = bar(note(69, "eighth") * 8, properties=marker("codab"))
+    turned, said = placed(toy, measures)
+    onward = [(t.target - t.measure == 1, t.rating) for t in turned.after.turns if not t.backward]
+    assert onward == [(False, "bad"), (True, "good")]
+    assert "The jump from measure 11 to 71" in said[0]
+
+
+def test_a_cover_has_the_title_as_well_as_the_players_name():
+    (part,) = with_new_parts(as_score(score([frame("Suite"), frame("I."), *busy(2)]))).parts
+    assert ["page" in each.breaks for each in with_cover(part).frames] == [False, True, False]
+
+
+def test_an_edit_that_spoils_a_turn_is_warned_of(toy):
+    (part,) = with_new_parts(as_score(score(resting_after(36, 90)))).parts
+    good = toy.run(place_turns(part, LIMITS)).after.draft
+    assert "spoils the turn after page 1" in toy.run(spoiled(good, part))[0]
+    assert toy.run(spoiled(part, good)) == []

@@ -213,10 +213,10 @@ BARS = st.builds(
 
 
 @given(st.lists(BARS, min_size=2, max_size=10), st.data())
-def test_any_music_has_exactly_one_turn_forward_over_each_break(measures, data):
+def test_any_music_has_a_turn_forward_over_each_break(measures, data):
     last = data.draw(st.integers(1, len(measures) - 1))
     rated = found(measures, pages=(last, len(measures)))
-    assert [turn.page for turn in rated if not turn.backward] == [1]
+    assert {turn.page for turn in rated if not turn.backward} == {1}
     assert all(turn.seconds >= 0 for turn in rated)
     assert set(planning.turn_costs(as_draft(score(measures)), 2)) == set(range(1, len(measures)))
 

@@ -166,7 +166,13 @@ async def test_copy_carries_breaks_and_style_and_lists_those_in_a_rest(agent):
     copied = await trio.call("layout_copy", from_part=1, to_parts=[3, "Horn 1/2"])
     assert (copied["systems"], copied["spatiumMm"]) == (source["systems"], 1.5)
     assert copied["notCarried"] == [
-        {"part": 2, "measure": 4, "kind": "line", "reason": "inside the multimeasure rest 3-6"}
+        {
+            "part": 2,
+            "measure": 4,
+            "kind": "line",
+            "reason": "inside the multimeasure rest 3-6",
+            "element": None,
+        }
     ]
     assert spans(await trio.call("layout_page_turns", part=2))[-2:] == [(9, 12), (13, 16)]
     await trio.call("score_undo")

@@ -1,0 +1,76 @@
+"""What a page turn costs, for the search that casts a part off."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from castoff.engraving.casting.contest import Judge
+from castoff.engraving.casting.faults import Faults
+from castoff.engraving.form import silence
+from castoff.engraving.form.silence import Passage
+from castoff.engraving.layout import Layout
+from castoff.engraving.plan import Plan
+from castoff.engraving.score.draft import Draft
+from castoff.engraving.turns import rating
+
+__all__ = ["TurnJudge", "covers", "turn_costs"]
+
+# What a turn costs with no time at all, and with the most that its rating allows. One bad turn
+# outweighs three tight ones, and among good turns a longer rest just tips the balance.
+_COSTS = {"bad": (0.96, 0.8), "tight": (0.25, 0.15), "good": (0.02, 0.0)}
+_SECONDS = {"bad": (0.0, 0.5), "tight": (0.5, 1.0), "good": (1.0, 3.0)}  # times min_seconds
+_INSIDE_A_PHRASE = 0.04
+# "V.S." is better than a tight turn, and a rest that is only partly seen better than that.
+_FLAWS = {"endings": 1.5, "cue": 0.3, "overleaf": 0.12}
+_PARTLY_OVERLEAF = 0.03
+
+
+def _cost(draft: Draft, passage: Passage, min_seconds: float) -> float:
+    if rating.is_unseen(passage, min_seconds):
+        return _FLAWS["overleaf"]
+    if passage.free:
+        return 0.0
+    rated_as = rating.rate(passage, min_seconds)
+    (least, most), (dearest, cheapest) = _SECONDS[rated_as], _COSTS[rated_as]
+    share = min(max((passage.seconds / min_seconds - least) / (most - least), 0), 1)
+    slurred = passage.source in silence.timing(draft).slurred
+    partly = rated_as == "good" and passage.seconds - passage.overleaf < min_seconds
+    cost = dearest + (cheapest - dearest) * share
+    return cost + _INSIDE_A_PHRASE * slurred + _PARTLY_OVERLEAF * partly
+
+
+def turn_costs(draft: Draft, min_seconds: float) -> dict[int, float]:
+    """Price a turn after each measure: the sum of every way over it, forward or back.
+
+    So a jump that crosses wherever the turn is leaves the choice to the other ways.
+    """
+    costs: dict[int, float] = defaultdict(float)
+    for passage in silence.passages(draft):
+        cost = _cost(draft, passage, min_seconds)
+        for measure in range(*sorted((passage.source, passage.target))):
+            costs[measure] += cost
+    for measure, flaw in rating.flawed_barlines(draft).items():
+        costs[measure] += _FLAWS[flaw]
+    return dict(costs)
+
+
+def covers(draft: Draft) -> int:
+    """Count the pages that come before the music."""
+    return sum(frame.after == 0 and "page" in frame.breaks for frame in draft.frames)
+
+
+class TurnJudge(Judge):
+    """Judges a casting-off by its turns."""
+
+    def __init__(self, min_seconds: float) -> None:
+        self._min_seconds = min_seconds
+
+    def faults(self, draft: Draft, layout: Layout) -> Plan[Faults]:
+        yield from ()
+        return self.foresee(draft, layout.measure_pages)._replace(pages=layout.page_count)
+
+    def foresee(self, draft: Draft, pages: Sequence[int]) -> Faults:
+        turns = rating.turns_between(draft, pages, self._min_seconds)
+        bad, tight = rating.faults(turns)
+        ways = (Passage(t.measure, t.target, t.seconds, t.ends_movement, t.overleaf) for t in turns)
+        cost = sum(_cost(draft, way, self._min_seconds) for way in ways)
+        return Faults(bad_turns=bad, covers=covers(draft), tight_turns=tight, turn_cost=cost)

@@ -18,6 +18,7 @@ from castoff.engraving.form.silence import Passage
 from castoff.engraving.layout import Layout
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.part_edits import AddCue, AddTurnSign, among
+from castoff.engraving.score.player.writing import TURN_LABEL
 
 Rating = Literal["good", "tight", "bad"]
 Faults = tuple[int, int]  # how many turns are bad, and how many tight
@@ -76,6 +77,13 @@ def flawed_barlines(draft: Draft) -> dict[int, Flaw]:
     return found
 
 
+def _signs(draft: Draft) -> set[int]:
+    """Find the measures that show "V.S.", by an edit or since the file was saved."""
+    added = (sign.measure for sign in among(draft.edits.values(), AddTurnSign))
+    saved = (m for m, bar in enumerate(silence.timing(draft).bars, 1) if TURN_LABEL in bar.labels)
+    return {*saved, *(measure for measure in added if "page" in draft.breaks(measure))}
+
+
 def _spread(draft: Draft, page: int) -> int:
     number = page + draft.outline.first_page_number - 1
     return {"booklet": number // 2, "side_by_side": (number + 1) // 2}.get(draft.binding, number)
@@ -90,14 +98,13 @@ def turns_between(draft: Draft, pages: Sequence[int], min_seconds: float) -> lis
     """List the turns, given the page of each measure: one for each way that leaves a spread."""
     spreads = [_spread(draft, page) for page in pages]
     last_measures = {spread: measure for measure, spread in enumerate(spreads, 1)}
-    flaws, turns = flawed_barlines(draft), []
-    signs = {sign.measure for sign in among(draft.edits.values(), AddTurnSign)}
+    flaws, signs, turns = flawed_barlines(draft), _signs(draft), []
     for way in silence.passages(draft):
         here, there = spreads[way.source - 1], spreads[way.target - 1]
         if here == there:
             continue
         page, rating, flaw = pages[way.source - 1], rate(way, min_seconds), None
-        signed = way.source in signs and "page" in draft.breaks(way.source) and here < there
+        signed = way.source in signs and here < there
         if here < there:
             page += _spread(draft, page + 1) == here
             unseen = is_unseen(way, min_seconds) and not signed

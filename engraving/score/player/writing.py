@@ -9,7 +9,10 @@ from castoff.engraving.score.part_edits import AddCue, AddTacet, AddTurnSign, Se
 from castoff.engraving.score.player.cues import write_cue
 from castoff.engraving.score.player.tacets import write_tacet
 
-__all__ = ["for_the_file", "for_the_stand", "not_in_the_file"]
+__all__ = ["TURN_LABEL", "for_the_file", "for_the_stand", "not_in_the_file"]
+
+# By this a turn sign is known in a saved file.
+TURN_LABEL = "turn"
 
 
 def _rename(score: xml.Element, document: Document, name: str) -> None:
@@ -27,7 +30,7 @@ def _sign_turn(measure: xml.Element, words: str) -> None:
     """Put words under the end of a measure, as MuseScore does a "D.C."."""
     sign, text = xml.new("Marker"), xml.new("text")
     text.append(xml.new("b", words))
-    sign.extend([xml.new("style", "repeat_right"), text, xml.new("label", "turn")])
+    sign.extend([xml.new("style", "repeat_right"), text, xml.new("label", TURN_LABEL)])
     sign.append(xml.new("placement", "below"))
     measure.insert(0, sign)
 

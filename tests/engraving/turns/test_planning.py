@@ -51,7 +51,7 @@ def test_good_turns_are_left_where_they_are(toy):
 
 
 def test_an_extra_page_is_taken_only_if_it_is_allowed(toy):
-    measures = resting_after(20, 94)
+    measures = resting_after(14, 88)
     generous, _ = placed(toy, measures)
     strict, said = placed(toy, measures, TurnLimits(max_extra_pages=0))
     assert (generous.after.layout.page_count, ratings(generous.after)) == (3, ["good"])

@@ -14,6 +14,7 @@ from urllib.parse import unquote
 import msgspec
 import trio
 
+from castoff.actors.engraver.copies import Copier
 from castoff.actors.pool.failure import BadOutput
 from castoff.actors.pool.home import Home
 from castoff.actors.pool.residents import Resident
@@ -68,6 +69,7 @@ class Conversation:
         self._resident = resident
         self._home = resident.child.home
         self._folder = self._home.path / "extension"
+        self._copier = Copier()
         self._serial = 0
         self._loads = 0
         self._draft: Draft | None = None
@@ -117,7 +119,7 @@ class Conversation:
         edits = live.commands(self._draft, draft) if self._draft else None
         if edits is None or (fresh and (edits or not self.fresh)):
             await trio.Path(self._home.cwd / "score.mscz").write_bytes(
-                await compute(draft.engine_copy)
+                await compute(self._copier.copy, draft)
             )
             await self._send(reload=True)
             await self._loaded()

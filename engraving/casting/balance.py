@@ -70,6 +70,8 @@ class Request:
     squeeze: bool = True
     # A page count under the engine's own filling, to keep to if a squeeze can.
     fewer_pages: int | None = None
+    # The pages are as full as they can be, so a second plan leaves their breaks to the engine.
+    brimful: bool = False
 
 
 @dataclass(frozen=True)
@@ -209,6 +211,13 @@ class _Caster:
                 self.left -= 1
                 self._ahead = self.write_plan(plan)
                 yield Together([LayOut(probes.packed(lines)), LayOut(self._ahead)])
+            if tries and self.request.brimful:
+                trial = yield from self.lay_out(lines)
+                if self.acceptable(trial) and _spans(trial) == systems:
+                    return lines, trial
+                if self.left < 2:
+                    safe = trial if self.acceptable(trial) else safe
+                    break
             trial = yield from self.lay_out(probes.packed(lines))
             split = self.model.learn(lines, planned, trial)
             self.landed = self.landed if tries else 1 - len(split) / len(planned)

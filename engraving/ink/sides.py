@@ -1,9 +1,11 @@
 """Which side of its notes a slur, an articulation or a fingering is drawn on."""
 
 from collections.abc import Sequence
+from functools import cache, partial
 
 import numpy as np
 
+from castoff.engraving.ink import colours
 from castoff.engraving.ink.figure import Figure
 from castoff.engraving.ink.svg import Points
 
@@ -31,16 +33,27 @@ def _bows_upward(slur: Figure) -> bool:
     return bool((ys - low - (xs - left) * (high - low) / ((right - left) or 1)).mean() < 0)
 
 
+def _is_of(head: Figure, staff: int) -> bool:
+    """Whether a note was written on a staff, wherever it is drawn. A rest may be any staff's."""
+    voice = colours.voice_of(head.shapes[0].colour)
+    return voice is None or voice // 4 == staff % 64
+
+
+def _heads(heads: Sequence[Figure], staff: int) -> Points:
+    """Give the x and the y of a staff's notes and rests, or of all if it has none."""
+    own = [head for head in heads if _is_of(head, staff)]
+    return np.array([(head.rect.x, head.rect.y) for head in own or heads] or [(0.0, 0.0)]).T
+
+
 def over_their_notes(figures: Sequence[Figure]) -> dict[str, bool]:
     """Say of each mark that goes by its notes whether it is above them. A slur says by its bow."""
-    heads = [(f.rect.x, f.rect.y) for f in figures if f.type in ("NOTE", "REST")]
-    xs, ys = np.array(heads or [(0.0, 0.0)]).T
+    heads = cache(partial(_heads, [f for f in figures if f.type in ("NOTE", "REST")]))
     found = {}
     for figure in figures:
         if figure.mark and figure.type == "SLUR":
             found[figure.mark.id] = _bows_upward(figure)
         elif figure.mark and figure.type in BY_NOTES:
-            rect = figure.rect
+            rect, (xs, ys) = figure.rect, heads(figure.mark.element.staff)
             across = np.maximum(np.maximum(rect.left - xs, xs - rect.right), 0)
             nearest = (_ACROSS * across + np.abs(ys - rect.y)).argmin()
             found[figure.mark.id] = bool(rect.y < ys[nearest])

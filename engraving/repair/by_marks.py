@@ -157,12 +157,18 @@ class Nudging:
             self._judge(page, sheet, replace(self._start, draft=draft))
         for page in pages[len(sheets) :][:1]:
             page.drawings += 1
-            # Taking the furthest moves back first keeps the small ones.
-            trials = sorted(page.trials, key=lambda trial: (trial.nudge.aimed, -trial.nudge.cost))
-            for trial in trials[: (len(trials) + 1) // 2]:
-                self._drop(page, trial, "Moving it pushed music onto another line or page.")
+            self._retreat(page)
         for page in pages:
             self._has_plan(page)
+
+    def _retreat(self, page: _Page) -> None:
+        """Ask less of a page whose trials have pushed music off it."""
+        if [trial for trial in page.trials if trial.pin()]:
+            return
+        # Taking the furthest moves back first keeps the small ones.
+        trials = sorted(page.trials, key=lambda trial: (trial.nudge.aimed, -trial.nudge.cost))
+        for trial in trials[: (len(trials) + 1) // 2]:
+            self._drop(page, trial, "Moving it pushed music onto another line or page.")
 
     def _has_plan(self, page: _Page) -> bool:
         """Give a page trials for the findings that have none, while its drawings last."""

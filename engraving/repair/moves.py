@@ -18,7 +18,7 @@ from castoff.engraving.placing.offsets import Aim, Hold
 from castoff.engraving.proof.findings import Finding
 from castoff.engraving.proof.mark_checks import NEIGHBOURS, is_sign
 from castoff.engraving.repair.constraints import RESTORING, keep_of, may_move, strays
-from castoff.engraving.repair.nudge import Nudge, is_lost
+from castoff.engraving.repair.nudge import ADDITIVE, Nudge, is_lost
 from castoff.engraving.repair.patching import MASKING
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import Side
@@ -209,7 +209,7 @@ class Nudger:
         chained = len(finding.marks) > 1 and {m.type for m in finding.marks} <= _DYNAMICS
         if (chained and dy and finding.kind == "collision") or self._has_rival(mark):
             return [Hold.OFF]
-        return [Hold.PINNED, Hold.OFF]
+        return [Hold.AS_IT_IS] * (mark.type in ADDITIVE) + [Hold.PINNED, Hold.OFF]
 
     def _has_rival(self, mark: Mark) -> bool:
         rivals = {m.id for m in self._marks.values() if m is not mark and _begin_together(mark, m)}

@@ -12,7 +12,10 @@ from castoff.engraving.repair.constraints import RESTORING
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import BendSlur, Placing, ResetElement, SetSide, Side
 
-__all__ = ["Nudge", "is_lost"]
+__all__ = ["ADDITIVE", "Nudge", "is_lost"]
+
+# MuseScore adds the offset of these to their automatic place, so they seldom need a pin.
+ADDITIVE = ("FINGERING", "TUPLET")
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from castoff.engraving.ink.sheet import Sheet
 from castoff.engraving.placing.landing import Landing
 from castoff.engraving.placing.offsets import Hold
-from castoff.engraving.repair.nudge import Nudge
+from castoff.engraving.repair.nudge import ADDITIVE, Nudge
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import Edit
 
@@ -35,7 +35,9 @@ class Trial:
         self.edits: Sequence[Edit] = nudge.edits(draft)
         self._landing = Landing(draft, nudge.aims, MOST_CORRECTIONS, NEAR_ENOUGH, _SPACED)
         self._may_unpin = nudge.aimed and all(
-            aim.hold == Hold.PINNED and aim.dy * (-1 if sheet.is_over(aim.mark) else 1) >= 0
+            aim.hold == Hold.PINNED
+            and aim.mark.type not in ADDITIVE
+            and aim.dy * (-1 if sheet.is_over(aim.mark) else 1) >= 0
             for aim in nudge.aims
         )
         self._unpinned = False
@@ -44,13 +46,17 @@ class Trial:
         """Take in a drawing of `edits`. True if they were changed, to be drawn again."""
         if self._unpinned:
             misses = (aim.miss(sheet.marks[aim.mark.id]) for aim in self.nudge.aims)
-            if all(max(map(abs, miss)) <= _PUSHED for miss in misses):
-                return False
-            self.edits, self._unpinned = self._landing.edits, False
-            return True
+            return any(max(map(abs, miss)) > _PUSHED for miss in misses) and self.pin()
         if again := self.nudge.aimed and self._landing.correct(sheet.marks):
             self.edits = self._landing.edits
         if self._may_unpin:
             self.edits = [replace(edit, min_distance=None) for edit in self._landing.edits]
             self._may_unpin, self._unpinned = False, True
         return again or self._unpinned
+
+    def pin(self) -> bool:
+        """Go back to the pinned edits. True if they were being tried without the pin."""
+        unpinned, self._unpinned = self._unpinned, False
+        if unpinned:
+            self.edits = self._landing.edits
+        return unpinned

@@ -48,6 +48,7 @@ def _cast(search: Trials, remedies: Remedies) -> Plan[Cast | None]:
         layouts=max(MAX_LAYOUTS - search.layouts, TO_BALANCE) + 1,
         keeping=search.limits.keeping,
         fewer_pages=search.limits.pages,
+        brimful=remedies.spatium != search.draft.spatium,
     )
     cast = yield from balance.cast_off(search.remedied(remedies), request)
     return cast if holds(cast.layout, search.limits.pages) else None

@@ -1,0 +1,33 @@
+"""Makes the copies that an engine loads, without rewriting the music for each new style."""
+
+from castoff.engraving.score import archive, xml
+from castoff.engraving.score.apply import apply_style
+from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.edits import SetStyle
+
+__all__ = ["Copier"]
+
+# A part's tacets are written out only while this is on.
+_ALSO_IN_THE_MUSIC = {"createMultiMeasureRests"}
+
+
+class Copier:
+    """Remembers the music of the last whole copy, which a fit's trials have in common."""
+
+    def __init__(self) -> None:
+        self._last: tuple[str, dict[str, bytes]] = ("", {})
+
+    def copy(self, draft: Draft) -> bytes:
+        """Make a draft's `engine_copy`."""
+        if draft.retouch or draft.excerpt:
+            return draft.engine_copy()
+        inline = {*draft.outline.inline_style, *_ALSO_IN_THE_MUSIC}
+        styles = [edit for edit in draft.edits.values() if isinstance(edit, SetStyle)]
+        plain = draft.without(edit.slot for edit in styles if edit.key not in inline)
+        key, files = self._last
+        if key != plain.key:
+            files = archive.unzip(plain.engine_copy())
+            self._last = plain.key, files
+        sheet = draft.document.style_tree()
+        apply_style(sheet.findall("Style")[0], styles)
+        return archive.zipped(files | {archive.STYLE: xml.serialise(sheet)}, compress=False)

@@ -2,7 +2,8 @@
 
 from castoff.actors.engraver import download, fonts
 from castoff.actors.engraver.actor import GetInfo
-from castoff.actors.engraver.discovery import find_studio
+from castoff.actors.engraver.cautions import about_release
+from castoff.actors.engraver.discovery import search
 from castoff.actors.frontend.cli.session import Session
 from castoff.actors.support.settings import Settings
 from castoff.engraving.errors import Refusal
@@ -17,10 +18,13 @@ async def engine_report(session: Session) -> tuple[Rows, bool]:
     services = session.toolbox.services
     rows = []
     try:
-        studio = await find_studio(services.settings, services.pool)
+        searched = await search(services.settings, services.pool)
+        studio = searched.studio
         found = f"{studio.info.version} at {studio.path}" if studio else "not found"
         rows.append(("MuseScore Studio", found))
+        rows += [("Passed over", reason) for reason in searched.passed_over]
         if studio:
+            rows += [("Warning", text) for text in about_release(studio.info)]
             problem = await studio.resident.problem()
             slow = f"not used, so every job starts MuseScore: {problem}"
             rows.append(("Residents", slow if problem else "working"))

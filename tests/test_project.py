@@ -8,6 +8,7 @@ import zipfile
 from dataclasses import replace
 from pathlib import Path
 
+import castoff
 from castoff.actors.frontend.tools import registry
 from scripts import make_reference
 
@@ -68,3 +69,9 @@ async def test_prompts_name_only_tools_that_exist_and_keep_a_path_as_text(fake_a
 def test_a_tool_of_a_new_family_is_listed_last():
     newcomer = replace(registry.TOOLS[0], name="aaa_new")
     assert registry.in_order([newcomer, *registry.TOOLS]) == [*registry.TOOLS, newcomer]
+
+
+def test_the_registry_entry_is_of_this_version():
+    entry = json.loads((ROOT / "server.json").read_text(encoding="utf-8"))
+    assert {entry["version"], entry["packages"][0]["version"]} == {castoff.__version__}
+    assert len(entry["description"]) <= 100

@@ -4,7 +4,7 @@ import platform
 import re
 import tempfile
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator
 from importlib.resources import files
 from pathlib import Path
 
@@ -40,7 +40,7 @@ def _expect(holds: object, otherwise: str) -> None:
         raise EngineFailed(otherwise)
 
 
-async def _steps(session: Session, folder: Path) -> AsyncIterator[str]:
+async def _steps(session: Session, folder: Path) -> AsyncGenerator[str, None]:
     """Do each of `_STEPS`, and yield what came of it."""
     sample = folder / "Duo für Flöte.musicxml"
     sample.write_bytes(files("castoff.data").joinpath("self-test.musicxml").read_bytes())

@@ -8,6 +8,7 @@ import trio
 from castoff.actors.engraver.discovery import choose_engine
 from castoff.actors.engraver.protocol import Engine
 from castoff.actors.engraver.sizing import is_long
+from castoff.actors.engraver.studio import Studio
 from castoff.actors.support.cache import Cache
 from castoff.actors.support.paths import fingerprint
 from castoff.actors.support.settings import Settings
@@ -69,6 +70,10 @@ class GetWarningsGiven(Ask[frozenset[str]], frozen=True):
     """Asks for every warning that the engine has given, about any draft."""
 
 
+class SharesLaunches(Ask[bool], frozen=True):
+    """Asks whether layouts cost less when they are asked for together."""
+
+
 class CountLayouts(Ask[int], frozen=True):
     """How many layouts the engine has been asked for."""
 
@@ -89,6 +94,8 @@ class Engraver(Actor):
         self._warned: frozenset[str] = frozenset()
 
     async def handle(self, message: Ask[Any]) -> object:
+        if isinstance(message, SharesLaunches):  # It needs no engine, so it must not choose one.
+            return isinstance(self._engine, Studio) and self._engine.runs_cold
         async with self._choosing:
             if self._engine is None:
                 self._engine = await choose_engine(self._settings, self._pool)

@@ -61,6 +61,8 @@ class Studio:
         )
         self._settings = settings
         self._pool = pool
+        # Whether the last job needed a launch, which layouts that are asked for at once can share.
+        self.runs_cold = False
         self._layouts = Batches(settings.max_parallel, self._measure_cold)
 
     async def _run(
@@ -100,6 +102,7 @@ class Studio:
         """Do a job on a resident, or else on a cold process."""
         self._check_can_load(draft)
         result = await self.resident.attempt(draft, warm, keep=keep)
+        self.runs_cold = result is None
         if result is None:
             result = await cold()
             self.resident.cold_succeeded()

@@ -137,7 +137,7 @@ class _Source:
         score.extend([xml.new("name", desk.name), xml.new("initialPartId", setups[0].get("id"))])
         score.extend(map(deepcopy, self._score.iterchildren(*_FROM_SCORE)))
         score.extend([xml.new("metaTag", desk.name, name="partName"), *setups, *staves])
-        completing.complete(score, instructions_of(self._document).certain)
+        completing.complete(score, instructions_of(self._draft.shown).certain)
         if self._linkable and not desk.stands_alone:
             links.link(root, seed)
         else:

@@ -9,6 +9,7 @@ from castoff.engraving.score.version import Score
 from tests.engraving.cues.band import band, measures
 from tests.engraving.cues.test_writing import IN_B_FLAT, first
 from tests.engraving.parts.music import busy, jump, key, paged, rehearsal, tacet, tempo
+from tests.support.marks import text
 from tests.support.scores import bar, frame, note, rest, score
 
 
@@ -91,6 +92,11 @@ def test_a_silent_movement_is_one_rest_that_says_tacet_and_hands_on_its_key():
 def test_a_trio_that_leads_back_is_no_tacet():
     part = suite([*tacet(2), bar(rest(), breaks="section", properties=jump("start"))]).parts[0]
     assert not part.edits
+
+
+def test_a_movement_with_words_for_the_player_is_no_tacet():
+    spoken = bar(text("Once upon a time") + rest(), breaks="section")
+    assert not suite([*tacet(2), spoken]).parts[0].edits
 
 
 def test_a_pdf_is_labelled_with_its_title_part_and_movements():

@@ -5,7 +5,8 @@
     blind passed FOLDER FILE...         writes 20 pages with no error, and their lesser findings
 
 An item is a changed page, or the fewest pages that hold the same measures in both versions. It has
-each page whole, and a close view of every mark that was moved.
+each page whole, and a close view of every mark that was moved. With --reset, an item is a whole
+import, plain and after reset, balance and fix. --key keeps the key away from the judge.
 """
 
 import argparse
@@ -24,6 +25,7 @@ from PIL import Image, ImageChops, ImageDraw
 from castoff.engraving.ink.survey import ReadPages
 from castoff.engraving.plan import LayOut, ask
 from scripts.bench.harness import header, row, running
+from scripts.bench.imports import clean
 from scripts.bench.proof import whole_check
 
 PAGE_HEIGHT = 1400
@@ -119,13 +121,24 @@ async def items_of(bench, source, scratch):
         yield [(before, old), (after, new)], [n for n in both if after.marks[n].page in new]
 
 
+async def cleaned(bench, source, scratch):
+    """Clean up one import. Yields both versions whole, as `items_of` does its pages."""
+    score_id = await bench.open(source)
+    before = await version(bench, score_id, None, scratch)
+    await clean(bench, score_id)
+    after = await version(bench, score_id, None, scratch)
+    await bench.call("score_close", score_id=score_id)
+    yield [(side, range(1, side.layout.page_count + 1)) for side in (before, after)], []
+
+
 async def make(options):
     rng, key = random.Random(options.seed), {}
     numbers = rng.sample(range(100, 1000), 900)
     options.folder.mkdir(parents=True)
     async with running(options.engine) as bench:
         for source in options.files:
-            async for sides, moved in items_of(bench, source, options.folder / "scratch.pdf"):
+            items = cleaned if options.reset else items_of
+            async for sides, moved in items(bench, source, options.folder / "scratch.pdf"):
                 item = options.folder / "items" / str(numbers.pop())
                 item.mkdir(parents=True)
                 after = sides[1]
@@ -137,7 +150,7 @@ async def make(options):
                     picture.save(item / f"close-{at:02}.png")
                 letter = "AB"[sides.index(after)]
                 key[item.name] = {"source": source, "after": letter, "pages": list(after[1])}
-            (options.folder / "key.json").write_text(json.dumps(key, indent=1))
+            options.key.write_text(json.dumps(key, indent=1))
     (options.folder / "scratch.pdf").unlink()
 
 
@@ -157,11 +170,11 @@ async def passed(options):
                 key[name] = {"source": source, "page": page, "findings": found}
             if len(key) == PASSED_PAGES:
                 break
-    (options.folder / "key.json").write_text(json.dumps(key, indent=1))
+    options.key.write_text(json.dumps(key, indent=1))
 
 
-def tally(folder):
-    key, items, pages = json.loads((folder / "key.json").read_text()), Counter(), Counter()
+def tally(folder, key_file):
+    key, items, pages = json.loads(key_file.read_text()), Counter(), Counter()
     for file in sorted(folder.glob("verdicts/*.tsv")):
         for item, choice, *why in csv.reader(file.read_text().splitlines(), delimiter="\t"):
             facts = key[item]
@@ -182,10 +195,13 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("files", nargs="*")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--reset", action="store_true")
+    parser.add_argument("--key", type=Path, help="by default FOLDER/key.json")
     default = "studio" if os.environ.get("MSCORE_BIN") else "embedded"
     parser.add_argument("--engine", choices=("studio", "embedded"), default=default)
     options = parser.parse_intermixed_args()
+    options.key = options.key or options.folder / "key.json"
     if options.step == "tally":
-        tally(options.folder)
+        tally(options.folder, options.key)
     else:
         trio.run(make if options.step == "make" else passed, options)

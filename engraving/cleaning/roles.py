@@ -8,11 +8,13 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
-__all__ = ["Credit", "Role", "plain", "roles_of"]
+__all__ = ["CENTRE", "Credit", "Role", "plain", "roles_of"]
 
 Role: TypeAlias = Literal[
-    "dedication", "title", "subtitle", "composer", "lyricist", "part", "note", "page number"
+    "dedication", "title", "subtitle", "composer", "lyricist", "part", "note", "number"
 ]
+# These stand in the middle, from the top down.
+CENTRE: tuple[Role, ...] = ("dedication", "title", "subtitle", "note")
 
 
 class Credit(NamedTuple):
@@ -27,7 +29,7 @@ class Credit(NamedTuple):
 
 
 _WORDINGS: dict[Role, str] = {
-    "page number": r"(page |- )?\d{1,3}( -)?$",
+    "number": r"(page |- )?\d{1,3}( -)?$",
     "note": r"©|\(c\) |copyright\b",
     "composer": r"((words|lyrics) (and|&) )?(music|musik|musique|m[uú]sica)( by| von| de| di|\s*:)"
     r"|(composed|arranged|transcribed|edited|harmoni[sz]ed) by|(arr|bearb|harm)\b|satz\s*:",
@@ -68,7 +70,7 @@ def _role(credit: Credit, meta: Mapping[str, str]) -> Role:
     tagged = (
         r for tag, r in _TAGS.items() if plain(meta.get(tag, "")) == plain(credit.words) != ""
     )
-    if styled in ("title", "part"):
+    if styled in ("title", "part") or (styled == "subtitle" and credit.words.isdigit()):
         return styled
     for role, pattern in _WORDINGS.items():
         if re.match(pattern, credit.words, re.IGNORECASE):

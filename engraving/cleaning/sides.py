@@ -61,12 +61,8 @@ class Marks:
 
     def _is_shared(self, mark: Element) -> bool:
         """Whether a mark's staff has two voices under it, or notes that cross to another."""
-        for measure in self._music[mark.staff][mark.measure - 1 : mark.last]:
-            voices = [v for v in measure.iterchildren("voice") if v.find("Chord") is not None]
-            later = len(measure.findall("voice")) > 1 and bool(voices)
-            if len(voices) > 1 or later or measure.find("voice/Chord/staffMove") is not None:
-                return True
-        return False
+        measures = self._music[mark.staff][mark.measure - 1 : mark.last]
+        return any(m.xpath("voice[position() > 1]/Chord | voice/Chord/staffMove") for m in measures)
 
     def _is_meant(self, mark: Element, side: Side) -> bool:
         """Whether a reader would lose something if this mark left this side."""

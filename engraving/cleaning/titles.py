@@ -1,6 +1,6 @@
-"""Rebuilds title blocks from their texts' roles, and removes the frames that hold nothing.
+"""Rebuilds title blocks from their texts' roles.
 
-    part           dedication
+    part           dedication      number
                      TITLE
                     subtitle
                       note
@@ -11,36 +11,33 @@ A text is given an offset only where its style alone would not put it there. Len
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
 
 from castoff.engraving import words
-from castoff.engraving.cleaning.roles import Credit, Role, plain, roles_of
+from castoff.engraving.cleaning.frames import Block, blocks_of, without_strays
+from castoff.engraving.cleaning.roles import CENTRE, Credit, Role, roles_of
 from castoff.engraving.ink.survey import ReadPages, pages_of_element
 from castoff.engraving.placing.setting import unplaced
 from castoff.engraving.plan import LayOut, Plan, WhichEngine, ask
-from castoff.engraving.score import elements, outline, xml
+from castoff.engraving.score import elements, xml
 from castoff.engraving.score.draft import MM_PER_INCH, Draft
 from castoff.engraving.score.edits import (
     Edit,
-    RemoveFrame,
-    SetBreak,
     SetFrameSize,
     SetOffset,
     SetRole,
     SetTextSize,
-    SetVisible,
 )
-from castoff.engraving.score.ends import SOFT
-from castoff.engraving.style.text_styles import USUAL_SPATIUM, named, points_of
+from castoff.engraving.style.text_styles import USUAL_SPATIUM, named
 
-__all__ = ["Block", "blocks_of", "rebuilt"]
+__all__ = ["rebuilt"]
 
-# Each role's text style, and its alignment. The centre is stacked in this order.
+# Each role's text style, and its alignment.
 _LOOKS: dict[Role, tuple[str, str]] = {
     "dedication": ("frame", "center,top"),
     "title": ("title", "center,top"),
     "subtitle": ("subtitle", "center,top"),
     "note": ("frame", "center,top"),
+    "number": ("frame", "right,top"),
     "lyricist": ("poet", "left,bottom"),
     "composer": ("composer", "right,bottom"),
 }
@@ -49,78 +46,6 @@ _ROW_GAP, _CREDIT_GAP, _BESIDE = 2.5, 3.5, 6.0
 # In mm, as MuseScore's own title frame. A text this near its style's place is left there.
 _LEAST_HEIGHT, _NEAR = 17.5, 1.5
 _MM_PER_POINT, _LEADING = MM_PER_INCH / 72, 1.25
-# From this file version a frame may ignore the staff's size, as the first does unless it says not.
-_FIXED_FRAMES_SINCE = 440
-
-
-class Block(NamedTuple):
-    """A vertical frame, as it is shown."""
-
-    frame: outline.Frame
-    texts: list[Credit]
-    holds_more: bool  # a picture, a diagram or a frame
-    opens: bool  # it stands before the music, or has a title
-    fixed: bool | None  # whether its height ignores the staff's size. None for a text frame
-
-
-def _credit(draft: Draft, name: str, node: xml.Element) -> Credit:
-    style, text = node.findtext("style", "").lower(), node.findall("text")[0]
-    keys = named(style) or "default"
-    align = node.findtext("align") or str(draft.raw_style(f"{keys}Align"))
-    side = next((side for side in ("center", "right") if side in align.split(",")[0]), "left")
-    lines = len(text.findall(".//br")) + "".join(text.itertext()).count("\n") + 1
-    return Credit(name, xml.plain_text(text), style, side, points_of(draft, node, keys), lines)
-
-
-def blocks_of(draft: Draft, measures: range) -> Iterator[Block]:
-    """Yield the vertical frames that stand before these measures, or after the last of all."""
-    root, known = draft.shown.tree(), elements.by_id(draft.shown)
-    names = {found.nodes[0]: found.id for found in elements.walk(root)}
-    boxes = list(root.findall("Score/Staff")[0].iterchildren(*outline.FRAME_TAGS))
-    for frame in draft.frames:
-        box = boxes[frame.index - 1]
-        if frame.vertical and min(frame.after + 1, draft.measure_count) in measures:
-            nodes = [t for t in box.iterfind("Text[text]") if known[names[t]].visible]
-            texts = [_credit(draft, names[node], node) for node in nodes]
-            more = box.tag == "FBox" or bool(box.xpath("Image | Symbol | FretDiagram | HBox"))
-            first = frame.index == 1 and not frame.after
-            fixed = box.findtext("sizeIsSpatiumDependent", "0" if first else "1") == "0"
-            fixed &= draft.outline.version >= _FIXED_FRAMES_SINCE
-            opens = not frame.after or any(text.style == "title" for text in texts)
-            yield Block(frame, texts, more, opens, fixed if box.tag == "VBox" else None)
-
-
-def _removal(draft: Draft, frame: outline.Frame) -> Iterator[Edit]:
-    """Remove a frame. The measure before it takes over ending the line or the page."""
-    yield RemoveFrame(frame.index)
-    if 0 < frame.after < draft.measure_count:
-        own = draft.breaks(frame.after)
-        if "page" in frame.breaks | own:
-            yield SetBreak(frame.after, own - SOFT | {"page"})
-        elif "section" not in own:
-            yield SetBreak(frame.after, frozenset({"line"}))
-
-
-def _without_strays(draft: Draft, blocks: Sequence[Block]) -> Draft:
-    """Hide what was the old pages' furniture, or is said twice, and remove the empty frames."""
-    titles = {plain(draft.outline.title or "")} - {""}
-    for block in blocks:
-        roles = roles_of(block.texts, draft.outline.meta)
-        seen = set(titles) if block.frame.after and not _starts_a_piece(draft, block) else set()
-        left = []
-        for text in sorted(block.texts, key=lambda text: roles[text.id] != "title"):
-            if roles[text.id] == "page number" or (text.words and plain(text.words) in seen):
-                draft = draft.edited([SetVisible(text.id, visible=False)])
-            else:
-                left.append(text)
-            seen |= {plain(text.words)} - {""}
-        if not (left or block.holds_more or "section" in block.frame.breaks):
-            draft = draft.edited(_removal(draft, block.frame))
-    return draft
-
-
-def _starts_a_piece(draft: Draft, block: Block) -> bool:
-    return "section" in draft.breaks(block.frame.after)
 
 
 class _Stack:
@@ -155,11 +80,11 @@ class _Stack:
 
     def edits(self, widths: Mapping[str, float], unit: float) -> Iterator[Edit]:
         """Place every text, and size the frame. `unit` is one sp of its height."""
-        centre = [text for role in list(_LOOKS)[:4] for text in self._of(role)]
-        room = self._line - 2 * (max((widths[t.id] for t in self._of("part")), default=0) + _BESIDE)
-        y = 0.0
-        if self._of("part") and centre and widths[centre[0].id] > room:
-            y = max(map(self._height, self._of("part"))) + _ROW_GAP
+        centre = [text for role in CENTRE for text in self._of(role)]
+        corners, y = self._of("part") + self._of("number"), 0.0
+        if corners and centre:
+            room = self._line - 2 * (max(widths[text.id] for text in corners) + _BESIDE)
+            y = 0.0 if widths[centre[0].id] <= room else max(map(self._height, corners)) + _ROW_GAP
         for text in centre:
             share = self._line / max(widths[text.id], self._line)
             if share < 1:
@@ -211,7 +136,7 @@ def rebuilt(draft: Draft, measures: range, before: Draft) -> Plan[tuple[Draft, l
 
     `before` still has the texts' own sizes, which help to tell their roles.
     """
-    draft = _without_strays(draft, list(blocks_of(before, measures)))
+    draft = without_strays(draft, list(blocks_of(before, measures)))
     opening = [b for b in blocks_of(draft, measures) if b.opens and b.texts and b.fixed is not None]
     covers = {b.frame.index for b in opening if "page" in b.frame.breaks and not b.frame.after}
     left = [block for block in opening if block.holds_more or block.frame.index in covers]
@@ -228,8 +153,9 @@ def rebuilt(draft: Draft, measures: range, before: Draft) -> Plan[tuple[Draft, l
         for block in blocks:
             unit = fixed if block.fixed else draft.spatium
             draft = draft.edited(_Stack(draft, block, roles).edits(widths, unit))
+    measures_left = words.listing(sorted({block.frame.after + 1 for block in left}))
     warning = (
-        f"The title frame before measure {words.listing({b.frame.after + 1 for b in left})} is a "
-        "cover or holds a picture, so its texts keep their places. Move them with element_offset."
+        f"The title frame before measure {measures_left} is a cover or holds a picture, so its "
+        "texts keep their places. Move them with element_offset."
     )
     return draft, [warning] * bool(left)

@@ -3,7 +3,9 @@ import pytest
 from castoff.engraving.cleaning.reset import reset
 from castoff.engraving.cleaning.roles import Credit, roles_of
 from castoff.engraving.score import elements
+from castoff.engraving.score.version import Score
 from tests.support.marks import dynamic, marked
+from tests.support.musicxml import musicxml
 from tests.support.scores import as_draft, bar, frame, layout_breaks, score
 
 
@@ -30,7 +32,7 @@ def rebuilt(toy, *entries):
         ("arr. B. Player", "", "left", "composer"),
         ("Jane Tagged", "subtitle", "center", "composer"),
         ("Somebody", "", "left", "lyricist"),
-        ("2", "poet", "left", "page number"),
+        ("2", "poet", "left", "number"),
         ("1848", "", "right", "composer"),
         ("© 2001", "composer", "right", "note"),
     ],
@@ -46,9 +48,13 @@ def test_with_no_title_the_largest_centred_text_is_one():
 
 
 def test_the_old_pages_furniture_goes_and_every_other_id_stays(toy):
-    running = box(credit("2"), credit("Title"), layout_breaks("page"))
+    running = box(credit("2"), credit("Title"))
     verse = box(credit("Second verse"))
-    draft = rebuilt(toy, frame(), bar(), running, marked(dynamic()), box(), bar(), verse).draft
+    entries = frame(), bar(breaks="page"), running, marked(dynamic()), box(), bar(), verse
+    numbered = b'<credit page="2"><credit-words>2</credit-words></credit><part-list>'
+    base = as_draft(score(entries)).document.zipped
+    imported = Score.of(base, lambda: musicxml().replace(b"<part-list>", numbered)).full
+    draft = toy.run(reset(imported, ["titles"], None, None)).draft
     assert [(each.index, each.after) for each in draft.frames] == [(1, 0), (4, 3)]
     assert (draft.breaks(1), draft.breaks(2)) == ({"page"}, {"line"})
     drawn = {name: mark.element.text for name, mark in toy.marks(draft).items()}
@@ -56,8 +62,16 @@ def test_the_old_pages_furniture_goes_and_every_other_id_stays(toy):
     assert not draft.trees()[0].xpath(f"//@{elements.LABEL}")
 
 
-def test_an_empty_frame_that_ends_a_section_stays(toy):
-    assert len(rebuilt(toy, bar(), box(layout_breaks("section")), bar()).draft.frames) == 1
+def test_a_frame_that_ends_a_section_or_has_hidden_words_stays(toy):
+    hidden = box("<Text><visible>0</visible><text>A note to myself</text></Text>")
+    draft = rebuilt(toy, bar(), box(layout_breaks("section")), bar(), hidden).draft
+    assert len(draft.frames) == 2
+
+
+def test_a_hymns_number_stays_and_so_does_a_name_that_has_two_roles(toy):
+    names = credit("Me", "composer"), credit("Me", "poet"), credit("Me", "poet")
+    draft = rebuilt(toy, box(credit("209", "poet"), credit("Hymn", "title"), *names), bar()).draft
+    assert [e.id for e in elements.elements_of(draft.shown) if not e.visible] == ["TEXT#4"]
 
 
 def test_a_plain_block_needs_no_offsets(toy):

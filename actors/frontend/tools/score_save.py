@@ -6,9 +6,10 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from castoff.actors.engraver.actor import GetLayout, GetPdf, GetSvg
+from castoff.actors.engraver.actor import GetLayout, GetSvg
 from castoff.actors.frontend.table import Call, Effect, tool
 from castoff.actors.frontend.tools.common import InBackground, PartArguments, look, part_name, run
+from castoff.actors.frontend.tools.labelling import labelled_pdf
 from castoff.actors.frontend.tools.saving import (
     Overwrite,
     Saved,
@@ -124,7 +125,7 @@ async def score_save(call: Call, args: SaveArguments) -> ScoreSaved:
     else:
         await services.guard.ask(Vet([target], rules))
         if kind == ".pdf":
-            files = {target: await services.engraver.ask(GetPdf(draft))}
+            files = {target: await labelled_pdf(call, draft)}
         elif kind == ".mss":
             files = {target: await compute(write_style_sheet, draft)}
         else:

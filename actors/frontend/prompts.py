@@ -14,7 +14,7 @@ castoff lays out music scores. It works on a copy, never changes the notes, and 
 4. Look: score_render a page, or a few measures with mark. Read each reply's warnings.
 5. score_save to a new .pdf or .mscz. Nothing reaches the user's files until then.
 For a messy import from another program: layout_reset and layout_balance before layout_fix.
-For players' parts: parts_create, parts_cues, layout_page_turns with part and apply, then parts_export.
+For players' parts: parts_create, parts_cues and layout_page_turns with apply, then parts_export.
 A search that says it stopped early goes on when called again. On a long score, send background
 instead, and then job_status until the job has ended.
 Measures and pages count from 1, and lengths are in staff spaces (sp), y downward."""

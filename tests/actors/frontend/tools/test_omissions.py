@@ -145,7 +145,8 @@ async def test_a_hairpin_that_is_written_after_its_notes_is_drawn_under_them(age
 
 
 async def test_every_part_prints_the_words_that_only_one_staff_had(agent, folder):
-    piece = await agent.open(score(tacet(6), [*busy(3), marked(text("Meno mosso")), *busy(2)]))
+    second = [*busy(3), marked(text("Meno mosso")), *busy(2)]
+    piece = await agent.open(score([*busy(1), *tacet(5)], second))
     await piece.call("parts_create")
     reply = await piece.call("parts_export", directory=str(folder / "parts"))
     assert ["".join(words_of(path)).count("Meno mosso") for path in reply["paths"]] == [1, 1]

@@ -5,7 +5,8 @@
     5    those systems with page breaks chosen from the true heights, as they will be saved
     6    only if 4 or 5 went wrong: a second plan, or the engine's own page breaks
 
-With a layout to spare, a guess at 5 is laid out beside 4. Whatever is returned has been laid out.
+With a layout to spare, a guess at 5 is laid out beside 4. Where the engine is to break the pages,
+4 is left out. Whatever is returned has been laid out.
 """
 
 from collections.abc import Mapping, Sequence
@@ -141,6 +142,8 @@ class _Caster:
         self.most = request.pages or max(request.most_pages or 0, model.filled.page_count)
         self.left = request.layouts - _MEASURING
         self.landed = 1.0
+        # Outside a range the engine breaks the pages, and a break inside would fight it.
+        self.leaves_pages = model.editable != (1, model.free.measure_count) and not request.pages
         # The first plan with its own pages, laid out beside its trial since it often holds.
         self._ahead: Draft | None = None
 
@@ -173,8 +176,7 @@ class _Caster:
             locked = [(a, b) for a, b in locked if not {a - 1, b} <= ends]
         draft = breaks.with_systems(self.model.free, locked, lock=True)
         draft = breaks.with_systems(draft, own, lock=False)
-        # Outside a range the engine breaks the pages, and a break inside would fight it.
-        if (self.first, self.last) != (1, draft.measure_count) and not self.request.pages:
+        if self.leaves_pages:
             return draft
         return breaks.with_page_ends(draft, [m for m in page_ends if self.first <= m <= self.last])
 
@@ -201,27 +203,28 @@ class _Caster:
     def run(self) -> Plan[tuple[Draft, Layout]]:
         """Try plans until one's systems hold, and then break its pages."""
         safe = self.model.filled  # The best that is known to lay out acceptably.
-        tries = 0
+        tried: list[list[Span]] = []
         while self.left >= 2 and (plan := self.choose()):
-            yield from ask(Say("Trying the plan" if not tries else "Correcting the plan"))
+            yield from ask(Say("Trying the plan" if not tried else "Correcting the plan"))
             systems = self.model.spans(plan.ends)
             planned = [span for span in systems if self.inside(span)]
             lines = self.write(systems)
-            if self.left > _TO_SPARE and not tries:
-                self.left -= 1
-                self._ahead = self.write_plan(plan)
-                yield Together([LayOut(probes.packed(lines)), LayOut(self._ahead)])
-            if tries and self.request.brimful:
+            direct = self.request.brimful and systems not in tried if tried else self.leaves_pages
+            if direct:  # Only page breaks need the true heights, and these are the engine's.
                 trial = yield from self.lay_out(lines)
                 if self.acceptable(trial) and _spans(trial) == systems:
                     return lines, trial
                 if self.left < 2:
                     safe = trial if self.acceptable(trial) else safe
                     break
+            elif self.left > _TO_SPARE and not tried:
+                self.left -= 1
+                self._ahead = self.write_plan(plan)
+                yield Together([LayOut(probes.packed(lines)), LayOut(self._ahead)])
             trial = yield from self.lay_out(probes.packed(lines))
             split = self.model.learn(lines, planned, trial)
-            self.landed = self.landed if tries else 1 - len(split) / len(planned)
-            tries += 1
+            self.landed = self.landed if tried else 1 - len(split) / len(planned)
+            tried.append(systems)
             if self.acceptable(trial) and (not split or self.left < 2 or self.exact):
                 safe = trial
                 if not split:

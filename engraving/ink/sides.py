@@ -1,4 +1,4 @@
-"""Which side of its notes a slur, an articulation or a fingering is drawn on."""
+"""How marks lie: which side of its notes a slur or a fingering is on, and where words stand."""
 
 from collections.abc import Sequence
 from functools import cache, partial
@@ -9,12 +9,14 @@ from castoff.engraving.ink import colours
 from castoff.engraving.ink.figure import Figure
 from castoff.engraving.ink.svg import Points
 
-__all__ = ["BY_NOTES", "ends_of", "over_their_notes"]
+__all__ = ["BY_NOTES", "baseline_of", "ends_of", "over_their_notes"]
 
 # These are placed by their notes, wherever those are, and not by a staff.
 BY_NOTES = frozenset({"SLUR", "TUPLET", "ARTICULATION", "ORNAMENT", "FINGERING", "BREATH"})
 # A note a little to one side is as near as one this many times further up or down.
 _ACROSS = 4
+# In sp: round letters dip this far below flat ones.
+_OVERSHOOT = 0.05
 
 
 def _points(slur: Figure) -> Points:
@@ -25,6 +27,13 @@ def ends_of(slur: Figure) -> list[list[float]]:
     """Give the x and y of a slur's left end, and of its right."""
     points = _points(slur)
     return [points[at].tolist() for at in (points[:, 0].argmin(), points[:, 0].argmax())]
+
+
+def baseline_of(words: Figure) -> float:
+    """Find the y on which most of some words' letters stand."""
+    feet = np.array([ring[:, 1].max() for shape in words.shapes for ring in shape.rings])
+    feet = np.sort(feet)[::-1]
+    return float(feet[(abs(feet - feet[:, None]) < _OVERSHOOT).sum(axis=1).argmax()])
 
 
 def _bows_upward(slur: Figure) -> bool:

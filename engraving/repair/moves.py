@@ -12,13 +12,13 @@ from castoff.engraving.geometry import Rect, way_in
 from castoff.engraving.ink import rules
 from castoff.engraving.ink.drawing import CLEARANCE, DOWN, UP, Drawing
 from castoff.engraving.ink.marks import Mark
-from castoff.engraving.ink.sides import BY_NOTES, ends_of, over_their_notes
+from castoff.engraving.ink.sides import BY_NOTES, baseline_of, ends_of, over_their_notes
 from castoff.engraving.placing import offsets
 from castoff.engraving.placing.offsets import Aim, Hold
 from castoff.engraving.proof.findings import Finding
 from castoff.engraving.proof.mark_checks import NEIGHBOURS, is_sign
 from castoff.engraving.repair.constraints import RESTORING, keep_of, may_move, strays
-from castoff.engraving.repair.nudge import ADDITIVE, Nudge, is_lost
+from castoff.engraving.repair.nudge import Freeing, Nudge, is_lost
 from castoff.engraving.repair.patching import MASKING
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import Side
@@ -28,8 +28,6 @@ TIGHT = 0.12
 _SIDEWAYS, _FOR_TIGHT, _FOR_SLUR, _FOR_LEAVING_GROUP = 1.5, 1.0, 1.5, 2.5
 _FOR_HANDING_BACK, _FOR_FLIPPING, _FOR_OTHER_SIDE = 2.5, 6.0, 4.0
 _FOR_BESIDE, _FOR_BENDING = 0.5, 1.2
-# A tuplet's number reads as well on either side of its notes, so flipping it costs less.
-_FOR_A_TUPLET = 2.0
 # In sp: how far a slur's shoulders are pulled, and how near to an end that still helps, as a share.
 _BENDS, _NEAR_AN_END = (0.8, 1.7), 0.1
 # In sp: the white between a dynamic and its words.
@@ -126,7 +124,7 @@ class Nudger:
             swell = [name for name in line if self._marks[name].type == "HAIRPIN"]
             back = whole if sung else swell if mark.type == "HAIRPIN" else alone
             yield 0, self._hand_back(finding, back)
-            yield _FOR_A_TUPLET, self._flip(finding, mark)
+            yield _FOR_FLIPPING, self._flip(finding, mark)
 
     def _with_twins(self, name: str) -> list[str]:
         figures = self._drawing.marked
@@ -209,7 +207,8 @@ class Nudger:
         chained = len(finding.marks) > 1 and {m.type for m in finding.marks} <= _DYNAMICS
         if (chained and dy and finding.kind == "collision") or self._has_rival(mark):
             return [Hold.OFF]
-        return [Hold.AS_IT_IS] * (mark.type in ADDITIVE) + [Hold.PINNED, Hold.OFF]
+        # MuseScore adds a fingering's offset to its automatic place, so it seldom needs a pin.
+        return [Hold.AS_IT_IS] * (mark.type == "FINGERING") + [Hold.PINNED, Hold.OFF]
 
     def _has_rival(self, mark: Mark) -> bool:
         rivals = {m.id for m in self._marks.values() if m is not mark and _begin_together(mark, m)}
@@ -260,8 +259,8 @@ class Nudger:
         for crossed, dy in product(crossable, (sign.y - words.rect.y, 0.0)):
             clear = self._drawing.is_clear(group, dx, dy, TIGHT, crossed)
             if clear and not any(way_in(words.rect.moved(dx, dy), self._bounds)):
-                hold = self._hold_of(words, Hold.OFF)
-                yield Nudge(finding, (Aim(words, dx, dy, hold),), _FOR_BESIDE, beside=True)
+                aim = Freeing(words, dx, dy, self._hold_of(words, Hold.OFF), baseline_of(group[0]))
+                yield Nudge(finding, (aim,), _FOR_BESIDE, beside=True)
                 return
 
     def _bends(self, finding: Finding, slur: Mark) -> Iterator[Nudge]:
@@ -284,5 +283,4 @@ class Nudger:
         fresh = mark.element.id not in self._held and not offsets.stored_edit(self._draft, mark)
         if finding.kind == "collision" and fresh and (alone or mark.type == "TUPLET"):
             side: Side = "below" if self._over.get(mark.id, not mark.below) else "above"
-            cost = _FOR_FLIPPING if alone else _FOR_A_TUPLET
-            yield Nudge(finding, (Aim(mark, 0, 0, Hold.ON),), cost, False, side)
+            yield Nudge(finding, (Aim(mark, 0, 0, Hold.ON),), _FOR_FLIPPING, False, side)

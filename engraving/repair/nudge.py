@@ -10,12 +10,25 @@ from castoff.engraving.placing.offsets import Aim
 from castoff.engraving.proof.findings import Finding
 from castoff.engraving.repair.constraints import RESTORING
 from castoff.engraving.score.draft import Draft
-from castoff.engraving.score.edits import BendSlur, Placing, ResetElement, SetSide, Side
+from castoff.engraving.score.edits import BendSlur, Placing, ResetElement, SetOffset, SetSide, Side
 
-__all__ = ["ADDITIVE", "Nudge", "is_lost"]
+__all__ = ["Freeing", "Nudge", "is_lost"]
 
-# MuseScore adds the offset of these to their automatic place, so they seldom need a pin.
-ADDITIVE = ("FINGERING", "TUPLET")
+
+@dataclass(frozen=True)
+class Freeing(Aim):
+    """A move of words that leave automatic placement, and so lose the push that it gave them."""
+
+    # Where they stand, which tells that push and saves a second drawing.
+    baseline: float = 0.0
+
+    def guess(self, draft: Draft) -> SetOffset:
+        mark, push = self.mark, 0.0
+        if mark.staff and offsets.is_autoplaced(draft, mark):
+            lines = mark.staff.rect
+            anchor = lines.bottom if offsets.hangs_below(draft, mark) else lines.top
+            push = self.baseline - anchor - offsets.offset_of(draft, mark)[1]
+        return Aim(mark, self.dx, self.dy + push, self.hold).guess(draft)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from castoff.engraving.ink.sheet import Sheet
 from castoff.engraving.placing.landing import Landing
 from castoff.engraving.placing.offsets import Hold
-from castoff.engraving.repair.nudge import ADDITIVE, Nudge
+from castoff.engraving.repair.nudge import Nudge
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import Edit
 
@@ -36,7 +36,7 @@ class Trial:
         self._landing = Landing(draft, nudge.aims, MOST_CORRECTIONS, NEAR_ENOUGH, _SPACED)
         self._may_unpin = nudge.aimed and all(
             aim.hold == Hold.PINNED
-            and aim.mark.type not in ADDITIVE
+            and aim.mark.type != "FINGERING"
             and aim.dy * (-1 if sheet.is_over(aim.mark) else 1) >= 0
             for aim in nudge.aims
         )

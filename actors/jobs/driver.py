@@ -8,7 +8,7 @@ from typing import Any, TypeVar, cast
 import trio
 
 from castoff.actors.engraver import fonts
-from castoff.actors.engraver.actor import GetInfo, GetLayout, GetWarnings
+from castoff.actors.engraver.actor import GetInfo, GetLayout, GetWarnings, SharesLaunches
 from castoff.actors.overlap import GetSheet, GetSheets
 from castoff.actors.support.progress import Progress, Step
 from castoff.actors.support.threads import compute, in_lanes
@@ -33,6 +33,8 @@ R = TypeVar("R")
 
 # How many more questions than lanes are under way, so that the engine draws while pages are read.
 _AHEAD = 2
+# How many layouts a lane takes, where each would otherwise start MuseScore.
+_IN_A_LAUNCH = 4
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,7 @@ class Driver:
         self.offered = trio.Event()
         self._oracles = oracles
         self._lanes = trio.Semaphore(oracles.lanes)
+        self._launch_lanes = trio.Semaphore(oracles.lanes * _IN_A_LAUNCH)
         self._going = trio.Event()
         self._going.set()
         self._spent = 0
@@ -98,7 +101,9 @@ class Driver:
         oracles = self._oracles
         match question:
             case LayOut(draft, fresh, to_survey):
-                return await self._engine(oracles.engraver, GetLayout(draft, fresh, to_survey), 1)
+                shared = await oracles.engraver.ask(SharesLaunches())
+                asked = GetLayout(draft, fresh, to_survey)
+                return await self._engine(oracles.engraver, asked, 1, shared=shared)
             case ReadPages():
                 return await self._sheets(question)
             case Survey():
@@ -110,7 +115,9 @@ class Driver:
             case EngineWarnings():
                 return await oracles.engraver.ask(GetWarnings(question.draft))
             case Together():
-                return await in_lanes(self._answer, question.questions, oracles.lanes + _AHEAD)
+                each = _IN_A_LAUNCH if await oracles.engraver.ask(SharesLaunches()) else 1
+                width = oracles.lanes * each + _AHEAD
+                return await in_lanes(self._answer, question.questions, width)
             case Sub():
                 return await self.run(question.plan, outermost=False)
             case Say():
@@ -118,8 +125,10 @@ class Driver:
                 return await self.progress(Step(question.text, self._spent, total))
         raise TypeError(question)
 
-    async def _engine(self, actor: Address, message: Ask[R], cost: int) -> R:
-        async with self._lanes:
+    async def _engine(
+        self, actor: Address, message: Ask[R], cost: int, *, shared: bool = False
+    ) -> R:
+        async with self._launch_lanes if shared else self._lanes:
             await self._going.wait()
             answer = await actor.ask(message)
         self._spent += cost

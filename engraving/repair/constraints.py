@@ -66,7 +66,9 @@ def keep_of(mark: Mark) -> Keep:
     return _BY_TYPE[mark.type]
 
 
-def strays(staves: Sequence[Staff], before: Mark, after: Mark) -> bool:
+def strays(
+    staves: Sequence[Staff], before: Mark, after: Mark, slack: float = offsets.TOLERANCE
+) -> bool:
     """Whether a move leaves a mark nearer to another staff than to its own.
 
     One that was already may stay so, as a third verse must, but goes no further from its own.
@@ -76,7 +78,7 @@ def strays(staves: Sequence[Staff], before: Mark, after: Mark) -> bool:
     own = after.staff.distance(after.rect)
     if own <= min(staff.distance(after.rect) for staff in staves):
         return False
-    return own > before.staff.distance(before.rect) + offsets.TOLERANCE
+    return own > before.staff.distance(before.rect) + slack
 
 
 def _leaves_its_beat(draft: Draft, mark: Mark, dx: float, *, lost: bool) -> bool:
@@ -188,7 +190,7 @@ def breaches(
             yield old, "would have left its beat"
         if crossed and name not in free:
             yield old, "would have changed sides"
-        elif strays(after.staves if name in edited else others(new), old, new) and (
+        elif strays(after.staves if name in edited else others(new), old, new, _SLACK) and (
             name in edited or abs(dy) > _GIVING_WAY
         ):
             yield old, "would have been nearer to another staff"

@@ -1,7 +1,7 @@
 """Casts a part off again so that its page turns fall in rests. The staff size never changes.
 
-Ever dearer ways are tried while a fault remains: the fewest pages, closer packing, more pages, and
-a cover.
+While a fault remains, ever dearer ways are tried: the fewest pages, more pages, closer packing, and
+a cover. Packing is also tried to save a page.
 """
 
 from collections.abc import Iterator
@@ -29,6 +29,8 @@ from castoff.engraving.turns.rating import Turn
 # How much closer notes may be packed, and systems set, than the part's own style has them.
 _DENSER, _CLOSER_BY, _CLOSEST = 1.1, 1.5, 6.0
 _DENSITY = "spacingDensity"
+# A part of more pages than this is slow to cast off, and is spared the ways that seldom help it.
+_SHORT = 3
 # Worse than any casting-off, so that the first one to hold takes its place.
 _UNTRIED = Faults(bad_turns=1_000_000)
 
@@ -147,18 +149,19 @@ class _Search:
     def run(self, draft: Draft) -> Plan[None]:
         """Try each way for as long as it could gain something."""
         packed, least = _packed(draft), (yield from _fewest_pages(draft))
-        if any(self.best.rank._replace(pages=self.best.rank.pages > least)):
+        short, faults = least <= _SHORT, self.best.rank._replace(pages=self.best.rank.pages > least)
+        if any(faults) and (short or not self._is_hurried()):
             yield from self._recast(draft, least)
-        if self.best.rank.pages > 1:
-            tightest = yield from _fewest_pages(packed)
-            if tightest < self.best.rank.pages:
-                yield from self._recast(packed, tightest)
-        for pages in sorted({least, min(least + 1, self._most), self._most}):
+        for pages in sorted({min(least + 1, self._most), self._most}):
             for start in (draft, packed):
-                wanted = self.best.rank.unseen and pages <= self.best.rank.pages
-                if pages >= least and (wanted or self._is_hurried()):
+                if self._is_hurried():
                     yield from self._recast(start, pages)
-        for covered in map(with_cover, (draft, packed)):
+        if self.best.rank.unseen:
+            yield from self._recast(packed, self.best.rank.pages)
+        for pages in range(self.best.rank.pages - 1, 0, -1):
+            if pages == self.best.rank.pages - 1 and (yield from _fewest_pages(packed)) <= pages:
+                yield from self._recast(packed, pages)
+        for covered in map(with_cover, (draft, packed) if short else (packed,)):
             if covered and self.best.rank.bad and (yield from _fewest_pages(covered)) <= self._most:
                 yield from self._recast(covered, self._most)
 

@@ -13,6 +13,8 @@ from castoff.engraving.turns.planning import Turned, TurnLimits
 
 # Each document's position among the parts, and its turns unless time ran out first.
 Results: TypeAlias = list[tuple[int | None, Turned | None]]
+# About how often a part is cast off.
+_CASTS = 3
 
 
 def turn_pages(
@@ -44,6 +46,6 @@ def turn_pages(
         ]
         return Proposal(turned, f"page turns of {words.listing(changed)}", each, True), warnings
 
-    yield Offer("Rating the turns", so_far, len(drafts) * (1 + MAX_LAYOUTS * apply))
+    yield Offer("Rating the turns", so_far, len(drafts) * (1 + _CASTS * MAX_LAYOUTS * apply))
     yield Together([Sub(turn(at, draft)) for at, draft in enumerate(drafts)])
     return so_far()

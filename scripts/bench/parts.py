@@ -38,14 +38,15 @@ def reference(score, folder):
 
 
 async def turn_all(bench, score_id, extra):
-    rows, asked = {}, "all"
-    while asked:
+    """Each part's tallies before and after, however many calls the search takes."""
+    rows, unfinished = {}, True
+    while unfinished:
         reply = await bench.call(
-            "layout_page_turns", score_id=score_id, parts=asked, apply=True, max_extra_pages=extra
+            "layout_page_turns", score_id=score_id, parts="all", apply=True, max_extra_pages=extra
         )
         for row in reply.parts:
             rows[row.part] = (rows.get(row.part, (row.before,))[0], row.after)
-        asked = reply.unfinished if reply.unfinished != asked else None
+        unfinished = reply.unfinished
     return list(rows.values())
 
 

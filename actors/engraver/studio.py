@@ -15,6 +15,7 @@ from castoff.actors.engraver.sizing import is_long, load_factor
 from castoff.actors.pool.actor import Run
 from castoff.actors.pool.child import Program
 from castoff.actors.pool.home import Home
+from castoff.actors.support.cache import Cache
 from castoff.actors.support.settings import Settings
 from castoff.actors.support.threads import compute
 from castoff.engraving.errors import EngineFailed, EngineUnavailable, TooNew
@@ -34,6 +35,8 @@ R = TypeVar("R")
 NAME = "MuseScore Studio"
 # A larger file is given more time to convert, in proportion.
 _USUAL_SOURCE_BYTES = {"mscz": MEGABYTE, "musicxml": 10 * MEGABYTE}
+# Of pages that were drawn with their layout, and wait to be read.
+_DRAWN_BYTES = 48 * MEGABYTE
 # .mpos counts in twelfths of this resolution.
 RESOLUTION = ("-r", "100")
 MPOS_UNITS_PER_INCH = 1200
@@ -64,6 +67,7 @@ class Studio:
         # Whether the last job needed a launch, which layouts that are asked for at once can share.
         self.runs_cold = False
         self._layouts = Batches(settings.max_parallel, self._measure_cold)
+        self._drawn = Cache[dict[int, bytes]](_DRAWN_BYTES, lambda svg: sum(map(len, svg.values())))
 
     async def _run(
         self,
@@ -77,6 +81,7 @@ class Studio:
 
         def prepare(home: Home) -> None:
             for name, content in files.items():
+                (home.cwd / name).parent.mkdir(exist_ok=True)
                 (home.cwd / name).write_bytes(content)
 
         program = Program(NAME, [str(self.path), *arguments], self._env, prepare, is_musescore=True)
@@ -170,20 +175,28 @@ class Studio:
         return await self._either(draft, warm, lambda: self._layouts.do(draft), keep=drawn_next)
 
     async def _measure_cold(self, drafts: Sequence[Draft]) -> list[Measured]:
-        """Lay drafts out in one new process."""
+        """Lay drafts out in one new process, which also draws those that will be read next."""
         files, jobs = {}, []
         for at, draft in enumerate(drafts):
-            files[f"score{at}.mscz"] = await compute(draft.engine_copy)
-            kinds = ("mpos", "pdf") if _ends_in_frames(draft) else ("mpos",)
-            jobs += [{"in": f"score{at}.mscz", "out": f"out{at}.{kind}"} for kind in kinds]
+            files[f"{at}/score.mscz"] = await compute(draft.engine_copy)
+            # The positions come after the drawings, which are whole once those can be read.
+            kinds = ["svg"] * _draws_ahead(draft) + ["mpos"] + ["pdf"] * _ends_in_frames(draft)
+            jobs += [{"in": f"{at}/score.mscz", "out": f"{at}/out.{kind}"} for kind in kinds]
         files["job.json"] = json.dumps(jobs).encode()
 
-        def collect(cwd: Path) -> list[Measured]:
-            return [_measured(draft, cwd / f"out{at}") for at, draft in enumerate(drafts)]
+        def collect(cwd: Path) -> list[tuple[Measured, dict[int, bytes]]]:
+            return [
+                (_measured(draft, cwd / str(at)), output.drawings(svg_files(cwd / str(at)), ()))
+                for at, draft in enumerate(drafts)
+            ]
 
-        return await self._run(
+        found = await self._run(
             "info", [*RESOLUTION, "-j", "job.json"], files, collect, sum(map(load_factor, drafts))
         )
+        for draft, (_, pages) in zip(drafts, found, strict=True):
+            if pages:
+                self._drawn.put(draft.key, pages)
+        return [measured for measured, _ in found]
 
     async def rewrite(self, draft: Draft) -> bytes:
         return await self._convert(Source("mscz", await compute(draft.engine_copy)))
@@ -206,6 +219,8 @@ class Studio:
         async def warm(session: Conversation) -> dict[int, bytes]:
             return await compute(collect, (await session.write(draft, "svg", fresh=True))[0])
 
+        if (drawn := self._drawn.peek(draft.key)) and drawn.keys() >= set(pages):
+            return drawn
         can = self.info.abilities
         if not can.every_page and set(pages) != {1}:
             raise EngineFailed(
@@ -246,8 +261,13 @@ def _ends_in_frames(draft: Draft) -> bool:
     return any(frame.after == draft.measure_count for frame in draft.frames)
 
 
-def _measured(draft: Draft, stem: Path) -> Measured:
-    placed = output.positions(stem.with_suffix(".mpos"), MPOS_UNITS_PER_INCH)
+def _draws_ahead(draft: Draft) -> bool:
+    """Whether a draft is a coloured copy, which is measured to be drawn, and is quick to draw."""
+    return isinstance(draft.retouch, Colouring) and not is_long(draft)
+
+
+def _measured(draft: Draft, folder: Path) -> Measured:
+    placed = output.positions(folder / "out.mpos", MPOS_UNITS_PER_INCH)
     if _ends_in_frames(draft):
-        return Measured(output.document(stem.with_suffix(".pdf"))[1], placed)
+        return Measured(output.document(folder / "out.pdf")[1], placed)
     return Measured(placed[-1].page, placed)

@@ -88,7 +88,7 @@ def export(source, target, page):
         svg = (
             '<svg xmlns="http://www.w3.org/2000/svg" width="210mm" viewBox="0 0 9924 14028"></svg>'
         )
-        for name in [target] if page else [f"out-{n}.svg" for n in range(1, pages + 1)]:
+        for name in [target] if page else [f"{target[:-4]}-{n}.svg" for n in range(1, pages + 1)]:
             Path(name).write_text(svg)
 
 

@@ -12,6 +12,7 @@ from castoff.actors.engraver.batches import Batches
 from castoff.actors.pool.home import Home
 from castoff.actors.support.threads import in_lanes
 from castoff.engraving.errors import EngineFailed
+from castoff.engraving.ink import colours
 from tests.support.client import Handle, connect
 from tests.support.scores import as_draft, score, tune
 
@@ -110,6 +111,14 @@ async def test_layouts_that_would_wait_share_a_launch(release, fake):
         found = await in_lanes(lambda draft: engine.measure(draft, fresh=True), drafts, 5)
     assert [len(each.placed) for each in found] == [1, 2, 3, 4, 5]
     assert len(fake.launches) <= 2
+
+
+async def test_a_coloured_copy_is_drawn_in_the_launch_that_measures_it(release, fake):
+    draft = colours.coloured(as_draft(score(tune(80), version="4.50")))
+    async with release("4.5.2") as (_, engine):
+        count = (await engine.measure(draft, fresh=True)).page_count
+        assert len(await engine.svg(draft, [count])) == count > 1
+    assert len(fake.launches) == 1
 
 
 async def test_no_job_fails_for_another_in_its_launch(autojump_clock):

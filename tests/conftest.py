@@ -11,6 +11,7 @@ from castoff.actors.engraver.embedded import Embedded
 from castoff.actors.support.settings import Settings
 from tests.support.client import connect
 from tests.support.fake import Fake
+from tests.support.release import STUDIO
 from tests.support.workers import shared_pool
 
 TESTS = Path(__file__).parent
@@ -115,6 +116,14 @@ def studio_env(env):
 @pytest.fixture(params=["embedded", pytest.param("studio", marks=pytest.mark.studio)])
 def engine(request):
     return request.param
+
+
+@pytest.fixture
+def residents(request):
+    """For a test of an engine that stays up, which not every Studio can."""
+    able = STUDIO.abilities.residents and sys.platform == "linux"
+    if request.node.get_closest_marker("studio") and not able:
+        pytest.skip("needs residents: MuseScore 4.7 on Linux")
 
 
 @pytest.fixture

@@ -184,11 +184,12 @@ def test_a_clone_without_symbolic_links_runs_from_its_root(tmp_path):
     )
 
 
-async def test_a_mac_has_no_resident_unless_asked(on):
-    assert "macOS" in await Studio(Path("mscore"), "4.7.0", on("darwin"), None).resident.problem()
+def test_a_mac_has_no_resident_unless_asked(on):
     with mock.patch("castoff.actors.engraver.studio.ResidentStudio") as made:
-        Studio(Path("mscore"), "4.7.0", on("darwin", CASTOFF_RESIDENTS="2"), None)
-    assert made.call_args.args[-1] is None
+        for asked in ("", "2"):
+            Studio(Path("mscore"), "4.7.0", on("darwin", CASTOFF_RESIDENTS=asked), None)
+    unasked, asked = (call.args[-1] for call in made.call_args_list)
+    assert ("macOS" in unasked, asked) == (True, None)
 
 
 @pytest.mark.posix("a private home is made of symbolic links")

@@ -12,6 +12,7 @@ from xml.sax.saxutils import escape
 
 from castoff.engraving.score import intake
 from castoff.engraving.score.version import Score
+from tests.support.release import FILE_VERSION
 
 _TPC = (14, 21, 16, 11, 18, 13, 20, 15, 22, 17, 12, 19)
 _DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -86,7 +87,7 @@ def _eid(number):
     return "".join(_DIGITS[int(digit)] for digit in f"{number}1") + "_B"
 
 
-def score(*staves, style=None, names=None, version="4.70", locks=(), extra=""):
+def score(*staves, style=None, names=None, version=FILE_VERSION, locks=(), extra=""):
     """The bytes of an .mscx. Frames go among the first instrument's measures."""
     names = names or [f"Player {n}" for n in range(1, len(staves) + 1)]
     time = "<voice><TimeSig><sigN>4</sigN><sigD>4</sigD></TimeSig>"

@@ -13,6 +13,7 @@ from tests.support.scores import score, tune
 
 @pytest.mark.studio
 @pytest.mark.parametrize("seed", range(2))
+@pytest.mark.usefixtures("residents")
 async def test_live_edits_equal_a_fresh_load(studio_agent, seed):
     await check_live_edits(studio_agent, score(tune(90), tune(90)), seed, 25)
 
@@ -28,6 +29,7 @@ async def test_live_edits_equal_a_fresh_load(studio_agent, seed):
         "piano-chopin-trois-valses.mxl",
     ],
 )
+@pytest.mark.usefixtures("residents")
 async def test_live_edits_equal_a_fresh_load_of_real_scores(shared, studio_agent, name):
     await check_live_edits(studio_agent, (shared / "scores" / name).read_bytes(), 1, 20)
 
@@ -41,6 +43,7 @@ def engines_of(folder):
     return found
 
 
+@pytest.mark.usefixtures("residents")
 async def test_a_killed_resident_costs_no_edit(agent, tmp_path):
     piece = await agent.open(score(tune(8)))
     await piece.call("layout_set_break", measures=[2], kind="line")

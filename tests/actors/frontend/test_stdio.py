@@ -65,6 +65,7 @@ def test_no_orphan_outlives_a_server_with_a_hung_engine(env, fake, folder, how, 
 
 
 @pytest.mark.parametrize("how", ENDINGS)
+@pytest.mark.usefixtures("residents")
 def test_no_resident_outlives_a_server_in_mid_render(engine_env, folder, how):
     with wire.Server(engine_env) as server:
         score_id = opened(server, folder, 100)

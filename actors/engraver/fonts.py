@@ -6,7 +6,7 @@ from pathlib import Path
 from PIL import ImageFont
 
 from castoff.actors.pool.preferences import music_font_folder
-from castoff.actors.pool.userfonts import user_font_folders
+from castoff.actors.pool.userfonts import data_folders, user_font_folders
 from castoff.actors.support.settings import Settings
 
 NO_CJK_FONT = (
@@ -40,7 +40,7 @@ def _shared_data(settings: Settings) -> list[Path]:
         return [Path(env.get("COMMONPROGRAMFILES") or "C:/Program Files/Common Files")]
     if settings.platform == "darwin":
         return [Path("/Library/Application Support")]
-    return [*map(Path, (env.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share").split(":"))]
+    return data_folders(settings)[1:]
 
 
 def music_fonts(settings: Settings) -> set[str]:

@@ -12,7 +12,7 @@ from pathlib import Path
 import filelock
 
 from castoff.actors.pool.preferences import write_preferences
-from castoff.actors.pool.userfonts import show_fonts
+from castoff.actors.pool.userfonts import data_folders, show_fonts
 from castoff.actors.support import disk
 from castoff.actors.support.settings import Settings
 
@@ -73,6 +73,7 @@ class Home:
             env |= {name: str(self.path / place) for name, place in _XDG.items()}
             env |= {"QT_QPA_PLATFORM": "offscreen", "MU_QT_QPA_PLATFORM": "offscreen"}
             env["HOME"] = str(self.path)
+            env["XDG_DATA_DIRS"] = ":".join(map(str, data_folders(self._settings)))
         return env
 
     @property

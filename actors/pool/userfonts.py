@@ -14,12 +14,20 @@ def user_font_folders(settings: Settings) -> list[Path]:
     return [settings.home / ".fonts", settings.data_home / "fonts", settings.home / "Library/Fonts"]
 
 
+def data_folders(settings: Settings) -> list[Path]:
+    """List Linux's folders of data, the user's first. Each may have `fonts` and `SMuFL`."""
+    shared = settings.environ.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share"
+    return [settings.data_home, *map(Path, shared.split(":"))]
+
+
 def show_fonts(settings: Settings, home: Path) -> None:
     """Make the user's text and music fonts visible from a private home."""
     if settings.platform == "darwin":
         links = {name: settings.home / name for name in _MAC_FOLDERS}
     else:
-        links = {".local/share/SMuFL": settings.data_home / "SMuFL"}
+        # MuseScore looks for a music font's file by itself, and `data_folders` misses this place.
+        has_music_fonts = os.path.isdir(settings.data_home / "SMuFL")
+        links = {".fonts": settings.home / ".fonts"} if has_music_fonts else {}
         _configure_fontconfig(settings, home)
     for name, real in links.items():
         if os.path.isdir(real):

@@ -1,7 +1,6 @@
 """Other releases of MuseScore than 4.7, played by the fake `mscore`."""
 
 from contextlib import asynccontextmanager
-from pathlib import Path
 
 import pytest
 import trio
@@ -101,7 +100,7 @@ async def test_a_music_font_is_shown_to_musescore_or_warned_of(release, env, tmp
     ini = (home.path / ".config/MuseScore/MuseScore4.ini").read_text()
     assert preference in ini
     assert "[diagnostics]\nis_dump_upload_allowed=false" in ini
-    assert Path(home.environment()["XDG_DATA_HOME"], "SMuFL").exists() == ("SMuFL" in place)
+    assert home.environment()["XDG_DATA_DIRS"].startswith(f"{tmp_path}/data:")
     home.remove()
 
 

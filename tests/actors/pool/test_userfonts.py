@@ -18,13 +18,13 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has 
 FAMILY = "Quillon"
 
 
-def install_font(folder):
+def install_font(folder, name="own.ttf"):
     """Pillow's own font, under a name that no system has."""
     data = ImageFont.load_default(10).font_bytes
     for encoding in ("ascii", "utf-16-be"):
         data = data.replace("Aileron".encode(encoding), FAMILY.encode(encoding))
     folder.mkdir(parents=True)
-    (folder / "own.ttf").write_bytes(data)
+    (folder / name).write_bytes(data)
 
 
 @pytest.fixture
@@ -64,3 +64,25 @@ async def test_studio_draws_with_it(studio_env, user, folder):
     assert FAMILY.encode() not in await pdf("without.pdf")
     install_font(Path(user["HOME"], ".local/share/fonts"))
     assert FAMILY.encode() in await pdf("with.pdf")
+
+
+@pytest.mark.studio
+@pytest.mark.parametrize("place", [".fonts", ".local/share/fonts", f"Music Fonts/{FAMILY}"])
+def test_studio_loads_an_added_music_font(studio_env, user, place):
+    home = Path(user["HOME"])
+    install_font(home / place, f"{FAMILY}.ttf")
+    listed = home / (place if FAMILY in place else f".local/share/SMuFL/Fonts/{FAMILY}")
+    listed.mkdir(parents=True, exist_ok=True)
+    (listed / "metadata.json").write_text("{}")
+    (home / ".config/MuseScore").mkdir(parents=True)
+    (home / ".config/MuseScore/MuseScore4.ini").write_text(
+        f'[application]\npaths\\myMusicFonts="{home}/Music Fonts"\n'
+    )
+    settings = Settings.read(studio_env | user)
+    private = Home(settings)
+    private.create()
+    (private.cwd / "a.mscx").write_bytes(score([bar()]))
+    command = [settings.mscore_bin, "-o", "a.mpos", "a.mscx"]
+    subprocess.run(command, env=private.environment(), cwd=private.cwd, check=False)
+    assert f"{place}/{FAMILY}.ttf" in private.logs()[0].read_text()
+    private.remove()

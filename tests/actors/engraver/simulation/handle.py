@@ -15,6 +15,7 @@ class Simulated:
         self._build.save()
         binary = executable(folder / "mscore", f"{__package__}.mscore", str(folder))
         self.env = {"MSCORE_BIN": str(binary), "CASTOFF_ENGINE": "studio"}
+        self.env["CASTOFF_RESIDENTS"] = "4"  # A Mac has none unless asked.
 
     def become(self, **differences):
         """Change fields of its `Build`."""

@@ -29,6 +29,17 @@ async def test_one_of_several_matches_is_named_with_the_others(agent):
     assert (second["id"], second["others"], second["warnings"]) == ("DYNAMIC#1", [], [])
 
 
+async def test_a_text_has_its_role(agent):
+    credits = "".join(
+        f"<Text><style>{style}</style><text>{style}</text></Text>" for style in ("composer", "poet")
+    )
+    heading = frame().replace("</VBox>", f"{credits}</VBox>")
+    piece = await agent.open(score([heading, bar(dynamic() + note() * 4)]))
+    elements = (await piece.call("layout_inspect"))["elements"]
+    roles = {each["id"]: each["role"] for each in elements if "role" in each}
+    assert roles == {"TEXT#0": "title", "TEXT#1": "composer", "TEXT#2": "lyricist"}
+
+
 async def test_a_lasting_warning_is_given_in_full_when_it_is_news(env, folder):
     async with connect(env, folder) as agent:
         piece = await agent.open(score(tune(4)))

@@ -107,17 +107,24 @@ def _began_a_page(draft: Draft, frame: outline.Frame) -> bool:
     return "page" in kinds and "section" not in kinds
 
 
+def _running_heads(draft: Draft) -> set[str]:
+    """Give what an import repeats on every page, and the first page prints anyway."""
+    footer = str(draft.raw_style("oddFooterC")).lower() * bool(draft.number("showFooter"))
+    rights = draft.outline.meta.get("copyright", "") if "$c" in footer else ""
+    return {plain(draft.outline.title or ""), plain(rights)}
+
+
 def _strays(draft: Draft, block: Block) -> Iterator[str]:
     """Yield the ids of a frame's page numbers and running heads, and of credits that it repeats."""
     roles = roles_of(block.texts, draft.outline.meta)
-    head = plain(draft.outline.title or "") if _began_a_page(draft, block.frame) else None
+    heads = _running_heads(draft) if _began_a_page(draft, block.frame) else set()
     seen = set()
     for text in sorted(block.texts, key=lambda text: roles[text.id] != "title"):
         role, words = roles[text.id], plain(text.words)
         # One person may be both the composer and the lyricist.
         said = words, role in CENTRE or role
         pages = draft.document.derived(_page_numbers) if role == "number" else ()
-        repeats = words and (words == head or (block.opens and said in seen))
+        repeats = words and (words in heads or (block.opens and said in seen))
         if repeats or words.removeprefix("page") in pages:
             yield text.id
         seen.add(said)

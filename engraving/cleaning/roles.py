@@ -30,6 +30,7 @@ class Credit(NamedTuple):
 
 _WORDINGS: dict[Role, str] = {
     "number": r"(page |- )?\d{1,3}( -)?$",
+    "part": r"((full|concert|transposed|conductor.?s?) )?(score( in c)?|partitura?)$",
     "note": r"©|\(c\) |copyright\b",
     "composer": r"((words|lyrics) (and|&) )?(music|musik|musique|m[uú]sica)( by| von| de| di|\s*:)"
     r"|(composed|arranged|transcribed|edited|harmoni[sz]ed) by|(arr|bearb|harm)\b|satz\s*:",

@@ -13,7 +13,11 @@ from castoff.engraving.score.signatures import taking_effect
 Span = tuple[int, int]  # first and last measure
 FRAME_TAGS = ("VBox", "TBox", "FBox", "HBox")
 FIRST_VERSION_WITH_LOCKS = 450
-OLD_STYLE_KEYS = {"Spatium": "spatium"}
+OLD_STYLE_KEYS = {"Spatium": "spatium"} | {
+    f"{text}Font{key}": f"{text}TextFont{key}"
+    for text in ("staff", "system")
+    for key in ("Face", "Size", "Style", "SpatiumDependent")
+}
 _SIZES = ("spatium", "pageWidth", "pageHeight", "pagePrintableWidth")
 _LANDMARKS = ("RehearsalMark", "Tempo", "KeySig")
 _PLAIN_BARLINES = (None, "normal", "dashed", "dotted", "tick", "short")

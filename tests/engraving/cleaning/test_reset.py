@@ -83,6 +83,11 @@ def test_the_one_size_that_an_import_gives_every_text_style_goes(toy):
     assert (after.number("tempoFontSize"), after.number("lyricsOddFontSize")) == (12, 13)
 
 
+def test_a_face_under_its_old_name_is_reset_too(toy):
+    draft = as_draft(score([bar()], style={"staffFontFace": "Times"}, version="4.00"))
+    assert cleaned(toy, draft, "fonts").trees()[0].findtext(".//staffFontFace") == "Edwin"
+
+
 def test_a_mark_that_a_part_was_given_loses_its_font(toy):
     draft = as_draft(score([bar()])).edited([AddMark(1, "0", GARAMOND)])
     assert written(cleaned(toy, draft, "fonts"), ".//StaffText/*") == ["<text>dolce</text>"]

@@ -33,6 +33,7 @@ def rebuilt(toy, *entries):
         ("Jane Tagged", "subtitle", "center", "composer"),
         ("Somebody", "", "left", "lyricist"),
         ("2", "poet", "left", "number"),
+        ("Full Score", "poet", "left", "part"),
         ("1848", "", "right", "composer"),
         ("© 2001", "composer", "right", "note"),
     ],
@@ -48,17 +49,19 @@ def test_with_no_title_the_largest_centred_text_is_one():
 
 
 def test_the_old_pages_furniture_goes_and_every_other_id_stays(toy):
-    running = box(credit("2"), credit("Title"))
+    running = box(credit("2"), credit("Title"), credit("© Me"))
     verse = box(credit("Second verse"))
     entries = frame(), bar(breaks="page"), running, marked(dynamic()), box(), bar(), verse
     numbered = b'<credit page="2"><credit-words>2</credit-words></credit><part-list>'
-    base = as_draft(score(entries)).document.zipped
+    base = as_draft(
+        score(entries, extra='<metaTag name="copyright">© Me</metaTag>')
+    ).document.zipped
     imported = Score.of(base, lambda: musicxml().replace(b"<part-list>", numbered)).full
     draft = toy.run(reset(imported, ["titles"], None, None)).draft
     assert [(each.index, each.after) for each in draft.frames] == [(1, 0), (4, 3)]
     assert (draft.breaks(1), draft.breaks(2)) == ({"page"}, {"line"})
     drawn = {name: mark.element.text for name, mark in toy.marks(draft).items()}
-    assert drawn == {"TEXT#0": "Title", "DYNAMIC#0": "mf", "TEXT#3": "Second verse"}
+    assert drawn == {"TEXT#0": "Title", "DYNAMIC#0": "mf", "TEXT#4": "Second verse"}
     assert not draft.trees()[0].xpath(f"//@{elements.LABEL}")
 
 

@@ -45,6 +45,8 @@ class Add(Ask[str], frozen=True):
     score: Score
     # Names what it was converted from, and how.
     source: str = ""
+    # The log and added documents of a history that was kept elsewhere, by their files' names.
+    versions: dict[str, bytes] | None = None
 
 
 class Recall(Ask[bytes | None], frozen=True):
@@ -101,6 +103,7 @@ class Library(Actor):
                     message.original,
                     message.base,
                     message.source,
+                    message.versions,
                 )
                 await self._find(score_id, message.score)
                 return score_id

@@ -13,7 +13,7 @@ import msgspec
 import trio
 
 from castoff.actors.support import disk
-from castoff.actors.support.paths import fingerprint_beside, fingerprint_of
+from castoff.actors.support.paths import fingerprint, fingerprint_beside, fingerprint_of
 from castoff.actors.support.settings import Settings
 from castoff.engraving.errors import SaveRefused, StorageFailed
 from castoff.kernel import Actor, Ask
@@ -52,6 +52,12 @@ class Rules(msgspec.Struct, frozen=True):
     original: Original | None = None
     may_replace_original: bool = False
     make_folder: bool = False
+    # The fingerprints of files that castoff wrote and may replace, with no backup. If this is
+    # set, a file that has the right content already is left as it is.
+    ours: frozenset[str] | None = None
+
+    def owns(self, target: Path) -> bool:
+        return bool(self.ours) and fingerprint_of(target) in (self.ours or ())
 
 
 class Written(msgspec.Struct, frozen=True):
@@ -117,11 +123,15 @@ class SaveGuard(Actor):
 
     def _write(self, files: Mapping[Path, bytes], rules: Rules) -> Written:
         """Stage every file and then publish them, undoing it all on any failure."""
+        paths = [str(path) for path in files]
+        if rules.ours is not None:
+            files = {t: data for t, data in files.items() if fingerprint_of(t) != fingerprint(data)}
         self._vet(files, rules)
         folders = {target.parent for target in files}
         for folder in folders:
             _remove_leftovers(folder)
-        backups = []
+        backups: list[Path] = []
+        spare: list[Path] = []
         with ExitStack() as rollback:
 
             def on_failure(action: Callable[..., object], *paths: Path) -> None:
@@ -138,8 +148,8 @@ class SaveGuard(Actor):
                 disk.write_new(staged[target], content)
             self._vet(files, rules)  # Writing took time, in which the user may have saved.
             for target, temporary in staged.items():
-                if rules.overwrite and target.exists():
-                    backups.append(backup := _back_up(target))
+                if target.exists() and ((owned := rules.owns(target)) or rules.overwrite):
+                    (spare if owned else backups).append(backup := _back_up(target))
                     # One step, so that a backup that cannot be put back is at least not deleted.
                     on_failure(_restore, backup, target, temporary)
                     _quietly(shutil.copymode, target, temporary)
@@ -148,9 +158,11 @@ class SaveGuard(Actor):
                     _publish_new(temporary, target)
                     on_failure(os.unlink, target)
             rollback.pop_all()
+        for backup in spare:
+            _quietly(os.unlink, backup)
         for folder in folders:
             disk.sync_folder(folder)
-        return Written([str(path) for path in files], [str(path) for path in backups])
+        return Written(paths, [str(path) for path in backups])
 
 
 @contextmanager
@@ -212,7 +224,7 @@ def _vet_replacing(target: Path, rules: Rules) -> None:
                 f"{target} has changed on disk since it was opened, and saving would lose those "
                 "changes. Save under another name, or score_open it again and redo the layout."
             )
-    if not rules.overwrite:
+    if not (rules.overwrite or rules.owns(target)):
         raise SaveRefused(
             f"{target} exists. Choose another name, or send overwrite to replace it after a backup."
         )

@@ -98,6 +98,12 @@ def part(player):
     return element
 
 
+def save(root, name):
+    text = etree.tostring(root, xml_declaration=True, encoding="UTF-8")
+    target = Path(__file__).parents[1] / f"examples/{name}.musicxml"
+    target.write_bytes(text.replace(b"<measure ", b"\n<measure ") + b"\n")
+
+
 def main():
     names = [E("score-part", E("part-name", p[0]), id=f"P{n}") for n, p in enumerate(PLAYERS, 1)]
     group = E("part-group", E("group-symbol", "bracket"), E("group-barline", "yes"), type="start")
@@ -108,9 +114,7 @@ def main():
         *map(part, range(len(PLAYERS))),
         version="3.1",
     )
-    text = etree.tostring(root, xml_declaration=True, encoding="UTF-8")
-    target = Path(__file__).parents[1] / "examples/quartet.musicxml"
-    target.write_bytes(text.replace(b"<measure ", b"\n<measure ") + b"\n")
+    save(root, "quartet")
 
 
 if __name__ == "__main__":

@@ -49,7 +49,10 @@ async def test_every_tool_is_described_in_a_form_that_clients_take(fake_agent):
         schemas = json.dumps([tool.input_schema, tool.output_schema])
         assert "$ref" not in schemas
         assert "prefixItems" not in schemas
-        if tool.name.startswith(("layout_", "element_")) and tool.name != "layout_copy":
+        if tool.name.startswith(("layout_", "element_")) and tool.name not in (
+            "layout_copy",
+            "layout_carry",
+        ):
             assert "part" in tool.input_schema["properties"]
 
 

@@ -6,6 +6,8 @@ from typing import Any
 import msgspec
 
 MAX_CHARACTERS = 8000
+# Of a job's result, which leaves room for the rest of the job's reply.
+MAX_OF_A_RESULT = MAX_CHARACTERS - 200
 _MORE = {
     "systems": "layout_inspect with page, or with measure_from and measure_to",
     "did": "score_compare",

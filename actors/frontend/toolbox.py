@@ -9,7 +9,7 @@ import msgspec
 import trio
 
 from castoff.actors.frontend.arguments import checked
-from castoff.actors.frontend.cutting import MAX_CHARACTERS, as_fields
+from castoff.actors.frontend.cutting import MAX_OF_A_RESULT, as_fields
 from castoff.actors.frontend.places import refuse_stray_paths
 from castoff.actors.frontend.reminders import Reminders
 from castoff.actors.frontend.table import Call, Tool
@@ -20,8 +20,6 @@ from castoff.engraving.errors import Refusal
 
 # A call that differs only in these takes up the same unfinished search.
 _NOT_OF_A_REQUEST = ("background", "expected_version")
-# The characters of a job's reply that are not its result.
-_AROUND_A_RESULT = 200
 
 
 class UnknownTool(Refusal):
@@ -63,6 +61,6 @@ class Toolbox:
 
         async def task(progress: Progress) -> dict[str, Any]:
             reply = await tool.handler(Call(self.services, progress, math.inf, request), args)
-            return as_fields(reply, tool.more, MAX_CHARACTERS - _AROUND_A_RESULT)
+            return as_fields(reply, tool.more, MAX_OF_A_RESULT)
 
         return await self.services.jobs.ask(StartJob(tool.name, task))

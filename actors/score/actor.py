@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 import trio
 
 from castoff.actors.saveguard import Original
+from castoff.actors.score import portable
 from castoff.actors.score.history import History, changes_between
 from castoff.actors.score.records import Edited, Manifest, Moved, Overwrote, Record
 from castoff.actors.score.store import Store, now
@@ -76,6 +77,12 @@ class Go(Ask[Snapshot], frozen=True):
     end: int
 
 
+class Export(Ask[dict[str, bytes]], frozen=True):
+    """Asks for the files from which a version, and those before it, can be built elsewhere."""
+
+    version: int
+
+
 class WillOverwrite(Ask[None], frozen=True):
     sha256: str
 
@@ -110,6 +117,10 @@ class ScoreActor(Actor):
                         raise Stale
                     await self._record(Moved(message.end))
                     return self._snapshot()
+            case Export():
+                await self._catch_up()
+                past = self._history.leading_to(message.version)
+                return await trio.to_thread.run_sync(portable.files_of, self._store, past)
             case WillOverwrite():
                 async with self._writing():
                     await self._record(Overwrote(message.sha256))

@@ -8,7 +8,7 @@ import os
 import re
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -82,11 +82,18 @@ class Store:
 
     @classmethod
     def create(
-        cls, work: Path, manifest: Manifest, original: bytes, base: bytes, source: str = ""
+        cls,
+        work: Path,
+        manifest: Manifest,
+        original: bytes,
+        base: bytes,
+        source: str = "",
+        versions: Mapping[str, bytes] | None = None,
     ) -> str:
         """Store a new score, and return its id. The folder gets its name only when it is whole.
 
         `source` names what it was converted from, and how. Scores with one source share files.
+        `versions` has the files of a history that it starts with.
         """
         # It starts with a letter, or a client could take it for a number.
         score_id = secrets.choice("abcdef") + secrets.token_hex(4)[1:]
@@ -100,7 +107,8 @@ class Store:
                     disk.share_or_write(
                         staging / name, content, twin.folder / name if twin else None
                     )
-                disk.write_new(staging / "history.log", b"")
+                for name, content in {"history.log": b"", **(versions or {})}.items():
+                    disk.write_new(staging / name, content)
                 disk.write_new(staging / "score.json", msgspec.json.encode(manifest))
                 disk.sync_folder(staging)
                 disk.patiently(staging.rename, staging.with_name(score_id))

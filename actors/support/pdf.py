@@ -1,4 +1,4 @@
-"""Draws and labels PDFs. PDFium is not thread-safe, so every call to it is here, under one lock."""
+"""Draws, labels and binds PDFs. PDFium is not thread-safe, so all calls to it are here, locked."""
 
 import io
 import math
@@ -13,6 +13,7 @@ from castoff.engraving import limits
 from castoff.engraving.errors import TooLarge
 
 POINTS_PER_INCH = 72
+_COMPARED_DPI = 100
 
 # Left, top, right and bottom, in inches from the page's top left corner.
 Region = tuple[float, float, float, float]
@@ -47,6 +48,58 @@ def labelled(
         writer.add_outline_item(title=title, page_number=page - 1)
     writer.write(out)
     return out.getvalue()
+
+
+def size_of(data: bytes) -> tuple[float, float]:
+    """Give the width and height of a PDF's first page, in inches."""
+    with _opened(data) as document:
+        width, height = document.get_page_size(0)
+    return width / POINTS_PER_INCH, height / POINTS_PER_INCH
+
+
+def joined(runs: Iterable[tuple[bytes, str | None]], properties: Mapping[str, str]) -> bytes:
+    """Join PDFs. One that is given a bookmark keeps its own bookmarks under that."""
+    import pypdf
+
+    writer, out = pypdf.PdfWriter(), io.BytesIO()
+    for data, bookmark in runs:
+        writer.append(io.BytesIO(data), bookmark, import_outline=bookmark is not None)
+    writer.add_metadata({f"/{name}": text for name, text in properties.items()})
+    writer.write(out)
+    return out.getvalue()
+
+
+def two_to_a_side(data: bytes, pairs: Iterable[tuple[int, int]]) -> bytes:
+    """Set pairs of pages, from 0, side by side at their own size. They stay vectors."""
+    out = io.BytesIO()
+    with _opened(data) as source, closing(pypdfium2.PdfDocument.new()) as imposed:
+        sizes = [source.get_page_size(index) for index in range(len(source))]
+        width, height = map(max, zip(*sizes, strict=True))
+        for pair in pairs:
+            side = imposed.new_page(2 * width, height)
+            for half, index in enumerate(pair):
+                page = source.page_as_xobject(index, imposed).as_pageobject()
+                across, up = (width - sizes[index][0]) / 2, (height - sizes[index][1]) / 2
+                page.transform(pypdfium2.PdfMatrix().translate(half * width + across, up))
+                side.insert_obj(page)
+            side.gen_content()
+        imposed.save(out)
+    return out.getvalue()
+
+
+def differing(old: bytes | None, new: bytes) -> list[int]:
+    """List the pages of `new` that do not look like the page of `old` with the same number.
+
+    If pages were lost from the end, the last one counts as changed.
+    """
+    had, has = page_count(old) if old else 0, page_count(new)
+
+    def differs(page: int) -> bool:
+        if old is None or page > had or page == has < had:
+            return True
+        return rasterise(old, page, _COMPARED_DPI) != rasterise(new, page, _COMPARED_DPI)
+
+    return list(filter(differs, range(1, has + 1)))
 
 
 def rasterise(data: bytes, number: int, dpi: float, region: Region | None = None) -> Image.Image:

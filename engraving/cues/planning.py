@@ -12,12 +12,13 @@ from castoff.engraving.parts.names import names_in
 from castoff.engraving.plan import Plan, Proposal, Say
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import SetBreak, SetLock
+from castoff.engraving.score.ends import is_cast_off
 from castoff.engraving.score.part_edits import AddCue, AddTacet, among
 from castoff.engraving.score.player.ensemble import players_in
 from castoff.engraving.score.player.playing import activity_of
 from castoff.engraving.score.version import Score
 
-__all__ = ["RECAST", "Asked", "Listed", "Orders", "cue_parts"]
+__all__ = ["RECAST", "Asked", "Listed", "Orders", "cue_parts", "with_cue"]
 
 RECAST = "Cues take room, so call layout_page_turns for these parts, whose breaks may not suit"
 
@@ -75,7 +76,7 @@ def _without(part: Draft, asked: Asked) -> Draft:
     return part.without(cue.slot for cue in gone).edited([*locks, *breaks])
 
 
-def _with(part: Draft, asked: Asked) -> Draft:
+def with_cue(part: Draft, asked: Asked) -> Draft:
     """Add a cue in place of any that it overlaps, or refuse it."""
     assert part.document.full_score is not None
     if problem := unusable(part):
@@ -108,15 +109,10 @@ def _with(part: Draft, asked: Asked) -> Draft:
 
 
 def _by_hand(score: Score, orders: Orders) -> tuple[Score, list[Draft]]:
-    for change, cues in ((_without, orders.remove), (_with, orders.add)):
+    for change, cues in ((_without, orders.remove), (with_cue, orders.add)):
         for asked in cues:
             score = score.with_draft(change(score.draft(asked.part), asked))
     return score, score.several(asked.part for asked in (*orders.remove, *orders.add))
-
-
-def _is_cast_off(part: Draft) -> bool:
-    measures = range(1, part.measure_count)
-    return bool(part.locks) or any(part.breaks(m) & {"line", "page"} for m in measures)
 
 
 def cue_parts(score: Score, orders: Orders) -> Plan[tuple[Proposal[list[Listed]], list[str]]]:
@@ -142,7 +138,7 @@ def cue_parts(score: Score, orders: Orders) -> Plan[tuple[Proposal[list[Listed]]
             entries = words.listing(rest.last + 1 for rest in silent)
             warnings.append(f"{part.name}: nothing sounds just before measure {entries} to cue.")
     changed = [new for old, new in zip(score.parts, after.parts, strict=True) if old != new]
-    if stale := [part.name for part in changed if _is_cast_off(part)]:
+    if stale := [part.name for part in changed if is_cast_off(part)]:
         warnings.append(f"{RECAST}: {words.listing(stale)}.")
     listed.sort(key=lambda each: (each.part, each.cue.first))
     return Proposal(after, f"cues of {words.listing(p.name for p in changed)}", listed), warnings

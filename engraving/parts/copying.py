@@ -31,7 +31,8 @@ class Copied:
     overflows: list[int]
 
 
-def _style_of(source: Draft, target: Draft) -> Iterator[SetStyle]:
+def style_of(source: Draft, target: Draft) -> Iterator[SetStyle]:
+    """Yield the edits that give `target` the style of `source`."""
     for key in sorted(catalogue.keys().keys() - checking.NOT_LAYOUT.keys()):
         if not same(value := source.raw_style(key), target.raw_style(key)):
             yield SetStyle(key, value)
@@ -81,7 +82,7 @@ def copy_layout(source: Draft, target: Draft, *, with_style: bool) -> Plan[Copie
             f"{source.name} has {source.measure_count}, so no break can be carried. "
             "Reset that part in MuseScore."
         )
-    draft = target.edited(_style_of(source, target)) if with_style else target
+    draft = target.edited(style_of(source, target)) if with_style else target
     draft = breaks.unbroken(draft, kinds=_CARRIED).edited(_frame_breaks(source, target))
     free = yield from ask(LayOut(draft, fresh=False))
     edits: list[Edit] = []

@@ -24,3 +24,8 @@ def section_ends(draft: Draft) -> frozenset[int]:
     """Find the measures after which a section break stands, the last excepted."""
     ends = {m for m in range(1, draft.measure_count) if "section" in draft.breaks(m)}
     return frozenset(ends | {f.after for f in draft.frames if "section" in f.breaks and f.after})
+
+
+def is_cast_off(draft: Draft) -> bool:
+    """Whether anyone has given it a lock, a line break or a page break."""
+    return bool(draft.locks) or any(draft.breaks(m) & SOFT for m in range(1, draft.measure_count))

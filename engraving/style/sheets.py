@@ -12,7 +12,7 @@ from castoff.engraving.score import xml
 from castoff.engraving.score.apply import apply_style
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import Raw, SetStyle
-from castoff.engraving.score.ends import SOFT
+from castoff.engraving.score.ends import is_cast_off
 from castoff.engraving.score.outline import file_version
 from castoff.engraving.style import catalogue, checking, legacy
 from castoff.engraving.style.catalogue import Key
@@ -116,7 +116,7 @@ def _resized(before: Draft, after: Draft, key: str) -> bool:
 
 def cautions(before: Draft, after: Draft) -> Iterator[str]:
     """Warn of what a new style spoils: breaks made for another page, and rests."""
-    cast_off = after.locks or any(after.breaks(m) & SOFT for m in range(1, after.measure_count))
+    cast_off = is_cast_off(after)
     if cast_off and any(_resized(before, after, k) for k in ("pagePrintableWidth", "pageHeight")):
         yield (
             "The breaks were chosen for the old page and staff size, and were kept. "

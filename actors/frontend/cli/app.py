@@ -14,6 +14,7 @@ from castoff.actors.frontend.cli.casting import balance, fit
 from castoff.actors.frontend.cli.doctor import doctor
 from castoff.actors.frontend.cli.options import BAD_INPUT
 from castoff.actors.frontend.cli.parts import parts
+from castoff.actors.frontend.cli.preparing import prepare
 from castoff.actors.frontend.cli.proofing import check, fix
 from castoff.actors.frontend.cli.serve import serve
 from castoff.actors.support import memory
@@ -25,7 +26,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (serve, fit, balance, check, fix, parts, doctor):
+for command in (prepare, serve, fit, balance, check, fix, parts, doctor):
     app.command()(command)
 
 

@@ -12,9 +12,9 @@ import trio
 from castoff.actors.engraver.actor import GetInfo
 from castoff.actors.frontend.cli.session import Session
 from castoff.actors.frontend.tools.findings import Found
+from castoff.actors.frontend.tools.illustrating import picture_of
 from castoff.actors.frontend.tools.layout_check import Checked
 from castoff.actors.jobs.driver import Driver
-from castoff.actors.render import Draw
 from castoff.actors.score.actor import Look
 from castoff.actors.services import Services
 from castoff.actors.support.paths import user_path
@@ -29,10 +29,9 @@ from castoff.engraving.errors import (
     as_refusal,
 )
 from castoff.engraving.proof.checks import KINDS
-from castoff.engraving.proof.findings import SEVERITIES, Kind, surroundings
+from castoff.engraving.proof.findings import SEVERITIES, Kind
 from castoff.engraving.proof.proofreading import proofread
-from castoff.engraving.proof.views import Highlight, View
-from castoff.engraving.score.draft import MM_PER_INCH, Draft
+from castoff.engraving.score.draft import Draft
 from castoff.engraving.style.profiles import ProfileName, choose_profile
 from castoff.kernel import sole_exception
 
@@ -44,7 +43,6 @@ _FOREIGN = (
 )
 # These belong to an uncompressed score beside them, or are macOS's litter.
 _NOT_SEARCHED = ("Excerpts", "META-INF", "__MACOSX", "chordlist.xml")
-PIXELS_A_SPACE, WIDEST_PICTURE = 9, 900
 
 
 @dataclass(frozen=True)
@@ -150,14 +148,8 @@ async def _pictures(services: Services, draft: Draft, job: Job) -> list[bytes]:
     """Draw a picture of each of a document's findings."""
     plan = proofread(draft, choose_profile(draft, job.profile), None, job.kinds or KINDS)
     proof = await Driver(services.oracles, no_progress).run(plan)
-    pictures = []
-    for finding in proof.findings:
-        area, shown = surroundings(finding, proof.evidence.layout)
-        scale = min(PIXELS_A_SPACE, WIDEST_PICTURE / max(shown.right - shown.left, 1))
-        dpi = max(round(scale * MM_PER_INCH / draft.spatium), 1)
-        view = View(finding.page, shown, (Highlight(area, ""),))
-        pictures += (await services.render.ask(Draw(draft, [view], dpi))).images
-    return pictures
+    layout = proof.evidence.layout
+    return [await picture_of(services, draft, layout, finding) for finding in proof.findings]
 
 
 async def _illustrate(services: Services, checked: Checked, job: Job) -> list[bytes]:

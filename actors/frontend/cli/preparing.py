@@ -1,0 +1,102 @@
+"""`castoff prepare`."""
+
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from castoff.actors.frontend.cli.options import BAD_INPUT, FAULTS_FOUND, Overwrite
+
+if TYPE_CHECKING:
+    from castoff.actors.frontend.cli.session import Session
+    from castoff.actors.frontend.tools.preparing.replies import Prepared
+
+_MOST_SHOWN = 20
+Switch = bool | None
+
+
+def _show(done: "Prepared") -> None:
+    from rich.table import Table
+
+    from castoff.actors.frontend.cli.session import err, out
+    from castoff.engraving import words
+
+    def name(piece: int, part: str | None) -> str:
+        title = f"{done.pieces[piece - 1].title}, " * (len(done.pieces) > 1)
+        return title + (part or "score")
+
+    for warning in (*done.warnings, *done.unmatched):
+        err.print(f"Warning: {warning}")
+    for backup in done.backups:
+        out.print(f"Kept the old file as {backup}")
+    table = Table("Piece", "Parts", "Pages", "Cues", "Bad turns", "Errors", "", box=None)
+    for row in done.pieces:
+        counts = map(str, (row.parts, row.pages, row.cues, row.bad_turns, row.errors))
+        table.add_row(row.title, *counts, "reused" * row.reused if row.score_id else "failed")
+    out.print(table)
+    for left in done.needs[:_MOST_SHOWN]:
+        place = f", page {left.page}, measure {left.no}" * (left.page is not None)
+        out.print(f"{left.severity}: {name(left.piece, left.part)}{place}: {left.message}")
+    if more := len(done.needs[_MOST_SHOWN:]):
+        out.print(f"The report has {more} more.")
+    for each in done.reprint or ():
+        out.print(f"Print again: {name(each.piece, each.part)}, page {words.ranges(each.pages)}")
+    if done.reprint == []:
+        out.print("No page needs printing again.")
+    if done.players:
+        out.print(f"Made {words.count(len(done.players), 'folder')} in Players.")
+    out.print(
+        f"Laid out by the {done.engine.name} engine {done.engine.version}. Read {done.report}"
+    )
+
+
+def prepare(
+    scores: Annotated[
+        list[str],
+        typer.Argument(metavar="SCORE...", help="Scores in programme order, or a concert.toml."),
+    ],
+    output: Annotated[
+        str, typer.Option("--output", "-o", metavar="DIRECTORY", help="Made if it does not exist.")
+    ],
+    like: Annotated[
+        str | None, typer.Option(metavar="DIRECTORY", help="Follow an earlier revision's layout.")
+    ] = None,
+    parts: Annotated[Switch, typer.Option(help="By default, if it is an ensemble's.")] = None,
+    cues: Annotated[Switch, typer.Option(help="Cue entries after long rests, by default.")] = None,
+    split: Annotated[Switch, typer.Option(help="A part for each wind player, by default.")] = None,
+    preset: Annotated[str | None, typer.Option(help="A house style, such as part_9x12.")] = None,
+    paper: Annotated[str | None, typer.Option(help="Such as a4, letter or 9x12.")] = None,
+    reset: Annotated[Switch, typer.Option(help="Clean up an import's formatting first.")] = None,
+    binding: Annotated[
+        Literal["booklet", "side_by_side", "tablet"] | None,
+        typer.Option(help="Turns follow odd pages (by default), even pages, or every page."),
+    ] = None,
+    impose: Annotated[Switch, typer.Option(help="Also write booklets, to fold.")] = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Prepare a score and its parts, or a concert and its players' folders, with a report."""
+    from castoff.actors.frontend.cli.programme import read_programme
+    from castoff.actors.frontend.cli.session import in_session
+    from castoff.actors.support.paths import user_path
+    from castoff.engraving.errors import InvalidArgument
+
+    flags = {"like": like, "parts": parts, "cues": cues, "split": split, "preset": preset}
+    flags |= {"paper": paper, "reset": reset, "binding": binding, "impose": impose}
+    asked: dict[str, Any] = {"paths": scores} if scores[1:] else {}
+    if any(score.lower().endswith(".toml") for score in scores):
+        if scores[1:]:
+            raise InvalidArgument("Name either scores or one concert.toml, which lists them.")
+        asked = read_programme(user_path(scores[0]))
+    asked |= {name: value for name, value in flags.items() if value is not None}
+    asked |= {"directory": output, "overwrite": overwrite}
+
+    async def work(session: "Session") -> Any:
+        if "paths" in asked:
+            return await session.call("concert_prepare", **asked)
+        opened = await session.call("score_open", path=scores[0])
+        return await session.call("score_prepare", score_id=opened.score_id, **asked)
+
+    _show(done := in_session(work))
+    if any(row.score_id is None for row in done.pieces):
+        raise typer.Exit(BAD_INPUT)
+    if done.counts.keys() & {"failure", "error"}:
+        raise typer.Exit(FAULTS_FOUND)

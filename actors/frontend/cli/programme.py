@@ -1,0 +1,68 @@
+"""Reads a concert.toml: the arguments of `concert_prepare`, under the same names."""
+
+import difflib
+import re
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from castoff.actors.frontend.tools.concert_prepare import ConcertArguments
+from castoff.actors.support import paths
+from castoff.engraving.errors import InvalidArgument, Refusal
+from castoff.engraving.preparing.house import House
+
+__all__ = ["read_programme"]
+
+# The command line says where the files go, and what they may replace.
+_TYPES = {
+    field.name: field.type
+    for field in msgspec.structs.fields(ConcertArguments)
+    if field.name not in ("directory", "overwrite")
+}
+
+
+def _line_of(text: str, key: str, after: int = 0) -> int:
+    """Find the line on which a key is set, or its table begins."""
+    setting = re.compile(rf"""\s*\[?\s*["']?{re.escape(key)}["']?\s*[=\].]""")
+    lines = enumerate(text.splitlines(), 1)
+    return next((at for at, line in lines if at > after and setting.match(line)), max(after, 1))
+
+
+def _check(key: str, value: object) -> None:
+    if key not in _TYPES:
+        near = difflib.get_close_matches(key, _TYPES, 1)
+        hint = f"Did you mean {near[0]}?" if near else f"The keys are {', '.join(_TYPES)}."
+        raise InvalidArgument(f"There is no such key. {hint}")
+    msgspec.convert(value, _TYPES[key])
+    if key in ("preset", "paper"):
+        House(**{key: value}).check()  # type: ignore[arg-type]
+
+
+def read_programme(path: Path) -> dict[str, Any]:
+    """Give a file's arguments, with paths taken from its folder, or refuse it by line and key."""
+    try:
+        table = tomllib.loads(text := paths.read_file(path).decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise InvalidArgument(f"{path} is not in UTF-8. Save it as that.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise InvalidArgument(f"{path} is not TOML: {error}.") from None
+    for player, parts in table["players"].items() if isinstance(table.get("players"), dict) else ():
+        if not (isinstance(parts, list) and all(isinstance(part, str) for part in parts)):
+            line = _line_of(text, player, _line_of(text, "players"))
+            raise InvalidArgument(
+                f"{path}, line {line}, players.{player}: Expected a list of part names, such as "
+                '["Flute 1"]. Options go above [players].'
+            )
+    for key, value in table.items():
+        try:
+            _check(key, value)
+        except (Refusal, msgspec.ValidationError) as error:
+            raise InvalidArgument(f"{path}, line {_line_of(text, key)}, {key}: {error}") from None
+    if "paths" not in table:
+        raise InvalidArgument(f'{path}, line 1, paths: It is missing. Add paths = ["first.mscz"].')
+    table["paths"] = [str(path.parent / paths.as_written(each)) for each in table["paths"]]
+    if "like" in table:
+        table["like"] = str(path.parent / paths.as_written(table["like"]))
+    return table

@@ -1,0 +1,1 @@
+"""What `score_prepare`, `concert_prepare` and `layout_carry` share."""

@@ -1,0 +1,1 @@
+"""From a score as it came to pages that are ready to print."""

@@ -1,0 +1,1 @@
+"""Gives a revised score the layout of the score before it."""

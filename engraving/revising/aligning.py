@@ -1,0 +1,140 @@
+"""Which instruments and measures of a revised score are those of the score before it."""
+
+import hashlib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from lxml import etree
+
+from castoff.engraving.score import outline, roster, xml
+from castoff.engraving.score.document import Document
+from castoff.engraving.score.player.ensemble import players_in
+
+__all__ = ["Alignment", "align", "paired", "staves_between", "unchanged"]
+
+# These differ between two saves of the same music.
+_NOT_MUSIC = ("eid", "linkedTo", "linked", "linkedMain", "LayoutBreak", "stretch")
+_HEARD = ("durationType", "dots", "pitch")
+# How far a rewritten passage is searched for its measures, beyond what its length has changed.
+_DRIFT = 16
+
+# For each staff, each measure's fingerprint.
+_Prints = list[list[bytes]]
+_Column = tuple[bytes, ...]
+
+
+def _digest(data: bytes) -> bytes:
+    return hashlib.blake2b(data, digest_size=8).digest()
+
+
+def _notes(measure: xml.Element) -> bytes:
+    """Fingerprint a measure's pitches and rhythm. Silence is empty."""
+    if next(measure.iter("Note"), None) is None:
+        return b""
+    return _digest(" ".join(each.text or "" for each in measure.iter(*_HEARD)).encode())
+
+
+def _prints(document: Document) -> tuple[_Prints, _Prints]:
+    """Fingerprint each measure of each staff: its notes, and all that it holds."""
+    score = outline.score_of(document.tree())
+    etree.strip_elements(score, *_NOT_MUSIC)
+    staves = [outline.measures_of(staff) for staff in score.findall("Staff")]
+    return (
+        [[_notes(measure) for measure in staff] for staff in staves],
+        [[_digest(b"".join(etree.tostring(m).split())) for m in staff] for staff in staves],
+    )
+
+
+def paired(*keys: tuple[Sequence[object], Sequence[object]]) -> dict[int, int]:
+    """Pair the places of an old and a new list, by each kind of key in turn. Equals go in order."""
+    pairs: dict[int, int] = {}
+    for old, new in keys:
+        for at, key in enumerate(old):
+            free = (n for n, other in enumerate(new) if other == key and n not in pairs.values())
+            if key and at not in pairs and (found := next(free, None)) is not None:
+                pairs[at] = found
+    return pairs
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """From the earlier score to the revised one. What was taken out is in neither map."""
+
+    instruments: Mapping[int, int]  # from 0
+    measures: Mapping[int, int]  # from 1
+
+    def end(self, measure: int) -> int:
+        """Give the new place of the barline after an old measure, which may itself be gone."""
+        return next((self.measures[m] for m in range(measure, 0, -1) if m in self.measures), 0)
+
+
+def _likeness(old: _Column, new: _Column) -> float:
+    """Score a pair of measures. Any pair is a little better than none."""
+    return 0.1 + sum(1 if a else 0.1 for a, b in zip(old, new, strict=True) if a == b)
+
+
+def _likeliest(old: Sequence[_Column], new: Sequence[_Column]) -> Iterator[tuple[int, int]]:
+    """Pair two passages' measures in order, so that the most staves have the same notes."""
+    low, high = (f(0, len(new) - len(old)) + by for f, by in ((min, -_DRIFT), (max, _DRIFT)))
+    best: dict[tuple[int, int], float] = {}
+    for i in reversed(range(len(old))):
+        for j in reversed(range(max(i + low, 0), min(i + high + 1, len(new)))):
+            both = best.get((i + 1, j + 1), 0) + _likeness(old[i], new[j])
+            best[i, j] = max(both, best.get((i + 1, j), 0), best.get((i, j + 1), 0))
+    i = j = 0
+    while (i, j) in best:
+        if best[i, j] == best.get((i + 1, j + 1), 0) + _likeness(old[i], new[j]):
+            yield i, j
+            i, j = i + 1, j + 1
+        elif best[i, j] == best.get((i + 1, j), 0):
+            i += 1
+        else:
+            j += 1
+
+
+def _measures(old: list[_Column], new: list[_Column]) -> dict[int, int]:
+    """Pair the measures: first the runs that are the same on every staff, and then the rest."""
+    # Music repeats itself, so a short run in common may be a passage from somewhere else.
+    blocks = SequenceMatcher(None, old, new, autojunk=False).get_matching_blocks()
+    anchors = [b for b in blocks if b.size >= 4 * _DRIFT and abs(b.a - b.b) < b.size]
+    pairs: dict[int, int] = {}
+    a = b = 0
+    for next_a, next_b, size in (*anchors, blocks[-1]):
+        pairs |= {a + i + 1: b + j + 1 for i, j in _likeliest(old[a:next_a], new[b:next_b])}
+        pairs |= {next_a + k + 1: next_b + k + 1 for k in range(size)}
+        a, b = next_a + size, next_b + size
+    return pairs
+
+
+def staves_between(old: Document, new: Document, instruments: Mapping[int, int]) -> dict[int, int]:
+    """Map the staves of paired instruments, from 0."""
+    theirs, ours = roster.instruments(old), roster.instruments(new)
+    each = (zip(theirs[a].staves, ours[b].staves, strict=False) for a, b in instruments.items())
+    return dict(pair for pairs in each for pair in pairs)
+
+
+def align(old: Document, new: Document) -> Alignment:
+    """Match two full scores: instruments by name or else sound, and measures by their notes."""
+    names = [[each.name.casefold() for each in roster.instruments(d)] for d in (old, new)]
+    sounds = [[player.sound for player in players_in(d)] for d in (old, new)]
+    instruments = paired((names[0], names[1]), (sounds[0], sounds[1]))
+    staves = staves_between(old, new, instruments)
+    columns = (
+        list(zip(*(document.derived(_prints)[0][staff] for staff in own), strict=False))
+        for document, own in ((old, staves.keys()), (new, staves.values()))
+    )
+    return Alignment(instruments, _measures(*columns))
+
+
+def unchanged(
+    old: Document, new: Document, staves: Mapping[int, int], measures: Mapping[int, int]
+) -> set[tuple[int, int]]:
+    """Find each staff and measure of the new document, from 1, that holds what it held."""
+    theirs, ours = old.derived(_prints)[1], new.derived(_prints)[1]
+    return {
+        (b + 1, n)
+        for a, b in staves.items()
+        for m, n in measures.items()
+        if theirs[a][m - 1 : m] == ours[b][n - 1 : n] != []
+    }

@@ -1,0 +1,189 @@
+"""Carries one document's layout to its revision, wherever the music is still the same."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator, Mapping
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from castoff.engraving.casting import breaks
+from castoff.engraving.cues.planning import Asked, with_cue
+from castoff.engraving.errors import InvalidArgument
+from castoff.engraving.parts import silent
+from castoff.engraving.parts.copying import style_of
+from castoff.engraving.parts.matching import Skipped
+from castoff.engraving.revising import aligning
+from castoff.engraving.revising.aligning import Alignment
+from castoff.engraving.score import edits, outline, part_edits, pictures
+from castoff.engraving.score.document import Document
+from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.edits import Edit
+from castoff.engraving.score.elements import Element, elements_of
+from castoff.engraving.score.ends import SOFT
+from castoff.engraving.score.part_edits import AddCue, among
+
+__all__ = ["Carrier"]
+
+# Section breaks belong to the music, so the revision has its own.
+_CARRIED = SOFT | {"nobreak"}
+_OF_AN_ELEMENT = (
+    edits.Placing
+    | edits.SetScale
+    | edits.MovePicture
+    | edits.SetVisible
+    | edits.SetRole
+    | edits.SetTextSize
+    | edits.TrimText
+)
+_CHANGED = "the music has changed there"
+
+
+def _pictures(document: Document) -> list[str]:
+    return list(pictures.nodes_in(outline.score_of(document.tree())))
+
+
+def _places(
+    document: Document, staves: Mapping[int, int], measures: Mapping[int, int]
+) -> Iterator[tuple[Hashable, Element]]:
+    """Yield each mark with what tells it from all others, in the terms that the maps give."""
+    counts = Counter[Hashable]()
+    for mark in elements_of(document):
+        where = (staves.get(mark.staff), measures.get(mark.measure), measures.get(mark.last))
+        place = (mark.type, mark.text, None if mark.frame else where)
+        counts[place] += 1
+        yield (place, counts[place]), mark
+
+
+class Carrier:
+    """An earlier draft and its revision, with their staves paired from 0."""
+
+    def __init__(self, old: Draft, new: Draft, match: Alignment, staves: Mapping[int, int]) -> None:
+        self._old, self._new, self._match = old, new, match
+        self._measures = {
+            m: n
+            for m, n in match.measures.items()
+            if m <= old.measure_count and n <= new.measure_count
+        }
+        self._staves = {a + 1: b + 1 for a, b in staves.items()}
+        self._same = aligning.unchanged(old.document, new.document, staves, self._measures)
+        self.skipped: list[Skipped] = []
+
+    @cached_property
+    def touched(self) -> set[int]:
+        """The revision's measures that are new or changed, or that follow a cut."""
+        staves = range(1, self._new.outline.staff_count + 1)
+        count = self._new.measure_count
+        changed = {n for n in range(1, count + 1) if any((s, n) not in self._same for s in staves)}
+        gone = (m for m in range(1, self._old.measure_count + 1) if m not in self._measures)
+        return changed | {min(self._match.end(m) + 1, count) for m in gone}
+
+    def _skip(self, old: int, kind: str, reason: str = _CHANGED, mark: str | None = None) -> None:
+        self.skipped.append(Skipped(max(self._match.end(old), 1), kind, reason, mark))
+
+    def _casting(self, draft: Draft) -> Iterator[Edit]:
+        old, end = self._old, self._match.end
+        for m in range(1, old.measure_count):
+            if (kinds := old.breaks(m) & _CARRIED) and 0 < end(m) < draft.measure_count:
+                yield edits.SetBreak(end(m), draft.breaks(end(m)) | kinds)
+        for first, last in old.locks.items() if draft.outline.can_lock else ():
+            if end(first - 1) < end(last) <= draft.measure_count:
+                yield edits.SetLock(end(first - 1) + 1, end(last))
+        yield from (edits.SetStretch(n, old.stretch(m)) for m, n in self._measures.items())
+
+    @cached_property
+    def _frames(self) -> dict[int, int]:
+        """Pair the frames, by the barline that they stand at."""
+        theirs = [(self._match.end(f.after), f.vertical) for f in self._old.outline.frames]
+        ours = [(f.after, f.vertical) for f in self._new.outline.frames]
+        return {a + 1: b + 1 for a, b in aligning.paired((theirs, ours)).items()}
+
+    @cached_property
+    def _marks(self) -> dict[str, str]:
+        """Pair the ids of the marks that stand among the same notes, and of the pictures."""
+        old, new = self._old.document, self._new.document
+        own = ({n: n for n in each.values()} for each in (self._staves, self._measures))
+        twins, found = dict(_places(new, *own)), {}
+        for place, mark in _places(old, self._staves, self._measures):
+            twin = twins.get(place)
+            if twin and (
+                twin.frame
+                or all((twin.staff, n) in self._same for n in range(twin.measure, twin.last + 1))
+            ):
+                found[mark.id] = twin.id
+        shown = old.derived(_pictures)
+        return found | {name: name for name in shown if shown == new.derived(_pictures)}
+
+    def _moved(self, edit: Edit) -> Edit | None:
+        """Restate an edit for the revision. None if it has no place there."""
+        if isinstance(edit, _OF_AN_ELEMENT):
+            twin = self._marks.get(edit.element)
+            return replace(edit, element=twin) if twin else None
+        match edit:
+            case edits.SetFrameBreak() | edits.SetFrameSize() | edits.RemoveFrame():
+                frame = self._frames.get(edit.frame)
+                return replace(edit, frame=frame) if frame else None
+            case edits.SetStaffVisible() | edits.SetHideWhenEmpty():
+                staff = self._staves.get(edit.staff)
+                return replace(edit, staff=staff) if staff else None
+            case edits.AddMark():
+                n = self._measures.get(edit.measure)
+                return replace(edit, measure=n) if n and self._is_still_lacking(edit) else None
+            case edits.SetSpacer() | part_edits.AddTurnSign() | edits.ResetFonts():
+                n = edit.measure and self._measures.get(edit.measure)
+                return None if n is None else replace(edit, measure=n)
+        return edit
+
+    @cached_property
+    def _same_in_the_score(self) -> set[int]:
+        """The measures in which no staff of the full score has changed."""
+        old, new = (d.document.full_score or d.document for d in (self._old, self._new))
+        staves = aligning.staves_between(old, new, self._match.instruments)
+        same = Counter(n for _, n in aligning.unchanged(old, new, staves, self._measures))
+        return {n for n, count in same.items() if count == old.outline.staff_count}
+
+    def _is_still_lacking(self, mark: edits.AddMark) -> bool:
+        """Whether the score is sure to have an instruction still, and the part to lack it."""
+        n = self._measures[mark.measure]
+        return n in self._same_in_the_score and n not in self.touched
+
+    def _others(self) -> Iterator[Edit]:
+        marks = {mark.id: mark for mark in elements_of(self._old.document)}
+        apart = edits.SetBreak | edits.SetLock | edits.SetStretch | edits.SetStyle
+        for edit in self._old.edits.values():
+            if isinstance(edit, apart | AddCue | part_edits.AddTacet):
+                continue
+            if moved := self._moved(edit):
+                yield moved
+            elif not isinstance(edit, edits.ResetFonts):
+                mark = marks.get(getattr(edit, "element", ""))
+                measure = mark.measure if mark else getattr(edit, "measure", 1)
+                self._skip(measure, edit.slot[0], mark=mark.id if mark else None)
+
+    def _cued(self, part: Draft) -> Draft:
+        """Put each cue before the entry that it led to, if the player still rests there."""
+        if among(self._old.edits.values(), part_edits.AddTacet):
+            part = part.edited(silent.tacets(part))
+        for cue in among(self._old.edits.values(), AddCue):
+            entry = self._measures.get(cue.last + 1)
+            last = entry - 1 if entry else self._match.end(cue.last)
+            source = self._match.instruments.get(cue.source - 1)
+            asked = Asked(
+                part.name,
+                max(last - cue.last + cue.first, 1),
+                last,
+                None if source is None else source + 1,
+                cue.label,
+            )
+            try:
+                part = with_cue(part, asked)
+            except InvalidArgument:
+                self._skip(cue.first, "cue", "the player no longer rests there, or its source does")
+        return part
+
+    def carried(self) -> Draft:
+        """Give the revision with the earlier layout. `skipped` then lists what had no place."""
+        draft = breaks.unbroken(self._new.edited(style_of(self._old, self._new)), kinds=_CARRIED)
+        kept = (f for f in self._old.frames if f.index in self._frames)
+        frames = [edits.SetFrameBreak(self._frames[f.index], f.breaks) for f in kept]
+        draft = draft.edited([*frames, *self._casting(draft), *self._others()])
+        return self._cued(draft) if draft.document.is_part else draft

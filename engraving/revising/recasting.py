@@ -1,0 +1,43 @@
+"""Casts off again only those systems of a revision that no longer hold their music."""
+
+from collections.abc import Collection, Iterator
+
+from castoff.engraving.casting import balance
+from castoff.engraving.layout import Layout
+from castoff.engraving.plan import LayOut, Plan, ask
+from castoff.engraving.revising.aligning import Alignment
+from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.ends import is_cast_off
+
+__all__ = ["recast"]
+
+
+def _spoilt(
+    theirs: Layout, ours: Layout, match: Alignment, touched: Collection[int]
+) -> Iterator[tuple[int, int]]:
+    """Yield the new measures of each old system that has been broken up, or has grown or shrunk."""
+    standing = {(system.first, system.last): len(system.boxes) for system in ours.systems}
+    for system in theirs.systems:
+        first, last = match.end(system.first - 1) + 1, match.end(system.last)
+        last = ours.systems[-1].last if system is theirs.systems[-1] else last
+        changed = any(measure in touched for measure in range(first, last + 1))
+        if changed and standing.get((first, last)) != len(system.boxes):
+            yield first, last
+
+
+def recast(old: Draft, new: Draft, match: Alignment, touched: Collection[int]) -> Plan[Draft]:
+    """Balance each spoilt system with its neighbours, which can give or take a measure."""
+    if not (touched and is_cast_off(old)):
+        return new
+    theirs = yield from ask(LayOut(old, fresh=False))
+    ours = yield from ask(LayOut(new, fresh=False))
+    ranges: list[tuple[int, int]] = []
+    for first, last in _spoilt(theirs, ours, match, touched):
+        first = ours.system_of(max(first - 1, 1)).first
+        last = ours.system_of(min(last + 1, new.measure_count)).last
+        if ranges and first <= ranges[-1][1] + 1:
+            first = ranges.pop()[0]
+        ranges.append((first, last))
+    for first, last in ranges:
+        new = (yield from balance.balance(new, balance.Request(first, last))).draft
+    return new

@@ -1,0 +1,129 @@
+"""Pairs the parts of a revised score with the earlier ones, and carries every layout over."""
+
+from dataclasses import dataclass, replace
+
+from castoff.engraving.errors import InvalidArgument
+from castoff.engraving.parts import derive, desks
+from castoff.engraving.parts.desks import Seating
+from castoff.engraving.parts.matching import Skipped
+from castoff.engraving.plan import Offer, Plan, Proposal, Say, Sub, Together, ask
+from castoff.engraving.revising import aligning
+from castoff.engraving.revising.aligning import Alignment
+from castoff.engraving.revising.carrying import Carrier
+from castoff.engraving.revising.recasting import recast
+from castoff.engraving.score import roster
+from castoff.engraving.score.draft import Draft
+from castoff.engraving.score.part_edits import SetName, among
+from castoff.engraving.score.version import Score
+
+__all__ = ["Carried", "Earlier", "carry", "with_parts_like"]
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """A score that has been laid out."""
+
+    score: Score
+    # Its full score as it stood when castoff made parts of it. None if it made none.
+    copied: Draft | None = None
+
+
+@dataclass(frozen=True)
+class Carried:
+    """One document of the revision. It has no `old` if it is new."""
+
+    old: Draft | None
+    draft: Draft
+    touched: frozenset[int] = frozenset()
+    skipped: tuple[Skipped, ...] = ()
+
+
+def _carrier(old: Draft, new: Draft, match: Alignment) -> Carrier:
+    if old.document.is_part:
+        count = min(old.outline.staff_count, new.outline.staff_count)
+        return Carrier(old, new, match, {staff: staff for staff in range(count)})
+    staves = aligning.staves_between(old.document, new.document, match.instruments)
+    return Carrier(old, new, match, staves)
+
+
+def _seating(earlier: Score, match: Alignment) -> Seating:
+    """Work out how the earlier parts were split and combined."""
+    made = [p.document for p in earlier.parts if p.document.zipped != earlier.full.document.zipped]
+    held = [roster.held_by(part) for part in made]
+    kept = ([match.instruments[at] + 1 for at in own if at in match.instruments] for own in held)
+    unsplit = {desk.name for desk in desks.wanted(Score(earlier.full), Seating())}
+    players = {desk.name for desk in desks.wanted(Score(earlier.full), Seating(True))} - unsplit
+    return Seating(any(part.name in players for part in made), [own for own in kept if own[1:]])
+
+
+def _with_parts(earlier: Earlier, score: Score, match: Alignment) -> Score:
+    """Make the parts that the revision lacks, in the way that the earlier ones were made."""
+    if earlier.copied is None and (score.parts or not earlier.score.parts):
+        return score
+    copied = _carrier(earlier.copied or earlier.score.full, score.full, match).carried()
+    grown = derive.with_new_parts(score.with_draft(copied), _seating(earlier.score, match))
+    return grown.with_draft(score.full)
+
+
+def _pairs(earlier: Score, score: Score, match: Alignment) -> dict[int, int]:
+    """Pair the parts: by their instruments and name, or else by either."""
+    gone = (*earlier.parts, *earlier.removed)
+    theirs = [tuple(match.instruments.get(at) for at in roster.held_by(p.document)) for p in gone]
+    ours = [tuple(roster.held_by(part.document)) for part in score.parts]
+    names = [[part.document.name for part in parts] for parts in (gone, score.parts)]
+    both = list(zip(theirs, names[0], strict=True)), list(zip(ours, names[1], strict=True))
+    return aligning.paired(both, (theirs, ours), (names[0], names[1]))
+
+
+def _carried(old: Draft | None, new: Draft, match: Alignment) -> Plan[Carried]:
+    if old is None:
+        return Carried(None, new)
+    yield Say(f"Carrying the layout of {old.name}")
+    carrier = _carrier(old, new, match)
+    draft = yield from recast(old, carrier.carried(), match, carrier.touched)
+    return Carried(old, draft, frozenset(carrier.touched), tuple(carrier.skipped))
+
+
+def _aligned(earlier: Earlier, score: Score) -> Alignment:
+    match = aligning.align(earlier.score.full.document, score.full.document)
+    if not match.measures:
+        raise InvalidArgument(
+            "The two scores have no instrument in common, so one is no revision of the other."
+        )
+    return match
+
+
+def _twins(earlier: Score, score: Score, match: Alignment) -> list[Draft | None]:
+    """Find each document's earlier one, the full score's first."""
+    parts = earlier.parts + earlier.removed
+    twins = {new: parts[old] for old, new in _pairs(earlier, score, match).items()}
+    return [earlier.full, *map(twins.get, range(len(score.parts)))]
+
+
+def with_parts_like(earlier: Earlier, score: Score) -> Score:
+    """Give a revision the parts that `carry` would leave it, with their names and no layout."""
+    score = _with_parts(earlier, score, match := _aligned(earlier, score))
+    pairs = zip(_twins(earlier.score, score, match)[1:], score.parts, strict=True)
+    parts = (
+        new.edited(among(old.edits.values(), SetName) if old else ())
+        for old, new in pairs
+        if old not in earlier.score.removed
+    )
+    return replace(score, parts=tuple(parts))
+
+
+def carry(earlier: Earlier, score: Score) -> Plan[tuple[Proposal[list[Carried]], list[str]]]:
+    """Give a revision and its parts the earlier layout. The result has the full score first."""
+    late = ["The search stopped early, and nothing was carried. Call again to go on."]
+    nothing = Proposal(score, "", list[Carried]()), late
+    yield Offer("Matching the measures", lambda: nothing, len(earlier.score.drafts))
+    score = _with_parts(earlier, score, match := _aligned(earlier, score))
+    twins = _twins(earlier.score, score, match)
+    plans = [Sub(_carried(*pair, match)) for pair in zip(twins, score.drafts, strict=True)]
+    each = yield from ask(Together(plans))
+    score = replace(score, full=each[0].draft, parts=tuple(one.draft for one in each[1:]))
+    kept = [one for one in each if one.old not in earlier.score.removed]
+    lost = [
+        f"The revision has no part for {p.name}." for p in earlier.score.parts if p not in twins
+    ]
+    return Proposal(score, "layout of an earlier score", kept), lost

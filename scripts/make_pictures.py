@@ -1,15 +1,22 @@
-"""Writes the before and after pictures in docs/images, from the example score."""
+"""Writes the before and after pictures in docs/images, from the example scores.
+
+The picture of a part needs Studio, whose own part it shows.
+"""
 
 import io
 import os
+import tempfile
 from pathlib import Path
 
+import pypdfium2
 import trio
 from PIL import Image, ImageDraw, ImageFont
 
 from castoff.actors.render import Draw
 from castoff.engraving.proof.views import View
 from scripts.bench import harness
+from scripts.bench.parts import own_parts
+from scripts.bench.prepare import prepare
 
 ROOT = Path(__file__).parents[1]
 DPI, GAP, CAPTION = 36, 10, 30
@@ -38,6 +45,22 @@ def sheet(rows):
     return picture
 
 
+def part_beside_part(folder):
+    """Draw the first page of the horns' part as MuseScore makes it, and of the first horn's."""
+    score = ROOT / "examples/ensemble.musicxml"
+    prepare([score], folder / "prepared", "studio")
+    plain = next(pdf for name, pdf in own_parts(score, folder)[1].items() if "Horn" in name)
+    prepared = min(folder.glob("prepared/Parts/*Horn*")).read_bytes()
+    halves = []
+    for caption, pdf in {"MuseScore's part": plain, "castoff's": prepared}.items():
+        page = pypdfium2.PdfDocument(pdf)[0].render(scale=3).to_pil().convert("L").reduce(3)
+        halves.append(sheet({caption: [page]}))
+    picture = Image.new("L", (sum(h.width for h in halves), max(h.height for h in halves)), 225)
+    picture.paste(halves[0])
+    picture.paste(halves[1], (halves[0].width, 0))
+    return picture
+
+
 async def run(engine):
     (ROOT / "docs/images").mkdir(exist_ok=True)
     async with harness.running(engine) as bench:
@@ -47,6 +70,9 @@ async def run(engine):
             edited = await bench.call(tool, score_id=opened.score_id, **arguments)
             rows[f"After {tool}"] = await pages(bench, opened.score_id, edited.page_count)
             sheet(rows).save(ROOT / f"docs/images/{name}.png", optimize=True)
+    if engine == "studio":
+        with tempfile.TemporaryDirectory() as folder:
+            part_beside_part(Path(folder)).save(ROOT / "docs/images/part.png", optimize=True)
 
 
 if __name__ == "__main__":

@@ -8,13 +8,17 @@ from castoff.engraving.errors import InvalidArgument
 
 INSTRUCTIONS = """\
 castoff lays out music scores. It works on a copy, never changes the notes, and can undo any edit.
-1. score_open the file; every other tool takes the score_id it returns.
+To get music ready to print, score_open it and call score_prepare: it writes the score, each
+player's part and a report. For several pieces and players' folders, concert_prepare. For a
+corrected score, give either one the earlier directory as like. Both are jobs: call job_status
+until they end, then tell the user what needs a person. To work step by step:
+1. score_open the file; other tools take the score_id it returns.
 2. layout_check lists what a music librarian would send back.
 3. layout_fix repairs it. layout_fit_pages meets a page count; layout_balance evens out systems.
 4. Look: score_render a page, or a few measures with mark. Read each reply's warnings.
 5. score_save to a new .pdf or .mscz. Nothing reaches the user's files until then.
 For a messy import from another program: layout_reset and layout_balance before layout_fix.
-For players' parts: parts_create, parts_cues and layout_page_turns with apply, then parts_export.
+Parts by hand: parts_create, parts_cues and layout_page_turns with apply, then parts_export.
 A search that says it stopped early goes on when called again. On a long score, send background
 instead, and then job_status until the job has ended.
 Measures and pages count from 1, and lengths are in staff spaces (sp), y downward."""
@@ -68,11 +72,22 @@ PROMPTS = (
     Prompt(
         "prepare_parts",
         "Prepare the players' parts",
-        "Make each player's part, put its page turns in rests, and export them.",
-        _PATH | {"directory": "The folder for the parts"},
-        "Prepare the parts of the score at {path}. Run parts_create and parts_cues with apply, "
-        "then for each part layout_page_turns with apply, and layout_check. Export them to "
-        "{directory} with parts_export, and tell me which page turns are still hard.",
+        "Write the score and each player's part, with cues and good page turns, and a report.",
+        _PATH | {"directory": "The folder for the score, the parts and the report"},
+        "Prepare the score at {path} and its parts. Open it, run score_prepare into {directory}, "
+        "and follow it with job_status. Look at each error that is left with score_render. If you "
+        "can mend one, do, and run score_prepare again. Tell me which page turns are still hard, "
+        "what else needs my eye, and where the report is.",
+    ),
+    Prompt(
+        "prepare_concert",
+        "Prepare a concert",
+        "Prepare several pieces, and a folder of music for each player.",
+        {"paths": "The scores, in programme order", "directory": "The folder for the concert"},
+        "Prepare a concert of these scores, in this order: {paths}. Run concert_prepare into "
+        "{directory}, and follow it with job_status. If it could not match some players, ask me "
+        "who plays those parts, and run it again with players. Tell me what needs my eye, worst "
+        "first, and where the report is.",
     ),
 )
 

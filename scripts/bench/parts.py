@@ -17,8 +17,8 @@ from scripts.bench import harness
 ENSEMBLES = ("quartet", "orchestra")
 
 
-def reference(score, folder):
-    """The seconds that one cold `--score-parts-pdf` takes, and each part's page count by name.
+def own_parts(score, folder):
+    """The seconds that one cold `--score-parts-pdf` takes, and each part's PDF by name.
 
     It also makes a part for each instrument that it thinks has none, and lists those first.
     """
@@ -33,8 +33,13 @@ def reference(score, folder):
     subprocess.run(command, env=env, check=True, capture_output=True)
     seconds = time.perf_counter() - start
     found = json.loads((folder / "parts.json").read_bytes())
-    counts = [len(pypdfium2.PdfDocument(base64.b64decode(pdf))) for pdf in found["partsBin"]]
-    return seconds, dict(zip(found["parts"], counts, strict=True))
+    return seconds, dict(zip(found["parts"], map(base64.b64decode, found["partsBin"]), strict=True))
+
+
+def reference(score, folder):
+    """As `own_parts`, with each part's page count."""
+    seconds, pdfs = own_parts(score, folder)
+    return seconds, {name: len(pypdfium2.PdfDocument(pdf)) for name, pdf in pdfs.items()}
 
 
 async def turn_all(bench, score_id, extra):

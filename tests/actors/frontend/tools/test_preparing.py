@@ -1,10 +1,11 @@
 import zipfile
+from pathlib import Path
 
 import pypdf
 import pypdfium2
 import pytest
 
-from castoff.actors.frontend.tools.preparing import outputs
+from castoff.actors.frontend.tools.preparing import keeping, outputs
 from castoff.engraving.errors import EngineFailed
 from tests.engraving.parts.music import tacet
 from tests.engraving.revising.test_revision import line
@@ -149,3 +150,14 @@ async def test_an_earlier_folder_that_cannot_be_read_is_refused(fake_agent, fold
     with zipfile.ZipFile(folder / "old/.castoff/Score.zip", "w") as kept:
         kept.writestr("piece.json", cover)
     assert (await prepared(fake_agent, duo(), "out", like=str(folder / "old")))[1]["code"] == code
+
+
+async def test_a_directory_of_format_1_opens_whole_and_is_followed(agent, folder):
+    stored = Path(__file__).parent / "prepared-1"
+    assert keeping.programme_in(stored).finished
+    (kept,) = keeping.earlier_in(str(stored))
+    assert [item.name for item in kept.cover.dossier.items] == [None, "Oboe", "Violin I"]
+    assert all(kept.outputs[item.file].startswith(b"%PDF") for item in kept.cover.dossier.items)
+    _, revised = await prepared(agent, duo(changed=True), "out", like=str(stored), cues=False)
+    assert revised["pieces"][0]["cues"] == 1
+    assert "Violin" in texts(folder / "out/Parts/01 Oboe.pdf")[0]

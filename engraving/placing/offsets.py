@@ -100,8 +100,8 @@ def placed(draft: Draft, mark: Mark, offset: Point, hold: Hold) -> SetOffset:
     if hold != Hold.AS_IT_IS:
         on = hold != Hold.OFF
         autoplace = None if on == in_the_base(draft, mark).autoplace else on
-        if mark.type == "HAIRPIN" and not on:
-            autoplace = False  # Even if it was off, since that is what frees it of its dynamics.
+        if mark.type in ("HAIRPIN", "GRADUAL_TEMPO_CHANGE") and not on:
+            autoplace = False  # Even if it was off, since that frees it of the marks at its ends.
         distance = NO_DISTANCE if hold == Hold.PINNED else None
     x, y = (round(value, 3) + 0.0 for value in offset)
     return SetOffset(mark.element.id, x, y, mark.segment, autoplace, distance)

@@ -63,6 +63,15 @@ def are_neighbours(a: Mark, b: Mark) -> bool:
     return alike and a.staff is b.staff and a.element.verse == b.element.verse
 
 
+def runs_into_the_next_tempo(finding: Finding) -> bool:
+    """Whether a "rit." or its like is longer than its beats, and meets the tempo that follows."""
+    types = [mark.type for mark in sorted(finding.marks, key=lambda mark: mark.rect.left)]
+    return finding.kind == "collision" and types in (
+        ["GRADUAL_TEMPO_CHANGE", "TEMPO_TEXT"],
+        ["GRADUAL_TEMPO_CHANGE", "GRADUAL_TEMPO_CHANGE"],
+    )
+
+
 def is_squeezed(evidence: Evidence, collision: Collision) -> bool:
     """Whether two syllables or chord symbols touch for want of room, which no move would cure."""
     a, b = collision.a, collision.b

@@ -9,7 +9,7 @@ from castoff.engraving.ink.spacing import Gap
 from castoff.engraving.ink.survey import ReadPages, batches
 from castoff.engraving.plan import LayOut, Plan, Say, Together, ask
 from castoff.engraving.proof.findings import Evidence, Finding
-from castoff.engraving.proof.mark_checks import are_neighbours
+from castoff.engraving.proof.mark_checks import are_neighbours, runs_into_the_next_tempo
 from castoff.engraving.proof.reading_checks import gaps_of
 from castoff.engraving.repair.cures import Redraft, Terms
 from castoff.engraving.repair.patching import MASKING, redrawn
@@ -22,6 +22,7 @@ __all__ = [
     "is_about_frames",
     "is_about_words",
     "is_on_a_barline",
+    "lacks_width",
     "smaller_pictures",
     "systems_apart",
     "taller_frames",
@@ -46,6 +47,11 @@ def is_about_words(finding: Finding) -> bool:
     return finding.kind == "tight_words" or (
         bool(finding.marks[1:]) and are_neighbours(*finding.marks)
     )
+
+
+def lacks_width(finding: Finding) -> bool:
+    """Whether a finding is of marks that should follow each other on one line, and cannot."""
+    return is_about_words(finding) or runs_into_the_next_tempo(finding)
 
 
 def is_about_frames(finding: Finding) -> bool:
@@ -97,7 +103,7 @@ def _shortfalls(
     evidence: Evidence, findings: Sequence[Finding]
 ) -> Iterator[tuple[Mark, float, float]]:
     """Yield each mark that needs room after it: how much more, and how much it has."""
-    for gap in _gaps(evidence, [finding for finding in findings if is_about_words(finding)]):
+    for gap in _gaps(evidence, [finding for finding in findings if lacks_width(finding)]):
         box = evidence.layout.box_of(gap.left.measure)
         room = min(gap.right.rect.x, box.x + box.w) - gap.left.rect.left
         yield gap.left, gap.wanted - gap.width, room

@@ -16,7 +16,7 @@ from castoff.engraving.ink.sides import BY_NOTES, baseline_of, ends_of, over_the
 from castoff.engraving.placing import offsets
 from castoff.engraving.placing.offsets import Aim, Hold
 from castoff.engraving.proof.findings import Finding
-from castoff.engraving.proof.mark_checks import NEIGHBOURS, is_sign
+from castoff.engraving.proof.mark_checks import NEIGHBOURS, is_sign, runs_into_the_next_tempo
 from castoff.engraving.repair.constraints import RESTORING, keep_of, may_move, strays
 from castoff.engraving.repair.nudge import Freeing, Nudge, is_lost
 from castoff.engraving.repair.patching import MASKING
@@ -201,6 +201,9 @@ class Nudger:
 
     def _holds(self, finding: Finding, mark: Mark, dy: float) -> list[Hold]:
         """A pinned mark still has room made for it, which is why that is tried first."""
+        if runs_into_the_next_tempo(finding):
+            # MuseScore keeps the two level, and only the first can be freed of that.
+            return [Hold.OFF] * (mark.rect.left == min(m.rect.left for m in finding.marks))
         if mark.type in ("SLUR", "TEXT") or not offsets.is_autoplaced(self._draft, mark):
             return [Hold.OFF if mark.type == "HAIRPIN" else Hold.AS_IT_IS]
         # MuseScore keeps these in line, so a pinned one would take the other along.

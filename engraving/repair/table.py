@@ -29,7 +29,7 @@ def _is_for_breaks(finding: Finding) -> bool:
 
 
 def _is_for_width(finding: Finding) -> bool:
-    return by_breaks.overhangs(finding) if finding.move else by_room.is_about_words(finding)
+    return by_breaks.overhangs(finding) if finding.move else by_room.lacks_width(finding)
 
 
 def _is_for_height(finding: Finding) -> bool:

@@ -1,0 +1,30 @@
+import pypdfium2
+import pytest
+
+from tests.support.marks import line, marked, text
+from tests.support.scores import bar, rest, score
+
+
+def box_of(pdf, words):
+    page = pypdfium2.PdfDocument(pdf.read_bytes())[0].get_textpage()
+    page.count_rects(*page.search(words).get_next())
+    return page.get_rect(0)
+
+
+@pytest.mark.studio
+@pytest.mark.parametrize(
+    ("words", "on_one_line"), [("rit. molto", True), ("poco a poco più " * 5 + "molto", False)]
+)
+async def test_a_rit_is_parted_from_the_tempo_that_it_is_kept_level_with(
+    studio_agent, folder, words, on_one_line
+):
+    inside = f"<tempoChangeType>ritardando</tempoChangeType><beginText>{words}</beginText>"
+    start, end = line("GradualTempoChange", 1, inside + "<lineVisible>0</lineVisible>")
+    resting = [bar(start + rest()), bar(end + text("a tempo", tag="Tempo") + rest())]
+    handle = await studio_agent.open(score([marked(), *resting, *[bar(rest())] * 14]))
+    fixed = await handle.call("layout_fix", kinds=["collision"])
+    assert (fixed["fixedCounts"], fixed["remaining"]) == ({"collision": 1}, [])
+    await handle.call("score_save", path=str(pdf := folder / "out.pdf"))
+    (_, low, right, high), (left, bottom, _, top) = (box_of(pdf, w) for w in ("molto", "tempo"))
+    level = low < top and bottom < high
+    assert (level and right < left) if on_one_line else not level

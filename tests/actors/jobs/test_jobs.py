@@ -53,7 +53,7 @@ async def test_cancelling_stops_its_engine_and_commits_nothing(fake_agent, fake)
     job_id, launch = await stalled(piece, fake)
     for _ in range(2):
         assert (await fake_agent.call("job_cancel", job_id=job_id))["state"] == "cancelled"
-    await until(lambda: not os.path.exists(launch["home"]))
+    await until(lambda: not os.path.exists(launch["cwd"]))
     assert (await piece.call("layout_set_stretch", from_=1, value=2))["version"] == 1
 
 

@@ -88,7 +88,7 @@ async def test_a_cancelled_search_stops_its_engine(fake_agent, fake):
         nursery.start_soon(lambda: piece.call("layout_balance"))
         launch = await fake.launched(launches + 1)
         nursery.cancel_scope.cancel()
-    await until(lambda: not os.path.exists(launch["home"]))
+    await until(lambda: not os.path.exists(launch["cwd"]))
     assert (await piece.call("score_status"))["version"] == 0
 
 

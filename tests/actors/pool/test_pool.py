@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import sys
 import time
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -174,7 +175,9 @@ async def test_failed_runs_are_kept_only_if_asked_and_only_so_many(pooled, fake,
     monkeypatch.setattr(home, "KEEP_FAILED", 2)
     fake.will(*["fail"] * 4)
     async with pooled(MSCORE_MCP_KEEP_FAILED_RUNS="0") as (_, measure):
-        with pytest.raises(EngineFailed, match=r"something broke.*not kept"):
+        # On Windows the log is in MuseScore's own folder, and stays there.
+        log = "logs" if sys.platform == "win32" else "not kept"
+        with pytest.raises(EngineFailed, match=f"something broke.*{log}"):
             await measure()
     assert not list(runs.iterdir())
     async with pooled() as (_, measure):
@@ -193,7 +196,7 @@ async def test_a_start_clears_old_and_dead_runs_but_no_live_one(pooled, fake, ru
     fake.will("wait")
     async with pooled() as (_, slow), trio.open_nursery() as nursery:
         nursery.start_soon(slow)
-        live = Path((await fake.launched(1))["home"])
+        live = Path((await fake.launched(1))["cwd"]).parent
         os.utime(live, long_ago)  # as after a weekend asleep
         async with pooled() as (_, measure):
             await measure()

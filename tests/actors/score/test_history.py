@@ -135,7 +135,7 @@ async def test_a_cancelled_edit_stops_its_engine_and_makes_no_version(server, fa
             nursery.start_soon(widen, handle, 1)
             launch = await fake.launched(launches + 1)
             nursery.cancel_scope.cancel()
-        await until(lambda: not os.path.exists(launch["home"]))
+        await until(lambda: not os.path.exists(launch["cwd"]))
         assert (await widen(handle, 2), await widened(handle)) == (1, [2])
 
 

@@ -31,7 +31,7 @@ def test_folders_take_a_tilde_and_become_absolute():
         }
     )
     assert (settings.work, settings.sandbox) == (Path.home() / "work", Path.cwd() / "box")
-    assert settings.readonly == (Path("/a b"), Path.home() / "c")
+    assert settings.readonly == (Path("/a b").absolute(), Path.home() / "c")
 
 
 @pytest.mark.parametrize(

@@ -149,12 +149,15 @@ def _fresh_starts(signs: Sequence[Sign]) -> Iterator[int]:
 
 def _captions(signs: Sequence[Sign], lengths: Sequence[Fraction]) -> Iterator[Caption]:
     for sign in signs:
-        if sign.tag in _CAPTIONS and (text := sign.element.find("text")) is not None:
+        gradual = sign.tag == "GradualTempoChange"
+        text = sign.element.find("beginText" if gradual else "text")
+        if (gradual or sign.tag in _CAPTIONS) and text is not None:
             # A note of a metronome mark is about as wide as a letter.
             words = (word if "Note" not in word else "o" for word in sign.text.split())
             lines = 1 + sum(1 for _ in text.iter("br")) + "".join(text.itertext()).count("\n")
             share = min(max(float(sign.at / (lengths[sign.measure - 1] or 1)), 0), 1)
-            yield Caption(sign.measure, share, len(" ".join(words)) // lines, sign.tag == "Tempo")
+            letters = len(" ".join(words)) // lines
+            yield Caption(sign.measure, share, letters, gradual or sign.tag == "Tempo")
 
 
 def _read(draft: Draft) -> Form:

@@ -143,9 +143,12 @@ def recast(
     holder = Entry(draft, layout, (yield from judge.faults(draft, layout)))
     contest = Contest(holder, judge, most_pages)
     strays = any(finding.kind == "stray_system" for finding in findings)
+    cut_off = any(finding.marks and finding.severity == "error" for finding in findings)
     for span, kept, if_grave in _attempts(layout, findings, held):
         left = contest.best.faults
-        if if_grave and not (left.crowded or (strays and left.stray)):
+        if if_grave and not (
+            left.crowded or (strays and left.stray) or (cut_off and left.overhanging)
+        ):
             break
         yield Say(f"Recasting measures {words.span(*span)}")
         request = Request(*span, layouts=_LAYOUTS, keeping=Keeping(held=kept), reaches=reaches)

@@ -15,7 +15,7 @@ from castoff.engraving.score.changes import Change, changes
 from castoff.engraving.score.edits import SetLock
 from tests.engraving.parts.music import tacet
 from tests.support.forms import FINAL, chart, hymn
-from tests.support.marks import marked, text
+from tests.support.marks import line, marked, text
 from tests.support.scores import as_draft, as_score, bar, measure_repeat, note, score, tune
 
 TWO_MOVEMENTS = [*tune(11), bar(note() * 4 + FINAL, breaks="page"), *tune(12)]
@@ -93,9 +93,15 @@ def test_a_slight_squeeze_saves_a_stranded_line(toy):
     assert 1 < fullness < 1.06
 
 
-def test_a_long_tempo_mark_is_not_left_at_the_end_of_a_line(toy):
-    long = marked(text("Tempo primo, ma poco meno mosso", tag="Tempo"))
-    after = balanced(toy, piece([*[bar()] * 5, long, *[bar()] * 6])).draft
+@pytest.mark.parametrize(
+    "marks",
+    [
+        (text("Tempo primo, ma poco meno mosso", tag="Tempo"), ""),
+        line("GradualTempoChange", 1, "<beginText>poco a poco più tranquillo e rit.</beginText>"),
+    ],
+)
+def test_a_long_tempo_mark_is_not_left_at_the_end_of_a_line(toy, marks):
+    after = balanced(toy, piece([*[bar()] * 5, *map(marked, marks), *[bar()] * 5])).draft
     assert toy.engine.layout(after).system_of(6).last > 6
 
 

@@ -51,6 +51,13 @@ def test_a_tempo_that_runs_off_the_paper_gets_another_line_and_stays_on_its_beat
     assert (faults(toy, draft), faults(toy, after), after.offsets) == (["off_page"], [], [])
 
 
+def test_a_tempo_that_is_cut_off_may_cost_the_next_system_its_lock(toy):
+    draft = solo(*[bar()] * 5, marked(LONG_TEMPO), *[bar()] * 4)
+    after = repaired(toy, draft.edited([SetLock(1, 6), SetLock(7, 10)])).draft
+    assert (faults(toy, after), after.offsets) == ([], [])
+    assert toy.engine.layout(after).system_of(6).last > 6
+
+
 def test_a_tempo_in_the_last_measure_gets_a_wider_measure(toy):
     draft = solo(*[bar()] * 3, marked(text("Presto ma non troppo, con fuoco", tag="Tempo")))
     after = repaired(toy, draft).draft

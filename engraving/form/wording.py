@@ -17,6 +17,7 @@ __all__ = [
     "has_manner",
     "is_numeral",
     "jump_role",
+    "may_follow",
     "only_qualifies",
     "sense_of",
     "spelt",
@@ -154,6 +155,11 @@ def has_manner(text: str) -> bool:
 def only_qualifies(text: str) -> bool:
     """Whether a text is such as "più" or "sempre", and so goes before what it is said of."""
     return all(map(_QUALIFIER.fullmatch, _words(text)))
+
+
+def may_follow(text: str) -> bool:
+    """Whether a text can stand after a dynamic: "pp sempre" is read, and "f più" is not."""
+    return not only_qualifies(text) or {*_words(text)} <= {"sempre", "subito", "sub"}
 
 
 def is_numeral(text: str) -> bool:

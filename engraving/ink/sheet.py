@@ -232,7 +232,7 @@ def read_sheet(packed_svg: bytes, elements: Sequence[Element], setting: Setting)
         not marks and all(figure.type in _RUNNING for figure in drawing.figures),
         packed_svg,
         bands(drawing.figures, drawing.staves),
-        over_their_notes(drawing.figures),
+        over_their_notes(drawing.figures, drawing.staves),
         _pictures(drawing),
         dict(_over_music(drawing)),
     )

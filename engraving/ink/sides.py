@@ -1,5 +1,6 @@
 """How marks lie: which side of its notes a slur or a fingering is on, and where words stand."""
 
+import math
 from collections.abc import Sequence
 from functools import cache, partial
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from castoff.engraving.ink import colours
 from castoff.engraving.ink.figure import Figure
+from castoff.engraving.ink.marks import Staff
 from castoff.engraving.ink.svg import Points
 
 __all__ = ["BY_NOTES", "baseline_of", "ends_of", "over_their_notes"]
@@ -48,21 +50,28 @@ def _is_of(head: Figure, staff: int) -> bool:
     return voice is None or voice // 4 == staff % 64
 
 
-def _heads(heads: Sequence[Figure], staff: int) -> Points:
-    """Give the x and the y of a staff's notes and rests, or of all if it has none."""
+def _heads(
+    heads: Sequence[Figure], staves: Sequence[Staff], staff: int, line: Staff | None
+) -> Points:
+    """Give the x and the y of a staff's notes and rests on one line, or of all if it has none."""
     own = [head for head in heads if _is_of(head, staff)]
+    if line:
+        ys = [other.rect.y for other in staves if other.number == line.number]
+        top = (max((y for y in ys if y < line.rect.y), default=-math.inf) + line.rect.y) / 2
+        bottom = (min((y for y in ys if y > line.rect.y), default=math.inf) + line.rect.y) / 2
+        own = [head for head in own if top < head.rect.y < bottom]
     return np.array([(head.rect.x, head.rect.y) for head in own or heads] or [(0.0, 0.0)]).T
 
 
-def over_their_notes(figures: Sequence[Figure]) -> dict[str, bool]:
+def over_their_notes(figures: Sequence[Figure], staves: Sequence[Staff]) -> dict[str, bool]:
     """Say of each mark that goes by its notes whether it is above them. A slur says by its bow."""
-    heads = cache(partial(_heads, [f for f in figures if f.type in ("NOTE", "REST")]))
+    heads = cache(partial(_heads, [f for f in figures if f.type in ("NOTE", "REST")], staves))
     found = {}
     for figure in figures:
         if figure.mark and figure.type == "SLUR":
             found[figure.mark.id] = _bows_upward(figure)
         elif figure.mark and figure.type in BY_NOTES:
-            rect, (xs, ys) = figure.rect, heads(figure.mark.element.staff)
+            rect, (xs, ys) = figure.rect, heads(figure.mark.element.staff, figure.mark.staff)
             across = np.maximum(np.maximum(rect.left - xs, xs - rect.right), 0)
             nearest = (_ACROSS * across + np.abs(ys - rect.y)).argmin()
             found[figure.mark.id] = bool(rect.y < ys[nearest])

@@ -76,7 +76,7 @@ class Nudger:
     ) -> None:
         """`held` has the elements that the user placed, which only an error may move."""
         self._draft, self._drawing, self._held = draft, drawing, held
-        self._over = over_their_notes(drawing.figures)
+        self._over = over_their_notes(drawing.figures, drawing.staves)
         self._bounds = printable.grown(OVERHANG, OVERHANG)
         self._marks = {name: f.mark for name, f in drawing.marked.items() if f.mark}
 
@@ -253,13 +253,13 @@ class Nudger:
         if not (wordy and signs) or self._overruling(finding, [words]) != 0:
             return
         sign, group = signs[0].rect, [self._drawing.marked[words.id]]
-        dx = sign.right + _WORD_SPACE - words.rect.left
-        if wording.only_qualifies(words.element.text or ""):
-            dx = sign.left - _WORD_SPACE - words.rect.right
+        said = words.element.text or ""
+        before = [sign.left - _WORD_SPACE - words.rect.right] * wording.only_qualifies(said)
+        after = [sign.right + _WORD_SPACE - words.rect.left] * wording.may_follow(said)
         # MuseScore breaks a barline for words that cross it, so one is only better avoided.
         barlines = {figure for figure in self._drawing.figures if figure.type == "BAR_LINE"}
         crossable = [set(), barlines] if self._draft.number(MASKING) else [set()]
-        for crossed, dy in product(crossable, (sign.y - words.rect.y, 0.0)):
+        for dx, crossed, dy in product(before + after, crossable, (sign.y - words.rect.y, 0.0)):
             clear = self._drawing.is_clear(group, dx, dy, TIGHT, crossed)
             if clear and not any(way_in(words.rect.moved(dx, dy), self._bounds)):
                 aim = Freeing(words, dx, dy, self._hold_of(words, Hold.OFF), baseline_of(group[0]))

@@ -158,6 +158,17 @@ def test_words_that_lie_on_a_dynamic_are_set_beside_it(toy, words, after):
     assert 0 < (beside.left - sign.right if after else sign.left - beside.right) < 1
 
 
+@pytest.mark.parametrize(("words", "follows"), [("sempre", True), ("più", False)])
+def test_a_word_with_no_room_before_its_dynamic_follows_it_only_if_it_can_be_read_so(
+    toy, words, follows
+):
+    both = dynamic("p", at=(0, 4)) + text(words, (0, 4), tag="Expression")
+    earlier = text("dolce", (-6.5, 4), tag="Expression")
+    draft = solo(bar(), bar(note() * 2 + earlier + both + note() * 2), bar())
+    marks = toy.marks(repaired(toy, draft).draft)
+    assert (marks["EXPRESSION#1"].rect.left > marks["DYNAMIC#0"].rect.right) == follows
+
+
 def test_close_systems_are_parted_on_their_own_page_alone(toy):
     draft = CASES[reading_checks.close_systems].faulty
     assert [change.what for change in changes(draft, repaired(toy, draft).draft)] == ["spacer"]

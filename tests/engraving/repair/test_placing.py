@@ -1,8 +1,11 @@
 """Which of several cures a mark gets."""
 
+from dataclasses import replace
+
 import pytest
 
 from castoff.engraving.ink import colours
+from castoff.engraving.ink.sides import over_their_notes
 from castoff.engraving.repair.repairer import repair
 from castoff.engraving.style.profiles import default_profile
 from tests.engraving.ink.pages import Blot, read_page
@@ -29,3 +32,11 @@ def test_a_tuplet_takes_its_side_from_the_notes_of_its_own_staff(staff):
 
     sheet, _ = read_page(Blot("Tuplet", 10, -4, 1, 1), head(1, 1), head(-6, staff))
     assert sheet.over == {"TUPLET#0": staff == 2}
+
+
+def test_a_tuplet_does_not_take_its_side_from_the_system_above():
+    heads = (Blot("Note", 10, top, 1.2, 1, colour=colours.CHORD + (4 << 14)) for top in (2, -6))
+    _, drawing = read_page(Blot("Tuplet", 10, -3, 1, 1), *heads)
+    (own,) = drawing.staves
+    above = replace(own, rect=own.rect.moved(0, -11))
+    assert over_their_notes(drawing.figures, [above, own]) == {"TUPLET#0": True}

@@ -12,7 +12,6 @@ from pathlib import Path
 import pypdfium2
 
 from castoff.actors.frontend.tools.preparing.keeping import earlier_in
-from castoff.engraving.printing.players import Role, cast_players
 from scripts.bench import harness
 from scripts.bench.blind import PAGE_HEIGHT
 from scripts.bench.parts import own_parts
@@ -21,17 +20,19 @@ PARTS = 30
 
 
 def pairs_in(score, prepared):
-    """Yield each player's name, MuseScore's part and castoff's, where each has just one."""
+    """Yield each player's name, MuseScore's part and castoff's, in score order.
+
+    MuseScore may call a second oboe "Oboe (1)", so names cannot pair them.
+    """
     with tempfile.TemporaryDirectory() as scratch:
         theirs = own_parts(score, Path(scratch))[1]
     kept = earlier_in(str(prepared))[0]
-    ours = {item.name: kept.outputs[item.file] for item in kept.cover.dossier.items if item.name}
-    sides = (theirs, ours)
-    casting = cast_players([[Role(name) for name in side] for side in sides], {})
-    for player, places in casting.players.items():
-        if all(len(each) == 1 for each in places):
-            pdfs = (list(side.values())[at] for side, (at,) in zip(sides, places, strict=True))
-            yield f"{score.name}@{player}", *pdfs
+    ours = [item for item in kept.cover.dossier.items if item.name]
+    if len(ours) != len(theirs):
+        print(f"{score.name} is left out: it has {len(ours)} parts against {len(theirs)}.")
+        return
+    for item, pdf in zip(ours, theirs.values(), strict=True):
+        yield f"{score.name}@{item.name}", pdf, kept.outputs[item.file]
 
 
 def draw(pdf, item, letter):

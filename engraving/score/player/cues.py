@@ -55,6 +55,13 @@ def _lower_rests(measure: xml.Element) -> None:
     _fill(_voice(measure, _LOW_RESTS), rests)
 
 
+def _move_bar_rest(voice: xml.Element, dy: int) -> None:
+    """MuseScore keeps a bar rest clear of the first beat's note only, and not of those over it."""
+    for rest in voice.iterfind("Rest[durationType='measure']"):
+        xml.remove_all(rest, "offset")
+        rest.append(xml.new("offset", x="0", y=str(dy)))
+
+
 def _clef(kind: str) -> xml.Element:
     clef = xml.new("Clef")
     clef.extend(xml.new(f"{pitch}ClefType", kind) for pitch in ("concert", "transposing"))
@@ -105,13 +112,18 @@ def _run_on(cue: AddCue, reader: Reader) -> Fraction:
     return entry if entry and reader.settings[cue.last].taken <= {0} else voices.ZERO
 
 
-def _write(line: list[Quoted], measures: list[xml.Element], reader: Reader, up: bool) -> None:
+def _write(
+    line: list[Quoted], measures: list[xml.Element], reader: Reader, way: pitching.Pitching
+) -> None:
+    up = way.stems_up
     taken = {voice for each in line for voice in reader.settings[each.time[0] - 1].taken}
     free = [v for v in (_FOR_STEMS_UP if up else _FOR_STEMS_DOWN) if v not in taken]
     for number, quoted in groupby(line, lambda each: each.time[0]):
         measure = measures[number - 1]
-        if up and _LOW_RESTS in free[1:]:
+        if lowered := up and _LOW_RESTS in free[1:]:
             _lower_rests(measure)
+        if (out := way.rests_out.get(number)) and (lowered or not up):
+            _move_bar_rest(_voice(measure, _LOW_RESTS if up else 0), out if up else -out)
         voice = _voice(measure, next(iter(free), 3))
         xml.remove_all(voice, "Rest")
         # The cue's accidentals must not stand in for those of the player's own notes.
@@ -146,4 +158,4 @@ def write_cue(score: xml.Element, part: Document, cue: AddCue) -> None:
             curve.append(xml.new("up", side))
     label = _label(cue.label, way.octaves)
     line.insert(line.index(notes[0]), Quoted(notes[0].time, voices.ZERO, label, label))
-    _write(line, measures, reader, way.stems_up)
+    _write(line, measures, reader, way)

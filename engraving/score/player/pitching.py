@@ -1,6 +1,7 @@
 """Chooses the clef, octave, spelling and stems in which a player can read a cue."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
@@ -34,6 +35,8 @@ _MIDDLES = {
 _BELOW, _ABOVE, _MOSTLY = -17, 19, 13
 # On the line of fifths: D is the middle of C major, and F flat to B sharp need no double sign.
 _MIDDLE_OF_C, _PLAIN = 16, range(6, 27)
+# In steps above the middle line: the nearest note that does not touch a second voice's bar rest.
+_CLEAR_OF_A_LOW_REST, _CLEAR_OF_A_HIGH_REST = 0, 1
 _RHYTHM_LINE = "-1"  # the space above the staff
 
 
@@ -45,6 +48,8 @@ class Pitching(NamedTuple):
     # How far it is written above where it sounds.
     octaves: int = 0
     stems_up: bool = True
+    # By measure: how many sp further out the player's bar rest must stand, to clear the notes.
+    rests_out: Mapping[int, int] = {}
 
 
 def _heights(notes: Sequence[Quoted], reader: Reader, way: Pitching) -> list[int]:
@@ -74,7 +79,13 @@ def _choose(notes: Sequence[Quoted], reader: Reader, *, may_change_clef: bool) -
         return max(max(heights) - _ABOVE, _BELOW - min(heights), abs(fmean(heights)) - _MOSTLY, 0)
 
     best = min(ways, key=strain)
-    return best._replace(stems_up=fmean(_heights(notes, reader, best)) >= 0)
+    heights = _heights(notes, reader, best)
+    up, out = fmean(heights) >= 0, dict[int, int]()
+    for note, height in zip(notes, heights, strict=True):
+        steps = round(height * 7 / 12)
+        inward = _CLEAR_OF_A_LOW_REST - steps if up else steps - _CLEAR_OF_A_HIGH_REST
+        out[note.time[0]] = max(out.get(note.time[0], 0), math.ceil(inward / 2))
+    return best._replace(stems_up=up, rests_out=out)
 
 
 def _respelling(notes: Sequence[Quoted], reader: Reader) -> int:

@@ -43,6 +43,16 @@ def test_a_cue_is_its_sources_line_in_small_silent_notes_beside_full_size_rests(
         assert len(measure.xpath("voice/Rest[not(small)][not(visible = '0')]")) == 1
 
 
+def test_the_players_bar_rest_stands_clear_of_a_note_that_dips_towards_it():
+    def offsets(*pitches):
+        root = written([bar(), bar("".join(map(note, pitches)))], span=(2, 2))
+        return root.xpath("//Rest[not(visible = '0')]/offset/@y")
+
+    assert offsets(79, 77, 72, 79) == []
+    assert offsets(79, 77, 64, 79) == ["2"]
+    assert offsets(60, 62, 77, 60) == ["-2"]
+
+
 def test_it_is_transposed_for_the_reader_and_sounds_as_its_source():
     root = written([bar(), bar(note(70) * 4)], change=first("<Channel>", IN_B_FLAT + "<Channel>"))
     b_flat, c = 12, 14

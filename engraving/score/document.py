@@ -2,11 +2,13 @@
 
 import hashlib
 import posixpath
+import re
 import threading
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
+from castoff.engraving.limits import MEGABYTE
 from castoff.engraving.score import archive, xml
 from castoff.engraving.score.edits import Raw
 from castoff.engraving.score.outline import Outline, check_sizes, read_outline, read_style
@@ -14,6 +16,13 @@ from castoff.engraving.score.outline import Outline, check_sizes, read_outline, 
 T = TypeVar("T")
 
 FULL_SCORE = "score"
+
+# Below this, taking the indentation out is not worth its time.
+_LONG_BYTES = 16 * MEGABYTE
+# Only before tags that are never a text's markup, in which white space counts.
+_INDENT = re.compile(
+    rb"\n +(?=</?(?:[A-Z]|eid|pitch|tpc|durationType|voice|location|next|prev|fractions|subtype))"
+)
 
 
 class Document:
@@ -60,6 +69,13 @@ class Document:
 
     def tree(self) -> xml.Element:
         return xml.parse(self.read(self.entry) or b"")
+
+    def lean_tree(self) -> xml.Element:
+        """Parse it for a throw-away copy. A long score's indentation is a quarter of its tree."""
+        data = self.read(self.entry) or b""
+        if len(data) > _LONG_BYTES:
+            data = _INDENT.sub(b"", data)
+        return xml.parse(data)
 
     def style_tree(self) -> xml.Element:
         """Parse its .mss, which always has a `<Style>`."""

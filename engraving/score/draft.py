@@ -265,11 +265,11 @@ class Draft:
         self._unlabel(root)
         return root, self._style_tree()
 
-    def _edited_tree(self) -> xml.Element:
+    def _edited_tree(self, *, lean: bool = False) -> xml.Element:
         if self.excerpt:
             root = slices_of(self.document).hollow_tree(self.excerpt.measures)
         else:
-            root = self.document.tree()
+            root = self.document.lean_tree() if lean else self.document.tree()
         apply_to_score(root, list(self.edits.values()))
         return root
 
@@ -289,7 +289,7 @@ class Draft:
 
     def alone(self) -> tuple[xml.Element, xml.Element]:
         """Make the trees a score of its own in page view, and retouch them."""
-        root, sheet = self._edited_tree(), self._style_tree()
+        root, sheet = self._edited_tree(lean=True), self._style_tree()
         for score in root.iterchildren("Score"):
             xml.remove_all(score, "layoutMode", "Score")
         if self.document.full_score is not None:

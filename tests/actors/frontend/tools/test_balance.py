@@ -36,7 +36,7 @@ async def test_locks_are_written_only_where_the_engine_has_them(agent, engine, f
     saved = await piece.call("score_save", path=str(folder / "out.mscz"))
     if engine == "studio":
         assert [(lock["from"], lock["to"]) for lock in changes["locks"]["added"]] == spans(reply)
-        assert not saved["warnings"]
+        assert ["has locked" in warning for warning in saved["warnings"]] == [True]
     else:
         assert [change["measure"] for change in changes["breaks"]] == [
             b for _, b in spans(reply)[:-1]

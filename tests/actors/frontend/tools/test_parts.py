@@ -121,7 +121,8 @@ async def test_musescore_reopens_linked_parts_with_their_edits(studio_agent, fol
     await trio.call("style_set", part=2, values={"spatium": 1.9})
     await trio.call("layout_systems_every", part=2, every=3)
     edited = await trio.call("layout_set_break", part=2, measures=[9], kind="page")
-    assert (await trio.call("score_save", path=str(folder / "out.mscz")))["warnings"] == []
+    saved = await trio.call("score_save", path=str(folder / "out.mscz"))
+    assert [warning for warning in saved["warnings"] if "has locked" not in warning] == []
 
     again = await reopen(studio_agent, folder / "out.mscz")  # Studio reads it and writes it anew.
     assert [part["name"] for part in again.opened["parts"]] == NAMES

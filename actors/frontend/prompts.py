@@ -64,7 +64,8 @@ PROMPTS = (
         "Give a score from Finale, Sibelius or Dorico the house fonts and a fresh layout.",
         _PATH,
         "Clean up the imported score at {path}. Open it, and run layout_reset, layout_balance and "
-        "layout_fix. Look at the pages with score_render, the title above all, and mend what "
+        "layout_fix. If its own lines followed the phrases better, undo, and reset all but the "
+        "breaks. Look at the pages with score_render, the title above all, and mend what "
         "remains with element_set and element_offset. Save a PDF, and an .mscz with unlock, under "
         "new names beside the original. Tell me what was hidden, and anything that layout_check "
         "says the import lost.",

@@ -1,6 +1,7 @@
 """What is known of a prepared piece. It is stored, so a new field needs a default."""
 
 import math
+from collections.abc import Sequence
 
 import msgspec
 
@@ -8,7 +9,7 @@ from castoff.engraving.layout import EngineInfo
 from castoff.engraving.proof.findings import SEVERITIES, Severity
 from castoff.engraving.score.part_edits import Binding
 
-__all__ = ["Dossier", "Item", "Need", "State", "sheets_for"]
+__all__ = ["Dossier", "Item", "Need", "State", "said_once", "sheets_for"]
 
 
 class Need(msgspec.Struct, frozen=True):
@@ -81,3 +82,9 @@ class Dossier(msgspec.Struct, frozen=True, kw_only=True):
 def sheets_for(pages: int, *, booklet: bool = False) -> int:
     """Count the sheets that pages take when printed on both sides, or four to a folded sheet."""
     return math.ceil(pages / (4 if booklet else 2))
+
+
+def said_once(warnings: Sequence[str]) -> list[str]:
+    """Drop repeats, and each "Part: warning" that has been said of the whole piece."""
+    distinct = dict.fromkeys(warnings)
+    return [each for each in distinct if each.partition(": ")[2] not in distinct]

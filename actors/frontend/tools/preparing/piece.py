@@ -26,7 +26,7 @@ from castoff.engraving.layout import EngineInfo
 from castoff.engraving.parts import derive
 from castoff.engraving.parts.desks import Seating
 from castoff.engraving.preparing.forces import is_ensemble, roles_in
-from castoff.engraving.printing.dossier import Dossier
+from castoff.engraving.printing.dossier import Dossier, said_once
 from castoff.engraving.printing.players import Role
 from castoff.engraving.printing.report import write_report
 from castoff.engraving.revising.revision import with_parts_like
@@ -138,7 +138,7 @@ class Piece:
             engine=self.engine,
             binding=options.binding or "booklet",
             items=drawn.items,
-            warnings=list(dict.fromkeys([*steps.warnings, *drawn.warnings])),
+            warnings=said_once([*steps.warnings, *drawn.warnings]),
         )
         cover = Cover(
             keys=[self.key, await compute(_key, done, self.options, self.engine, earlier)],

@@ -14,7 +14,7 @@ from castoff.engraving.parts.copying import style_of
 from castoff.engraving.parts.matching import Skipped
 from castoff.engraving.revising import aligning
 from castoff.engraving.revising.aligning import Alignment
-from castoff.engraving.score import edits, outline, part_edits, pictures
+from castoff.engraving.score import edits, outline, part_edits, pictures, roster
 from castoff.engraving.score.document import Document
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import Edit
@@ -70,12 +70,21 @@ class Carrier:
 
     @cached_property
     def touched(self) -> set[int]:
-        """The revision's measures that are new or changed, or that follow a cut."""
+        """The revision's measures that are new or changed, in a cue too, or that follow a cut."""
         staves = range(1, self._new.outline.staff_count + 1)
         count = self._new.measure_count
         changed = {n for n in range(1, count + 1) if any((s, n) not in self._same for s in staves)}
         gone = (m for m in range(1, self._old.measure_count + 1) if m not in self._measures)
-        return changed | {min(self._match.end(m) + 1, count) for m in gone}
+        return changed | {*self._requoted(), *(min(self._match.end(m) + 1, count) for m in gone)}
+
+    def _requoted(self) -> Iterator[int]:
+        """Yield the measures of the cues whose source has changed there."""
+        instruments = roster.instruments(self._new.document.full_score or self._new.document)
+        for cue in among(self._old.edits.values(), AddCue):
+            if (source := self._match.instruments.get(cue.source - 1)) is not None:
+                for n in filter(None, map(self._measures.get, range(cue.first, cue.last + 2))):
+                    if any((s + 1, n) not in self._kept for s in instruments[source].staves):
+                        yield n
 
     def _skip(self, old: int, kind: str, reason: str = _CHANGED, mark: str | None = None) -> None:
         self.skipped.append(Skipped(max(self._match.end(old), 1), kind, reason, mark))
@@ -134,12 +143,17 @@ class Carrier:
         return edit
 
     @cached_property
-    def _same_in_the_score(self) -> set[int]:
-        """The measures in which no staff of the full score has changed."""
+    def _kept(self) -> set[tuple[int, int]]:
+        """Each staff and measure of the full score that has not changed."""
         old, new = (d.document.full_score or d.document for d in (self._old, self._new))
         staves = aligning.staves_between(old, new, self._match.instruments)
-        same = Counter(n for _, n in aligning.unchanged(old, new, staves, self._measures))
-        return {n for n, count in same.items() if count == old.outline.staff_count}
+        return aligning.unchanged(old, new, staves, self._measures)
+
+    @cached_property
+    def _same_in_the_score(self) -> set[int]:
+        """The measures in which no staff of the full score has changed."""
+        staves = (self._old.document.full_score or self._old.document).outline.staff_count
+        return {n for n, count in Counter(n for _, n in self._kept).items() if count == staves}
 
     def _is_still_lacking(self, mark: edits.AddMark) -> bool:
         """Whether the score is sure to have an instruction still, and the part to lack it."""

@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Iterator
 
-from castoff.engraving.casting import balance
+from castoff.engraving.casting import balance, probes
+from castoff.engraving.casting.costs import CRUSHED
 from castoff.engraving.layout import Layout
-from castoff.engraving.plan import LayOut, Plan, ask
+from castoff.engraving.plan import LayOut, Plan, Together, ask
 from castoff.engraving.revising.aligning import Alignment
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.ends import is_cast_off
@@ -25,6 +26,15 @@ def _spoilt(
             yield first, last
 
 
+def _crushed(draft: Draft, layout: Layout, touched: Collection[int]) -> Plan[list[tuple[int, int]]]:
+    """List the changed systems that only their locks still hold together."""
+    locked = (system for system in layout.systems if system.first in draft.locks)
+    systems = [s for s in locked if any(s.first <= measure <= s.last for measure in touched)]
+    fullness: dict[int, float] = {}
+    yield Together(probes.measure_systems(fullness, draft, layout, systems))
+    return [(s.first, s.last) for s in systems if fullness[s.first] > CRUSHED]
+
+
 def recast(old: Draft, new: Draft, match: Alignment, touched: Collection[int]) -> Plan[Draft]:
     """Balance each spoilt system with its neighbours, which can give or take a measure."""
     if not (touched and is_cast_off(old)):
@@ -32,11 +42,12 @@ def recast(old: Draft, new: Draft, match: Alignment, touched: Collection[int]) -
     theirs = yield from ask(LayOut(old, fresh=False))
     ours = yield from ask(LayOut(new, fresh=False))
     ranges: list[tuple[int, int]] = []
-    for first, last in _spoilt(theirs, ours, match, touched):
+    crushed = yield from _crushed(new, ours, touched)
+    for first, last in sorted({*_spoilt(theirs, ours, match, touched), *crushed}):
         first = ours.system_of(max(first - 1, 1)).first
         last = ours.system_of(min(last + 1, new.measure_count)).last
         if ranges and first <= ranges[-1][1] + 1:
-            first = ranges.pop()[0]
+            first, last = ranges[-1][0], max(last, ranges.pop()[1])
         ranges.append((first, last))
     for first, last in ranges:
         new = (yield from balance.balance(new, balance.Request(first, last))).draft

@@ -6,7 +6,7 @@ from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.parts import derive
 from castoff.engraving.revising.aligning import align
 from castoff.engraving.revising.revision import Earlier, carry
-from castoff.engraving.score.edits import SetBreak, SetOffset, SetStretch
+from castoff.engraving.score.edits import SetBreak, SetLock, SetOffset, SetStretch
 from castoff.engraving.score.ends import forced_ends
 from castoff.engraving.score.part_edits import AddCue, SetName, among
 from tests.engraving.parts.music import tacet
@@ -87,6 +87,23 @@ def test_a_cue_is_dropped_where_the_player_now_plays():
     assert not among(new.parts[0].edits.values(), AddCue)
     assert [s.kind for s in each[1].skipped] == ["cue"]
     assert [set(one.touched) for one in each] == [{16}, {16}, set()]
+
+
+def test_a_cue_whose_source_has_changed_is_changed_music():
+    old, copied = cued_duo()
+    violin = [*line(20, 2)[:14], bar(), *line(20, 2)[15:]]
+    _, each, _ = carried(old, duo([*tacet(16), *line(4, 1)], violin), copied)
+    assert [set(one.touched) for one in each] == [{15}, {15}, {15}]
+
+
+def test_a_locked_system_that_has_outgrown_its_line_is_recast():
+    top, low = line(24, 1), line(24, 2)
+    old = duo(top, low)
+    old = old.with_draft(old.full.edited(SetLock(m, m + 3) for m in range(1, 24, 4)))
+    busy = [bar(note(67, "16th") * 16)] * 4
+    new, _, _ = carried(old, duo([*top[:8], *busy, *top[12:]], low))
+    assert (new.full.locks[1], new.full.locks[21]) == (4, 24)
+    assert new.full.locks.get(9) != 12
 
 
 def test_a_part_that_is_gone_is_named_and_a_stranger_is_refused():

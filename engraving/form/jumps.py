@@ -95,6 +95,8 @@ def _mark(found: _Found, earlier: Sequence[Role]) -> xml.Element:
     mark.extend(map(deepcopy, found.sign.element.iterchildren("eid", "text", "visible")))
     if role in _LABELS:
         mark.append(xml.new("label", _LABELS[role]))
+        # From 4.6 the label no longer tells its type, and one without stands at its measure's end.
+        mark.append(xml.new("markerType", _LABELS[role]))
         return mark
     to_coda = "coda" in tokens or ("to coda" in earlier and "fine" not in tokens)
     until = "coda" if to_coda else "fine" if "fine" in (*tokens, *earlier) else "end"

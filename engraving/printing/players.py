@@ -55,7 +55,8 @@ _ORDINALS = (
 )
 _ROMAN = ("I", "II", "III", "IV", "V", "VI", "VII", "VIII")
 _JOINED = re.compile(r" (?:&|and|und|ed?|et) (?=[^\W\d]{3})(?!I+\b)| ?/ ?(?=[^\W\d]{3})(?!I+\b)")
-_ASIDE = re.compile(r"\(doubling [^)]*\)|^[A-H](?:[♭♯b#]|-flat)? (?=\w{3})")
+# What is doubled, and an instrument's key or the drums' tuning before its name.
+_ASIDE = re.compile(r"\(doubling [^)]*\)|^(?:[A-H](?:[♭♯b#]|-flat)?[, &-]+)+(?=\w{3})")
 
 
 class Role(NamedTuple):

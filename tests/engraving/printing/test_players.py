@@ -58,3 +58,8 @@ def test_a_player_in_one_piece_alone_is_reported_until_they_are_named():
 
 def test_naming_one_of_a_players_parts_keeps_the_others():
     assert cast(["Oboe"], ["Shawm"], Oboe=["Shawm"]).players == {"Oboe": [[0], [0]]}
+
+
+def test_timpani_are_one_players_however_they_are_tuned():
+    names = ("Timpani", "C, G Timpani", "E♭-B♭ Timpani", "Timpani (in F#, B)")
+    assert cast_players([[Role(name)] for name in names], {}).players == {"Timpani": [[0]] * 4}

@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, settings
 from castoff.actors.engraver import discovery
 from castoff.actors.engraver.embedded import Embedded
 from castoff.actors.support.settings import Settings
+from castoff.engraving.releases import NEWEST_FILE_VERSION
 from tests.support.client import connect
 from tests.support.fake import Fake
 from tests.support.release import STUDIO
@@ -124,6 +125,13 @@ def residents(request):
     able = STUDIO.abilities.residents and sys.platform == "linux"
     if request.node.get_closest_marker("studio") and not able:
         pytest.skip("needs residents: MuseScore 4.7 on Linux")
+
+
+@pytest.fixture
+def newest_files(engine):
+    """For a test of a stored file, which an older Studio cannot load."""
+    if engine == "studio" and STUDIO.file_version < NEWEST_FILE_VERSION:
+        pytest.skip(f"the stored file is newer than MuseScore {STUDIO.version}")
 
 
 @pytest.fixture

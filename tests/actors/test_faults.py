@@ -47,6 +47,7 @@ async def test_an_engine_that_fails_changes_nothing(fake_agent, fake, folder, be
 
 
 @pytest.mark.parametrize("fault", ["cache deleted", "engine killed"])
+@pytest.mark.usefixtures("residents")
 async def test_a_real_engine_comes_back(agent, engine_env, fault):
     handle = await agent.open(TUNE)
     residents = wire.engine_processes(engine_env)

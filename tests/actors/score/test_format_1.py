@@ -9,7 +9,7 @@ from tests.support.client import Handle, connect
 STORED = Path(__file__).with_name("format-1")
 
 
-async def test_it_opens_whole_with_undo_and_redo(engine_env, folder):
+async def test_it_opens_whole_with_undo_and_redo(engine_env, folder, newest_files):
     shutil.copytree(STORED, engine_env["MSCORE_MCP_WORK"])
     async with connect(engine_env, folder) as agent:
         (listed,) = (await agent.call("score_list"))["scores"]

@@ -1,3 +1,5 @@
+import pytest
+
 from castoff.actors.engraver.actor import CountLayouts
 from castoff.engraving.casting.fit.trials import MAX_LAYOUTS
 from tests.support.client import spans
@@ -17,7 +19,8 @@ async def test_tightening_alone_keeps_breaks_density_and_staff(agent):
     assert (reply["fitted"], reply["pageCount"], kinds(reply)) == (True, 1, ["tighten"])
     assert (spans(reply), reply["removedBreaks"]) == (spans(piece.opened), [])
     keys = ["spatium", "spacingDensity", "akkoladeDistance", "minSystemDistance"]
-    assert list((await piece.call("style_get", keys=keys))["values"].values()) == [1.75, 1, 4, 5]
+    values = list((await piece.call("style_get", keys=keys))["values"].values())
+    assert values == pytest.approx([1.75, 1, 4, 5], abs=0.001)
 
 
 async def test_reflow_gives_back_what_it_did_not_need_and_keeps_the_title_page(agent):

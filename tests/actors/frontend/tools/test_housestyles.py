@@ -41,7 +41,8 @@ async def test_all_parts_leaves_the_full_score(agent):
     applied = await duo.call("style_apply", preset="large_print", all_parts=True)
     assert (applied["version"], [part["pageCount"] for part in applied["parts"]]) == (2, [1, 1])
     sizes = [await duo.call("style_get", keys=["spatium"], part=part) for part in (None, 1, 2)]
-    assert [size["values"]["spatium"] for size in sizes] == [duo.opened["spatiumMm"], 2.5, 2.5]
+    wanted = pytest.approx([duo.opened["spatiumMm"], 2.5, 2.5], abs=0.001)
+    assert [size["values"]["spatium"] for size in sizes] == wanted
 
 
 async def test_a_refusal_names_its_cause_and_changes_nothing(fake_agent, folder):

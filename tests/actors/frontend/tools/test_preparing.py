@@ -152,7 +152,7 @@ async def test_an_earlier_folder_that_cannot_be_read_is_refused(fake_agent, fold
     assert (await prepared(fake_agent, duo(), "out", like=str(folder / "old")))[1]["code"] == code
 
 
-async def test_a_directory_of_format_1_opens_whole_and_is_followed(agent, folder):
+async def test_a_directory_of_format_1_opens_whole_and_is_followed(agent, folder, newest_files):
     stored = Path(__file__).parent / "prepared-1"
     assert keeping.programme_in(stored).finished
     (kept,) = keeping.earlier_in(str(stored))

@@ -3,6 +3,7 @@ import pytest
 from castoff.engraving.proof.checks import CHECKS, KINDS
 from castoff.engraving.style.profiles import default_profile
 from tests.support.marks import dynamic, line, marked, text
+from tests.support.release import STUDIO
 from tests.support.scores import as_draft, bar, frame, lyric, note, rest, score
 
 RESTS = {"createMultiMeasureRests": 1}
@@ -93,6 +94,8 @@ def test_every_kind_has_a_check_and_a_case():
 async def test_a_fault_is_found_and_its_fix_can_be_sent_as_it_is(agent, engine, kind):
     if (kind, engine) == ("crowded_system", "embedded"):
         pytest.skip("only a lock can squeeze a system so far, and this engine has none")
+    if (kind, engine, STUDIO.version) == ("misaligned", "studio", "4.6"):
+        pytest.skip("this engine draws the two level")
     faulty, sound = [await agent.open(content) for content in CASES[kind]]
     assert (await sound.call("layout_check", kinds=[kind]))["findings"] == []
     checked = await faulty.call("layout_check", kinds=[kind])

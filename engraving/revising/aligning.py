@@ -118,7 +118,9 @@ def align(old: Document, new: Document) -> Alignment:
     """Match two full scores: instruments by name or else sound, and measures by their notes."""
     names = [[each.name.casefold() for each in roster.instruments(d)] for d in (old, new)]
     sounds = [[player.sound for player in players_in(d)] for d in (old, new)]
-    instruments = paired((names[0], names[1]), (sounds[0], sounds[1]))
+    # A plain "Voice" is often given a character's name and a range in one revision.
+    sung = [[sound.startswith("voice") for sound in own] for own in sounds]
+    instruments = paired((names[0], names[1]), (sounds[0], sounds[1]), (sung[0], sung[1]))
     staves = staves_between(old, new, instruments)
     columns = (
         list(zip(*(document.derived(_prints)[0][staff] for staff in own), strict=False))

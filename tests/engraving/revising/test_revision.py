@@ -1,4 +1,5 @@
 import random
+import re
 
 import pytest
 
@@ -94,6 +95,16 @@ def test_a_cue_whose_source_has_changed_is_changed_music():
     violin = [*line(20, 2)[:14], bar(), *line(20, 2)[15:]]
     _, each, _ = carried(old, duo([*tacet(16), *line(4, 1)], violin), copied)
     assert [set(one.touched) for one in each] == [{15}, {15}, {15}]
+
+
+def test_a_singer_who_is_given_a_name_and_a_range_is_still_matched():
+    def sung(name, sound):
+        mscx = score(line(4, 1), line(4, 2), names=[name, "Violin"])
+        sound = f"<Instrument><instrumentId>{sound}</instrumentId>".encode()
+        return as_score(re.sub(b"<Instrument[^>]*>", sound, mscx, count=1)).full.document
+
+    match = align(sung("Voice", "voice.vocals"), sung("Hazel", "voice.soprano"))
+    assert match.instruments == {0: 0, 1: 1}
 
 
 def test_a_locked_system_that_has_outgrown_its_line_is_recast():

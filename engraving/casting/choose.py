@@ -29,6 +29,8 @@ _EVENNESS_ALONE = Costs(
     uneven_page=0,
     thin_last_page=0,
     buried_section=0,
+    buried_repeat=0,
+    page_inside_repeat=0,
 )
 
 

@@ -21,9 +21,9 @@ class Costs:
     squeezed_system: float = 0.02  # for each 0.01 over full
     system: float = 0.0005  # for each, so that music is not spread out for nothing
 
-    # These only choose between plans that are nearly equal.
+    # For where a system ends.
     plain_barline: float = 0.0004  # no double bar, repeat, rehearsal mark, new key or tempo
-    inside_volta: float = 0.002
+    inside_volta: float = 0.05  # an ending is read in one glance
     after_pickup: float = 0.01
 
     uneven_page: float = 0.03  # x (fill - aim)², but for a last page
@@ -38,10 +38,13 @@ class Costs:
     buried_heading: float = 0.3  # a Trio or a coda, and a chart's double barline or repeat
     buried_in_chart: float = 2.0  # a rehearsal mark is worth a sparse line there
     buried_movement: float = 4.0  # and a break that the author meant
-    odd_length: float = 0.08  # a chart's or hymn's line that is no multiple of four measures
+    odd_length: float = 0.08  # a hymn's line that is no multiple of four measures
     inside_hymn_line: float = 0.15  # a break that cuts a line of a strophic song's poem
     overhang: float = 0.6  # a tempo mark or text that would run past the line's end
     widow: float = 0.3  # a movement's last system alone at the top of a page
+    odd_in_chart: float = 0.2  # a chart's line of that kind, since its players count in fours
+    buried_repeat: float = 0.05  # the eye has to find its way back there
+    page_inside_repeat: float = 0.003  # as much as a page that is a third from the aim
 
     def line(self, fullness: float, aim: float, sparse: float = SPARSE) -> float:
         """Charge one system for its fullness. Under `sparse` it looks stretched."""

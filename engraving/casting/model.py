@@ -118,6 +118,7 @@ class Model:
                     gap=heights.gap(at),
                     top=heights.top(at),
                     progress=widths.total[at] / (widths.total[-1] or 1),
+                    page_cost=0 if self._turn_costs else self.phrasing.page_cost(measure, costs),
                 )
             )
         first_page, binding = self.free.outline.first_page_number, self.free.binding

@@ -33,9 +33,10 @@ class Reach(NamedTuple):
 
 
 def is_chart(draft: Draft) -> bool:
-    """Whether a draft is read by its sections: a lead sheet, or a part of a band with chords."""
+    """Whether a draft is read by its sections: a lead sheet, a drum chart or a band's part."""
     chords = (draft.document.full_score or draft.document).outline.has_chord_symbols
-    return chords and draft.outline.staff_count <= _MOST_CHART_STAVES
+    outline = draft.outline
+    return outline.for_drum_kit or (chords and outline.staff_count <= _MOST_CHART_STAVES)
 
 
 def _estimate(draft: Draft, caption: Caption) -> Reach:
@@ -57,6 +58,8 @@ class Phrasing:
         self._draft, self._widths, self._wanted = draft, widths, wanted
         form = form_of(draft)
         self._sections, self._poem = form.sections, form.poem
+        self._repeat_starts = {first for first, _ in form.repeats}
+        self._repeated = {m for first, last in form.repeats for m in range(first, last)}
         self.movement_ends = {start - 1 for start in form.movement_starts[1:]}
         self.is_chart = is_chart(draft)
         self.is_hymn = form.poem.verses > 1 and bool(form.poem.line_ends)
@@ -87,6 +90,10 @@ class Phrasing:
             cost += costs.inside_hymn_line if self.is_hymn else 0
         return cost + costs.inside_volta * facts.in_volta + costs.after_pickup * facts.pickup
 
+    def page_cost(self, measure: int, costs: Costs) -> float:
+        """Price the end of a page after a measure, whatever time there is to turn it."""
+        return costs.page_inside_repeat * (measure in self._repeated)
+
     def _burial(self, position: int, costs: Costs) -> float:
         """Price a system that runs past a position."""
         begins = self._begins(position)
@@ -96,6 +103,8 @@ class Phrasing:
             return costs.buried_in_chart
         if begins in ("heading", "coda") or (begins and begins != "fresh start" and self.is_chart):
             return costs.buried_heading
+        if begins and self._widths.boxes[position].first in self._repeat_starts:
+            return costs.buried_repeat
         return costs.buried_section if begins else 0.0
 
     def line_cost(self, start: int, end: int, costs: Costs) -> float:
@@ -105,7 +114,8 @@ class Phrasing:
             self._buried[costs] = list(accumulate(each))
         cost = self._buried[costs][end - 1] - self._buried[costs][start]
         if self.rules and self._rests[end] == self._rests[start]:
-            cost += costs.odd_length * bool((self._counted[end] - self._counted[start]) % _PHRASE)
+            odd = costs.odd_in_chart if self.is_chart else costs.odd_length
+            cost += odd * bool((self._counted[end] - self._counted[start]) % _PHRASE)
         marked = self._marked[bisect_left(self._marked, start) : bisect_left(self._marked, end)]
         return cost + costs.overhang * any(self._overhangs(at, start, end) for at in marked)
 

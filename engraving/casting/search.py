@@ -60,6 +60,7 @@ class Position:
     top: float = 0.0
     # How much of the music lies before it, 0 to 1.
     progress: float = 0.0
+    page_cost: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -216,6 +217,7 @@ def _close_pages(problem: Problem, goal: Goal, at: int, labels: _Labels) -> _Lab
         closed[:, COST] += costs.page + costs.thin_last_page * thin**2
     else:
         closed[:, COST] += costs.page + costs.uneven_page * (fill - goal.page_fill) ** 2
+    closed[:, COST] += here.page_cost
     if here.turn_cost and not last:
         numbers = labels[:, PAGES].astype(np.int64) + problem.first_page_number
         turned = np.take(problem.turns, numbers % 2)

@@ -19,6 +19,7 @@ OLD_STYLE_KEYS = {"Spatium": "spatium"} | {
     for key in ("Face", "Size", "Style", "SpatiumDependent")
 }
 _SIZES = ("spatium", "pageWidth", "pageHeight", "pagePrintableWidth")
+_DRUM_KITS = ("drumset", "drum-kit-4", "drum-kit-5")
 _LANDMARKS = ("RehearsalMark", "Tempo", "KeySig")
 _PLAIN_BARLINES = (None, "normal", "dashed", "dotted", "tick", "short")
 CJK = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
@@ -76,6 +77,7 @@ class Outline:
     cjk: str
     meta: dict[str, str]
     inline_style: dict[str, Raw]
+    for_drum_kit: bool = False  # and nothing else
 
     def repeat_group(self, measure: int) -> Span:
         """Find the measures that share a repeat sign with this one, or else itself alone."""
@@ -213,6 +215,7 @@ def read_outline(root: xml.Element) -> Outline:
         cjk="".join(list(dict.fromkeys(CJK.findall(words)))[:40]),
         meta=meta,
         inline_style=read_style(score.find("Style")),
+        for_drum_kit=len(staves) == 1 and score.xpath("string(Part/Instrument/@id)") in _DRUM_KITS,
     )
 
 

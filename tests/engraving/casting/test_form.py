@@ -13,7 +13,7 @@ from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.placing.settle import settle_score
 from castoff.engraving.score.changes import Change, changes
 from castoff.engraving.score.edits import SetLock
-from tests.engraving.parts.music import tacet
+from tests.engraving.parts.music import END_REPEAT, START_REPEAT, tacet, volta
 from tests.support.forms import FINAL, chart, hymn
 from tests.support.marks import line, marked, text
 from tests.support.scores import as_draft, as_score, bar, measure_repeat, note, score, tune
@@ -38,6 +38,31 @@ def every(toy, draft, count, **options):
 def test_a_chart_breaks_at_its_letters_and_in_fours(toy):
     after = balanced(toy, piece(chart(8, 4, 2, 8))).draft
     assert toy.systems(after) == [(1, 4), (5, 8), (9, 12), (13, 14), (15, 18), (19, 22)]
+
+
+@pytest.mark.parametrize(("instrument", "first"), [("drumset", 4), ("percussion", 6)])
+def test_a_drum_kit_reads_in_fours_without_any_chords(toy, instrument, first):
+    music = score([bar()] * 12).replace(b"<Instrument>", f'<Instrument id="{instrument}">'.encode())
+    assert toy.systems(balanced(toy, as_draft(music)).draft)[0] == (1, first)
+
+
+def test_an_ending_is_kept_on_one_line(toy):
+    light, (start, end) = note(length="half") * 2, volta(1, 2)
+    measures = [*[bar(light)] * 11, bar(start + light), bar(light), bar(end + light)]
+    layout = toy.engine.layout(balanced(toy, piece([*measures, *[bar(light)] * 4])).draft)
+    assert layout.system_of(12) is layout.system_of(13)
+
+
+def test_a_repeat_begins_a_line_at_some_cost_in_evenness(toy):
+    measures = [*[bar()] * 4, bar(properties=START_REPEAT), *[bar()] * 14]
+    after = balanced(toy, piece([*measures, bar(properties=END_REPEAT)])).draft
+    assert toy.systems(after)[0] == (1, 4)
+
+
+def test_a_page_ends_outside_a_repeat_if_it_can(toy):
+    repeat = [bar(properties=START_REPEAT), *[bar()] * 22, bar(properties=END_REPEAT)]
+    after = balanced(toy, piece([*[bar()] * 36, *repeat, *[bar()] * 30])).draft
+    assert toy.page_ends(after)[0] in (36, 60)
 
 
 def test_a_hymn_breaks_at_its_lines(toy):

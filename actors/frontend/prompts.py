@@ -17,7 +17,7 @@ until they end, then tell the user what needs a person. To work step by step:
 3. layout_fix repairs it. layout_fit_pages meets a page count; layout_balance evens out systems.
 4. Look: score_render a page, or a few measures with mark. Read each reply's warnings.
 5. score_save to a new .pdf or .mscz. Nothing reaches the user's files until then.
-For a messy import from another program: layout_reset and layout_balance before layout_fix.
+For a messy import from another program: layout_reset, layout_balance with own_lines, layout_fix.
 Parts by hand: parts_create, parts_cues and layout_page_turns with apply, then parts_export.
 A search that says it stopped early goes on when called again. On a long score, send background
 instead, and then job_status until the job has ended.
@@ -63,12 +63,11 @@ PROMPTS = (
         "Clean up an import",
         "Give a score from Finale, Sibelius or Dorico the house fonts and a fresh layout.",
         _PATH,
-        "Clean up the imported score at {path}. Open it, and run layout_reset, layout_balance and "
-        "layout_fix. If its own lines followed the phrases better, undo, and reset all but the "
-        "breaks. Look at the pages with score_render, the title above all, and mend what "
-        "remains with element_set and element_offset. Save a PDF, and an .mscz with unlock, under "
-        "new names beside the original. Tell me what was hidden, and anything that layout_check "
-        "says the import lost.",
+        "Clean up the imported score at {path}. Open it, and run layout_reset, layout_balance with "
+        "own_lines, and layout_fix. Look at the pages with score_render, the title above all, and "
+        "mend what remains with element_set and element_offset. Save a PDF, and an .mscz with "
+        "unlock, under new names beside the original. Tell me what was hidden, and anything that "
+        "layout_check says the import lost.",
     ),
     Prompt(
         "prepare_parts",

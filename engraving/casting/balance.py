@@ -21,6 +21,7 @@ from castoff.engraving.casting.faults import holds
 from castoff.engraving.casting.manual import check_kept
 from castoff.engraving.casting.meant import Keeping
 from castoff.engraving.casting.model import Model
+from castoff.engraving.casting.original import own_lines
 from castoff.engraving.casting.phrasing import Reach
 from castoff.engraving.casting.search import Solution
 from castoff.engraving.errors import InvalidArgument
@@ -73,6 +74,8 @@ class Request:
     fewer_pages: int | None = None
     # The pages are as full as they can be, so a second plan leaves their breaks to the engine.
     brimful: bool = False
+    # For `balance`: go by the lines of the base, even if they have been taken out since.
+    own_lines: bool = False
 
 
 @dataclass(frozen=True)
@@ -313,16 +316,23 @@ def balance(draft: Draft, request: Request) -> Plan[Outcome[tuple[list[float], l
     """Cast off as an edit. The result is each system's fullness before, and after."""
     draft.check_measures(request.first, request.last)
     late = "The search ran out of time before a layout was confirmed. Call again to go on."
-    yield Offer(
-        "Measuring the music", lambda: Outcome(draft, "", ([], []), [late]), MAX_LAYOUTS + 1
-    )
+    if request.own_lines and (request.pages or request.systems):
+        raise InvalidArgument("own_lines cannot go with pages or systems. Leave one of them out.")
+    budget = MAX_LAYOUTS + 1 + _MEASURING * request.own_lines
+    yield Offer("Measuring the music", lambda: Outcome(draft, "", ([], []), [late]), budget)
     before = yield from ask(LayOut(draft, fresh=False))
     check_kept(draft, before, request.keeping.measures)
+    own = own_lines((yield from model_of(draft, request))) if request.own_lines else None
+    if own:
+        keeping = replace(request.keeping, measures=request.keeping.measures | own.ends)
+        request = replace(request, keeping=keeping)
     cast = yield from cast_off(draft, replace(request, fewer_pages=before.page_count))
     fullness = cast.fullness(before), cast.fullness(cast.layout)
     warnings = cast.warnings + meant.losses(draft, cast.layout)
     pages = before.page_count, cast.layout.page_count
-    if pages[1] > pages[0] and request.pages is None and request.systems is None:
+    if own and own.whole:
+        warnings.append("The file's own lines still fit and fill the width, so they were kept.")
+    elif pages[1] > pages[0] and request.pages is None and request.systems is None:
         more = f"{words.count(pages[1], 'page')} instead of {pages[0]}"
         if max(fullness[0]) <= CRUSHED and not request.keeping.measures:
             warning = f"Other breaks would take {more}, so these were kept. Send pages to allow it."

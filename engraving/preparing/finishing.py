@@ -43,7 +43,7 @@ def cast_score(draft: Draft, house: House, *, alone: bool, afresh: bool) -> Plan
     styled = fitting or styled
     if styled.key == draft.key and not afresh:
         return Outcome(draft, "", None, warnings)
-    cast = yield from balance.balance(styled, balance.Request())
+    cast = yield from balance.balance(styled, balance.Request(own_lines=afresh))
     return Outcome(cast.draft, "styled and cast off", None, warnings, cast_off=True)
 
 

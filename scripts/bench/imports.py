@@ -23,8 +23,8 @@ _OF_A_NOTE = "durationType dots pitch tpc StemDirection BeamMode staffMove Accid
 
 async def clean(bench, score_id):
     """Reset, balance and fix a score. Returns the last reply."""
-    for tool in ("layout_reset", "layout_balance"):
-        await bench.call(tool, score_id=score_id)
+    await bench.call("layout_reset", score_id=score_id)
+    await bench.call("layout_balance", score_id=score_id, own_lines=True)
     while (reply := await bench.call("layout_fix", score_id=score_id)).pages_remaining:
         pass
     return reply

@@ -119,8 +119,9 @@ async def _clean(session: "Session", score_id: str, part: str | None, parts: boo
     count = len((await session.call("score_status", score_id=score_id)).parts) if parts else 0
     warnings = []
     for each in range(1, count + 1) if parts else [part]:
-        for tool in ("layout_reset", "layout_balance"):
-            warnings += (await session.call(tool, score_id=score_id, part=each)).warnings
+        reset = await session.call("layout_reset", score_id=score_id, part=each)
+        cast = await session.call("layout_balance", score_id=score_id, part=each, own_lines=True)
+        warnings += reset.warnings + cast.warnings
     return warnings
 
 
@@ -133,7 +134,7 @@ def fix(
     overwrite: Overwrite = False,
     parts: PartsOption = False,
     reset: Annotated[
-        bool, typer.Option("--reset", help="Clean up an import first, and choose new breaks.")
+        bool, typer.Option("--reset", help="Clean up an import first, and cast it off again.")
     ] = False,
 ) -> None:
     """Repair a score's layout and save it. What is left is listed, with the reason."""

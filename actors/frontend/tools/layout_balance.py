@@ -25,6 +25,13 @@ class BalanceArguments(RangeArguments, frozen=True, kw_only=True):
     pages: Annotated[Count | None, Meta(description="Exactly this many pages in all")] = None
     systems: Annotated[Count | None, Meta(description="Exactly this many in the range")] = None
     keep: Keep = None
+    own_lines: Annotated[
+        bool,
+        Meta(
+            description="Keep the lines that the file came with, also after layout_reset: all if "
+            "they still fit and fill the width, or else those that begin a section"
+        ),
+    ] = False
     background: InBackground = False
 
 
@@ -59,8 +66,9 @@ async def layout_balance(call: Call, args: BalanceArguments) -> Balanced:
     and the spread of fullness (a system's natural width over the line's) before and after.
     """
     keeping = Keeping(measures=frozenset(args.keep or ()))
-    request = balance.Request(args.first, args.last, args.pages, args.systems, keeping=keeping)
-
+    request = balance.Request(
+        args.first, args.last, args.pages, args.systems, keeping=keeping, own_lines=args.own_lines
+    )
     edited = await edit(call, args, lambda draft: balance.balance(draft, request), searches=True)
     before, after = map(_spread, edited.result)
     return Balanced(

@@ -41,7 +41,7 @@ async def layout_reset(call: Call, args: ResetArguments) -> Reset:
     `breaks` keeps sections and a movement's own page. `titles` rebuilds the title block, hides old
     page numbers and running heads, and removes empty frames. `offsets` and `titles` show a doubled
     text once. No note, stem or beam is touched. Apply any house style after this, then
-    layout_balance and layout_fix.
+    layout_balance with `own_lines`, and layout_fix.
     """
     what = args.what or EVERYTHING
     edited = await edit(call, args, lambda draft: reset(draft, what, args.first, args.last))

@@ -4,6 +4,7 @@ import pytest
 
 from castoff.engraving.casting import probes
 from castoff.engraving.casting.balance import Request, balance
+from castoff.engraving.casting.breaks import unbroken
 from castoff.engraving.casting.every import systems_every
 from castoff.engraving.casting.fit.fitting import fit
 from castoff.engraving.casting.fit.remedies import FitLimits
@@ -14,7 +15,7 @@ from castoff.engraving.placing.settle import settle_score
 from castoff.engraving.score.changes import Change, changes
 from castoff.engraving.score.edits import SetLock
 from tests.engraving.parts.music import END_REPEAT, START_REPEAT, tacet, volta
-from tests.support.forms import FINAL, chart, hymn
+from tests.support.forms import DOUBLE, FINAL, chart, hymn
 from tests.support.marks import line, marked, text
 from tests.support.scores import as_draft, as_score, bar, measure_repeat, note, score, tune
 
@@ -171,3 +172,27 @@ def test_switching_rests_off_drops_the_locks_around_them(toy):
 def test_the_authors_break_after_a_fermata_stays(toy):
     held = marked("<Fermata><subtype>fermataAbove</subtype></Fermata>", breaks="line")
     assert toy.systems(balanced(toy, piece([*tune(3), held, *tune(13)])).draft)[0] == (1, 4)
+
+
+def _reset_and_balanced(toy, measures, **options):
+    return balanced(toy, unbroken(piece(measures)), own_lines=True, **options)
+
+
+def test_a_files_own_lines_come_back_if_they_all_fit_and_fill(toy):
+    outcome = _reset_and_balanced(toy, [bar(), bar(), bar(), bar(breaks="line")] * 3)
+    assert toy.systems(outcome.draft) == [(1, 4), (5, 8), (9, 12)]
+    assert "own lines" in outcome.warnings[0]
+    assert balanced(toy, outcome.draft, own_lines=True).draft == outcome.draft
+
+
+@pytest.mark.parametrize("spoiler", [[bar(breaks="line")], [*[bar()] * 9, bar(breaks="line")]])
+def test_only_its_sections_come_back_if_a_line_is_stranded_or_overflows(toy, spoiler):
+    opening = [bar(), bar(), bar(note() * 4 + DOUBLE, breaks="line")]
+    outcome = _reset_and_balanced(toy, [*opening, *spoiler, *[bar()] * 4])
+    assert [m for m in range(1, 8) if outcome.draft.breaks(m)] == [3]
+    assert (toy.systems(outcome.draft)[1][1] > 4, outcome.warnings) == (True, [])
+
+
+def test_own_lines_and_an_exact_count_are_refused_together(toy):
+    with pytest.raises(InvalidArgument, match="own_lines cannot"):
+        _reset_and_balanced(toy, tune(8), pages=1)

@@ -74,7 +74,9 @@ class Document:
         """Parse it for a throw-away copy. A long score's indentation is a quarter of its tree."""
         data = self.read(self.entry) or b""
         if len(data) > _LONG_BYTES:
-            data = _INDENT.sub(b"", data)
+            # In pieces, because a substitution takes eight times its input's size while it runs.
+            pieces = (data[at : at + MEGABYTE] for at in range(0, len(data), MEGABYTE))
+            data = b"".join(_INDENT.sub(b"", piece) for piece in pieces)
         return xml.parse(data)
 
     def style_tree(self) -> xml.Element:

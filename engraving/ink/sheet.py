@@ -181,14 +181,22 @@ def _measure_at(mark: Mark, x: float) -> int:
     return min(max([mark.measure, *passed]), mark.element.last)
 
 
+def _in_order(a: Mark, b: Mark) -> tuple[Mark, Mark]:
+    """Put first the one of two marks that should give way."""
+    if a.type == b.type:  # MuseScore draws two lines on one beat in another order each time.
+        first, second = sorted((a, b), key=lambda mark: (len(mark.element.id), mark.id))
+        return first, second
+    # A slur belongs with its notes.
+    return (b, a) if a.type == "SLUR" else (a, b)
+
+
 def _collisions(drawing: Drawing) -> Iterator[Collision]:
     """Group a page's contacts into one collision for each mark and what it lies on."""
     grouped: dict[tuple[Mark, Mark | None], list[Contact]] = defaultdict(list)
     for contact in drawing.contacts():
         a, b = contact.a.mark, contact.b.mark
         assert a is not None
-        # A slur belongs with its notes, so it is the other mark that should give way.
-        grouped[(b, a) if b and a.type == "SLUR" else (a, b)].append(contact)
+        grouped[_in_order(a, b) if b else (a, None)].append(contact)
     for (a, b), contacts in grouped.items():
         rect = around([contact.rect for contact in contacts])
         other = b.type if b else min(contacts, key=_rank).b.type

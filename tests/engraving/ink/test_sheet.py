@@ -1,9 +1,12 @@
+import zlib
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from castoff.engraving.ink import colours
 from castoff.engraving.ink.drawing import CLEARANCE
+from castoff.engraving.ink.sheet import pack, read_sheet
 from tests.engraving.ink.pages import Blot, read_page
 
 DYNAMIC = Blot("Dynamic", 10, 8, 2, 1.5)
@@ -23,6 +26,16 @@ def test_a_mark_that_lies_on_the_music_is_one_collision_named_for_the_note():
 def test_it_is_the_other_mark_that_gives_way_to_a_slur():
     (collision,) = read_page(Blot("Slur", 8, 8.5, 8, 0.3), DYNAMIC)[0].collisions
     assert collision.ids == ("DYNAMIC#0", "SLUR#0.0")
+
+
+def test_two_marks_of_a_type_are_named_in_one_order_however_they_are_drawn():
+    sheet, _ = read_page(DYNAMIC, DYNAMIC.moved(0.5, 0.5))
+    lines = zlib.decompress(sheet.packed_svg).splitlines(keepends=True)
+    first, second = (at for at, line in enumerate(lines) if b'"Dynamic"' in line)
+    lines[first], lines[second] = lines[second], lines[first]
+    elements = [mark.element for mark in sheet.marks.values()]
+    swapped = read_sheet(pack(b"".join(lines)), elements, sheet.setting)
+    assert [each.collisions[0].ids for each in (sheet, swapped)] == [("DYNAMIC#0", "DYNAMIC#1")] * 2
 
 
 def test_the_ways_out_are_the_least_that_leave_room():

@@ -14,7 +14,8 @@ from castoff.engraving.ink.marks import Mark
 from castoff.engraving.score import xml
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import SetOffset
-from castoff.engraving.score.elements import Point, Stored
+from castoff.engraving.score.elements import KINDS, Point, Stored
+from castoff.engraving.score.placement import SNAPS
 from castoff.engraving.style import catalogue
 
 # In sp. Half of what is promised, which leaves room for the rounding of a reply.
@@ -100,7 +101,7 @@ def placed(draft: Draft, mark: Mark, offset: Point, hold: Hold) -> SetOffset:
     if hold != Hold.AS_IT_IS:
         on = hold != Hold.OFF
         autoplace = None if on == in_the_base(draft, mark).autoplace else on
-        if mark.type in ("HAIRPIN", "GRADUAL_TEMPO_CHANGE") and not on:
+        if not on and any(mark.element.kind is KINDS[tag] for tag in SNAPS):
             autoplace = False  # Even if it was off, since that frees it of the marks at its ends.
         distance = NO_DISTANCE if hold == Hold.PINNED else None
     x, y = (round(value, 3) + 0.0 for value in offset)

@@ -13,10 +13,10 @@ from castoff.engraving.score.edits import (
     Side,
 )
 
-__all__ = ["is_placed", "place_marks", "side_of"]
+__all__ = ["SNAPS", "is_placed", "place_marks", "side_of"]
 
 # What keeps a line level with the marks at its ends, even where automatic placement is off.
-_SNAPS = {"HairPin": ("snapBefore", "snapAfter"), "GradualTempoChange": ("snapAfter",)}
+SNAPS = {"HairPin": ("snapBefore", "snapAfter"), "GradualTempoChange": ("snapAfter",)}
 # What dragging writes: a place, a slur's four handles, a line's end and a bracket's two.
 _BY_HAND = ("offset", "autoplace", "minDistance", "o1", "o2", "o3", "o4", "off2", "p1", "p2")
 _PIECES = ("Segment", "SlurSegment", "Number")
@@ -96,7 +96,7 @@ def _set_offset(node: xml.Element, edit: SetOffset) -> None:
     # Last, because reading a text's `<style>` resets what stands before it.
     target.extend(properties)
     _unlink(target)
-    if edit.autoplace is False and (snaps := _SNAPS.get(str(node.tag))):
+    if edit.autoplace is False and (snaps := SNAPS.get(str(node.tag))):
         xml.remove_all(node, *snaps)
         node.extend(xml.new(tag, "0") for tag in snaps)
 

@@ -214,7 +214,10 @@ class Studio:
 
     async def svg(self, draft: Draft, pages: Collection[int]) -> dict[int, bytes]:
         def collect(folder: Path) -> dict[int, bytes]:
-            return output.drawings(svg_files(folder), pages)
+            files = svg_files(folder)
+            if draft.excerpt:  # Its other pages are blank or partial.
+                files = {page: file for page, file in files.items() if page in pages}
+            return output.drawings(files, pages)
 
         async def warm(session: Conversation) -> dict[int, bytes]:
             return await compute(collect, (await session.write(draft, "svg", fresh=True))[0])

@@ -6,7 +6,7 @@
 11ssssss mmmmmmmm nnnnnnnn   the nth sign of measure m on staff s, all as remainders
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from lxml import etree
@@ -113,11 +113,13 @@ def chords_of(measure: xml.Element, staff: int, index: int) -> Iterator[tuple[xm
             yield chord, CHORD + (track << _CHORD_BITS) + count % (1 << _CHORD_BITS)
 
 
-def signs_of(measure: xml.Element, staff: int, index: int) -> Iterator[tuple[xml.Element, int]]:
-    """Yield each of a measure's `SIGNS`, with its colour."""
+def numbered_signs(
+    signs: Iterable[xml.Element], staff: int, index: int
+) -> Iterator[tuple[xml.Element, int]]:
+    """Give each of one measure's `SIGNS` its colour."""
     place = SIGN + (staff % _SIGN_STAVES << 16) + (index % 256 << 8)
     numbers = {**_FIRST_NUMBERS, "": _FIRST_FREE_NUMBER}
-    for sign in list(measure.iter(*SIGNS)):
+    for sign in signs:
         series = str(sign.tag) if sign.tag in numbers else ""
         yield sign, place + numbers[series] % 256
         numbers[series] += 1
@@ -131,6 +133,7 @@ def hidden_in(score: xml.Element) -> set[xml.Element | None]:
 
 def _paint_music(staff: xml.Element, number: int, hidden: set[xml.Element | None]) -> None:
     """Colour the notes, accidentals and signs of a staff. The last colour of a node counts."""
+    signs = outline.by_entry(staff, *SIGNS)
     for measure, index, _ in outline.spans_of(staff):
         if measure.tag != "Measure" or not len(measure):
             continue
@@ -139,7 +142,7 @@ def _paint_music(staff: xml.Element, number: int, hidden: set[xml.Element | None
             for head in list(chord.iter("Note", "Accidental")):
                 if head not in hidden:
                     etree.SubElement(head, "color", rgba)
-        for sign, colour in signs_of(measure, number, index):
+        for sign, colour in numbered_signs(signs.get(measure, ()), number, index):
             if sign not in hidden:
                 if len(sign) and sign.tag != "Rest":
                     _paint_sign(sign, colour)

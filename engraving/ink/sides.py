@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import cache
 
 import numpy as np
 
 from castoff.engraving.ink import colours
-from castoff.engraving.ink.figure import Figure
+from castoff.engraving.ink.figure import Figure, boxes_of
 from castoff.engraving.ink.marks import Staff
 from castoff.engraving.ink.svg import Points
 
@@ -44,28 +44,32 @@ def _bows_upward(slur: Figure) -> bool:
     return bool((ys - low - (xs - left) * (high - low) / ((right - left) or 1)).mean() < 0)
 
 
-def _is_of(head: Figure, staff: int) -> bool:
-    """Whether a note was written on a staff, wherever it is drawn. A rest may be any staff's."""
-    voice = colours.voice_of(head.shapes[0].colour)
-    return voice is None or voice // 4 == staff % 64
+class _Heads:
+    """Where a page's notes and rests are, and which staff each was written on."""
 
+    def __init__(self, figures: Sequence[Figure], staves: Sequence[Staff]) -> None:
+        heads = [figure for figure in figures if figure.type in ("NOTE", "REST")]
+        voices = (colours.voice_of(head.shapes[0].colour) for head in heads)
+        # A rest may be any staff's.
+        self._written = np.array([-1 if voice is None else voice // 4 for voice in voices])
+        boxes = boxes_of(heads)
+        self._middles, self._staves = (boxes[:, :2] + boxes[:, 2:]) / 2, staves
 
-def _heads(
-    heads: Sequence[Figure], staves: Sequence[Staff], staff: int, line: Staff | None
-) -> Points:
-    """Give the x and the y of a staff's notes and rests on one line, or of all if it has none."""
-    own = [head for head in heads if _is_of(head, staff)]
-    if line:
-        ys = [other.rect.y for other in staves if other.number == line.number]
-        top = (max((y for y in ys if y < line.rect.y), default=-math.inf) + line.rect.y) / 2
-        bottom = (min((y for y in ys if y > line.rect.y), default=math.inf) + line.rect.y) / 2
-        own = [head for head in own if top < head.rect.y < bottom]
-    return np.array([(head.rect.x, head.rect.y) for head in own or heads] or [(0.0, 0.0)]).T
+    def of(self, staff: int, line: Staff | None) -> Points:
+        """Give the x and the y of a staff's on one line, or of all if it has none."""
+        own = (self._written == -1) | (self._written == staff % 64)
+        if line:
+            ys = [other.rect.y for other in self._staves if other.number == line.number]
+            top = (max((y for y in ys if y < line.rect.y), default=-math.inf) + line.rect.y) / 2
+            bottom = (min((y for y in ys if y > line.rect.y), default=math.inf) + line.rect.y) / 2
+            own &= (top < self._middles[:, 1]) & (self._middles[:, 1] < bottom)
+        found: Points = self._middles[own] if own.any() else self._middles
+        return found.T if len(found) else np.zeros((2, 1))
 
 
 def over_their_notes(figures: Sequence[Figure], staves: Sequence[Staff]) -> dict[str, bool]:
     """Say of each mark that goes by its notes whether it is above them. A slur says by its bow."""
-    heads = cache(partial(_heads, [f for f in figures if f.type in ("NOTE", "REST")], staves))
+    heads = cache(_Heads(figures, staves).of)
     found = {}
     for figure in figures:
         if figure.mark and figure.type == "SLUR":

@@ -37,14 +37,10 @@ class Use(NamedTuple):
 def _uses(document: Document) -> list[Use]:
     """List the fonts and style keys that a document's visible text uses."""
     first: dict[tuple[str | None, str | None], int] = {(None, key): 1 for key in _ALWAYS}
-    marks = elements.elements_of(document)
-    for element, found in zip(marks, elements.walk(document.tree()), strict=True):
+    for element in elements.elements_of(document):
         if not (element.visible and element.text):
             continue
-        node = found.nodes[0]
-        own = node.findtext("family") or node.findtext("beginFontFace")
-        faces = [font.get("face") for font in node.iterfind("text//font")]
-        named: list[tuple[str | None, str | None]] = [(f, None) for f in (own, *faces) if f]
+        named: list[tuple[str | None, str | None]] = [(face, None) for face in element.faces]
         if not named and element.type not in _WORDLESS:
             style = text_style(element)
             named = [(None, style and f"{style}FontFace")]

@@ -112,6 +112,7 @@ class _Staff:
         self, number: int, own: xml.Element, music: xml.Element, hidden: set[xml.Element | None]
     ) -> None:
         self._number, self._measures, self._hidden = number, outline.measures_of(music), hidden
+        self._signs_in = outline.by_entry(music, *colours.SIGNS)
         kinds = [*own.iterchildren("StaffType"), *music.iterfind("Measure/*/StaffType")]
         self._cutaway = own.findtext("cutaway") == "1"
         self.tablature = any(kind.get("group") == "tablature" for kind in kinds)
@@ -160,7 +161,8 @@ class _Staff:
                 yield Item("Note", self._number, index, colour, notes, tied=tied)
 
     def _signs(self, measure: xml.Element, index: int) -> Iterator[Item]:
-        for sign, colour in colours.signs_of(measure, self._number, index):
+        signs = self._signs_in.get(measure, ())
+        for sign, colour in colours.numbered_signs(signs, self._number, index):
             tag = str(sign.tag)
             if sign in self._hidden or not self.shows(tag):
                 continue

@@ -12,6 +12,8 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import NamedTuple
 
+from lxml import etree
+
 from castoff.engraving.score import outline, xml
 from castoff.engraving.score.document import Document
 
@@ -67,6 +69,7 @@ KINDS = {
 }
 TYPES = tuple(kind.type for kind in KINDS.values())
 _ON_STAFF = tuple(tag for tag in KINDS if tag != "Text")
+_NAMED_FACES = etree.XPath("(family | beginFontFace)/text() | text//font/@face[string()]")
 
 
 class Stored(NamedTuple):
@@ -94,6 +97,7 @@ class Element:
     stored: tuple[Stored, ...]
     hyphenated: bool = False  # a syllable whose word goes on
     frame: int | None = None  # the one that holds a frame text, from 1
+    faces: tuple[str, ...] = ()  # the fonts that it names itself
 
     @property
     def type(self) -> str:
@@ -125,18 +129,18 @@ def _marks_of(staff: xml.Element) -> Iterator[tuple[int, list[xml.Element]]]:
     """
     count = len(outline.measures_of(staff))
     copies: list[xml.Element] = []
-    rest_ends = 0
+    rest_ends, rests = 0, outline.rest_entries(staff)
+    marks = outline.by_entry(staff, *_ON_STAFF)
     for entry, measure, _ in outline.spans_of(staff):
         if entry.tag != "Measure":
             yield from ((min(measure, count), [text]) for text in entry.findall(".//Text"))
-        elif len(entry) and not outline.is_rest_entry(entry):
-            rest = next(entry.itersiblings("Measure"), entry)
-            if outline.is_rest_entry(rest):
-                copies = list(rest.iter(*_ON_STAFF))
+        elif len(entry) and entry not in rests:
+            if rests and (rest := next(entry.itersiblings("Measure"), entry)) in rests:
+                copies = marks.get(rest, [])
                 rest_ends = measure + int(xml.number(rest.findtext("multiMeasureRest"), 1)) - 1
             elif measure > rest_ends:
                 copies = []
-            for node in filter(_stands_alone, list(entry.iter(*_ON_STAFF))):
+            for node in filter(_stands_alone, marks.get(entry, ())):
                 twins = [copy for copy in copies if _same_mark(copy, node)][:1]
                 copies = [copy for copy in copies if copy not in twins]
                 yield measure, [node, *twins]
@@ -198,6 +202,10 @@ def is_visible(node: xml.Element) -> bool:
 def _is_backed(node: xml.Element) -> bool:
     backing = node.find("frameBgColor")
     return backing is not None and backing.get("a") == "255" and node.findtext("frameType") != "0"
+
+
+def _faces(node: xml.Element) -> tuple[str, ...]:
+    return tuple(map(str, _NAMED_FACES(node)))
 
 
 def _text(node: xml.Element) -> str | None:
@@ -345,6 +353,7 @@ def _read(document: Document) -> tuple[Element, ...]:
                 _placings(node),
                 node.tag == "Lyrics" and node.findtext("syllabic") in ("begin", "middle"),
                 frames.get(node.getparent()) if node.tag == "Text" else None,
+                _faces(node),
             )
         )
     return tuple(found)
@@ -355,15 +364,9 @@ def elements_of(document: Document) -> tuple[Element, ...]:
     return document.derived(_read)
 
 
-def _players(document: Document) -> dict[int, int]:
-    parts = outline.score_of(document.tree()).iterchildren("Part")
-    owners = (at for at, part in enumerate(parts) for _ in part.iterchildren("Staff"))
-    return dict(enumerate(owners, 1))
-
-
 def players_of(document: Document) -> dict[int, int]:
     """Map each staff's number to that of the instrument it belongs to."""
-    return document.derived(_players)
+    return dict(enumerate(document.outline.players, 1))
 
 
 def _index(document: Document) -> dict[str, Element]:

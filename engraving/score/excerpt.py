@@ -13,6 +13,7 @@ Every page keeps its number, and so its margins, header and footer.
 
 import hashlib
 from dataclasses import dataclass
+from itertools import takewhile
 
 from lxml import etree
 
@@ -89,13 +90,13 @@ class Excerpt:
 
 def _renumber(staff: xml.Element, numbers: list[int]) -> None:
     """Give a staff's measures these printed numbers, however many before them are gone."""
-    entries = outline.measures_of(staff)
-    at = 0
-    while at < len(entries):
-        counted = [measure.no for measure in outline.read_measures(staff)]
-        at = next((i for i in range(at, len(entries)) if counted[i] != numbers[i]), len(entries))
-        if at < len(entries):
-            offset = xml.number(entries[at].findtext("noOffset"), 0) + numbers[at] - counted[at]
-            xml.remove_all(entries[at], "noOffset")
-            entries[at].insert(0, xml.new("noOffset", f"{offset:.0f}"))
-            at += 1
+    added = 0
+    each = zip(outline.measures_of(staff), outline.read_measures(staff), numbers, strict=True)
+    for entry, counted, number in each:
+        if missing := number - counted.no - added:
+            offset = xml.number(entry.findtext("noOffset"), 0) + missing
+            xml.remove_all(entry, "noOffset")
+            entry.insert(0, xml.new("noOffset", f"{offset:.0f}"))
+        following = takewhile(lambda other: other.tag != "Measure", entry.itersiblings())
+        restarts = any(map(outline.restarts_numbers, (entry, *following)))
+        added = 0 if restarts else added + missing

@@ -1,6 +1,7 @@
 """What layout needs to know of a document, small enough to keep when its XML tree is gone."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
@@ -78,6 +79,8 @@ class Outline:
     meta: dict[str, str]
     inline_style: dict[str, Raw]
     for_drum_kit: bool = False  # and nothing else
+    # For each staff, the position of its instrument, from 0.
+    players: tuple[int, ...] = ()
 
     def repeat_group(self, measure: int) -> Span:
         """Find the measures that share a repeat sign with this one, or else itself alone."""
@@ -102,18 +105,38 @@ def is_rest_entry(measure: xml.Element) -> bool:
     return next(measure.iterchildren("multiMeasureRest"), None) is not None
 
 
+def rest_entries(staff: xml.Element) -> set[xml.Element]:
+    """Find all of a staff's rest entries at once, which is far quicker than asking each entry."""
+    return set(staff.xpath("Measure[multiMeasureRest]"))
+
+
 def measures_of(staff: xml.Element) -> list[xml.Element]:
     """List a staff's measures, without the entries of multimeasure rests."""
-    return [measure for measure in staff.iterchildren("Measure") if not is_rest_entry(measure)]
+    return list(staff.xpath("Measure[not(multiMeasureRest)]"))
+
+
+def by_entry(staff: xml.Element, *tags: str) -> dict[xml.Element, list[xml.Element]]:
+    """Find the nodes with these tags in each of a staff's measures and frames that has any.
+
+    One search of the staff is quicker than one of each measure, where the tags are many.
+    """
+    entries, found = set(staff.iterchildren("Measure", *FRAME_TAGS)), defaultdict(list)
+    entry = staff
+    for node in staff.iter("Measure", *FRAME_TAGS, *tags):
+        if node in entries:
+            entry = node
+        elif node.tag in tags:
+            found[entry].append(node)
+    return dict(found)
 
 
 def spans_of(staff: xml.Element) -> Iterator[tuple[xml.Element, int, int]]:
     """Yield each measure, rest entry and frame, with the first and last measure it stands for."""
-    index = 0
+    index, rests = 0, rest_entries(staff)
     for entry in staff.iterchildren("Measure", *FRAME_TAGS):
         if entry.tag != "Measure":
             yield entry, index + 1, index
-        elif is_rest_entry(entry):
+        elif entry in rests:
             yield entry, index, index + int(xml.number(entry.findtext("multiMeasureRest"), 1)) - 1
         else:
             index += 1
@@ -216,6 +239,11 @@ def read_outline(root: xml.Element) -> Outline:
         meta=meta,
         inline_style=read_style(score.find("Style")),
         for_drum_kit=len(staves) == 1 and score.xpath("string(Part/Instrument/@id)") in _DRUM_KITS,
+        players=tuple(
+            at
+            for at, part in enumerate(score.iterchildren("Part"))
+            for _ in part.iterchildren("Staff")
+        ),
     )
 
 
@@ -246,13 +274,17 @@ def read_measures(staff: xml.Element) -> list[Measure]:
             counted += entry.findtext("irregular", "0") == "0"
             stretch = xml.number(entry.findtext("stretch"), 1.0)
             measures.append(Measure(index, counted, breaks_of(entry), stretch))
-        for mark in entry.iterchildren("LayoutBreak"):
-            if (
-                mark.findtext("subtype") == "section"
-                and mark.findtext("startWithMeasureOne") != "0"
-            ):
-                counted = 0
+        if restarts_numbers(entry):
+            counted = 0
     return measures
+
+
+def restarts_numbers(entry: xml.Element) -> bool:
+    """Whether the measure after this measure or frame is counted as the first."""
+    return any(
+        mark.findtext("subtype") == "section" and mark.findtext("startWithMeasureOne") != "0"
+        for mark in entry.iterchildren("LayoutBreak")
+    )
 
 
 def _mark_phrasing(measures: list[Measure], entries: list[xml.Element]) -> None:

@@ -5,7 +5,7 @@ import os
 import zlib
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, cast
+from typing import Annotated
 
 from msgspec import Meta
 
@@ -38,7 +38,9 @@ from castoff.engraving import words
 from castoff.engraving.errors import BadFile, Busy, TooLarge
 from castoff.engraving.form.structure import form_of
 from castoff.engraving.layout import EngineInfo
-from castoff.engraving.plan import Plan, Say, Sub, Together, ask
+from castoff.engraving.parts.keys import odd_keys
+from castoff.engraving.plan import Plan, Say, Sub, Together
+from castoff.engraving.proof.inventory import inventory_of
 from castoff.engraving.score import intake
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.slices import slices_of
@@ -83,16 +85,23 @@ def _origin(original: bytes, source: intake.Source, engine: EngineInfo) -> str:
 
 def _first_look(draft: Draft) -> Plan[Seen]:
     """Lay a score out. While the engine loads it, read its form and what drawing will need."""
+    seen: list[Seen] = []
+
+    def lay_out() -> Plan[None]:
+        seen.append((yield from see(draft)))
 
     def read_ahead() -> Plan[None]:
         _ = draft.document.style  # It comes first, since the engine's load waits for it.
         form_of(draft)
         if is_long(draft):
             slices_of(draft.document)
+            for fact in (inventory_of, odd_keys):  # For a check, if the engine is still at work.
+                if not seen:
+                    fact(draft.document)
         yield Say("Reading the score")
 
-    both: Together[Any] = Together([Sub(see(draft)), Sub(read_ahead())])
-    return cast(Seen, (yield from ask(both))[0])
+    yield Together([Sub(lay_out()), Sub(read_ahead())])
+    return seen[0]
 
 
 async def _convert(

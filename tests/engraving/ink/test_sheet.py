@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from castoff.engraving.ink import colours
 from castoff.engraving.ink.drawing import CLEARANCE
 from castoff.engraving.ink.sheet import pack, read_sheet
+from castoff.engraving.score import xml
 from tests.engraving.ink.pages import Blot, read_page
 
 DYNAMIC = Blot("Dynamic", 10, 8, 2, 1.5)
@@ -30,11 +31,10 @@ def test_it_is_the_other_mark_that_gives_way_to_a_slur():
 
 def test_two_marks_of_a_type_are_named_in_one_order_however_they_are_drawn():
     sheet, _ = read_page(DYNAMIC, DYNAMIC.moved(0.5, 0.5))
-    lines = zlib.decompress(sheet.packed_svg).splitlines(keepends=True)
-    first, second = (at for at, line in enumerate(lines) if b'"Dynamic"' in line)
-    lines[first], lines[second] = lines[second], lines[first]
+    svg = xml.parse(zlib.decompress(sheet.packed_svg))
+    svg.append(svg.find("*[@class='Dynamic']"))
     elements = [mark.element for mark in sheet.marks.values()]
-    swapped = read_sheet(pack(b"".join(lines)), elements, sheet.setting)
+    swapped = read_sheet(pack(xml.serialise(svg)), elements, sheet.setting)
     assert [each.collisions[0].ids for each in (sheet, swapped)] == [("DYNAMIC#0", "DYNAMIC#1")] * 2
 
 

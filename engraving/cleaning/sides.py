@@ -2,14 +2,16 @@
 
 A side can say whose a mark is: the upper voice's or the lower's, the right hand's or the left's.
 So a mark keeps its side wherever its staff or its instrument has more than one line of music.
+It can also say which staff's it is, since Finale ties a mark to whichever staff is nearest.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from fractions import Fraction
 
 from castoff.engraving.form import wording
 from castoff.engraving.placing.setting import unplaced
-from castoff.engraving.score import elements, outline, xml
+from castoff.engraving.score import elements, outline, voices, xml
 from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import ResetElement, SetSide, Side
 from castoff.engraving.score.elements import Element
@@ -24,6 +26,7 @@ _ALWAYS_MEANT = {"LYRICS", "OTTAVA"}
 _DYNAMICS = {"DYNAMIC", "HAIRPIN", "EXPRESSION"}
 _BELOW_BY_DEFAULT = {*_DYNAMICS, "LYRICS", "PEDAL"}
 _ABOVE_BY_DEFAULT = {"STAFF_TEXT", "HARMONY", "TEXTLINE", "PLAYTECH_ANNOTATION"}
+_SIDED = _BELOW_BY_DEFAULT | _ABOVE_BY_DEFAULT
 # These go by the stems, and so need no side where there is one voice.
 _BY_STEMS = {"SLUR", "TUPLET", "ARTICULATION"}
 # In sp: a mark that is dragged further than this toward its staff comes out on the other side.
@@ -36,11 +39,26 @@ def _seen_side(element: Element, node: xml.Element) -> Side:
     """Tell a mark's side, whether the file names it or it was dragged there."""
     side, (_, y) = side_of(node), element.placing(0).offset or (0, 0)
     below = side == "below" or (side == "auto" and element.type in _BELOW_BY_DEFAULT)
-    if element.type not in _BELOW_BY_DEFAULT | _ABOVE_BY_DEFAULT:
+    if element.type not in _SIDED:
         return side
     if y < -_STAFF_HEIGHT and below:
         return "above"
     return "below" if y > _STAFF_HEIGHT and not below else side
+
+
+def _drawn_side(element: Element, node: xml.Element) -> Side:
+    """Like `_seen_side`, but naming the style's side for a type that has one."""
+    side = _seen_side(element, node)
+    if side == "auto" and element.type in _SIDED:
+        return "below" if element.type in _BELOW_BY_DEFAULT else "above"
+    return side
+
+
+def _beat(node: xml.Element) -> Fraction | None:
+    """Find when in its measure a mark starts."""
+    own = {node, *node.iterancestors("Spanner")}
+    events = (event for voice in node.iterancestors("voice") for event in voices.events(voice))
+    return next((event.at for event in events if event.element in own), None)
 
 
 class Marks:
@@ -52,17 +70,36 @@ class Marks:
         self._music = {at: outline.measures_of(staff) for at, staff in enumerate(staves, 1)}
         self._players = elements.players_of(document)
         pairs = zip(elements.elements_of(document), elements.walk(root), strict=True)
-        self._nodes = {mark: found.nodes[0] for mark, found in pairs if mark.measure in measures}
-        self._sides: dict[tuple[int, int, str], set[Side]] = defaultdict(set)
-        for mark, node in self._nodes.items():
-            if mark.visible:
-                self._sides[mark.staff, mark.measure, mark.type].add(_seen_side(mark, node))
+        nodes = {mark: found.nodes[0] for mark, found in pairs}
+        self._nodes = {mark: node for mark, node in nodes.items() if mark.measure in measures}
+        self._sides = {mark: _drawn_side(mark, n) for mark, n in nodes.items() if mark.visible}
+        self._alike: dict[tuple[int, int, str], list[Element]] = defaultdict(list)
+        for mark in self._sides:
+            self._alike[mark.staff, mark.measure, mark.type].append(mark)
+        dynamics = Counter(side for mark, side in self._sides.items() if mark.type in _DYNAMICS)
+        self._dynamics_go_below = dynamics["below"] > dynamics["above"]
+        self._shown = elements.shown_staves(outline.score_of(root))
         self._sung = {e.staff for e in elements.elements_of(document) if e.type == "LYRICS"}
 
     def _is_shared(self, mark: Element) -> bool:
         """Whether a mark's staff has two voices under it, or notes that cross to another."""
         measures = self._music[mark.staff][mark.measure - 1 : mark.last]
         return any(m.xpath("voice[position() > 1]/Chord | voice/Chord/staffMove") for m in measures)
+
+    def _sides_with(self, mark: Element, staff: int) -> set[Side]:
+        """Find where a staff has marks like this: on its beat, or for signs in its measure."""
+        alike = self._alike[staff, mark.measure, mark.type]
+        if mark.type in _SIDED and alike:
+            beat = _beat(self._nodes[mark])
+            alike = [other for other in alike if _beat(self._nodes[other]) == beat]
+        return {self._sides[other] for other in alike}
+
+    def _reads_as_the_upper_staffs(self, mark: Element) -> bool:
+        """Whether a dynamic above its staff stands where the staff over it would have its own."""
+        upper = max((staff for staff in self._shown if staff < mark.staff), default=None)
+        if upper is None or not self._dynamics_go_below or "below" in self._sides_with(mark, upper):
+            return False
+        return any(m.xpath("voice/Chord") for m in self._music[upper][mark.measure - 1 : mark.last])
 
     def _is_meant(self, mark: Element, side: Side) -> bool:
         """Whether a reader would lose something if this mark left this side."""
@@ -75,10 +112,11 @@ class Marks:
             # A chord may have a slur on each side, for its two players.
             return mark.type == "SLUR" and len(node.xpath("../../Spanner/Slur")) > 1
         hands = list(self._players.values()).count(self._players[mark.staff]) > 1
-        if hands or {"above", "below"} <= self._sides[mark.staff, mark.measure, mark.type]:
+        if hands or {"above", "below"} <= self._sides_with(mark, mark.staff):
             return True
         if mark.type in _DYNAMICS:  # A singer's stand above the staff, clear of the words.
-            return side == "above" and mark.staff in self._sung
+            sung = mark.staff in self._sung
+            return side == "above" and (sung or self._reads_as_the_upper_staffs(mark))
         if mark.type == "HARMONY":  # An analysis stands under the music, and chords over it.
             return node.find("harmonyType") is not None
         return side == "below" and mark.type in ("STAFF_TEXT", "TEXTLINE") and _belongs_below(node)

@@ -8,7 +8,7 @@ from castoff.engraving.score.elements import elements_of, walk
 from castoff.engraving.score.placement import side_of
 from castoff.engraving.style.text_styles import text_styles
 from tests.support.marks import dynamic, line, marked, text
-from tests.support.scores import as_draft, bar, frame, lyric, note, score
+from tests.support.scores import as_draft, bar, frame, lyric, note, rest, score
 
 ABOVE, BELOW = "<placement>above</placement>", "<placement>below</placement>"
 GARAMOND = '<StaffText><family>Garamond</family><text><font size="7"/>dolce</text></StaffText>'
@@ -114,6 +114,23 @@ SLUR = line("Slur", 0, "<up>up</up>")[0]
 def test_a_side_stays_only_where_it_says_something(toy, music, side):
     root = cleaned(toy, as_draft(score([bar(music)])), "sides", "offsets").trees()[0]
     assert (side_of(next(walk(root)).nodes[0]), root.find(".//offset")) == (side, None)
+
+
+@pytest.mark.parametrize(
+    ("upper", "beside", "side"),
+    [
+        (bar(), "", "above"),
+        (bar(note() + dynamic("sf") + note() * 3), "", "above"),
+        (marked(dynamic("f")), "", "auto"),
+        (bar(rest()), "", "auto"),
+        (marked(dynamic("f")), dynamic("p"), "above"),
+    ],
+)
+def test_a_dynamic_that_reads_as_another_staffs_stays_under_it(toy, upper, beside, side):
+    usual = marked(dynamic())
+    lower = marked(dynamic("fz", inside=ABOVE), beside)
+    root = cleaned(toy, as_draft(score([upper, usual], [lower, usual])), "sides").trees()[0]
+    assert side_of(root.find(".//Dynamic[subtype='fz']")) == side
 
 
 def test_castoffs_own_moves_go_with_the_files(toy):

@@ -90,6 +90,7 @@ def roles_of(texts: Sequence[Credit], meta: Mapping[str, str]) -> dict[str, Role
         names = {plain(meta.get(tag, "")) for tag in ("workTitle", "movementTitle")} - {""}
         named = [credit for credit in texts if plain(credit.words) in names]
         centred = [credit for credit in texts if roles[credit.id] == "subtitle"]
-        if named or centred:
-            roles[max(named or centred, key=lambda credit: credit.points).id] = "title"
+        longer = [credit for credit in texts if plain(credit.words).startswith(tuple(names))]
+        if found := named or centred or longer:
+            roles[max(found, key=lambda credit: credit.points).id] = "title"
     return roles

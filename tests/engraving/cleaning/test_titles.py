@@ -48,6 +48,12 @@ def test_with_no_title_the_largest_centred_text_is_one():
     assert roles_of(texts, {}) == {"a": "subtitle", "b": "title"}
 
 
+@pytest.mark.parametrize(("tag", "role"), [("Mass, K49", "title"), ("", "lyricist")])
+def test_a_text_that_begins_with_the_works_name_is_the_title_for_want_of_another(tag, role):
+    texts = [Credit("a", "Mass, K. 49 (fragment)", "", "left", 12, 1)]
+    assert roles_of(texts, {"movementTitle": tag}) == {"a": role}
+
+
 def test_the_old_pages_furniture_goes_and_every_other_id_stays(toy):
     running = box(credit("2"), credit("Title"), credit("© Me"))
     verse = box(credit("Second verse"))

@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from fractions import Fraction
 
+from castoff.engraving.cleaning.roles import plain
 from castoff.engraving.form import wording
 from castoff.engraving.placing.setting import unplaced
 from castoff.engraving.score import elements, outline, voices, xml
@@ -26,6 +27,7 @@ _ALWAYS_MEANT = {"LYRICS", "OTTAVA"}
 _DYNAMICS = {"DYNAMIC", "HAIRPIN", "EXPRESSION"}
 _BELOW_BY_DEFAULT = {*_DYNAMICS, "LYRICS", "PEDAL"}
 _ABOVE_BY_DEFAULT = {"STAFF_TEXT", "HARMONY", "TEXTLINE", "PLAYTECH_ANNOTATION"}
+_WORDS = {"STAFF_TEXT", "TEXTLINE"}
 _SIDED = _BELOW_BY_DEFAULT | _ABOVE_BY_DEFAULT
 # These go by the stems, and so need no side where there is one voice.
 _BY_STEMS = {"SLUR", "TUPLET", "ARTICULATION"}
@@ -74,12 +76,17 @@ class Marks:
         self._nodes = {mark: node for mark, node in nodes.items() if mark.measure in measures}
         self._sides = {mark: _drawn_side(mark, n) for mark, n in nodes.items() if mark.visible}
         self._alike: dict[tuple[int, int, str], list[Element]] = defaultdict(list)
-        for mark in self._sides:
-            self._alike[mark.staff, mark.measure, mark.type].append(mark)
+        for mark, side in self._sides.items():
+            on_top = side == "above" and mark.staff == 1
+            if not (mark.type in _WORDS and _tells_everyone(nodes[mark], prominent=on_top)):
+                self._alike[mark.staff, mark.measure, mark.type].append(mark)
         dynamics = Counter(side for mark, side in self._sides.items() if mark.type in _DYNAMICS)
         self._dynamics_go_below = dynamics["below"] > dynamics["above"]
         self._shown = elements.shown_staves(outline.score_of(root))
-        self._sung = {e.staff for e in elements.elements_of(document) if e.type == "LYRICS"}
+        self._sung: dict[int, str] = {}  # Each singer's syllables, run together.
+        for mark in nodes:
+            if mark.type == "LYRICS":
+                self._sung[mark.staff] = self._sung.get(mark.staff, "") + plain(mark.text or "")
 
     def _is_shared(self, mark: Element) -> bool:
         """Whether a mark's staff has two voices under it, or notes that cross to another."""
@@ -101,6 +108,11 @@ class Marks:
             return False
         return any(m.xpath("voice/Chord") for m in self._music[upper][mark.measure - 1 : mark.last])
 
+    def _is_underlay(self, mark: Element) -> bool:
+        """Whether a text ends in words that are sung, like an incipit under a wordless voice."""
+        ending = plain("".join((mark.text or "").split()[-2:]))
+        return bool(ending) and any(ending in syllables for syllables in self._sung.values())
+
     def _is_meant(self, mark: Element, side: Side) -> bool:
         """Whether a reader would lose something if this mark left this side."""
         if mark.type in _ALWAYS_MEANT | _FOR_ALL:
@@ -119,7 +131,9 @@ class Marks:
             return side == "above" and (sung or self._reads_as_the_upper_staffs(mark))
         if mark.type == "HARMONY":  # An analysis stands under the music, and chords over it.
             return node.find("harmonyType") is not None
-        return side == "below" and mark.type in ("STAFF_TEXT", "TEXTLINE") and _belongs_below(node)
+        if side != "below" or mark.type not in _WORDS or _tells_everyone(node, prominent=False):
+            return False
+        return _belongs_below(node) or self._is_underlay(mark)
 
     def _is_alone_in_its_corner(self, text: Element) -> bool:
         """Whether a frame's text would lie on no other, if it stood where its style puts it."""
@@ -162,12 +176,18 @@ class Marks:
         return unplaced(draft, names).edited(SetSide(name, "auto") for name in sorted(names))
 
 
+def _words_of(node: xml.Element) -> str:
+    return xml.plain_text(next(node.iter("text", "beginText"), None))
+
+
+def _tells_everyone(node: xml.Element, *, prominent: bool) -> bool:
+    """Whether a mark is surely a tempo, heading or jump, whatever its type."""
+    sense = wording.sense_of(_words_of(node), prominent=prominent)
+    return sense is not None and sense.certain
+
+
 def _belongs_below(node: xml.Element) -> bool:
     """Whether a text is an expression, which an import makes plain text of, or a verse."""
-    text = next(node.iter("text", "beginText"), None)
-    words = xml.plain_text(text)
-    sense = wording.sense_of(words, prominent=False)
-    if sense and sense.certain:
-        return False
+    words = _words_of(node)
     slanted = node.findtext("italic") == "1" or node.find("text//i") is not None
     return slanted or words[:1].islower() or len(words.split()) > _FEW_WORDS

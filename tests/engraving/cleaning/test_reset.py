@@ -133,6 +133,21 @@ def test_a_dynamic_that_reads_as_another_staffs_stays_under_it(toy, upper, besid
     assert side_of(root.find(".//Dynamic[subtype='fz']")) == side
 
 
+@pytest.mark.parametrize(
+    ("words", "side"), [("Tenor Laudamus te", "below"), ("Lau", "below"), ("Solo", "auto")]
+)
+def test_sung_words_that_are_typed_as_a_text_stay_under_their_staff(toy, words, side):
+    sung = bar("".join(note(inside=lyric(each)) for each in ("lau", "da", "mus", "te.")))
+    draft = as_draft(score([sung], [marked(text(words, inside=BELOW))]))
+    assert side_of(cleaned(toy, draft, "sides").trees()[0].find(".//StaffText")) == side
+
+
+@pytest.mark.parametrize(("over", "side"), [("CHORUS", "auto"), ("1. Solo", "below")])
+def test_a_text_keeps_its_side_opposite_a_players_but_not_opposite_a_heading(toy, over, side):
+    draft = as_draft(score([marked(text(over), text("Tutti", inside=BELOW))]))
+    assert side_of(cleaned(toy, draft, "sides").trees()[0].findall(".//StaffText")[1]) == side
+
+
 def test_castoffs_own_moves_go_with_the_files(toy):
     draft = as_draft(score([marked(dynamic())])).edited([SetOffset("DYNAMIC#0", 1, 1)])
     assert cleaned(toy, draft, "offsets").edits == {}

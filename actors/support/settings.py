@@ -13,8 +13,8 @@ from castoff.engraving.errors import BadSetting
 
 ENGINES = ("auto", "studio", "embedded")
 TIMEOUT_SECONDS = {"info": 120, "export": 180, "render": 300, "extension": 180}
-# Clients give up after a minute, and putting a reply together takes a few seconds.
-REPLY_SECONDS = 45.0
+# A reply is due in 50 s, and putting one together takes up to 6 s on hundreds of pages.
+REPLY_SECONDS = 42.0
 _SWITCH = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
 
 

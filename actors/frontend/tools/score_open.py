@@ -3,7 +3,7 @@
 import math
 import os
 import zlib
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Annotated
 
@@ -61,9 +61,9 @@ class Opened(Summary, frozen=True, kw_only=True):
     form: FormInfo
 
 
-def _read(path: Path) -> tuple[bytes, intake.Source, str | None]:
-    """Read a file: its bytes, the score in them, and the hash of any files that go with it."""
-    data, beside = paths.read_file(path), None
+def _recognise(path: Path, data: bytes) -> tuple[intake.Source, str | None]:
+    """Find the score in a file's bytes, and the hash of any files that go with it."""
+    beside = None
 
     def read_beside() -> dict[str, bytes]:
         nonlocal beside
@@ -74,7 +74,18 @@ def _read(path: Path) -> tuple[bytes, intake.Source, str | None]:
         source = intake.recognise(data, read_beside)
     except (BadFile, TooLarge) as refusal:
         raise type(refusal)(f"{path}: {refusal}") from None
-    return data, source, beside
+    return source, beside
+
+
+# Or the retry of a long score's open parses it while the conversion does, which doubles the memory.
+_recognise_once = lru_cache(maxsize=1)(_recognise)
+
+
+def _read(path: Path) -> tuple[bytes, intake.Source, str | None]:
+    """Read a file: its bytes, the score in them, and the hash of any files that go with it."""
+    data = paths.read_file(path)
+    whole = data.startswith(b"PK")  # The files beside a bare one may have changed.
+    return data, *(_recognise_once if whole else _recognise)(path, data)
 
 
 def _origin(original: bytes, source: intake.Source, engine: EngineInfo) -> str:

@@ -5,6 +5,7 @@ import os
 import pytest
 import trio
 
+from castoff.engraving.score import intake
 from tests.support.client import connect, spans
 from tests.support.fake import until
 from tests.support.marks import dynamic, marked
@@ -79,6 +80,20 @@ async def test_a_conversion_outlives_its_call(fake_agent, fake, folder, monkeypa
     fake.release()
     assert (await fake_agent.call("score_open", **path))["version"] == 0
     assert sum("source.mscz" in launch["files"] for launch in fake.launches) == 1
+
+
+async def test_a_retried_open_parses_a_zip_again_only_if_it_changed(
+    fake_agent, folder, monkeypatch
+):
+    files = [intake.recognise(score(tune(count))).data for count in (4, 5)]
+    parsed, recognise = [], intake.recognise
+    monkeypatch.setattr(intake, "recognise", lambda *a: parsed.append(a[0]) or recognise(*a))
+    counts = []
+    for data in (files[0], *files):
+        (folder / "a.mscz").write_bytes(data)
+        opened = await fake_agent.call("score_open", path=str(folder / "a.mscz"))
+        counts.append(opened["measureCount"])
+    assert (counts, parsed) == ([4, 4, 5], files)
 
 
 async def test_a_cancelled_search_stops_its_engine(fake_agent, fake):

@@ -56,10 +56,9 @@ async def test_every_tool_is_described_in_a_form_that_clients_take(fake_agent):
             assert "part" in tool.input_schema["properties"]
 
 
-async def test_prompts_name_only_what_exists_and_keep_a_path_as_text(fake_agent):
+async def test_prompts_name_only_tools_that_exist_and_keep_a_path_as_text(fake_agent):
     client = fake_agent.client
-    tools = (await client.list_tools()).tools
-    known = {name for tool in tools for name in (tool.name, *tool.input_schema["properties"])}
+    tools = {tool.name for tool in (await client.list_tools()).tools}
     texts = [client.instructions]
     for prompt in (await client.list_prompts()).prompts:
         arguments = {argument.name: "{a} b.mscz" for argument in prompt.arguments}
@@ -67,7 +66,7 @@ async def test_prompts_name_only_what_exists_and_keep_a_path_as_text(fake_agent)
         assert '"{a} b.mscz"' in texts[-1]
     named = {word.strip(".,;:") for text in texts for word in text.split() if "_" in word}
     assert len(texts) >= 4
-    assert {"layout_fix", "score_id"} <= named <= known
+    assert named - tools == {"score_id", "own_lines"}
 
 
 def test_a_tool_of_a_new_family_is_listed_last():

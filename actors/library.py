@@ -12,8 +12,8 @@ from castoff.actors.score.actor import ScoreActor
 from castoff.actors.score.records import Manifest
 from castoff.actors.score.store import Store
 from castoff.actors.support.settings import Settings
+from castoff.engraving.drafts.version import Score
 from castoff.engraving.errors import Refusal
-from castoff.engraving.score.version import Score
 from castoff.kernel import Actor, ActorStopped, Address, Ask, Supervisor
 
 R = TypeVar("R")
@@ -75,8 +75,7 @@ class Browse(Ask[list[Shelved]], frozen=True):
 class Library(Actor):
     """The actor that knows the scores. It has many workers, and its disk work is in threads."""
 
-    def __init__(self, settings: Settings, supervisor: Supervisor, oracles: object = None) -> None:
-        """`oracles` is not used: no score's actor runs a plan."""
+    def __init__(self, settings: Settings, supervisor: Supervisor) -> None:
         self._settings = settings
         self._supervisor = supervisor
         self._awake: dict[str, Address] = {}

@@ -13,6 +13,7 @@ import trio
 from castoff.actors.engraver.actor import GetLayout, GetSvg
 from castoff.actors.support.cache import Cache
 from castoff.actors.support.threads import compute
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.ink import excerpting
 from castoff.engraving.ink.colours import coloured
 from castoff.engraving.ink.marks import Setting, setting_of
@@ -20,7 +21,6 @@ from castoff.engraving.ink.sheet import Sheet, pack, read_sheet, skim_sheet
 from castoff.engraving.ink.survey import ReadPages, Survey
 from castoff.engraving.layout import Layout
 from castoff.engraving.limits import MEGABYTE
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.elements import elements_of
 from castoff.kernel import Actor, Address, Ask
 

@@ -1,21 +1,20 @@
 """Starts the actors, lowest rank first, and holds their addresses."""
 
-from dataclasses import dataclass, field
-from typing import TypeVar, cast
+from dataclasses import dataclass
 
+from castoff.actors.concert.actor import Concert
 from castoff.actors.engraver.actor import Engraver
 from castoff.actors.engraver.fonts import font_folders
 from castoff.actors.jobs.actor import Jobs
 from castoff.actors.jobs.driver import Oracles
-from castoff.actors.library import SCORE_RANK, Library, ask_score
+from castoff.actors.jobs.workshop import Workshop
+from castoff.actors.library import SCORE_RANK, Library
 from castoff.actors.overlap import Overlap
 from castoff.actors.pool.actor import Pool
 from castoff.actors.render import Render
 from castoff.actors.saveguard import SaveGuard
 from castoff.actors.support.settings import Settings
-from castoff.kernel import Address, Ask, Supervisor
-
-R = TypeVar("R")
+from castoff.kernel import Address, Supervisor
 
 # These actors mostly wait for the pool, which is what bounds the real work. An answer from a
 # cache must not queue behind those that wait.
@@ -23,15 +22,10 @@ MANY = 256
 
 
 @dataclass(frozen=True)
-class Services:
-    settings: Settings
-    pool: Address
-    guard: Address
-    engraver: Address
-    render: Address
-    library: Address
-    oracles: Oracles
-    jobs: Address = field(default=cast(Address, None))  # Only `start` can make one.
+class Services(Workshop):
+    """The address of every actor that a tool may ask."""
+
+    concert: Address
 
     @classmethod
     def start(cls, supervisor: Supervisor, settings: Settings) -> "Services":
@@ -50,8 +44,8 @@ class Services:
         jobs = spawn(
             "jobs", lambda: Jobs(settings, library, oracles), rank=SCORE_RANK + 2, workers=MANY
         )
-        return cls(settings, pool, guard, engraver, render, library, oracles, jobs)
-
-    async def ask_score(self, score_id: str, message: Ask[R]) -> R:
-        """Ask a score's actor, waking it if need be."""
-        return await ask_score(self.library, score_id, message)
+        below = (settings, pool, guard, engraver, render, library, oracles, jobs)
+        shop = Workshop(*below)
+        return cls(
+            *below, spawn("concert", lambda: Concert(shop), rank=SCORE_RANK + 3, workers=MANY)
+        )

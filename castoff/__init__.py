@@ -2,12 +2,8 @@
 
 import os
 
-from castoff.compat.finder import install as _keep_released_names
-
 __version__ = "0.2.0"
 
 # In a clone without symbolic links, as on Windows, the links to the folders are plain files.
 if os.path.isfile(os.path.join(__path__[0], "actors")):
     __path__ = [*__path__, os.path.dirname(__path__[0])]
-
-_keep_released_names()

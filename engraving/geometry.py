@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from castoff.engraving.score.draft import Draft
+from castoff.engraving.drafts.draft import Draft
 
 
 class Rect(NamedTuple):

@@ -8,11 +8,11 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
+from castoff.engraving.drafts.draft import MM_PER_INCH, Draft
 from castoff.engraving.errors import EngineFailed, InvalidArgument
 from castoff.engraving.geometry import page_geometry
 from castoff.engraving.releases import Abilities, abilities_of
 from castoff.engraving.score import xml
-from castoff.engraving.score.draft import MM_PER_INCH, Draft
 
 # In sp: how far the rounding of an engine's positions can put a system past the paper's edge.
 EDGE_ROUNDING = 0.1

@@ -12,10 +12,11 @@ from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeAlias, TypeVar, cast
 
+from castoff.engraving.cautions import Caution
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.drafts.version import Score
 from castoff.engraving.errors import Refusal
 from castoff.engraving.layout import EngineInfo, Layout
-from castoff.engraving.score.draft import Draft
-from castoff.engraving.score.version import Score
 
 R = TypeVar("R")
 T = TypeVar("T")
@@ -34,7 +35,7 @@ class WhichEngine(Question[EngineInfo]):
 
 
 @dataclass(frozen=True)
-class EngineWarnings(Question[list[str]]):
+class EngineWarnings(Question[list[Caution]]):
     """What the engine cannot draw of a draft."""
 
     draft: Draft
@@ -140,14 +141,14 @@ class Outcome(Generic[R]):
     draft: Draft
     did: str
     result: R
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[Caution] = field(default_factory=list)
     # Its breaks were chosen from this engine's measurements.
     cast_off: bool = False
     # The draft's pages and systems, where the plan has confirmed them in some other way than by
     # laying out that very draft.
     layout: Layout | None = None
 
-    def proposed(self, score: Score) -> tuple["Proposal[R]", list[str]]:
+    def proposed(self, score: Score) -> tuple["Proposal[R]", list[Caution]]:
         """Restate it for the whole score that its draft belongs to, with its warnings."""
         document = self.draft.document
         did = f"{self.draft.name}: {self.did}" if document.is_part else self.did

@@ -25,7 +25,6 @@ def test_the_wheel_holds_every_source_and_data_file(tmp_path):
         shutil.copy(ROOT / name, copy)
     files = [file for folder in SOURCES for file in (copy / folder).rglob("*") if file.is_file()]
     wanted = {f"castoff/{file.relative_to(copy).as_posix()}" for file in files}
-    wanted |= {file.relative_to(copy).as_posix() for file in copy.glob("castoff/compat/*")}
     command = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", tmp_path, copy]
     subprocess.run(command, check=True, capture_output=True, cwd=tmp_path)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:

@@ -13,13 +13,14 @@ from castoff.actors.support.cache import Cache
 from castoff.actors.support.paths import fingerprint
 from castoff.actors.support.settings import Settings
 from castoff.actors.support.threads import compute
+from castoff.engraving.cautions import Caution
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.drafts.version import Score
 from castoff.engraving.ink import colours
 from castoff.engraving.layout import EngineInfo, Layout, Measured, arrange, spans
 from castoff.engraving.limits import MEGABYTE
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.intake import Source
 from castoff.engraving.score.part_edits import AddCue, AddTacet, among
-from castoff.engraving.score.version import Score
 from castoff.kernel import Actor, Address, Ask
 
 CACHED_MEASURES = 100_000  # some 20 MB
@@ -62,11 +63,11 @@ class GetSvg(Ask[dict[int, bytes]], frozen=True):
     pages: Collection[int]
 
 
-class GetWarnings(Ask[list[str]], frozen=True):
+class GetWarnings(Ask[list[Caution]], frozen=True):
     draft: Draft
 
 
-class GetWarningsGiven(Ask[frozenset[str]], frozen=True):
+class GetWarningsGiven(Ask[frozenset[Caution]], frozen=True):
     """Asks for every warning that the engine has given, about any draft."""
 
 
@@ -91,7 +92,7 @@ class Engraver(Actor):
         self._bases = Cache[bytes](CACHED_BASE_BYTES, len)
         self._rests = Cache[dict[int, int]](256)
         self._layout_count = 0
-        self._warned: frozenset[str] = frozenset()
+        self._warned: frozenset[Caution] = frozenset()
 
     async def handle(self, message: Ask[Any]) -> object:
         if isinstance(message, SharesLaunches):  # It needs no engine, so it must not choose one.

@@ -5,16 +5,17 @@ from collections.abc import Iterator
 from castoff.actors.engraver import fonts
 from castoff.actors.support.settings import Settings
 from castoff.engraving import words
+from castoff.engraving.cautions import Caution
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.layout import EngineInfo
 from castoff.engraving.releases import SUPPORTED
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import SetStyle
 from castoff.engraving.style import typefaces
 
 __all__ = ["about_draft", "about_release"]
 
 
-def about_release(engine: EngineInfo) -> Iterator[str]:
+def about_release(engine: EngineInfo) -> Iterator[Caution]:
     """Say what a release that castoff is not made for cannot do."""
     can = engine.abilities
     if not can.supported:
@@ -24,9 +25,12 @@ def about_release(engine: EngineInfo) -> Iterator[str]:
         }
         cannot = " or ".join(what for what, able in lacks.items() if not able)
         yield (
-            f"castoff is made for MuseScore Studio {SUPPORTED}, and this is {engine.version}. "
-            + (f"It cannot {cannot}, and may ignore style keys. " if cannot else "")
-            + "Look at the pages with care."
+            Caution(
+                "engine",
+                f"castoff is made for MuseScore Studio {SUPPORTED}, and this is {engine.version}. "
+                + (f"It cannot {cannot}, and may ignore style keys. " if cannot else "")
+                + "Look at the pages with care.",
+            )
         )
 
 
@@ -43,7 +47,7 @@ def _has_music_font(name: str, engine: EngineInfo, settings: Settings) -> bool:
     return typefaces.plain(name) in map(typefaces.plain, own)
 
 
-def about_draft(draft: Draft, engine: EngineInfo, settings: Settings) -> list[str]:
+def about_draft(draft: Draft, engine: EngineInfo, settings: Settings) -> list[Caution]:
     """Warn of the fonts and style keys that a draft uses and this MuseScore does not have."""
     found = []
     if draft.outline.cjk and not fonts.font_for(draft.outline.cjk, fonts.font_folders(settings)):
@@ -51,12 +55,19 @@ def about_draft(draft: Draft, engine: EngineInfo, settings: Settings) -> list[st
     music = str(draft.raw_style("musicalSymbolFont"))
     if not (typefaces.is_bundled(music) or _has_music_font(music, engine, settings)):
         found.append(
-            f"MuseScore {engine.version} does not have the music font “{music[:60]}”, and draws "
-            "with another, so the pages may differ. Install it, or set musicalSymbolFont."
+            Caution(
+                "engine",
+                f"MuseScore {engine.version} does not have the music font “{music[:60]}”, and "
+                "draws with another, so the pages may differ. Install it, or set "
+                "musicalSymbolFont.",
+            )
         )
     if unknown := _unknown_keys(draft, engine):
         found.append(
-            f"MuseScore {engine.version} ignores these style keys, which came in a later release: "
-            f"{words.listing(unknown, 6)}."
+            Caution(
+                "engine",
+                f"MuseScore {engine.version} ignores these style keys, which came in a later "
+                f"release: {words.listing(unknown, 6)}.",
+            )
         )
     return found

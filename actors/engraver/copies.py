@@ -1,8 +1,8 @@
 """Makes the copies that an engine loads, without rewriting the music for each new style."""
 
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.score import archive, xml
 from castoff.engraving.score.apply import apply_style
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import SetStyle
 
 __all__ = ["Copier"]

@@ -161,11 +161,6 @@ async def search(settings: Settings, pool: Address) -> Search:
     return found
 
 
-async def find_studio(settings: Settings, pool: Address) -> Studio | None:
-    """Find the Studio that would be used."""
-    return (await search(settings, pool)).studio
-
-
 async def choose_engine(settings: Settings, pool: Address) -> Engine:
     """Choose Studio if there is one and the settings allow it, and else the embedded engine."""
     found = Search() if settings.engine == "embedded" else await search(settings, pool)

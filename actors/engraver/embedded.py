@@ -19,11 +19,12 @@ from castoff.actors.pool.residents import Resident
 from castoff.actors.support import disk
 from castoff.actors.support.settings import Settings
 from castoff.actors.support.threads import compute
+from castoff.engraving.cautions import Caution
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.errors import BadFile, EngineFailed, TooNew
-from castoff.engraving.form.tempi import with_one_tempo_at_a_time
 from castoff.engraving.layout import EngineInfo, Measured, Placed
 from castoff.engraving.quirks import importing, shortfalls, translation, wedges
-from castoff.engraving.score.draft import Draft
+from castoff.engraving.quirks.tempi import with_one_tempo_at_a_time
 from castoff.engraving.score.intake import Source
 from castoff.kernel import Address
 
@@ -219,11 +220,11 @@ class Embedded:
 
         return await self._with_loaded("render", draft, job)
 
-    async def warnings(self, draft: Draft) -> list[str]:
+    async def warnings(self, draft: Draft) -> list[Caution]:
         found = await compute(shortfalls.warnings, draft)
         if draft.outline.cjk and not await self._cjk_font(draft):
             found.append(fonts.NO_CJK_FONT)
-        return [*self._notes, *found]
+        return [*(Caution("engine", note) for note in self._notes), *found]
 
 
 async def _saved(worker: _Worker) -> bytes:

@@ -19,8 +19,8 @@ from castoff.actors.pool.failure import BadOutput
 from castoff.actors.pool.home import Home
 from castoff.actors.pool.residents import Resident
 from castoff.actors.support.threads import compute
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.quirks import live
-from castoff.engraving.score.draft import Draft
 
 ARGUMENTS = ("-j", "job.json", "--extension", "musescore://extensions/castoff")
 # The batch's length. A process retires at its end, which also bounds what it may leak.

@@ -8,10 +8,12 @@ from PIL import ImageFont
 from castoff.actors.pool.preferences import music_font_folder
 from castoff.actors.pool.userfonts import data_folders, user_font_folders
 from castoff.actors.support.settings import Settings
+from castoff.engraving.cautions import Caution
 
-NO_CJK_FONT = (
+NO_CJK_FONT = Caution(
+    "engine",
     "The score has Chinese, Japanese or Korean text, but no installed font has those characters, "
-    "so they are not drawn. Install Noto Sans CJK or Noto Serif CJK, then restart castoff."
+    "so they are not drawn. Install Noto Sans CJK or Noto Serif CJK, then restart castoff.",
 )
 # macOS fetches many of its fonts on demand, into here.
 MAC_ASSETS = Path("/System/Library/AssetsV2")

@@ -3,8 +3,9 @@
 from collections.abc import Collection
 from typing import Protocol
 
+from castoff.engraving.cautions import Caution
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.layout import EngineInfo, Measured
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.intake import Source
 
 
@@ -29,5 +30,5 @@ class Engine(Protocol):
     async def svg(self, draft: Draft, pages: Collection[int]) -> dict[int, bytes]:
         """Draw at least these pages as SVG, from a fresh load."""
 
-    async def warnings(self, draft: Draft) -> list[str]:
+    async def warnings(self, draft: Draft) -> list[Caution]:
         """Say what it cannot draw of this draft."""

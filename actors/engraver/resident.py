@@ -19,11 +19,11 @@ from castoff.actors.pool.child import Program
 from castoff.actors.pool.failure import BadOutput
 from castoff.actors.pool.residents import Resident
 from castoff.actors.support.settings import Settings
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.drafts.version import Score
 from castoff.engraving.errors import Refusal, StorageFailed
 from castoff.engraving.score import intake
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import SetBreak, SetStretch
-from castoff.engraving.score.version import Score
 from castoff.kernel import Address
 
 log = logging.getLogger(__name__)

@@ -1,6 +1,6 @@
 """How a score's size changes what is asked of an engine, and how long it is given."""
 
-from castoff.engraving.score.draft import Draft
+from castoff.engraving.drafts.draft import Draft
 
 __all__ = ["is_long", "load_factor"]
 

@@ -18,15 +18,16 @@ from castoff.actors.pool.home import Home
 from castoff.actors.support.cache import Cache
 from castoff.actors.support.settings import Settings
 from castoff.actors.support.threads import compute
+from castoff.engraving.cautions import Caution
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.errors import EngineFailed, EngineUnavailable, TooNew
-from castoff.engraving.form.restoring import with_instructions
-from castoff.engraving.form.tempi import with_one_tempo_at_a_time
 from castoff.engraving.ink.colours import Colouring
 from castoff.engraving.layout import EngineInfo, Measured
 from castoff.engraving.limits import MEGABYTE
+from castoff.engraving.quirks.lost_marks import with_instructions
+from castoff.engraving.quirks.tempi import with_one_tempo_at_a_time
 from castoff.engraving.releases import NEWEST_FILE_VERSION, SUPPORTED
 from castoff.engraving.score import intake
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.intake import Source
 from castoff.kernel import Address, sole_exception
 
@@ -245,7 +246,7 @@ class Studio:
             return await cold()
         return await self._either(draft, warm, cold)
 
-    async def warnings(self, draft: Draft) -> list[str]:
+    async def warnings(self, draft: Draft) -> list[Caution]:
         own = await compute(cautions.about_draft, draft, self.info, self._settings)
         return [*cautions.about_release(self.info), *own]
 

@@ -13,7 +13,7 @@ from typing import Any
 import msgspec
 
 from castoff.actors.frontend.schema import Schema, choices_of, schema_of
-from castoff.actors.frontend.table import Arguments, Tool
+from castoff.actors.frontend.table import Tool
 from castoff.engraving.errors import InvalidArgument
 
 __all__ = ["checked"]
@@ -61,7 +61,7 @@ def _members(given: Mapping[str, Any], schema: Schema) -> dict[str, Any]:
     }
 
 
-def checked(tool: Tool, arguments: Mapping[str, Any]) -> Arguments:
+def checked(tool: Tool, arguments: Mapping[str, Any]) -> msgspec.Struct:
     """Convert raw arguments, or refuse them and say what the tool takes."""
     try:
         return msgspec.convert(_members(arguments, schema_of(tool.arguments)), tool.arguments)

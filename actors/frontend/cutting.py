@@ -17,7 +17,8 @@ _SHARE_OF_DID = 0.5
 
 
 def as_text(reply: object) -> str:
-    return msgspec.json.encode(reply).decode()
+    """Write a reply as JSON. A `Caution` becomes its text."""
+    return msgspec.json.encode(reply, enc_hook=str).decode()
 
 
 def _lists(node: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, list[Any]]]:
@@ -59,4 +60,4 @@ def cut(
 
 def as_fields(reply: object, more: Mapping[str, str], most: int = MAX_CHARACTERS) -> dict[str, Any]:
     """Turn a tool's reply into JSON values, cut to length."""
-    return cut(msgspec.json.decode(msgspec.json.encode(reply)), more, most)
+    return cut(msgspec.json.decode(as_text(reply)), more, most)

@@ -37,7 +37,8 @@ class Reminders:
         if not repeated or tool in _IN_FULL:
             return reply
         snapshot = await self._services.ask_score(reply["score_id"], Look())
-        repeated &= {*snapshot.warnings, *await self._services.engraver.ask(GetWarningsGiven())}
+        lasting = (*snapshot.warnings, *await self._services.engraver.ask(GetWarningsGiven()))
+        repeated &= set(map(str, lasting))
         if not repeated:
             return reply
         reminder = _REMINDER.format(words.count(len(repeated), "warning"))

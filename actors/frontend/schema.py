@@ -6,6 +6,8 @@ from typing import Any
 
 import msgspec
 
+from castoff.engraving.cautions import Caution
+
 Schema = dict[str, Any]
 
 # Where an argument may have several types, it is offered as the first of these.
@@ -14,7 +16,9 @@ _OFFERED = ("array", "string", "number", "integer", "boolean", "object")
 _FAR_BOUND = 10_000
 
 
-def _anything(kind: type) -> dict[str, Any]:
+def _of_other_types(kind: type) -> dict[str, Any]:
+    if kind is Caution:
+        return {"type": "string"}
     if kind is not object:
         raise NotImplementedError
     return {"description": "Any JSON value"}
@@ -23,7 +27,7 @@ def _anything(kind: type) -> dict[str, Any]:
 @cache
 def schema_of(struct: type[msgspec.Struct]) -> Schema:
     """Make a Struct's schema, with every `$ref` inlined: clients refuse a reference."""
-    whole = msgspec.json.schema(struct, schema_hook=_anything)
+    whole = msgspec.json.schema(struct, schema_hook=_of_other_types)
     definitions = whole.pop("$defs", {})
 
     def inline(node: Any) -> Any:

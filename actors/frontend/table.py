@@ -22,7 +22,7 @@ class Arguments(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields
     """Base of every tool's arguments."""
 
 
-A = TypeVar("A", bound=Arguments)
+A = TypeVar("A", bound=msgspec.Struct)
 R = TypeVar("R", bound=msgspec.Struct)
 
 
@@ -66,7 +66,7 @@ class Tool:
     title: str
     description: str
     effect: Effect
-    arguments: type[Arguments]
+    arguments: type[msgspec.Struct]
     reply: type[msgspec.Struct]
     pictured: bool
     handler: Callable[[Call, Any], Awaitable[Any]]

@@ -15,24 +15,25 @@ from castoff.actors.jobs.work import Caller, Search, Shelf
 from castoff.actors.library import ask_score
 from castoff.actors.score.actor import Commit, Done, Go, Look, Snapshot, Stale
 from castoff.actors.support.threads import compute
+from castoff.engraving.cautions import Caution
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.drafts.version import Score
 from castoff.engraving.errors import Busy, VersionConflict
 from castoff.engraving.layout import Layout
 from castoff.engraving.placing.settle import settle_score
 from castoff.engraving.plan import Plan, Proposal
-from castoff.engraving.score.draft import Draft
-from castoff.engraving.score.version import Score
-from castoff.engraving.seeing import Seen, Unseen, see, see_if_possible
+from castoff.engraving.summary import Seen, Unseen, see, see_if_possible
 from castoff.kernel import Address, Ask
 
 __all__ = ["GRACE_SECONDS", "NO_TIME_TO_SEE", "Editor", "Made", "MakeEdit", "Planned", "Travel"]
 
 R = TypeVar("R")
 # What a planner proposes, and its warnings.
-Planned: TypeAlias = tuple[Proposal[R], list[str]]
+Planned: TypeAlias = tuple[Proposal[R], list[Caution]]
 
 # After its deadline, a search's reply waits this long for the pages of its result.
 GRACE_SECONDS = 3.0
-NO_TIME_TO_SEE = "There was no time to lay it out, so its pages are unknown."
+NO_TIME_TO_SEE = Caution("unfinished", "There was no time to lay it out, so its pages are unknown.")
 _BEHIND_A_JOB = (
     "A background job is editing the same music, so nothing was changed. Wait for it with "
     "job_status, or stop it with job_cancel, and call again."
@@ -45,7 +46,7 @@ class Made(Generic[R]):
 
     result: R
     seen: Seen | Unseen
-    warnings: list[str]
+    warnings: list[Caution]
     # What the same search gave an earlier call, which ran out of time.
     earlier: R | None = None
 

@@ -13,13 +13,18 @@ from castoff.actors.score.history import History, changes_between
 from castoff.actors.score.records import Edited, Manifest, Moved, Overwrote, Record
 from castoff.actors.score.store import Store, now
 from castoff.actors.support.threads import compute
+from castoff.engraving.cautions import Caution
+from castoff.engraving.drafts.version import Score
 from castoff.engraving.errors import Busy, DamagedHistory
-from castoff.engraving.score.version import Score
 from castoff.kernel import Actor, Ask
 
 R = TypeVar("R")
 
 LOCK_WAIT_SECONDS = 10.0
+_CAST_OFF_ELSEWHERE = (
+    "The breaks were chosen on the embedded engine. MuseScore Studio spaces music differently, "
+    "and may break this file differently: check it there, or save a PDF."
+)
 
 
 @dataclass(frozen=True)
@@ -34,7 +39,20 @@ class Snapshot:
     # Every version after 0 that undo or redo can reach, and those that lead to this one.
     line: tuple[Edited, ...]
     past: tuple[Edited, ...]
-    warnings: list[str]
+    warnings: list[Caution]
+
+    def casting_warnings(self) -> list[Caution]:
+        """Warn if its breaks were chosen on the embedded engine."""
+        elsewhere = any(record.cast_off_on == "embedded" for record in self.past)
+        return [Caution("engine", _CAST_OFF_ELSEWHERE)] if elsewhere else []
+
+    def original_warnings(self) -> list[Caution]:
+        """Warn if the file that it was opened from has changed since. This reads the disk."""
+        changed = (
+            f"{self.manifest.path} has changed or moved since it was opened, and what was saved "
+            "does not have those changes. score_open it again to get them."
+        )
+        return [Caution("files", changed)] if self.original.changed() else []
 
 
 @dataclass(frozen=True)
@@ -97,8 +115,8 @@ class ScoreActor(Actor):
     _manifest: Manifest
     _history: History
 
-    def __init__(self, store: Store, oracles: object = None, base: Score | None = None) -> None:
-        """`base` spares reading it again. `oracles` is not used: this actor runs no plan."""
+    def __init__(self, store: Store, base: Score | None = None) -> None:
+        """`base` spares reading it again."""
         self._base = base
         self._store = store
         self._loaded = False
@@ -205,7 +223,7 @@ class ScoreActor(Actor):
             ),
             tuple(history.line),
             tuple(history.leading_to(version)),
-            [damage] if history.lost or history.cut_short else [],
+            [Caution("files", damage)] if history.lost or history.cut_short else [],
         )
 
     async def _commit(self, commit: Commit) -> Done[None]:

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from castoff.actors.score.records import Delta, Edited, Moved, Overwrote, Record
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.drafts.version import Score, parts_in
 from castoff.engraving.errors import InvalidArgument, NotFound
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import Edit, Slot
 from castoff.engraving.score.part_edits import RemovePart
-from castoff.engraving.score.version import Score, parts_in
 
 
 class History:

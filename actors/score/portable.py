@@ -9,8 +9,8 @@ from castoff.actors.score import records
 from castoff.actors.score.history import History
 from castoff.actors.score.records import Edited
 from castoff.actors.score.store import Store
+from castoff.engraving.drafts.version import Score
 from castoff.engraving.errors import DamagedHistory
-from castoff.engraving.score.version import Score
 
 __all__ = ["BASE", "ORIGINAL", "added_to_the_base", "files_of", "replayed"]
 

@@ -14,6 +14,7 @@ A score's folder holds:
 import base64
 import os
 import zlib
+from collections.abc import Sequence
 from typing import TypeAlias
 
 import msgspec
@@ -114,3 +115,8 @@ def decode(line: bytes) -> Record | None:
         return _decoder.decode(zlib.decompress(base64.b64decode(body[1:])) if packed else body)
     except (msgspec.DecodeError, ValueError, zlib.error):
         raise TooNew(NEWER) from None  # It is whole, so someone meant it.
+
+
+def when_parts_were_made(past: Sequence[Edited]) -> int | None:
+    """Find the version from which castoff last copied parts out."""
+    return next((record.parent for record in reversed(past) if record.documents), None)

@@ -24,6 +24,9 @@ from castoff.engraving.casting.model import Model
 from castoff.engraving.casting.original import own_lines
 from castoff.engraving.casting.phrasing import Reach
 from castoff.engraving.casting.search import Solution
+from castoff.engraving.cautions import Caution
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.drafts.ends import forced_ends, forced_page_ends
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.ink.survey import ReadPages
 from castoff.engraving.layout import Layout
@@ -37,8 +40,6 @@ from castoff.engraving.plan import (
     WhichEngine,
     ask,
 )
-from castoff.engraving.score.draft import Draft
-from castoff.engraving.score.ends import forced_ends, forced_page_ends
 from castoff.engraving.score.outline import Span
 
 MAX_LAYOUTS = 6
@@ -85,7 +86,7 @@ class Cast:
     draft: Draft
     layout: Layout
     model: Model
-    warnings: list[str]
+    warnings: list[Caution]
     # The share of the first plan's systems that the engine set as planned.
     landed: float
 
@@ -291,7 +292,11 @@ def _cast_off(draft: Draft, request: Request) -> Plan[Cast]:
         )
     warnings = []
     if _spans(layout) == _spans(model.filled) and caster.left < request.layouts - _MEASURING - 2:
-        warnings.append("No more even casting-off was confirmed, so the engine's own was kept.")
+        warnings.append(
+            Caution(
+                "adjusted", "No more even casting-off was confirmed, so the engine's own was kept."
+            )
+        )
     return Cast(edited, layout, model, warnings, caster.landed)
 
 
@@ -315,7 +320,10 @@ def cast_off(draft: Draft, request: Request) -> Plan[Cast]:
 def balance(draft: Draft, request: Request) -> Plan[Outcome[tuple[list[float], list[float]]]]:
     """Cast off as an edit. The result is each system's fullness before, and after."""
     draft.check_measures(request.first, request.last)
-    late = "The search ran out of time before a layout was confirmed. Call again to go on."
+    late = Caution(
+        "unfinished",
+        "The search ran out of time before a layout was confirmed. Call again to go on.",
+    )
     if request.own_lines and (request.pages or request.systems):
         raise InvalidArgument("own_lines cannot go with pages or systems. Leave one of them out.")
     budget = MAX_LAYOUTS + 1 + _MEASURING * request.own_lines
@@ -331,12 +339,21 @@ def balance(draft: Draft, request: Request) -> Plan[Outcome[tuple[list[float], l
     warnings = cast.warnings + meant.losses(draft, cast.layout)
     pages = before.page_count, cast.layout.page_count
     if own and own.whole:
-        warnings.append("The file's own lines still fit and fill the width, so they were kept.")
+        warnings.append(
+            Caution(
+                "adjusted", "The file's own lines still fit and fill the width, so they were kept."
+            )
+        )
     elif pages[1] > pages[0] and request.pages is None and request.systems is None:
         more = f"{words.count(pages[1], 'page')} instead of {pages[0]}"
         if max(fullness[0]) <= CRUSHED and not request.keeping.measures:
-            warning = f"Other breaks would take {more}, so these were kept. Send pages to allow it."
+            warning = Caution(
+                "adjusted",
+                f"Other breaks would take {more}, so these were kept. Send pages to allow it.",
+            )
             return Outcome(draft, "", (fullness[0], fullness[0]), [warning])
-        warnings.append(f"It now takes {more}, since its systems no longer fit on fewer.")
+        warnings.append(
+            Caution("adjusted", f"It now takes {more}, since its systems no longer fit on fewer.")
+        )
     did = f"balanced {words.span(*cast.model.editable)}"
     return Outcome(cast.draft, did, fullness, warnings, cast_off=True)

@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterator, Sequence
 
 import msgspec
 
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.drafts.ends import SOFT, forced_ends, forced_page_ends
 from castoff.engraving.layout import EngineInfo, Layout
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import Edit, SetBreak, SetFrameBreak, SetLock
-from castoff.engraving.score.ends import SOFT, forced_ends, forced_page_ends
 from castoff.engraving.score.outline import Span
 
 

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from castoff.engraving.casting import breaks, choose
 from castoff.engraving.casting.balance import Cast, Request, cast_off
 from castoff.engraving.casting.faults import Faults, holds, is_better
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.layout import Layout
 from castoff.engraving.plan import LayOut, Plan, WhichEngine, ask
-from castoff.engraving.score.draft import Draft
 
 __all__ = ["Contest", "Entry", "Judge", "gap_key"]
 

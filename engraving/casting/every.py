@@ -6,11 +6,11 @@ from castoff.engraving import words
 from castoff.engraving.casting import breaks, probes
 from castoff.engraving.casting.breaks import BreakAt, whole_units
 from castoff.engraving.casting.costs import CRUSHED
-from castoff.engraving.form.structure import form_of
+from castoff.engraving.cautions import Caution
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.drafts.ends import ENDING, forced_ends, forced_page_ends
 from castoff.engraving.layout import Box, Layout
 from castoff.engraving.plan import LayOut, Outcome, Plan, WhichEngine, ask
-from castoff.engraving.score.draft import Draft
-from castoff.engraving.score.ends import ENDING, forced_ends, forced_page_ends
 from castoff.engraving.score.outline import Span
 
 
@@ -57,11 +57,17 @@ def systems_every(
     first, last = whole_units(draft, before, *asked)
     warnings = []
     if (first, last) != asked:
-        warnings.append(f"The range became {first}-{last}, to keep a rest or repeat sign whole.")
+        warnings.append(
+            Caution(
+                "adjusted", f"The range became {first}-{last}, to keep a rest or repeat sign whole."
+            )
+        )
     if lock and not breaks.can_lock(draft, engine):
         lock = False
         why = "This score's file version" if engine.has_locks else "This engine"
-        warnings.append(f"{why} has no system locks, so line breaks were written.")
+        warnings.append(
+            Caution("engine", f"{why} has no system locks, so line breaks were written.")
+        )
 
     cleared = breaks.unbroken(draft, first, last, frozenset({"line", "nobreak"}))
     kept = [
@@ -87,15 +93,21 @@ def systems_every(
     landed = {(system.first, system.last) for system in layout.systems}
     if split := [words.span(*system) for system in systems if system not in landed]:
         warnings.append(
-            f"These systems are too full and could not be held together: {words.listing(split)}. "
-            "Lower the spatium, or raise spacingDensity."
+            Caution(
+                "fell_short",
+                "These systems are too full and could not be held together: "
+                f"{words.listing(split)}. Lower the spatium, or raise spacingDensity.",
+            )
         )
     elif systems_per_page:
         chosen = {*page_ends, *forced_page_ends(cleared), last}
         ends = {system.page: system.last for system in layout.systems}
         if short := [p for p, end in ends.items() if first <= end <= last and end not in chosen]:
             warnings.append(
-                f"Page {words.listing(short)} has no room for {systems_per_page} systems."
+                Caution(
+                    "fell_short",
+                    f"Page {words.listing(short)} has no room for {systems_per_page} systems.",
+                )
             )
     if lock:
         warnings += yield from crushed(edited, layout, first, last)
@@ -105,12 +117,12 @@ def systems_every(
 
 def _before_marks(draft: Draft) -> set[int]:
     """Find the measures that a rehearsal mark or a double barline follows, but for a pickup."""
-    form, measures = form_of(draft), draft.outline.measures
+    form, measures = draft.form, draft.outline.measures
     starts = {mark.measure for mark in form.marks} | form.double_barlines
     return {start - 1 for start in starts if start > 1 + measures[0].pickup}
 
 
-def _departures(draft: Draft, systems: Sequence[Span], every: int) -> list[str]:
+def _departures(draft: Draft, systems: Sequence[Span], every: int) -> list[Caution]:
     """Warn of the systems that a repeat sign over several measures made shorter or longer."""
     tied = {measure.index for measure in draft.outline.measures if measure.in_measure_repeat}
     odd = [
@@ -118,9 +130,10 @@ def _departures(draft: Draft, systems: Sequence[Span], every: int) -> list[str]:
         for first, last in systems
         if last - first + 1 != every and (last + 1 if last - first < every else first) in tied
     ]
-    warning = (
+    warning = Caution(
+        "fell_short",
         f"These systems do not have {words.count(every, 'measure')}, because measures that share "
-        f"a repeat sign must stay together: {words.listing(odd)}."
+        f"a repeat sign must stay together: {words.listing(odd)}.",
     )
     return [warning] if odd else []
 
@@ -135,7 +148,7 @@ def _page_ends(draft: Draft, systems: Sequence[Span], per_page: int) -> list[int
     return ends
 
 
-def crushed(draft: Draft, layout: Layout, first: int, last: int) -> Plan[list[str]]:
+def crushed(draft: Draft, layout: Layout, first: int, last: int) -> Plan[list[Caution]]:
     """Warn of the systems in a range that their locks squeeze too hard."""
     fullness = yield from probes.fullness(draft, layout)
     tight = [
@@ -146,6 +159,9 @@ def crushed(draft: Draft, layout: Layout, first: int, last: int) -> Plan[list[st
     if not tight:
         return []
     return [
-        f"Locks crush these systems, which need more than a line: {words.listing(tight)}. "
-        "Notes may touch. Use fewer measures or a smaller spatium."
+        Caution(
+            "fell_short",
+            f"Locks crush these systems, which need more than a line: {words.listing(tight)}. "
+            "Notes may touch. Use fewer measures or a smaller spatium.",
+        )
     ]

@@ -5,9 +5,9 @@ from itertools import groupby, pairwise
 from statistics import median
 
 from castoff.engraving.casting import probes
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.geometry import Sides
 from castoff.engraving.layout import Layout, System
-from castoff.engraving.score.draft import Draft
 
 # In sp: just enough to make a page that ran over too full in the model too.
 _HAIR = 0.01

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from castoff.engraving import words
+from castoff.engraving.cautions import Caution
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.drafts.ends import ENDING, forced_ends
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.layout import Layout
 from castoff.engraving.plan import LayOut, Outcome, Plan, ask
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import Edit, SetBreak, SetLock, SetStretch
-from castoff.engraving.score.ends import ENDING, forced_ends
 
 
 def _nearest(measure: int, first: int, last: int) -> int:
@@ -72,13 +73,20 @@ def set_break(
         for first, last in edited.locks.items():
             if kind in ENDING and first <= measure < last:
                 edits += [SetLock(first, measure), SetLock(measure + 1, last)]
-                warnings.append(f"The lock on {first}-{last} was split after measure {measure}.")
+                warnings.append(
+                    Caution(
+                        "adjusted", f"The lock on {first}-{last} was split after measure {measure}."
+                    )
+                )
         edited = edited.edited(edits)
     if lost := [m for m in measures if "section" in draft.breaks(m) - edited.breaks(m)]:
         warnings.append(
-            f"This replaced the section break after measure {words.listing(lost)}, so measure "
-            "numbers and courtesy signs now run on into the next movement. score_undo restores it, "
-            "and add keeps it."
+            Caution(
+                "fell_short",
+                f"This replaced the section break after measure {words.listing(lost)}, so measure "
+                "numbers and courtesy signs now run on into the next movement. score_undo "
+                "restores it, and add keeps it.",
+            )
         )
     after = yield from ask(LayOut(edited, fresh=False))
     warnings += _ignored(edited, after, measures, kind)
@@ -86,18 +94,24 @@ def set_break(
     return Outcome(edited, f"{did} after {words.listing(measures)}", None, warnings[:20])
 
 
-def _ignored(draft: Draft, layout: Layout, measures: Sequence[int], kind: str) -> Iterator[str]:
+def _ignored(draft: Draft, layout: Layout, measures: Sequence[int], kind: str) -> Iterator[Caution]:
     """Warn of the breaks that did not do what was asked."""
     end = draft.measure_count
     if end in measures and kind != "none" and not any(f.after == end for f in draft.frames):
-        yield f"Measure {end} is the last, so a break after it has no effect."
+        yield Caution(
+            "fell_short", f"Measure {end} is the last, so a break after it has no effect."
+        )
     if kind in ("nobreak", "none"):
         forced = forced_ends(draft) if kind == "none" else measures
         still = [m for m in measures if m != end and m in forced and layout.system_of(m).last == m]
         if still:
             yield (
-                f"A system still ends after measure {words.listing(still)}, because of a lock, a "
-                "frame or lack of room. layout_systems_every and layout_balance replace locks."
+                Caution(
+                    "fell_short",
+                    f"A system still ends after measure {words.listing(still)}, because of a lock, "
+                    "a frame or lack of room. layout_systems_every and layout_balance replace "
+                    "locks.",
+                )
             )
 
 
@@ -109,7 +123,7 @@ def set_stretch(draft: Draft, first: int, last: int, value: float) -> Plan[Outco
     after = yield from ask(LayOut(edited, fresh=False))
     widths = [[round(box.w, 1) for box in layout.boxes] for layout in (before, after)]
     idle = edited.key != draft.key and widths[0] == widths[1]
-    warnings = [_why_idle(after, first, last)] if idle else []
+    warnings = [Caution("fell_short", _why_idle(after, first, last))] if idle else []
     return Outcome(edited, f"stretch {value:g} on {words.span(first, last)}", None, warnings)
 
 

@@ -10,11 +10,11 @@ from enum import IntEnum
 
 from castoff.engraving import words
 from castoff.engraving.casting import breaks
-from castoff.engraving.form.structure import form_of
+from castoff.engraving.cautions import Caution
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.drafts.ends import SOFT, forced_ends
 from castoff.engraving.layout import Layout
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import Casting, SetBreak, SetFrameBreak
-from castoff.engraving.score.ends import SOFT, forced_ends
 
 __all__ = [
     "Keeping",
@@ -55,7 +55,7 @@ def own_casting(draft: Draft) -> tuple[Casting, ...]:
 
 def meant_breaks(draft: Draft) -> dict[int, frozenset[str]]:
     """Give each measure after which a break is meant, and the kind that it must keep."""
-    form = form_of(draft)
+    form = draft.form
     sections, found = form.sections, {}
     # The locks of a casting-off hold every system, so only the author's say anything.
     locked = draft.locks.items() & draft.outline.locks.items()
@@ -85,7 +85,7 @@ def _kept(draft: Draft, free: Draft, keeping: Keeping) -> Iterator[Casting]:
         left = free.breaks(measure) - {"nobreak"}
         if measure < draft.measure_count and (kinds == _PAGE or measure not in ends):
             yield SetBreak(measure, left | kinds)
-    starts = {*form_of(draft).movement_starts, draft.measure_count + 1}
+    starts = {*draft.form.movement_starts, draft.measure_count + 1}
     for frame in draft.frames:
         if frame.after in keeping.measures or (keeping.respect and frame.after + 1 in starts):
             yield SetFrameBreak(frame.index, frame.breaks)
@@ -107,7 +107,7 @@ def ways_to_give_up(draft: Draft, keeping: Keeping) -> list[Keeping]:
     return list({freed(draft, way).key: way for way in reversed(ways)}.values())[::-1]
 
 
-def losses(draft: Draft, layout: Layout) -> list[str]:
+def losses(draft: Draft, layout: Layout) -> list[Caution]:
     """Warn of a draft's meant breaks that another casting-off of it has given up."""
     line_ends = {system.last for system in layout.systems}
     page_ends = {system.page: system.last for system in layout.systems}.values()
@@ -117,8 +117,9 @@ def losses(draft: Draft, layout: Layout) -> list[str]:
         if measure not in (page_ends if kinds == _PAGE else line_ends)
         and layout.box_of(measure).last == measure
     ]
-    warning = (
+    warning = Caution(
+        "fell_short",
         f"The break after measure {words.listing(lost)} looked meant, and had to go to reach that "
-        "count. Send keep to hold it."
+        "count. Send keep to hold it.",
     )
     return [warning] if lost else []

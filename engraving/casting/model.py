@@ -8,9 +8,9 @@ from castoff.engraving.casting.heights import Heights
 from castoff.engraving.casting.phrasing import Phrasing, Reach
 from castoff.engraving.casting.search import Line, Position, Problem
 from castoff.engraving.casting.widths import Widths
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.drafts.ends import forced_ends, forced_page_ends
 from castoff.engraving.layout import Layout
-from castoff.engraving.score.draft import Draft
-from castoff.engraving.score.ends import forced_ends, forced_page_ends, section_ends
 from castoff.engraving.score.outline import Span
 
 # A measure that starts a system gains a head, so a longer system can be the less full. Past this
@@ -96,7 +96,7 @@ class Model:
         """
         fixed = {self._after(last): self._after(first - 1) for first, last in only or ()}
         widths, heights = self.widths, self.heights
-        sections = section_ends(self.free) | self.phrasing.movement_ends
+        sections = self.free.section_ends | self.phrasing.movement_ends
         pages = forced_page_ends(self.free)
         blanks = self._blank_pages()
         positions = []

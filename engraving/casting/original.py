@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from castoff.engraving.casting.meant import meant_breaks
 from castoff.engraving.casting.model import Model
-from castoff.engraving.score.draft import Draft
-from castoff.engraving.score.ends import forced_ends, is_cast_off
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.drafts.ends import forced_ends, is_cast_off
 
 __all__ = ["OwnLines", "own_lines"]
 

@@ -3,14 +3,14 @@
 from castoff.engraving.casting import breaks, choose, meant
 from castoff.engraving.casting.balance import Request, model_of
 from castoff.engraving.casting.meant import Keeping
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.drafts.ends import forced_page_ends
 from castoff.engraving.plan import (
     LayOut,
     Plan,
     ask,
 )
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import SetBreak
-from castoff.engraving.score.ends import forced_page_ends
 
 __all__ = ["other_pages"]
 

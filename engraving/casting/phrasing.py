@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from castoff.engraving.casting.costs import SPARSE, Costs
 from castoff.engraving.casting.widths import Widths
-from castoff.engraving.form.structure import Caption, form_of
-from castoff.engraving.score.draft import Draft
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.music import catalogue
+from castoff.engraving.music.form import Caption
 from castoff.engraving.style.profiles import default_profile
 
 __all__ = ["OVERHANG", "Phrasing", "Reach", "is_chart"]
@@ -35,8 +36,9 @@ class Reach(NamedTuple):
 def is_chart(draft: Draft) -> bool:
     """Whether a draft is read by its sections: a lead sheet, a drum chart or a band's part."""
     chords = (draft.document.full_score or draft.document).outline.has_chord_symbols
-    outline = draft.outline
-    return outline.for_drum_kit or (chords and outline.staff_count <= _MOST_CHART_STAVES)
+    staves = draft.music.staves
+    kit = len(staves) == 1 and staves[0].held.first.type is catalogue.types()["Drum Kit"]
+    return kit or (chords and len(staves) <= _MOST_CHART_STAVES)
 
 
 def _estimate(draft: Draft, caption: Caption) -> Reach:
@@ -56,7 +58,7 @@ class Phrasing:
     ) -> None:
         """`wanted` has the measures whose meant breaks no longer bind."""
         self._draft, self._widths, self._wanted = draft, widths, wanted
-        form = form_of(draft)
+        form = draft.form
         self._sections, self._poem = form.sections, form.poem
         self._repeat_starts = {first for first, _ in form.repeats}
         self._repeated = {m for first, last in form.repeats for m in range(first, last)}

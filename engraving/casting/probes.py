@@ -18,15 +18,14 @@ from itertools import pairwise
 
 from lxml import etree
 
+from castoff.engraving.drafts.draft import MM_PER_INCH, Draft
 from castoff.engraving.geometry import page_geometry
 from castoff.engraving.ink import excerpting
 from castoff.engraving.layout import Layout, System
 from castoff.engraving.plan import LayOut, Plan, Sub, Together, ask
 from castoff.engraving.score import outline, xml
 from castoff.engraving.score.apply import set_breaks
-from castoff.engraving.score.draft import MM_PER_INCH, Draft
 from castoff.engraving.score.edits import SetBreak, SetFrameBreak, SetLock
-from castoff.engraving.score.ends import section_ends
 from castoff.engraving.score.excerpt import Excerpt
 
 # Far more than a measure takes, unless it is stretched.
@@ -95,7 +94,7 @@ def packed(draft: Draft) -> Draft:
 
 def ragged(draft: Draft, ends: Iterable[int]) -> Draft:
     """Make the probe whose systems end after these measures, each at its natural width."""
-    real = section_ends(draft)
+    real = draft.section_ends
     stops = frozenset(ends) | real
     # Without its own breaks the probe is the same for every casting-off, and is laid out once.
     casting = (SetBreak, SetFrameBreak, SetLock)

@@ -10,9 +10,8 @@ from operator import add
 from statistics import median
 
 from castoff.engraving.casting import probes
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.layout import Layout
-from castoff.engraving.score.draft import Draft
-from castoff.engraving.score.ends import section_ends
 
 # A gap this wide between two measures is a frame, not the rounding of positions.
 FRAME_GAP = 1.0
@@ -41,7 +40,7 @@ class Widths:
     def __init__(self, draft: Draft, filled: Layout, strip: Layout, singles: Layout) -> None:
         self.boxes = filled.boxes
         self.position_after = {0: 0} | {box.last: i for i, box in enumerate(self.boxes, 1)}
-        self._sections = {0} | {self.position_after.get(m) for m in section_ends(draft)}
+        self._sections = {0} | {self.position_after.get(m) for m in draft.section_ends}
         own = [strip.box_of(box.first) for box in self.boxes]
         self._own = [box.w for box in own]
         self._frames = [0.0] + [

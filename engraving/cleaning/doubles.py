@@ -3,8 +3,8 @@
 import re
 from collections.abc import Hashable, Iterator
 
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.score import elements, markup, outline, voices, xml
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import SetVisible, TrimText
 from castoff.engraving.score.placement import side_of
 

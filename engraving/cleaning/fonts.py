@@ -6,9 +6,9 @@ from copy import deepcopy
 
 from lxml import etree
 
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.score import intake, lettering, markup, outline, xml
 from castoff.engraving.score.defaults import defaults, same
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import AddMark, ResetFonts, SetStyle, SetTextSize
 from castoff.engraving.score.elements import by_id
 from castoff.engraving.style import typefaces

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from castoff.engraving.cleaning.roles import CENTRE, Credit, plain, roles_of
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.drafts.ends import SOFT
 from castoff.engraving.score import elements, intake, outline, xml
 from castoff.engraving.score.document import Document
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import Edit, RemoveFrame, SetBreak, SetVisible
-from castoff.engraving.score.ends import SOFT
 from castoff.engraving.style.text_styles import named, points_of
 
 __all__ = ["Block", "blocks_of", "without_strays"]

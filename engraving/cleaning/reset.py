@@ -5,11 +5,12 @@ from typing import Literal, TypeAlias, get_args
 
 from castoff.engraving import words
 from castoff.engraving.casting import breaks, meant
+from castoff.engraving.cautions import Caution
 from castoff.engraving.cleaning import fonts, titles
 from castoff.engraving.cleaning.doubles import doubles
 from castoff.engraving.cleaning.sides import Marks
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.plan import Outcome, Plan
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import SetStretch
 
 __all__ = ["EVERYTHING", "What", "reset"]
@@ -30,7 +31,7 @@ def reset(
     """Reset these kinds of formatting, in a range of measures. An end that is None is open."""
     first, last = draft.check_measures(first, last)
     whole, measures = (first, last) == (1, draft.measure_count), range(first, last + 1)
-    before, warnings = draft, list[str]()
+    before, warnings = draft, list[Caution]()
     if "fonts" in what:
         draft = fonts.without_own_fonts(draft, range(0 if whole else first, last + 1))
         draft = fonts.with_default_faces(draft) if whole else draft

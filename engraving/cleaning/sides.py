@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from castoff.engraving.cleaning.roles import plain
-from castoff.engraving.form import wording
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.music import directions
 from castoff.engraving.placing.setting import unplaced
 from castoff.engraving.score import elements, outline, voices, xml
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import ResetElement, SetSide, Side
 from castoff.engraving.score.elements import Element
 from castoff.engraving.score.placement import is_placed, side_of
@@ -182,7 +182,7 @@ def _words_of(node: xml.Element) -> str:
 
 def _tells_everyone(node: xml.Element, *, prominent: bool) -> bool:
     """Whether a mark is surely a tempo, heading or jump, whatever its type."""
-    sense = wording.sense_of(_words_of(node), prominent=prominent)
+    sense = directions.sense_of(_words_of(node), prominent=prominent)
     return sense is not None and sense.certain
 
 

@@ -13,13 +13,14 @@ A text is given an offset only where its style alone would not put it there. Len
 from collections.abc import Iterator, Mapping, Sequence
 
 from castoff.engraving import words
+from castoff.engraving.cautions import Caution
 from castoff.engraving.cleaning.frames import Block, blocks_of, without_strays
 from castoff.engraving.cleaning.roles import CENTRE, Credit, Role, roles_of
+from castoff.engraving.drafts.draft import MM_PER_INCH, Draft
 from castoff.engraving.ink.survey import ReadPages, pages_of_element
 from castoff.engraving.placing.setting import unplaced
 from castoff.engraving.plan import LayOut, Plan, WhichEngine, ask
 from castoff.engraving.score import elements, xml
-from castoff.engraving.score.draft import MM_PER_INCH, Draft
 from castoff.engraving.score.edits import (
     Edit,
     SetFrameSize,
@@ -131,7 +132,7 @@ def _widths(draft: Draft, blocks: Sequence[Block]) -> Plan[dict[str, float]]:
     return {n: drawn[n].rect.width * draft.spatium if n in drawn else 0.0 for n in names}
 
 
-def rebuilt(draft: Draft, measures: range, before: Draft) -> Plan[tuple[Draft, list[str]]]:
+def rebuilt(draft: Draft, measures: range, before: Draft) -> Plan[tuple[Draft, list[Caution]]]:
     """Rebuild the title blocks of these measures. Returns the draft, and warnings.
 
     `before` still has the texts' own sizes, which help to tell their roles.
@@ -154,8 +155,9 @@ def rebuilt(draft: Draft, measures: range, before: Draft) -> Plan[tuple[Draft, l
             unit = fixed if block.fixed else draft.spatium
             draft = draft.edited(_Stack(draft, block, roles).edits(widths, unit))
     measures_left = words.listing(sorted({block.frame.after + 1 for block in left}))
-    warning = (
+    warning = Caution(
+        "fell_short",
         f"The title frame before measure {measures_left} is a cover or holds a picture, so its "
-        "texts keep their places. Move them with element_offset."
+        "texts keep their places. Move them with element_offset.",
     )
     return draft, [warning] * bool(left)

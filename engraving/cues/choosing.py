@@ -9,18 +9,16 @@ from castoff.engraving.cues.entries import (
     LONGEST_CUE,
     LongRest,
     Patience,
-    course_of,
     cued_measures,
     last_heard,
     uncued_rests,
 )
 from castoff.engraving.cues.listening import Heard, Listener
-from castoff.engraving.parts.names import names_in
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.music.reading import Music
+from castoff.engraving.music.silence import clock_of
 from castoff.engraving.score import roster
-from castoff.engraving.score.document import Document
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.part_edits import AddCue
-from castoff.engraving.score.player.ensemble import players_in
 
 __all__ = ["Choice", "Chooser"]
 
@@ -43,26 +41,29 @@ class Choice(NamedTuple):
 class Chooser:
     """Chooses the cues of one score's parts."""
 
-    def __init__(self, full_score: Document, patience: Patience) -> None:
+    def __init__(self, full_score: Music, patience: Patience) -> None:
         self._score, self._patience = full_score, patience
-        self._players = players_in(full_score)
-        self._names = names_in(full_score)
-        self._course = course_of(full_score)
-        self._listener = Listener(self._players)
+        self._instruments = {each.position: each for each in full_score.instruments}
+        self._listener = Listener(full_score)
+        # The measures by which a player finds the place.
+        self._signposts = {
+            sign.measure
+            for sign in full_score.staves[0].signs
+            if sign.visible and sign.tag in ("RehearsalMark", "Tempo")
+        }
 
     def _sounds(self, measure: int) -> bool:
-        return any(player.sounds(measure) for player in self._players)
+        return any(instrument.sounds(measure) for instrument in self._score.instruments)
 
     def _nearest(self, lines: list[Heard], seat: int, entry: int) -> Heard:
         """Take the tune from whichever instrument that has it is nearest in seat and range."""
         own = self._listener.line_of(seat, entry, entry)
-        family = self._players[seat].sound.partition(".")[0]
 
         def distance(line: Heard) -> float:
-            stranger = not self._players[line.position].sound.startswith(family)
-            seats = abs(line.position - seat) / len(self._players)
+            stranger = self._instruments[line.position].family != self._instruments[seat].family
+            seats = abs(line.position - seat) / len(self._instruments)
             octaves = abs(line.pitch - own.pitch) / 12 if own.notes else 0
-            # The more salient of two is the first player, or the one who is heard.
+            # The more salient of two is the first instrument, or the one who is heard.
             heard = line.salience / 4 + line.traits["marked"] / 2
             return stranger / 2 + seats + octaves / 2 - heard
 
@@ -71,18 +72,21 @@ class Chooser:
 
     def _start(self, source: int, earliest: int, heard: int, last: int) -> int:
         """Go back from the measure `heard` for as long as a cue needs, and its source plays."""
-        first, player = heard, self._players[source]
-        if not player.sounds(first):
+        first, instrument = heard, self._instruments[source]
+        if not instrument.sounds(first):
             return first + 1
-        while first > max(earliest, last - LONGEST_CUE + 1) and player.sounds(first - 1):
+        while first > max(earliest, last - LONGEST_CUE + 1) and instrument.sounds(first - 1):
             notes = len(self._listener.line_of(source, first, last).struck)
-            if self._course.lasts(first, last) >= _ENOUGH_SECONDS and notes >= _ENOUGH_NOTES:
+            if (
+                clock_of(self._score).lasts(first, last) >= _ENOUGH_SECONDS
+                and notes >= _ENOUGH_NOTES
+            ):
                 break
             first -= 1
         return first
 
     def _why(self, lines: list[Heard], chosen: Heard) -> str:
-        tune, name = lines[0], self._names[lines[0].position].plain
+        tune, name = lines[0], self._instruments[lines[0].position].name.plain
         if len(lines) == 1:
             return f"{name} plays alone."
         if tune.dullness:
@@ -91,7 +95,8 @@ class Chooser:
         why = f"{name} has the tune: it {', '.join(some)}{' and ' * bool(some)}{final}."
         if chosen is tune:
             return why
-        return f"{why} {self._names[chosen.position].plain} doubles it, nearer in seat or range."
+        doubling = self._instruments[chosen.position].name.plain
+        return f"{why} {doubling} doubles it, nearer in seat or range."
 
     def _choice(self, seat: int, rest: LongRest, heard_to: int, last: int, occasion: str) -> Choice:
         """Cue the tune of the two measures that end with `heard_to`, and go on to `last`."""
@@ -99,7 +104,7 @@ class Chooser:
         lines = self._listener.hear(heard_from, heard_to)
         chosen = self._nearest(lines, seat, rest.last + 1)
         first = self._start(chosen.position, rest.first, heard_from, last)
-        cue = AddCue(first, last, chosen.position + 1, self._names[chosen.position].short)
+        cue = AddCue(first, last, chosen.position, self._instruments[chosen.position].name.short)
         return Choice(cue, f"{occasion} {self._why(lines, chosen)}")
 
     def _to_entry(self, seat: int, rest: LongRest) -> Choice | None:
@@ -112,13 +117,13 @@ class Chooser:
 
     def _novelty(self, measure: int) -> float:
         """Measure how plainly something new begins: entries after a rest, in a thin texture."""
-        playing = [player for player in self._players if player.sounds(measure)]
+        playing = [each for each in self._score.instruments if each.sounds(measure)]
         fresh = sum(not (p.sounds(measure - 1) or p.sounds(measure - 2)) for p in playing)
-        gone = sum(p.sounds(measure - 1) and not p.sounds(measure) for p in self._players)
+        gone = sum(p.sounds(measure - 1) and not p.sounds(measure) for p in self._score.instruments)
         return (fresh + gone / 2) / len(playing)
 
     def _landmarks(self, seat: int, rest: LongRest, cued: set[int]) -> Iterator[Choice]:
-        known = sorted(m for m in self._course.signposts | cued if rest.first < m <= rest.last)
+        known = sorted(m for m in self._signposts | cued if rest.first < m <= rest.last)
         for since, until in pairwise([rest.first, *known, rest.last + 1]):
             while until - since > _LANDMARK_AFTER[-1]:
                 places = [since + step for step in reversed(_LANDMARK_AFTER)]
@@ -131,7 +136,7 @@ class Chooser:
 
     def choose(self, part: Draft) -> tuple[list[Choice], list[LongRest]]:
         """List the cues that a part lacks, and the rests that end in silence and so get none."""
-        seat = min(roster.held_by(part.document), default=0)
+        seat = min(roster.held_by(part.document), default=1)
         choices, silent = [], []
         for rest in uncued_rests(part, self._patience):
             cued = cued_measures(part)

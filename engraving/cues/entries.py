@@ -4,21 +4,17 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from castoff.engraving.form import repeats, silence
-from castoff.engraving.score import outline
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.music.reading import Music, music_of
+from castoff.engraving.music.silence import activity_of, clock_of
+from castoff.engraving.rewriting.cue_pitch import CueStaff
 from castoff.engraving.score.document import Document
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.part_edits import AddCue, among
-from castoff.engraving.score.player.ensemble import players_in
-from castoff.engraving.score.player.playing import activity_of
-from castoff.engraving.score.player.reader import reader_of
 
 __all__ = [
     "LONGEST_CUE",
-    "Course",
     "LongRest",
     "Patience",
-    "course_of",
     "cued_measures",
     "last_heard",
     "long_rests",
@@ -41,35 +37,6 @@ class Patience(NamedTuple):
     seconds: float = 30.0
 
 
-class Course(NamedTuple):
-    """How a score runs, for everyone. Measures count from 1."""
-
-    seconds: list[float]  # of each measure
-    movements: list[outline.Span]
-    # The measures with a rehearsal mark or a new tempo, by which a player finds the place.
-    signposts: frozenset[int]
-
-    def lasts(self, first: int, last: int) -> float:
-        return sum(self.seconds[first - 1 : last])
-
-
-def _course(document: Document) -> Course:
-    score = outline.score_of(document.tree())
-    top = outline.measures_of(score.findall("Staff")[0])
-    ends = repeats.movement_ends(Draft(document), repeats.read_bars(top))
-    signposts = frozenset(
-        index
-        for index, measure in enumerate(top, 1)
-        if any(m.findtext("visible") != "0" for m in measure.iter("RehearsalMark", "Tempo"))
-    )
-    movements = [(before + 1, last) for before, last in pairwise([0, *ends])]
-    return Course(silence.measure_seconds(score), movements, signposts)
-
-
-def course_of(full_score: Document) -> Course:
-    return full_score.derived(_course)
-
-
 class LongRest(NamedTuple):
     """The whole measures of a rest. The player enters in the one after `last`."""
 
@@ -84,12 +51,14 @@ class LongRest(NamedTuple):
 def long_rests(part: Document, patience: Patience) -> Iterator[LongRest]:
     """Yield each long rest that leads to an entry. A count starts afresh with each movement."""
     assert part.full_score is not None
-    course, plays = course_of(part.full_score), activity_of(part).plays
-    for start, end in course.movements:
+    music, plays = music_of(part.full_score), activity_of(music_of(part)).plays
+    for start, end in music.movements():
         playing = [start - 1, *(m for m in range(start, end + 1) if m in plays)]
         for before, entry in pairwise(playing):
             rest = LongRest(before + 1, entry - 1)
-            slow = course.lasts(*rest) >= patience.seconds and rest.length > _ALWAYS_COUNTED
+            slow = (
+                clock_of(music).lasts(*rest) >= patience.seconds and rest.length > _ALWAYS_COUNTED
+            )
             if rest.length >= patience.measures or slow:
                 yield rest
 
@@ -98,7 +67,7 @@ def cued_measures(part: Draft) -> set[int]:
     """Find the measures that have a cue, whether castoff's or the author's."""
     cues = among(part.edits.values(), AddCue)
     own = {measure for cue in cues for measure in range(cue.first, cue.last + 1)}
-    return own | activity_of(part.document).cued
+    return own | activity_of(music_of(part.document)).cued
 
 
 def uncued_rests(part: Draft, patience: Patience) -> list[LongRest]:
@@ -107,11 +76,11 @@ def uncued_rests(part: Draft, patience: Patience) -> list[LongRest]:
     return [r for r in rests if cued.isdisjoint(range(r.last - _REACH + 1, r.last + 1))]
 
 
-def last_heard(full_score: Document, rest: LongRest) -> int | None:
+def last_heard(full_score: Music, rest: LongRest) -> int | None:
     """Find the last measure of a rest in which anyone plays, if a cue could reach back to it."""
     reach = range(rest.last, max(rest.last - LONGEST_CUE, rest.first - 1), -1)
-    players = players_in(full_score)
-    return next((m for m in reach if any(player.sounds(m) for player in players)), None)
+    instruments = full_score.instruments
+    return next((m for m in reach if any(each.sounds(m) for each in instruments)), None)
 
 
 def unusable(part: Draft) -> str | None:
@@ -119,6 +88,6 @@ def unusable(part: Draft) -> str | None:
     score = part.document.full_score
     if score is None or part.measure_count != len(score.outline.measures):
         return f"{part.name} has not as many measures as the score, so it can have no cues."
-    if reader_of(part.document) is None:
+    if CueStaff.of(music_of(part.document)) is None:
         return f"{part.name} has only tablature or a time of its own, so it can have no cues."
     return None

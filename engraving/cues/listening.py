@@ -4,14 +4,16 @@ Each sounding instrument's line is measured for a few traits, from 0 to 1, and t
 ranks them. `scripts/benchmark cues` reports how often the first has the tune.
 """
 
-import re
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import fmean
 from typing import NamedTuple
 
-from castoff.engraving.score.player.ensemble import Player, Stave, top_note
+from castoff.engraving.music import directions
+from castoff.engraving.music.position import Position
+from castoff.engraving.music.reading import Instrument, Music
+from castoff.engraving.music.staff import LEVELS, Staff
 
 __all__ = ["Heard", "Listener"]
 
@@ -52,21 +54,6 @@ _TRAITS = {
     "unpitched": _Trait(-2.0),
 }
 
-_LEVELS = {
-    "ppp": 0,
-    "pp": 1,
-    "p": 2,
-    "fp": 2,
-    "sfp": 2,
-    "mp": 3,
-    "mf": 4,
-    "f": 5,
-    "ff": 6,
-    "fff": 7,
-}
-_STANDS_OUT = re.compile(
-    r"\b(?:sol[oi]|espr|expr|dolce|cantab|marc|melod|hervor|ausdruck|en dehors|lead)", re.IGNORECASE
-)
 # Words and entries are remembered for this many measures before the passage.
 _MEMORY = 4
 # A line is a repeated figure if this much of it is made of the same few notes again.
@@ -89,7 +76,7 @@ class _Note(NamedTuple):
 class Heard:
     """One instrument's line in a passage."""
 
-    position: int  # in the score, from 0
+    position: int  # of its instrument
     notes: list[_Note]
     traits: dict[str, float]
 
@@ -151,11 +138,6 @@ def _shape(line: Heard, phrase: Sequence[_Note]) -> dict[str, float]:
     }
 
 
-def _level(stave: Stave, measure: int) -> int | None:
-    known = (_LEVELS.get(name) for _, name in reversed(stave.dynamics_to(measure)))
-    return next((level for level in known if level is not None), None)
-
-
 def _share_on_top(line: Heard, others: Sequence[Heard]) -> float:
     """Give the share of a line's time in which nothing sounds above it."""
     above = [note for other in others for note in other.notes]
@@ -172,43 +154,42 @@ def _share_on_top(line: Heard, others: Sequence[Heard]) -> float:
 class Listener:
     """Hears passages of one score, and remembers what it has read."""
 
-    def __init__(self, players: Sequence[Player]) -> None:
-        self._players = players
-        self._read: dict[tuple[Stave, int], list[_Note]] = {}
+    def __init__(self, music: Music) -> None:
+        self._music = music
+        self._read: dict[tuple[Staff, int], list[_Note]] = {}
         self._heard: dict[tuple[int, int], list[Heard]] = {}
 
-    def _notes(self, stave: Stave, measure: int) -> Iterator[_Note]:
-        for chord, at, length in stave.line(measure):
-            if chord.tag == "Chord" and length:
-                note = top_note(chord)
+    def _notes(self, staff: Staff, measure: int) -> Iterator[_Note]:
+        for chord in staff.line(measure):
+            if chord.length and chord in staff.played(measure):
                 yield _Note(
                     measure,
-                    float(at),
-                    float(length),
-                    stave.pitch(note, (measure, at)),
-                    all(tie.find("prev") is None for tie in note.iterchildren("Spanner")),
-                    next(chord.iterchildren("Spanner"), None) is not None,
-                    next(chord.iterchildren("Lyrics"), None) is not None,
+                    float(chord.at),
+                    float(chord.length),
+                    chord.top.sounding.midi,
+                    not chord.top.tied_over,
+                    bool(chord.slurs),
+                    self._music.has_lyrics and bool(chord.syllables),
                 )
 
-    def _line(self, stave: Stave, first: int, last: int) -> list[_Note]:
+    def _line(self, staff: Staff, first: int, last: int) -> list[_Note]:
         for measure in range(first, last + 1):
-            if (stave, measure) not in self._read:
-                self._read[stave, measure] = list(self._notes(stave, measure))
-        return [note for m in range(first, last + 1) for note in self._read[stave, m]]
+            if (staff, measure) not in self._read:
+                self._read[staff, measure] = list(self._notes(staff, measure))
+        return [note for m in range(first, last + 1) for note in self._read[staff, m]]
 
-    def _role(self, position: int, stave: Stave, first: int, last: int) -> dict[str, float]:
+    def _role(self, own: Instrument, staff: Staff, first: int, last: int) -> dict[str, float]:
         """Measure what an instrument is, and what it was told."""
-        player, before = self._players[position], range(first - _MEMORY, last + 1)
-        leads = not position or self._players[position - 1].sound != player.sound
-        words = " ".join(stave.words.get(measure, "") for measure in before)
+        above = self._music.instruments[: own.position - 1][-1:]
+        leads = all(each.type is not own.type for each in above)
+        said = (s for s in staff.signs if first - _MEMORY <= s.measure <= last and s.directions)
         return {
-            "marked": bool(_STANDS_OUT.search(words)),
-            "fresh": not all(map(stave.sounds, range(max(first - 2, 1), first + 1))),
-            "first violins": leads and player.sound.startswith("strings.violin"),
-            "first woodwind": leads and player.sound.startswith("wind"),
-            "brass": player.sound.startswith("brass"),
-            "unpitched": player.unpitched,
+            "marked": any(directions.says(sign.text, "prominent") for sign in said),
+            "fresh": not all(map(staff.played, range(max(first - 2, 1), first + 1))),
+            "first violins": leads and own.type is not None and own.type.name == "Violin",
+            "first woodwind": leads and own.family == "woodwind",
+            "brass": own.family == "brass",
+            "unpitched": own.unpitched,
         }
 
     def _among(self, lines: list[Heard]) -> None:
@@ -239,21 +220,22 @@ class Listener:
 
     def line_of(self, position: int, first: int, last: int) -> Heard:
         """Read one instrument's line, without judging it."""
-        stave = self._players[position].leading(first, last)
-        return Heard(position, self._line(stave, first, last) if stave else [], {})
+        staff = self._music.instruments[position - 1].leading(first, last)
+        return Heard(position, self._line(staff, first, last) if staff else [], {})
 
     def hear(self, first: int, last: int) -> list[Heard]:
         """List the lines that sound in these measures, the likeliest tune first."""
         if (first, last) not in self._heard:
             lines, levels = [], {}
-            for position, player in enumerate(self._players):
-                stave = player.leading(first, last)
-                if stave and (notes := self._line(stave, first, last)):
+            for position, own in enumerate(self._music.instruments, 1):
+                staff = own.leading(first, last)
+                if staff and (notes := self._line(staff, first, last)):
                     lines.append(line := Heard(position, notes, {}))
-                    phrase = self._line(stave, first - 2, last)
-                    line.traits = _shape(line, phrase) | self._role(position, stave, first, last)
-                    if (level := _level(stave, last)) is not None:
-                        levels[position] = level
+                    phrase = self._line(staff, first - 2, last)
+                    line.traits = _shape(line, phrase) | self._role(own, staff, first, last)
+                    end = Position(last, self._music.lengths[last - 1])
+                    if level := staff.dynamics.at(end):
+                        levels[position] = LEVELS[level]
             if lines:
                 self._among(lines)
             usual = fmean(levels.values() or [0])

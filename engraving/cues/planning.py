@@ -5,22 +5,20 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from castoff.engraving import words
+from castoff.engraving.cautions import Caution
 from castoff.engraving.cues.choosing import Chooser
 from castoff.engraving.cues.entries import Patience, unusable
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.drafts.ends import is_cast_off
+from castoff.engraving.drafts.version import Score
 from castoff.engraving.errors import InvalidArgument, NotFound
-from castoff.engraving.parts.names import names_in
+from castoff.engraving.music.reading import music_of
+from castoff.engraving.music.silence import activity_of
 from castoff.engraving.plan import Plan, Proposal, Say
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import SetBreak, SetLock
-from castoff.engraving.score.ends import is_cast_off
 from castoff.engraving.score.part_edits import AddCue, AddTacet, among
-from castoff.engraving.score.player.ensemble import players_in
-from castoff.engraving.score.player.playing import activity_of
-from castoff.engraving.score.version import Score
 
-__all__ = ["RECAST", "Asked", "Listed", "Orders", "cue_parts", "with_cue"]
-
-RECAST = "Cues take room, so call layout_page_turns for these parts, whose breaks may not suit"
+__all__ = ["Asked", "Listed", "Orders", "cue_parts", "with_cue"]
 
 
 class Asked(NamedTuple):
@@ -82,17 +80,15 @@ def with_cue(part: Draft, asked: Asked) -> Draft:
     if problem := unusable(part):
         raise InvalidArgument(problem)
     first, last = part.check_measures(asked.first, asked.last)
-    players, names = players_in(part.document.full_score), names_in(part.document.full_score)
+    instruments = music_of(part.document.full_score).instruments
     where, measures = f"measure {words.span(first, last)}", set(range(first, last + 1))
-    if asked.source is None or not 1 <= asked.source <= len(players):
-        raise InvalidArgument(f"There is no instrument {asked.source}. Send 1 to {len(players)}.")
-    name, activity = names[asked.source - 1], activity_of(part.document)
-    if players[asked.source - 1].leading(first, last) is None:
-        sounding = [
-            f"{at} {names[at - 1].plain}"
-            for at, p in enumerate(players, 1)
-            if p.leading(first, last)
-        ]
+    if asked.source is None or not 1 <= asked.source <= len(instruments):
+        raise InvalidArgument(
+            f"There is no instrument {asked.source}. Send 1 to {len(instruments)}."
+        )
+    name, activity = instruments[asked.source - 1].name, activity_of(music_of(part.document))
+    if instruments[asked.source - 1].leading(first, last) is None:
+        sounding = [f"{i.position} {i.name.plain}" for i in instruments if i.leading(first, last)]
         raise InvalidArgument(
             f"{name.plain} has no notes to cue in {where}. "
             f"Those that have are: {words.listing(sounding) or 'none'}."
@@ -115,20 +111,20 @@ def _by_hand(score: Score, orders: Orders) -> tuple[Score, list[Draft]]:
     return score, score.several(asked.part for asked in (*orders.remove, *orders.add))
 
 
-def cue_parts(score: Score, orders: Orders) -> Plan[tuple[Proposal[list[Listed]], list[str]]]:
+def cue_parts(score: Score, orders: Orders) -> Plan[tuple[Proposal[list[Listed]], list[Caution]]]:
     """Carry out the orders. The result lists every cue of the parts concerned."""
     yield Say("Listening for the tune")
     after, parts = (
         _by_hand(score, orders) if orders.by_hand else (score, score.several(orders.parts))
     )
-    chooser, listed, warnings = Chooser(score.full.document, orders.patience), [], []
+    chooser, listed, warnings = Chooser(music_of(score.full.document), orders.patience), [], []
     for part in parts:
         position = after.position(part) or 0
         listed += [Listed(position, cue, None, True) for cue in _cues(part)]
         if orders.by_hand:
             continue
         if problem := unusable(part):
-            warnings.append(problem)
+            warnings.append(Caution("fell_short", problem))
             continue
         choices, silent = chooser.choose(part)
         listed += [Listed(position, *choice, orders.apply) for choice in choices]
@@ -136,9 +132,17 @@ def cue_parts(score: Score, orders: Orders) -> Plan[tuple[Proposal[list[Listed]]
             after = after.with_draft(part.edited(choice.cue for choice in choices))
         if silent:
             entries = words.listing(rest.last + 1 for rest in silent)
-            warnings.append(f"{part.name}: nothing sounds just before measure {entries} to cue.")
+            warnings.append(
+                Caution(
+                    "fell_short",
+                    f"{part.name}: nothing sounds just before measure {entries} to cue.",
+                )
+            )
     changed = [new for old, new in zip(score.parts, after.parts, strict=True) if old != new]
     if stale := [part.name for part in changed if is_cast_off(part)]:
-        warnings.append(f"{RECAST}: {words.listing(stale)}.")
+        advice = (
+            "Cues take room, so call layout_page_turns for these parts, whose breaks may not suit"
+        )
+        warnings.append(Caution("next_step", f"{advice}: {words.listing(stale)}."))
     listed.sort(key=lambda each: (each.part, each.cue.first))
     return Proposal(after, f"cues of {words.listing(p.name for p in changed)}", listed), warnings

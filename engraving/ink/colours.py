@@ -11,9 +11,9 @@ from dataclasses import dataclass
 
 from lxml import etree
 
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.score import elements, outline, xml
 from castoff.engraving.score.defaults import defaults
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import SetStyle
 
 STAFF = 1 << 22

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from itertools import groupby, pairwise
 
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.layout import Layout, System
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.excerpt import Excerpt
 from castoff.engraving.score.slices import slices_of
 

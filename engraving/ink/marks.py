@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.geometry import Rect, around
 from castoff.engraving.ink import colours
 from castoff.engraving.ink.svg import Shape
 from castoff.engraving.layout import Layout, System
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.elements import KINDS, Element, elements_of
 
 # MuseScore 4.0 draws a wavy fall or an empty fretboard in the colour of whatever came before.

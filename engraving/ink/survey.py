@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from castoff.engraving import words
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.ink.excerpting import SHORT
 from castoff.engraving.ink.marks import Mark
 from castoff.engraving.ink.sheet import Sheet
 from castoff.engraving.layout import Layout
 from castoff.engraving.plan import LayOut, Plan, Question, Say, Sub, ask
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.elements import Element, elements_of
 
 # The most pages that are drawn at a time. Each batch costs a load, and batches run side by side.

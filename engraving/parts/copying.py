@@ -5,15 +5,16 @@ from dataclasses import dataclass
 
 from castoff.engraving import words
 from castoff.engraving.casting import breaks
+from castoff.engraving.cautions import Caution
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.drafts.ends import SOFT, forced_ends
+from castoff.engraving.drafts.version import Score
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.layout import Layout
 from castoff.engraving.parts.matching import Skipped, with_placings, with_stretch
 from castoff.engraving.plan import LayOut, Plan, Proposal, Sub, Together, WhichEngine, ask
 from castoff.engraving.score.defaults import same
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import Edit, SetBreak, SetFrameBreak, SetLock, SetStyle
-from castoff.engraving.score.ends import SOFT, forced_ends
-from castoff.engraving.score.version import Score
 from castoff.engraving.style import catalogue, checking
 
 # Section breaks belong to the music, and every part has its own already.
@@ -116,7 +117,7 @@ def _overflows(draft: Draft, layout: Layout, theirs: Layout) -> Iterator[int]:
 
 def copy_to_parts(
     score: Score, from_part: str | int, to_parts: Sequence[str | int], *, with_style: bool
-) -> Plan[tuple[Proposal[list[Copied]], list[str]]]:
+) -> Plan[tuple[Proposal[list[Copied]], list[Caution]]]:
     """`copy_layout` to several parts, as one edit."""
     source, targets = score.draft(from_part), score.several(to_parts)
     if any(target is source for target in targets):
@@ -127,8 +128,11 @@ def copy_to_parts(
         score = score.with_draft(copy.draft)
     names = words.listing(target.name for target in targets)
     warnings = [
-        f"{copy.draft.name}: too full for the copied systems, so it also breaks after "
-        f"measure {words.listing(copy.overflows)}."
+        Caution(
+            "fell_short",
+            f"{copy.draft.name}: too full for the copied systems, so it also breaks after "
+            f"measure {words.listing(copy.overflows)}.",
+        )
         for copy in copies
         if copy.overflows
     ]

@@ -10,21 +10,24 @@ from copy import deepcopy
 from lxml import etree
 
 from castoff.engraving import words
-from castoff.engraving.form import repeats
-from castoff.engraving.form.instructions import instructions_of
-from castoff.engraving.parts import completing, desks, partstyle, pitch, silent, splitting
-from castoff.engraving.parts.desks import Desk, Seating
-from castoff.engraving.parts.names import Name, names_in
-from castoff.engraving.parts.system_marks import marks_of_score, put_marks, system_marks
+from castoff.engraving.cautions import Caution
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.drafts.ends import forced_ends
+from castoff.engraving.drafts.version import Score, parts_in
+from castoff.engraving.music.instructions import instructions_of
+from castoff.engraving.music.names import Name
+from castoff.engraving.music.reading import music_of
+from castoff.engraving.parts import completing, lineup, part_style, silent_movements
+from castoff.engraving.parts.lineup import Lineup, PartPlan
 from castoff.engraving.parts.titles import head_first_page
 from castoff.engraving.plan import Plan, Proposal, Say, ask
+from castoff.engraving.rewriting.split import keep_one_player
+from castoff.engraving.rewriting.system_marks import marks_of_score, put_marks, system_marks
+from castoff.engraving.rewriting.written_pitch import to_written_pitch
 from castoff.engraving.score import archive, links, outline, roster, xml
 from castoff.engraving.score.apply import apply_style, set_breaks
 from castoff.engraving.score.document import Document
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import SetStyle
-from castoff.engraving.score.ends import forced_ends, section_ends
-from castoff.engraving.score.version import Score, parts_in
 from castoff.engraving.score.voices import whole
 
 _FROM_SCORE = ("Division", "showInvisible", "showUnprintable", "showFrames", "showMargins")
@@ -41,52 +44,55 @@ _SEGMENTS = ("Segment", "SlurSegment", "TieSegment")
 # These stand against their own notes, wherever the system breaks.
 _KEEP_THEIR_PLACE = ("Chord", "Rest", "Beam", "Symbol", "Image")
 _LEAST_FRAME_HEIGHT = 10
-_AS_SCORED = Seating()
+_AS_SCORED = Lineup()
 
 
-def _with_parts(score: Score, wanted: Sequence[Desk]) -> Score:
+def _with_parts(score: Score, wanted: Sequence[PartPlan]) -> Score:
     if not wanted:
         return score
     full, source = score.full.document, _Source(score.full)
     taken = {part.document.entry.casefold() for part in (*score.parts, *score.removed)}
     files = {}
     number = len(score.parts)
-    for desk in wanted:
-        name = "_".join(roster.file_stem(desk.name).split())
+    for plan in wanted:
+        name = "_".join(roster.file_stem(plan.name).split())
         while f"{(stem := _entry(number, name))}.mscx".casefold() in taken:
             number += 1
         number += 1
-        files[f"{stem}.mscx"] = xml.serialise(source.part(desk, seed=full.key + stem))
+        files[f"{stem}.mscx"] = xml.serialise(source.part(plan, seed=full.key + stem))
         files[f"{stem}.mss"] = source.sheet
     grown = score.with_parts(parts_in(archive.zipped(files), full))
     for part in grown.parts[len(score.parts) :]:
-        grown = grown.with_draft(part.edited(silent.tacets(part)))
+        grown = grown.with_draft(part.edited(silent_movements.tacets(part)))
     return grown
 
 
-def with_new_parts(score: Score, seating: Seating = _AS_SCORED) -> Score:
+def with_new_parts(score: Score, asked: Lineup = _AS_SCORED) -> Score:
     """Add a part for each instrument, or each player, that has none."""
-    return _with_parts(score, desks.wanted(score, seating))
+    return _with_parts(score, lineup.wanted(score, asked))
 
 
 def create_parts(
-    score: Score, seating: Seating = _AS_SCORED
-) -> Plan[tuple[Proposal[Score], list[str]]]:
+    score: Score, asked: Lineup = _AS_SCORED
+) -> Plan[tuple[Proposal[Score], list[Caution]]]:
     """`with_new_parts` as an edit. The result is the grown score."""
     yield from ask(Say("Copying out the parts"))
-    full, wanted = score.full.document, desks.wanted(score, seating)
+    full, wanted = score.full.document, lineup.wanted(score, asked)
     grown = _with_parts(score, wanted)
     new = zip(wanted, grown.parts[len(score.parts) :], strict=True)
-    linked = all(desk.stands_alone or roster.is_linked(part.document) for desk, part in new)
+    linked = all(plan.stands_alone or roster.is_linked(part.document) for plan, part in new)
     warnings = [] if linked else [NOT_LINKED]
-    if alone := [desk.name for desk in wanted if desk.stands_alone]:
+    if alone := [plan.name for plan in wanted if plan.stands_alone]:
         warnings.append(
-            f"These parts stand alone, so an .mscz will leave them out: {words.listing(alone)}. "
-            "Write them with parts_export."
+            Caution(
+                "unlinked",
+                "These parts stand alone, so an .mscz will leave them out: "
+                f"{words.listing(alone)}. Write them with parts_export.",
+            )
         )
-    warnings += desks.doubts(full, wanted, seating)
-    warnings += completing.doubts(full) if wanted else []
-    did = f"created parts: {words.listing(desk.name for desk in wanted)}"
+    warnings += lineup.doubts(music_of(full), wanted, asked)
+    warnings += completing.doubts(music_of(full)) if wanted else []
+    did = f"created parts: {words.listing(plan.name for plan in wanted)}"
     return Proposal(grown, did, grown), warnings
 
 
@@ -108,49 +114,51 @@ class _Source:
             for entry in staff.findall("Measure[multiMeasureRest]"):
                 staff.remove(entry)
         self._marks = marks_of_score(self._staves)
-        bars = repeats.read_bars(self._staves[0].findall("Measure"))
-        self._unmarked_ends = set(repeats.movement_ends(draft, bars)) & forced_ends(draft)
-        self._unmarked_ends -= {*section_ends(draft), draft.measure_count}
+        self._unmarked_ends = {last for _, last in draft.movements} & forced_ends(draft)
+        self._unmarked_ends -= {*draft.section_ends, draft.measure_count}
         inline = [SetStyle(*e) for e in outline.read_style(self._score.find("Style")).items()]
-        edits = partstyle.part_style(draft)
+        edits = part_style.part_style(draft)
         for layer in (inline, edits):
             apply_style(sheet.findall("Style")[0], layer)
         self._shrink = draft.spatium / draft.edited(edits).spatium
         self.sheet = xml.serialise(sheet)
 
-    def part(self, desk: Desk, seed: str) -> xml.Element:
+    def part(self, plan: PartPlan, seed: str) -> xml.Element:
         """Make the tree of one part. `seed` makes its eids its own."""
         setups: list[xml.Element] = []
         staves: list[xml.Element] = []
-        for position in desk.positions:
-            setup, own = self._instrument(position, desk)
+        for position in plan.positions:
+            setup, own = self._instrument(position, plan)
             setups.append(setup)
             staves += own
         if len(setups) > 1:
-            _join(setups, [names_in(self._document)[at] for at in desk.positions])
+            _join(setups, [self._draft.music.instruments[at - 1].name for at in plan.positions])
         self._give_form(staves)
-        head_first_page(staves[0], desk.name, self._document)
+        head_first_page(staves[0], plan.name, self._document)
 
         root, score = xml.new("museScore", **dict(self._root.attrib)), xml.new("Score")
         root.extend(map(deepcopy, self._root.iterchildren("programVersion", "programRevision")))
         root.append(score)
-        score.extend([xml.new("name", desk.name), xml.new("initialPartId", setups[0].get("id"))])
+        score.extend([xml.new("name", plan.name), xml.new("initialPartId", setups[0].get("id"))])
         score.extend(map(deepcopy, self._score.iterchildren(*_FROM_SCORE)))
-        score.extend([xml.new("metaTag", desk.name, name="partName"), *setups, *staves])
-        completing.complete(score, instructions_of(self._draft.shown).certain)
-        if self._linkable and not desk.stands_alone:
+        score.extend([xml.new("metaTag", plan.name, name="partName"), *setups, *staves])
+        completing.complete(score, instructions_of(self._draft.music).certain)
+        if self._linkable and not plan.stands_alone:
             links.link(root, seed)
         else:
             links.unlink(root)
         return root
 
-    def _instrument(self, position: int, desk: Desk) -> tuple[xml.Element, list[xml.Element]]:
+    def _instrument(self, position: int, plan: PartPlan) -> tuple[xml.Element, list[xml.Element]]:
         """Copy out an instrument's `<Part>`, and its staves with only their own music."""
-        instrument = roster.instruments(self._document)[position]
-        setup = deepcopy(self._score.findall("Part")[position])
-        setup.set("id", instrument.id)
+        instrument = self._draft.music.instruments[position - 1]
+        setup = deepcopy(self._score.findall("Part")[position - 1])
+        setup.set("id", roster.entries_of(self._document)[position - 1].id)
         _set_apart(setup)
-        staves = [deepcopy(self._staves[at]) for at in instrument.staves]
+        staves = [deepcopy(self._staves[staff.number - 1]) for staff in instrument.staves]
+        if plan.numbers:
+            keep_one_player(staves[0], instrument, plan.player)
+            _rename(setup, instrument.name.of_player(plan.numbers[plan.player]))
         for at, staff in enumerate(staves):
             for mark in list(system_marks(staff)):
                 xml.remove(mark.element)
@@ -158,11 +166,8 @@ class _Source:
             for measure in staff.iterchildren("Measure"):
                 xml.remove_all(measure, *_FOR_EVERYONE, *_OF_THE_SCORES_PAGES)
             _keep_within(staff, range(-at, len(staves) - at))
-        if desk.numbers:
-            splitting.keep_one_player(staves[0], desk.numbers, desk.player)
-            _rename(setup, names_in(self._document)[position].of_player(desk.numbers[desk.player]))
         if self._draft.number("concertPitch"):
-            pitch.to_written_pitch(setup, staves, self._draft.outline.version)
+            to_written_pitch(instrument, setup, staves, self._draft.outline.version)
         return setup, staves
 
     def _give_form(self, staves: list[xml.Element]) -> None:
@@ -314,7 +319,8 @@ def _hold_measure_repeats(staves: list[xml.Element]) -> None:
                 set_breaks(before, outline.breaks_of(before) or frozenset({"nobreak"}))
 
 
-NOT_LINKED = (
+NOT_LINKED = Caution(
+    "unlinked",
     "The new parts cannot be linked to this score, whose file version is under 4.60 or has no "
-    "element ids, so an .mscz will leave them out. Write them with parts_export."
+    "element ids, so an .mscz will leave them out. Write them with parts_export.",
 )

@@ -1,17 +1,18 @@
 """Renames or removes a part."""
 
 from castoff.engraving import words
+from castoff.engraving.cautions import Caution
+from castoff.engraving.drafts.version import Score
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.plan import Plan, Proposal
 from castoff.engraving.score.part_edits import RemovePart, SetName
-from castoff.engraving.score.version import Score
 
 __all__ = ["edit_part"]
 
 
 def edit_part(
     score: Score, which: str | int, name: str | None, *, remove: bool
-) -> Plan[tuple[Proposal[None], list[str]]]:
+) -> Plan[tuple[Proposal[None], list[Caution]]]:
     """Give a part another name, or else remove it."""
     yield from ()
     part = score.draft(which)

@@ -11,11 +11,13 @@ from typing import NamedTuple
 
 import msgspec
 
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.ink.marks import system_starts
 from castoff.engraving.layout import Layout
-from castoff.engraving.score import elements, outline, voices, xml
+from castoff.engraving.music.position import Position
+from castoff.engraving.music.reading import music_of
+from castoff.engraving.score import elements, voices
 from castoff.engraving.score.document import Document
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import Placing, SetStretch
 from castoff.engraving.score.elements import Element
 
@@ -42,31 +44,24 @@ class _Music(NamedTuple):
     places: dict[str, Hashable]
 
 
-def _written(chord: xml.Element, shift: int) -> Hashable:
-    """Give a chord's pitches as the player reads them."""
-    return tuple(voices.whole(note.findtext("pitch")) - shift for note in chord.iter("Note"))
-
-
 def _read(document: Document) -> _Music:
-    root = document.tree()
-    score = outline.score_of(root)
-    owners = [(part, own) for part in score.iterchildren("Part") for own in part.iterfind("Staff")]
-    music = _Music(defaultdict(set), defaultdict(list), {})
-    times: dict[xml.Element, Hashable] = {}
-    for number, ((part, own), staff) in enumerate(
-        zip(owners, score.findall("Staff"), strict=False), 1
-    ):
-        shift = voices.whole(part.findtext("Instrument/transposeChromatic"))
-        clef = own.findtext("defaultClef") or part.findtext("Instrument/clef") or "G"
-        for index, measure in enumerate(outline.measures_of(staff), 1):
-            for voice, events in enumerate(map(voices.events, measure.iterchildren("voice"))):
-                for node, at, length in events:
-                    times |= dict.fromkeys(node.iter(*elements.KINDS), (voice, at))
-                    clef = node.findtext("transposingClefType") or clef
-                    if length or node.tag == "Chord":
-                        music.rhythms[index].add((at, length))
-                        heard = (voice, at, length, clef, _written(node, shift))
-                        music.notes[number, index].append(heard)
+    root, music = document.tree(), _Music(defaultdict(set), defaultdict(list), {})
+    for staff in music_of(document).staves:
+        for number, measure in enumerate(staff.measures, 1):
+            for event in measure.events:
+                clef = staff.clefs.at(Position(number, event.at)).written
+                written = tuple(note.written.midi for note in event.notes)
+                music.rhythms[number].add((event.at, event.length))
+                music.notes[staff.number, number].append(
+                    (event.voice, event.at, event.length, clef, written)
+                )
+    times = {
+        mark: (voice, at)
+        for measure in root.iter("Measure")
+        for voice, line in enumerate(measure.iterchildren("voice"))
+        for node, at, _ in voices.events(line)
+        for mark in node.iter(*elements.KINDS)
+    }
     counts: dict[Hashable, int] = defaultdict(int)
     for mark, found in zip(elements.elements_of(document), elements.walk(root), strict=True):
         place = (

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from castoff.engraving.cautions import Caution
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.drafts.version import Score
 from castoff.engraving.plan import LayOut, Offer, Plan, Proposal, Sub, Together, ask
 from castoff.engraving.score.defaults import same
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import SetStyle
-from castoff.engraving.score.version import Score
 from castoff.engraving.style import sheets
 
 
@@ -32,10 +33,10 @@ def restyle(
     part: str | int | None,
     *,
     all_parts: bool,
-) -> Plan[tuple[Proposal[Restyled], list[str]]]:
+) -> Plan[tuple[Proposal[Restyled], list[Caution]]]:
     """Apply the style called `name`, whose edits may depend on the document."""
     changed: set[str] = set()
-    warnings: list[str] = []
+    warnings: list[Caution] = []
     for draft in score.several(None) if all_parts else [score.draft(part)]:
         styled = sheets.restyled(draft, edits_for(draft))
         changed |= _changed_keys(draft, styled)
@@ -48,7 +49,7 @@ def restyle(
     def count(each: Draft) -> Plan[None]:
         counts[each.key] = (yield from ask(LayOut(each, fresh=False))).page_count
 
-    def so_far() -> tuple[Proposal[Restyled], list[str]]:
+    def so_far() -> tuple[Proposal[Restyled], list[Caution]]:
         result = Restyled(changed, [(each, counts.get(each.key)) for each in parts])
         return Proposal(score, f"style {name} for {whom}", result), warnings
 

@@ -3,9 +3,9 @@
 import math
 from collections.abc import Collection, Mapping, Sequence
 
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.ink.marks import Mark
 from castoff.engraving.placing.offsets import TOLERANCE, Aim
-from castoff.engraving.score.draft import Draft
 
 __all__ = ["Landing"]
 

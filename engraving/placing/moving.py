@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from castoff.engraving.cautions import Caution
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.ink.marks import Mark
 from castoff.engraving.ink.survey import locate
@@ -10,7 +12,6 @@ from castoff.engraving.placing import offsets
 from castoff.engraving.placing.landing import Landing
 from castoff.engraving.placing.offsets import Aim, Hold
 from castoff.engraving.plan import Outcome, Plan
-from castoff.engraving.score.draft import Draft
 
 MOST_CORRECTIONS = 3
 _HOLDS = {None: Hold.AS_IT_IS, True: Hold.ON, False: Hold.OFF}
@@ -75,7 +76,7 @@ def _with_autoplace(draft: Draft, aims: Sequence[Aim]) -> Plan[Moved]:
     return (yield from _holding(exact, Hold.ON))
 
 
-def _gently(before: Moved, aims: Sequence[Aim]) -> Plan[tuple[Moved, list[str]]]:
+def _gently(before: Moved, aims: Sequence[Aim]) -> Plan[tuple[Moved, list[Caution]]]:
     """Lands the move with as much automatic placement as allows it."""
 
     def good(moved: Moved) -> bool:
@@ -91,17 +92,23 @@ def _gently(before: Moved, aims: Sequence[Aim]) -> Plan[tuple[Moved, list[str]]]
         if good(moved := (yield from _holding(pinned, Hold.ON))):
             return moved, []
         return pinned, [
-            "Automatic placement would have pushed it back, so its minimum distance was lifted. "
-            "Send autoplace true to restore that."
+            Caution(
+                "adjusted",
+                "Automatic placement would have pushed it back, so its minimum distance was "
+                "lifted. Send autoplace true to restore that.",
+            )
         ]
     moved = yield from _land(before.draft, aims, Hold.OFF, MOST_CORRECTIONS)
     return moved, [
-        "Automatic placement would have pushed it back or taken its neighbours along, so it is now "
-        "off for this element. Send autoplace true to restore it."
+        Caution(
+            "adjusted",
+            "Automatic placement would have pushed it back or taken its neighbours along, so it "
+            "is now off for this element. Send autoplace true to restore it.",
+        )
     ]
 
 
-def _keep_others(before: Moved, after: Moved) -> Plan[tuple[Moved, list[str]]]:
+def _keep_others(before: Moved, after: Moved) -> Plan[tuple[Moved, list[Caution]]]:
     """Hold in place a mark that a move has shifted.
 
     A dynamic that is freed of its hairpin springs back, and may spring onto it again.
@@ -114,11 +121,15 @@ def _keep_others(before: Moved, after: Moved) -> Plan[tuple[Moved, list[str]]]:
             again = yield from _look(held.draft, before.marks)
             if again.touching < after.touching and held.touching <= {m.id for m in before.marks}:
                 after = again
-                warnings.append(f"{name} would have shifted too, and was kept where it was.")
+                warnings.append(
+                    Caution(
+                        "adjusted", f"{name} would have shifted too, and was kept where it was."
+                    )
+                )
     return after, warnings
 
 
-def _pushed_back(name: str, aims: Sequence[Aim], moved: Moved) -> list[str]:
+def _pushed_back(name: str, aims: Sequence[Aim], moved: Moved) -> list[Caution]:
     """Warn if the marks did not land where they were sent."""
     if _hit(aims, moved):
         return []
@@ -128,13 +139,18 @@ def _pushed_back(name: str, aims: Sequence[Aim], moved: Moved) -> list[str]:
     )
     off = f"it is {-dx + 0.0:+.2f} sp across and {-dy + 0.0:+.2f} sp down from where it was sent"
     if offsets.is_autoplaced(moved.draft, moved.marks[0]):
-        return [f"MuseScore pushed {name} back: {off}. Send autoplace false to place it exactly."]
-    return [f"MuseScore did not put {name} where it was asked to: {off}."]
+        return [
+            Caution(
+                "fell_short",
+                f"MuseScore pushed {name} back: {off}. Send autoplace false to place it exactly.",
+            )
+        ]
+    return [Caution("fell_short", f"MuseScore did not put {name} where it was asked to: {off}.")]
 
 
 def _relative(
     before: Moved, dx: float, dy: float, autoplace: bool | None
-) -> Plan[tuple[Moved, list[Aim], list[str]]]:
+) -> Plan[tuple[Moved, list[Aim], list[Caution]]]:
     """Move marks from where they are drawn."""
     draft, aims = before.draft, [Aim(mark, dx, dy) for mark in before.marks]
     states = {offsets.is_autoplaced(draft, mark) for mark in before.marks}
@@ -152,7 +168,7 @@ def _relative(
 
 def _absolute(
     before: Moved, x: float | None, y: float | None, autoplace: bool | None
-) -> Plan[tuple[Moved, list[Aim], list[str]]]:
+) -> Plan[tuple[Moved, list[Aim], list[Caution]]]:
     """Set marks' stored offsets, and find how far automatic placement pushes them."""
     draft = before.draft
     for mark in before.marks:
@@ -194,6 +210,8 @@ def move(
             warnings += held
     warnings += _pushed_back(name, aims, after)
     if after.touching:
-        warnings.append(f"{name} now collides with {', '.join(sorted(after.touching))}.")
+        warnings.append(
+            Caution("fell_short", f"{name} now collides with {', '.join(sorted(after.touching))}.")
+        )
     did = f"{'offset of' if absolute else 'moved'} {name} {'to' if absolute else 'by'}"
     return Outcome(after.draft, f"{did} {dx or 0:g}, {dy or 0:g}", (before, after), warnings)

@@ -4,11 +4,11 @@ import difflib
 import re
 
 from castoff.engraving import words
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.errors import InvalidArgument, NotFound
 from castoff.engraving.ink.marks import Mark
 from castoff.engraving.ink.survey import ReadPages, locate, pages_of
 from castoff.engraving.plan import LayOut, Plan, ask
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.elements import TYPES, Element, by_id, elements_of
 
 _ID = re.compile(r"([A-Z_]+)#([0-9]{1,9})(?:\.([0-9]{1,9}))?")

@@ -10,9 +10,9 @@ from enum import Enum
 
 import msgspec
 
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.ink.marks import Mark
 from castoff.engraving.score import xml
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import SetOffset
 from castoff.engraving.score.elements import KINDS, Point, Stored
 from castoff.engraving.score.placement import SNAPS

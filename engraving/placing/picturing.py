@@ -5,6 +5,8 @@ A picture takes no colour, so it is told from the others by drawing its pages wi
 
 from typing import NamedTuple
 
+from castoff.engraving.cautions import Caution
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.errors import InvalidArgument, NotFound
 from castoff.engraving.geometry import Rect, around
 from castoff.engraving.ink.survey import ReadPages, pages_of
@@ -12,7 +14,6 @@ from castoff.engraving.layout import Layout
 from castoff.engraving.plan import LayOut, Outcome, Plan, ask
 from castoff.engraving.score import elements, outline, pictures, xml
 from castoff.engraving.score.document import Document
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import MovePicture, SetVisible
 from castoff.engraving.score.pictures import Picture
 
@@ -126,5 +127,7 @@ def move(
         if max(abs(went[0] - dx), abs(went[1] - dy)) <= _TOLERANCE:
             break
     else:
-        warnings = [f"MuseScore did not put {name} where it was sent. See rectAfter."]
+        warnings = [
+            Caution("fell_short", f"MuseScore did not put {name} where it was sent. See rectAfter.")
+        ]
     return Outcome(moved, f"moved {name}", (before, after), warnings)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from castoff.engraving.cautions import Caution
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.geometry import Rect, around
 from castoff.engraving.ink.sides import BY_NOTES
@@ -10,7 +12,6 @@ from castoff.engraving.ink.survey import locate
 from castoff.engraving.placing import naming, picturing
 from castoff.engraving.plan import Outcome, Plan
 from castoff.engraving.score import elements
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import (
     BendSlur,
     MovePicture,
@@ -146,7 +147,14 @@ def set_element(draft: Draft, name: str, settings: Settings) -> Plan[Outcome[Sta
         now = yield from _standing(edited, element)
     warnings = []
     if now.page is None and settings.visible is not False:
-        warnings.append(f"{now.id} is not drawn: it is hidden, or this engine leaves it out.")
+        warnings.append(
+            Caution("engine", f"{now.id} is not drawn: it is hidden, or this engine leaves it out.")
+        )
     elif now.side and settings.side not in (None, "auto", now.side):
-        warnings.append(f"MuseScore still draws {now.id} {now.side}. Move it with element_offset.")
+        warnings.append(
+            Caution(
+                "fell_short",
+                f"MuseScore still draws {now.id} {now.side}. Move it with element_offset.",
+            )
+        )
     return Outcome(edited, f"{now.id}: {settings}", now, warnings)

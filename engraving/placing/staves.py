@@ -1,13 +1,14 @@
 """Hides or shows a staff, altogether or where it rests."""
 
 from castoff.engraving import words
+from castoff.engraving.cautions import Caution
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.drafts.ends import forced_ends
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.placing.naming import check_staff
 from castoff.engraving.plan import LayOut, Outcome, Plan, ask
 from castoff.engraving.score import elements, outline
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import SetHideWhenEmpty, SetStaffVisible
-from castoff.engraving.score.ends import forced_ends
 
 __all__ = ["set_staff"]
 
@@ -41,14 +42,28 @@ def set_staff(
     played = [index for index, measure in music if measure.find("voice/Chord") is not None]
     if visible is False and played:
         warnings.append(
-            f"Staff {staff} has notes in measure {words.ranges(played)}, and they are no longer "
-            "printed. To hide it only where it rests, send visible true and hide_when_empty."
+            Caution(
+                "fell_short",
+                f"Staff {staff} has notes in measure {words.ranges(played)}, and they are no "
+                "longer printed. To hide it only where it rests, send visible true and "
+                "hide_when_empty.",
+            )
         )
     if hide_when_empty and staff in shown:
         systems = (yield from ask(LayOut(edited, fresh=False))).systems
         if all(any(s.first <= index <= s.last for index in played) for s in systems):
-            warnings.append(f"Staff {staff} has notes on every system, so it is hidden on none.")
+            warnings.append(
+                Caution(
+                    "fell_short",
+                    f"Staff {staff} has notes on every system, so it is hidden on none.",
+                )
+            )
     if edited.key != draft.key and len(forced_ends(edited)) > 1:
-        warnings.append("The breaks were kept. layout_balance chooses new ones for these staves.")
+        warnings.append(
+            Caution(
+                "adjusted",
+                "The breaks were kept. layout_balance chooses new ones for these staves.",
+            )
+        )
     hidden = sorted({*range(1, draft.outline.staff_count + 1)} - {*shown})
     return Outcome(edited, f"staff {staff} {', '.join(did)}", hidden, warnings)

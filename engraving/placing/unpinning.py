@@ -11,16 +11,17 @@ import msgspec
 
 from castoff.engraving import words
 from castoff.engraving.casting.breaks import with_systems
+from castoff.engraving.cautions import Caution
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.drafts.version import Score
 from castoff.engraving.errors import EngineUnavailable
 from castoff.engraving.layout import Layout
 from castoff.engraving.placing.offsets import NO_DISTANCE
 from castoff.engraving.placing.settle import settle
 from castoff.engraving.plan import LayOut, Plan, Sub, Together, ask
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import SetLock, SetStretch
 from castoff.engraving.score.elements import by_id
 from castoff.engraving.score.outline import Span
-from castoff.engraving.score.version import Score
 
 __all__ = ["Pinned", "pinned_in", "unlocked"]
 
@@ -40,7 +41,7 @@ def _own_locks(draft: Draft) -> list[Span]:
     return sorted(draft.locks.items() - draft.outline.locks.items())
 
 
-def pinned_in(score: Score) -> tuple[Pinned, list[str]]:
+def pinned_in(score: Score) -> tuple[Pinned, list[Caution]]:
     """Count what castoff has pinned in the documents that an .mscz holds, and word it."""
     left_out = {draft.document for draft in score.left_out}
     drafts = [draft for draft in score.drafts if draft.edits and draft.document not in left_out]
@@ -59,14 +60,20 @@ def pinned_in(score: Score) -> tuple[Pinned, list[str]]:
     warnings = []
     if pinned.locks:
         warnings.append(
-            f"castoff has locked {words.count(pinned.locks, 'system')}, which will not reflow if "
-            "the music is edited. To go on editing, save with unlock."
+            Caution(
+                "fell_short",
+                f"castoff has locked {words.count(pinned.locks, 'system')}, which will not reflow "
+                "if the music is edited. To go on editing, save with unlock.",
+            )
         )
     if nouns := Counter(mark.kind.noun for mark in marks):
         counts = words.listing(words.count(number, noun) for noun, number in nouns.items())
         warnings.append(
-            f"castoff has pinned {counts}. Automatic placement no longer moves these: "
-            "element_set with reset frees one."
+            Caution(
+                "fell_short",
+                f"castoff has pinned {counts}. Automatic placement no longer moves these: "
+                "element_set with reset frees one.",
+            )
         )
     return pinned, warnings
 
@@ -81,7 +88,7 @@ def _packed(draft: Draft, systems: list[Span], share: float) -> Iterator[SetStre
             yield SetStretch(measure, round(draft.stretch(measure) * share, 3))
 
 
-def _unlock(draft: Draft) -> Plan[tuple[Draft, list[str]]]:
+def _unlock(draft: Draft) -> Plan[tuple[Draft, list[Caution]]]:
     """End each system that castoff locked with a line break, and pack those that then split."""
     systems = _own_locks(draft)
     starts = [(first - 1, first - 1) for first, _ in systems if first > 1]
@@ -90,7 +97,12 @@ def _unlock(draft: Draft) -> Plan[tuple[Draft, list[str]]]:
     try:
         tight = left = _split(systems, (yield from ask(LayOut(plain, fresh=False))))
     except EngineUnavailable:
-        return plain, ["With no engine, it is not known whether the unlocked systems still fit."]
+        return plain, [
+            Caution(
+                "fell_short",
+                "With no engine, it is not known whether the unlocked systems still fit.",
+            )
+        ]
     for share in _SQUEEZES:
         if left:
             tried = free.edited(_packed(plain, left, share))
@@ -99,16 +111,24 @@ def _unlock(draft: Draft) -> Plan[tuple[Draft, list[str]]]:
             left = still
     free, warnings = yield from settle(draft, free)
     if packed := [words.span(*system) for system in tight if system not in left]:
-        warnings.append(f"Measures {words.listing(packed)} were given less stretch, to fit a line.")
+        warnings.append(
+            Caution(
+                "adjusted",
+                f"Measures {words.listing(packed)} were given less stretch, to fit a line.",
+            )
+        )
     if left:
         warnings.append(
-            f"Measures {words.listing(words.span(*system) for system in left)} fit one line only "
-            "when locked, and take more than one in this file."
+            Caution(
+                "fell_short",
+                f"Measures {words.listing(words.span(*system) for system in left)} fit one line "
+                "only when locked, and take more than one in this file.",
+            )
         )
-    return free, [f"{draft.name}: " * draft.document.is_part + each for each in warnings]
+    return free, [each.of(draft.part_name) for each in warnings]
 
 
-def unlocked(score: Score) -> Plan[tuple[Score, list[str]]]:
+def unlocked(score: Score) -> Plan[tuple[Score, list[Caution]]]:
     """Replace castoff's locks with line breaks. The author's stay. Gives warnings too."""
     warnings = []
     plans = [Sub(_unlock(draft)) for draft in score.drafts if draft.edits and _own_locks(draft)]

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.ink import colours
 from castoff.engraving.ink.marks import UNTINTED, type_of
 from castoff.engraving.ink.sheet import Sheet
 from castoff.engraving.ink.survey import pages_of
 from castoff.engraving.layout import Layout, System
 from castoff.engraving.proof.inventory import Inventory, Item, inventory_of
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.elements import Element, elements_of
 
 __all__ = ["Absence", "absences"]

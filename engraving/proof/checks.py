@@ -4,9 +4,6 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, get_args
 
-from castoff.engraving.casting import probes
-from castoff.engraving.layout import Layout
-from castoff.engraving.plan import Plan
 from castoff.engraving.proof import (
     cue_checks,
     drawn_checks,
@@ -18,7 +15,6 @@ from castoff.engraving.proof import (
     reading_checks,
 )
 from castoff.engraving.proof.findings import SEVERITIES, Evidence, Finding, Kind
-from castoff.engraving.score.draft import Draft
 
 # "census" is what is drawn, and "ink" also where.
 Need = Literal["ink", "census", "fullness", "fonts"]
@@ -82,12 +78,6 @@ def run_checks(evidence: Evidence, kinds: Collection[Kind] = KINDS) -> list[Find
     """Run the checks on evidence. Findings come worst first, then in the order of the score."""
     found = [f for check in CHECKS if check.kind in kinds for f in check.run(evidence)]
     return sorted(found, key=lambda f: (SEVERITIES.index(f.severity), f.page, f.measure))
-
-
-def fullness_by_system(draft: Draft, layout: Layout) -> Plan[dict[int, float]]:
-    """Measure each system's fullness, by its first measure."""
-    each = yield from probes.fullness(draft, layout)
-    return {system.first: full for system, full in zip(layout.systems, each, strict=True)}
 
 
 def run_page_checks(evidence: Evidence) -> list[Finding]:

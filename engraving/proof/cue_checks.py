@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from castoff.engraving import words
 from castoff.engraving.cues import entries
+from castoff.engraving.music.reading import music_of
 from castoff.engraving.proof.findings import Evidence, Finding, Fix, area_of
 
 __all__ = ["long_rest"]
@@ -15,7 +16,7 @@ def long_rest(evidence: Evidence) -> Iterator[Finding]:
     if score is None or entries.unusable(part):
         return
     for rest in entries.uncued_rests(part, entries.Patience()):
-        if entries.last_heard(score, rest) is not None:
+        if entries.last_heard(music_of(score), rest) is not None:
             entry = rest.last + 1
             system, box = evidence.layout.system_of(entry), evidence.layout.box_of(entry)
             yield Finding(

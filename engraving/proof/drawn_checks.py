@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from castoff.engraving import words
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.proof.accounting import Absence, absences
 from castoff.engraving.proof.findings import Evidence, Finding, area_of
 from castoff.engraving.proof.importing import Loss, losses_of
 from castoff.engraving.proof.inventory import inventory_of
 from castoff.engraving.score import roster
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.elements import MAX_TEXT
 from castoff.engraving.score.part_edits import AddTacet, among
 
@@ -73,7 +73,7 @@ def import_losses(draft: Draft) -> Iterator[tuple[Loss, str]]:
         if document.is_part and position not in roster.held_by(document):
             continue
         number = sum(loss.number for loss in group)
-        names = [each.name[:MAX_TEXT] for each in roster.instruments(full)[position:][:1]]
+        names = [each.name[:MAX_TEXT] for each in roster.entries_of(full)[position - 1 : position]]
         verb, them = ("is", "it") if number == 1 else ("are", "them")
         message = (
             f"{_things(noun, number, group[0].text)} of {''.join(names) or 'a missing part'} in "

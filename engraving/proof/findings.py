@@ -6,11 +6,11 @@ from typing import Literal
 
 import msgspec
 
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.geometry import Rect, around, page_geometry
 from castoff.engraving.ink.marks import Mark
 from castoff.engraving.ink.sheet import Sheet
 from castoff.engraving.layout import Layout, System
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.style.profiles import Profile
 
 # In sp: a picture shows a couple of measures, and at least this much beside and beyond a fault.

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.plan import Plan, Question, WhichEngine, ask
 from castoff.engraving.proof.findings import Evidence, Finding, Fix
 from castoff.engraving.score import elements
 from castoff.engraving.score.defaults import defaults
 from castoff.engraving.score.document import Document
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.style import typefaces
 from castoff.engraving.style.text_styles import text_style
 

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple, cast
 
-from castoff.engraving.form import wording
+from castoff.engraving.music import directions
 from castoff.engraving.score import elements, intake, outline, xml
 from castoff.engraving.score.document import Document
 
@@ -16,7 +16,7 @@ class Loss(NamedTuple):
     """Something that the original file prints, and its import does not hold."""
 
     noun: str
-    instrument: int  # its position, from 0
+    instrument: int  # its position
     measure: int
     number: int = 1
     text: str | None = None
@@ -104,7 +104,7 @@ class _Imported:
         self.counts = Counter[tuple[str, int, int | None]]()
         self._words: dict[int, str] = defaultdict(str)
         parts = score.findall("Part")
-        owners = (at for at, part in enumerate(parts) for _ in part.iterchildren("Staff"))
+        owners = (at for at, part in enumerate(parts, 1) for _ in part.iterchildren("Staff"))
         shown = elements.shown_staves(score)
         for number, (owner, staff) in enumerate(
             zip(owners, score.findall("Staff"), strict=False), 1
@@ -127,7 +127,7 @@ class _Imported:
         """Whether any staff or frame about there has a word of this text."""
         wanted = _WORD.findall(text.casefold())
         near = range(measure - 1, measure + 2)
-        if wording.jump_role(text) and any(self.counts["Jump", at, None] for at in near):
+        if directions.jump_role(text) and any(self.counts["Jump", at, None] for at in near):
             return True  # MuseScore 4.0 words a jump in its own way.
         return not wanted or any(word in self._words[at] for word in wanted for at in near)
 
@@ -187,11 +187,11 @@ def _compare(document: Document) -> list[Loss]:
         loss
         for part in original.iterchildren("part")
         if part.get("id") in listed
-        for loss in _of_part(part, listed.index(part.get("id")), imported)
+        for loss in _of_part(part, listed.index(part.get("id")) + 1, imported)
     ]
     pictures = len(original.findall("credit/credit-image"))
     if pictures > sum(1 for _ in score.iter("Image")):
-        losses.append(Loss("picture", 0, 1, pictures))
+        losses.append(Loss("picture", 1, 1, pictures))
     return losses
 
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from castoff.engraving import words
 from castoff.engraving.casting import probes
+from castoff.engraving.cautions import Caution
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.ink.marks import Mark
 from castoff.engraving.ink.sheet import Collision, Sheet
@@ -20,7 +22,6 @@ from castoff.engraving.plan import (
     WhichEngine,
     ask,
 )
-from castoff.engraving.score.draft import Draft
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ class Inspection:
     # The ids of the visible elements in scope that were not found in the ink.
     unmatched: list[str]
     engine: EngineInfo
-    warnings: list[str]
+    warnings: list[Caution]
     pictures: Sequence[picturing.Drawn] = ()
 
 
@@ -109,8 +110,11 @@ def inspect(draft: Draft, wanted: Wanted) -> Plan[Inspection]:
         read, warnings = [sheet for _, sheet in sorted(dict(sheets).items())], list(cautions)
         if left := sorted(set(scope.pages) - {sheet.page for sheet in read}):
             warnings.append(
-                f"There was no time to read page {words.ranges(left)}, so their elements "
-                "and overlaps are missing. Call again, or send page."
+                Caution(
+                    "unfinished",
+                    f"There was no time to read page {words.ranges(left)}, so their elements "
+                    "and overlaps are missing. Call again, or send page.",
+                )
             )
         lost = [
             element.id

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from castoff.engraving.ink import colours
-from castoff.engraving.score import elements, outline, voices, xml
+from castoff.engraving.score import elements, outline, roster, voices, xml
 from castoff.engraving.score.document import Document
 from castoff.engraving.score.pictures import Picture, pictures_in
 from castoff.engraving.score.signatures import is_trailing
@@ -189,7 +189,7 @@ def _take_stock(document: Document) -> Inventory:
     for number, ((part, own), music) in enumerate(each, 1):
         if number in shown:
             staves[number] = staff = _Staff(number, own, music, hidden)
-            stock.staves[number] = Stave(outline.instrument_name(part), staff.has_lines)
+            stock.staves[number] = Stave(roster.name_of(part), staff.has_lines)
             for item in staff.items():
                 stock.add(item)
     top = outline.measures_of(score.findall("Staff")[0])

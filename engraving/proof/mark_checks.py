@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from castoff.engraving.casting.phrasing import OVERHANG
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.geometry import Rect, around, page_geometry, way_in
 from castoff.engraving.ink.marks import Mark, Staff
 from castoff.engraving.ink.sheet import Collision, Sheet
 from castoff.engraving.ink.sides import BY_NOTES
 from castoff.engraving.placing import offsets
 from castoff.engraving.proof.findings import Evidence, Finding, Severity, by_layout_fix
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.elements import players_of
 
 NEIGHBOURS = 2.5

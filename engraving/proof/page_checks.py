@@ -7,7 +7,8 @@ from itertools import pairwise
 from castoff.engraving import words
 from castoff.engraving.casting.costs import CRUSHED
 from castoff.engraving.casting.meant import meant_breaks
-from castoff.engraving.form.structure import form_of
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.drafts.ends import forced_ends
 from castoff.engraving.geometry import Rect, Sides, around, way_in
 from castoff.engraving.ink.sheet import Sheet
 from castoff.engraving.layout import EDGE_ROUNDING, Layout, System
@@ -21,8 +22,6 @@ from castoff.engraving.proof.findings import (
     on_system,
 )
 from castoff.engraving.proof.mark_checks import SLACK, is_squeezed
-from castoff.engraving.score.draft import Draft
-from castoff.engraving.score.ends import forced_ends, section_ends
 from castoff.engraving.turns.rating import find_turns
 
 # One or two measures that fill more of their line than this make a fair system.
@@ -125,14 +124,14 @@ def crowded_system(evidence: Evidence) -> Iterator[Finding]:
 def _passage_ends(draft: Draft) -> set[int]:
     """Find the measures after which no casting-off should carry the system on."""
     framed = {frame.after for frame in draft.frames if frame.vertical}
-    movements = {start - 1 for start in form_of(draft).movement_starts}
-    return framed | section_ends(draft) | movements | {draft.measure_count}
+    movements = {start - 1 for start in draft.form.movement_starts}
+    return framed | draft.section_ends | movements | {draft.measure_count}
 
 
 def _strays(evidence: Evidence) -> Iterator[System]:
     """Yield the short systems that an old break leaves when the line before it wraps."""
     forced, ends = forced_ends(evidence.draft), _passage_ends(evidence.draft)
-    locked, form = evidence.draft.locks, form_of(evidence.draft)
+    locked, form = evidence.draft.locks, evidence.draft.form
     for before, system in pairwise(evidence.layout.systems):
         if before.last in forced or system.last not in forced - ends or system.first in locked:
             continue
@@ -155,7 +154,7 @@ def stray_system(evidence: Evidence) -> Iterator[Finding]:
 def sparse_system(evidence: Evidence) -> Iterator[Finding]:
     """Report each system that is far emptier than the profile allows."""
     strays, ends = set(_strays(evidence)), _passage_ends(evidence.draft)
-    form = form_of(evidence.draft)
+    form = evidence.draft.form
     for system in evidence.layout.systems:
         fullness = evidence.fullness.get(system.first, 1)
         opens, closes = system.first - 1 in ends, system.last in ends

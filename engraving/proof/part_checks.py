@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from castoff.engraving import words
-from castoff.engraving.form import wording
-from castoff.engraving.parts.keys import odd_keys
-from castoff.engraving.parts.lacking import Standing, standings
+from castoff.engraving.music import vocabulary
+from castoff.engraving.music.keys import odd_keys
+from castoff.engraving.music.reading import music_of
+from castoff.engraving.parts.missing_marks import Standing, standings
 from castoff.engraving.proof.findings import Evidence, Finding, Severity, area_of, by_layout_fix
 from castoff.engraving.score import roster
 from castoff.engraving.score.document import Document
@@ -43,14 +44,14 @@ def _omission(
 
 def _of_standing(evidence: Evidence, standing: Standing) -> Iterator[Omission]:
     wanted = standing.instruction
-    number = evidence.draft.outline.measures[wanted.measure - 1].no
+    number = evidence.draft.outline.measures[wanted.sign.measure - 1].no
     what = f"the score's {wanted.name} in measure {number}"
     severity: Severity = "warning" if wanted.kind == "text" else "error"
-    box, cure = evidence.layout.box_of(wanted.measure), standing.marks + standing.splits
+    box, cure = evidence.layout.box_of(wanted.sign.measure), standing.marks + standing.splits
     if standing.state == "absent":
         message = f"The part lacks {what}."
     elif standing.state == "differs":
-        instead = wording.for_people(standing.instead)[:MAX_TEXT]
+        instead = vocabulary.for_people(standing.instead)[:MAX_TEXT]
         message = f"The part has {instead!r} in place of {what}."
     elif standing.state == "hidden":
         severity, message, cure = "note", f"The part hides {what}.", ()
@@ -58,8 +59,8 @@ def _of_standing(evidence: Evidence, standing: Standing) -> Iterator[Omission]:
         message = f"A multimeasure rest runs over {what}."
     else:
         return
-    subject = f"{wanted.measure} {wanted.at} {wanted.name}"
-    yield _omission(evidence, severity, wanted.measure, message, subject, cure)
+    subject = f"{wanted.sign.measure} {wanted.sign.at} {wanted.name}"
+    yield _omission(evidence, severity, wanted.sign.measure, message, subject, cure)
 
 
 def omissions(evidence: Evidence) -> Iterator[Omission]:
@@ -80,7 +81,7 @@ def omissions(evidence: Evidence) -> Iterator[Omission]:
         yield _omission(evidence, "warning", a.index, message, "numbers")
     tacets = among(draft.edits.values(), AddTacet)
     for standing in standings(draft):
-        if not any(each.first <= standing.instruction.measure <= each.last for each in tacets):
+        if not any(each.first <= standing.instruction.sign.measure <= each.last for each in tacets):
             yield from _of_standing(evidence, standing)
 
 
@@ -96,11 +97,14 @@ def _signature(key: int) -> str:
 def odd_key(evidence: Evidence) -> Iterator[Finding]:
     """Note a staff whose concert key is not the others', in the score and in its own part."""
     document: Document = evidence.draft.document
-    for odd in odd_keys(document.full_score or document):
-        elsewhere = document.is_part and odd.instrument not in roster.held_by(document)
+    for odd in odd_keys(music_of(document.full_score or document)):
+        elsewhere = document.is_part and odd.instrument.position not in roster.held_by(document)
         if not elsewhere and odd.measure <= evidence.draft.measure_count:
+            name = odd.instrument.name.plain[:MAX_TEXT]
             message = (
-                f"At concert pitch {odd.name[:MAX_TEXT] or 'a staff'} has {_signature(odd.key)} "
+                f"At concert pitch {name} has {_signature(odd.key)} "
                 f"where the others have {_signature(odd.usual)}."
             )
-            yield _omission(evidence, "note", odd.measure, message, f"key {odd.instrument}").finding
+            yield _omission(
+                evidence, "note", odd.measure, message, f"key {odd.instrument.position}"
+            ).finding

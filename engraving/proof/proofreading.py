@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from castoff.engraving.casting import probes
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.ink import excerpting
 from castoff.engraving.ink.sheet import Sheet
 from castoff.engraving.ink.survey import read_into
@@ -10,11 +11,10 @@ from castoff.engraving.layout import Layout, System
 from castoff.engraving.plan import LayOut, Offer, Plan, Sub, Together, ask, converted, side_by_side
 from castoff.engraving.proof import fonts
 from castoff.engraving.proof.checks import CHECKS, KINDS, Proof, run_checks
+from castoff.engraving.proof.earlier_evidence import recalled
 from castoff.engraving.proof.findings import Evidence, Kind
 from castoff.engraving.proof.inventory import inventory_of
-from castoff.engraving.proof.recalling import recalled
 from castoff.engraving.proof.screening import worth_measuring
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.style.profiles import Profile, ProfileName, choose_profile
 
 __all__ = ["Proofreading", "check", "check_each", "proofread"]

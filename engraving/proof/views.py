@@ -6,13 +6,14 @@ from itertools import groupby
 import msgspec
 
 from castoff.engraving import words
+from castoff.engraving.cautions import Caution
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.geometry import Rect, around
 from castoff.engraving.layout import Layout, System
 from castoff.engraving.plan import LayOut, Plan, ask, converted
 from castoff.engraving.proof.checks import KINDS, Proof
 from castoff.engraving.proof.findings import Finding
 from castoff.engraving.proof.proofreading import check
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.style.profiles import default_profile
 
 
@@ -50,7 +51,9 @@ def _with_heading(draft: Draft, layout: Layout, view: View, first: int) -> View:
     return View(view.page, Rect(0, max(above, default=0), layout.width, view.area.bottom))
 
 
-def crops(draft: Draft, start: int | None, end: int | None) -> Plan[tuple[list[View], list[str]]]:
+def crops(
+    draft: Draft, start: int | None, end: int | None
+) -> Plan[tuple[list[View], list[Caution]]]:
     """Choose a crop of these measures on each of their pages. Returns them, and warnings."""
     first, last = draft.check_measures(
         end if start is None else start, start if end is None else end
@@ -65,19 +68,23 @@ def crops(draft: Draft, start: int | None, end: int | None) -> Plan[tuple[list[V
     if len(views) <= MAX_IMAGES:
         return views, []
     rest = layout.on_page(views[MAX_IMAGES].page)[0].first
-    return views[:MAX_IMAGES], [f"Measures {words.span(rest, last)} are not shown. Ask for them."]
+    return views[:MAX_IMAGES], [
+        Caution("next_step", f"Measures {words.span(rest, last)} are not shown. Ask for them.")
+    ]
 
 
-def whole_pages(layout: Layout, pages: Sequence[int] | None) -> tuple[list[View], list[str]]:
+def whole_pages(layout: Layout, pages: Sequence[int] | None) -> tuple[list[View], list[Caution]]:
     """Choose these pages, or the first few. Returns them, and warnings."""
     count = layout.page_count
     views = [View(layout.check_page(p)) for p in pages or range(1, min(count, MAX_IMAGES) + 1)]
     if pages or count <= MAX_IMAGES:
         return views, []
-    return views, [f"Pages {MAX_IMAGES + 1} to {count} are not shown. Send pages."]
+    return views, [
+        Caution("next_step", f"Pages {MAX_IMAGES + 1} to {count} are not shown. Send pages.")
+    ]
 
 
-def with_findings(draft: Draft, views: Sequence[View]) -> Plan[tuple[list[View], list[str]]]:
+def with_findings(draft: Draft, views: Sequence[View]) -> Plan[tuple[list[View], list[Caution]]]:
     """Outline in each view what proofreading finds there. Returns them, and warnings."""
     pages = sorted({view.page for view in views})
 
@@ -91,9 +98,11 @@ def with_findings(draft: Draft, views: Sequence[View]) -> Plan[tuple[list[View],
         )
         return View(view.page, view.area, tuple(highlights))
 
-    def outline(proof: Proof | None) -> tuple[list[View], list[str]]:
+    def outline(proof: Proof | None) -> tuple[list[View], list[Caution]]:
         late = proof.pages_remaining if proof else pages
-        warning = f"There was no time to check page {words.listing(late)}. Call again."
+        warning = Caution(
+            "unfinished", f"There was no time to check page {words.listing(late)}. Call again."
+        )
         return [marked(v, proof.findings if proof else ()) for v in views], [
             warning
         ] if late else []

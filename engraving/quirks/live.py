@@ -5,7 +5,7 @@ change lays everything out anyway, an offset needs exact geometry, and MuseScore
 for locks and section breaks change more than they are asked to.
 """
 
-from castoff.engraving.score.draft import Draft
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.score.edits import SetBreak, SetStretch
 
 LiveEdit = SetBreak | SetStretch

@@ -4,8 +4,8 @@ import copy
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, cast
 
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.score import xml
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.signatures import is_trailing
 
 __all__ = ["restate_elements"]

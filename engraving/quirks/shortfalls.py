@@ -1,8 +1,9 @@
 """What MuseScore 4.0 cannot draw of a newer document, in any translation."""
 
+from castoff.engraving.cautions import Caution
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.score import outline, xml
 from castoff.engraving.score.document import Document
-from castoff.engraving.score.draft import Draft
 
 __all__ = ["warnings"]
 
@@ -53,21 +54,36 @@ def _not_drawn(document: Document) -> list[str]:
     return found
 
 
-def warnings(draft: Draft) -> list[str]:
+def warnings(draft: Draft) -> list[Caution]:
     """Say what the embedded engine leaves out of a draft, or draws otherwise."""
     found = []
     if missing := draft.document.derived(_not_drawn):
         found.append(
-            f"The embedded engine cannot draw this score's {', '.join(missing)}. "
-            "They stay in the .mscz, but are missing from its PDFs and images."
+            Caution(
+                "engine",
+                f"The embedded engine cannot draw this score's {', '.join(missing)}. "
+                "They stay in the .mscz, but are missing from its PDFs and images.",
+            )
         )
     if draft.number("mmRestShowMeasureNumberRange") and draft.number("createMultiMeasureRests"):
-        found.append("The embedded engine leaves out the measure ranges under multimeasure rests.")
+        found.append(
+            Caution(
+                "engine",
+                "The embedded engine leaves out the measure ranges under multimeasure rests.",
+            )
+        )
     if draft.raw_style("timeSigPlacement") != "normal":
-        found.append("The embedded engine draws large time signatures at their ordinary size.")
+        found.append(
+            Caution(
+                "engine", "The embedded engine draws large time signatures at their ordinary size."
+            )
+        )
     if draft.locks:
         found.append(
-            "The embedded engine has no system locks and draws them as line breaks, "
-            "so a tight system may split."
+            Caution(
+                "engine",
+                "The embedded engine has no system locks and draws them as line breaks, "
+                "so a tight system may split.",
+            )
         )
     return found

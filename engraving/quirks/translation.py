@@ -8,12 +8,12 @@ import copy
 
 from lxml import etree
 
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.quirks.old_forms import restate_elements
 from castoff.engraving.quirks.old_style import restate_style
 from castoff.engraving.quirks.system_copies import link_copies
 from castoff.engraving.score import outline, xml
 from castoff.engraving.score.apply import set_breaks
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.elements import segments_of
 from castoff.engraving.style import typefaces
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.plan import Plan, Say
 from castoff.engraving.proof.findings import Evidence, Finding
 from castoff.engraving.proof.part_checks import omissions
 from castoff.engraving.repair.cures import Terms
-from castoff.engraving.score.draft import Draft
 
 __all__ = ["with_missing_marks"]
 

@@ -8,6 +8,8 @@ from castoff.engraving.casting.balance import MAX_LAYOUTS, Request
 from castoff.engraving.casting.contest import Contest, Entry
 from castoff.engraving.casting.meant import Keeping
 from castoff.engraving.casting.paging import other_pages
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.drafts.ends import ENDING
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.layout import Layout
 from castoff.engraving.plan import LayOut, Plan, Say, Together, ask
@@ -16,7 +18,6 @@ from castoff.engraving.proof.inventory import inventory_of
 from castoff.engraving.proof.page_checks import idle_breaks, measure_before
 from castoff.engraving.repair.cures import Terms
 from castoff.engraving.repair.judging import SystemJudge, reach_of
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import (
     Casting,
     SetBreak,
@@ -25,7 +26,6 @@ from castoff.engraving.score.edits import (
     SetLock,
 )
 from castoff.engraving.score.elements import elements_of
-from castoff.engraving.score.ends import ENDING
 from castoff.engraving.score.outline import Span
 
 # How many systems on either side share out their measures with a faulty one.

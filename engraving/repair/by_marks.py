@@ -15,6 +15,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from castoff.engraving import words
+from castoff.engraving.drafts.changes import Travel
 from castoff.engraving.geometry import Rect
 from castoff.engraving.ink import excerpting
 from castoff.engraving.ink.marks import Mark
@@ -31,7 +32,6 @@ from castoff.engraving.repair.nudge import Nudge
 from castoff.engraving.repair.patching import patched
 from castoff.engraving.repair.table import REPAIRS
 from castoff.engraving.repair.trial import Trial
-from castoff.engraving.score.changes import Travel
 from castoff.engraving.score.edits import Edit, Side
 from castoff.engraving.score.elements import elements_of
 

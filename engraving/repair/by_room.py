@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.ink.marks import Mark
 from castoff.engraving.ink.spacing import Gap
 from castoff.engraving.ink.survey import ReadPages, batches
@@ -14,7 +15,6 @@ from castoff.engraving.proof.reading_checks import gaps_of
 from castoff.engraving.repair.cures import Redraft, Terms
 from castoff.engraving.repair.patching import MASKING, redrawn
 from castoff.engraving.repair.reflowing import reflowed
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import SetFrameSize, SetScale, SetSpacer, SetStretch
 
 __all__ = [

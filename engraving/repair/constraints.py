@@ -10,12 +10,12 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import product
 from typing import NamedTuple
 
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.ink.marks import Mark, Staff
 from castoff.engraving.ink.sheet import Sheet
 from castoff.engraving.ink.sides import BY_NOTES
 from castoff.engraving.placing import offsets
 from castoff.engraving.proof.mark_checks import NEIGHBOURS
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.elements import players_of
 
 __all__ = ["KEEPS", "RESTORING", "Keep", "breaches", "keep_of", "may_move", "strays"]

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 from castoff.engraving.casting.faults import holds
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.layout import Layout
 from castoff.engraving.plan import Plan
 from castoff.engraving.proof.findings import Evidence, Finding
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import Casting, Slot
 
 __all__ = ["Cure", "Redraft", "Stage", "Terms"]

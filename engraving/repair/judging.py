@@ -8,6 +8,7 @@ from castoff.engraving.casting import probes
 from castoff.engraving.casting.contest import Judge
 from castoff.engraving.casting.faults import Faults
 from castoff.engraving.casting.phrasing import OVERHANG, Reach
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.ink import excerpting
 from castoff.engraving.ink.marks import Mark
 from castoff.engraving.layout import Layout, System
@@ -15,7 +16,6 @@ from castoff.engraving.plan import Plan, Together
 from castoff.engraving.proof.checks import run_checks
 from castoff.engraving.proof.findings import Evidence
 from castoff.engraving.proof.screening import maybe_sparse
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.outline import Span
 
 __all__ = ["SystemJudge", "reach_of"]

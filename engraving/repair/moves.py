@@ -7,12 +7,13 @@ from dataclasses import replace
 from itertools import product
 
 from castoff.engraving.casting.phrasing import OVERHANG
-from castoff.engraving.form import wording
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.geometry import Rect, way_in
 from castoff.engraving.ink import rules
 from castoff.engraving.ink.drawing import CLEARANCE, DOWN, UP, Drawing
 from castoff.engraving.ink.marks import Mark
 from castoff.engraving.ink.sides import BY_NOTES, baseline_of, ends_of, over_their_notes
+from castoff.engraving.music import directions
 from castoff.engraving.placing import offsets
 from castoff.engraving.placing.offsets import Aim, Hold
 from castoff.engraving.proof.findings import Finding
@@ -20,7 +21,6 @@ from castoff.engraving.proof.mark_checks import NEIGHBOURS, is_sign, runs_into_t
 from castoff.engraving.repair.constraints import RESTORING, keep_of, may_move, strays
 from castoff.engraving.repair.nudge import Freeing, Nudge, is_lost
 from castoff.engraving.repair.patching import MASKING
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import Side
 
 TIGHT = 0.12
@@ -254,8 +254,8 @@ class Nudger:
             return
         sign, group = signs[0].rect, [self._drawing.marked[words.id]]
         said = words.element.text or ""
-        before = [sign.left - _WORD_SPACE - words.rect.right] * wording.only_qualifies(said)
-        after = [sign.right + _WORD_SPACE - words.rect.left] * wording.may_follow(said)
+        before = [sign.left - _WORD_SPACE - words.rect.right] * directions.only_qualifies(said)
+        after = [sign.right + _WORD_SPACE - words.rect.left] * directions.may_follow(said)
         # MuseScore breaks a barline for words that cross it, so one is only better avoided.
         barlines = {figure for figure in self._drawing.figures if figure.type == "BAR_LINE"}
         crossable = [set(), barlines] if self._draft.number(MASKING) else [set()]

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.ink.marks import Mark
 from castoff.engraving.ink.sides import BY_NOTES
 from castoff.engraving.placing import offsets
 from castoff.engraving.placing.offsets import Aim
 from castoff.engraving.proof.findings import Finding
 from castoff.engraving.repair.constraints import RESTORING
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import BendSlur, Placing, ResetElement, SetOffset, SetSide, Side
 
 __all__ = ["Freeing", "Nudge", "is_lost"]

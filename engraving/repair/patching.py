@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.ink.sheet import Sheet
 from castoff.engraving.ink.survey import ReadPages, batches
 from castoff.engraving.plan import Plan, Together, ask
+from castoff.engraving.proof.earlier_evidence import changed_slots
 from castoff.engraving.proof.findings import Evidence
-from castoff.engraving.proof.recalling import changed_slots
-from castoff.engraving.score.draft import Draft
 
 __all__ = ["MASKING", "patched", "redrawn"]
 

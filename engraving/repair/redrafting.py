@@ -6,6 +6,8 @@ from dataclasses import replace
 from typing import TypeAlias
 
 from castoff.engraving.casting.meant import own_casting
+from castoff.engraving.cautions import Caution
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.placing.settle import settle
 from castoff.engraving.plan import Plan, Say
 from castoff.engraving.proof.checks import run_checks
@@ -14,7 +16,6 @@ from castoff.engraving.proof.proofreading import Proofreading
 from castoff.engraving.repair.cures import Cure, Stage, Terms
 from castoff.engraving.repair.patching import redrawn
 from castoff.engraving.repair.table import CURES, REPAIRS
-from castoff.engraving.score.draft import Draft
 
 __all__ = ["Redrafting"]
 
@@ -54,7 +55,7 @@ class Redrafting:
     ) -> None:
         """`asked` is the draft as the user left it."""
         self.best = start
-        self.warnings: list[str] = []
+        self.warnings: list[Caution] = []
         self._wanted, self._reread = wanted, reread
         self._terms = Terms(start.layout.page_count, own_casting(asked), frozenset(asked.edits))
 
@@ -79,7 +80,7 @@ class Redrafting:
                     self.best = after
                     self.warnings += warnings
 
-    def _read(self, draft: Draft) -> Plan[tuple[Evidence, list[str]]]:
+    def _read(self, draft: Draft) -> Plan[tuple[Evidence, list[Caution]]]:
         """Gather a draft's evidence, laying it out whole only if its systems may have changed."""
         if known := (yield from redrawn(self.best, draft)):
             reading = Proofreading(draft, known.profile)

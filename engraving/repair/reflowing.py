@@ -8,12 +8,12 @@ from castoff.engraving.casting.balance import MAX_LAYOUTS, Request, cast_off
 from castoff.engraving.casting.choose import CEILING
 from castoff.engraving.casting.contest import Entry
 from castoff.engraving.casting.meant import Keeping
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.plan import LayOut, Plan, ask
 from castoff.engraving.proof.findings import Evidence
 from castoff.engraving.repair.cures import Terms
 from castoff.engraving.repair.judging import SystemJudge
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import SetStretch
 
 __all__ = ["reflowed"]

@@ -6,6 +6,9 @@ from dataclasses import dataclass, field, replace
 
 from castoff.engraving import words
 from castoff.engraving.casting.meant import own_casting
+from castoff.engraving.cautions import Caution
+from castoff.engraving.drafts.changes import Travel
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.ink.survey import pages_of_element
 from castoff.engraving.layout import Layout
 from castoff.engraving.placing import naming
@@ -18,8 +21,6 @@ from castoff.engraving.repair.by_marks import Nudging, Reasons
 from castoff.engraving.repair.cures import Stage
 from castoff.engraving.repair.redrafting import Redrafting
 from castoff.engraving.repair.table import RECAST, REPAIRS
-from castoff.engraving.score.changes import Travel
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import Placing
 from castoff.engraving.style.profiles import Profile
 
@@ -78,7 +79,7 @@ class _Repairer:
         self._stage: Redrafting | Nudging | None = None
         self._final: Evidence | None = None
         self._reasons: Reasons = {}
-        self._warnings: list[str] = []
+        self._warnings: list[Caution] = []
         self._recast = False
 
     def _wants(self, finding: Finding) -> bool:
@@ -210,8 +211,11 @@ class _Repairer:
         return replace(finding, fix=None) if failed else finding, reasons.get(finding.key, row.left)
 
 
-def _stopped(pages: Sequence[int]) -> list[str]:
-    late = f"It stopped early, with work left on page {words.ranges(pages)}. Call again to go on."
+def _stopped(pages: Sequence[int]) -> list[Caution]:
+    late = Caution(
+        "unfinished",
+        f"It stopped early, with work left on page {words.ranges(pages)}. Call again to go on.",
+    )
     return [late] if pages else []
 
 

@@ -4,11 +4,12 @@ from collections.abc import Collection, Sequence
 from typing import TypeAlias
 
 from castoff.engraving import words
+from castoff.engraving.cautions import Caution
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.drafts.version import Score
 from castoff.engraving.plan import Outcome, Plan, Proposal, converted, side_by_side
 from castoff.engraving.proof.findings import Kind
 from castoff.engraving.repair.repairer import Repaired, repair
-from castoff.engraving.score.draft import Draft
-from castoff.engraving.score.version import Score
 from castoff.engraving.style.profiles import ProfileName, choose_profile
 
 __all__ = ["Repairs", "repair_each"]
@@ -27,20 +28,24 @@ def repair_each(
     kinds: Collection[Kind] | None,
     first_page: int = 1,
     elements: Collection[str] | None = None,
-) -> Plan[tuple[Proposal[Repairs], list[str]]]:
+) -> Plan[tuple[Proposal[Repairs], list[Caution]]]:
     """Repair these documents side by side. With several, each warning names its own."""
 
-    def joined(each: Sequence[Outcome[Repaired] | None]) -> tuple[Proposal[Repairs], list[str]]:
+    def joined(each: Sequence[Outcome[Repaired] | None]) -> tuple[Proposal[Repairs], list[Caution]]:
         repaired, did, warnings = score, [], []
         for draft, outcome in zip(drafts, each, strict=True):
             if outcome:
                 proposal, own = outcome.proposed(repaired)
                 repaired = proposal.score
                 did += [proposal.did] * (outcome.draft.key != draft.key)
-                warnings += [f"{draft.name}: " * (len(drafts) > 1) + text for text in own]
+                warnings += [each.of(draft.name if drafts[1:] else None) for each in own]
         done = [outcome for outcome in each if outcome]
         if len(done) < len(drafts):
-            warnings.append("It stopped before it had begun every part. Call again to go on.")
+            warnings.append(
+                Caution(
+                    "unfinished", "It stopped before it had begun every part. Call again to go on."
+                )
+            )
         return Proposal(
             repaired,
             words.listing(did),

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.ink.sheet import Sheet
 from castoff.engraving.placing.landing import Landing
 from castoff.engraving.placing.offsets import Hold
 from castoff.engraving.repair.nudge import Nudge
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import Edit
 
 __all__ = ["Trial"]

@@ -7,15 +7,15 @@ from difflib import SequenceMatcher
 
 from lxml import etree
 
-from castoff.engraving.score import outline, roster, xml
+from castoff.engraving.music.notes import Measure
+from castoff.engraving.music.reading import music_of
+from castoff.engraving.score import outline, roster
 from castoff.engraving.score.document import Document
-from castoff.engraving.score.player.ensemble import players_in
 
 __all__ = ["Alignment", "align", "paired", "staves_between", "unchanged"]
 
 # These differ between two saves of the same music.
 _NOT_MUSIC = ("eid", "linkedTo", "linked", "linkedMain", "LayoutBreak", "stretch")
-_HEARD = ("durationType", "dots", "pitch")
 # How far a rewritten passage is searched for its measures, beyond what its length has changed.
 _DRIFT = 16
 
@@ -28,22 +28,22 @@ def _digest(data: bytes) -> bytes:
     return hashlib.blake2b(data, digest_size=8).digest()
 
 
-def _notes(measure: xml.Element) -> bytes:
-    """Fingerprint a measure's pitches and rhythm. Silence is empty."""
-    if next(measure.iter("Note"), None) is None:
-        return b""
-    return _digest(" ".join(each.text or "" for each in measure.iter(*_HEARD)).encode())
+def _notes(document: Document) -> _Prints:
+    """Fingerprint each measure's pitches and rhythm. Silence is empty."""
+
+    def heard(measure: Measure) -> bytes:
+        each = [(e.value, e.dots, [n.sounding.midi for n in e.notes]) for e in measure.events]
+        return _digest(repr(each).encode()) if any(pitches for _, _, pitches in each) else b""
+
+    return [[heard(measure) for measure in staff.measures] for staff in music_of(document).staves]
 
 
-def _prints(document: Document) -> tuple[_Prints, _Prints]:
-    """Fingerprint each measure of each staff: its notes, and all that it holds."""
+def _prints(document: Document) -> _Prints:
+    """Fingerprint each measure of each staff by all that it holds."""
     score = outline.score_of(document.tree())
     etree.strip_elements(score, *_NOT_MUSIC)
     staves = [outline.measures_of(staff) for staff in score.findall("Staff")]
-    return (
-        [[_notes(measure) for measure in staff] for staff in staves],
-        [[_digest(b"".join(etree.tostring(m).split())) for m in staff] for staff in staves],
-    )
+    return [[_digest(b"".join(etree.tostring(m).split())) for m in staff] for staff in staves]
 
 
 def paired(*keys: tuple[Sequence[object], Sequence[object]]) -> dict[int, int]:
@@ -61,8 +61,8 @@ def paired(*keys: tuple[Sequence[object], Sequence[object]]) -> dict[int, int]:
 class Alignment:
     """From the earlier score to the revised one. What was taken out is in neither map."""
 
-    instruments: Mapping[int, int]  # from 0
-    measures: Mapping[int, int]  # from 1
+    instruments: Mapping[int, int]
+    measures: Mapping[int, int]
 
     def end(self, measure: int) -> int:
         """Give the new place of the barline after an old measure, which may itself be gone."""
@@ -108,22 +108,25 @@ def _measures(old: list[_Column], new: list[_Column]) -> dict[int, int]:
 
 
 def staves_between(old: Document, new: Document, instruments: Mapping[int, int]) -> dict[int, int]:
-    """Map the staves of paired instruments, from 0."""
-    theirs, ours = roster.instruments(old), roster.instruments(new)
-    each = (zip(theirs[a].staves, ours[b].staves, strict=False) for a, b in instruments.items())
+    """Map the staves of paired instruments."""
+    theirs, ours = roster.entries_of(old), roster.entries_of(new)
+    each = (
+        zip(theirs[a - 1].staves, ours[b - 1].staves, strict=False) for a, b in instruments.items()
+    )
     return dict(pair for pairs in each for pair in pairs)
 
 
 def align(old: Document, new: Document) -> Alignment:
-    """Match two full scores: instruments by name or else sound, and measures by their notes."""
-    names = [[each.name.casefold() for each in roster.instruments(d)] for d in (old, new)]
-    sounds = [[player.sound for player in players_in(d)] for d in (old, new)]
+    """Match two full scores: instruments by name or else type, and measures by their notes."""
+    names = [[each.name.casefold() for each in roster.entries_of(d)] for d in (old, new)]
+    types = [[each.type for each in music_of(d).instruments] for d in (old, new)]
     # A plain "Voice" is often given a character's name and a range in one revision.
-    sung = [[sound.startswith("voice") for sound in own] for own in sounds]
-    instruments = paired((names[0], names[1]), (sounds[0], sounds[1]), (sung[0], sung[1]))
+    sung = [[each.family == "voice" for each in music_of(d).instruments] for d in (old, new)]
+    places = paired((names[0], names[1]), (types[0], types[1]), (sung[0], sung[1]))
+    instruments = {a + 1: b + 1 for a, b in places.items()}
     staves = staves_between(old, new, instruments)
     columns = (
-        list(zip(*(document.derived(_prints)[0][staff] for staff in own), strict=False))
+        list(zip(*(document.derived(_notes)[staff - 1] for staff in own), strict=False))
         for document, own in ((old, staves.keys()), (new, staves.values()))
     )
     return Alignment(instruments, _measures(*columns))
@@ -132,11 +135,11 @@ def align(old: Document, new: Document) -> Alignment:
 def unchanged(
     old: Document, new: Document, staves: Mapping[int, int], measures: Mapping[int, int]
 ) -> set[tuple[int, int]]:
-    """Find each staff and measure of the new document, from 1, that holds what it held."""
-    theirs, ours = old.derived(_prints)[1], new.derived(_prints)[1]
+    """Find each staff and measure of the new document that holds what it held."""
+    theirs, ours = old.derived(_prints), new.derived(_prints)
     return {
-        (b + 1, n)
+        (b, n)
         for a, b in staves.items()
         for m, n in measures.items()
-        if theirs[a][m - 1 : m] == ours[b][n - 1 : n] != []
+        if theirs[a - 1][m - 1 : m] == ours[b - 1][n - 1 : n] != []
     }

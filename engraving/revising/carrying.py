@@ -8,18 +8,18 @@ from msgspec.structs import replace
 
 from castoff.engraving.casting import breaks
 from castoff.engraving.cues.planning import Asked, with_cue
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.drafts.ends import SOFT
 from castoff.engraving.errors import InvalidArgument
-from castoff.engraving.parts import silent
+from castoff.engraving.parts import silent_movements
 from castoff.engraving.parts.copying import style_of
 from castoff.engraving.parts.matching import Skipped
 from castoff.engraving.revising import aligning
 from castoff.engraving.revising.aligning import Alignment
 from castoff.engraving.score import edits, outline, part_edits, pictures, roster
 from castoff.engraving.score.document import Document
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import Edit
 from castoff.engraving.score.elements import Element, elements_of
-from castoff.engraving.score.ends import SOFT
 from castoff.engraving.score.part_edits import AddCue, among
 
 __all__ = ["Carrier"]
@@ -55,7 +55,7 @@ def _places(
 
 
 class Carrier:
-    """An earlier draft and its revision, with their staves paired from 0."""
+    """An earlier draft and its revision, with their staves paired."""
 
     def __init__(self, old: Draft, new: Draft, match: Alignment, staves: Mapping[int, int]) -> None:
         self._old, self._new, self._match = old, new, match
@@ -64,7 +64,7 @@ class Carrier:
             for m, n in match.measures.items()
             if m <= old.measure_count and n <= new.measure_count
         }
-        self._staves = {a + 1: b + 1 for a, b in staves.items()}
+        self._staves = staves
         self._same = aligning.unchanged(old.document, new.document, staves, self._measures)
         self.skipped: list[Skipped] = []
 
@@ -79,11 +79,11 @@ class Carrier:
 
     def _requoted(self) -> Iterator[int]:
         """Yield the measures of the cues whose source has changed there."""
-        instruments = roster.instruments(self._new.document.full_score or self._new.document)
+        instruments = roster.entries_of(self._new.document.full_score or self._new.document)
         for cue in among(self._old.edits.values(), AddCue):
-            if (source := self._match.instruments.get(cue.source - 1)) is not None:
+            if (source := self._match.instruments.get(cue.source)) is not None:
                 for n in filter(None, map(self._measures.get, range(cue.first, cue.last + 2))):
-                    if any((s + 1, n) not in self._kept for s in instruments[source].staves):
+                    if any((s, n) not in self._kept for s in instruments[source - 1].staves):
                         yield n
 
     def _skip(self, old: int, kind: str, reason: str = _CHANGED, mark: str | None = None) -> None:
@@ -176,16 +176,16 @@ class Carrier:
     def _cued(self, part: Draft) -> Draft:
         """Put each cue before the entry that it led to, if the player still rests there."""
         if among(self._old.edits.values(), part_edits.AddTacet):
-            part = part.edited(silent.tacets(part))
+            part = part.edited(silent_movements.tacets(part))
         for cue in among(self._old.edits.values(), AddCue):
             entry = self._measures.get(cue.last + 1)
             last = entry - 1 if entry else self._match.end(cue.last)
-            source = self._match.instruments.get(cue.source - 1)
+            source = self._match.instruments.get(cue.source)
             asked = Asked(
                 part.name,
                 max(last - cue.last + cue.first, 1),
                 last,
-                None if source is None else source + 1,
+                source,
                 cue.label,
             )
             try:

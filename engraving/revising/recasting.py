@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterator
 
 from castoff.engraving.casting import balance, probes
 from castoff.engraving.casting.costs import CRUSHED
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.drafts.ends import is_cast_off
 from castoff.engraving.layout import Layout
 from castoff.engraving.plan import LayOut, Plan, Together, ask
 from castoff.engraving.revising.aligning import Alignment
-from castoff.engraving.score.draft import Draft
-from castoff.engraving.score.ends import is_cast_off
 
 __all__ = ["recast"]
 

@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass, replace
 
+from castoff.engraving.cautions import Caution
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.drafts.version import Score
 from castoff.engraving.errors import InvalidArgument
-from castoff.engraving.parts import derive, desks
-from castoff.engraving.parts.desks import Seating
+from castoff.engraving.parts import derive, lineup
+from castoff.engraving.parts.lineup import Lineup
 from castoff.engraving.parts.matching import Skipped
 from castoff.engraving.plan import Offer, Plan, Proposal, Say, Sub, Together, ask
 from castoff.engraving.revising import aligning
@@ -12,9 +15,7 @@ from castoff.engraving.revising.aligning import Alignment
 from castoff.engraving.revising.carrying import Carrier
 from castoff.engraving.revising.recasting import recast
 from castoff.engraving.score import roster
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.part_edits import SetName, among
-from castoff.engraving.score.version import Score
 
 __all__ = ["Carried", "Earlier", "carry", "with_parts_like"]
 
@@ -41,19 +42,19 @@ class Carried:
 def _carrier(old: Draft, new: Draft, match: Alignment) -> Carrier:
     if old.document.is_part:
         count = min(old.outline.staff_count, new.outline.staff_count)
-        return Carrier(old, new, match, {staff: staff for staff in range(count)})
+        return Carrier(old, new, match, {staff: staff for staff in range(1, count + 1)})
     staves = aligning.staves_between(old.document, new.document, match.instruments)
     return Carrier(old, new, match, staves)
 
 
-def _seating(earlier: Score, match: Alignment) -> Seating:
+def _lineup(earlier: Score, match: Alignment) -> Lineup:
     """Work out how the earlier parts were split and combined."""
     made = [p.document for p in earlier.parts if p.document.zipped != earlier.full.document.zipped]
     held = [roster.held_by(part) for part in made]
-    kept = ([match.instruments[at] + 1 for at in own if at in match.instruments] for own in held)
-    unsplit = {desk.name for desk in desks.wanted(Score(earlier.full), Seating())}
-    players = {desk.name for desk in desks.wanted(Score(earlier.full), Seating(True))} - unsplit
-    return Seating(any(part.name in players for part in made), [own for own in kept if own[1:]])
+    kept = ([match.instruments[at] for at in own if at in match.instruments] for own in held)
+    unsplit = {plan.name for plan in lineup.wanted(Score(earlier.full), Lineup())}
+    players = {plan.name for plan in lineup.wanted(Score(earlier.full), Lineup(True))} - unsplit
+    return Lineup(any(part.name in players for part in made), [own for own in kept if own[1:]])
 
 
 def _with_parts(earlier: Earlier, score: Score, match: Alignment) -> Score:
@@ -61,7 +62,7 @@ def _with_parts(earlier: Earlier, score: Score, match: Alignment) -> Score:
     if earlier.copied is None and (score.parts or not earlier.score.parts):
         return score
     copied = _carrier(earlier.copied or earlier.score.full, score.full, match).carried()
-    grown = derive.with_new_parts(score.with_draft(copied), _seating(earlier.score, match))
+    grown = derive.with_new_parts(score.with_draft(copied), _lineup(earlier.score, match))
     return grown.with_draft(score.full)
 
 
@@ -112,9 +113,13 @@ def with_parts_like(earlier: Earlier, score: Score) -> Score:
     return replace(score, parts=tuple(parts))
 
 
-def carry(earlier: Earlier, score: Score) -> Plan[tuple[Proposal[list[Carried]], list[str]]]:
+def carry(earlier: Earlier, score: Score) -> Plan[tuple[Proposal[list[Carried]], list[Caution]]]:
     """Give a revision and its parts the earlier layout. The result has the full score first."""
-    late = ["The search stopped early, and nothing was carried. Call again to go on."]
+    late = [
+        Caution(
+            "unfinished", "The search stopped early, and nothing was carried. Call again to go on."
+        )
+    ]
     nothing = Proposal(score, "", list[Carried]()), late
     yield Offer("Matching the measures", lambda: nothing, len(earlier.score.drafts))
     score = _with_parts(earlier, score, match := _aligned(earlier, score))
@@ -124,6 +129,8 @@ def carry(earlier: Earlier, score: Score) -> Plan[tuple[Proposal[list[Carried]],
     score = replace(score, full=each[0].draft, parts=tuple(one.draft for one in each[1:]))
     kept = [one for one in each if one.old not in earlier.score.removed]
     lost = [
-        f"The revision has no part for {p.name}." for p in earlier.score.parts if p not in twins
+        Caution("fell_short", f"The revision has no part for {p.name}.")
+        for p in earlier.score.parts
+        if p not in twins
     ]
     return Proposal(score, "layout of an earlier score", kept), lost

@@ -1,1 +1,1 @@
-"""A score as a document: its XML, the edits that it can take, and its versions."""
+"""A score as a file: its XML, its elements, and the edits that it can take."""

@@ -23,6 +23,7 @@ _LONG_BYTES = 16 * MEGABYTE
 _INDENT = re.compile(
     rb"\n +(?=</?(?:[A-Z]|eid|pitch|tpc|durationType|voice|location|next|prev|fractions|subtype))"
 )
+_END_OF_HEAD = re.compile(rb"</Part>(?=\s*<Staff[ >])")
 
 
 class Document:
@@ -69,6 +70,13 @@ class Document:
 
     def tree(self) -> xml.Element:
         return xml.parse(self.read(self.entry) or b"")
+
+    def head(self) -> xml.Element:
+        """Parse its `<Score>` without the music, which is nearly all of the file."""
+        data = self.read(self.entry) or b""
+        if last := _END_OF_HEAD.search(data):
+            data = data[: last.end()] + b"</Score></museScore>"
+        return xml.parse(data).findall("Score")[0]
 
     def lean_tree(self) -> xml.Element:
         """Parse it for a throw-away copy. A long score's indentation is a quarter of its tree."""
@@ -123,13 +131,9 @@ def _style(document: Document) -> dict[str, Raw]:
 
 
 def _part_name(document: Document) -> str:
-    """Read a part's name without parsing its music."""
-    # The name stands before the staves, which are nearly all of the file.
-    data = document.read(document.entry) or b""
-    cut = data.find(b"<Part")
-    root = xml.parse(data[:cut] + b"</Score></museScore>" if cut > 0 else data)
+    head = document.head()
     return (
-        root.findtext("Score/name")
-        or root.findtext("Score/metaTag[@name='partName']")
+        head.findtext("name")
+        or head.findtext("metaTag[@name='partName']")
         or posixpath.splitext(posixpath.basename(document.entry))[0]
     )

@@ -20,7 +20,6 @@ OLD_STYLE_KEYS = {"Spatium": "spatium"} | {
     for key in ("Face", "Size", "Style", "SpatiumDependent")
 }
 _SIZES = ("spatium", "pageWidth", "pageHeight", "pagePrintableWidth")
-_DRUM_KITS = ("drumset", "drum-kit-4", "drum-kit-5")
 _LANDMARKS = ("RehearsalMark", "Tempo", "KeySig")
 _PLAIN_BARLINES = (None, "normal", "dashed", "dotted", "tick", "short")
 CJK = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
@@ -62,7 +61,6 @@ class Outline:
 
     version: int
     title: str | None
-    instruments: list[str]
     staff_count: int
     measures: list[Measure]
     frames: list[Frame]
@@ -72,13 +70,11 @@ class Outline:
     can_lock: bool
     first_page_number: int
     continuous_view: bool
-    has_lyrics: bool
     has_chord_symbols: bool
     # A sample of its Chinese, Japanese or Korean characters, which MuseScore's fonts lack.
     cjk: str
     meta: dict[str, str]
     inline_style: dict[str, Raw]
-    for_drum_kit: bool = False  # and nothing else
     # For each staff, the position of its instrument, from 0.
     players: tuple[int, ...] = ()
 
@@ -184,15 +180,6 @@ def fraction(text: str | None) -> Fraction | None:
     return Fraction(int(found[1]), int(found[2])) if found else None
 
 
-def instrument_name(part: xml.Element) -> str:
-    """Give the name that a `<Part>` is printed with, or else its track's."""
-    return (
-        xml.plain_text(part.find("Instrument/longName"))
-        or xml.plain_text(part.find("trackName"))
-        or xml.plain_text(part.find("Instrument/trackName"))
-    )
-
-
 def read_outline(root: xml.Element) -> Outline:
     """Read the outline of a document's tree."""
     score = score_of(root)
@@ -209,7 +196,6 @@ def read_outline(root: xml.Element) -> Outline:
     return Outline(
         version=version,
         title=_title(staves[0], meta),
-        instruments=[instrument_name(part) for part in score.iterchildren("Part")],
         staff_count=len(staves),
         measures=measures,
         frames=[
@@ -233,24 +219,16 @@ def read_outline(root: xml.Element) -> Outline:
         can_lock=version >= FIRST_VERSION_WITH_LOCKS and all(m.findtext("eid") for m in top),
         first_page_number=int(xml.number(score.findtext("page-offset"), 0)) + 1,
         continuous_view=score.find("layoutMode") is not None,
-        has_lyrics=_has_words(score),
         has_chord_symbols=next(score.iter("Harmony"), None) is not None,
         cjk="".join(list(dict.fromkeys(CJK.findall(words)))[:40]),
         meta=meta,
         inline_style=read_style(score.find("Style")),
-        for_drum_kit=len(staves) == 1 and score.xpath("string(Part/Instrument/@id)") in _DRUM_KITS,
         players=tuple(
             at
             for at, part in enumerate(score.iterchildren("Part"))
             for _ in part.iterchildren("Staff")
         ),
     )
-
-
-def _has_words(score: xml.Element) -> bool:
-    """Whether the score has sung words. Analysts use lyrics for single letters and figures."""
-    syllables = (xml.plain_text(lyric.find("text")) for lyric in score.iter("Lyrics"))
-    return any(re.search(r"[^\W\d]{2}|[^\x00-\u2fff]", text) for text in syllables)
 
 
 def _title(staff: xml.Element, meta: dict[str, str]) -> str | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import dataclass
 
-from castoff.engraving.score import outline, xml
+from castoff.engraving.score import xml
 from castoff.engraving.score.document import Document
 
 _SIGNS = {"accidentalFlat": "♭", "accidentalSharp": "♯", "accidentalNatural": "♮"}
@@ -16,12 +16,13 @@ _MOST_NAME_BYTES = 120
 
 
 @dataclass(frozen=True)
-class Instrument:
-    """One player's staves in a document."""
+class Entry:
+    """One `<Part>` of a document's list of instruments."""
 
+    position: int
     id: str
     name: str
-    staves: range  # counted from 0 down the document
+    staves: range
     # How a linked staff names each of these: by eid since 4.6, by number before.
     handles: frozenset[str]
     links: frozenset[str]
@@ -35,56 +36,59 @@ def spelt(name: xml.Element | None) -> str:
     return xml.plain_text(name)
 
 
-def _name(part: xml.Element) -> str:
-    return spelt(part.find("Instrument/longName")) or outline.instrument_name(part)
+def name_of(part: xml.Element) -> str:
+    """Give the name that a `<Part>` is printed with, or else its track's."""
+    names = (
+        part.find(path) for path in ("Instrument/longName", "trackName", "Instrument/trackName")
+    )
+    return next(filter(None, map(spelt, names)), "")
 
 
-def _read(document: Document) -> Iterator[Instrument]:
-    """Read a document's instruments, top to bottom."""
-    first = 0
-    for position, part in enumerate(outline.score_of(document.tree()).iterchildren("Part"), 1):
+def entries_in(score: xml.Element) -> Iterator[Entry]:
+    """Read the instruments of a `<Score>`, top to bottom."""
+    first = 1
+    for position, part in enumerate(score.iterchildren("Part"), 1):
         staves = range(first, first := first + len(part.findall("Staff")))
-        yield Instrument(
+        yield Entry(
+            position,
             part.get("id", str(position)),
-            _name(part) or f"Part {position}",
+            name_of(part) or f"Part {position}",
             staves,
-            frozenset(
-                {*(e.text or "" for e in part.iterfind("Staff/eid")), *(str(s + 1) for s in staves)}
-            ),
+            frozenset({*(e.text or "" for e in part.iterfind("Staff/eid")), *map(str, staves)}),
             frozenset(link.text or "" for link in part.iterfind("Staff/linkedTo")),
         )
 
 
-def _instruments(document: Document) -> list[Instrument]:
-    return list(_read(document))
+def _entries(document: Document) -> list[Entry]:
+    return list(entries_in(document.head()))
 
 
-def instruments(document: Document) -> list[Instrument]:
-    return document.derived(_instruments)
+def entries_of(document: Document) -> list[Entry]:
+    return document.derived(_entries)
 
 
 def held_by(part: Document) -> list[int]:
-    """List the positions of a part's instruments in the full score, from 0."""
+    """List the positions of a part's instruments in the full score."""
     assert part.full_score is not None
     return [
-        position
-        for position, theirs in enumerate(instruments(part.full_score))
-        for own in instruments(part)
+        theirs.position
+        for theirs in entries_of(part.full_score)
+        for own in entries_of(part)
         if (own.links & theirs.handles if is_linked(part) else own.id == theirs.id)
     ]
 
 
 def is_linked(part: Document) -> bool:
     """Whether MuseScore would keep this part in step with the score."""
-    return all(instrument.links for instrument in instruments(part))
+    return all(entry.links for entry in entries_of(part))
 
 
 def without_a_part(full_score: Document, parts: list[Document]) -> list[int]:
     """List the positions of the instruments that have no part of their own."""
-    count = len(instruments(full_score))
+    count = len(entries_of(full_score))
     # A "part" that holds every instrument is a second score, and serves no player.
     held = [held for held in map(held_by, parts) if len(held) < count or count == 1]
-    return sorted(set(range(count)).difference(*held))
+    return sorted(set(range(1, count + 1)).difference(*held))
 
 
 def place_in_score(part: Document) -> float:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import lru_cache
 from math import prod
 from typing import NamedTuple
 
@@ -22,7 +23,10 @@ _NOTE_VALUES = {
         ]
     )
 }
-_GRACES = ("acciaccatura", "appoggiatura", "grace")
+_GRACES = frozenset(
+    {"acciaccatura", "appoggiatura"}
+    | {f"grace{value}{after}" for value in (4, 8, 16, 32) for after in ("", "after")}
+)
 _MOST_DOTS = 4
 
 
@@ -48,14 +52,18 @@ def ratio(parent: xml.Element, above: str, below: str) -> Fraction | None:
 def _written_length(element: xml.Element) -> Fraction:
     """Give how long a note or rest lasts outside any tuplet."""
     fields = {child.tag: child.text for child in element}
-    if any(str(tag).startswith(_GRACES) for tag in fields):
+    if not _GRACES.isdisjoint(fields):
         return ZERO
+    return _length(fields.get("durationType"), fields.get("dots"), fields.get("duration"))
+
+
+@lru_cache(1024)
+def _length(name: str | None, dotted: str | None, duration: str | None) -> Fraction:
     # Measure rests and the two notes of a tremolo last other than they look.
-    if stated := fraction(fields.get("duration")):
+    if stated := fraction(duration):
         return abs(stated)
-    value = _NOTE_VALUES.get(fields.get("durationType") or "", ZERO)
-    dots = min(max(whole(fields.get("dots")), 0), _MOST_DOTS)
-    return value * (2 - Fraction(1, 2**dots)) if dots else value
+    dots = min(max(whole(dotted), 0), _MOST_DOTS)
+    return _NOTE_VALUES.get(name or "", ZERO) * (2 - Fraction(1, 2**dots))
 
 
 def events(voice: xml.Element, stretch: Fraction = ONE) -> Iterator[Event]:
@@ -63,7 +71,8 @@ def events(voice: xml.Element, stretch: Fraction = ONE) -> Iterator[Event]:
 
     `stretch` is how much faster than the score a staff with its own time signature runs.
     """
-    at, tuplets = ZERO, [1 / stretch]
+    at, tuplets = ZERO, [] if stretch == 1 else [1 / stretch]
+    outside = len(tuplets)
     for element in voice:
         if element.tag == "location":
             at += fraction(element.findtext("fractions")) or 0
@@ -75,8 +84,13 @@ def events(voice: xml.Element, stretch: Fraction = ONE) -> Iterator[Event]:
             yield Event(element, at, ZERO)
             if element.tag == "Tuplet":
                 tuplets.append(ratio(element, "normalNotes", "actualNotes") or ONE)
-            elif element.tag == "endTuplet" and len(tuplets) > 1:
+            elif element.tag == "endTuplet" and len(tuplets) > outside:
                 tuplets.pop()
+
+
+def element_at(measure: xml.Element, voice: int, slot: int) -> xml.Element:
+    """Find the element that `events` yields in this place of this voice, both from 0."""
+    return [child for child in measure.findall("voice")[voice] if child.tag != "location"][slot]
 
 
 def meters(measures: list[xml.Element]) -> Iterator[tuple[Fraction, Fraction]]:

@@ -93,6 +93,13 @@ def new(tag: str, text: str | None = None, /, **attributes: str) -> Element:
     return element
 
 
+def holding(tag: str, /, **fields: str) -> Element:
+    """Make an element that has a child for each field."""
+    element = etree.Element(tag)
+    element.extend(new(name, text) for name, text in fields.items())
+    return element
+
+
 def remove(element: Element) -> None:
     """Take an element out of its parent, if it has one."""
     parent = element.getparent()

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Mapping
 from typing import TypeGuard
 
 from castoff.engraving import words
+from castoff.engraving.cautions import Caution
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.geometry import Sides
 from castoff.engraving.score.defaults import same
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import Raw, SetStyle
 from castoff.engraving.style import catalogue
 from castoff.engraving.style.catalogue import Key
@@ -121,7 +122,7 @@ def to_raw(key: Key, value: object) -> Raw:
     raise InvalidArgument(f"{key.name} is {key.type}: send {wanted.strip()}, not {value!r:.80}.")
 
 
-def set_values(draft: Draft, values: Mapping[str, object]) -> tuple[Draft, list[str]]:
+def set_values(draft: Draft, values: Mapping[str, object]) -> tuple[Draft, list[Caution]]:
     """Check and set style values. Returns the draft, and warnings."""
     edits = [SetStyle(name, to_raw(catalogue.look_up(name), v)) for name, v in values.items()]
     for edit in edits:
@@ -153,14 +154,17 @@ def check_room(draft: Draft) -> None:
             )
 
 
-def _idle_keys(draft: Draft, names: Iterable[str]) -> Iterable[str]:
+def _idle_keys(draft: Draft, names: Iterable[str]) -> Iterable[Caution]:
     for name in names:
         if name in _DEPENDS:
             switch, state, other = _DEPENDS[name]
             if bool(draft.number(switch)) != state:
                 now, needed = ("off", "true") if state else ("on", "false")
                 instead = f", or set {other} instead" if other else ""
-                yield f"{name} has no effect while {switch} is {now}. Set it to {needed}{instead}."
+                yield Caution(
+                    "fell_short",
+                    f"{name} has no effect while {switch} is {now}. Set it to {needed}{instead}.",
+                )
 
 
 def _right_margin(draft: Draft) -> float:
@@ -168,15 +172,21 @@ def _right_margin(draft: Draft) -> float:
     return min(draft.in_inches(p.paper.right - p.printable.right) for p in Sides.of(draft))
 
 
-def _page_warnings(before: Draft, after: Draft, values: Mapping[str, object]) -> Iterable[str]:
+def _page_warnings(before: Draft, after: Draft, values: Mapping[str, object]) -> Iterable[Caution]:
     """Warn where the lines no longer suit the paper."""
     matching = after.number("pagePrintableWidth") + _right_margin(after) - _right_margin(before)
     widened = after.number("pageWidth") != before.number("pageWidth")
     if widened and "pagePrintableWidth" not in values:
         yield (
-            "pageWidth changes the paper but not the length of the lines. "
-            f"Set pagePrintableWidth to {matching:.3f} to keep the right margin."
+            Caution(
+                "next_step",
+                "pageWidth changes the paper but not the length of the lines. "
+                f"Set pagePrintableWidth to {matching:.3f} to keep the right margin.",
+            )
         )
     over = -_right_margin(after)
     if over > _ROUNDING and any(name.startswith("page") for name in values):
-        yield f"The lines run {over:.2f} in past the paper's edge. Lower pagePrintableWidth."
+        yield Caution(
+            "next_step",
+            f"The lines run {over:.2f} in past the paper's edge. Lower pagePrintableWidth.",
+        )

@@ -2,8 +2,8 @@
 
 import re
 
+from castoff.engraving.drafts.draft import MM_PER_INCH, Draft
 from castoff.engraving.errors import InvalidArgument
-from castoff.engraving.score.draft import MM_PER_INCH, Draft
 from castoff.engraving.score.edits import SetStyle
 
 __all__ = ["PAPERS", "on_paper", "size_of"]

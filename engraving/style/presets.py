@@ -8,8 +8,8 @@ from typing import Any
 
 import msgspec
 
+from castoff.engraving.drafts.draft import MM_PER_INCH, Draft
 from castoff.engraving.errors import InvalidArgument
-from castoff.engraving.score.draft import MM_PER_INCH, Draft
 from castoff.engraving.score.edits import SetStyle
 from castoff.engraving.style import catalogue, checking
 

@@ -7,7 +7,7 @@ from typing import Literal
 
 import msgspec
 
-from castoff.engraving.score.draft import Draft
+from castoff.engraving.drafts.draft import Draft
 
 ProfileName = Literal["score", "part", "choral", "lead_sheet"]
 
@@ -36,10 +36,10 @@ def _kind(draft: Draft) -> ProfileName:
     """Tell what kind of music a draft is, from its staves, words and chords."""
     outline = draft.outline
     if draft.document.is_part:
-        return "choral" if outline.has_lyrics and outline.staff_count > 1 else "part"
+        return "choral" if draft.music.has_lyrics and outline.staff_count > 1 else "part"
     if outline.has_chord_symbols and outline.staff_count == 1:
         return "lead_sheet"
-    if outline.has_lyrics and outline.staff_count <= MOST_CHORAL_STAVES:
+    if draft.music.has_lyrics and outline.staff_count <= MOST_CHORAL_STAVES:
         return "choral"
     return "part" if outline.staff_count == 1 else "score"
 

@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 
 from lxml import etree
 
+from castoff.engraving.cautions import Caution
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.drafts.ends import is_cast_off
 from castoff.engraving.errors import BadFile, InvalidArgument
 from castoff.engraving.score import xml
 from castoff.engraving.score.apply import apply_style
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import Raw, SetStyle
-from castoff.engraving.score.ends import is_cast_off
 from castoff.engraving.score.outline import file_version
 from castoff.engraving.style import catalogue, checking, legacy
 from castoff.engraving.style.catalogue import Key
@@ -114,14 +115,20 @@ def _resized(before: Draft, after: Draft, key: str) -> bool:
     return not math.isclose(before.in_spaces(key), after.in_spaces(key), rel_tol=_SAME_SIZE)
 
 
-def cautions(before: Draft, after: Draft) -> Iterator[str]:
+def cautions(before: Draft, after: Draft) -> Iterator[Caution]:
     """Warn of what a new style spoils: breaks made for another page, and rests."""
     cast_off = is_cast_off(after)
     if cast_off and any(_resized(before, after, k) for k in ("pagePrintableWidth", "pageHeight")):
         yield (
-            "The breaks were chosen for the old page and staff size, and were kept. "
-            "Choose new ones with layout_balance."
+            Caution(
+                "next_step",
+                "The breaks were chosen for the old page and staff size, and were kept. "
+                "Choose new ones with layout_balance.",
+            )
         )
     rests = "createMultiMeasureRests"
     if after.document.is_part and before.number(rests) and not after.number(rests):
-        yield f"This style turns multimeasure rests off. To keep them in a part, set {rests}."
+        yield Caution(
+            "next_step",
+            f"This style turns multimeasure rests off. To keep them in a part, set {rests}.",
+        )

@@ -2,9 +2,9 @@
 
 from functools import cache
 
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.score import xml
 from castoff.engraving.score.defaults import defaults
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.elements import Element
 
 __all__ = ["USUAL_SPATIUM", "named", "points_of", "text_style", "text_styles"]

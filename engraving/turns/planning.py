@@ -15,12 +15,13 @@ from castoff.engraving.casting.balance import Request
 from castoff.engraving.casting.contest import Contest, Entry, gap_key
 from castoff.engraving.casting.faults import Faults
 from castoff.engraving.casting.meant import Keeping
+from castoff.engraving.cautions import Caution
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.drafts.ends import forced_ends
 from castoff.engraving.layout import Layout
 from castoff.engraving.plan import LayOut, Plan, ask
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import SetBreak, SetFrameBreak
 from castoff.engraving.score.elements import elements_of
-from castoff.engraving.score.ends import forced_ends, section_ends
 from castoff.engraving.score.part_edits import AddTurnSign, among
 from castoff.engraving.turns import rating
 from castoff.engraving.turns.pricing import TurnJudge, covers, turn_costs
@@ -71,7 +72,7 @@ class Rated:
     def rank(self) -> Rank:
         draft, systems, (bad, tight) = self.draft, self.layout.systems, self.faults
         unseen = sum(turn.flaw == "overleaf" for turn in self.turns)
-        ends = section_ends(draft) | {draft.measure_count}
+        ends = draft.section_ends | {draft.measure_count}
         lone = sum(
             b.last in ends and a.last not in ends and len(b.boxes) == 1 and len(a.boxes) > 2
             for a, b in pairwise(systems)
@@ -192,29 +193,48 @@ def place_turns(draft: Draft, limits: TurnLimits) -> Plan[Turned]:
     return Turned(before, after)
 
 
-def _changes(before: Draft, after: Draft) -> Iterator[str]:
+def _changes(before: Draft, after: Draft) -> Iterator[Caution]:
     if covers(after) > covers(before):
-        yield "The title now has a page of its own, so that the music starts on the other side."
+        yield Caution(
+            "adjusted",
+            "The title now has a page of its own, so that the music starts on the other side.",
+        )
     if (gap := after.number(key := gap_key(after))) != before.number(key):
-        yield f"{key} was lowered to {gap:g} sp, to save a page or to reach a rest."
+        yield Caution(
+            "adjusted", f"{key} was lowered to {gap:g} sp, to save a page or to reach a rest."
+        )
     if (density := after.number(_DENSITY)) != before.number(_DENSITY):
-        yield f"{_DENSITY} was raised to {density:g}, to save a page or to reach a rest."
+        yield Caution(
+            "adjusted", f"{_DENSITY} was raised to {density:g}, to save a page or to reach a rest."
+        )
 
 
-def remarks(result: Turned, limits: TurnLimits) -> Iterator[str]:
+def remarks(result: Turned, limits: TurnLimits) -> Iterator[Caution]:
     """Say what was done for the turns, and which are still bad."""
     yield from _changes(result.before.draft, result.after.draft)
     bad = [turn for turn in result.after.turns if turn.rating == "bad"]
     if parted := [turn.page for turn in bad if turn.flaw == "endings"]:
-        yield f"The turn after page {words.listing(set(parted))} falls between two endings."
+        yield Caution(
+            "fell_short",
+            f"The turn after page {words.listing(set(parted))} falls between two endings.",
+        )
     hurried = [turn for turn in bad if turn.flaw != "endings"]
     if onward := [turn.page for turn in hurried if turn.target == turn.measure + 1]:
         yield (
-            f"No rest of {limits.min_seconds / 2:g} s is in reach of the turn after page "
-            f"{words.listing(onward)}, so it is at the least bad place found. More "
-            "max_extra_pages may help."
+            Caution(
+                "fell_short",
+                f"No rest of {limits.min_seconds / 2:g} s is in reach of the turn after page "
+                f"{words.listing(onward)}, so it is at the least bad place found. More "
+                "max_extra_pages may help.",
+            )
         )
     if leaps := [f"{t.measure} to {t.target}" for t in hurried if t.target > t.measure + 1]:
-        yield f"The jump from measure {words.listing(leaps)} turns the page with no time to do it."
+        yield Caution(
+            "fell_short",
+            f"The jump from measure {words.listing(leaps)} turns the page with no time to do it.",
+        )
     if back := [f"{turn.measure} to {turn.target}" for turn in hurried if turn.backward]:
-        yield f"The repeat from measure {words.listing(back)} turns back with no time to do it."
+        yield Caution(
+            "fell_short",
+            f"The repeat from measure {words.listing(back)} turns back with no time to do it.",
+        )

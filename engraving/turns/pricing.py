@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from castoff.engraving.casting.contest import Judge
 from castoff.engraving.casting.faults import Faults
-from castoff.engraving.form import silence
-from castoff.engraving.form.silence import Passage
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.layout import Layout
+from castoff.engraving.music import silence
+from castoff.engraving.music.silence import Passage
 from castoff.engraving.plan import Plan
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.turns import rating
 
 __all__ = ["TurnJudge", "covers", "turn_costs"]
@@ -32,7 +32,7 @@ def _cost(draft: Draft, passage: Passage, min_seconds: float) -> float:
     rated_as = rating.rate(passage, min_seconds)
     (least, most), (dearest, cheapest) = _SECONDS[rated_as], _COSTS[rated_as]
     share = min(max((passage.seconds / min_seconds - least) / (most - least), 0), 1)
-    slurred = passage.source in silence.timing(draft).slurred
+    slurred = passage.source in silence.timing_of(draft.music).slurred
     partly = rated_as == "good" and passage.seconds - passage.overleaf < min_seconds
     cost = dearest + (cheapest - dearest) * share
     return cost + _INSIDE_A_PHRASE * slurred + _PARTLY_OVERLEAF * partly
@@ -44,7 +44,7 @@ def turn_costs(draft: Draft, min_seconds: float) -> dict[int, float]:
     So a jump that crosses wherever the turn is leaves the choice to the other ways.
     """
     costs: dict[int, float] = defaultdict(float)
-    for passage in silence.passages(draft):
+    for passage in silence.passages(draft.music, draft.movements):
         cost = _cost(draft, passage, min_seconds)
         for measure in range(*sorted((passage.source, passage.target))):
             costs[measure] += cost

@@ -13,12 +13,12 @@ from itertools import pairwise
 from typing import Literal
 
 from castoff.engraving import words
-from castoff.engraving.form import silence
-from castoff.engraving.form.silence import Passage
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.layout import Layout
-from castoff.engraving.score.draft import Draft
+from castoff.engraving.music import silence
+from castoff.engraving.music.silence import Passage
+from castoff.engraving.rewriting.part import TURN_LABEL
 from castoff.engraving.score.part_edits import AddCue, AddTurnSign, among
-from castoff.engraving.score.player.writing import TURN_LABEL
 
 Rating = Literal["good", "tight", "bad"]
 Faults = tuple[int, int]  # how many turns are bad, and how many tight
@@ -67,20 +67,20 @@ def is_unseen(passage: Passage, min_seconds: float) -> bool:
 
 def flawed_barlines(draft: Draft) -> dict[int, Flaw]:
     """Find the measures after which a turn would part a cue from its entry, or two endings."""
-    timed, found = silence.timing(draft), dict[int, Flaw]()
+    timed, found = silence.timing_of(draft.music), dict[int, Flaw]()
     for cue in among(draft.edits.values(), AddCue):
-        leads_in = any(not quiet.throughout for quiet in timed.quiet[cue.last :][:1])
+        leads_in = cue.last < draft.measure_count and not timed.quiet[cue.last + 1].throughout
         found |= dict.fromkeys(range(cue.first, cue.last + leads_in), "cue")
-    for a, b in pairwise(bar.ending for bar in timed.bars):
+    for a, b in pairwise(bar.ending for bar in draft.music.bars.values()):
         if a and b and a.last + 1 == b.first:
-            found |= dict.fromkeys(range(a.first + 1, a.last + 2), "endings")
+            found |= dict.fromkeys(range(a.first, a.last + 1), "endings")
     return found
 
 
 def _signs(draft: Draft) -> set[int]:
     """Find the measures that show "V.S.", by an edit or since the file was saved."""
     added = (sign.measure for sign in among(draft.edits.values(), AddTurnSign))
-    saved = (m for m, bar in enumerate(silence.timing(draft).bars, 1) if TURN_LABEL in bar.labels)
+    saved = (m for m, bar in draft.music.bars.items() if TURN_LABEL in bar.labels)
     return {*saved, *(measure for measure in added if "page" in draft.breaks(measure))}
 
 
@@ -99,7 +99,7 @@ def turns_between(draft: Draft, pages: Sequence[int], min_seconds: float) -> lis
     spreads = [_spread(draft, page) for page in pages]
     last_measures = {spread: measure for measure, spread in enumerate(spreads, 1)}
     flaws, signs, turns = flawed_barlines(draft), _signs(draft), []
-    for way in silence.passages(draft):
+    for way in silence.passages(draft.music, draft.movements):
         here, there = spreads[way.source - 1], spreads[way.target - 1]
         if here == there:
             continue
@@ -126,7 +126,7 @@ def faults(turns: Sequence[Turn]) -> Faults:
 
 def assumption(draft: Draft) -> str | None:
     """Say what was assumed for want of a tempo mark, if anything was."""
-    unmarked = silence.timing(draft).unmarked
+    unmarked = silence.clock_of(draft.music).unmarked
     if not unmarked:
         return None
     where = "" if unmarked == draft.measure_count else f" in measure {words.span(1, unmarked)}"

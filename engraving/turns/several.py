@@ -5,9 +5,10 @@ from typing import TypeAlias
 
 from castoff.engraving import words
 from castoff.engraving.casting.balance import MAX_LAYOUTS
+from castoff.engraving.cautions import Caution
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.drafts.version import Score
 from castoff.engraving.plan import Offer, Plan, Proposal, Say, Sub, Together
-from castoff.engraving.score.draft import Draft
-from castoff.engraving.score.version import Score
 from castoff.engraving.turns import planning, rating
 from castoff.engraving.turns.planning import Turned, TurnLimits
 
@@ -19,7 +20,7 @@ _CASTS = 3
 
 def turn_pages(
     score: Score, drafts: Sequence[Draft], limits: TurnLimits, *, apply: bool, named: bool
-) -> Plan[tuple[Proposal[Results], list[str]]]:
+) -> Plan[tuple[Proposal[Results], list[Caution]]]:
     """Rate the turns of `drafts`, and with `apply` move them. `named` names each in warnings."""
     done: dict[int, Turned] = {}
 
@@ -30,17 +31,20 @@ def turn_pages(
         if apply:
             done[at] = yield from planning.place_turns(draft, limits)
 
-    def so_far() -> tuple[Proposal[Results], list[str]]:
+    def so_far() -> tuple[Proposal[Results], list[Caution]]:
         each = [(score.position(draft), done.get(at)) for at, draft in enumerate(drafts)]
         results = [result for _, result in each if result]
         assumed = [rating.assumption(result.after.draft) for result in results]
-        warnings, turned = [text for text in dict.fromkeys(assumed) if text], score
+        warnings, turned = (
+            [Caution("assumed", text) for text in dict.fromkeys(assumed) if text],
+            score,
+        )
         for result in (result for result in results if apply and result.finished):
             turned = turned.with_draft(result.after.draft)
-            name = f"{result.after.draft.name}: " if named else ""
-            warnings += [name + text for text in planning.remarks(result, limits)]
+            name = result.after.draft.name if named else None
+            warnings += [each.of(name) for each in planning.remarks(result, limits)]
         if not all(result and result.finished for _, result in each):
-            warnings.append("The search stopped early. Call again to go on.")
+            warnings.append(Caution("unfinished", "The search stopped early. Call again to go on."))
         changed = [
             new.name for old, new in zip(score.drafts, turned.drafts, strict=True) if old != new
         ]

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pypdfium2
 
-from castoff.actors.frontend.tools.preparing.keeping import earlier_in
+from castoff.actors.concert.record import earlier_in
 from scripts.bench import harness
 from scripts.bench.blind import PAGE_HEIGHT
 from scripts.bench.parts import own_parts

@@ -11,11 +11,10 @@ import trio
 
 from castoff.engraving.cues.choosing import Chooser
 from castoff.engraving.cues.entries import Patience, long_rests
+from castoff.engraving.drafts.version import Score
 from castoff.engraving.parts.derive import with_new_parts
 from castoff.engraving.plan import LayOut, ask
 from castoff.engraving.score import intake
-from castoff.engraving.score.player.ensemble import players_in
-from castoff.engraving.score.version import Score
 from scripts.bench import harness
 
 # Every other movement by name, fixed before any result was seen. The rest are held out.
@@ -36,10 +35,10 @@ def judge(path):
     """Count the entries, those where anything sounds, those cued and those right; and time it."""
     score = with_new_parts(Score.of(intake.recognise(path.read_bytes()).data))
     start = time.perf_counter()
-    chooser = Chooser(score.full.document, Patience())
+    chooser = Chooser(score.full.music, Patience())
     chosen = [chooser.choose(part)[0] for part in score.parts]
     seconds = time.perf_counter() - start
-    tune, players, counts = tunes(path), players_in(score.full.document), [0, 0, 0, 0]
+    tune, players, counts = tunes(path), score.full.music.instruments, [0, 0, 0, 0]
     for part, choices in zip(score.parts, chosen, strict=True):
         sources = {cue.last: cue.source for cue, _ in choices}
         for _, last in long_rests(part.document, BY_MEASURES):

@@ -19,7 +19,7 @@ from castoff.engraving.casting.fit.remedies import (
     spatium_range,
 )
 from castoff.engraving.casting.fit.trials import MAX_LAYOUTS
-from castoff.engraving.score.ends import forced_page_ends
+from castoff.engraving.drafts.ends import forced_page_ends
 from scripts.bench import harness
 
 MIN_PAGES = 4

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import psutil
 
-from castoff.actors.frontend.tools.preparing.keeping import earlier_in
+from castoff.actors.concert.record import earlier_in
 from scripts.bench import harness
 from scripts.bench.parts import reference
 

@@ -17,8 +17,8 @@ import pypdfium2.raw as pdfium
 import trio
 
 from castoff.actors.score.actor import Look
+from castoff.engraving.concert.part_files import part_files
 from castoff.engraving.errors import Refusal
-from castoff.engraving.printing.part_files import part_files
 from castoff.engraving.proof.proofreading import check_each
 from castoff.engraving.score import outline
 from scripts.bench import harness

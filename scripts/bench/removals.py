@@ -11,11 +11,11 @@ from dataclasses import replace
 import trio
 
 from castoff.actors.score.actor import Look
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.proof.drawn_checks import not_drawn
 from castoff.engraving.proof.proofreading import proofread
 from castoff.engraving.score import archive, elements, outline, xml
 from castoff.engraving.score.document import Document
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.style.profiles import choose_profile
 from scripts.bench import harness
 

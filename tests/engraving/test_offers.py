@@ -33,7 +33,7 @@ PROFILE = default_profile(MARKED)
 def test_every_offer_says_that_it_is_early_and_the_end_is_the_same(plan):
     offers, result = Driver().offers(plan())
     assert len(offers) > 3
-    assert all("Call again" in " ".join(offer.warnings) for offer in offers)
+    assert all("unfinished" in {each.kind for each in offer.warnings} for offer in offers)
     assert result.draft.key == Driver().run(plan()).draft.key
     assert "Call again" not in " ".join(result.warnings)
 
@@ -78,6 +78,6 @@ def test_turns_keep_nothing_of_a_part_that_is_unfinished():
     plan = turn_pages(whole, whole.parts, TurnLimits(), apply=True, named=True)
     offers, _ = Driver().offers(plan)
     for proposal, warnings in offers:
-        assert "stopped early" in warnings[-1]
+        assert "stopped early" in str(warnings[-1])
         for position, turned in proposal.result:
             assert (turned and turned.finished) or not proposal.score.draft(position).edits

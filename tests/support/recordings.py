@@ -6,13 +6,13 @@ They are recoloured here as castoff would have had them drawn. No shape is touch
 
 from itertools import cycle
 
+from castoff.engraving.drafts.version import Score
 from castoff.engraving.ink.colours import STAFF, coloured
 from castoff.engraving.ink.marks import setting_of
 from castoff.engraving.ink.sheet import pack, read_sheet
 from castoff.engraving.layout import Measured, arrange, read_mpos, spans
 from castoff.engraving.score import xml
 from castoff.engraving.score.elements import elements_of
-from castoff.engraving.score.version import Score
 
 UNITS_PER_INCH = 1200
 LINES_A_STAFF = 5

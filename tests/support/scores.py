@@ -10,8 +10,8 @@ import itertools
 import re
 from xml.sax.saxutils import escape
 
+from castoff.engraving.drafts.version import Score
 from castoff.engraving.score import intake
-from castoff.engraving.score.version import Score
 from tests.support.release import FILE_VERSION
 
 _TPC = (14, 21, 16, 11, 18, 13, 20, 15, 22, 17, 12, 19)

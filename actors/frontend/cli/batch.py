@@ -12,14 +12,15 @@ import trio
 from castoff.actors.engraver.actor import GetInfo
 from castoff.actors.frontend.cli.session import Session
 from castoff.actors.frontend.tools.findings import Found
-from castoff.actors.frontend.tools.illustrating import picture_of
 from castoff.actors.frontend.tools.layout_check import Checked
+from castoff.actors.jobs.drawings import picture_of
 from castoff.actors.jobs.driver import Driver
 from castoff.actors.score.actor import Look
 from castoff.actors.services import Services
 from castoff.actors.support.paths import user_path
 from castoff.actors.support.progress import no_progress
 from castoff.engraving import words
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.errors import (
     BadFile,
     InvalidArgument,
@@ -31,7 +32,6 @@ from castoff.engraving.errors import (
 from castoff.engraving.proof.checks import KINDS
 from castoff.engraving.proof.findings import SEVERITIES, Kind
 from castoff.engraving.proof.proofreading import proofread
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.style.profiles import ProfileName, choose_profile
 from castoff.kernel import sole_exception
 
@@ -98,7 +98,7 @@ class Verdict:
 
     def as_json(self) -> dict[str, Any]:
         """Give layout_check's reply, less what names a history that is gone by now."""
-        reply: dict[str, Any] = msgspec.to_builtins(self.checked) or {}
+        reply: dict[str, Any] = msgspec.to_builtins(self.checked, enc_hook=str) or {}
         for name in ("score_id", "version"):
             reply.pop(name, None)
         for finding in reply.get("findings", ()):

@@ -19,7 +19,7 @@ def _recast(
     from castoff.actors.jobs.driver import Driver
     from castoff.actors.score.actor import Look
     from castoff.actors.support.progress import no_progress
-    from castoff.engraving.seeing import see
+    from castoff.engraving.summary import see
 
     async def work(session: Session) -> tuple[Any, Any, Any]:
         await session.vet(output, overwrite)

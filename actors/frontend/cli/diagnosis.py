@@ -24,7 +24,7 @@ async def engine_report(session: Session) -> tuple[Rows, bool]:
         rows.append(("MuseScore Studio", found))
         rows += [("Passed over", reason) for reason in searched.passed_over]
         if studio:
-            rows += [("Warning", text) for text in about_release(studio.info)]
+            rows += [("Warning", str(text)) for text in about_release(studio.info)]
             problem = await studio.resident.problem()
             slow = f"not used, so every job starts MuseScore: {problem}"
             rows.append(("Residents", slow if problem else "working"))

@@ -8,7 +8,7 @@ from castoff.actors.frontend.cli.options import BAD_INPUT, FAULTS_FOUND, Overwri
 
 if TYPE_CHECKING:
     from castoff.actors.frontend.cli.session import Session
-    from castoff.actors.frontend.tools.preparing.replies import Prepared
+    from castoff.actors.frontend.tools.prepared import Prepared
 
 _MOST_SHOWN = 20
 Switch = bool | None

@@ -10,8 +10,8 @@ import msgspec
 
 from castoff.actors.frontend.tools.concert_prepare import ConcertArguments
 from castoff.actors.support import paths
+from castoff.engraving.concert.house import House
 from castoff.engraving.errors import InvalidArgument, Refusal
-from castoff.engraving.preparing.house import House
 
 __all__ = ["read_programme"]
 

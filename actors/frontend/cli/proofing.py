@@ -13,6 +13,7 @@ from castoff.actors.frontend.cli.options import (
     PartOption,
     ScorePath,
 )
+from castoff.engraving.cautions import Caution
 
 if TYPE_CHECKING:
     from castoff.actors.frontend.cli.batch import Verdict
@@ -74,10 +75,11 @@ def check(
     parts: PartsOption = False,
 ) -> None:
     """Proofread scores. Exits with 1 if one has errors, or 2 if one cannot be read."""
-    from castoff.actors.frontend.cli import batch, webpage
+    from castoff.actors.frontend.cli import batch
     from castoff.actors.frontend.cli.session import Session, err, in_session
     from castoff.actors.saveguard import Rules, Vet, Write
     from castoff.actors.support.paths import user_path
+    from castoff.engraving.concert.report import render
     from castoff.engraving.errors import InvalidArgument
 
     target = None if report is None else user_path(report)
@@ -96,7 +98,9 @@ def check(
             await guard.ask(Vet([target], rules))
         verdicts = await batch.check_all(session, files, job, skip)
         if target:
-            written = await guard.ask(Write({target: webpage.write(verdicts)}, rules))
+            written = await guard.ask(
+                Write({target: render("checked.html", verdicts=verdicts)}, rules)
+            )
             for backup in written.backups:
                 err.print(f"Kept the old file as {backup}")
             err.print(f"Saved {target}")
@@ -114,7 +118,7 @@ def check(
         raise typer.Exit(FAULTS_FOUND)
 
 
-async def _clean(session: "Session", score_id: str, part: str | None, parts: bool) -> list[str]:
+async def _clean(session: "Session", score_id: str, part: str | None, parts: bool) -> list[Caution]:
     """Reset and balance the score, one part or all of them. Returns the warnings."""
     count = len((await session.call("score_status", score_id=score_id)).parts) if parts else 0
     warnings = []
@@ -142,14 +146,13 @@ def fix(
 
     from castoff.actors.frontend.cli.batch import check_kinds, part_names
     from castoff.actors.frontend.cli.session import Session, in_session, out, report_saved
-    from castoff.actors.frontend.tools.common import NO_CHANGE
     from castoff.engraving.errors import InvalidArgument
 
     wanted = check_kinds(kinds)
     if parts and not output.lower().endswith(".mscz"):
         raise InvalidArgument("With --parts, OUT must be an .mscz. castoff parts then prints them.")
 
-    warnings: list[str] = []
+    warnings: list[Caution] = []
 
     async def work(session: Session) -> tuple[Any, Any]:
         await session.vet(output, overwrite)
@@ -173,4 +176,4 @@ def fix(
     for kind in counts[0] | counts[1]:
         table.add_row(kind, *(str(each.get(kind, 0)) for each in counts))
     out.print(table if table.row_count else "Nothing needed repair.")
-    report_saved(saved, (each for each in warnings + reply.warnings if each != NO_CHANGE))
+    report_saved(saved, warnings + reply.warnings)

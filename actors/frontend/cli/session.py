@@ -19,6 +19,7 @@ from castoff.actors.support import paths
 from castoff.actors.support.progress import Step
 from castoff.actors.support.settings import Settings
 from castoff.actors.support.signals import stop_signals
+from castoff.engraving.cautions import Caution
 from castoff.engraving.errors import InvalidArgument
 from castoff.kernel import supervise
 
@@ -41,9 +42,10 @@ class Session:
     async def call(self, tool: str, /, **arguments: object) -> Any:
         """Call a tool, and return its whole reply. Arguments that are None are left out."""
         given = {name: value for name, value in arguments.items() if value is not None}
-        return await self.toolbox.call(tool, given, self._say)
+        return await self.toolbox.call(tool, given, self.say)
 
-    async def _say(self, text: str) -> None:
+    async def say(self, text: str) -> None:
+        """Show a line of progress."""
         if self._counting:
             return
         self._bar.update(self._task, description=text)
@@ -74,7 +76,7 @@ class Session:
         self, score_id: str, output: str, overwrite: bool, part: str | None = None
     ) -> Any:
         """Save a score, or a part of it unless the file is an .mscz."""
-        await self._say("Saving")
+        await self.say("Saving")
         whole = paths.user_path(output).suffix.lower() == ".mscz"
         return await self.call(
             "score_save",
@@ -85,10 +87,11 @@ class Session:
         )
 
 
-def report_saved(saved: Any, warnings: Iterable[str] = ()) -> None:
+def report_saved(saved: Any, warnings: Iterable[Caution] = ()) -> None:
     """Print the warnings, backups and files of a save."""
     for warning in dict.fromkeys([*warnings, *saved.warnings]):
-        err.print(f"Warning: {warning}")
+        if warning.kind != "no_change":
+            err.print(f"Warning: {warning}")
     for backup in saved.backups:
         out.print(f"Kept the old file as {backup}")
     for path in saved.paths:

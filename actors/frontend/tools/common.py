@@ -10,24 +10,23 @@ from msgspec import Meta
 
 from castoff.actors.frontend.table import Arguments, Call
 from castoff.actors.jobs.actor import Read
-from castoff.actors.jobs.driver import Driver
 from castoff.actors.jobs.editor import GRACE_SECONDS, NO_TIME_TO_SEE, MakeEdit
 from castoff.actors.jobs.work import Caller
 from castoff.actors.score.actor import Look, Snapshot
 from castoff.actors.support.threads import compute
 from castoff.engraving import limits
+from castoff.engraving.cautions import Caution
+from castoff.engraving.drafts.changes import Change, Travel, changes
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.drafts.version import Score
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.layout import EngineInfo, Layout
 from castoff.engraving.plan import Outcome, Plan, Proposal, converted
-from castoff.engraving.score.changes import Change, Travel, changes
-from castoff.engraving.score.draft import Draft
-from castoff.engraving.score.version import Score
-from castoff.engraving.seeing import Seen, Unseen, see
+from castoff.engraving.summary import Seen, Unseen, see
 
 R = TypeVar("R")
 
-MAX_NAME = 200
-NO_CHANGE = "Nothing changed, so no version was made."
+MAX_NAME = limits.NAME
 
 # These are in nearly every tool's schema, which a model reads whole, so their words are few.
 Measure = Annotated[int, Meta(description="Measure, from 1")]
@@ -92,7 +91,7 @@ class Summary(ScoreReply, frozen=True, kw_only=True):
     page_count: int | None
     systems: list[SystemSpan] | None
     spatium_mm: float
-    warnings: list[str]
+    warnings: list[Caution]
 
 
 class EditSummary(Summary, frozen=True, kw_only=True):
@@ -108,10 +107,6 @@ def system_spans(layout: Layout) -> list[SystemSpan]:
     return [SystemSpan(page=s.page, first=s.first, last=s.last) for s in layout.systems]
 
 
-def part_name(draft: Draft) -> str | None:
-    return draft.name[:MAX_NAME] if draft.document.is_part else None
-
-
 def chosen(score: Score, part: Part, parts: Parts) -> list[Draft]:
     """Find the documents that the arguments `part` and `parts` name."""
     if parts is None:
@@ -121,12 +116,12 @@ def chosen(score: Score, part: Part, parts: Parts) -> list[Draft]:
     return score.several(None if parts == "all" else parts)
 
 
-def summarise(seen: Seen | Unseen, score_id: str, version: int, warnings: list[str]) -> Summary:
+def summarise(seen: Seen | Unseen, score_id: str, version: int, warnings: list[Caution]) -> Summary:
     """Build the summary that every edit replies with. `warnings` come before the engine's."""
     return Summary(
         score_id=score_id,
         version=version,
-        part=part_name(seen.draft),
+        part=seen.draft.part_name,
         engine=seen.engine,
         page_count=seen.layout.page_count if seen.layout else None,
         systems=system_spans(seen.layout) if seen.layout else None,
@@ -142,7 +137,7 @@ def caller_of(call: Call, *about: str) -> Caller:
 
 async def run(call: Call, plan: Plan[R]) -> R:
     """Run a plan that only looks, to its end."""
-    return await Driver(call.services.oracles, call.progress).run(plan)
+    return await call.services.run(plan, call.progress)
 
 
 async def search(call: Call, plan: Plan[R], *drafts: Draft) -> R:
@@ -201,7 +196,7 @@ async def edit_score(
     score_id: str,
     expected_version: int | None,
     part: str | int | None,
-    planner: Callable[[Score], Plan[tuple[Proposal[R], list[str]]]],
+    planner: Callable[[Score], Plan[tuple[Proposal[R], list[Caution]]]],
     *,
     touches: Callable[[Score], Sequence[Draft]] | None = None,
     searches: bool = False,
@@ -214,7 +209,11 @@ async def edit_score(
     asked = MakeEdit(score_id, expected_version, planner, touches, part, caller_of(call), searches)
     done = await call.services.jobs.ask(asked)
     made, changed = done.result, done.after.version != done.before.version
-    warnings = made.warnings + done.after.warnings + ([] if changed else [NO_CHANGE])
+    warnings = (
+        made.warnings
+        + done.after.warnings
+        + ([] if changed else [Caution("no_change", "Nothing changed, so no version was made.")])
+    )
     summary = summarise(made.seen, score_id, done.after.version, warnings)
     drafts = touches(done.before.score) if touches else done.before.score.drafts
     return EditResult(
@@ -236,7 +235,7 @@ async def edit(
 ) -> EditResult[R]:
     """Make one version of the full score, or of the part that `args` names."""
 
-    def plan(score: Score) -> Plan[tuple[Proposal[R], list[str]]]:
+    def plan(score: Score) -> Plan[tuple[Proposal[R], list[Caution]]]:
         return converted(planner(score.draft(args.part)), lambda outcome: outcome.proposed(score))
 
     return await edit_score(

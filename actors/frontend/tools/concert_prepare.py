@@ -1,13 +1,14 @@
 """The tool `concert_prepare`."""
 
+from functools import partial
 from typing import Annotated
 
 from msgspec import Meta
 
+from castoff.actors.concert.actor import PrepareConcert
+from castoff.actors.concert.options import Options
 from castoff.actors.frontend.table import Call, Effect, tool
-from castoff.actors.frontend.tools.preparing.as_job import as_job
-from castoff.actors.frontend.tools.preparing.concert import prepare_concert
-from castoff.actors.frontend.tools.preparing.options import Options
+from castoff.actors.frontend.tools.prepared import as_job
 from castoff.actors.jobs.ledger import Job
 
 
@@ -28,5 +29,5 @@ async def concert_prepare(call: Call, args: ConcertArguments) -> Job:
     """
     players = args.players or {}
     return await as_job(
-        call, "concert_prepare", lambda own: prepare_concert(own, args.paths, players, args)
+        call, "concert_prepare", args, partial(PrepareConcert, args.paths, players, args)
     )

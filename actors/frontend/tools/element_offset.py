@@ -16,6 +16,8 @@ from castoff.actors.frontend.tools.common import (
 )
 from castoff.actors.frontend.tools.marks import Box, Staff, box_around, box_of
 from castoff.engraving import words
+from castoff.engraving.cautions import Caution
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.ink.marks import Mark
 from castoff.engraving.placing import moving, naming, offsets, picturing
@@ -23,7 +25,6 @@ from castoff.engraving.plan import (
     Outcome,
     Plan,
 )
-from castoff.engraving.score.draft import Draft
 
 Distance = Annotated[float, Meta(ge=-200, le=200, description="In staff spaces; y is downward")]
 
@@ -115,7 +116,7 @@ async def element_offset(call: Call, args: OffsetArguments) -> Offset:
         done = yield from moving.move(
             draft, marks, args.dx, args.dy, absolute=absolute, autoplace=args.autoplace
         )
-        doubt = [_doubt(marks[0], others)] if others else []
+        doubt = [Caution("assumed", _doubt(marks[0], others))] if others else []
         return Outcome(done.draft, done.did, (*done.result, others), [*doubt, *done.warnings])
 
     edited = await edit(call, args, plan)

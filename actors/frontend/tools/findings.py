@@ -7,8 +7,8 @@ from typing import Annotated, Protocol, TypeVar
 from msgspec import UNSET, Meta, UnsetType
 
 from castoff.actors.frontend.tools.common import Reply, fields
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.proof.findings import SEVERITIES, Finding, Fix, Kind, Severity
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.style.profiles import ProfileName
 
 Profile = Annotated[ProfileName | None, Meta(description="By default it follows from the score")]

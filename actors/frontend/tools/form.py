@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from castoff.actors.frontend.tools.common import Range, Reply
-from castoff.engraving.form.structure import Label, form_of
-from castoff.engraving.score.draft import Draft
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.music.form import Label
 
 _LISTS = ("movements", "headings", "rehearsalMarks", "repeats", "jumps", "sungLineEnds")
 MORE_FORM = {f"form.{name}": "layout_inspect with types, or score_render" for name in _LISTS}
@@ -33,7 +33,7 @@ def _labelled(labels: Iterable[Label]) -> list[Labelled]:
 
 def describe_form(draft: Draft) -> FormInfo:
     """Read a draft's form for a reply."""
-    form = form_of(draft)
+    form = draft.form
     return FormInfo(
         movements=[Range(first=first, last=last) for first, last in form.movements],
         headings=_labelled(form.headings),

@@ -18,7 +18,7 @@ from castoff.actors.frontend.tools.common import (
 )
 from castoff.engraving.casting import balance
 from castoff.engraving.casting.meant import Keeping
-from castoff.engraving.score.changes import Change
+from castoff.engraving.drafts.changes import Change
 
 
 class BalanceArguments(RangeArguments, frozen=True, kw_only=True):

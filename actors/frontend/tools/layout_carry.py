@@ -6,6 +6,7 @@ from typing import Annotated
 import trio
 from msgspec import Meta
 
+from castoff.actors.engraver.actor import GetPdf
 from castoff.actors.frontend.table import Call, Effect, tool
 from castoff.actors.frontend.tools.common import (
     EditSummary,
@@ -15,15 +16,19 @@ from castoff.actors.frontend.tools.common import (
     ScoreArguments,
     edit_score,
     fields,
-    part_name,
 )
-from castoff.actors.frontend.tools.preparing.revisions import changed_pages, when_parts_were_made
 from castoff.actors.score.actor import Look
-from castoff.actors.support.threads import in_lanes
+from castoff.actors.score.records import when_parts_were_made
+from castoff.actors.support import pdf
+from castoff.actors.support.threads import compute, in_lanes
+from castoff.engraving.cautions import Caution
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.revising.revision import Carried, Earlier, carry
 
-_LATE = "There was no time to compare every part's pages. Send the same call with background."
+_LATE = Caution(
+    "unfinished",
+    "There was no time to compare every part's pages. Send the same call with background.",
+)
 
 
 class CarryArguments(ScoreArguments, frozen=True, kw_only=True):
@@ -83,7 +88,9 @@ async def layout_carry(call: Call, args: CarryArguments) -> LayoutCarried:
     pages: dict[str, list[int]] = {}
 
     async def compare(one: Carried) -> None:
-        pages[one.draft.document.id] = await changed_pages(call, one)
+        old = await call.services.engraver.ask(GetPdf(one.old)) if one.old else None
+        new = await call.services.engraver.ask(GetPdf(one.draft))
+        pages[one.draft.document.id] = await compute(pdf.differing, old, new)
 
     with trio.move_on_at(call.deadline):
         await in_lanes(compare, each, call.services.oracles.lanes)
@@ -92,7 +99,7 @@ async def layout_carry(call: Call, args: CarryArguments) -> LayoutCarried:
     return LayoutCarried(
         **summary,
         changed_parts=[
-            ChangedPart(part=places[name], name=part_name(one.draft), pages=pages.get(name))
+            ChangedPart(part=places[name], name=one.draft.part_name, pages=pages.get(name))
             for one in each
             if pages.get(name := one.draft.document.id) != []
         ],

@@ -11,7 +11,6 @@ from castoff.actors.frontend.tools.common import (
     ScoreReply,
     chosen,
     look,
-    part_name,
     search,
 )
 from castoff.actors.frontend.tools.findings import (
@@ -27,6 +26,7 @@ from castoff.actors.frontend.tools.findings import (
 )
 from castoff.actors.support.threads import compute
 from castoff.engraving import words
+from castoff.engraving.cautions import Caution
 from castoff.engraving.layout import EngineInfo
 from castoff.engraving.proof.checks import KINDS
 from castoff.engraving.proof.proofreading import check_each
@@ -51,7 +51,7 @@ class Checked(ScoreReply, frozen=True, kw_only=True):
     counts: dict[str, int]
     findings: list[Found]
     pages_remaining: list[int]
-    warnings: list[str]
+    warnings: list[Caution]
     parts: list[PartState] | UnsetType = UNSET
 
 
@@ -87,18 +87,20 @@ async def layout_check(call: Call, args: CheckArguments) -> Checked:
         found += [as_found(draft, finding, args, position) for finding in findings]
         state = PartState(
             part=position or 0,
-            name=part_name(draft),
+            name=draft.part_name,
             counts=counts_of(findings),
             pages_remaining=late,
         )
         states.append(state)
-        warnings += [_lateness(state, proof is not None, several)] if late else []
+        warnings += (
+            [Caution("unfinished", _lateness(state, proof is not None, several))] if late else []
+        )
         warnings += await call.services.engraver.ask(GetWarnings(draft)) if proof else []
     laid_out = [proof.evidence.layout.page_count for proof in proofs if proof]
     return Checked(
         score_id=args.score_id,
         version=snapshot.version,
-        part=None if several else part_name(drafts[0]),
+        part=None if several else drafts[0].part_name,
         engine=await call.services.engraver.ask(GetInfo()),
         profile=(await compute(choose_profile, drafts[0], args.profile)).name,
         page_count=sum(laid_out) if all(proofs) else None,

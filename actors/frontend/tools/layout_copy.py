@@ -15,7 +15,6 @@ from castoff.actors.frontend.tools.common import (
     ScoreArguments,
     edit_score,
     fields,
-    part_name,
 )
 from castoff.engraving.parts import copying
 
@@ -79,7 +78,7 @@ async def layout_copy(call: Call, args: CopyArguments) -> LayoutCopied:
     return LayoutCopied(
         **fields(edited.summary),
         parts=[
-            CopiedTo(name=part_name(copy.draft), position=at, page_count=copy.layout.page_count)
+            CopiedTo(name=copy.draft.part_name, position=at, page_count=copy.layout.page_count)
             for at, copy in copies
         ],
         not_carried=[

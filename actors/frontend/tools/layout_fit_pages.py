@@ -19,8 +19,8 @@ from castoff.engraving.casting.breaks import BreakAt
 from castoff.engraving.casting.fit import fitting
 from castoff.engraving.casting.fit.remedies import FitLimits
 from castoff.engraving.casting.meant import Keeping
-from castoff.engraving.score.changes import Change
-from castoff.engraving.turns.spoiling import spoiled
+from castoff.engraving.drafts.changes import Change
+from castoff.engraving.turns.spoilt_turns import spoiled
 
 Spatium = Annotated[float, Meta(ge=0.2, le=10)]
 

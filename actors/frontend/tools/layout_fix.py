@@ -13,7 +13,6 @@ from castoff.actors.frontend.tools.common import (
     chosen,
     edit_score,
     fields,
-    part_name,
 )
 from castoff.actors.frontend.tools.findings import (
     NARROWER,
@@ -28,11 +27,11 @@ from castoff.actors.frontend.tools.findings import (
     unfinished,
     worst_first,
 )
+from castoff.engraving.drafts.changes import Change
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.drafts.version import Score
 from castoff.engraving.repair.repairer import Repaired
 from castoff.engraving.repair.several import repair_each
-from castoff.engraving.score.changes import Change
-from castoff.engraving.score.draft import Draft
-from castoff.engraving.score.version import Score
 from castoff.engraving.style.profiles import choose_profile
 
 
@@ -113,7 +112,7 @@ async def layout_fix(call: Call, args: FixArguments) -> Fixed:
         states.append(
             PartState(
                 part=position or 0,
-                name=part_name(draft),
+                name=draft.part_name,
                 counts=counts_of(finding for finding, _ in result.remaining),
                 pages_remaining=result.pages_remaining,
             )

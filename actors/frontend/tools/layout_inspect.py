@@ -15,17 +15,17 @@ from castoff.actors.frontend.tools.common import (
     ScoreReply,
     SystemSpan,
     look,
-    part_name,
     search,
 )
 from castoff.actors.frontend.tools.marks import Box, Staff, box_around, box_of
 from castoff.actors.support.threads import compute
+from castoff.engraving.cautions import Caution
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.ink.marks import Mark
 from castoff.engraving.ink.sheet import Collision, Sheet
 from castoff.engraving.layout import EngineInfo, System
 from castoff.engraving.placing import naming, picturing
 from castoff.engraving.proof.inspection import Inspection, Scope, Wanted, inspect
-from castoff.engraving.score.draft import Draft
 
 MOST_UNMATCHED_IDS = 20
 _BREAKS = ("section", "page", "line", "nobreak")
@@ -109,7 +109,7 @@ class Inspected(ScoreReply, frozen=True, kw_only=True):
     overlaps: list[OverlapInfo]
     unmatched: int
     unmatched_ids: list[str]
-    warnings: list[str]
+    warnings: list[Caution]
 
 
 def _measures(draft: Draft, system: System, scope: Scope) -> Iterator[MeasureInfo]:
@@ -183,7 +183,7 @@ def _reply(
     return Inspected(
         score_id=score_id,
         version=version,
-        part=part_name(draft),
+        part=draft.part_name,
         engine=seen.engine,
         page_count=layout.page_count,
         systems=[

@@ -16,16 +16,16 @@ from castoff.actors.frontend.tools.common import (
     edit_score,
     fields,
     look,
-    part_name,
     search,
     see_in_time,
     summarise,
 )
 from castoff.actors.support.threads import compute
+from castoff.engraving.cautions import Caution
+from castoff.engraving.drafts.changes import Change
+from castoff.engraving.drafts.version import Score
 from castoff.engraving.plan import Plan, Proposal
-from castoff.engraving.score.changes import Change
 from castoff.engraving.score.part_edits import Binding, SetBinding
-from castoff.engraving.score.version import Score
 from castoff.engraving.turns import planning, rating
 from castoff.engraving.turns.planning import TurnLimits
 from castoff.engraving.turns.rating import Flaw
@@ -120,7 +120,7 @@ async def layout_page_turns(call: Call, args: TurnArguments) -> PageTurns:
     version; while any are `unfinished`, send the same call again.
     """
 
-    def plan(score: Score) -> Plan[tuple[Proposal[Results], list[str]]]:
+    def plan(score: Score) -> Plan[tuple[Proposal[Results], list[Caution]]]:
         bound = [SetBinding(args.binding)] if args.binding else []
         return turn_pages(
             score,
@@ -155,7 +155,7 @@ async def layout_page_turns(call: Call, args: TurnArguments) -> PageTurns:
         parts=[
             PartTurns(
                 part=position,
-                name=part_name(result.after.draft),
+                name=result.after.draft.part_name,
                 before=_tally(result.before),
                 after=_tally(result.after),
             )

@@ -15,7 +15,7 @@ from castoff.actors.frontend.tools.common import (
 )
 from castoff.actors.support.threads import compute
 from castoff.engraving.cleaning.reset import EVERYTHING, What, reset
-from castoff.engraving.score.changes import Change
+from castoff.engraving.drafts.changes import Change
 
 
 class ResetArguments(RangeArguments, frozen=True, kw_only=True):

@@ -13,12 +13,11 @@ from castoff.actors.frontend.tools.common import (
     ScoreArguments,
     edit_score,
     fields,
-    part_name,
 )
 from castoff.actors.support.threads import compute
+from castoff.engraving.drafts.version import Score
 from castoff.engraving.parts import derive
-from castoff.engraving.parts.desks import Seating
-from castoff.engraving.score.version import Score
+from castoff.engraving.parts.lineup import Lineup
 
 
 class CreateArguments(ScoreArguments, frozen=True, kw_only=True):
@@ -49,7 +48,7 @@ def _entries(before: Score, after: Score) -> list[PartEntry]:
     unlinked = {part.document for part in after.left_out}
     return [
         PartEntry(
-            name=part_name(part),
+            name=part.part_name,
             position=position,
             created=position > len(before.parts),
             linked=part.document not in unlinked,
@@ -68,13 +67,13 @@ async def parts_create(call: Call, args: CreateArguments) -> PartsCreated:
     texts, and the measures where a split had to guess. Replies with all the parts; pass a name or
     position as `part` to the other tools. Next come parts_cues, layout_page_turns and parts_export.
     """
-    seating = Seating(args.split, args.combine or ())
+    asked = Lineup(args.split, args.combine or ())
     edited = await edit_score(
         call,
         args.score_id,
         args.expected_version,
         None,
-        lambda score: derive.create_parts(score, seating),
+        lambda score: derive.create_parts(score, asked),
     )
     entries = await compute(_entries, edited.before.score, edited.result)
     return PartsCreated(**fields(edited.summary), parts=entries)

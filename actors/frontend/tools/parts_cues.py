@@ -22,11 +22,12 @@ from castoff.actors.frontend.tools.common import (
     summarise,
 )
 from castoff.engraving import words
+from castoff.engraving.cautions import Caution
 from castoff.engraving.cues.entries import Patience
 from castoff.engraving.cues.planning import Asked, Listed, Orders, cue_parts
+from castoff.engraving.drafts.version import Score
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.plan import Plan, Proposal
-from castoff.engraving.score.version import Score
 
 
 class CueToRemove(Arguments, frozen=True, kw_only=True):
@@ -114,7 +115,7 @@ async def parts_cues(call: Call, args: CueArguments) -> Cues:
         [_asked(cue) for cue in args.remove or ()],
     )
 
-    def plan(score: Score) -> Plan[tuple[Proposal[list[Listed]], list[str]]]:
+    def plan(score: Score) -> Plan[tuple[Proposal[list[Listed]], list[Caution]]]:
         return cue_parts(score, orders)
 
     if orders.apply or orders.by_hand:

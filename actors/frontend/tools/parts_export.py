@@ -8,23 +8,21 @@ from msgspec import Meta
 
 from castoff.actors.frontend.table import Call, Effect, tool
 from castoff.actors.frontend.tools.common import InBackground, ScoreArguments
-from castoff.actors.frontend.tools.labelling import labelled_pdf
 from castoff.actors.frontend.tools.saving import (
     Overwrite,
     Saved,
-    casting_warnings,
     engine_if_any,
     file_warnings,
-    original_warnings,
     page_warnings,
 )
+from castoff.actors.jobs.drawings import labelled_pdf
 from castoff.actors.saveguard import Rules, Vet, Write
 from castoff.actors.score.actor import Look
 from castoff.actors.support import paths
 from castoff.actors.support.progress import Step
 from castoff.actors.support.threads import compute, in_lanes
-from castoff.engraving.printing.part_files import as_score, part_files
-from castoff.engraving.score.draft import Draft
+from castoff.engraving.concert.part_files import as_score, part_files
+from castoff.engraving.drafts.draft import Draft
 
 
 class ExportArguments(ScoreArguments, frozen=True, kw_only=True):
@@ -39,7 +37,7 @@ async def _drawn(call: Call, parts: Sequence[Draft]) -> list[bytes]:
     done = itertools.count(1)
 
     async def draw(part: Draft) -> bytes:
-        pdf = await labelled_pdf(call, part)
+        pdf = await labelled_pdf(call.services, part)
         await call.progress(Step(f"Drew {part.name}", next(done), len(parts) + 1))
         return pdf
 
@@ -65,13 +63,13 @@ async def parts_export(call: Call, args: ExportArguments) -> Saved:
     )
     rules = Rules(args.overwrite, snapshot.original, make_folder=True)
     await services.guard.ask(Vet(targets, rules))
-    parts, warnings = list(targets.values()), await original_warnings(snapshot)
+    parts, warnings = list(targets.values()), await compute(snapshot.original_warnings)
     if args.format == "pdf":
         contents = await _drawn(call, parts)
         warnings += await page_warnings(call, parts, named=True)
     else:
         contents = [await compute(as_score, part) for part in parts]
-        warnings += casting_warnings(snapshot) + await compute(file_warnings, parts)
+        warnings += snapshot.casting_warnings() + await compute(file_warnings, parts)
     engine, missing = await engine_if_any(call)
     written = await services.guard.ask(Write(dict(zip(targets, contents, strict=True)), rules))
     return Saved(

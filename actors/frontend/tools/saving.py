@@ -8,22 +8,19 @@ from msgspec import Meta
 
 from castoff.actors.engraver.actor import GetInfo, GetWarnings
 from castoff.actors.frontend.table import Call
-from castoff.actors.frontend.tools.common import ScoreReply, part_name, search
-from castoff.actors.score.actor import Snapshot
-from castoff.actors.support.threads import compute
+from castoff.actors.frontend.tools.common import ScoreReply, search
 from castoff.engraving import words
+from castoff.engraving.cautions import Caution
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.errors import EngineFailed, EngineUnavailable
 from castoff.engraving.layout import EngineInfo
 from castoff.engraving.proof.drawn_checks import import_losses
 from castoff.engraving.proof.findings import Kind
 from castoff.engraving.proof.proofreading import check_each
-from castoff.engraving.score.draft import Draft
 
-CAST_OFF_ELSEWHERE = (
-    "The breaks were chosen on the embedded engine. MuseScore Studio spaces music differently, "
-    "and may break this file differently: check it there, or save a PDF."
+NOT_PROOFREAD = Caution(
+    "unfinished", "There was no time to see whether everything is drawn: call layout_check."
 )
-NOT_PROOFREAD = "There was no time to see whether everything is drawn: call layout_check."
 # Of each document. Any more would crowd the other warnings out of a reply.
 MOST_TOLD = 5
 _LACKS: tuple[Kind, ...] = ("not_drawn", "missing_mark", "missing_font")
@@ -35,33 +32,25 @@ class Saved(ScoreReply, frozen=True, kw_only=True):
     engine: EngineInfo | None
     paths: list[str]
     backups: list[str]
-    warnings: list[str]
+    warnings: list[Caution]
 
 
-def casting_warnings(snapshot: Snapshot) -> list[str]:
-    """Warn if a version's breaks were chosen on the embedded engine."""
-    engines = [record.cast_off_on for record in snapshot.past]
-    return [CAST_OFF_ELSEWHERE] if "embedded" in engines else []
-
-
-async def engine_if_any(call: Call) -> tuple[EngineInfo | None, list[str]]:
+async def engine_if_any(call: Call) -> tuple[EngineInfo | None, list[Caution]]:
     """Name the engine, or warn that there is none. An .mscz is written without one."""
     try:
         return await call.services.engraver.ask(GetInfo()), []
     except EngineUnavailable as refusal:
-        return None, [f"No engine has looked at what was saved, because there is none. {refusal}"]
+        return None, [
+            Caution(
+                "engine",
+                f"No engine has looked at what was saved, because there is none. {refusal}",
+            )
+        ]
 
 
-async def original_warnings(snapshot: Snapshot) -> list[str]:
-    """Warn if the file that a score was opened from has changed since."""
-    changed = (
-        f"{snapshot.manifest.path} has changed or moved since it was opened, and what was saved "
-        "does not have those changes. score_open it again to get them."
-    )
-    return [changed] if await compute(snapshot.original.changed) else []
-
-
-async def page_warnings(call: Call, drafts: Sequence[Draft], *, named: bool = False) -> list[str]:
+async def page_warnings(
+    call: Call, drafts: Sequence[Draft], *, named: bool = False
+) -> list[Caution]:
     """Warn of what these documents' pages lack: things, instructions and fonts.
 
     `named` says which parts each warning is about.
@@ -69,20 +58,24 @@ async def page_warnings(call: Call, drafts: Sequence[Draft], *, named: bool = Fa
     try:
         proofs = await search(call, check_each(drafts, None, None, _LACKS), *drafts)
     except EngineFailed as failure:  # The pages themselves were drawn, and are still worth saving.
-        return [f"It is not known whether everything is drawn. {failure}"]
-    about: dict[str, list[str]] = defaultdict(list)
+        return [Caution("engine", f"It is not known whether everything is drawn. {failure}")]
+    about: dict[Caution, list[str]] = defaultdict(list)
     for draft, proof in zip(drafts, proofs, strict=True):
         found = [f for f in proof.findings if f.severity != "note"] if proof else []
-        texts = [finding.message for finding in found[:MOST_TOLD]]
+        texts = [Caution("fell_short", finding.message) for finding in found[:MOST_TOLD]]
         if more := len(found[MOST_TOLD:]):
-            texts.append(f"layout_check lists {words.count(more, 'more omission')}.")
+            texts.append(
+                Caution("next_step", f"layout_check lists {words.count(more, 'more omission')}.")
+            )
         if proof is None or proof.pages_remaining:
             texts.append(NOT_PROOFREAD)
         for text in (*texts, *await call.services.engraver.ask(GetWarnings(draft))):
-            about[text].append(part_name(draft) or "")
-    return [f"{words.listing(names, 4)}: " * named + text for text, names in about.items()]
+            about[text].append(draft.part_name or "")
+    return [text.of(words.listing(names, 4) if named else None) for text, names in about.items()]
 
 
-def file_warnings(drafts: Sequence[Draft]) -> list[str]:
+def file_warnings(drafts: Sequence[Draft]) -> list[Caution]:
     """Warn of what an import left out, which an .mscz then lacks too."""
-    return [message for draft in drafts for _, message in import_losses(draft)]
+    return [
+        Caution("fell_short", message) for draft in drafts for _, message in import_losses(draft)
+    ]

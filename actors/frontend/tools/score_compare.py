@@ -18,9 +18,9 @@ from castoff.actors.frontend.tools.common import (
     system_spans,
 )
 from castoff.actors.render import Differ
+from castoff.engraving.drafts import compare
 from castoff.engraving.layout import EngineInfo
-from castoff.engraving.score import compare
-from castoff.engraving.seeing import Seen, see
+from castoff.engraving.summary import Seen, see
 
 _LISTS = ("systems.added", "systems.removed", "locks.added", "locks.removed")
 

@@ -1,9 +1,11 @@
 """The tool `score_prepare`."""
 
+from functools import partial
+
+from castoff.actors.concert.actor import PrepareScore
+from castoff.actors.concert.options import Options
 from castoff.actors.frontend.table import Call, Effect, tool
-from castoff.actors.frontend.tools.preparing.as_job import as_job
-from castoff.actors.frontend.tools.preparing.concert import prepare_score
-from castoff.actors.frontend.tools.preparing.options import Options
+from castoff.actors.frontend.tools.prepared import as_job
 from castoff.actors.jobs.ledger import Job
 
 
@@ -20,4 +22,4 @@ async def score_prepare(call: Call, args: PrepareArguments) -> Job:
     `reprint`. It is a job: while that is running, call job_status. Its result has `needs`, what is
     left for a person, worst first: tell the user, and give them the `report`.
     """
-    return await as_job(call, "score_prepare", lambda own: prepare_score(own, args.score_id, args))
+    return await as_job(call, "score_prepare", args, partial(PrepareScore, args.score_id, args))

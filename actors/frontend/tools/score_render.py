@@ -15,10 +15,11 @@ from castoff.actors.frontend.tools.common import (
     search,
 )
 from castoff.actors.render import Draw
+from castoff.engraving.cautions import Caution
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.layout import EngineInfo
 from castoff.engraving.proof.views import MAX_IMAGES, crops, whole_pages, with_findings
-from castoff.engraving.seeing import see
+from castoff.engraving.summary import see
 
 Dpi = Annotated[int, Meta(ge=30, le=200)]
 
@@ -40,7 +41,7 @@ class Rendered(ScoreReply, frozen=True, kw_only=True):
     dpi: int
     # How many findings are outlined; null without `mark`.
     marked: int | None
-    warnings: list[str]
+    warnings: list[Caution]
 
 
 @tool("Look at pages", Effect.READS)

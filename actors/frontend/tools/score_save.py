@@ -8,29 +8,28 @@ from msgspec import Meta
 
 from castoff.actors.engraver.actor import GetLayout, GetSvg
 from castoff.actors.frontend.table import Call, Effect, tool
-from castoff.actors.frontend.tools.common import InBackground, PartArguments, look, part_name, run
-from castoff.actors.frontend.tools.labelling import labelled_pdf
+from castoff.actors.frontend.tools.common import InBackground, PartArguments, look, run
 from castoff.actors.frontend.tools.saving import (
     Overwrite,
     Saved,
-    casting_warnings,
     engine_if_any,
     file_warnings,
-    original_warnings,
     page_warnings,
 )
+from castoff.actors.jobs.drawings import labelled_pdf
 from castoff.actors.render import Draw
 from castoff.actors.saveguard import Rules, Vet, Write
 from castoff.actors.score.actor import WillOverwrite
 from castoff.actors.support import paths
 from castoff.actors.support.threads import compute
 from castoff.engraving import words
+from castoff.engraving.cautions import Caution
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.drafts.version import Score
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.placing.unpinning import Pinned, pinned_in, unlocked
 from castoff.engraving.proof.views import View
-from castoff.engraving.score.draft import Draft
-from castoff.engraving.score.player.writing import not_in_the_file
-from castoff.engraving.score.version import Score
+from castoff.engraving.rewriting.part import not_in_the_file
 from castoff.engraving.style.sheets import write_style_sheet
 
 FORMATS = (".mscz", ".pdf", ".png", ".svg", ".mss")
@@ -49,25 +48,31 @@ class ScoreSaved(Saved, frozen=True, kw_only=True):
     pinned: Pinned | None
 
 
-def _left_out(score: Score) -> list[str]:
-    names = [part_name(part) for part in score.left_out]
+def _left_out(score: Score) -> list[Caution]:
+    names = [part.part_name for part in score.left_out]
     if not names:
         return []
     return [
-        f"The .mscz leaves out these parts, which are not linked to the score: "
-        f"{words.listing(names, 60)}. Write them with parts_export."
+        Caution(
+            "unlinked",
+            f"The .mscz leaves out these parts, which are not linked to the score: "
+            f"{words.listing(names, 60)}. Write them with parts_export.",
+        )
     ]
 
 
-def _stale_pages(target: Path, count: int) -> list[str]:
+def _stale_pages(target: Path, count: int) -> list[Caution]:
     """Warn of the later pages of an earlier, longer save under the same name."""
     names = (target.with_stem(f"{target.stem}-{page}") for page in itertools.count(count + 1))
     stale = [path.name for path in itertools.takewhile(Path.exists, names)]
     if not stale:
         return []
     return [
-        f"This version has {words.count(count, 'page')}. These files are left from an earlier "
-        f"save, and are no part of it: {words.listing(stale)}."
+        Caution(
+            "files",
+            f"This version has {words.count(count, 'page')}. These files are left from an earlier "
+            f"save, and are no part of it: {words.listing(stale)}.",
+        )
     ]
 
 
@@ -118,24 +123,24 @@ async def score_save(call: Call, args: SaveArguments) -> ScoreSaved:
     pinned = None
     rules = Rules(args.overwrite, snapshot.original, may_replace_original=True)
     engine, missing = await engine_if_any(call)
-    warnings = await original_warnings(snapshot)
+    warnings = await compute(snapshot.original_warnings)
     if kind in (".png", ".svg"):
         files = await _pages(call, draft, target, args.dpi, rules)
         warnings += await compute(_stale_pages, target, len(files))
     else:
         await services.guard.ask(Vet([target], rules))
         if kind == ".pdf":
-            files = {target: await labelled_pdf(call, draft)}
+            files = {target: await labelled_pdf(call.services, draft)}
         elif kind == ".mss":
             files = {target: await compute(write_style_sheet, draft)}
         else:
-            score, freed = snapshot.score, list[str]()
+            score, freed = snapshot.score, list[Caution]()
             if args.unlock:
                 score, freed = await run(call, unlocked(score))
             files = {target: await compute(score.pack)}
             pinned, held = await compute(pinned_in, score)
             warnings += freed + held
-            warnings += casting_warnings(snapshot) + await compute(_left_out, snapshot.score)
+            warnings += snapshot.casting_warnings() + await compute(_left_out, snapshot.score)
             warnings += await compute(file_warnings, [draft])
             warnings += not_in_the_file(part.edits.values() for part in snapshot.score.parts)
     if kind not in (".mscz", ".mss"):

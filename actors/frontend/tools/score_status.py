@@ -17,6 +17,7 @@ from castoff.actors.frontend.tools.common import (
 from castoff.actors.frontend.tools.form import MORE_FORM, FormInfo, describe_form
 from castoff.actors.score.actor import Look
 from castoff.actors.support.threads import compute
+from castoff.engraving.cautions import Caution
 
 VERSIONS_LISTED = 25
 
@@ -42,7 +43,7 @@ class Status(ScoreReply, frozen=True, kw_only=True):
     can_undo: int
     can_redo: int
     form: FormInfo
-    warnings: list[str]
+    warnings: list[Caution]
 
 
 @tool(
@@ -67,12 +68,19 @@ async def score_status(call: Call, args: StatusArguments) -> Status:
     warnings = list(snapshot.warnings)
     if changed:
         warnings.append(
-            f"{manifest.path} has changed or moved since it was opened, and this copy does not "
-            "have those changes. Save under another name, or score_open it again."
+            Caution(
+                "files",
+                f"{manifest.path} has changed or moved since it was opened, and this copy does not "
+                "have those changes. Save under another name, or score_open it again.",
+            )
         )
     if earlier:
         warnings.append(
-            f"{earlier} earlier versions are not listed: send up_to {notes[earlier - 1].version}."
+            Caution(
+                "files",
+                f"{earlier} earlier versions are not listed: send up_to "
+                f"{notes[earlier - 1].version}.",
+            )
         )
     return Status(
         score_id=args.score_id,

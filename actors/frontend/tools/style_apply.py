@@ -13,13 +13,12 @@ from castoff.actors.frontend.tools.common import (
     Reply,
     edit_score,
     fields,
-    part_name,
 )
 from castoff.actors.support import paths
 from castoff.actors.support.threads import compute
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.parts.restyling import restyle
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.score.edits import SetStyle
 from castoff.engraving.style import papers, presets, sheets
 
@@ -101,5 +100,5 @@ async def style_apply(call: Call, args: ApplyArguments) -> StyleApplied:
         changed_keys=len(edited.result.changed_keys),
         unknown_keys=sheet.unknown,
         ignored_keys=sheet.ignored,
-        parts=[StyledPart(name=part_name(part), page_count=n) for part, n in edited.result.parts],
+        parts=[StyledPart(name=part.part_name, page_count=n) for part, n in edited.result.parts],
     )

@@ -14,10 +14,10 @@ from castoff.actors.frontend.tools.common import (
     summarise,
 )
 from castoff.engraving import words
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.plan import Outcome, Plan
-from castoff.engraving.score.draft import Draft
-from castoff.engraving.seeing import Seen, see
 from castoff.engraving.style import checking
+from castoff.engraving.summary import Seen, see
 
 
 class SetArguments(EditArguments, frozen=True, kw_only=True):

@@ -9,10 +9,9 @@ from castoff.engraving.casting.costs import CRUSHED
 from castoff.engraving.casting.faults import holds
 from castoff.engraving.casting.fit.remedies import Remedies
 from castoff.engraving.casting.fit.trials import MAX_LAYOUTS, TO_BALANCE, Trials
-from castoff.engraving.form.structure import form_of
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.layout import Layout
 from castoff.engraving.plan import LayOut, Plan, ask
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.style.profiles import default_profile
 
 __all__ = ["finish"]
@@ -25,7 +24,7 @@ _FEW = 2.5
 
 def _spoilt(cast: Cast) -> int:
     """Count the systems that are crushed, or far too empty without being a whole section."""
-    form, least = form_of(cast.draft), default_profile(cast.draft).min_system
+    form, least = cast.draft.form, default_profile(cast.draft).min_system
     systems = cast.layout.systems
     fullness = (cast.model.widths.of_measures(s.first, s.last) or 1 for s in systems)
     return sum(
@@ -38,7 +37,7 @@ def _looks_stranded(draft: Draft, layout: Layout) -> bool:
     """Tell from the counts of measures alone whether a line may be stranded."""
     usual = median(len(system.boxes) for system in layout.systems)
     short = [s for s in layout.systems if len(s.boxes) <= min(usual / _FEW, 2)]
-    form = form_of(draft)
+    form = draft.form
     return any(not form.is_whole_section(s.first, s.last) for s in short)
 
 

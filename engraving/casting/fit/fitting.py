@@ -11,9 +11,10 @@ from castoff.engraving.casting.fit.finishing import finish
 from castoff.engraving.casting.fit.remedies import TIGHT, FitLimits, Remedies, spatium_range
 from castoff.engraving.casting.fit.trials import MAX_LAYOUTS, Trials
 from castoff.engraving.casting.manual import check_kept
+from castoff.engraving.cautions import Caution
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.layout import Layout
 from castoff.engraving.plan import LayOut, Offer, Outcome, Plan, ask
-from castoff.engraving.score.draft import Draft
 
 OUT_OF_TIME = "The search ran out of time and stopped early. "
 _AGAIN = "Call again to go on."
@@ -65,13 +66,20 @@ def _removed(before: Draft, after: Draft) -> list[BreakAt]:
 def fit(draft: Draft, limits: FitLimits) -> Plan[Outcome[Fit]]:
     """Find the mildest remedies that reach a page count, and cast the result off."""
     spatium_range(draft, limits)
-    unstarted = Outcome(draft, "", Fit(False, None, [], [], True), [OUT_OF_TIME + _AGAIN])
+    unstarted = Outcome(
+        draft, "", Fit(False, None, [], [], True), [Caution("unfinished", OUT_OF_TIME + _AGAIN)]
+    )
     yield Offer("Laying the score out", lambda: unstarted, MAX_LAYOUTS)
     layout = yield from ask(LayOut(draft, fresh=False))
     check_kept(draft, layout, limits.keeping.measures)
     already = holds(layout, limits.pages)
     if already and spatium_range(draft, limits)[1] <= draft.spatium:
-        return Outcome(draft, "", Fit(True, layout.page_count, [], []), ["The score already fits."])
+        return Outcome(
+            draft,
+            "",
+            Fit(True, layout.page_count, [], []),
+            [Caution("fell_short", "The score already fits.")],
+        )
     # A meant break goes only if nothing else reaches the count, and never for a larger staff.
     ways = meant.ways_to_give_up(draft, limits.keeping)
     for keeping in ways if limits.reflow and not already else ways[:1]:
@@ -85,19 +93,23 @@ def fit(draft: Draft, limits: FitLimits) -> Plan[Outcome[Fit]]:
         if search.best and (done := (yield from finish(search, search.best, growing=already))):
             return _fitted(search, *done, [])
     why = "The score already fits, and no larger staff does." if already else _no_fit(search)
-    return Outcome(draft, "", Fit(already, search.fewest_pages, [], []), [why])
+    return Outcome(
+        draft, "", Fit(already, search.fewest_pages, [], []), [Caution("fell_short", why)]
+    )
 
 
 def _so_far(search: Trials, already: bool) -> Outcome[Fit]:
     if (best := search.best) is None:
         result = Fit(already, search.fewest_pages, [], [], True)
-        return Outcome(search.draft, "", result, [OUT_OF_TIME + _AGAIN])
-    late = f"{OUT_OF_TIME}A larger staff or more even systems may also fit. {_AGAIN}"
+        return Outcome(search.draft, "", result, [Caution("unfinished", OUT_OF_TIME + _AGAIN)])
+    late = Caution(
+        "unfinished", f"{OUT_OF_TIME}A larger staff or more even systems may also fit. {_AGAIN}"
+    )
     return _fitted(search, best, search.remedied(best), search.layout_of(best), [late])
 
 
 def _fitted(
-    search: Trials, best: Remedies, edited: Draft, layout: Layout, late: list[str]
+    search: Trials, best: Remedies, edited: Draft, layout: Layout, late: list[Caution]
 ) -> Outcome[Fit]:
     steps, removed = _steps(search, edited, best), _removed(search.draft, edited)
     result = Fit(True, layout.page_count, steps, removed, bool(late))

@@ -7,10 +7,10 @@ from bisect import bisect_right
 from itertools import accumulate, pairwise
 from statistics import median
 
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.drafts.ends import forced_ends, forced_page_ends
 from castoff.engraving.geometry import Sides
 from castoff.engraving.layout import Layout
-from castoff.engraving.score.draft import Draft
-from castoff.engraving.score.ends import forced_ends, forced_page_ends
 
 
 class Forecast:

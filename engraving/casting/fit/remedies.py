@@ -12,8 +12,8 @@ from dataclasses import dataclass, field
 
 from castoff.engraving.casting import meant
 from castoff.engraving.casting.meant import Keeping
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.errors import InvalidArgument
-from castoff.engraving.score.draft import Draft
 from castoff.engraving.style.profiles import default_profile
 
 TIGHT = {"minSystemDistance": 7.5, "staffDistance": 5, "akkoladeDistance": 5}
@@ -72,7 +72,7 @@ def remedied(draft: Draft, remedies: Remedies, keeping: Keeping | None = None) -
         values |= _tightened(draft, close_staves=remedies.close_staves)
     if remedies.density != 1:
         values["spacingDensity"] = draft.number("spacingDensity") * remedies.density
-    if draft.outline.has_lyrics and (remedies.reflow or remedies.spatium != draft.spatium):
+    if draft.music.has_lyrics and (remedies.reflow or remedies.spatium != draft.spatium):
         values["lyricsMinDistance"] = max(draft.number("lyricsMinDistance"), WORDS_APART)
     styled = draft.styled(**values)
     return meant.freed(styled, keeping or Keeping()) if remedies.reflow else styled

@@ -18,10 +18,10 @@ from castoff.engraving.casting.fit.remedies import (
     remedied,
     spatium_range,
 )
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.drafts.ends import forced_ends, forced_page_ends
 from castoff.engraving.layout import Layout
 from castoff.engraving.plan import LayOut, Plan, Say, Together, ask
-from castoff.engraving.score.draft import Draft
-from castoff.engraving.score.ends import forced_ends, forced_page_ends
 
 MAX_LAYOUTS = 14
 # The casting-off's layouts, less the filling that the search has already made.

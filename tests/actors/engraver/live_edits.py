@@ -3,9 +3,9 @@
 import random
 
 from castoff.actors.engraver.actor import GetEngine
+from castoff.engraving.drafts.version import Score
 from castoff.engraving.score import intake
 from castoff.engraving.score.edits import SetBreak, SetStretch
-from castoff.engraving.score.version import Score
 
 
 def shape(measured):

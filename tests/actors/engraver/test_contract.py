@@ -4,10 +4,10 @@ import pytest
 
 from castoff.actors.engraver.actor import GetEngine, GetLayout
 from castoff.actors.support import pdf
+from castoff.engraving.drafts.version import Score
 from castoff.engraving.errors import BadFile, TooNew
 from castoff.engraving.score import intake
 from castoff.engraving.score.edits import SetBreak, SetStretch
-from castoff.engraving.score.version import Score
 from tests.support.musicxml import musicxml
 from tests.support.scores import bar, frame, rest, score, tune
 

@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from castoff.engraving.score.version import Score
+from castoff.engraving.drafts.version import Score
 from tests.support.client import Handle, connect
 
 STORED = Path(__file__).with_name("format-1")

@@ -6,7 +6,7 @@ It is never edited or made again.
 import shutil
 from pathlib import Path
 
-from castoff.engraving.score.version import Score
+from castoff.engraving.drafts.version import Score
 from tests.support.client import Handle, connect
 
 STORED = Path(__file__).with_name("format-1-cleaned")

@@ -39,7 +39,7 @@ def test_a_range_grows_to_hold_the_whole_of_a_rest(toy):
     draft = as_draft(score([bar(), *tacet(8), *[bar()] * 4], style=RESTS))
     outcome = every(toy, draft, 2, (5, 13), lock=False)
     assert toy.systems(outcome.draft) == [(1, 1), (2, 10), (11, 12), (13, 13)]
-    assert "The range became 2-13" in outcome.warnings[0]
+    assert "The range became 2-13" in str(outcome.warnings[0])
 
 
 def test_a_measure_repeat_moves_to_the_next_line_whole(toy):
@@ -50,22 +50,24 @@ def test_a_measure_repeat_moves_to_the_next_line_whole(toy):
 def test_a_lock_holds_too_much_and_says_that_it_is_crushed(toy):
     outcome = every(toy, as_draft(score(busy(8))), 8)
     assert toy.systems(outcome.draft) == [(1, 8)]
-    assert "Locks crush these systems" in outcome.warnings[0]
+    assert "Locks crush these systems" in str(outcome.warnings[0])
 
 
 def test_line_breaks_cannot_hold_too_much_and_it_says_so(old_toy):
     no_locks, split = every(old_toy, as_draft(score(busy(8))), 8).warnings
-    assert "This engine has no system locks" in no_locks
-    assert "could not be held together: 1-8" in split
+    assert "This engine has no system locks" in str(no_locks)
+    assert "could not be held together: 1-8" in split.text
 
 
 def test_a_file_from_before_locks_gets_line_breaks(toy):
     outcome = every(toy, as_draft(score([bar()] * 4, version="4.20")), 2)
     assert (outcome.draft.locks, outcome.draft.breaks(2)) == ({}, {"line"})
-    assert "This score's file version has no system locks" in outcome.warnings[0]
+    assert "This score's file version has no system locks" in str(outcome.warnings[0])
 
 
 def test_pages_get_their_count_of_systems_or_it_says_which_has_no_room(toy):
     draft = as_draft(score(*[[bar()] * 16] * 4))
     assert toy.page_ends(every(toy, draft, 2, per_page=3).draft) == [6, 12, 16]
-    assert every(toy, draft, 2, per_page=6).warnings == ["Page 1 has no room for 6 systems."]
+    assert [*map(str, every(toy, draft, 2, per_page=6).warnings)] == [
+        "Page 1 has no room for 6 systems."
+    ]

@@ -22,7 +22,7 @@ def test_a_score_that_fits_is_left_alone(toy):
     draft = quartet(10)
     outcome = toy.run(fit(draft, FitLimits(1)))
     assert outcome.draft is draft
-    assert (outcome.result.fitted, outcome.warnings) == (True, ["The score already fits."])
+    assert (outcome.result.fitted, *map(str, outcome.warnings)) == (True, "The score already fits.")
 
 
 def test_closer_systems_are_tried_before_anything_else(toy):
@@ -82,7 +82,7 @@ def test_no_fit_changes_nothing_and_says_what_to_allow(toy):
     outcome = toy.run(fit(draft, FitLimits(1, tighten=False, min_spatium=1.6)))
     assert outcome.draft is draft
     assert (outcome.result.fitted, outcome.result.fewest_pages) == (False, 2)
-    assert "lower min_spatium_mm from 1.60, or allow tighten" in outcome.warnings[0]
+    assert "lower min_spatium_mm from 1.60, or allow tighten" in str(outcome.warnings[0])
 
 
 def test_a_part_never_gets_too_small_to_read_from_a_stand(toy):
@@ -94,7 +94,7 @@ def test_a_part_never_gets_too_small_to_read_from_a_stand(toy):
 def test_a_system_that_runs_off_the_paper_is_no_fit(toy):
     draft = as_draft(score(*[tune(6)] * 24))
     cramped = toy.run(fit(draft, FitLimits(1, min_spatium=1.7)))
-    assert "No fit on 1 page was found with every staff on the paper" in cramped.warnings[0]
+    assert "No fit on 1 page was found with every staff on the paper" in str(cramped.warnings[0])
     layout = toy.engine.layout(toy.run(fit(draft, FitLimits(1))).draft)
     assert (layout.page_count, layout.pages_off_paper) == (1, [])
 

@@ -10,9 +10,9 @@ from castoff.engraving.casting.fit.fitting import fit
 from castoff.engraving.casting.fit.remedies import FitLimits
 from castoff.engraving.casting.manual import set_break
 from castoff.engraving.casting.meant import Keeping
+from castoff.engraving.drafts.changes import Change, changes
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.placing.settle import settle_score
-from castoff.engraving.score.changes import Change, changes
 from castoff.engraving.score.edits import SetLock
 from tests.engraving.parts.music import END_REPEAT, START_REPEAT, tacet, volta
 from tests.support.forms import DOUBLE, FINAL, chart, hymn
@@ -84,7 +84,7 @@ def test_an_exact_count_outranks_a_meant_break_and_names_it(toy):
     draft = piece(TWO_MOVEMENTS)
     outcome = balanced(toy, draft, pages=1)
     assert toy.page_count(outcome.draft) == 1
-    assert "after measure 12 looked meant" in outcome.warnings[0]
+    assert "after measure 12 looked meant" in str(outcome.warnings[0])
     assert changes(draft, outcome.draft)[0] == Change("break removed", measure=12, kind="page")
 
 
@@ -158,7 +158,7 @@ def test_the_count_restarts_at_each_mark_on_request(toy):
 def test_a_count_that_repeat_signs_spoil_says_where(toy):
     outcome = every(toy, piece([*[bar()] * 4, *measure_repeat(4), *[bar()] * 3]), 3)
     assert toy.systems(outcome.draft) == [(1, 3), (4, 4), (5, 8), (9, 11)]
-    assert outcome.warnings[0].endswith("must stay together: 4, 5-8.")
+    assert str(outcome.warnings[0]).endswith("must stay together: 4, 5-8.")
 
 
 def test_switching_rests_off_drops_the_locks_around_them(toy):
@@ -166,7 +166,7 @@ def test_switching_rests_off_drops_the_locks_around_them(toy):
     before = rests.with_draft(rests.full.edited([SetLock(1, 3), SetLock(4, 26)]))
     after = before.with_draft(before.full.styled(createMultiMeasureRests=False))
     settled, (warning,) = toy.run(settle_score(before, after, {}))
-    assert (settled.full.locks, "4-26" in warning) == ({1: 3}, True)
+    assert (settled.full.locks, "4-26" in str(warning)) == ({1: 3}, True)
 
 
 def test_the_authors_break_after_a_fermata_stays(toy):
@@ -181,7 +181,7 @@ def _reset_and_balanced(toy, measures, **options):
 def test_a_files_own_lines_come_back_if_they_all_fit_and_fill(toy):
     outcome = _reset_and_balanced(toy, [bar(), bar(), bar(), bar(breaks="line")] * 3)
     assert toy.systems(outcome.draft) == [(1, 4), (5, 8), (9, 12)]
-    assert "own lines" in outcome.warnings[0]
+    assert "own lines" in str(outcome.warnings[0])
     assert balanced(toy, outcome.draft, own_lines=True).draft == outcome.draft
 
 

@@ -41,7 +41,7 @@ def test_a_break_inside_a_measure_repeat_is_refused(toy):
 def test_a_break_inside_a_lock_splits_it(toy):
     outcome = toy.run(set_break(as_draft(score([bar()] * 8, locks=[(1, 8)])), [3], "line"))
     assert toy.systems(outcome.draft) == [(1, 3), (4, 8)]
-    assert outcome.warnings == ["The lock on 1-8 was split after measure 3."]
+    assert [*map(str, outcome.warnings)] == ["The lock on 1-8 was split after measure 3."]
 
 
 @pytest.mark.parametrize(
@@ -54,7 +54,7 @@ def test_a_break_inside_a_lock_splits_it(toy):
 )
 def test_a_surprise_is_warned_of(toy, draft, measure, kind, warning):
     (said,) = toy.run(set_break(draft, [measure], kind)).warnings
-    assert warning in said
+    assert warning in str(said)
 
 
 def test_stretch_widens_a_measure_at_its_neighbours_cost(toy):
@@ -67,5 +67,5 @@ def test_stretch_widens_a_measure_at_its_neighbours_cost(toy):
 
 def test_stretch_that_does_nothing_says_why(toy):
     alone = as_draft(score([bar(breaks="line"), bar()]))
-    assert "fills its line however" in toy.run(set_stretch(alone, 1, 1, 2)).warnings[0]
-    assert "stretches is 8" in toy.run(set_stretch(RESTING, 6, 7, 2)).warnings[0]
+    assert "fills its line however" in str(toy.run(set_stretch(alone, 1, 1, 2)).warnings[0])
+    assert "stretches is 8" in toy.run(set_stretch(RESTING, 6, 7, 2)).warnings[0].text

@@ -2,7 +2,7 @@ import pytest
 from lxml import etree
 
 from castoff.engraving.cleaning.reset import EVERYTHING, reset
-from castoff.engraving.score import compare
+from castoff.engraving.drafts import compare
 from castoff.engraving.score.edits import AddMark, SetOffset, SetStretch
 from castoff.engraving.score.elements import elements_of, walk
 from castoff.engraving.score.placement import side_of

@@ -2,8 +2,8 @@ import pytest
 
 from castoff.engraving.cleaning.reset import reset
 from castoff.engraving.cleaning.roles import Credit, roles_of
+from castoff.engraving.drafts.version import Score
 from castoff.engraving.score import elements
-from castoff.engraving.score.version import Score
 from tests.support.marks import dynamic, marked
 from tests.support.musicxml import musicxml
 from tests.support.scores import as_draft, bar, frame, layout_breaks, score
@@ -90,4 +90,4 @@ def test_a_plain_block_needs_no_offsets(toy):
 
 def test_a_cover_keeps_its_places_and_says_so(toy):
     outcome = rebuilt(toy, frame(breaks="page", height=100), bar())
-    assert (outcome.draft.edits, "is a cover" in outcome.warnings[0]) == ({}, True)
+    assert (outcome.draft.edits, "is a cover" in outcome.warnings[0].text) == ({}, True)

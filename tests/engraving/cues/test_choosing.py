@@ -72,7 +72,7 @@ def test_a_cue_reaches_back_over_a_general_pause_but_silence_is_not_cued():
     assert spans(band(late(12), [*repeated(MELODY, 10), *late(2)])) == [(9, 12)]
     proposal, warnings = cued(band(late(12), [*repeated(MELODY, 4), *late(8)]))
     assert proposal.result == []
-    assert "nothing sounds just before measure 13" in warnings[0]
+    assert "nothing sounds just before measure 13" in str(warnings[0])
 
 
 def test_an_entry_that_has_a_cue_gets_no_second_one():

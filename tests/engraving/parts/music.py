@@ -1,8 +1,8 @@
 """Marks and layouts for the tests of parts."""
 
+from castoff.engraving.drafts.version import parts_in
 from castoff.engraving.layout import Box, Layout, System
 from castoff.engraving.score import archive
-from castoff.engraving.score.version import parts_in
 from tests.support.scores import as_score, bar, note, rest
 
 START_REPEAT = "<startRepeat/>"

@@ -2,8 +2,8 @@
 
 import pytest
 
-from castoff.engraving.parts import completing, derive, lacking
-from castoff.engraving.parts.keys import odd_keys
+from castoff.engraving.music.keys import odd_keys
+from castoff.engraving.parts import completing, derive, missing_marks
 from tests.engraving.parts.music import (
     END_REPEAT,
     busy,
@@ -70,13 +70,15 @@ def test_a_pause_reaches_a_resting_player_and_has_a_measure_of_its_own(music, ta
 def test_doubtful_words_stay_with_their_player_and_are_named():
     staves = busy(1), [marked(text("tranquillo"))]
     assert part_tree(1, *staves).xpath("//Measure//text") == []
-    assert (
-        "'tranquillo' (measure 1)" in completing.doubts(as_score(score(*staves)).full.document)[0]
+    assert "'tranquillo' (measure 1)" in str(
+        completing.doubts(as_score(score(*staves)).full.music)[0]
     )
 
 
 def faults(part):
-    return [(s.instruction.kind, s.state) for s in lacking.standings(part) if s.state != "there"]
+    return [
+        (s.instruction.kind, s.state) for s in missing_marks.standings(part) if s.state != "there"
+    ]
 
 
 @pytest.mark.parametrize(
@@ -94,7 +96,7 @@ def faults(part):
 def test_what_a_part_lacks_is_found_and_its_cure_completes_it(measure, kind):
     part = with_part(score([bar(), measure]), score([bar(), bar()])).draft(1)
     assert faults(part) == [(kind, "absent")]
-    cure = [mark for standing in lacking.standings(part) for mark in standing.marks]
+    cure = [mark for standing in missing_marks.standings(part) for mark in standing.marks]
     assert faults(part.edited(cure)) == []
 
 
@@ -116,5 +118,5 @@ def test_a_mark_that_a_part_has_otherwise_is_not_called_absent(own, state):
 )
 def test_only_some_instruments_may_go_without_the_key_signature(name, odd):
     staves = [[marked(key(sharps))] for sharps in (2, 2, 0)]
-    document = as_score(score(*staves, names=["Flute", "Viola", name])).full.document
-    assert [found.name for found in odd_keys(document)] == [name] * odd
+    music = as_score(score(*staves, names=["Flute", "Viola", name])).full.music
+    assert [found.instrument.name.plain for found in odd_keys(music)] == [name] * odd

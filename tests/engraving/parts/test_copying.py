@@ -50,7 +50,7 @@ def test_a_break_inside_the_other_parts_rest_is_skipped_and_named(toy):
 
 def test_a_busier_part_that_overflows_is_warned_of(toy):
     _, _, (warning,) = copied(toy, [SetBreak(6, LINE)], "Busy")
-    assert warning.startswith("Busy: too full for the copied systems")
+    assert str(warning).startswith("Busy: too full for the copied systems")
 
 
 @pytest.mark.parametrize("with_style", [True, False])

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from castoff.engraving.drafts.version import Score
 from castoff.engraving.errors import NotFound
 from castoff.engraving.parts import derive
-from castoff.engraving.parts.system_marks import system_marks as marks_on
+from castoff.engraving.rewriting.system_marks import system_marks as marks_on
 from castoff.engraving.score import archive, outline, roster
-from castoff.engraving.score.version import Score
 from tests.engraving.parts.music import (
     END_REPEAT,
     FINAL_BARLINE,
@@ -36,9 +36,7 @@ def tree(whole, part):
 
 def system_marks(whole, part):
     found = marks_on(tree(whole, part).find("Score/Staff"))
-    return [
-        (mark.measure + 1, mark.at, mark.element.get("type", mark.element.tag)) for mark in found
-    ]
+    return [(mark.measure, mark.at, mark.element.get("type", mark.element.tag)) for mark in found]
 
 
 def with_eids(mscx):
@@ -172,7 +170,7 @@ def test_a_linked_part_names_the_scores_elements_and_shares_no_eid():
     links = [(owners[link.text], link.getparent().tag) for link in tree(whole, 2).iter("linkedTo")]
     assert set(links) == {(tag, tag) for tag in ("Staff", "Tempo", "Chord", "Note")}
     reopened = Score.of(whole.pack())
-    assert [roster.held_by(part.document) for part in reopened.parts] == [[0], [1]]
+    assert [roster.held_by(part.document) for part in reopened.parts] == [[1], [2]]
 
 
 @pytest.mark.parametrize("mscx", [score(busy(1)), with_eids(score(busy(1), version="4.50"))])
@@ -186,7 +184,7 @@ def test_only_instruments_with_no_part_get_one_and_score_order_is_known():
     whole = derive.with_new_parts(as_score(with_eids(score(busy(1), busy(1), busy(1)))))
     only_second = Score.of(Score(whole.full, whole.parts[1:2]).pack())
     again = derive.with_new_parts(only_second)
-    assert [roster.place_in_score(part.document) for part in again.parts] == [1, 0, 2]
+    assert [roster.place_in_score(part.document) for part in again.parts] == [2, 1, 3]
     assert len({part.document.id for part in again.parts}) == 3
 
 

@@ -1,14 +1,14 @@
 import pytest
 
+from castoff.engraving.concert.labels import labels_of
+from castoff.engraving.drafts.version import Score
+from castoff.engraving.music.names import parse
 from castoff.engraving.parts.derive import with_new_parts
-from castoff.engraving.parts.names import parse
-from castoff.engraving.printing.labels import labels_of
 from castoff.engraving.score import intake, outline
 from castoff.engraving.score.part_edits import AddTacet, SetName, among
-from castoff.engraving.score.version import Score
 from tests.engraving.cues.band import band, measures
-from tests.engraving.cues.test_writing import IN_B_FLAT, first
 from tests.engraving.parts.music import busy, jump, key, paged, rehearsal, tacet, tempo
+from tests.engraving.rewriting.test_cues import IN_B_FLAT, first
 from tests.support.marks import text
 from tests.support.scores import bar, frame, note, rest, score
 

@@ -31,12 +31,12 @@ def test_one_part_is_styled_alone_and_told_that_its_breaks_are_stale(toy, duo):
     proposal, (warning,) = restyled(toy, duo, "Flute", spatium=2.6)
     assert proposal.score.draft("Tuba") is duo.draft("Tuba")
     assert proposal.did == "style house for Flute"
-    assert "Choose new ones with layout_balance" in warning
+    assert "Choose new ones with layout_balance" in str(warning)
 
 
 def test_a_style_that_would_write_out_a_parts_rests_is_warned_of(toy, duo):
     _, (warning,) = restyled(toy, duo, "Tuba", createMultiMeasureRests=0)
-    assert "turns multimeasure rests off" in warning
+    assert "turns multimeasure rests off" in str(warning)
 
 
 def test_a_style_that_leaves_no_room_for_music_is_refused(toy, duo):

@@ -60,14 +60,16 @@ def test_a_mark_that_would_be_pushed_back_is_pinned_and_its_collision_named(toy)
     outcome = moved(toy, PUSHED, "DYNAMIC#0", 0, -1.5)
     assert travel(toy, PUSHED, outcome.draft, "DYNAMIC#0") == (0, -1.5)
     assert is_autoplaced(toy, outcome.draft, "DYNAMIC#0")
-    assert "minimum distance was lifted" in outcome.warnings[0]
-    assert outcome.warnings[1] == "DYNAMIC#0 now collides with NOTE."
+    assert "minimum distance was lifted" in str(outcome.warnings[0])
+    assert str(outcome.warnings[1]) == "DYNAMIC#0 now collides with NOTE."
 
 
 def test_with_autoplace_asked_for_the_push_back_is_reported(toy):
     outcome = moved(toy, PUSHED, "DYNAMIC#0", 0, -1.5, autoplace=True)
     assert travel(toy, PUSHED, outcome.draft, "DYNAMIC#0") == (0, 0)
-    assert "pushed DYNAMIC#0 back: it is +0.00 sp across and +1.50 sp down" in outcome.warnings[0]
+    assert "pushed DYNAMIC#0 back: it is +0.00 sp across and +1.50 sp down" in str(
+        outcome.warnings[0]
+    )
 
 
 def test_automatic_placement_can_be_switched_off_without_the_mark_jumping(toy):
@@ -81,7 +83,7 @@ def test_a_hairpin_is_freed_from_the_dynamic_that_holds_it_level(toy):
     outcome = moved(toy, low, "HAIRPIN#0", 0, -2)
     assert travel(toy, low, outcome.draft, "HAIRPIN#0.0") == (0, -2)
     assert travel(toy, low, outcome.draft, "DYNAMIC#0") == (0, 0)
-    assert "it is now off for this element" in outcome.warnings[0]
+    assert "it is now off for this element" in str(outcome.warnings[0])
 
 
 def test_all_the_segments_of_a_line_move_together_unless_one_is_named(toy):
@@ -102,4 +104,4 @@ def test_an_absolute_offset_replaces_the_stored_one_and_can_restore_it(toy):
 
 def test_an_absolute_offset_that_is_overruled_is_reported(toy):
     (warning,) = moved(toy, PUSHED, "DYNAMIC#0", 0, 2.5, absolute=True).warnings
-    assert "Send autoplace false to place it exactly" in warning
+    assert "Send autoplace false to place it exactly" in str(warning)

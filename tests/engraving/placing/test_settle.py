@@ -16,7 +16,7 @@ def test_a_line_that_breaks_differently_loses_its_offset_and_a_dynamic_does_not(
     before, after = WHOLE.with_draft(MOVED), WHOLE.with_draft(broken(MOVED, 1))
     settled, (warning,) = toy.run(settle_score(before, after, {}))
     assert [edit.element for edit in settled.full.offsets] == ["DYNAMIC#0"]
-    assert warning.endswith("offsets were reset: HAIRPIN#0.")
+    assert warning.text.endswith("offsets were reset: HAIRPIN#0.")
 
 
 def test_a_break_elsewhere_leaves_the_offset(toy):

@@ -14,7 +14,7 @@ def test_only_what_castoff_pinned_is_counted():
     measures = [marked(dynamic()), marked(dynamic()), marked(dynamic(at=(0, 1))), bar()]
     pinned, warnings = pinned_in(edited([SetLock(1, 2), *moves], measures, locks=[(3, 4)]))
     assert pinned == Pinned(1, {"DYNAMIC": 1})
-    assert ("1 system" in warnings[0], "1 dynamic" in warnings[1]) == (True, True)
+    assert ("1 system" in str(warnings[0]), "1 dynamic" in str(warnings[1])) == (True, True)
 
 
 def test_line_breaks_give_the_same_systems_and_the_authors_locks_stay(toy):
@@ -29,7 +29,10 @@ def test_a_squeezed_system_is_packed_and_one_that_cannot_fit_is_named(toy):
     whole = edited([SetLock(1, room + 1), SetLock(room + 2, 40)], [bar()] * 40)
     free, warnings = toy.run(unlocked(whole))
     assert toy.systems(free.full)[0] == (1, room + 1)
-    assert [f"1-{room + 1} were given" in warnings[0], f"{room + 2}-40 fit" in warnings[1]] == [
+    assert [
+        f"1-{room + 1} were given" in str(warnings[0]),
+        f"{room + 2}-40 fit" in str(warnings[1]),
+    ] == [
         1,
         1,
     ]

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.drafts.version import Score
 from castoff.engraving.proof import (
     cue_checks,
     drawn_checks,
@@ -13,8 +15,6 @@ from castoff.engraving.proof import (
     reading_checks,
 )
 from castoff.engraving.score import intake
-from castoff.engraving.score.draft import Draft
-from castoff.engraving.score.version import Score
 from tests.engraving.parts.music import busy, key, rehearsal, tacet, with_part
 from tests.support.marks import dynamic, line, marked, text
 from tests.support.musicxml import musicxml

@@ -17,13 +17,13 @@ def test_a_crop_shows_its_measure_with_room_for_its_marks(toy):
 def test_a_long_range_gets_a_crop_a_page_and_word_of_the_rest(toy):
     views, warnings = toy.run(crops(SIX_PAGES, 3, 17))
     assert [view.page for view in views] == [1, 2, 3, 4]
-    assert warnings == ["Measures 13-17 are not shown. Ask for them."]
+    assert [*map(str, warnings)] == ["Measures 13-17 are not shown. Ask for them."]
 
 
 def test_the_first_pages_are_shown_unless_others_are_named(toy):
     layout = toy.engine.layout(SIX_PAGES)
     views, warnings = whole_pages(layout, None)
-    assert (len(views), warnings) == (4, ["Pages 5 to 6 are not shown. Send pages."])
+    assert (len(views), *map(str, warnings)) == (4, "Pages 5 to 6 are not shown. Send pages.")
     assert whole_pages(layout, [6, 2]) == ([View(6), View(2)], [])
 
 

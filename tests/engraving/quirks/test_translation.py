@@ -107,14 +107,14 @@ def test_ranges_under_rests_are_left_out_with_a_warning():
     style = {"mmRestShowMeasureNumberRange": 1, "createMultiMeasureRests": 1}
     draft = as_draft(score([bar()], style=style))
     assert translated(draft)[1].findtext("Style/mmRestShowMeasureNumberRange") == "0"
-    assert "measure ranges" in shortfalls.warnings(draft)[0]
+    assert "measure ranges" in str(shortfalls.warnings(draft)[0])
 
 
 def test_a_lock_becomes_a_line_break_on_each_side_but_spoils_no_page_break():
     draft = as_draft(score([bar(), bar(), bar(breaks="page"), bar(), bar()], locks=[(2, 3)]))
     found = [m.findtext("LayoutBreak/subtype") for m in translated(draft)[0].iter("Measure")]
     assert found == ["line", None, "page", None, None]
-    assert "no system locks" in shortfalls.warnings(draft)[0]
+    assert "no system locks" in str(shortfalls.warnings(draft)[0])
 
 
 def test_a_syllables_sideways_offset_is_halved_because_it_will_count_twice():
@@ -138,19 +138,19 @@ def test_only_text_that_needs_the_japanese_font_is_given_it():
 
 def test_what_has_no_older_form_is_warned_of():
     tied = note().replace("<Note>", "<Note><PartialTie/>")
-    assert "partial ties" in shortfalls.warnings(as_draft(score([bar(tied)])))[0]
+    assert "partial ties" in str(shortfalls.warnings(as_draft(score([bar(tied)])))[0])
     assert shortfalls.warnings(as_draft(score([bar()]))) == []
 
 
 def test_brackets_around_a_rest_are_warned_of():
     bracketed = rest().replace("<Rest>", "<Rest><parentheses>both</parentheses>")
-    assert "brackets around signs" in shortfalls.warnings(as_draft(score([bar(bracketed)])))[0]
+    assert "brackets around signs" in str(shortfalls.warnings(as_draft(score([bar(bracketed)])))[0])
 
 
 @pytest.mark.parametrize(("sharps", "warned"), [(2, True), (1, False)])
 def test_a_repeat_back_to_another_key_is_warned_of(sharps, warned):
     music = [marked(key(1)), marked(key(sharps), properties=END_REPEAT)]
-    assert ("courtesy" in "".join(shortfalls.warnings(as_draft(score(music))))) == warned
+    assert ("courtesy" in str(shortfalls.warnings(as_draft(score(music))))) == warned
 
 
 def test_a_change_before_a_repeat_barline_goes_to_the_measure_that_it_is_for():

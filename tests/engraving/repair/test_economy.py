@@ -3,8 +3,8 @@
 import pytest
 
 from castoff.engraving.ink.survey import ReadPages
+from castoff.engraving.proof.earlier_evidence import recalled
 from castoff.engraving.proof.proofreading import proofread
-from castoff.engraving.proof.recalling import recalled
 from castoff.engraving.repair.patching import redrawn
 from castoff.engraving.score.edits import SetBreak, SetSpacer, SetStretch
 from castoff.engraving.style.profiles import default_profile

@@ -3,9 +3,9 @@
 import pytest
 
 from castoff.engraving.casting.every import systems_every
+from castoff.engraving.drafts.changes import changes
 from castoff.engraving.proof import mark_checks, page_checks, reading_checks
 from castoff.engraving.repair.constraints import KEEPS, breaches
-from castoff.engraving.score.changes import changes
 from castoff.engraving.score.edits import SetBreak, SetLock, SetOffset
 from castoff.engraving.score.elements import TYPES
 from tests.engraving.parts.music import rehearsal
@@ -118,7 +118,7 @@ def test_a_lock_of_the_users_goes_only_if_it_is_the_cause_of_an_error(toy):
 def test_a_line_that_systems_every_calls_crushed_is_one_that_the_check_reports(toy):
     asked = {"lock": True, "systems_per_page": None, "count_pickup": False}
     outcome = toy.run(systems_every(solo(*[bar()] * 7), 7, (1, 7), **asked))
-    assert "crush" in outcome.warnings[0]
+    assert "crush" in str(outcome.warnings[0])
     assert faults(toy, outcome.draft) == ["crowded_system"]
 
 

@@ -3,12 +3,12 @@ import re
 
 import pytest
 
+from castoff.engraving.drafts.ends import forced_ends
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.parts import derive
 from castoff.engraving.revising.aligning import align
 from castoff.engraving.revising.revision import Earlier, carry
 from castoff.engraving.score.edits import SetBreak, SetLock, SetOffset, SetStretch
-from castoff.engraving.score.ends import forced_ends
 from castoff.engraving.score.part_edits import AddCue, SetName, among
 from tests.engraving.parts.music import tacet
 from tests.support.driver import Driver
@@ -104,7 +104,7 @@ def test_a_singer_who_is_given_a_name_and_a_range_is_still_matched():
         return as_score(re.sub(b"<Instrument[^>]*>", sound, mscx, count=1)).full.document
 
     match = align(sung("Voice", "voice.vocals"), sung("Hazel", "voice.soprano"))
-    assert match.instruments == {0: 0, 1: 1}
+    assert match.instruments == {1: 1, 2: 2}
 
 
 def test_a_locked_system_that_has_outgrown_its_line_is_recast():
@@ -120,6 +120,6 @@ def test_a_locked_system_that_has_outgrown_its_line_is_recast():
 def test_a_part_that_is_gone_is_named_and_a_stranger_is_refused():
     old, copied = cued_duo()
     _, _, warnings = carried(old, duo(line(20, 2), names=["Violin"]), copied)
-    assert warnings == ["The revision has no part for Solo."]
+    assert [*map(str, warnings)] == ["The revision has no part for Solo."]
     with pytest.raises(InvalidArgument, match="no instrument in common"):
         carried(old, duo(line(20), names=["Tuba"]), copied)

@@ -11,10 +11,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from castoff.engraving import limits
+from castoff.engraving.drafts.version import Score
 from castoff.engraving.errors import BadFile, NotAScore, Refusal, TooLarge
 from castoff.engraving.score import archive, xml
 from castoff.engraving.score.intake import recognise
-from castoff.engraving.score.version import Score
 from tests.support.loopback import web_server
 from tests.support.musicxml import musicxml
 from tests.support.scores import bar, frame, score, tune
@@ -227,8 +227,9 @@ def test_depth_and_measures_have_limits_that_are_exact():
 
 _UNDER_A_CAP = """
 import pathlib, resource, sys
-from castoff.actors import paths
-from castoff.engraving import errors, intake
+from castoff.actors.support import paths
+from castoff.engraving import errors
+from castoff.engraving.score import intake
 resource.setrlimit(resource.RLIMIT_AS, (400 << 20,) * 2)
 resource.setrlimit(resource.RLIMIT_CPU, (30,) * 2)
 for name in sys.argv[1:]:

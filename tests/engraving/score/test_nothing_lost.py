@@ -8,10 +8,10 @@ from lxml import etree
 
 from castoff.actors.score import records
 from castoff.actors.score.history import History, changes_between
+from castoff.engraving.drafts.version import Score
 from castoff.engraving.score import archive, intake
 from castoff.engraving.score.edits import Edit
 from castoff.engraving.score.part_edits import AddTacet, RemovePart, among
-from castoff.engraving.score.version import Score
 from tests.support.every_edit import COUNT, RULES, UNKNOWN, document
 
 

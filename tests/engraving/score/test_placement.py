@@ -3,7 +3,7 @@
 import pytest
 
 from castoff.actors.score import records
-from castoff.engraving.score import compare
+from castoff.engraving.drafts import compare
 from castoff.engraving.score.edits import (
     BendSlur,
     ResetElement,

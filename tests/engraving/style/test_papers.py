@@ -1,7 +1,7 @@
 import pytest
 
+from castoff.engraving.drafts import compare
 from castoff.engraving.errors import InvalidArgument
-from castoff.engraving.score import compare
 from castoff.engraving.score.edits import SetStyle
 from castoff.engraving.style import papers, sheets
 from tests.support.scores import as_draft, bar, score
@@ -22,7 +22,7 @@ def test_a_paper_keeps_the_margins_and_warns_of_the_old_breaks(name, landscape, 
     after = DRAFT.edited(papers.on_paper(DRAFT, name, landscape))
     changed = {change.key: change.after for change in compare.style(DRAFT, after)}
     assert changed == dict(zip(PAGE, page, strict=False))
-    assert "layout_balance" in next(sheets.cautions(DRAFT, after))
+    assert "layout_balance" in str(next(sheets.cautions(DRAFT, after)))
 
 
 def test_an_unknown_paper_is_refused_with_the_names():

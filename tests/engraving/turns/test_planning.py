@@ -6,7 +6,7 @@ from castoff.engraving.score.part_edits import AddCue, SetBinding
 from castoff.engraving.turns.planning import TurnLimits, place_turns, remarks, with_cover
 from castoff.engraving.turns.rating import find_turns
 from castoff.engraving.turns.several import turn_pages
-from castoff.engraving.turns.spoiling import spoiled
+from castoff.engraving.turns.spoilt_turns import spoiled
 from tests.engraving.parts.music import (
     END_REPEAT,
     START_REPEAT,
@@ -56,19 +56,21 @@ def test_an_extra_page_is_taken_only_if_it_is_allowed(toy):
     strict, said = placed(toy, measures, TurnLimits(max_extra_pages=0))
     assert (generous.after.layout.page_count, ratings(generous.after)) == (3, ["good"])
     assert (strict.after.layout.page_count, ratings(strict.after)) == (2, ["bad"])
-    assert "No rest of 1 s is in reach of the turn after page 1" in said[0]
+    assert "No rest of 1 s is in reach of the turn after page 1" in str(said[0])
 
 
 def test_two_pages_without_a_rest_face_each_other_behind_a_cover(toy):
     turned, said = placed(toy, [frame(), *OPENING, *busy(69)])
     assert (ratings(turned.before), ratings(turned.after)) == (["bad"], [])
     assert {system.page for system in turned.after.layout.systems} == {2, 3}
-    assert "The title now has a page of its own" in said[0]
+    assert "The title now has a page of its own" in str(said[0])
 
 
 def test_a_repeat_that_must_turn_back_is_named(toy):
     _, said = placed(toy, [*resting_after(36), bar(properties=END_REPEAT)])
-    assert said == ["The repeat from measure 71 to 1 turns back with no time to do it."]
+    assert [*map(str, said)] == [
+        "The repeat from measure 71 to 1 turns back with no time to do it."
+    ]
 
 
 def parts_turned(toy, *, apply):
@@ -85,8 +87,8 @@ def test_each_part_gets_its_own_turns_and_the_score_is_untouched(toy):
     assert proposal.score.draft("Flute") is flute.draft
     assert proposal.score.draft("Harp") is whole.draft("Harp")
     assert proposal.score.full is whole.full
-    assert "No tempo is marked" in warnings[0]
-    assert warnings[1].startswith("Viola: ")
+    assert "No tempo is marked" in str(warnings[0])
+    assert str(warnings[1]).startswith("Viola: ")
 
 
 def test_rating_alone_changes_nothing(toy):
@@ -122,7 +124,7 @@ def test_a_rest_that_cannot_end_the_page_gets_v_s_while_its_break_stands(toy):
 def test_a_part_that_nearly_fits_is_packed_onto_one_page_and_no_further(toy):
     turned, said = placed(toy, [frame(), *OPENING, *busy(47)])
     assert (turned.before.layout.page_count, turned.after.layout.page_count) == (2, 1)
-    assert "to save a page" in said[0]
+    assert "to save a page" in str(said[0])
     assert toy.run(place_turns(turned.after.draft, LIMITS)).after.draft is turned.after.draft
 
 
@@ -174,7 +176,7 @@ def test_a_jump_that_must_cross_does_not_spoil_the_plain_turn(toy):
     turned, said = placed(toy, measures)
     onward = [(t.target - t.measure == 1, t.rating) for t in turned.after.turns if not t.backward]
     assert onward == [(False, "bad"), (True, "good")]
-    assert "The jump from measure 11 to 71" in said[0]
+    assert "The jump from measure 11 to 71" in str(said[0])
 
 
 def test_a_cover_has_the_title_as_well_as_the_players_name():
@@ -185,5 +187,5 @@ def test_a_cover_has_the_title_as_well_as_the_players_name():
 def test_an_edit_that_spoils_a_turn_is_warned_of(toy):
     (part,) = with_new_parts(as_score(score(resting_after(36, 90)))).parts
     good = toy.run(place_turns(part, LIMITS)).after.draft
-    assert "spoils the turn after page 1" in toy.run(spoiled(good, part))[0]
+    assert "spoils the turn after page 1" in str(toy.run(spoiled(good, part))[0])
     assert toy.run(spoiled(part, good)) == []

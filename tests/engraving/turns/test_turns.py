@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from castoff.engraving.form import repeats, silence
+from castoff.engraving.music import repeats, silence
 from castoff.engraving.score import voices, xml
 from castoff.engraving.score.edits import SetBreak
 from castoff.engraving.turns import planning, rating
@@ -21,6 +21,7 @@ from tests.engraving.parts.music import (
     tempo,
     volta,
 )
+from tests.support.marks import text
 from tests.support.scores import as_draft, bar, frame, note, rest, score
 
 QUARTER, BEAT_REST = note(), rest("quarter")
@@ -39,7 +40,8 @@ def turn_between(before, after, *more_staves):
 
 def ways(measures):
     """Every way that does not simply lead on to the next measure."""
-    passages = silence.passages(as_draft(score(measures)))
+    draft = as_draft(score(measures))
+    passages = silence.passages(draft.music, draft.movements)
     return {(p.source, p.target) for p in passages if p.target != p.source + 1}
 
 
@@ -81,7 +83,9 @@ def test_a_tied_note_is_not_silence():
 def test_cues_are_silence_but_a_small_ornament_is_played():
     small = note(72, inside="<small>1</small>")
     muted = small.replace("<Note>", "<Note><play>0</play>")
-    assert turn_between(QUARTER * 4, small * 4).seconds == 4
+    assert turn_between(QUARTER * 4, text("Vln. I") + small * 4).seconds == 4
+    assert turn_between(QUARTER * 4, f"{rest()}</voice><voice>{small * 4}").seconds == 4
+    assert turn_between(QUARTER * 4, small * 4).seconds == 0
     assert turn_between(QUARTER * 4, muted * 3 + QUARTER).seconds == 3
     assert turn_between(QUARTER * 4, small * 3 + QUARTER).seconds == 0
 

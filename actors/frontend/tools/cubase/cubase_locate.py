@@ -12,7 +12,7 @@ from castoff.actors.frontend.table import Arguments, Call, Effect, Tool, tool
 from castoff.actors.frontend.tools.cubase.changes import Beat, beat_of, given
 from castoff.actors.support.threads import compute
 from castoff.engraving.errors import InvalidArgument
-from castoff.engraving.form.locating import Located, Repeats, locate
+from castoff.engraving.music.locating import Located, Repeats, locate
 
 __all__ = ["make"]
 
@@ -87,7 +87,9 @@ async def _in_score(call: Call, score_id: str, args: _Arguments) -> Located:
         )
     options = given(args, "first_bar", "repeats", "lap")
     _, draft = await look(call, PartArguments(score_id=score_id))
-    return await compute(lambda: locate(draft, *starts.values(), *ends.values(), **options))
+    return await compute(
+        lambda: locate(draft.music, draft.movements, *starts.values(), *ends.values(), **options)
+    )
 
 
 async def _move(cubase: Remote, start: Time, end_bar: int | None) -> _Reply:

@@ -18,17 +18,17 @@ def test_the_whole_job_and_a_refusal_to_do_it_twice(env, folder):
     assert sorted(f.name for f in (folder / "out").iterdir()) == ["01 [red]Oboe.pdf", "02 Tuba.pdf"]
     rows = [" ".join(row.split()) for row in done.stdout.splitlines()]
     assert rows[1].startswith("01 [red]Oboe.pdf")
-    assert rows[1].endswith("1 (was 0) 0 0 (was 1)")
-    assert rows[2] == "02 Tuba.pdf 1 0 0 0"
+    assert rows[1].endswith("1 (was 0) 0 0 (was 1) 0")
+    assert rows[2] == "02 Tuba.pdf 1 0 0 0 0"
 
     again = castoff_parts(env, folder)
     assert (again.returncode, "exists" in again.stderr, again.stdout) == (2, True, "")
 
 
-def test_a_tempo_mark_that_runs_off_a_part_is_listed(env, folder):
-    last = bar(note() * 3 + text("Molto meno mosso, " * 6, tag="Tempo") + note(), breaks="line")
+def test_a_tempo_mark_that_runs_off_a_part_is_an_error(env, folder):
+    last = bar(note() * 3 + text("Molto meno mosso, " * 9, tag="Tempo") + note(), breaks="line")
     (folder / "duo.mscx").write_bytes(score([bar(), last], busy(2), names=["Oboe", "Tuba"]))
     done = castoff_parts(env, folder)
-    assert done.returncode == 0, done.stderr
-    errors = [row.split()[:5] for row in done.stdout.splitlines() if "off_page" in row]
-    assert errors == [[name, "error", "1", "2", "off_page"] for name in ("Oboe", "Tuba")]
+    assert done.returncode == 1, done.stderr
+    errors = [row.split(": ")[1] for row in done.stdout.splitlines() if row.startswith("error")]
+    assert errors == [f"{name}, page 1, measure 2" for name in ("Oboe", "Tuba")]

@@ -2,7 +2,7 @@ import pytest
 
 from castoff.actors.frontend.cli.programme import read_programme
 from castoff.engraving.errors import InvalidArgument
-from tests.actors.frontend.tools.test_preparing import duo
+from tests.actors.concert.test_preparing import duo
 from tests.support.command import castoff
 
 

@@ -1,4 +1,4 @@
-from castoff.engraving.score.version import Score
+from castoff.engraving.drafts.version import Score
 from tests.support.command import castoff
 from tests.support.musicxml import directed, direction
 

@@ -1,4 +1,4 @@
-from castoff.engraving.score.version import Score
+from castoff.engraving.drafts.version import Score
 from tests.actors.frontend.tools.test_parts import with_parts, words_of
 from tests.engraving.cues.band import MELODY, late, repeated, small_notes
 from tests.support.scores import score

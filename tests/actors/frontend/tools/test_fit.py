@@ -3,7 +3,8 @@ import pytest
 from castoff.actors.engraver.actor import CountLayouts
 from castoff.engraving.casting.fit.trials import MAX_LAYOUTS
 from tests.support.client import spans
-from tests.support.scores import bar, frame, score, tune
+from tests.support.forms import DOUBLE
+from tests.support.scores import bar, frame, note, score, tune
 
 PAPER = ["pageWidth", "pageHeight", "pagePrintableWidth", "pageOddLeftMargin", "pageOddTopMargin"]
 
@@ -49,11 +50,11 @@ async def test_the_staff_shrinks_no_more_than_it_must(agent, folder):
 
 async def test_breaks_that_do_no_harm_stay_and_the_rest_is_evened_out(agent):
     music = tune(60)
-    music[25] = bar(breaks="line")
+    music[25] = bar(note() * 4 + DOUBLE, breaks="line")
     piece = await agent.open(score(music, [*tune(25), bar(), *tune(34)], style={"spatium": 2.2}))
     reply = await piece.call("layout_fit_pages", pages=1)
-    kept = {"measure": 26, "kind": "line"} not in reply["removedBreaks"]
-    assert not kept or 26 in [last for _, last in spans(reply)]
+    assert (reply["fitted"], reply["removedBreaks"]) == (True, [])
+    assert 26 in [last for _, last in spans(reply)]
     assert min(last - first for first, last in spans(reply)) >= 4
 
 

@@ -8,8 +8,8 @@ import pytest
 
 from castoff.actors.engraver.actor import GetLayout
 from castoff.actors.score.actor import Look
+from castoff.engraving.drafts.version import Score
 from castoff.engraving.score import archive
-from castoff.engraving.score.version import Score
 from tests.support.client import spans
 from tests.support.marks import dynamic, marked, text
 from tests.support.musicxml import directed, direction

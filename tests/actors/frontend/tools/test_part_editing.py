@@ -1,6 +1,6 @@
 import pypdfium2
 
-from castoff.engraving.score.version import Score
+from castoff.engraving.drafts.version import Score
 from tests.actors.frontend.tools.test_parts import with_parts, words_of
 from tests.engraving.cues.band import linkable
 from tests.engraving.parts.music import busy, tacet

@@ -3,7 +3,7 @@ from pathlib import Path
 import pypdfium2
 import pytest
 
-from castoff.engraving.score.version import Score
+from castoff.engraving.drafts.version import Score
 from tests.engraving.parts.music import busy, rehearsal, tacet, tempo
 from tests.support.client import Handle, spans
 from tests.support.scores import bar, frame, note, score

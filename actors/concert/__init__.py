@@ -1,0 +1,1 @@
+"""Preparing: the workflow, and the stored format of a prepared directory."""

@@ -1,0 +1,59 @@
+"""The concert actor: takes a directory from what it holds to what it should hold."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from castoff.actors.concert import parts, programme
+from castoff.actors.concert.options import Options
+from castoff.actors.concert.parts import PartsWritten
+from castoff.actors.concert.programme import Result
+from castoff.actors.concert.steps import Run
+from castoff.actors.jobs.workshop import Workshop
+from castoff.actors.support.progress import Progress
+from castoff.engraving.concert.finishing import Recipe
+from castoff.kernel import Actor, Ask
+
+
+class PrepareScore(Ask[Result], frozen=True):
+    score_id: str
+    options: Options
+    progress: Progress
+
+
+class PrepareConcert(Ask[Result], frozen=True):
+    paths: Sequence[str]
+    players: Mapping[str, Sequence[str]]
+    options: Options
+    progress: Progress
+
+
+class WriteParts(Ask[PartsWritten], frozen=True):
+    """Asks for a file's parts alone, each as a "pdf" or an "mscz"."""
+
+    path: str
+    recipe: Recipe
+    directory: str
+    format: str
+    overwrite: bool
+    progress: Progress
+
+
+class Concert(Actor):
+    """Prepares scores and concerts. All its state is in their directories."""
+
+    def __init__(self, workshop: Workshop) -> None:
+        self._workshop = workshop
+
+    async def handle(self, message: Ask[Any]) -> object:
+        match message:
+            case PrepareScore(score_id, options, progress):
+                return await programme.prepare_score(self._run(progress), score_id, options)
+            case PrepareConcert(paths, players, options, progress):
+                return await programme.prepare_concert(self._run(progress), paths, players, options)
+            case WriteParts(path, recipe, directory, kind, overwrite, progress):
+                run = self._run(progress)
+                return await parts.write_parts(run, path, recipe, directory, kind, overwrite)
+        raise TypeError(message)
+
+    def _run(self, progress: Progress) -> Run:
+        return Run(self._workshop, progress)

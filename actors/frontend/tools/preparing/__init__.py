@@ -1,1 +1,0 @@
-"""What `score_prepare`, `concert_prepare` and `layout_carry` share."""

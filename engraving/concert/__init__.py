@@ -1,0 +1,1 @@
+"""From a score to a concert: finishing each document, seating, folders and the report."""

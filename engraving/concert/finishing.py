@@ -1,0 +1,86 @@
+"""Takes one document through style, casting-off and repair. What is already good is left alone."""
+
+from dataclasses import dataclass, field
+
+from castoff.engraving.casting import balance
+from castoff.engraving.cautions import Caution
+from castoff.engraving.concert.forces import turn_seconds
+from castoff.engraving.concert.house import House, within_the_paper
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.drafts.ends import is_cast_off
+from castoff.engraving.plan import Outcome, Plan
+from castoff.engraving.repair.repairer import Repaired, repair
+from castoff.engraving.style.profiles import choose_profile
+from castoff.engraving.turns import planning
+
+__all__ = ["Recipe", "cast_part", "cast_score", "completed", "repaired"]
+
+_OWN_PAPER = Caution(
+    "fell_short",
+    "The full score keeps its own paper and style: in those asked for, its staves would be too "
+    "small to read.",
+)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """What is to be done to a score and its parts."""
+
+    house: House = field(default_factory=House)
+    reset: bool = False
+    split: bool = True
+    cues: bool = True
+    turns: bool = True
+    # The silence that a good turn has. None goes by the instrument.
+    min_seconds: float | None = None
+    max_extra_pages: int = 1
+
+    def limits_for(self, part: Draft) -> planning.TurnLimits:
+        seconds = self.min_seconds or turn_seconds(part.document)
+        return planning.TurnLimits(seconds, self.max_extra_pages)
+
+
+def completed(draft: Draft) -> Plan[Outcome[Repaired]]:
+    """Give a part the instructions that it lacks, and change nothing else."""
+    return repair(draft, choose_profile(draft, None), ["missing_mark"])
+
+
+def repaired(draft: Draft) -> Plan[Outcome[Repaired]]:
+    """Repair every kind of fault."""
+    return repair(draft, choose_profile(draft, None), None)
+
+
+def cast_score(draft: Draft, house: House, *, alone: bool, afresh: bool) -> Plan[Outcome[None]]:
+    """Style a full score, and cast it off if that changed it or if it is to be done `afresh`."""
+    styled, warnings = house.styled(draft, alone=alone), []
+    fitting = yield from within_the_paper(styled)
+    if fitting is None and styled.key != draft.key:
+        warnings.append(_OWN_PAPER)
+        styled, fitting = draft, (yield from within_the_paper(draft))
+    if fitting and fitting.spatium != styled.spatium:
+        warnings.append(
+            Caution(
+                "adjusted",
+                f"The full score's spatium went from {styled.spatium:g} to {fitting.spatium:g} mm, "
+                "so that its staves fit on the page.",
+            )
+        )
+    styled = fitting or styled
+    if styled.key == draft.key and not afresh:
+        return Outcome(draft, "", None, warnings)
+    cast = yield from balance.balance(styled, balance.Request(own_lines=afresh))
+    return Outcome(cast.draft, "styled and cast off", None, warnings, cast_off=True)
+
+
+def cast_part(draft: Draft, recipe: Recipe) -> Plan[Outcome[None]]:
+    """Style a part and place its turns. A layout that it has gives way only to fewer bad turns."""
+    house, limits = recipe.house, recipe.limits_for(draft)
+    styled = house.styled(draft)
+    has_a_layout = is_cast_off(draft) and styled.key == draft.key
+    # An instruction that is added later could move a turn.
+    part = house.bound((yield from completed(styled)).draft)
+    if recipe.turns and (not has_a_layout or (yield from planning.rated(part, limits)).rank.bad):
+        turned = yield from planning.place_turns(part, limits)
+        if not has_a_layout or turned.after.rank.bad < turned.before.rank.bad:
+            return Outcome(turned.after.draft, "styled and cast off", None, cast_off=True)
+    return Outcome(part, "completed", None)

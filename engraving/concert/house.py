@@ -1,0 +1,66 @@
+"""The house style that is asked for, as it applies to the score and to each part."""
+
+from dataclasses import dataclass
+
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.geometry import page_geometry
+from castoff.engraving.plan import LayOut, Plan, ask
+from castoff.engraving.score.part_edits import Binding, SetBinding
+from castoff.engraving.style import papers, presets, sheets
+
+__all__ = ["House", "within_the_paper"]
+
+# With parts, these presets go to the full score, and every other to the parts.
+_FOR_A_SCORE = ("concert_score", "choral_octavo", "lead_sheet")
+# A spatium in mm: a staff of 3.6 mm, which is that of a study score.
+_SMALLEST = 0.9
+_SHRINKINGS, _TO_SPARE = 3, 0.97
+
+
+@dataclass(frozen=True)
+class House:
+    """A preset, a paper and a binding. What is None stays as each document has it."""
+
+    preset: str | None = None
+    paper: str | None = None
+    binding: Binding | None = None
+
+    def check(self) -> None:
+        """Refuse a preset or a paper that does not exist."""
+        if self.preset is not None:
+            presets.preset(self.preset)
+        if self.paper is not None:
+            papers.size_of(self.paper)
+
+    def styled(self, draft: Draft, *, alone: bool = False) -> Draft:
+        """Give a document the style. A full score is `alone` if no parts are printed."""
+        if self.preset and (alone or draft.document.is_part != (self.preset in _FOR_A_SCORE)):
+            draft = sheets.restyled(draft, presets.preset(self.preset).edits_for(draft))
+        if self.paper:
+            across = draft.number("pageWidth") > draft.number("pageHeight")
+            draft = sheets.restyled(draft, papers.on_paper(draft, self.paper, across))
+        return draft
+
+    def bound(self, part: Draft) -> Draft:
+        """Give a part the binding. The full score has none."""
+        return part.edited(
+            [SetBinding(self.binding)] if self.binding and part.document.is_part else []
+        )
+
+
+def _overrun(draft: Draft) -> Plan[float]:
+    """Give the largest share of a page's room that a system takes, among those that overrun it."""
+    layout = yield from ask(LayOut(draft, fresh=False))
+    rooms = ((s, page_geometry(draft, s.page).printable) for s in layout.systems)
+    return max((s.h / room.height for s, room in rooms if s.bottom > room.bottom), default=0.0)
+
+
+def within_the_paper(draft: Draft) -> Plan[Draft | None]:
+    """Shrink a staff until the tallest system fits a page. None if that would be too small."""
+    for _ in range(_SHRINKINGS + 1):
+        if (share := (yield from _overrun(draft))) <= 1:
+            return draft
+        if (spatium := round(draft.spatium * _TO_SPARE / share, 3)) < _SMALLEST:
+            break
+        draft = draft.styled(spatium=spatium)
+    return None

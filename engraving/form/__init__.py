@@ -1,1 +1,0 @@
-"""How the music runs: movements, repeats and jumps, tempo and silence."""

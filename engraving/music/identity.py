@@ -1,0 +1,115 @@
+"""Tells which instrument a staff is for: by its id, then its name, then its clef and company."""
+
+import re
+from collections.abc import Callable, Collection
+from typing import NamedTuple
+
+from castoff.engraving.music import catalogue, names
+from castoff.engraving.music.catalogue import Family, InstrumentType, Meaning
+from castoff.engraving.music.pitch import C, Interval
+from castoff.engraving.music.vocabulary import folded, patterns
+
+__all__ = ["Clues", "family_of_sound", "identify", "meanings_of"]
+
+_FAMILIES: dict[str, Family] = {
+    "wind": "woodwind",
+    "brass": "brass",
+    "voice": "voice",
+    "keyboard": "keyboard",
+    "synth": "keyboard",
+    "pluck": "plucked",
+    "strings": "strings",
+    **dict.fromkeys(("drum", "pitched-percussion", "metal", "wood", "rattle"), "percussion"),
+}
+
+
+class Clues(NamedTuple):
+    """What is known of a staff. What is not known is left empty."""
+
+    name: str
+    # MusicXML's id for its sound, and MuseScore's for its template.
+    sound: str = ""
+    template: str = ""
+    transposition: Interval | None = None
+    clef: str = ""
+    sung: bool = False
+    # The families of the score's other instruments.
+    company: Collection[Family] = ()
+
+
+def family_of_sound(sound: str) -> Family | None:
+    """Give the family of any of MusicXML's sounds, even one that the table lacks."""
+    return _FAMILIES.get(sound.partition(".")[0])
+
+
+def meanings_of(printed: str) -> list[Meaning]:
+    """List the instruments that a printed name may stand for."""
+    for text in dict.fromkeys((printed, re.sub(r"\([^)]*\)?", " ", printed))):
+        name = names.parse(text)
+        for kind in dict.fromkeys((name.kind, name.keyless)):
+            spaced = " ".join(re.sub(r"[_()]|\.(?=[^\W\d]\b)", " ", folded(kind)).split())
+            bare = re.sub(rf"\b(?:{patterns('names')['aside'].pattern})\b\.?", " ", spaced)
+            if found := catalogue.meanings(kind) or catalogue.meanings(bare):
+                return found
+    return []
+
+
+def _transposes_so(kind: InstrumentType, clues: Clues) -> bool:
+    own = (*kind.transpositions, kind.treble)
+    return clues.transposition in own or not kind.transpositions
+
+
+def _likeliest(meanings: list[Meaning], clues: Clues) -> InstrumentType | None:
+    """Choose among the senses of a name such as "Bass". None if the clues leave several."""
+    clef = re.sub(r"(8|15)[vm].*", "", clues.clef)
+    keyed = names.parse(clues.name).tonic is not None
+    tests: list[Callable[[Meaning], bool]] = [
+        lambda m: m.type.family == "voice" and clues.sung,
+        lambda m: keyed and m.type.family in ("woodwind", "brass"),
+        lambda m: clues.transposition is None or _transposes_so(m.type, clues),
+        lambda m: not clef or clef in m.type.clefs,
+        lambda m: clef == m.type.clefs[0],
+        lambda m: m.type.family in clues.company,
+        lambda m: m.usual,
+    ]
+    if clues.transposition == Interval():  # A file from a DAW transposes nothing.
+        tests.insert(4, tests.pop(2))
+    for test in tests:
+        meanings = list(filter(test, meanings)) or meanings
+    return meanings[0].type if len(meanings) == 1 else None
+
+
+def _in_its_key(kind: InstrumentType, clues: Clues) -> InstrumentType:
+    """Tell an E♭ clarinet from a clarinet, by the key of its name or else its transposition."""
+    tonic = names.parse(clues.name).tonic
+    if tonic is None and clues.transposition and clues.transposition.fifths:
+        tonic = C + clues.transposition.fifths
+    keyed = (t for t in catalogue.types().values() if t.in_key and t.in_key[0] == kind.name)
+    return next((t for t in keyed if t.in_key and tonic in t.in_key[1]), kind)
+
+
+def _refined(heard: InstrumentType, named: list[Meaning], clues: Clues) -> InstrumentType:
+    """Let a name correct an id among near relatives: a piccolo is often given a flute's sound."""
+    relatives = [m for m in named if m.type.kin == heard.kin]
+    if any(m.type is heard for m in named) or not (other := _likeliest(relatives, clues)):
+        return heard
+    # "Clarinet" says less than the id of a bass clarinet does.
+    vaguer = other.name in heard.name or other.name == "Voice"
+    return heard if vaguer and _transposes_so(heard, clues) else other
+
+
+def identify(clues: Clues) -> InstrumentType | None:
+    """Find a staff's instrument. None if it is unknown."""
+    named = meanings_of(clues.name)
+    heard = catalogue.by_sound(clues.sound)
+    if heard is None and not named:
+        named = meanings_of(clues.template.replace("-", " ").title())
+    # A piano's sound is what a program gives to whatever it does not know.
+    if heard and not (heard.kin == "piano" and (named or clues.sung)):
+        return _in_its_key(_refined(heard, named, clues), clues)
+    if family := family_of_sound(clues.sound):
+        named = [m for m in named if m.type.family == family] or named
+    found = _likeliest(named, clues)
+    if found is None and clues.sung and not named:
+        found = catalogue.types()["Voice"]
+    return found and _in_its_key(found, clues)

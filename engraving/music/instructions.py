@@ -1,0 +1,225 @@
+"""What a score tells every player, from whichever staff carries it, once each."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from castoff.engraving.music import directions, vocabulary
+from castoff.engraving.music.reading import Music
+from castoff.engraving.music.signs import PLAIN_TEXTS, Sign
+from castoff.engraving.score import elements
+
+__all__ = [
+    "Instruction",
+    "Instructions",
+    "Kind",
+    "candidates",
+    "family_of",
+    "held_apart",
+    "instructions_of",
+]
+
+Kind: TypeAlias = Literal[
+    "tempo",
+    "rehearsal mark",
+    "time signature",
+    "start repeat",
+    "end repeat",
+    "ending",
+    "jump",
+    "fermata",
+    "caesura",
+    "general pause",
+    "heading",
+    "text",
+]
+
+_KINDS: dict[str, Kind] = {
+    "Tempo": "tempo",
+    "GradualTempoChange": "tempo",
+    "TripletFeel": "tempo",
+    "RehearsalMark": "rehearsal mark",
+    "TimeSig": "time signature",
+    "startRepeat": "start repeat",
+    "endRepeat": "end repeat",
+    "Volta": "ending",
+    "Marker": "jump",
+    "Jump": "jump",
+    "Fermata": "fermata",
+    "Breath": "caesura",
+}
+_IN_WORDS = ("tempo", "jump", "general pause", "heading", "text")
+_WORDLESS = ("start repeat", "fermata", "caesura")
+
+
+@dataclass(frozen=True)
+class Instruction:
+    """One thing that every part must show."""
+
+    kind: Kind
+    sign: Sign
+    # The other time signatures that some staff has in its place.
+    others: frozenset[str] = frozenset()
+
+    @property
+    def name(self) -> str:
+        """What a message calls it."""
+        if self.kind in (*_WORDLESS, "end repeat"):
+            return self.kind
+        return f"{self.kind} {vocabulary.for_people(self.sign.text)[: elements.MAX_TEXT]!r}"
+
+
+@dataclass(frozen=True)
+class Instructions:
+    """A score's instructions, and the texts that may or may not be such."""
+
+    certain: tuple[Instruction, ...]
+    doubtful: tuple[Instruction, ...]
+
+
+def family_of(sign: Sign) -> str:
+    """Return the sign's category. All text marks share one."""
+    kind = _KINDS.get(sign.tag, "text")
+    return "words" if kind in _IN_WORDS else kind
+
+
+def held_apart(fermatas: Iterable[Sign]) -> list[Sign]:
+    """Keep one of the fermatas, or caesuras, that fall together in a measure."""
+    apart: list[Sign] = []
+    for sign in sorted(fermatas, key=lambda sign: (sign.until, sign.at)):
+        if not apart or (sign.at >= apart[-1].until and sign.at != apart[-1].at):
+            apart.append(sign)
+    return apart
+
+
+def _is_plain(sign: Sign) -> bool:
+    """Whether MuseScore takes a text or line for one staff's own."""
+    return sign.tag in (*PLAIN_TEXTS, "TextLine") and not sign.for_system
+
+
+def _by_staff(signs: Iterable[Sign]) -> list[list[Sign]]:
+    staves = defaultdict(list)
+    for sign in signs:
+        staves[sign.staff].append(sign)
+    return list(staves.values())
+
+
+def _pauses(signs: Sequence[Sign], kind: Kind) -> Iterator[Instruction]:
+    """Yield one measure's fermatas, or its caesuras: as many as the staff with the most has.
+
+    Staves often mark one pause on different beats, so theirs are never added up.
+    """
+
+    def together(sign: Sign) -> list[Sign]:
+        return [s for s in signs if s.at == sign.at or (s.at < sign.until and sign.at < s.until)]
+
+    staves = [held_apart(own) for own in _by_staff(signs)]
+    for sign in max(staves, key=lambda own: (len(own), sum(len(together(s)) for s in own))):
+        # The shortest note that is held tells best when the music stops.
+        alone = (s for s in together(sign) if sign.at <= s.at and s.until <= sign.until)
+        yield Instruction(kind, min(alone, key=lambda s: s.until - s.at))
+
+
+def _metre(
+    signs: Sequence[Sign], hidden: Sequence[Sign], staff_count: int
+) -> Iterator[Instruction]:
+    """Yield a measure's time signature, unless it is only a few staves' own.
+
+    A score may print it on one staff and hide it on the rest.
+    """
+    usual = Counter(sign.text for sign in signs)
+    if 2 * len(_by_staff([*signs, *(h for h in hidden if h.text in usual)])) > staff_count:
+        sign = next(sign for sign in signs if sign.text == usual.most_common(1)[0][0])
+        yield Instruction("time signature", sign, frozenset(usual))
+
+
+def _once_each(found: Sequence[tuple[Sign, Kind]]) -> Iterator[Instruction]:
+    """Yield one measure's texts, lines and signs, without those that another staff repeats."""
+    kept: list[Sign] = []
+    # A proper mark before plain words, and the fuller wording first.
+    for sign, kind in sorted(found, key=lambda f: (_is_plain(f[0]), -len(f[0].tokens))):
+        if not any(
+            family_of(other) == family_of(sign)
+            and (sign.tokens <= other.tokens if _is_plain(sign) else sign.tokens == other.tokens)
+            and (other.staff != sign.staff or other.at == sign.at)
+            for other in kept
+        ):
+            kept.append(sign)
+            yield Instruction(kind, sign)
+
+
+def _sense(sign: Sign, top: int, numbered: set[int]) -> tuple[Kind, bool] | None:
+    """Give the kind of instruction that a sign is, and whether that is certain."""
+    if sign.tag in _KINDS:
+        kind = _KINDS[sign.tag]
+        return (kind, True) if sign.tokens or kind in _WORDLESS else None
+    if sign.tag == "Text":
+        titled = sign.style in ("title", "subtitle")
+        is_heading = titled or directions.is_numeral(sign.text) or _says_heading(sign.text)
+        return ("heading", True) if is_heading and sign.tokens else None
+    above = not sign.below and sign.tag != "Expression"
+    sense = directions.sense_of(sign.text, prominent=above and sign.staff == top)
+    if not _is_plain(sign):
+        return (sense.kind if sense else "text", True) if sign.tokens else None
+    if directions.is_numeral(sign.text) and sign.staff == top and sign.measure in numbered:
+        # Alone, a "I." over the first measure may be for the first player.
+        return ("heading", len(numbered) > 1) if above and not sign.at else None
+    return sense
+
+
+def _says_heading(text: str) -> bool:
+    return directions.sense_of(text, prominent=True) == ("heading", True)
+
+
+def _numbered_movements(music: Music, signs: Iterable[Sign]) -> set[int]:
+    """Find the first measures of the movements that open with a Roman numeral."""
+    starts = {first for first, _ in music.movements()}
+    starts |= {measure.index for measure in music.measures if measure.no <= 1}
+    texts = (sign for sign in signs if sign.measure in starts and sign.tag in PLAIN_TEXTS)
+    return {sign.measure for sign in texts if directions.is_numeral(sign.text.partition(" ")[0])}
+
+
+def candidates(music: Music) -> list[Sign]:
+    """List the signs that are of a kind that can be an instruction to everyone."""
+    return [
+        sign
+        for sign in music.signs
+        if sign.tag in (*_KINDS, *PLAIN_TEXTS, "SystemText", "TextLine", "Text")
+        and (sign.tag != "Text" or 1 < sign.measure <= len(music.bars))
+        and (sign.tag != "Breath" or "caesura" in sign.subtype.lower())
+    ]
+
+
+def _read(music: Music) -> Instructions:
+    shown = [staff.number for staff in music.staves if staff.shown] or [1]
+    every = candidates(music)
+    hidden_metres = [sign for sign in every if sign.tag == "TimeSig" and not sign.visible]
+    signs = [
+        sign
+        for sign in every
+        if sign.visible and not sign.excluded
+        # MuseScore prints a hidden staff's system marks over the next staff.
+        if sign.staff in shown or not (_is_plain(sign) or sign.tag in ("Fermata", "Breath"))
+    ]
+    numbered = _numbered_movements(music, signs)
+    groups: dict[tuple[int, str, bool], list[tuple[Sign, Kind]]] = defaultdict(list)
+    for sign in signs:
+        if sense := _sense(sign, shown[0], numbered):
+            groups[sign.measure, family_of(sign), sense[1]].append((sign, sense[0]))
+    found: dict[bool, list[Instruction]] = {True: [], False: []}
+    for (measure, family, certain), group in sorted(groups.items()):
+        own, kind = [sign for sign, _ in group], group[0][1]
+        if family in ("fermata", "caesura"):
+            found[certain] += _pauses(own, kind)
+        elif family == "time signature":
+            hidden = [sign for sign in hidden_metres if sign.measure == measure]
+            found[certain] += _metre(own, hidden, len(music.staves))
+        else:
+            found[certain] += _once_each(group)
+    return Instructions(tuple(found[True]), tuple(found[False]))
+
+
+def instructions_of(full_score: Music) -> Instructions:
+    """Read a score's instructions, in the order of its measures."""
+    return full_score.derived(_read)

@@ -1,0 +1,134 @@
+"""What each instrument of a score is and is called, and what its player takes up on the way."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from castoff.engraving.music.catalogue import Family, InstrumentType
+from castoff.engraving.music.identity import Clues, family_of_sound, identify, meanings_of
+from castoff.engraving.music.names import Name, parse
+from castoff.engraving.music.pitch import C, Interval, letter_of
+from castoff.engraving.score import roster, xml
+from castoff.engraving.score.voices import whole
+
+__all__ = ["Held", "Listing", "first_held", "listings", "sure_families", "taken_up"]
+
+# These, and horns, come in several keys, so the key is a part of the name.
+_KEYED = ("Clarinet", "Trumpet", "Cornet")
+_SNARE_DRUM = 38
+
+
+class Held(NamedTuple):
+    """The instrument that a player has in hand."""
+
+    name: Name
+    # None if it is unknown. Its family may be known all the same.
+    type: InstrumentType | None
+    family: Family | None
+    # From what is written to what sounds.
+    transposition: Interval
+    # The pitch of one of its drums, where it is unpitched.
+    drum: int | None
+
+
+class Listing(NamedTuple):
+    """What a MusicXML file says of an instrument, and MuseScore's import drops or guesses."""
+
+    name: Name = Name("")
+    # The name and abbreviation of each bracket around it, the innermost first.
+    brackets: tuple[tuple[Name, str], ...] = ()
+    # None where the import's guess is all that there is to go by.
+    sound: str | None = None
+
+
+def listings(musicxml: xml.Element) -> Iterator[Listing]:
+    """Read a MusicXML file's list of parts."""
+    brackets: dict[str, tuple[Name, str]] = {}
+    for entry in musicxml.iterfind("part-list/*"):
+        if entry.tag == "score-part":
+            name = parse(entry.findtext("part-name", ""))
+            sound = entry.findtext("score-instrument/instrument-sound", "").strip()
+            programmed = whole(entry.findtext("midi-instrument/midi-program"), 1) > 1
+            guessed = not sound and programmed and not meanings_of(name.printed)
+            yield Listing(name, tuple(brackets.values())[::-1], None if guessed else sound)
+        elif entry.get("type") == "start":
+            long, short = (entry.findtext(f"group-{tag}", "") for tag in ("name", "abbreviation"))
+            brackets[entry.get("number", "1")] = (parse(long), short.strip())
+        else:
+            brackets.pop(entry.get("number", "1"), None)
+
+
+def _transposition(instrument: xml.Element) -> Interval:
+    steps, semitones = (
+        instrument.findtext(f"transpose{kind}") for kind in ("Diatonic", "Chromatic")
+    )
+    return Interval(whole(steps), whole(semitones))
+
+
+def _held(instrument: xml.Element, name: Name, clues: Clues, *, unpitched: bool) -> Held:
+    transposition = _transposition(instrument)
+    kind = identify(clues._replace(name=name.plain, transposition=transposition))
+    if kind is None and (track := instrument.findtext("trackName")) and clues.template:
+        kind = identify(clues._replace(name=track, transposition=transposition))
+    tonic = C + transposition.fifths
+    keyed = kind and (kind.name == "Horn" or kind.name.endswith(_KEYED))
+    if keyed and name.tonic is None and tonic != C and 6 <= tonic <= 26:
+        key = f"in {letter_of(tonic)}"
+        name = replace(name, key=key, printed=name.printed and f"{name.printed} {key}")
+    drums = (whole(drum.get("pitch")) for drum in instrument.iterchildren("Drum"))
+    family = "percussion" if unpitched else kind.family if kind else family_of_sound(clues.sound)
+    return Held(name, kind, family, transposition, next(drums, _SNARE_DRUM) if unpitched else None)
+
+
+def _short_name(instrument: xml.Element) -> str:
+    short = parse(roster.spelt(instrument.find("shortName")))
+    return " ".join(short.printed.replace(short.key, "").split()) if short.kind else ""
+
+
+def _name(part: xml.Element, instrument: xml.Element, printed: str, listed: Listing) -> Name:
+    """Complete a name. One that is only a number takes its bracket's, track's or sound's."""
+    name = replace(parse(printed), abbreviation=_short_name(instrument))
+    if not name.kind:
+        sound = instrument.findtext("instrumentId", "")
+        # An import gives the sound of a piano to whatever it does not know.
+        heard = "" if "piano" in sound else sound.rpartition(".")[2].replace("-", " ").title()
+        texts = (instrument.findtext("trackName", ""), part.findtext("trackName", ""), heard)
+        each = (*listed.brackets, *((parse(text), "") for text in texts))
+        kind, short = next((one for one in each if one[0].kind), (Name(""), ""))
+        numbers = max(name.numbers, listed.name.numbers, key=len)
+        short = short and f"{short} {', '.join(numbers)}".strip()
+        return Name(kind.kind, numbers, name.key or kind.key, abbreviation=short)
+    if not name.numbers and name.is_plural:
+        counted = (each.numbers for each, _ in listed.brackets if each.numbers and not each.kind)
+        return replace(name, numbers=next(counted, ()))
+    return name
+
+
+def sure_families(parts: list[xml.Element]) -> set[Family]:
+    """Find the families of those instruments whose names leave no doubt."""
+    each = ({m.type.family for m in meanings_of(roster.name_of(part))} for part in parts)
+    return {families.pop() for families in each if len(families) == 1}
+
+
+def first_held(
+    part: xml.Element, printed: str, listed: Listing, clues: Clues, company: Collection[Family]
+) -> Held:
+    """Read the instrument that a `<Part>` starts with. `clues` has its clef and its singing."""
+    instrument = next(part.iterchildren("Instrument"), part)
+    sound, template = instrument.findtext("instrumentId", ""), instrument.get("id", "")
+    if listed.sound is not None:
+        sound, template = listed.sound, ""
+    return _held(
+        instrument,
+        _name(part, instrument, printed, listed),
+        clues._replace(sound=sound, template=template, company=company),
+        unpitched=part.find("Staff/StaffType[@group='percussion']") is not None,
+    )
+
+
+def taken_up(instrument: xml.Element, first: Held) -> Held:
+    """Read the `<Instrument>` of a change of instrument."""
+    printed = roster.spelt(instrument.find("longName")) or instrument.findtext("trackName", "")
+    name = replace(parse(printed), abbreviation=_short_name(instrument))
+    clues = Clues("", instrument.findtext("instrumentId", ""), instrument.get("id", ""))
+    return _held(instrument, name, clues, unpitched=instrument.findtext("useDrumset") == "1")

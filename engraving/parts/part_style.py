@@ -1,0 +1,32 @@
+"""A new part's style: the score's typefaces and notation, on a player's page."""
+
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.score.edits import SetStyle
+from castoff.engraving.style import presets
+
+# One side of Letter, Legal, Tabloid, and the 9 by 12 and octavo of American publishers, in inches.
+_AMERICAN_SIDES = (8.5, 11, 12, 10.5)
+_NAME_AFTER_FIRST_PAGE = "$i"
+_HEADERS = ("oddHeaderC", "evenHeaderC")
+
+
+def _preset(score: Draft) -> presets.Preset:
+    sides = (score.number("pageWidth"), score.number("pageHeight"))
+    american = any(abs(side - inches) < 0.03 for side in sides for inches in _AMERICAN_SIDES)
+    return presets.preset("part_letter" if american else "part_a4")
+
+
+def _numbers_every_measure(score: Draft) -> bool:
+    keys = ("showMeasureNumber", "measureNumberSystem", "measureNumberInterval")
+    return [score.number(key) for key in keys] == [1, 0, 1]
+
+
+def part_style(score: Draft) -> list[SetStyle]:
+    """List the style edits that turn the score's style into a part's."""
+    edits = [*_preset(score).edits_for(score), SetStyle("concertPitch", "0")]
+    if _numbers_every_measure(score):  # A band is rehearsed by those numbers.
+        edits = [edit for edit in edits if not edit.key.startswith("measureNumber")]
+    # A page that strays from its part must say whose it is.
+    if not any(score.raw_style(key) for key in _HEADERS) and score.number("showHeader"):
+        edits += [SetStyle(key, _NAME_AFTER_FIRST_PAGE) for key in _HEADERS]
+    return edits

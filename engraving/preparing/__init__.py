@@ -1,1 +1,0 @@
-"""From a score as it came to pages that are ready to print."""

@@ -1,1 +1,0 @@
-"""From finished pages to files."""

@@ -1,0 +1,156 @@
+"""Chooses the clef, octave, spelling and stems in which a player can read a cue."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import NamedTuple
+
+from castoff.engraving.music.pitch import ENHARMONIC, Interval
+from castoff.engraving.music.position import Position
+from castoff.engraving.music.reading import Music
+from castoff.engraving.music.staff import Staff
+from castoff.engraving.rewriting.quotation import QuotedNote
+from castoff.engraving.score import xml
+
+__all__ = ["CueStaff", "Pitching", "as_rhythm", "pitch"]
+
+# The written pitch of each clef's middle line.
+_MIDDLES = {
+    "G": 71,
+    "G8va": 83,
+    "G15ma": 95,
+    "G8vb": 59,
+    "G8vbo": 59,
+    "G8vbp": 59,
+    "G15mb": 47,
+    "F": 50,
+    "F8vb": 38,
+    "F15mb": 26,
+    "F8va": 62,
+    "F15ma": 74,
+    "C1": 67,
+    "C2": 64,
+    "C3": 60,
+    "C4": 57,
+    "C5": 53,
+}
+# In semitones from the middle line: three ledger lines, and one for the line as a whole.
+_BELOW, _ABOVE, _MOSTLY = -17, 19, 13
+# On the line of fifths: D is the middle of C major, and F flat to B sharp need no double sign.
+_MIDDLE_OF_C, _PLAIN = 16, range(6, 27)
+# In steps above the middle line: the nearest note that does not touch a second voice's bar rest.
+_CLEAR_OF_A_LOW_REST, _CLEAR_OF_A_HIGH_REST = 0, 1
+_RHYTHM_LINE = "-1"  # the space above the staff
+
+
+@dataclass(frozen=True)
+class CueStaff:
+    """The staff of a part on which its cues are written, as that part shows it."""
+
+    music: Music
+    staff: Staff
+
+    @classmethod
+    def of(cls, part: Music) -> "CueStaff | None":
+        """Find the first staff that can hold cues: not tablature, nor in a time of its own."""
+        able = (s for s in part.shown if s.kind != "tablature" and not s.has_own_time)
+        return next((cls(part, staff) for staff in able), None)
+
+    @property
+    def reads_bass_clef(self) -> bool:
+        clefs = (clef.written for clef in self.staff.clefs.values)
+        return len(self.music.shown) > 1 or "F" in clefs
+
+    def clef(self, position: Position) -> str:
+        clef = self.staff.clefs.at(position)
+        return clef.concert if self.music.concert_pitch else clef.written
+
+    def key(self, position: Position) -> int:
+        key = self.staff.keys.at(position)
+        return key.concert if self.music.concert_pitch else key.written
+
+    def up(self, position: Position) -> Interval:
+        """Give the interval from what sounds to what is shown."""
+        transposition = self.staff.held.at(position).transposition
+        return Interval() if self.music.concert_pitch else transposition.inverse
+
+
+class Pitching(NamedTuple):
+    """How a cue is shown."""
+
+    # Another clef than the player's own, if one is needed.
+    clef: str | None = None
+    # How far it is written above where it sounds.
+    octaves: int = 0
+    stems_up: bool = True
+    # By measure: how many sp further out the player's bar rest must stand, to clear the notes.
+    rests_out: Mapping[int, int] = {}
+
+
+def _heights(notes: Sequence[QuotedNote], reader: CueStaff, way: Pitching) -> list[int]:
+    """Give how far each note would stand above the middle line, in semitones."""
+    return [
+        note.pitch.moved(reader.up(note.position)).midi
+        + 12 * way.octaves
+        - _MIDDLES.get(way.clef or reader.clef(note.position), 71)
+        for note in notes
+    ]
+
+
+def _choose(notes: Sequence[QuotedNote], reader: CueStaff, *, may_change_clef: bool) -> Pitching:
+    """Prefer the true octave, and then the player's own clef."""
+    own = reader.clef(notes[0].position)
+    known = ["G"] * (not own.startswith("G")) + ["F"] * (reader.reads_bass_clef and own != "F")
+    ways = [
+        Pitching(clef, octaves)
+        for octaves in sorted(range(-4, 5), key=abs)
+        for clef in (None, *known * may_change_clef)
+    ]
+
+    def strain(way: Pitching) -> float:
+        heights = _heights(notes, reader, way)
+        return max(max(heights) - _ABOVE, _BELOW - min(heights), abs(fmean(heights)) - _MOSTLY, 0)
+
+    best = min(ways, key=strain)
+    heights = _heights(notes, reader, best)
+    up, out = fmean(heights) >= 0, dict[int, int]()
+    for note, height in zip(notes, heights, strict=True):
+        steps = round(height * 7 / 12)
+        inward = _CLEAR_OF_A_LOW_REST - steps if up else steps - _CLEAR_OF_A_HIGH_REST
+        out[note.position.measure] = max(out.get(note.position.measure, 0), math.ceil(inward / 2))
+    return best._replace(stems_up=up, rests_out=out)
+
+
+def _respelling(notes: Sequence[QuotedNote], reader: CueStaff) -> int:
+    """Find the enharmonic shift, in fifths, that brings the cue nearest the player's key."""
+    away = fmean(n.pitch.moved(reader.up(n.position)).tpc - reader.key(n.position) for n in notes)
+    away -= _MIDDLE_OF_C
+    # Short of 8, the composer's own spelling is as easy, and says more.
+    return -ENHARMONIC * round(away / ENHARMONIC) if abs(away) > 8 else 0
+
+
+def pitch(notes: Sequence[QuotedNote], reader: CueStaff, *, may_change_clef: bool) -> Pitching:
+    """Give a cue's notes their pitches, as this player reads them."""
+    way, shift = _choose(notes, reader, may_change_clef=may_change_clef), _respelling(notes, reader)
+    for note in notes:
+        up, key = reader.up(note.position), reader.key(note.position)
+        written = note.pitch.moved(up).tpc + shift
+        while written not in _PLAIN and abs(written - key - _MIDDLE_OF_C) > 7:
+            written += ENHARMONIC if written < _MIDDLE_OF_C else -ENHARMONIC
+        fields = {"pitch": note.pitch.midi + 12 * way.octaves, "tpc": written}
+        if any(up):
+            fields |= {"tpc": note.pitch.tpc if up.fifths else written, "tpc2": written}
+        note.note[:0] = [xml.new(tag, str(value)) for tag, value in fields.items()]
+    return way
+
+
+def as_rhythm(notes: Sequence[QuotedNote], reader: CueStaff, *, crossed: bool) -> Pitching:
+    """Put a cue's notes above the staff, with no pitch to read."""
+    for note in notes:
+        drum = reader.staff.held.at(note.position).drum
+        fields = {"pitch": "71", "tpc": "19"} if drum is None else {"pitch": str(drum)}
+        fields |= {"head": "cross" if crossed else "normal", "fixed": "1"}
+        fields["fixedLine"] = _RHYTHM_LINE
+        note.note[:0] = [xml.new(tag, value) for tag, value in fields.items()]
+    return Pitching()

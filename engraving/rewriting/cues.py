@@ -1,0 +1,170 @@
+"""Writes a cue into a part: small notes in a voice of their own, beside full-size rests."""
+
+from collections.abc import Sequence
+from copy import deepcopy
+from fractions import Fraction
+from itertools import groupby
+
+from lxml import etree
+
+from castoff.engraving.music.reading import music_of
+from castoff.engraving.music.silence import activity_of
+from castoff.engraving.rewriting import cue_pitch
+from castoff.engraving.rewriting.cue_pitch import CueStaff
+from castoff.engraving.rewriting.marks import move, put_at
+from castoff.engraving.rewriting.quotation import TEXT_POINTS, Quoted, QuotedNote, quote
+from castoff.engraving.score import outline, voices, xml
+from castoff.engraving.score.document import Document
+from castoff.engraving.score.part_edits import AddCue
+from castoff.engraving.score.signatures import is_trailing
+
+__all__ = ["write_cue"]
+
+# By how many octaves it is written above its sound. As on an octave line, 8va sounds higher.
+_SOUNDS = {-3: "22ma", -2: "15ma", -1: "8va", 1: "8vb", 2: "15mb", 3: "22mb"}
+# Voices, from 0. MuseScore keeps a rest above the notes of later voices, and below earlier ones.
+_LOW_RESTS = 3
+_FOR_STEMS_UP, _FOR_STEMS_DOWN = (2, 1, 3), (1, 3, 2)
+
+
+def _voice(measure: xml.Element, number: int) -> xml.Element:
+    while len(found := measure.findall("voice")) <= number:
+        measure.append(xml.new("voice"))
+    return found[number]
+
+
+def _fill(voice: xml.Element, timed: Sequence[tuple[Fraction, Fraction, xml.Element]]) -> None:
+    """Put elements at their times in a voice, before any marks that it has."""
+    elements, now = [], voices.ZERO
+    for at, length, element in timed:
+        elements += [move(at - now), element] if at != now else [element]
+        now = at + length
+    voice[:0] = elements + [move(-now)] * bool(len(voice))
+
+
+def _lower_rests(measure: xml.Element) -> None:
+    """Show a measure's opening rests under the cue. The first voice has to stay full."""
+    rests = []
+    for element, at, length in voices.events(_voice(measure, 0)):
+        if element.tag in ("Chord", "Tuplet"):
+            break
+        if element.tag == "Rest":
+            rests.append((at, length, deepcopy(element)))
+            etree.strip_elements(rests[-1][2], "eid", "offset", "Spanner", "Lyrics")
+            xml.remove_all(element, "visible")
+            element.insert(0, xml.new("visible", "0"))
+    _fill(_voice(measure, _LOW_RESTS), rests)
+
+
+def _move_bar_rest(voice: xml.Element, dy: int) -> None:
+    """MuseScore keeps a bar rest clear of the first beat's note only, and not of those over it."""
+    for rest in voice.iterfind("Rest[durationType='measure']"):
+        xml.remove_all(rest, "offset")
+        rest.append(xml.new("offset", x="0", y=str(dy)))
+
+
+def _clef(kind: str) -> xml.Element:
+    clef = xml.new("Clef")
+    clef.extend(xml.new(f"{pitch}ClefType", kind) for pitch in ("concert", "transposing"))
+    return clef
+
+
+def _clefs_after(measures: list[xml.Element], measure: int) -> list[xml.Element]:
+    """Find the clefs at the barline after a measure. A file may have them on either side."""
+    ending = filter(is_trailing, measures[measure - 1].iter("Clef"))
+    events = (e for m in measures[measure:][:1] for e in voices.events(_voice(m, 0)))
+    return [*ending, *(e.element for e in events if e.element.tag == "Clef" and not e.at)]
+
+
+def _may_change_clef(measures: list[xml.Element], first: int, end: int) -> bool:
+    """Whether the player's own clef holds from the cue's start to its end."""
+    # An excerpt has empty stand-ins for some measures, which could not undo a clef.
+    if first == 1 or any(m.find("voice") is None for m in measures[first - 2 : end + 1]):
+        return False
+    outside = {*_clefs_after(measures, first - 1), *_clefs_after(measures, end)}
+    return outside.issuperset(clef for m in measures[first - 1 : end] for clef in m.iter("Clef"))
+
+
+def _change_clef(measures: list[xml.Element], first: int, end: int, clef: str, own: str) -> None:
+    """Change the clef for a cue, and back before the player's next note."""
+    if standing := _clefs_after(measures, first - 1):
+        xml.remove_all(standing[0], "concertClefType", "transposingClefType")
+        standing[0].extend(_clef(clef))
+    else:
+        _voice(measures[first - 2], 0).append(_clef(clef))
+    voice = _voice(measures[end - 1], 0)
+    notes = [event.at for event in voices.events(voice) if event.element.tag == "Chord"]
+    if notes:
+        put_at(measures[end - 1], notes[0], _clef(own))
+    elif not _clefs_after(measures, end):
+        voice.append(_clef(own))
+
+
+def _label(words: str, octaves: int) -> xml.Element:
+    label, sounds = xml.new("StaffText"), _SOUNDS.get(octaves)
+    label.append(xml.new("size", TEXT_POINTS))
+    label.append(xml.new("text", f"{words} ({sounds})" if sounds else words))
+    return label
+
+
+def _taken(reader: CueStaff, measure: int) -> set[int]:
+    """Find the voices of a measure that hold notes or rests."""
+    return {event.voice for event in reader.staff.measures[measure - 1].events}
+
+
+def _run_on(cue: AddCue, reader: CueStaff) -> Fraction:
+    """Give how far a cue goes into the measure of the entry: up to the player's first note."""
+    entry, plays = cue.last + 1, activity_of(reader.music).plays
+    if entry not in plays or cue.last in plays or _taken(reader, entry) - {0}:
+        return voices.ZERO
+    own = (s for s in reader.music.shown if not s.measures[entry - 1].model)
+    return min((chord.at for staff in own for chord in staff.played(entry)), default=voices.ZERO)
+
+
+def _write(
+    line: list[Quoted], measures: list[xml.Element], reader: CueStaff, way: cue_pitch.Pitching
+) -> None:
+    up = way.stems_up
+    taken = {voice for each in line for voice in _taken(reader, each.position.measure)}
+    free = [v for v in (_FOR_STEMS_UP if up else _FOR_STEMS_DOWN) if v not in taken]
+    for number, quoted in groupby(line, lambda each: each.position.measure):
+        measure = measures[number - 1]
+        if lowered := up and _LOW_RESTS in free[1:]:
+            _lower_rests(measure)
+        if (out := way.rests_out.get(number)) and (lowered or not up):
+            _move_bar_rest(_voice(measure, _LOW_RESTS if up else 0), out if up else -out)
+        voice = _voice(measure, next(iter(free), 3))
+        xml.remove_all(voice, "Rest")
+        # The cue's accidentals must not stand in for those of the player's own notes.
+        for accidental in measure.iter("Accidental"):
+            xml.remove_all(accidental, "role")
+            accidental.append(xml.new("role", "1"))
+        _fill(voice, [(each.position.at, each.length, each.element) for each in quoted])
+
+
+def write_cue(score: xml.Element, part: Document, cue: AddCue) -> None:
+    """Write a cue into the `<Score>` of a part, from the notes that the full score now has."""
+    assert part.full_score is not None
+    reader, whole = CueStaff.of(music_of(part)), music_of(part.full_score)
+    source = whole.instruments[cue.source - 1]
+    staff = source.leading(cue.first, cue.last)
+    if reader is None or staff is None:
+        return
+    line = quote(staff, cue.first, cue.last, _run_on(cue, reader), sung=whole.has_lyrics)
+    notes = [each for each in line if isinstance(each, QuotedNote)]
+    measures = outline.measures_of(score.findall("Staff")[reader.staff.number - 1])
+    first, end = line[0].position.measure, line[-1].position.measure
+    if source.unpitched or any(reader.staff.held.at(n.position).drum is not None for n in notes):
+        way = cue_pitch.as_rhythm(notes, reader, crossed=source.unpitched)
+    else:
+        way = cue_pitch.pitch(notes, reader, may_change_clef=_may_change_clef(measures, first, end))
+    if way.clef:
+        _change_clef(measures, first, end, way.clef, reader.clef(line[-1].position))
+    side = "up" if way.stems_up else "down"
+    for note in notes:
+        note.note.addprevious(xml.new("StemDirection", side))
+        for curve in note.element.iter("Slur", "Tie"):  # They keep clear of the rests.
+            curve.append(xml.new("up", side))
+    label = _label(cue.label, way.octaves)
+    line.insert(line.index(notes[0]), Quoted(notes[0].position, label))
+    _write(line, measures, reader, way)

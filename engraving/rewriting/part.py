@@ -1,0 +1,108 @@
+"""Writes the edits of `part_edits.py` into a part's XML, after all the others."""
+
+from collections.abc import Collection, Iterable
+
+from castoff.engraving.cautions import Caution
+from castoff.engraving.rewriting.cues import write_cue
+from castoff.engraving.rewriting.tacets import write_tacet
+from castoff.engraving.score import outline, xml
+from castoff.engraving.score.document import Document
+from castoff.engraving.score.edits import SetStyle
+from castoff.engraving.score.part_edits import AddCue, AddTacet, AddTurnSign, SetName, among
+
+__all__ = ["TURN_LABEL", "for_the_file", "for_the_stand", "not_in_the_file"]
+
+# By this a turn sign is known in a saved file.
+TURN_LABEL = "turn"
+
+
+def _rename(score: xml.Element, document: Document, name: str) -> None:
+    """Change the part's name in its tags, and wherever a frame prints it."""
+    printed = [
+        text
+        for text in score.iterfind("Staff/VBox/Text[style='instrument_excerpt']/text")
+        if xml.plain_text(text) == document.name
+    ] or score.findall("Staff/VBox/Text[style='instrument_excerpt']/text")[:1]
+    for node in (*score.findall("name"), *score.findall("metaTag[@name='partName']"), *printed):
+        node[:], node.text = [], name
+
+
+def _sign_turn(measure: xml.Element, words: str) -> None:
+    """Put words under the end of a measure, as MuseScore does a "D.C."."""
+    sign, text = xml.new("Marker"), xml.new("text")
+    text.append(xml.new("b", words))
+    sign.extend([xml.new("style", "repeat_right"), text, xml.new("label", TURN_LABEL)])
+    sign.append(xml.new("placement", "below"))
+    measure.insert(0, sign)
+
+
+def _words(root: xml.Element, document: Document, edits: Collection[object]) -> None:
+    score = outline.score_of(root)
+    for edit in among(edits, SetName):
+        _rename(score, document, edit.name)
+    for sign in among(edits, AddTurnSign):
+        measure = outline.measures_of(score.findall("Staff")[0])[sign.measure - 1]
+        if "page" in outline.breaks_of(measure):
+            _sign_turn(measure, sign.text)
+
+
+def _forget_rests(score: xml.Element) -> None:
+    """Take out the multimeasure rests as they were last laid out. MuseScore makes them afresh."""
+    staves = score.findall("Staff")
+    measures = outline.measures_of(staves[0])
+    for lock, first, last in list(outline.locks_of(score)):
+        for tag, measure in (("startMeasure", first), ("endMeasure", last)):
+            if staves[0].xpath("Measure[multiMeasureRest][eid = $id]", id=lock.findtext(tag, "")):
+                lock.findall(tag)[0].text = measures[measure - 1].findtext("eid")
+    for staff in staves:
+        for entry in staff.findall("Measure[multiMeasureRest]"):
+            staff.remove(entry)
+
+
+def _keep_breaks_sound(score: xml.Element, cues: list[AddCue], tacets: list[AddTacet]) -> None:
+    """Fit the breaks to a part that is without its cues and tacets.
+
+    A multimeasure rest would swallow a break in a cue, and a tacet's lock would crush its movement.
+    """
+    measures = outline.measures_of(score.findall("Staff")[0])
+    ends = {at for at, measure in enumerate(measures, 1) if outline.breaks_of(measure)}
+    for lock, first, last in list(outline.locks_of(score)):
+        ends |= {first - 1, last}
+        if any(first <= tacet.last and tacet.first <= last for tacet in tacets):
+            xml.remove(lock)
+    for end in ends & {end for cue in cues for end in range(cue.first - 1, cue.last + 1)}:
+        for measure in measures[end:][:1]:
+            xml.remove_all(measure, "breakMultiMeasureRest")
+            measure.insert(0, xml.new("breakMultiMeasureRest", "1"))
+
+
+def for_the_stand(root: xml.Element, document: Document, edits: Collection[object]) -> None:
+    """Write them into a part that stands alone, to be drawn or exported."""
+    score, cues, tacets = outline.score_of(root), among(edits, AddCue), among(edits, AddTacet)
+    if cues or tacets:
+        _forget_rests(score)
+    for cue in cues:
+        write_cue(score, document, cue)
+    for tacet in () if SetStyle("createMultiMeasureRests", "0") in edits else tacets:
+        write_tacet(score, tacet)
+    _words(root, document, edits)
+
+
+def for_the_file(root: xml.Element, document: Document, edits: Collection[object]) -> None:
+    """Write those that a part can have while it is linked to its score."""
+    cues, tacets = among(edits, AddCue), among(edits, AddTacet)
+    if cues or tacets:
+        _keep_breaks_sound(outline.score_of(root), cues, tacets)
+    _words(root, document, edits)
+
+
+def not_in_the_file(parts: Iterable[Collection[object]]) -> list[Caution]:
+    """Warn of what linked parts lack in an .mscz, given the edits of each."""
+    kinds = {type(edit) for edits in parts for edit in edits}
+    lacks = [noun for kind, noun in ((AddCue, "cues"), (AddTacet, "tacet lines")) if kind in kinds]
+    warning = Caution(
+        "unlinked",
+        f"The parts in the .mscz are without their {' and '.join(lacks)}, because MuseScore keeps "
+        "a linked part's music the same as the score's. parts_export writes them whole.",
+    )
+    return [warning] if lacks else []

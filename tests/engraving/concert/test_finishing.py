@@ -1,0 +1,61 @@
+import pytest
+
+from castoff.engraving.concert import finishing
+from castoff.engraving.concert.forces import is_ensemble, turn_seconds
+from castoff.engraving.concert.house import House
+from castoff.engraving.drafts.ends import is_cast_off
+from castoff.engraving.parts import derive
+from castoff.engraving.score.edits import SetBreak
+from tests.engraving.parts.music import busy
+from tests.support.driver import Driver
+from tests.support.scores import as_draft, as_score, bar, lyric, note, score, tune
+
+SUNG = [bar(note(inside=lyric("la")) * 4)] * 2
+
+
+def parts(*staves, **more):
+    return derive.with_new_parts(as_score(score(*staves, **more))).parts
+
+
+@pytest.mark.parametrize(
+    ("staves", "names", "expected"),
+    [
+        ((busy(2), busy(2)), ["Oboe", "Violin"], True),
+        ((busy(2),), ["Oboe"], False),
+        ((SUNG, SUNG), ["Soprano", "Alto"], False),
+        ((SUNG, busy(2)), ["Voice", "Piano"], False),
+        ((SUNG, busy(2)), ["Voice", "Violin"], True),
+    ],
+)
+def test_who_reads_from_parts(staves, names, expected):
+    assert is_ensemble(as_draft(score(*staves, names=names)).music) is expected
+
+
+def test_a_tuba_takes_longer_to_turn():
+    each = parts(busy(2), busy(2), names=["Oboe", "Tuba"])
+    assert [turn_seconds(part.document) for part in each] == [3, 5]
+
+
+def test_a_score_is_cast_off_only_if_it_was_restyled_or_reset():
+    draft = as_draft(score(tune(30)))
+
+    def cast(house, afresh=False):
+        return Driver().run(finishing.cast_score(draft, house, alone=False, afresh=afresh)).draft
+
+    assert cast(House()) == cast(House(preset="part_9x12")) == draft
+    assert is_cast_off(cast(House(), afresh=True))
+    assert is_cast_off(on_paper := cast(House(paper="9x12")))
+    assert on_paper.number("pageWidth") == 9
+
+
+def test_a_new_part_is_cast_off_and_one_that_has_a_layout_keeps_it():
+    part = parts(tune(20), tune(20))[0]
+    assert is_cast_off(Driver().run(finishing.cast_part(part, finishing.Recipe(House()))).draft)
+    own = part.edited([SetBreak(3, frozenset({"line"}))])
+    assert Driver().run(finishing.cast_part(own, finishing.Recipe(House()))).draft == own
+    restyled = (
+        Driver()
+        .run(finishing.cast_part(own, finishing.Recipe(House("part_9x12", binding="tablet"))))
+        .draft
+    )
+    assert (restyled.number("pageWidth"), restyled.binding) == (9, "tablet")

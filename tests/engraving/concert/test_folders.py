@@ -1,0 +1,77 @@
+from lxml import html
+
+from castoff.engraving.concert.dossier import Dossier, Item, Need, State
+from castoff.engraving.concert.folders import Folder, booklet_order, folder_files, sections_of
+from castoff.engraving.concert.notices import BLANK, notice
+from castoff.engraving.concert.report import write_report
+
+
+def part(pages, **more):
+    return Item(name="Oboe", file="Parts/1 #.pdf", after=State(pages, 1, 0, 0, b"png"), **more)
+
+
+def piece(title="Air", **more):
+    return Dossier(title=title, source="air.mscz", folder=title, **more)
+
+
+def outline(programme, binding="booklet"):
+    sections = sections_of("Oboe", programme, binding)
+    return [(s.bookmark, s.file or s.notice[-1]) for s in sections]
+
+
+def test_each_piece_opens_on_the_side_that_its_turns_were_planned_for():
+    left = part(2, opens_on_the_left=True)
+    assert outline([(piece("A"), [part(3)]), (piece("B"), []), (piece("C"), [left])]) == [
+        ("1. A", "A/Parts/1 #.pdf"),
+        (None, BLANK[0]),
+        ("2. B", "TACET"),
+        ("3. C", "C/Parts/1 #.pdf"),
+    ]
+
+
+def test_a_tablet_gets_no_blank_page():
+    assert len(outline([(piece(), [part(1)]), (piece(), [part(1)])], "tablet")) == 2
+
+
+def test_music_that_failed_is_never_called_tacet():
+    failed = Item(name="Oboe", file="x", failure="It crashed.")
+    notices = outline([(piece(failure="No file."), []), (piece(), [failed])], "tablet")
+    assert [text for _, text in notices] == ["This music could not be prepared"] * 2
+
+
+def test_a_booklet_folds_into_order():
+    assert booklet_order(8) == [(7, 0), (1, 6), (5, 2), (3, 4)]
+
+
+def test_no_name_leaves_the_folder_or_takes_anothers_file():
+    files = folder_files(["../A", "a/b", "A:B", "Aux"])
+    assert [file.removeprefix("Players/") for file in files.values()] == [
+        "-A.pdf",
+        "a-b.pdf",
+        "A-B (2).pdf",
+        "Aux_.pdf",
+    ]
+
+
+def test_a_notice_keeps_its_words_as_text():
+    tree = notice(("R & <b>J</b>\x00",), (8, 11)).document.tree()
+    assert tree.findtext(".//VBox/Text/text") == "R & <b>J</b>"
+
+
+def test_the_report_keeps_names_as_text_and_links_to_each_file():
+    need = Need("error", "collision", 2, 7, "<i>f</i> touches", b"png")
+    items = [part(3, needs=[need], changes={"move": 1}, reprint=[2]), part(2, reprint=[])]
+    pieces = [piece("<script>$body", items=items), piece("Lost", failure="No <file>.")]
+    folders = [Folder("A&B", "Players/A&B.pdf", 5, ["Oboe"], "Booklets/A&B.pdf")]
+    page = html.fromstring(write_report(pieces, folders, ["<Fife>"]).decode())
+    text = page.text_content()
+    assert not page.xpath("//script | //i")
+    for words in ("<script>$body", "<i>f</i> touches", "No <file>.", "<Fife>", "page 2 changed"):
+        assert words in text
+    assert "takes 2 sheets" in text
+    assert {link for link in page.xpath("//a/@href") if link[0] != "#"} == {
+        "Players/A%26B.pdf",
+        "Booklets/A%26B.pdf",
+        "%3Cscript%3E%24body/Parts/1%20%23.pdf",
+    }
+    assert all(source.startswith("data:") for source in page.xpath("//img/@src"))

@@ -1,0 +1,151 @@
+from fractions import Fraction
+
+from castoff.engraving.cues.planning import Asked
+from castoff.engraving.drafts.version import Score
+from castoff.engraving.ink.colours import coloured
+from castoff.engraving.score import xml
+from castoff.engraving.score.edits import SetBreak
+from castoff.engraving.score.part_edits import AddCue
+from tests.engraving.cues.band import MELODY, band, cued, late, linkable, measures, small_notes
+from tests.engraving.parts.music import line, tacet
+from tests.support.marks import dynamic
+from tests.support.scores import bar, lyric, note, rest
+
+IN_B_FLAT = "<transposeDiatonic>-1</transposeDiatonic><transposeChromatic>-2</transposeChromatic>"
+
+
+def first(old, new):
+    return lambda mscx: mscx.replace(old, new, 1)
+
+
+def written(source, reader=None, span=(2, 3), **options):
+    whole = band(reader or late(3), [*source, *tacet(4 - len(source))], **options)
+    return whole.parts[0].edited([AddCue(*span, 2, "Ob.")]).alone()[0]
+
+
+def values(root, path):
+    return [int(chord.findtext(path)) for *_, chord in small_notes(root)]
+
+
+def tied(pitch, ways):
+    start, end = line("Tie", "")
+    ends = (end if "prev" in ways else "") + (start if "next" in ways else "")
+    return note(pitch, "whole").replace("<Note>", "<Note>" + ends)
+
+
+def test_a_cue_is_its_sources_line_in_small_silent_notes_beside_full_size_rests():
+    root = written([bar(), *MELODY])
+    assert values(root, "Note/pitch") == [72, 74, 76, 77, 79, 77, 76, 71]
+    assert [length * 8 for _, _, length, _ in small_notes(root)] == [2, 1, 1, 4, 4, 1, 1, 2]
+    assert set(values(root, "Note/play")) == {0}
+    assert root.xpath("//StaffText/text/text()") == ["Ob."]
+    for measure in measures(root)[1:3]:
+        assert len(measure.xpath("voice/Rest[not(small)][not(visible = '0')]")) == 1
+
+
+def test_the_players_bar_rest_stands_clear_of_a_note_that_dips_towards_it():
+    def offsets(*pitches):
+        root = written([bar(), bar("".join(map(note, pitches)))], span=(2, 2))
+        return root.xpath("//Rest[not(visible = '0')]/offset/@y")
+
+    assert offsets(79, 77, 72, 79) == []
+    assert offsets(79, 77, 64, 79) == ["2"]
+    assert offsets(60, 62, 77, 60) == ["-2"]
+
+
+def test_it_is_transposed_for_the_reader_and_sounds_as_its_source():
+    root = written([bar(), bar(note(70) * 4)], change=first("<Channel>", IN_B_FLAT + "<Channel>"))
+    b_flat, c = 12, 14
+    assert [values(root, f"Note/{tag}")[0] for tag in ("pitch", "tpc", "tpc2")] == [70, b_flat, c]
+
+
+def test_it_is_respelt_into_the_readers_key():
+    six_flats = "<KeySig><concertKey>-6</concertKey></KeySig>"
+    root = written([bar(), bar(note(66) * 2 + note(73) * 2)], [bar(six_flats + rest()), *late(2)])
+    g_flat, d_flat = 8, 9
+    assert values(root, "Note/tpc") == [g_flat, g_flat, d_flat, d_flat]
+
+
+def test_a_high_line_changes_a_bass_clef_until_the_entry():
+    in_bass = first("</StaffType>", "</StaffType><defaultClef>F</defaultClef>")
+    root = written([bar(), *MELODY], change=in_bass)
+    assert [m.xpath(".//transposingClefType/text()") for m in measures(root)] == [
+        ["G"],
+        [],
+        ["F"],
+        [],
+    ]
+    assert values(root, "Note/pitch")[0] == 72
+
+
+def test_a_low_line_moves_by_octaves_for_a_treble_reader_and_says_so():
+    root = written([bar(), bar(note(48) * 4)])
+    assert values(root, "Note/pitch") == [60] * 4
+    assert root.xpath("//StaffText/text/text()") == ["Ob. (8vb)"]
+    assert root.find(".//Clef") is None
+
+
+def test_a_line_under_an_octave_sign_is_cued_as_it_sounds():
+    start, end = line("Ottava", "<subtype>8va</subtype>")
+    root = written([bar(), bar(start + note(67, "whole")), bar(end + note(67, "whole"))])
+    assert values(root, "Note/pitch") == [79, 67]
+
+
+def test_ties_and_slurs_that_cross_its_ends_are_made_whole():
+    chain = [tied(72, "next"), tied(72, "prev next"), tied(72, "prev next"), tied(72, "prev")]
+    root = written([bar(each) for each in chain])
+    assert [len(root.xpath(f"//Spanner[@type='Tie']/{way}")) for way in ("next", "prev")] == [1, 1]
+    start, end = line("Slur", "", 2)
+    root = written([bar(note(72, "whole", start)), bar(), bar(note(72, "whole", end))])
+    ends = [chord.xpath("name(Spanner/*[location])") for *_, chord in small_notes(root)]
+    assert ends == ["next", "", "", "", "prev"]
+
+
+def test_it_runs_on_to_the_entry_and_ends_with_a_whole_tuplet():
+    triplet = "<Tuplet><normalNotes>2</normalNotes><actualNotes>3</actualNotes></Tuplet>"
+    source = [bar(), bar(), bar(), bar(triplet + note(72) * 3 + "<endTuplet/>" + note(72, "half"))]
+    root = written(source, late(3, bar(rest("quarter") + note() * 3)))
+    assert [at * 6 for number, at, _, _ in small_notes(root) if number == 4] == [0, 1, 2]
+    assert len(root.findall(".//Tuplet")) == len(root.findall(".//endTuplet")) == 1
+
+
+def test_it_keeps_words_and_articulations_and_drops_dynamics_bowings_and_lower_notes():
+    signs = "".join(
+        f"<Articulation><subtype>{name}</subtype></Articulation>"
+        for name in ("articAccentAbove", "stringsDownBow")
+    )
+    lower = "<Note><pitch>60</pitch><tpc>14</tpc></Note>"
+    root = written(
+        [bar(), bar(dynamic("ff") + note(72, "whole", signs + lyric("A & men") + lower))]
+    )
+    assert root.xpath("//Articulation/subtype/text()") == ["articAccentAbove"]
+    assert root.xpath("//Lyrics/text/text()") == ["A & men"]
+    assert (root.find(".//Dynamic"), values(root, "Note/pitch")) == (None, [72])
+
+
+def test_percussion_is_cued_as_rhythm():
+    def drums(mscx):
+        return 'group="percussion"'.join(mscx.rsplit('group="pitched"', 1))
+
+    root = written([bar(), bar(note(38) * 2 + note(42, "half"))], change=drums)
+    assert values(root, "Note/fixed") == [1, 1, 1]
+    assert [length for _, _, length, _ in small_notes(root)][-1] == Fraction(1, 2)
+
+
+def test_a_cue_shifts_no_id():
+    whole = band(late(3, bar(dynamic("ff") + note() * 4)), [bar(), *MELODY, bar()])
+    plain, with_cue = whole.parts[0], whole.parts[0].edited([AddCue(2, 3, 2, "Ob.")])
+    colours = [coloured(d).alone()[0].find(".//Dynamic/color").attrib for d in (plain, with_cue)]
+    assert dict(colours[0]) == dict(colours[1])
+
+
+def test_a_saved_score_has_no_cue_and_no_break_that_a_rest_would_swallow():
+    plain = band(late(3), [bar(), *MELODY, bar()], change=linkable)
+    whole = cued(plain, add=[Asked(1, 2, 3, 2)])[0].score
+    whole = whole.with_draft(whole.parts[0].edited([SetBreak(2, frozenset({"line"}))]))
+    saved = Score.of(whole.pack())
+    root = saved.parts[0].document.tree()
+    assert small_notes(root) == []
+    assert [m.find("breakMultiMeasureRest") is not None for m in measures(root)] == [0, 0, 1, 0]
+    assert xml.serialise(saved.full.document.tree()) == xml.serialise(plain.full.document.tree())
+    assert cued(whole, remove=[Asked(1, 2)])[0].score == plain

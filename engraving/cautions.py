@@ -2,8 +2,6 @@
 
 from typing import Literal
 
-__all__ = ["Caution", "CautionKind"]
-
 CautionKind = Literal[
     "no_change",  # the call made no version
     "unfinished",  # time ran out

@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-__all__ = ["NEWEST_FILE_VERSION", "SUPPORTED", "Abilities", "abilities_of"]
-
 SUPPORTED = "4.4 to 4.7"
 # 5.0 keeps slurs, hairpins and voltas elsewhere in the file, and gives offsets another meaning.
 NEWEST_FILE_VERSION = 470

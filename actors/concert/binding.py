@@ -9,8 +9,6 @@ from castoff.actors.support.threads import compute
 from castoff.engraving.concert.folders import Section, booklet_order
 from castoff.engraving.concert.notices import BLANK, notice
 
-__all__ = ["BOOKLETS", "booklet", "bound"]
-
 BOOKLETS = "Booklets"
 _A4 = (8.27, 11.69)
 

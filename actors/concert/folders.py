@@ -21,8 +21,6 @@ from castoff.engraving.concert.report import write_report
 from castoff.engraving.concert.seating import seat_players
 from castoff.engraving.score.part_edits import Binding
 
-__all__ = ["Folders"]
-
 
 def _plays(piece: Dossier, items: Sequence[Item]) -> str:
     if piece.failure:

@@ -15,8 +15,6 @@ from castoff.engraving.score.part_edits import AddCue, among
 from castoff.engraving.style.profiles import choose_profile
 from castoff.engraving.turns import rating
 
-__all__ = ["described"]
-
 
 async def _state(run: Run, draft: Draft, recipe: Recipe) -> State:
     layout = await run.services.run(ask(LayOut(draft, fresh=False)))

@@ -9,8 +9,6 @@ from castoff.engraving.concert.finishing import Recipe
 from castoff.engraving.concert.house import House
 from castoff.engraving.score.part_edits import Binding
 
-__all__ = ["Options"]
-
 
 class Options(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """The options of both tools that prepare, with what their schemas say of them."""

@@ -25,8 +25,6 @@ from castoff.engraving.drafts.version import Score
 from castoff.engraving.revising.revision import Carried
 from castoff.engraving.rewriting.part import not_in_the_file
 
-__all__ = ["MSCZ", "REPORT", "SCORE", "booklet_of", "documents_of", "draw_all"]
-
 SCORE, MSCZ, REPORT, _PARTS = "Score.pdf", "Score.mscz", "report.html", "Parts"
 
 

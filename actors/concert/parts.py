@@ -17,8 +17,6 @@ from castoff.engraving.layout import EngineInfo
 from castoff.engraving.parts.derive import with_new_parts
 from castoff.engraving.parts.lineup import Lineup
 
-__all__ = ["PartsWritten", "write_parts"]
-
 
 class PartsWritten(NamedTuple):
     engine: EngineInfo

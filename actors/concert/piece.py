@@ -31,8 +31,6 @@ from castoff.engraving.parts import derive
 from castoff.engraving.parts.lineup import Lineup
 from castoff.engraving.revising.revision import with_parts_like
 
-__all__ = ["Piece", "plan_piece", "rules_for_own", "title_of"]
-
 _NOT_OF_THE_RESULT = ("directory", "like", "overwrite")
 
 

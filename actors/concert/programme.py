@@ -26,8 +26,6 @@ from castoff.engraving.concert.seating import Seating
 from castoff.engraving.layout import EngineInfo
 from castoff.engraving.score.roster import file_stem
 
-__all__ = ["Finished", "Result", "prepare_concert", "prepare_score"]
-
 
 class Finished(NamedTuple):
     """One piece of the programme. One that could not be prepared has no id."""

@@ -25,8 +25,6 @@ from castoff.engraving.revising.revision import Earlier
 from castoff.engraving.score import archive
 from castoff.engraving.score.part_edits import Binding
 
-__all__ = ["Cover", "Kept", "Programme", "earlier_in", "place_of", "programme_in", "read_kept"]
-
 FORMAT = 1
 FOLDER, ALONE, PROGRAMME = ".castoff", "Score", "concert.json"
 _COVER, _HISTORY, _OUTPUTS = "piece.json", "history/", "outputs/"

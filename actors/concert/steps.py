@@ -26,8 +26,6 @@ from castoff.engraving.plan import Outcome, Plan, converted
 from castoff.engraving.revising.revision import Carried, Earlier, carry
 from castoff.kernel import sole_exception
 
-__all__ = ["Run", "Steps", "attempt"]
-
 R = TypeVar("R")
 
 # Advice to call a tool that is called next anyway, and about files that are written anyway.

@@ -20,31 +20,6 @@ import msgspec
 
 from castoff.actors.cubase.protocol import Capabilities, Position, Tempo
 
-__all__ = [
-    "CHANNEL_SLOTS",
-    "COMMAND_NAMES",
-    "CONTROL_SLOTS",
-    "INSERT_MARKER",
-    "LEVEL_DECIMALS",
-    "NEXT_MARKER",
-    "PREVIOUS_MARKER",
-    "RETURN_TO_ZERO",
-    "TEMPO_TOLERANCE",
-    "TO_MARKERS",
-    "Bank",
-    "Channel",
-    "ChannelRow",
-    "Control",
-    "ControlRow",
-    "Features",
-    "Row",
-    "Time",
-    "WholeCapabilities",
-    "WholeTransport",
-    "landed",
-    "took",
-]
-
 # The sizes of the script's two banks.
 CHANNEL_SLOTS = 64
 CONTROL_SLOTS = 8

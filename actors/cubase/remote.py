@@ -24,8 +24,6 @@ from castoff.actors.cubase.project import (
 from castoff.actors.cubase.protocol import BridgeError, Code, Declined, Done, Method, malformed
 from castoff.kernel import Address
 
-__all__ = ["PATIENCE_SECONDS", "Remote"]
-
 T = TypeVar("T")
 
 # The pause between readings starts at a screen refresh or two, in which Cubase usually reports.

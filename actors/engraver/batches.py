@@ -10,8 +10,6 @@ import trio
 
 from castoff.engraving.errors import Refusal
 
-__all__ = ["Batches"]
-
 J = TypeVar("J")
 R = TypeVar("R")
 

@@ -12,8 +12,6 @@ from castoff.engraving.releases import SUPPORTED
 from castoff.engraving.score.edits import SetStyle
 from castoff.engraving.style import typefaces
 
-__all__ = ["about_draft", "about_release"]
-
 
 def about_release(engine: EngineInfo) -> Iterator[Caution]:
     """Say what a release that castoff is not made for cannot do."""

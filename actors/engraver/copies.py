@@ -5,8 +5,6 @@ from castoff.engraving.score import archive, xml
 from castoff.engraving.score.apply import apply_style
 from castoff.engraving.score.edits import SetStyle
 
-__all__ = ["Copier"]
-
 # A part's tacets are written out only while this is on.
 _ALSO_IN_THE_MUSIC = {"createMultiMeasureRests"}
 

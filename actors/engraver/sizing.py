@@ -2,8 +2,6 @@
 
 from castoff.engraving.drafts.draft import Draft
 
-__all__ = ["is_long", "load_factor"]
-
 # In measures times staves. A resident can only draw every page, and past this that takes longer
 # than starting a process to draw one.
 LONG_SCORE = 1000

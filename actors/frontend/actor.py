@@ -17,8 +17,6 @@ from castoff.kernel import Actor, Ask
 if TYPE_CHECKING:
     from castoff.actors.frontend.toolbox import Toolbox
 
-__all__ = ["RANK", "FrontEnd"]
-
 # Above every other actor, so that it may ask any of them and none may ask it.
 RANK = 9
 

@@ -16,8 +16,6 @@ from castoff.actors.frontend.schema import Schema, choices_of, schema_of
 from castoff.actors.frontend.table import Tool
 from castoff.engraving.errors import InvalidArgument
 
-__all__ = ["checked"]
-
 _TYPES = {
     type(None): {"null"},
     bool: {"boolean"},

@@ -11,8 +11,6 @@ from castoff.actors.support import paths
 from castoff.actors.support.settings import Settings
 from castoff.engraving.errors import InvalidArgument
 
-__all__ = ["refuse_stray_paths"]
-
 _PATH_ARGUMENTS = ("path", "directory", "paths", "like")
 _SYSTEM = ("/Applications", "/System", "/Library", "/usr/bin", "/usr/lib", "/usr/share", "/snap")
 _WINDOWS = ("PROGRAMFILES", "PROGRAMFILES(X86)", "SYSTEMROOT")

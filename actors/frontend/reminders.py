@@ -12,8 +12,6 @@ from castoff.actors.services import Services
 from castoff.actors.support.cache import Cache
 from castoff.engraving import words
 
-__all__ = ["Reminders"]
-
 # What these reply is passed on to a person, who has not seen the earlier replies.
 _IN_FULL = ("layout_check", "score_save", "parts_export")
 _REMINDER = "As before: {}. See layout_check and score_status."

@@ -14,8 +14,6 @@ from typing import Any, TextIO
 import trio
 from mcp.os.win32.utilities import rebind_std_handle_to_fd
 
-__all__ = ["Wire"]
-
 # Once the input has ended, this long without a reply means that only slow work is left. Clients
 # wait 2 s before they send a signal, which leaves time for an orderly stop.
 DRAIN_SECONDS = 0.75

@@ -14,8 +14,6 @@ from castoff.actors.support.progress import Progress, Step
 from castoff.engraving.errors import Busy, NotFound, Refusal, as_refusal
 from castoff.kernel import sole_exception, unranked
 
-__all__ = ["Background", "Task"]
-
 log = logging.getLogger(__name__)
 
 # A job's work: it reports progress, and comes to a tool's reply as JSON.

@@ -11,8 +11,6 @@ from castoff.engraving.layout import Layout
 from castoff.engraving.proof.findings import Finding, surroundings
 from castoff.engraving.proof.views import Highlight, View
 
-__all__ = ["first_page", "labelled_pdf", "picture_of"]
-
 PIXELS_A_SPACE, WIDEST_PICTURE = 9, 900
 _PIXELS_A_PAGE = 380
 

@@ -25,8 +25,6 @@ from castoff.engraving.plan import Plan, Proposal
 from castoff.engraving.summary import Seen, Unseen, see, see_if_possible
 from castoff.kernel import Address, Ask
 
-__all__ = ["GRACE_SECONDS", "NO_TIME_TO_SEE", "Editor", "Made", "MakeEdit", "Planned", "Travel"]
-
 R = TypeVar("R")
 # What a planner proposes, and its warnings.
 Planned: TypeAlias = tuple[Proposal[R], list[Caution]]

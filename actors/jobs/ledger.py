@@ -15,8 +15,6 @@ import msgspec
 
 from castoff.engraving.errors import StorageFailed
 
-__all__ = ["Failure", "Headway", "Job", "Ledger"]
-
 FORMAT = 1
 # Older ones are forgotten. Each takes 8 KB at most.
 MOST_KEPT = 100

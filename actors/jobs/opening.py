@@ -31,8 +31,6 @@ from castoff.engraving.score import intake
 from castoff.engraving.score.slices import slices_of
 from castoff.engraving.summary import Seen, see
 
-__all__ = ["open_score"]
-
 
 def _recognise(path: Path, data: bytes) -> tuple[intake.Source, str | None]:
     """Find the score in a file's bytes, and the hash of any files that go with it."""

@@ -10,8 +10,6 @@ from dataclasses import dataclass
 
 import trio
 
-__all__ = ["Queue", "Ticket"]
-
 
 @dataclass(eq=False)
 class Ticket:

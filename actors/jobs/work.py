@@ -15,8 +15,6 @@ from castoff.engraving.errors import Busy
 from castoff.engraving.plan import Plan
 from castoff.kernel import sole_exception
 
-__all__ = ["Caller", "Search", "Shelf", "Work"]
-
 R = TypeVar("R")
 
 # Each holds a score, and a long one's pages.

@@ -10,8 +10,6 @@ from castoff.actors.support.settings import Settings
 from castoff.engraving.plan import Plan
 from castoff.kernel import Address, Ask
 
-__all__ = ["Workshop"]
-
 R = TypeVar("R")
 
 

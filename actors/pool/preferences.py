@@ -8,8 +8,6 @@ from xml.parsers.expat import ExpatError
 
 from castoff.actors.support.settings import Settings
 
-__all__ = ["music_font_folder", "write_preferences"]
-
 # A build goes by one of these names.
 _APPS = ("MuseScore4", "MuseScoreStudio4")
 _MAC_FILE = "Library/Preferences/org.musescore.{}.plist"

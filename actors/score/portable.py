@@ -12,8 +12,6 @@ from castoff.actors.score.store import Store
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.errors import DamagedHistory
 
-__all__ = ["BASE", "ORIGINAL", "added_to_the_base", "files_of", "replayed"]
-
 BASE, ORIGINAL, _LOG, _MANIFEST = "base.mscz", "original", "history.log", "score.json"
 
 

@@ -5,8 +5,6 @@ import gc
 import platform
 import sys
 
-__all__ = ["tune"]
-
 # Reading a page makes objects by the ten thousand, and hardly any cycles among them.
 _COLLECT_AFTER = (50_000, 5, 5)
 _M_ARENA_MAX = -8

@@ -2,8 +2,6 @@
 
 import signal
 
-__all__ = ["stop_signals"]
-
 
 def stop_signals() -> list[signal.Signals]:
     """List those that this system has."""

@@ -30,16 +30,7 @@ from castoff.engraving.drafts.ends import forced_ends, forced_page_ends
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.ink.survey import ReadPages
 from castoff.engraving.layout import Layout
-from castoff.engraving.plan import (
-    LayOut,
-    Offer,
-    Outcome,
-    Plan,
-    Say,
-    Together,
-    WhichEngine,
-    ask,
-)
+from castoff.engraving.plan import LayOut, Offer, Outcome, Plan, Say, Together, WhichEngine, ask
 from castoff.engraving.score.outline import Span
 
 MAX_LAYOUTS = 6

@@ -12,8 +12,6 @@ from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.layout import Layout
 from castoff.engraving.plan import LayOut, Plan, WhichEngine, ask
 
-__all__ = ["Contest", "Entry", "Judge", "gap_key"]
-
 # How much closer systems may be set to make a page hold, and never closer than this, in sp.
 _CLOSER_BY, _CLOSEST = 1.5, 6.0
 

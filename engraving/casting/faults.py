@@ -7,8 +7,6 @@ from typing import NamedTuple
 
 from castoff.engraving.layout import Layout
 
-__all__ = ["Faults", "holds", "is_better"]
-
 # Less gain than this in the cost of its turns is not worth the breaks that a part has.
 _WORTH_RECASTING = 0.03
 

@@ -16,16 +16,6 @@ from castoff.engraving.drafts.ends import SOFT, forced_ends
 from castoff.engraving.layout import Layout
 from castoff.engraving.score.edits import Casting, SetBreak, SetFrameBreak
 
-__all__ = [
-    "Keeping",
-    "Respect",
-    "freed",
-    "losses",
-    "meant_breaks",
-    "own_casting",
-    "ways_to_give_up",
-]
-
 _LINE, _PAGE = frozenset({"line"}), frozenset({"page"})
 
 

@@ -11,8 +11,6 @@ from castoff.engraving.casting.model import Model
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.ends import forced_ends, is_cast_off
 
-__all__ = ["OwnLines", "own_lines"]
-
 # A line that is emptier than this was chosen for another page or staff size, or by no one.
 _LEAST_FULLNESS = 0.5
 

@@ -5,14 +5,8 @@ from castoff.engraving.casting.balance import Request, model_of
 from castoff.engraving.casting.meant import Keeping
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.ends import forced_page_ends
-from castoff.engraving.plan import (
-    LayOut,
-    Plan,
-    ask,
-)
+from castoff.engraving.plan import LayOut, Plan, ask
 from castoff.engraving.score.edits import SetBreak
-
-__all__ = ["other_pages"]
 
 # Each plan whose pages run over teaches the model, and is followed by another.
 _MOST_TRIES = 3

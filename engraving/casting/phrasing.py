@@ -13,8 +13,6 @@ from castoff.engraving.music import catalogue
 from castoff.engraving.music.form import Caption
 from castoff.engraving.style.profiles import default_profile
 
-__all__ = ["OVERHANG", "Phrasing", "Reach", "is_chart"]
-
 # In sp: a syllable or a rehearsal mark at the end of a line may reach into the margin.
 OVERHANG = 2.0
 # The mean width of a letter in sp, for each point of its size, at the usual staff size.

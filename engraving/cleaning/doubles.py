@@ -8,8 +8,6 @@ from castoff.engraving.score import elements, markup, outline, voices, xml
 from castoff.engraving.score.edits import SetVisible, TrimText
 from castoff.engraving.score.placement import side_of
 
-__all__ = ["doubles"]
-
 # Of two that say the same, the earlier of these stays: a tempo also plays, and reaches the parts.
 _WORDS = ("Tempo", "RehearsalMark", "SystemText", "PlayTechAnnotation", "Expression", "StaffText")
 _TAGS = (*_WORDS, "Dynamic", "Harmony")

@@ -14,8 +14,6 @@ from castoff.engraving.score.elements import by_id
 from castoff.engraving.style import typefaces
 from castoff.engraving.style.text_styles import text_styles
 
-__all__ = ["with_default_faces", "without_own_fonts"]
-
 _MUSIC_FONTS = ("musicalSymbolFont", "musicalTextFont", "dynamicsFont")
 # The bits of a FontStyle key.
 _BITS = {"b": 1, "i": 2}

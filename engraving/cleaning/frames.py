@@ -11,8 +11,6 @@ from castoff.engraving.score.document import Document
 from castoff.engraving.score.edits import Edit, RemoveFrame, SetBreak, SetVisible
 from castoff.engraving.style.text_styles import named, points_of
 
-__all__ = ["Block", "blocks_of", "without_strays"]
-
 # From this file version a frame may ignore the staff's size, as the first does unless it says not.
 _FIXED_FRAMES_SINCE = 440
 

@@ -13,8 +13,6 @@ from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.plan import Outcome, Plan
 from castoff.engraving.score.edits import SetStretch
 
-__all__ = ["EVERYTHING", "What", "reset"]
-
 What: TypeAlias = Literal["fonts", "offsets", "sides", "stretch", "breaks", "titles"]
 EVERYTHING: tuple[What, ...] = get_args(What)
 

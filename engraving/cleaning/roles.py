@@ -8,8 +8,6 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
-__all__ = ["CENTRE", "Credit", "Role", "plain", "roles_of"]
-
 Role: TypeAlias = Literal[
     "dedication", "title", "subtitle", "composer", "lyricist", "part", "note", "number"
 ]

@@ -18,8 +18,6 @@ from castoff.engraving.score.edits import ResetElement, SetSide, Side
 from castoff.engraving.score.elements import Element
 from castoff.engraving.score.placement import is_placed, side_of
 
-__all__ = ["Marks"]
-
 # These are for everyone, so no voice or hand can own one.
 _FOR_ALL = {"REHEARSAL_MARK", "TEMPO_TEXT", "SYSTEM_TEXT", "VOLTA", "MARKER", "JUMP"}
 # A verse above the staff is the upper voice's, and an octave line's side is its direction.

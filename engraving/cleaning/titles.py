@@ -21,16 +21,8 @@ from castoff.engraving.ink.survey import ReadPages, pages_of_element
 from castoff.engraving.placing.setting import unplaced
 from castoff.engraving.plan import LayOut, Plan, WhichEngine, ask
 from castoff.engraving.score import elements, xml
-from castoff.engraving.score.edits import (
-    Edit,
-    SetFrameSize,
-    SetOffset,
-    SetRole,
-    SetTextSize,
-)
+from castoff.engraving.score.edits import Edit, SetFrameSize, SetOffset, SetRole, SetTextSize
 from castoff.engraving.style.text_styles import USUAL_SPATIUM, named
-
-__all__ = ["rebuilt"]
 
 # Each role's text style, and its alignment.
 _LOOKS: dict[Role, tuple[str, str]] = {

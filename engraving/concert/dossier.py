@@ -10,8 +10,6 @@ from castoff.engraving.layout import EngineInfo
 from castoff.engraving.proof.findings import SEVERITIES, Severity
 from castoff.engraving.score.part_edits import Binding
 
-__all__ = ["Dossier", "Item", "Need", "State", "said_once", "sheets_for"]
-
 
 class Need(msgspec.Struct, frozen=True):
     """Something that is left for a person."""

@@ -13,8 +13,6 @@ from castoff.engraving.repair.repairer import Repaired, repair
 from castoff.engraving.style.profiles import choose_profile
 from castoff.engraving.turns import planning
 
-__all__ = ["Recipe", "cast_part", "cast_score", "completed", "repaired"]
-
 _OWN_PAPER = Caution(
     "fell_short",
     "The full score keeps its own paper and style: in those asked for, its staves would be too "

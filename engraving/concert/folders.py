@@ -10,8 +10,6 @@ from castoff.engraving.concert.notices import BLANK
 from castoff.engraving.score.part_edits import Binding
 from castoff.engraving.score.roster import file_stem
 
-__all__ = ["Folder", "Section", "booklet_order", "folder_files", "sections_of"]
-
 # Windows takes these for devices, whatever follows the dot.
 _DEVICE = re.compile(r"^(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)", re.IGNORECASE)
 

@@ -6,8 +6,6 @@ from castoff.engraving.music.reading import Instrument, Music, music_of
 from castoff.engraving.score import roster
 from castoff.engraving.score.document import Document
 
-__all__ = ["is_ensemble", "roles_in", "turn_seconds"]
-
 # Those who play these read from the singers' own copy.
 _ACCOMPANYING = (None, "keyboard", "plucked")
 # A hand must first be freed of a large instrument, or of sticks.

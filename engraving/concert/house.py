@@ -8,8 +8,6 @@ from castoff.engraving.plan import LayOut, Plan, ask
 from castoff.engraving.score.part_edits import Binding, SetBinding
 from castoff.engraving.style import papers, presets, sheets
 
-__all__ = ["House", "within_the_paper"]
-
 # With parts, these presets go to the full score, and every other to the parts.
 _FOR_A_SCORE = ("concert_score", "choral_octavo", "lead_sheet")
 # A spatium in mm: a staff of 3.6 mm, which is that of a study score.

@@ -8,8 +8,6 @@ from castoff.engraving.parts.titles import composer_of
 from castoff.engraving.score import outline, xml
 from castoff.engraving.score.document import Document
 
-__all__ = ["Labels", "labels_of"]
-
 
 class Labels(NamedTuple):
     """A document's properties, by their names in a PDF, and each bookmark with its page."""

@@ -10,8 +10,6 @@ from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.score import archive
 
-__all__ = ["BLANK", "notice"]
-
 BLANK = ("This page is blank on purpose",)
 _MARGIN = 0.6  # inches
 _LINE = 36  # characters: a frame's text does not wrap by itself

@@ -12,8 +12,6 @@ from castoff.engraving.concert.folders import Folder
 if TYPE_CHECKING:
     import jinja2
 
-__all__ = ["render", "write_report"]
-
 
 @cache
 def _templates() -> "jinja2.Environment":

@@ -12,8 +12,6 @@ from castoff.engraving.music.catalogue import InstrumentType
 from castoff.engraving.music.identity import Clues, identify, meanings_of
 from castoff.engraving.music.names import parse
 
-__all__ = ["Role", "Seating", "seat_players"]
-
 _JOINED = re.compile(r" (?:&|and|und|ed?|et) (?=[^\W\d]{3})(?!I+\b)| ?/ ?(?=[^\W\d]{3})(?!I+\b)")
 _DOUBLING = re.compile(r"\(doubling [^)]*\)")
 

@@ -20,8 +20,6 @@ from castoff.engraving.music.silence import clock_of
 from castoff.engraving.score import roster
 from castoff.engraving.score.part_edits import AddCue
 
-__all__ = ["Choice", "Chooser"]
-
 _SHORTEST = 2
 # A cue is made longer until it lasts this long and has this many notes, so that it can be known.
 _ENOUGH_SECONDS, _ENOUGH_NOTES = 5.0, 6

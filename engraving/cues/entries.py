@@ -11,17 +11,6 @@ from castoff.engraving.rewriting.cue_pitch import CueStaff
 from castoff.engraving.score.document import Document
 from castoff.engraving.score.part_edits import AddCue, among
 
-__all__ = [
-    "LONGEST_CUE",
-    "LongRest",
-    "Patience",
-    "cued_measures",
-    "last_heard",
-    "long_rests",
-    "uncued_rests",
-    "unusable",
-]
-
 LONGEST_CUE = 4
 
 # However slow the music, a player can count this many measures.

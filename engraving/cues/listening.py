@@ -15,8 +15,6 @@ from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import Instrument, Music
 from castoff.engraving.music.staff import LEVELS, Staff
 
-__all__ = ["Heard", "Listener"]
-
 
 class _Trait(NamedTuple):
     """One sign of a tune: its weight, and what a musician would say of a line that has it."""

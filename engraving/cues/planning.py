@@ -18,8 +18,6 @@ from castoff.engraving.plan import Plan, Proposal, Say
 from castoff.engraving.score.edits import SetBreak, SetLock
 from castoff.engraving.score.part_edits import AddCue, AddTacet, among
 
-__all__ = ["Asked", "Listed", "Orders", "cue_parts", "with_cue"]
-
 
 class Asked(NamedTuple):
     """A cue that the user names. To remove one, any of its measures will do."""

@@ -24,8 +24,6 @@ from castoff.engraving.score.edits import (
 )
 from castoff.engraving.score.elements import by_id
 
-__all__ = ["Change", "Travel", "changes"]
-
 
 class Travel(NamedTuple):
     """How far a mark was seen to move from its staff, in sp, and the side that it is now on."""

@@ -9,8 +9,6 @@ from castoff.engraving.score.apply import apply_to_score
 from castoff.engraving.score.document import Document
 from castoff.engraving.score.edits import AddMark, Showing
 
-__all__ = ["shown"]
-
 # An edit looks at the version before it and the one after, an undo at one more, and a part that
 # has added marks is read with and without them.
 _KEPT = 4

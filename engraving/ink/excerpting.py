@@ -9,8 +9,6 @@ from castoff.engraving.layout import Layout, System
 from castoff.engraving.score.excerpt import Excerpt
 from castoff.engraving.score.slices import slices_of
 
-__all__ = ["can_excerpt", "measures_for", "of_pages"]
-
 # A score of this many pages or fewer is loaded and drawn whole about as soon.
 SHORT = 4
 

@@ -11,8 +11,6 @@ from castoff.engraving.ink.figure import Figure, boxes_of
 from castoff.engraving.ink.marks import Staff
 from castoff.engraving.ink.svg import Points
 
-__all__ = ["BY_NOTES", "baseline_of", "ends_of", "over_their_notes"]
-
 # These are placed by their notes, wherever those are, and not by a staff.
 BY_NOTES = frozenset({"SLUR", "TUPLET", "ARTICULATION", "ORNAMENT", "FINGERING", "BREATH"})
 # A note a little to one side is as near as one this many times further up or down.

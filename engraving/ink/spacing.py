@@ -13,8 +13,6 @@ from castoff.engraving.ink.figure import Figure, boxes_of
 from castoff.engraving.ink.marks import Mark, Staff
 from castoff.engraving.score.outline import CJK
 
-__all__ = ["WORD_SPACE", "Band", "Gap", "bands", "tight_gaps"]
-
 # In letters' widths: the white between two printed words, and the least that still parts them.
 WORD_SPACE, _TOO_TIGHT = 0.75, 0.42
 # In sp: the same for two chord symbols, whose letters are larger and fewer.

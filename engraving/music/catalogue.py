@@ -18,8 +18,6 @@ from typing import Literal, NamedTuple, cast
 from castoff.engraving.music.pitch import Interval, Pitch, spelling_of
 from castoff.engraving.music.vocabulary import words_of
 
-__all__ = ["Family", "InstrumentType", "Meaning", "by_sound", "meanings", "singular", "types"]
-
 Family = Literal["woodwind", "brass", "percussion", "voice", "keyboard", "plucked", "strings"]
 
 # How each language makes a plural: the ending that goes, and the one that comes.

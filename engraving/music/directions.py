@@ -14,21 +14,6 @@ from castoff.engraving.music.catalogue import Meaning
 from castoff.engraving.music.identity import meanings_of
 from castoff.engraving.music.vocabulary import number_of, patterns, words_of
 
-__all__ = [
-    "Direction",
-    "JumpRole",
-    "Sense",
-    "directions_in",
-    "has_manner",
-    "is_numeral",
-    "jump_role",
-    "may_follow",
-    "only_qualifies",
-    "says",
-    "sense_of",
-    "tokens_of",
-]
-
 JumpRole = Literal["da capo", "dal segno", "to coda", "coda", "segno", "fine"]
 
 # A longer text is a remark that mentions a jump or a tempo.

@@ -15,8 +15,6 @@ from castoff.engraving.music.signs import PLAIN_TEXTS, Sign
 from castoff.engraving.score.elements import MAX_TEXT
 from castoff.engraving.score.outline import Span
 
-__all__ = ["Caption", "Form", "Label", "SectionKind", "form_of"]
-
 # What begins a section, the weightiest first.
 SectionKind: TypeAlias = Literal[
     "movement", "heading", "coda", "rehearsal mark", "double barline", "repeat", "fresh start"

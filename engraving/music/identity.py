@@ -9,8 +9,6 @@ from castoff.engraving.music.catalogue import Family, InstrumentType, Meaning
 from castoff.engraving.music.pitch import C, Interval
 from castoff.engraving.music.vocabulary import folded, patterns
 
-__all__ = ["Clues", "family_of_sound", "identify", "meanings_of"]
-
 _FAMILIES: dict[str, Family] = {
     "wind": "woodwind",
     "brass": "brass",

@@ -10,16 +10,6 @@ from castoff.engraving.music.reading import Music
 from castoff.engraving.music.signs import PLAIN_TEXTS, Sign
 from castoff.engraving.score import elements
 
-__all__ = [
-    "Instruction",
-    "Instructions",
-    "Kind",
-    "candidates",
-    "family_of",
-    "held_apart",
-    "instructions_of",
-]
-
 Kind: TypeAlias = Literal[
     "tempo",
     "rehearsal mark",

@@ -11,8 +11,6 @@ from castoff.engraving.music.pitch import C, Interval, letter_of
 from castoff.engraving.score import roster, xml
 from castoff.engraving.score.voices import whole
 
-__all__ = ["Held", "Listing", "first_held", "listings", "sure_families", "taken_up"]
-
 # These, and horns, come in several keys, so the key is a part of the name.
 _KEYED = ("Clarinet", "Trumpet", "Cornet")
 _SNARE_DRUM = 38

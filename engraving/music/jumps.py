@@ -9,8 +9,6 @@ from castoff.engraving.music import directions
 from castoff.engraving.music.directions import JumpRole
 from castoff.engraving.music.signs import Sign
 
-__all__ = ["AT_THE_START", "Hints", "InWords", "Jump", "in_words"]
-
 _TEXTS = ("StaffText", "SystemText", "Expression")
 # MuseScore's labels: a jump plays until "coda", and goes on at "codab".
 _LABELS: dict[JumpRole, str] = {

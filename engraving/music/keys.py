@@ -9,8 +9,6 @@ from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import Instrument, Music
 from castoff.engraving.music.staff import Staff
 
-__all__ = ["OddKey", "odd_keys"]
-
 # By tradition these are written with no key signature.
 _KEYLESS = ("horn", "wagner", "trumpet", "timpani")
 

@@ -16,8 +16,6 @@ from castoff.engraving.music.reading import Music
 from castoff.engraving.music.repeats import MOST_LAPS, Bars, playing_orders
 from castoff.engraving.score.outline import Span
 
-__all__ = ["Located", "Place", "Repeats", "locate"]
-
 # "written": the project has each measure once. "played": it has them in the order of playing.
 Repeats = Literal["written", "played"]
 

@@ -7,8 +7,6 @@ from castoff.engraving.music import catalogue
 from castoff.engraving.music.pitch import spelling_of
 from castoff.engraving.music.vocabulary import Word, folded, number_of, words_of
 
-__all__ = ["Name", "parse", "tonic_of"]
-
 _SOLFA = {"do": "C", "ut": "C", "re": "D", "mi": "E", "fa": "F", "sol": "G", "la": "A", "si": "B"}
 _SIGN = r"(?: ?[♭♯b#]|[ -]flat|[ -]sharp|[ -]?b[eé]mol(?:le)?)"
 _TONIC = rf"(?:[A-H](?:e?s|is)?|(?i:d[oó]|r[eé]|mi|f[aá]|sol|l[aá]|si|ut)){_SIGN}?(?![\w'])"

@@ -1,5 +1,6 @@
 """The chords and rests of a measure."""
 
+import sys
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import lru_cache
@@ -11,12 +12,11 @@ from castoff.engraving.music.position import Position
 from castoff.engraving.score import outline, voices, xml
 from castoff.engraving.score.voices import ZERO, whole
 
-__all__ = ["Event", "Measure", "Note", "Syllable", "Tuplet", "reach_of", "read_events"]
-
 _Fields = dict[object, str | None]
 
 _GRACES = ("acciaccatura", "appoggiatura", "grace")
 _SIGNS = ("Articulation", "Ornament", "Tremolo", "TremoloSingleChord", "TremoloTwoChord")
+_OF_A_NOTE = ("pitch", "tpc", "tpc2", "visible", "head")
 _OF_A_TUPLET = ("normalNotes", "actualNotes", "baseNote", "baseDots", "numberType", "bracketType")
 # From the semitones between a stopped note and a touched one, to what sounds above the stopped one.
 _HARMONICS = {
@@ -137,25 +137,26 @@ def reach_of(spanner: xml.Element, way: str) -> Position:
 
 
 @lru_cache(4096)
-def _pitches(
-    midi: str, tpc: str, tpc2: str | None, transposition: Interval, octaves: int
-) -> tuple[Pitch, Pitch]:
+def _shared_note(
+    fields: tuple[str | None, ...], shifts: tuple[Interval, int], tie: Position | None, tied: bool
+) -> Note:
+    """Make a note. Equal ones are one object, since a score has few different ones."""
+    (midi, tpc, tpc2, visible, head), (transposition, octaves) = fields, shifts
     concert = Pitch(whole(midi), whole(tpc, 14))
     written = concert.moved(transposition.inverse)
-    return concert.moved(Interval.octaves(octaves)), written._replace(tpc=whole(tpc2, written.tpc))
+    written = written._replace(tpc=whole(tpc2, written.tpc))
+    sounding = concert.moved(Interval.octaves(octaves))
+    return Note(sounding, written, tie, tied, visible != "0", head or "")
 
 
-def _note(head: xml.Element, fields: _Fields, transposition: Interval, octaves: int) -> Note:
+def _note(head: xml.Element, fields: _Fields, shifts: tuple[Interval, int]) -> Note:
     tie, tied_over = None, False
-    for spanner in head.iterchildren("Spanner") if "Spanner" in fields else ():
-        if spanner.get("type") == "Tie":
-            if spanner.find("next") is None:
-                tied_over = True
-            else:
-                tie = reach_of(spanner, "next")
-    text = fields.get
-    sounding, written = _pitches(text("pitch"), text("tpc"), text("tpc2"), transposition, octaves)
-    return Note(sounding, written, tie, tied_over, text("visible") != "0", text("head") or "")
+    for spanner in head.iterfind("Spanner[@type='Tie']") if "Spanner" in fields else ():
+        if spanner.find("next") is None:
+            tied_over = True
+        else:
+            tie = reach_of(spanner, "next")
+    return _shared_note(tuple(map(fields.get, _OF_A_NOTE)), shifts, tie, tied_over)
 
 
 def _syllable(lyric: xml.Element) -> Syllable:
@@ -169,10 +170,7 @@ def _syllable(lyric: xml.Element) -> Syllable:
 
 
 def _event(
-    timed: voices.Event,
-    place: tuple[int, int, tuple[Tuplet, ...]],
-    transposition: Interval,
-    octaves: int,
+    timed: voices.Event, place: tuple[int, int, tuple[Tuplet, ...]], shifts: tuple[Interval, int]
 ) -> Event:
     own: dict[str, str] = {}
     heads: dict[xml.Element, _Fields] = {}
@@ -203,10 +201,10 @@ def _event(
         timed.length,
         voice,
         slot,
-        own.get("durationType", ""),
+        sys.intern(own.get("durationType", "")),
         whole(own["dots"]) if "dots" in own else 0,
         own.get("duration", ""),
-        tuple(_note(*head, transposition, octaves) for head in heads.items()),
+        tuple(_note(*head, shifts) for head in heads.items()),
         grace,
         not all_heads("visible", "0") if heads else own.get("visible") != "0",
         own.get("small") == "1" or all_heads("small", "1"),
@@ -228,7 +226,7 @@ def read_events(
         for slot, timed in enumerate(voices.events(line, stretch)):
             element = timed.element
             if element.tag in ("Chord", "Rest"):
-                yield _event(timed, (voice, slot, tuplets), *shifts(timed.at))
+                yield _event(timed, (voice, slot, tuplets), shifts(timed.at))
             elif element.tag == "Tuplet":
                 fields = ((str(f.tag), f.text or "") for f in element.iterchildren(*_OF_A_TUPLET))
                 tuplets += (Tuplet(slot, tuple(fields)),)

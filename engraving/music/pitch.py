@@ -5,8 +5,6 @@ A spelling is a place on the line of fifths, which MuseScore calls a tpc: F is 1
 
 from typing import NamedTuple
 
-__all__ = ["ENHARMONIC", "Interval", "Key", "Pitch", "letter_of", "spelling_of"]
-
 ENHARMONIC = 12  # in fifths
 C = 14
 _LETTERS, _SCALE = "FCGDAEB", "CDEFGAB"

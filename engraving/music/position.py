@@ -7,8 +7,6 @@ from typing import Generic, NamedTuple, TypeVar
 
 from castoff.engraving.score.voices import ZERO
 
-__all__ = ["Position", "Timeline"]
-
 T = TypeVar("T")
 
 

@@ -18,8 +18,6 @@ from castoff.engraving.score import intake, outline, roster, xml
 from castoff.engraving.score.document import Document
 from castoff.engraving.score.elements import shown_staves
 
-__all__ = ["Instrument", "Music", "music_of"]
-
 T = TypeVar("T")
 
 
@@ -156,9 +154,8 @@ class Music:
 
 
 def _read(document: Document) -> Music:
-    original = intake.musicxml_in(document.original())
+    original = intake.part_list_in(document.original())
     listed = [] if original is None else list(instruments.listings(original))
-    del original  # It is as large as the score's own tree.
     concert_pitch = document.style.get("concertPitch") == "1"
     return Music(outline.score_of(document.lean_tree()), concert_pitch=concert_pitch, listed=listed)
 

@@ -11,8 +11,6 @@ from castoff.engraving.music import jumps
 from castoff.engraving.music.jumps import Jump
 from castoff.engraving.music.signs import Sign
 
-__all__ = ["MOST_LAPS", "Bar", "Bars", "Ending", "playing_orders", "read_bars"]
-
 # A vamp's later laps cross the same barlines as its second.
 MOST_LAPS = 12
 

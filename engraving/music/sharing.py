@@ -10,8 +10,6 @@ from castoff.engraving.music.reading import Instrument
 from castoff.engraving.music.signs import Sign
 from castoff.engraving.music.staff import Staff
 
-__all__ = ["FIRST", "SECOND", "Sharing", "players_of", "read_sharing"]
-
 FIRST, SECOND = 0, 1
 Who = frozenset[int]
 _BOTH: Who = frozenset({FIRST, SECOND})

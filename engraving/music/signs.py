@@ -12,8 +12,6 @@ from castoff.engraving.music.notes import reach_of
 from castoff.engraving.music.position import Position
 from castoff.engraving.score import elements, outline, voices, xml
 
-__all__ = ["NUANCES", "OWN_WORDS", "PLAIN_TEXTS", "SIGNS", "Sign", "sign_of", "signs_in"]
-
 PLAIN_TEXTS = ("StaffText", "Expression")
 # What can hold a direction to one staff's players.
 OWN_WORDS = (*PLAIN_TEXTS, "PlayTechAnnotation", "Fingering")

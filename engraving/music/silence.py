@@ -15,8 +15,6 @@ from castoff.engraving.score import xml
 from castoff.engraving.score.outline import Span
 from castoff.engraving.score.voices import ZERO
 
-__all__ = ["Activity", "Clock", "Passage", "activity_of", "clock_of", "passages", "timing_of"]
-
 # What MuseScore plays where no tempo is marked, in quarter notes a minute.
 ASSUMED_TEMPO = 120
 # "attacca" may start this many measures before the end that it is about.

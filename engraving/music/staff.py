@@ -18,8 +18,6 @@ from castoff.engraving.score import outline, voices, xml
 from castoff.engraving.score.signatures import is_trailing, taking_effect
 from castoff.engraving.score.voices import ZERO, whole
 
-__all__ = ["LEVELS", "Clef", "Staff", "State", "timed"]
-
 # The dynamics that last, by how loud they leave the player.
 LEVELS = {
     **dict.fromkeys(("pppppp", "ppppp", "pppp", "ppp"), 0),

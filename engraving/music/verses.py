@@ -10,8 +10,6 @@ from msgspec.structs import astuple
 
 from castoff.engraving.music.staff import Staff
 
-__all__ = ["Poem", "read_poem"]
-
 _STOP = re.compile(r"[,.;:!?\u2014\u3001\u3002]\W*$")
 _FIRST_LETTER = re.compile(r"[^\W\d_]")
 # A verse votes for a line's end with its stop and its capital. One verse alone needs the stop.

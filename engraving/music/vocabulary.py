@@ -9,8 +9,6 @@ from typing import NamedTuple
 
 from castoff.engraving.score import xml
 
-__all__ = ["Word", "folded", "for_people", "number_of", "patterns", "spelt", "words_of"]
-
 _SIGNS = {"\U0001d10b": " segno ", "\U0001d10c": " coda ", "\ue047": " segno ", "\ue048": " coda "}
 _WORD = re.compile(r"[^\W_]+|[^\w\s.,;:!?()\[\]'\u2019\"\u2013\u2014°-]")
 

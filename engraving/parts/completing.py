@@ -14,8 +14,6 @@ from castoff.engraving.rewriting.marks import add_marks
 from castoff.engraving.score import outline, voices, xml
 from castoff.engraving.score.elements import MAX_TEXT
 
-__all__ = ["complete", "doubts"]
-
 
 def _drop_echoes(score: xml.Element) -> None:
     """Remove the player's own copy of words that now stand over the part for everyone."""

@@ -7,8 +7,6 @@ from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.plan import Plan, Proposal
 from castoff.engraving.score.part_edits import RemovePart, SetName
 
-__all__ = ["edit_part"]
-
 
 def edit_part(
     score: Score, which: str | int, name: str | None, *, remove: bool

@@ -12,8 +12,6 @@ from castoff.engraving.music.reading import Music, music_of
 from castoff.engraving.score import roster
 from castoff.engraving.score.document import Document
 
-__all__ = ["Lineup", "PartPlan", "doubts", "wanted"]
-
 
 @dataclass(frozen=True)
 class Lineup:

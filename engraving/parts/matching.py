@@ -21,8 +21,6 @@ from castoff.engraving.score.document import Document
 from castoff.engraving.score.edits import Placing, SetStretch
 from castoff.engraving.score.elements import Element
 
-__all__ = ["Skipped", "with_placings", "with_stretch"]
-
 
 @dataclass(frozen=True)
 class Skipped:

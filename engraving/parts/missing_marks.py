@@ -20,8 +20,6 @@ from castoff.engraving.rewriting.instructions import closing_markup, markup_for_
 from castoff.engraving.score import voices
 from castoff.engraving.score.edits import AddMark
 
-__all__ = ["Standing", "compare", "standings"]
-
 _BREAK_REST = "<breakMultiMeasureRest>1</breakMultiMeasureRest>"
 _PAUSES = ("fermata", "caesura")
 # Two of these on one beat would contradict each other.

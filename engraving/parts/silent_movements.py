@@ -10,8 +10,6 @@ from castoff.engraving.music.silence import activity_of
 from castoff.engraving.score.part_edits import AddTacet
 from castoff.engraving.score.roster import held_by
 
-__all__ = ["tacets"]
-
 
 def tacets(part: Draft) -> Iterator[AddTacet]:
     """Yield a tacet for each movement that others play and this player does not."""

@@ -3,8 +3,6 @@
 from castoff.engraving.score import xml
 from castoff.engraving.score.document import Document
 
-__all__ = ["composer_of", "head_first_page"]
-
 # What MuseScore and Finale put there for want of anything.
 _PLACEHOLDERS = ("Untitled score", "Composer / arranger", "Title", "Composer")
 

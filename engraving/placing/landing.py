@@ -7,8 +7,6 @@ from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.ink.marks import Mark
 from castoff.engraving.placing.offsets import TOLERANCE, Aim
 
-__all__ = ["Landing"]
-
 
 class Landing:
     """Some marks on their way to where they were aimed. `edits` is what to draw next.

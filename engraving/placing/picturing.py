@@ -17,8 +17,6 @@ from castoff.engraving.score.document import Document
 from castoff.engraving.score.edits import MovePicture, SetVisible
 from castoff.engraving.score.pictures import Picture
 
-__all__ = ["TYPE", "Drawn", "check_id", "find", "is_id", "move", "pages_near", "shown_in"]
-
 TYPE = "IMAGE"
 # In sp. A picture that is nearer than this to where it was sent has landed.
 _TOLERANCE = 0.05

@@ -28,8 +28,6 @@ from castoff.engraving.score.placement import is_placed, side_of
 from castoff.engraving.score.xml import Element as Node
 from castoff.engraving.style.text_styles import points_of, text_style
 
-__all__ = ["Settings", "Standing", "set_element", "unplaced"]
-
 _SIDELESS = {"TEXT": "stands in a frame", "BREATH": "stands beside its note"}
 
 

@@ -10,8 +10,6 @@ from castoff.engraving.plan import LayOut, Outcome, Plan, ask
 from castoff.engraving.score import elements, outline
 from castoff.engraving.score.edits import SetHideWhenEmpty, SetStaffVisible
 
-__all__ = ["set_staff"]
-
 _HIDES = {"on": True, "1": True, "off": False, "2": False}
 
 

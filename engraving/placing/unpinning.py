@@ -23,8 +23,6 @@ from castoff.engraving.score.edits import SetLock, SetStretch
 from castoff.engraving.score.elements import by_id
 from castoff.engraving.score.outline import Span
 
-__all__ = ["Pinned", "pinned_in", "unlocked"]
-
 # A system that only its lock held together is packed by these shares in turn, until it fits.
 _SQUEEZES = (0.9, 0.8, 0.7)
 

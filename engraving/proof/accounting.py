@@ -13,8 +13,6 @@ from castoff.engraving.layout import Layout, System
 from castoff.engraving.proof.inventory import Inventory, Item, inventory_of
 from castoff.engraving.score.elements import Element, elements_of
 
-__all__ = ["Absence", "absences"]
-
 # These may be glyphs, which some engines draw black.
 _UNTINTED = UNTINTED | {"LaissezVib", "Vibrato"}
 

@@ -7,8 +7,6 @@ from castoff.engraving.cues import entries
 from castoff.engraving.music.reading import music_of
 from castoff.engraving.proof.findings import Evidence, Finding, Fix, area_of
 
-__all__ = ["long_rest"]
-
 
 def long_rest(evidence: Evidence) -> Iterator[Finding]:
     """Note each entry of a part that follows a long rest, and could have a cue but has none."""

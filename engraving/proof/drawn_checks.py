@@ -13,8 +13,6 @@ from castoff.engraving.score import roster
 from castoff.engraving.score.elements import MAX_TEXT
 from castoff.engraving.score.part_edits import AddTacet, among
 
-__all__ = ["import_losses", "lost_at_import", "not_drawn"]
-
 
 def _finding(evidence: Evidence, page: int, measure: int, message: str, subject: str) -> Finding:
     system = evidence.layout.system_of(measure)

@@ -11,8 +11,6 @@ from castoff.engraving.proof.findings import Evidence
 from castoff.engraving.score.edits import Slot
 from castoff.engraving.score.elements import elements_of
 
-__all__ = ["changed_slots", "recalled"]
-
 # The edits that only move one element, those that may move a frame, and all that leave the rest
 # of the score alone.
 _PLACING = ("offset", "reset", "side", "bend")

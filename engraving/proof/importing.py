@@ -9,8 +9,6 @@ from castoff.engraving.music import directions
 from castoff.engraving.score import elements, intake, outline, xml
 from castoff.engraving.score.document import Document
 
-__all__ = ["Loss", "losses_of"]
-
 
 class Loss(NamedTuple):
     """Something that the original file prints, and its import does not hold."""

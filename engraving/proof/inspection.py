@@ -13,15 +13,7 @@ from castoff.engraving.ink.sheet import Collision, Sheet
 from castoff.engraving.ink.survey import pages_of, read_into, unmatched
 from castoff.engraving.layout import EngineInfo, Layout, System
 from castoff.engraving.placing import naming, picturing
-from castoff.engraving.plan import (
-    EngineWarnings,
-    LayOut,
-    Offer,
-    Plan,
-    Together,
-    WhichEngine,
-    ask,
-)
+from castoff.engraving.plan import EngineWarnings, LayOut, Offer, Plan, Together, WhichEngine, ask
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,6 @@ from castoff.engraving.score.document import Document
 from castoff.engraving.score.pictures import Picture, pictures_in
 from castoff.engraving.score.signatures import is_trailing
 
-__all__ = ["Inventory", "Item", "Stave", "inventory_of"]
-
 # These speak to every player, and move down when their own staff is hidden.
 _FOR_ALL = frozenset(
     {

@@ -15,8 +15,6 @@ from castoff.engraving.score.edits import AddMark
 from castoff.engraving.score.elements import MAX_TEXT
 from castoff.engraving.score.part_edits import AddTacet, among
 
-__all__ = ["Omission", "missing_mark", "odd_key", "omissions"]
-
 
 class Omission(NamedTuple):
     """A `missing_mark`, and the edits that cure it. There are none where a person must decide."""

@@ -17,8 +17,6 @@ from castoff.engraving.proof.inventory import inventory_of
 from castoff.engraving.proof.screening import worth_measuring
 from castoff.engraving.style.profiles import Profile, ProfileName, choose_profile
 
-__all__ = ["Proofreading", "check", "check_each", "proofread"]
-
 # For the progress: about how many layouts and drawn pages a part's check takes.
 _COST_OF_A_PART = 5
 # The engine is given so many batches of pages before anything else is begun.

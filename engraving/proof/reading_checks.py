@@ -16,8 +16,6 @@ from castoff.engraving.proof.findings import Evidence, Finding, Severity, by_lay
 from castoff.engraving.proof.mark_checks import FOR_THE_SYSTEM, called, subject_of
 from castoff.engraving.proof.page_checks import crowded_systems
 
-__all__ = ["ambiguous_mark", "close_systems", "gaps_of", "tight_words", "title_block"]
-
 # All in sp. How much more white a repair puts between systems than between their staves.
 _CLEARLY = 1.5
 # With this much white between them, systems read apart whatever their staves do.

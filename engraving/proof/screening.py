@@ -12,8 +12,6 @@ from castoff.engraving.proof.inventory import inventory_of
 from castoff.engraving.proof.page_checks import FAIR
 from castoff.engraving.score.document import Document
 
-__all__ = ["estimated_fullness", "maybe_sparse", "worth_measuring"]
-
 # In sp: the room that MuseScore gives a quarter note, and the least that a note and a clef take.
 _QUARTER, _HEAD, _CLEF = 3.5, 1.2, 3.0
 # A system is measured unless this share of its estimate passes the limit. On real scores the

@@ -6,8 +6,6 @@ from castoff.engraving.score import archive, outline, voices, xml
 from castoff.engraving.score.apply import apply_style
 from castoff.engraving.score.edits import SetStyle
 
-__all__ = ["hiding_empty_staves", "with_staves_shown", "with_texts_in_their_measures"]
-
 _HIDE_WHEN_EMPTY = (SetStyle("hideEmptyStaves", "1"), SetStyle("dontHideStavesInFirstSystem", "0"))
 
 

@@ -12,8 +12,6 @@ from castoff.engraving.rewriting.marks import put_at
 from castoff.engraving.score import archive, outline, voices, xml
 from castoff.engraving.score.document import Document
 
-__all__ = ["restore_rehearsal_marks", "with_instructions"]
-
 _SOUNDS: dict[str, JumpRole] = {
     "dacapo": "da capo",
     "dalsegno": "dal segno",
@@ -63,10 +61,7 @@ def with_instructions(mscz: bytes, musicxml: bytes) -> bytes:
     entry = archive.main_entry(archive.names(mscz))
     root, original = Document(mscz, entry).tree(), xml.parse(musicxml)
     score = outline.score_of(root)
-    changes = (
-        promote(score, hints_of(original)),
-        restore_rehearsal_marks(score, original),
-    )
+    changes = (promote(score, hints_of(original)), restore_rehearsal_marks(score, original))
     if not any(changes):
         return mscz
     return archive.zipped(archive.unzip(mscz) | {entry: xml.serialise(root)})

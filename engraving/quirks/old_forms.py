@@ -8,8 +8,6 @@ from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.score import xml
 from castoff.engraving.score.signatures import is_trailing
 
-__all__ = ["restate_elements"]
-
 _ROSETTE = "6"
 # Since 4.1 an articulation is anchored above, below or where it suits. 4.0 numbers these otherwise.
 _ANCHORS = {"0": "3", "1": "4"}

@@ -3,8 +3,6 @@
 from castoff.engraving.score import xml
 from castoff.engraving.style import legacy
 
-__all__ = ["restate_style"]
-
 _OLD_NAMES = {
     "spatium": "Spatium",
     "minStaffSpread": "minSpreadSpread",

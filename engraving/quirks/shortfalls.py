@@ -5,8 +5,6 @@ from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.score import outline, xml
 from castoff.engraving.score.document import Document
 
-__all__ = ["warnings"]
-
 # Each is found by a path from a staff.
 _NOT_DRAWN = {
     "guitar bends": ".//GuitarBend",

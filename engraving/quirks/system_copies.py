@@ -7,8 +7,6 @@ from lxml import etree
 
 from castoff.engraving.score import xml
 
-__all__ = ["link_copies"]
-
 _FOR_ALL = ("Tempo", "RehearsalMark", "SystemText", "Marker", "Jump", "Volta", "GradualTempoChange")
 
 

@@ -10,8 +10,6 @@ from itertools import groupby
 
 from castoff.engraving.score import xml
 
-__all__ = ["with_one_tempo_at_a_time"]
-
 _TAKING_TIME = ("note", "backup", "forward")
 _METRONOME = "direction-type/metronome"
 

@@ -10,8 +10,6 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from castoff.engraving.score import xml
 
-__all__ = ["with_hairpins_at_their_notes"]
-
 _SHIFTED = "direction[offset][direction-type/wedge]"
 # An end that is within this share of a note from the next one belongs to that one.
 _NEAR = 0.25

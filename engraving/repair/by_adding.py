@@ -8,8 +8,6 @@ from castoff.engraving.proof.findings import Evidence, Finding
 from castoff.engraving.proof.part_checks import omissions
 from castoff.engraving.repair.cures import Terms
 
-__all__ = ["with_missing_marks"]
-
 
 def with_missing_marks(
     evidence: Evidence, findings: Sequence[Finding], _terms: Terms

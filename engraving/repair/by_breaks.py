@@ -18,13 +18,7 @@ from castoff.engraving.proof.inventory import inventory_of
 from castoff.engraving.proof.page_checks import idle_breaks, measure_before
 from castoff.engraving.repair.cures import Terms
 from castoff.engraving.repair.judging import SystemJudge, reach_of
-from castoff.engraving.score.edits import (
-    Casting,
-    SetBreak,
-    SetFrameBreak,
-    SetFrameSize,
-    SetLock,
-)
+from castoff.engraving.score.edits import Casting, SetBreak, SetFrameBreak, SetFrameSize, SetLock
 from castoff.engraving.score.elements import elements_of
 from castoff.engraving.score.outline import Span
 

@@ -35,8 +35,6 @@ from castoff.engraving.repair.trial import Trial
 from castoff.engraving.score.edits import Edit, Side
 from castoff.engraving.score.elements import elements_of
 
-__all__ = ["NUDGED", "Nudging", "Reasons"]
-
 NUDGED = tuple(kind for kind, row in REPAIRS.items() if row.moves)
 MOST_DRAWINGS = 9
 _CONFIRMING = 2

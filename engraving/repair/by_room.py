@@ -17,19 +17,6 @@ from castoff.engraving.repair.patching import MASKING, redrawn
 from castoff.engraving.repair.reflowing import reflowed
 from castoff.engraving.score.edits import SetFrameSize, SetScale, SetSpacer, SetStretch
 
-__all__ = [
-    "gaps_in_barlines",
-    "is_about_frames",
-    "is_about_words",
-    "is_on_a_barline",
-    "lacks_width",
-    "smaller_pictures",
-    "systems_apart",
-    "taller_frames",
-    "wider_measures",
-    "word_space",
-]
-
 # In sp: the range of `lyricsMinDistance` that parts words, and what parts chord symbols.
 _WORD_SPACES, _CHORD_SPACE = (0.7, 0.9), 1.0
 # In sp: two that start nearer than this are on one beat, and no spacing parts them.

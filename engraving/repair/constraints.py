@@ -18,8 +18,6 @@ from castoff.engraving.placing import offsets
 from castoff.engraving.proof.mark_checks import NEIGHBOURS
 from castoff.engraving.score.elements import players_of
 
-__all__ = ["KEEPS", "RESTORING", "Keep", "breaches", "keep_of", "may_move", "strays"]
-
 
 class Keep(NamedTuple):
     """How far some types of mark may go, in sp, and why."""

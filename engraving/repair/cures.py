@@ -10,8 +10,6 @@ from castoff.engraving.plan import Plan
 from castoff.engraving.proof.findings import Evidence, Finding
 from castoff.engraving.score.edits import Casting, Slot
 
-__all__ = ["Cure", "Redraft", "Stage", "Terms"]
-
 
 class Terms(NamedTuple):
     """What every cure must keep to."""

@@ -18,8 +18,6 @@ from castoff.engraving.proof.findings import Evidence
 from castoff.engraving.proof.screening import maybe_sparse
 from castoff.engraving.score.outline import Span
 
-__all__ = ["SystemJudge", "reach_of"]
-
 
 def reach_of(evidence: Evidence, mark: Mark) -> Reach:
     """Measure how much of its line a mark needs, from its place in its measure."""

@@ -12,8 +12,6 @@ from castoff.engraving.proof.findings import Finding
 from castoff.engraving.repair.constraints import RESTORING
 from castoff.engraving.score.edits import BendSlur, Placing, ResetElement, SetOffset, SetSide, Side
 
-__all__ = ["Freeing", "Nudge", "is_lost"]
-
 
 @dataclass(frozen=True)
 class Freeing(Aim):

@@ -10,8 +10,6 @@ from castoff.engraving.plan import Plan, Together, ask
 from castoff.engraving.proof.earlier_evidence import changed_slots
 from castoff.engraving.proof.findings import Evidence
 
-__all__ = ["MASKING", "patched", "redrawn"]
-
 # The style key that cuts a gap in a barline where text crosses it. It moves nothing.
 MASKING = "maskBarlinesForText"
 

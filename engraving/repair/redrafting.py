@@ -17,8 +17,6 @@ from castoff.engraving.repair.cures import Cure, Stage, Terms
 from castoff.engraving.repair.patching import redrawn
 from castoff.engraving.repair.table import CURES, REPAIRS
 
-__all__ = ["Redrafting"]
-
 # A cure that changes the layout can leave work for another, but seldom for a third.
 MOST_ROUNDS = 2
 # Moving marks, which comes afterwards, cures these.
@@ -47,11 +45,7 @@ class Redrafting:
     """`best` is the last draft that was kept."""
 
     def __init__(
-        self,
-        start: Evidence,
-        wanted: Callable[[Finding], bool],
-        asked: Draft,
-        reread: Reread,
+        self, start: Evidence, wanted: Callable[[Finding], bool], asked: Draft, reread: Reread
     ) -> None:
         """`asked` is the draft as the user left it."""
         self.best = start

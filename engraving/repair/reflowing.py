@@ -16,8 +16,6 @@ from castoff.engraving.repair.cures import Terms
 from castoff.engraving.repair.judging import SystemJudge
 from castoff.engraving.score.edits import SetStretch
 
-__all__ = ["reflowed"]
-
 # The stretch that gives a line's words the room of its notes. The line is justified again.
 _PACKED = 0.7
 

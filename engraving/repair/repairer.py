@@ -24,8 +24,6 @@ from castoff.engraving.repair.table import RECAST, REPAIRS
 from castoff.engraving.score.edits import Placing
 from castoff.engraving.style.profiles import Profile
 
-__all__ = ["Repaired", "repair"]
-
 # For the progress: about how often a page is drawn, and how many layouts a recasting takes.
 _DRAWINGS_A_PAGE, _RECASTING = 3, 8
 

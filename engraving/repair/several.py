@@ -12,8 +12,6 @@ from castoff.engraving.proof.findings import Kind
 from castoff.engraving.repair.repairer import Repaired, repair
 from castoff.engraving.style.profiles import ProfileName, choose_profile
 
-__all__ = ["Repairs", "repair_each"]
-
 # Each document's repair, in the order asked for. None where time ran out before it began.
 Repairs: TypeAlias = list[Repaired | None]
 

@@ -9,8 +9,6 @@ from castoff.engraving.repair.cures import Cure
 from castoff.engraving.repair.moves import Nudger
 from castoff.engraving.repair.nudge import Nudge
 
-__all__ = ["CURES", "RECAST", "REPAIRS", "Moves", "Repair"]
-
 # Offers moves of one finding's marks, which leave every system where it is.
 Moves: TypeAlias = Callable[[Nudger, Finding], Iterator[Nudge]]
 

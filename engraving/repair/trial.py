@@ -11,8 +11,6 @@ from castoff.engraving.placing.offsets import Hold
 from castoff.engraving.repair.nudge import Nudge
 from castoff.engraving.score.edits import Edit
 
-__all__ = ["Trial"]
-
 MOST_CORRECTIONS = 2
 # In sp. A nudge that works and lands this near is not worth another drawing, and automatic
 # placement may push one that is left to it a little further.

@@ -12,8 +12,6 @@ from castoff.engraving.music.reading import music_of
 from castoff.engraving.score import outline, roster
 from castoff.engraving.score.document import Document
 
-__all__ = ["Alignment", "align", "paired", "staves_between", "unchanged"]
-
 # These differ between two saves of the same music.
 _NOT_MUSIC = ("eid", "linkedTo", "linked", "linkedMain", "LayoutBreak", "stretch")
 # How far a rewritten passage is searched for its measures, beyond what its length has changed.

@@ -22,8 +22,6 @@ from castoff.engraving.score.edits import Edit
 from castoff.engraving.score.elements import Element, elements_of
 from castoff.engraving.score.part_edits import AddCue, among
 
-__all__ = ["Carrier"]
-
 # Section breaks belong to the music, so the revision has its own.
 _CARRIED = SOFT | {"nobreak"}
 _OF_AN_ELEMENT = (
@@ -181,13 +179,7 @@ class Carrier:
             entry = self._measures.get(cue.last + 1)
             last = entry - 1 if entry else self._match.end(cue.last)
             source = self._match.instruments.get(cue.source)
-            asked = Asked(
-                part.name,
-                max(last - cue.last + cue.first, 1),
-                last,
-                source,
-                cue.label,
-            )
+            asked = Asked(part.name, max(last - cue.last + cue.first, 1), last, source, cue.label)
             try:
                 part = with_cue(part, asked)
             except InvalidArgument:

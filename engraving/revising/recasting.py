@@ -10,8 +10,6 @@ from castoff.engraving.layout import Layout
 from castoff.engraving.plan import LayOut, Plan, Together, ask
 from castoff.engraving.revising.aligning import Alignment
 
-__all__ = ["recast"]
-
 
 def _spoilt(
     theirs: Layout, ours: Layout, match: Alignment, touched: Collection[int]

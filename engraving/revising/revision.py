@@ -17,8 +17,6 @@ from castoff.engraving.revising.recasting import recast
 from castoff.engraving.score import roster
 from castoff.engraving.score.part_edits import SetName, among
 
-__all__ = ["Carried", "Earlier", "carry", "with_parts_like"]
-
 
 @dataclass(frozen=True)
 class Earlier:

@@ -13,8 +13,6 @@ from castoff.engraving.music.staff import Staff
 from castoff.engraving.rewriting.quotation import QuotedNote
 from castoff.engraving.score import xml
 
-__all__ = ["CueStaff", "Pitching", "as_rhythm", "pitch"]
-
 # The written pitch of each clef's middle line.
 _MIDDLES = {
     "G": 71,

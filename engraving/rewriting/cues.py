@@ -18,8 +18,6 @@ from castoff.engraving.score.document import Document
 from castoff.engraving.score.part_edits import AddCue
 from castoff.engraving.score.signatures import is_trailing
 
-__all__ = ["write_cue"]
-
 # By how many octaves it is written above its sound. As on an octave line, 8va sounds higher.
 _SOUNDS = {-3: "22ma", -2: "15ma", -1: "8va", 1: "8vb", 2: "15mb", 3: "22mb"}
 # Voices, from 0. MuseScore keeps a rest above the notes of later voices, and below earlier ones.

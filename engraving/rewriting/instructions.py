@@ -6,8 +6,6 @@ from castoff.engraving.music.signs import PLAIN_TEXTS, Sign
 from castoff.engraving.rewriting.marks import line_end
 from castoff.engraving.score import xml
 
-__all__ = ["closing_markup", "markup_for_a_part"]
-
 # A copy belongs to its part alone, and is placed afresh on that part's page.
 _NOT_COPIED = (
     *("eid", "linkedTo", "linked", "linkedMain", "positionLinkedToMaster", "track"),

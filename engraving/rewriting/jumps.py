@@ -7,8 +7,6 @@ from castoff.engraving.music.jumps import Hints, InWords
 from castoff.engraving.music.reading import Music
 from castoff.engraving.score import outline, voices, xml
 
-__all__ = ["promote"]
-
 
 def _mark(found: InWords, text: xml.Element) -> xml.Element:
     mark = xml.new("Marker" if found.label else "Jump")

@@ -7,8 +7,6 @@ from castoff.engraving.music.position import Position
 from castoff.engraving.score import outline, voices, xml
 from castoff.engraving.score.edits import AddMark
 
-__all__ = ["add_marks", "line_end", "move", "put_at"]
-
 _SIGNATURES = ("Clef", "KeySig", "TimeSig", "BarLine", "Ambitus")
 # A measure has one of each of these.
 _FLAGS = ("startRepeat", "endRepeat", "breakMultiMeasureRest")

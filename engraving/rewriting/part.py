@@ -10,8 +10,6 @@ from castoff.engraving.score.document import Document
 from castoff.engraving.score.edits import SetStyle
 from castoff.engraving.score.part_edits import AddCue, AddTacet, AddTurnSign, SetName, among
 
-__all__ = ["TURN_LABEL", "for_the_file", "for_the_stand", "not_in_the_file"]
-
 # By this a turn sign is known in a saved file.
 TURN_LABEL = "turn"
 

@@ -15,8 +15,6 @@ from castoff.engraving.rewriting.marks import line_end
 from castoff.engraving.score import xml
 from castoff.engraving.score.voices import ZERO
 
-__all__ = ["TEXT_POINTS", "Quoted", "quote"]
-
 TEXT_POINTS = "8"
 # These tell the source how to play, and nothing of how it sounds.
 _TECHNIQUES = ("strings", "brass", "lute", "guitar", "plucked", "wind")

@@ -15,8 +15,6 @@ from castoff.engraving.rewriting.system_marks import is_system_mark
 from castoff.engraving.score import outline, voices, xml
 from castoff.engraving.score.voices import Event
 
-__all__ = ["keep_one_player"]
-
 # A note with its graces, a rest, or a whole tuplet.
 _Block = list[Event]
 _MUSIC = ("Chord", "Rest", "Tuplet", "endTuplet")

@@ -8,8 +8,6 @@ from castoff.engraving.score.part_edits import AddTacet
 from castoff.engraving.score.signatures import is_trailing
 from castoff.engraving.score.voices import whole
 
-__all__ = ["write_tacet"]
-
 _SIGNATURES = ("Clef", "KeySig", "TimeSig")
 _HEADINGS = ("Tempo", "SystemText")
 

@@ -20,8 +20,6 @@ from lxml import etree
 from castoff.engraving.score import elements, outline, xml
 from castoff.engraving.score.apply import set_breaks
 
-__all__ = ["Excerpt"]
-
 _BLANK = b"<VBox><height>1</height><LayoutBreak><subtype>page</subtype></LayoutBreak></VBox>"
 
 

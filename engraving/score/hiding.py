@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from castoff.engraving.score import elements, outline, pictures, xml
 from castoff.engraving.score.edits import Edit, SetHideWhenEmpty, SetStaffVisible, SetVisible
 
-__all__ = ["hide"]
-
 # Before this file version, hiding a staff when it is empty was a number.
 _WORDS_SINCE = 460
 

@@ -84,6 +84,14 @@ def musicxml_in(data: bytes) -> xml.Element | None:
     return xml.parse(source.data) if source and source.format == "musicxml" else None
 
 
+def part_list_in(data: bytes) -> xml.Element | None:
+    """Like `musicxml_in`, but only as far as the list of parts, if the file can be cut there."""
+    head, found, _ = data.partition(b"</part-list>")
+    if found and b"<score-partwise" in head and not data.startswith(b"PK"):
+        return _parse(head + found + b"</score-partwise>", "The file")
+    return musicxml_in(data)
+
+
 def _is_content(name: str) -> bool:
     steps = name.replace("\\", "/").split("/")
     if ".." in steps or re.fullmatch(r"([A-Za-z]:)?", steps[0]):

@@ -10,8 +10,6 @@ from castoff.engraving.errors import BadFile
 from castoff.engraving.score import elements, markup, outline, xml
 from castoff.engraving.score.edits import Edit, ResetFonts, SetRole, SetTextSize, TrimText
 
-__all__ = ["letter", "places_of", "reset_fonts"]
-
 # Each kind of text, with the tags that give its face and its size.
 _FONT_TAGS = {
     "text": ("family", "size"),

@@ -12,8 +12,6 @@ from lxml import etree
 
 from castoff.engraving.score import xml
 
-__all__ = ["Run", "cut", "emphasis_of", "runs_of", "without_fonts", "without_sizes"]
-
 # What follows a symbol font has to name some face. This is that of MuseScore's text styles.
 _USUAL_FACE = "Edwin"
 _EMPHASES = {"i": "italic|oblique|kursiv", "b": "bold|black|heavy|demi"}

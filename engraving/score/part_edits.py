@@ -8,20 +8,6 @@ from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
 import msgspec
 
-__all__ = [
-    "AddCue",
-    "AddTacet",
-    "AddTurnSign",
-    "Binding",
-    "PartEdit",
-    "RemovePart",
-    "SetBinding",
-    "SetName",
-    "Shown",
-    "among",
-    "shown",
-]
-
 Binding: TypeAlias = Literal["booklet", "side_by_side", "tablet"]
 _Slot: TypeAlias = tuple[str, int, int]
 

@@ -10,8 +10,6 @@ from castoff.engraving.score import elements, outline, xml
 from castoff.engraving.score.edits import MovePicture, SetScale
 from castoff.engraving.score.outline import is_rest_entry
 
-__all__ = ["Picture", "label", "move", "nodes_in", "pictures_in", "scale"]
-
 
 class Picture(NamedTuple):
     """An image in a measure, or in a frame that stands between `first` and `last`."""

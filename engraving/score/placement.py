@@ -13,8 +13,6 @@ from castoff.engraving.score.edits import (
     Side,
 )
 
-__all__ = ["SNAPS", "is_placed", "place_marks", "side_of"]
-
 # What keeps a line level with the marks at its ends, even where automatic placement is off.
 SNAPS = {"HairPin": ("snapBefore", "snapAfter"), "GradualTempoChange": ("snapAfter",)}
 # What dragging writes: a place, a slur's four handles, a line's end and a bracket's two.

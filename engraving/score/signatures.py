@@ -7,8 +7,6 @@ from collections.abc import Iterator, Sequence
 
 from castoff.engraving.score import xml
 
-__all__ = ["TAKES_TIME", "is_trailing", "taking_effect"]
-
 TAKES_TIME = frozenset({"Chord", "Rest", "MeasureRepeat", "RepeatMeasure"})
 
 

@@ -12,8 +12,6 @@ from castoff.engraving.score import elements, outline, pictures, xml
 from castoff.engraving.score.document import Document
 from castoff.engraving.score.outline import Span
 
-__all__ = ["Slices", "slices_of"]
-
 # Each of these holds on its staff until the next of its kind.
 _LASTING = ("Clef", "KeySig", "TimeSig", "InstrumentChange", "StaffTypeChange", "HarpPedalDiagram")
 # What a measure's stand-in keeps, so that measures are still numbered and broken as they were.

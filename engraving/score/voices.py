@@ -66,6 +66,12 @@ def _length(name: str | None, dotted: str | None, duration: str | None) -> Fract
     return _NOTE_VALUES.get(name or "", ZERO) * (2 - Fraction(1, 2**dots))
 
 
+@lru_cache(4096)
+def _sum(a: int, b: int, c: int, d: int) -> Fraction:
+    """Add a/b and c/d. That is slow, and a score's notes start at few different times."""
+    return Fraction(a, b) + Fraction(c, d)
+
+
 def events(voice: xml.Element, stretch: Fraction = ONE) -> Iterator[Event]:
     """Yield each element of a voice with its time.
 
@@ -79,7 +85,7 @@ def events(voice: xml.Element, stretch: Fraction = ONE) -> Iterator[Event]:
         elif element.tag in TAKES_TIME:
             length = prod(tuplets, start=_written_length(element))
             yield Event(element, at, length)
-            at += length
+            at = _sum(*at.as_integer_ratio(), *length.as_integer_ratio())
         else:
             yield Event(element, at, ZERO)
             if element.tag == "Tuplet":

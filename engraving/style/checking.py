@@ -35,10 +35,7 @@ _ROUNDING = 0.005
 
 _ALIGN = re.compile(r"(left|center|right),(top|center|baseline|bottom)")
 _NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
-_WORD_FAMILIES = (
-    ("left", "center", "right"),
-    ("solid", "dashed", "dotted"),
-)
+_WORD_FAMILIES = (("left", "center", "right"), ("solid", "dashed", "dotted"))
 _PAGE_KEYS = re.compile(r"page(Width|Height|PrintableWidth|\w+Margin)|spatium|staff\w+Border")
 
 _SPREAD = "enableVerticalSpread"

@@ -2,8 +2,6 @@
 
 import re
 
-__all__ = ["names_for"]
-
 
 def _counted(*names: str) -> dict[str, int]:
     return {name: number for number, name in enumerate(names)}

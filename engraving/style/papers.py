@@ -6,8 +6,6 @@ from castoff.engraving.drafts.draft import MM_PER_INCH, Draft
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.score.edits import SetStyle
 
-__all__ = ["PAPERS", "on_paper", "size_of"]
-
 
 def _inches(width: float, height: float) -> tuple[float, float]:
     return width * MM_PER_INCH, height * MM_PER_INCH

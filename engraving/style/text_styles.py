@@ -7,8 +7,6 @@ from castoff.engraving.score import xml
 from castoff.engraving.score.defaults import defaults
 from castoff.engraving.score.elements import Element
 
-__all__ = ["USUAL_SPATIUM", "named", "points_of", "text_style", "text_styles"]
-
 # In mm. Text that follows the staff's size has its nominal size at this spatium.
 USUAL_SPATIUM = 1.75
 # A type's text style, where that is not what its offsets are named for.

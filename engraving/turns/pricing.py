@@ -12,8 +12,6 @@ from castoff.engraving.music.silence import Passage
 from castoff.engraving.plan import Plan
 from castoff.engraving.turns import rating
 
-__all__ = ["TurnJudge", "covers", "turn_costs"]
-
 # What a turn costs with no time at all, and with the most that its rating allows. One bad turn
 # outweighs three tight ones, and among good turns a longer rest just tips the balance.
 _COSTS = {"bad": (0.96, 0.8), "tight": (0.25, 0.15), "good": (0.02, 0.0)}

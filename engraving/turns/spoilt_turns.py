@@ -7,8 +7,6 @@ from castoff.engraving.plan import Plan
 from castoff.engraving.style.profiles import default_profile
 from castoff.engraving.turns.planning import TurnLimits, rated
 
-__all__ = ["spoiled"]
-
 
 def spoiled(before: Draft, after: Draft) -> Plan[list[Caution]]:
     """Warn if the reader has to turn pages, and now has more bad turns, or more tight ones."""

@@ -174,8 +174,7 @@ def test_without_deno_only_the_embedded_engine_is_lost(env, fake, folder, monkey
 
 
 def test_a_clone_without_symbolic_links_runs_from_its_root(tmp_path):
-    ignore = shutil.ignore_patterns("__pycache__")
-    shutil.copytree(ROOT / "castoff/compat", tmp_path / "castoff/compat", ignore=ignore)
+    (tmp_path / "castoff").mkdir()
     shutil.copy(ROOT / "castoff/__init__.py", tmp_path / "castoff")
     write(tmp_path / "castoff/actors", b"../actors")
     write(tmp_path / "actors/__init__.py", b"print('found')")

@@ -10,8 +10,6 @@ from typing import Any
 
 from castoff.actors.support.settings import Settings
 
-__all__ = ["Client", "config_for", "place_for"]
-
 _PASSED_ON = ("CASTOFF_", "MSCORE_", "CUBASE_MCP_")
 # Codex allows 10 s, and a first start on Windows, with every file being scanned, may take more.
 _CODEX_START_SECONDS = 60

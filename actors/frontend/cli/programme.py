@@ -13,8 +13,6 @@ from castoff.actors.support import paths
 from castoff.engraving.concert.house import House
 from castoff.engraving.errors import InvalidArgument, Refusal
 
-__all__ = ["read_programme"]
-
 # The command line says where the files go, and what they may replace.
 _TYPES = {
     field.name: field.type

@@ -8,8 +8,6 @@ from pathlib import Path
 
 import filelock
 
-__all__ = ["temporary_work_folder"]
-
 _PREFIX = "castoff-"
 _LOCK = "command.lock"
 # Made once the lock is held, so this with a free lock means that its command has died.

@@ -16,8 +16,6 @@ from castoff.actors.support.settings import Settings
 from castoff.engraving.errors import EngineFailed, as_refusal
 from castoff.kernel import sole_exception
 
-__all__ = ["anonymous", "self_test"]
-
 _STEPS = ("Open", "Check", "Fix", "Parts", "Save")
 # In sp: far enough to put the sample's first dynamic among its notes.
 _INTO_THE_STAFF = -4

@@ -26,24 +26,19 @@ from castoff.engraving.summary import Seen, Unseen, see
 
 R = TypeVar("R")
 
-MAX_NAME = limits.NAME
 
 # These are in nearly every tool's schema, which a model reads whole, so their words are few.
 Measure = Annotated[int, Meta(description="Measure, from 1")]
 Count = Annotated[int, Meta(ge=1, le=1_000_000)]
 Version = Annotated[int, Meta(ge=0)]
 Part = Annotated[
-    str | int | None,
-    Meta(description="Name, or position from 1. Default: full score"),
+    str | int | None, Meta(description="Name, or position from 1. Default: full score")
 ]
 Parts = Annotated[
     Annotated[list[str | int], Meta(min_length=1)] | Literal["all"] | None,
     Meta(description='In place of part: names, positions or ["all"]'),
 ]
-ExpectedVersion = Annotated[
-    Version | None,
-    Meta(description="Refuse at any other version"),
-]
+ExpectedVersion = Annotated[Version | None, Meta(description="Refuse at any other version")]
 
 Keep = Annotated[
     Annotated[list[int], Meta(max_length=limits.MEASURES)] | None,
@@ -259,4 +254,4 @@ class PartName(Reply, frozen=True, kw_only=True):
 
 
 def part_names(score: Score) -> list[PartName]:
-    return [PartName(name=part.name[:MAX_NAME]) for part in score.parts]
+    return [PartName(name=part.name[: limits.NAME]) for part in score.parts]

@@ -21,10 +21,7 @@ from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.ink.marks import Mark
 from castoff.engraving.placing import moving, naming, offsets, picturing
-from castoff.engraving.plan import (
-    Outcome,
-    Plan,
-)
+from castoff.engraving.plan import Outcome, Plan
 
 Distance = Annotated[float, Meta(ge=-200, le=200, description="In staff spaces; y is downward")]
 

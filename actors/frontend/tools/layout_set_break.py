@@ -5,12 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from castoff.actors.frontend.table import Call, Effect, tool
-from castoff.actors.frontend.tools.common import (
-    EditArguments,
-    EditSummary,
-    Measure,
-    edit,
-)
+from castoff.actors.frontend.tools.common import EditArguments, EditSummary, Measure, edit
 from castoff.engraving import limits
 from castoff.engraving.casting import manual
 

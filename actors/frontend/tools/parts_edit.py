@@ -6,7 +6,6 @@ from msgspec import Meta
 
 from castoff.actors.frontend.table import Call, Effect, tool
 from castoff.actors.frontend.tools.common import (
-    MAX_NAME,
     EditSummary,
     ExpectedVersion,
     InBackground,
@@ -17,12 +16,13 @@ from castoff.actors.frontend.tools.common import (
     part_names,
 )
 from castoff.actors.support.threads import compute
+from castoff.engraving import limits
 from castoff.engraving.parts.editing import edit_part
 
 
 class PartEditArguments(ScoreArguments, frozen=True, kw_only=True):
     part: Annotated[str | int, Meta(description="A part's name, or its position from 1")]
-    name: Annotated[str, Meta(max_length=MAX_NAME, description="Its new name")] | None = None
+    name: Annotated[str, Meta(max_length=limits.NAME, description="Its new name")] | None = None
     remove: Annotated[bool, Meta(description="Remove it. The score keeps its music")] = False
     expected_version: ExpectedVersion = None
     background: InBackground = False

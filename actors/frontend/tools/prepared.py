@@ -22,8 +22,6 @@ from castoff.engraving.layout import EngineInfo
 from castoff.engraving.proof.findings import SEVERITIES
 from castoff.kernel import Ask
 
-__all__ = ["Prepared", "as_job"]
-
 WAIT_SECONDS = 40
 _MORE = dict.fromkeys(("needs", "pieces", "reprint", "unmatched", "warnings"), "the report")
 _MORE |= dict.fromkeys(("players", "backups"), "the directory")

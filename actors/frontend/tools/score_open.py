@@ -6,7 +6,6 @@ from msgspec import Meta
 
 from castoff.actors.frontend.table import Arguments, Call, Effect, tool
 from castoff.actors.frontend.tools.common import (
-    MAX_NAME,
     InBackground,
     PartName,
     Summary,
@@ -19,6 +18,7 @@ from castoff.actors.jobs.opening import open_score
 from castoff.actors.score.actor import Look
 from castoff.actors.support import paths
 from castoff.actors.support.threads import compute
+from castoff.engraving import limits
 from castoff.engraving.score import roster
 
 
@@ -53,7 +53,7 @@ async def score_open(call: Call, args: OpenArguments) -> Opened:
     return Opened(
         **fields(summarise(seen, score_id, 0, [])),
         title=snapshot.manifest.title,
-        instruments=[entry.name[:MAX_NAME] for entry in roster.entries_of(score.full.document)],
+        instruments=[entry.name[: limits.NAME] for entry in roster.entries_of(score.full.document)],
         parts=parts,
         measure_count=score.full.measure_count,
         form=await compute(describe_form, score.full),

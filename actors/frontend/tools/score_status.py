@@ -6,7 +6,6 @@ from msgspec import Meta
 
 from castoff.actors.frontend.table import Call, Effect, tool
 from castoff.actors.frontend.tools.common import (
-    MAX_NAME,
     PartName,
     Reply,
     ScoreArguments,
@@ -17,6 +16,7 @@ from castoff.actors.frontend.tools.common import (
 from castoff.actors.frontend.tools.form import MORE_FORM, FormInfo, describe_form
 from castoff.actors.score.actor import Look
 from castoff.actors.support.threads import compute
+from castoff.engraving import limits
 from castoff.engraving.cautions import Caution
 
 VERSIONS_LISTED = 25
@@ -59,7 +59,7 @@ async def score_status(call: Call, args: StatusArguments) -> Status:
     manifest = snapshot.manifest
     notes = [VersionNote(version=0, did="opened", at=manifest.opened)]
     notes += [
-        VersionNote(version=record.version, did=record.did[:MAX_NAME], at=record.at)
+        VersionNote(version=record.version, did=record.did[: limits.NAME], at=record.at)
         for record in snapshot.line
         if args.up_to is None or record.version <= args.up_to
     ]

@@ -14,8 +14,6 @@ from castoff.engraving.layout import Layout
 from castoff.engraving.plan import LayOut, Plan, ask
 from castoff.engraving.style.profiles import default_profile
 
-__all__ = ["finish"]
-
 # A growing staff that spoils a line is taken back by these shares of its gain, in turn.
 _STEPS_BACK = (0.15, 0.35, 0.6)
 # One or two measures look stranded on a line if the others have this many times as many.

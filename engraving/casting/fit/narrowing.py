@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping
 
-__all__ = ["next_tries"]
-
 
 def _within(at: int, least: int, most: int) -> int:
     return min(max(at, least), most)

@@ -6,14 +6,7 @@ import trio.testing
 
 from tests.actors.cubase.cable import TIMEOUT, soon
 from tests.actors.cubase.calls import DISCONNECTED
-from tests.actors.cubase.simulation import (
-    HEADER,
-    event,
-    failure,
-    frame,
-    from_cubase,
-    response,
-)
+from tests.actors.cubase.simulation import HEADER, event, failure, frame, from_cubase, response
 
 
 @pytest.fixture

@@ -121,8 +121,8 @@ async def test_a_studio_that_is_passed_over_is_named(machine, tmp_path, place, m
     program(tmp_path / place, "libjack is missing").chmod(mode)
     async with connect(machine, None) as agent:
         (warning,) = await agent.services.engraver.ask(GetWarnings(as_draft(score(tune(1)))))
-    assert str(tmp_path / place) in warning
-    assert reason in warning
+    assert str(tmp_path / place) in warning.text
+    assert reason in warning.text
     async with connect(machine | {"CASTOFF_ENGINE": "studio"}, None) as agent:
         with pytest.raises(EngineUnavailable, match=reason):
             await agent.services.engraver.ask(GetInfo())

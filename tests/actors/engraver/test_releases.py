@@ -91,7 +91,7 @@ async def test_a_music_font_is_shown_to_musescore_or_warned_of(release, env, tmp
     draft = as_draft(score(tune(2), style={"musicalSymbolFont": "Quill"}))
     async with release("4.7.0", **user) as (agent, engine):
         object.__setattr__(agent.services.settings, "platform", "linux")
-        assert "does not have the music font “Quill”" in (await engine.warnings(draft))[0]
+        assert "does not have the music font “Quill”" in (await engine.warnings(draft))[0].text
         (tmp_path / place / "Quill").mkdir(parents=True)
         (tmp_path / place / "Quill/metadata.json").touch()
         assert await engine.warnings(draft) == []

@@ -64,7 +64,7 @@ async def test_turns_that_run_out_of_time_keep_nothing_unconfirmed(fake_agent, f
 
 @pytest.mark.parametrize("how", ["cancelled", "late"])
 async def test_a_conversion_outlives_its_call(fake_agent, fake, folder, monkeypatch, how):
-    monkeypatch.setattr("castoff.actors.frontend.tools.score_open.GRACE_SECONDS", 0)
+    monkeypatch.setattr("castoff.actors.jobs.opening.GRACE_SECONDS", 0)
     (folder / "a.mscx").write_bytes(LONG)
     path = {"path": str(folder / "a.mscx")}
     fake.will("wait")

@@ -8,8 +8,6 @@ from msgspec import UNSET, Meta
 from castoff.actors.cubase.project import LEVEL_DECIMALS, Bank, Row, Time
 from castoff.actors.cubase.protocol import BridgeError, Code
 
-__all__ = ["Beat", "Change", "Level", "beat_of", "given", "named_row", "stale", "values_of"]
-
 Level = Annotated[float, Meta(ge=0, le=1)]
 # A place as {"bars", "beats"}. A Struct's schema would be repeated in full at each use.
 Beat = dict[str, int]

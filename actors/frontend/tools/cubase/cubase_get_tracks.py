@@ -12,8 +12,6 @@ from castoff.actors.frontend.cutting import MAX_CHARACTERS, as_text
 from castoff.actors.frontend.table import Arguments, Call, Effect, Tool, tool
 from castoff.engraving import words
 
-__all__ = ["make"]
-
 
 class _Arguments(Arguments, frozen=True, kw_only=True):
     """What to list."""

@@ -14,8 +14,6 @@ from castoff.actors.support.threads import compute
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.music.locating import Located, Repeats, locate
 
-__all__ = ["make"]
-
 # Either way from bar 1, since a project can be offset to start before it. This many bars last
 # longer than a day, and the script reads no longer a number.
 FURTHEST_BAR = 99_999

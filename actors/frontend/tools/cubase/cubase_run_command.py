@@ -10,8 +10,6 @@ from castoff.actors.cubase.remote import Remote
 from castoff.actors.frontend.table import Arguments, Call, Effect, Tool, tool
 from castoff.actors.frontend.tools.cubase.changes import Beat, beat_of
 
-__all__ = ["make"]
-
 # How long the cursor is watched. It often has nowhere to go, so this is short.
 JUMP_SECONDS = 0.5
 

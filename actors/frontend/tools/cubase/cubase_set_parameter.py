@@ -11,8 +11,6 @@ from castoff.actors.cubase.remote import Remote
 from castoff.actors.frontend.table import Arguments, Call, Effect, Tool, tool
 from castoff.actors.frontend.tools.cubase.changes import Level, given, named_row, stale, values_of
 
-__all__ = ["make"]
-
 
 class _Arguments(Arguments, frozen=True, kw_only=True):
     """A Quick Control as it was listed, and its new value."""

@@ -18,8 +18,6 @@ from castoff.actors.frontend.tools.cubase.changes import (
 )
 from castoff.engraving.errors import InvalidArgument
 
-__all__ = ["make"]
-
 _SWITCHES = ("selected", "mute", "solo")
 _LEVELS = ("volume", "pan")
 

@@ -10,8 +10,6 @@ from castoff.actors.cubase.remote import Remote
 from castoff.actors.frontend.table import Arguments, Call, Effect, Tool, tool
 from castoff.actors.frontend.tools.cubase.changes import Change, given, values_of
 
-__all__ = ["make"]
-
 # Beyond any music, so that only a slip is refused. Cubase has the last word on its own range.
 FASTEST_TEMPO = 999
 

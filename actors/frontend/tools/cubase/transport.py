@@ -21,8 +21,6 @@ from castoff.actors.cubase.protocol import (
 from castoff.actors.cubase.remote import Remote
 from castoff.actors.frontend.table import Arguments, Call, Effect, Tool, tool
 
-__all__ = ["NoArguments", "make"]
-
 # What Cubase shows once it has obeyed each command.
 _GOALS: dict[Method, Callable[[Status], bool]] = {
     Method.PLAY: lambda status: status.playing is True,

@@ -226,7 +226,8 @@ def _vet_replacing(target: Path, rules: Rules) -> None:
             )
     if not (rules.overwrite or rules.owns(target)):
         raise SaveRefused(
-            f"{target} exists. Choose another name, or send overwrite to replace it after a backup."
+            f"{target} exists. Choose another name, or have it replaced, after a backup, with "
+            "overwrite (--overwrite on the command line)."
         )
     if not (os.access(target, os.W_OK) and target.stat().st_mode & 0o222):
         raise SaveRefused(f"{target} is write-protected. Save under another name.")

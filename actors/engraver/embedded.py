@@ -3,6 +3,7 @@
 import json
 import shutil
 from collections.abc import Awaitable, Callable, Collection, Sequence
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, TypeVar
@@ -23,8 +24,7 @@ from castoff.engraving.cautions import Caution
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.errors import BadFile, EngineFailed, TooNew
 from castoff.engraving.layout import EngineInfo, Measured, Placed
-from castoff.engraving.quirks import importing, shortfalls, translation, wedges
-from castoff.engraving.quirks.tempi import with_one_tempo_at_a_time
+from castoff.engraving.quirks import importing, musicxml, shortfalls, translation, wedges
 from castoff.engraving.score.intake import Source
 from castoff.kernel import Address
 
@@ -178,7 +178,7 @@ class Embedded:
 
         data, hides = source.data, False
         if source.format == "musicxml":
-            data = await compute(with_one_tempo_at_a_time, data)
+            data = await compute(musicxml.for_import, data)
             data = await compute(wedges.with_hairpins_at_their_notes, data)
             data, hides = await compute(importing.with_staves_shown, data)
 
@@ -189,6 +189,8 @@ class Embedded:
         base = await self._with_worker("export", "", convert)
         if source.format != "musicxml" and version < 300:
             return await compute(importing.with_texts_in_their_measures, base)
+        if source.format == "musicxml":
+            base = await compute(partial(musicxml.mended, base, source.data, by_studio=False))
         return await compute(importing.hiding_empty_staves, base) if hides else base
 
     async def measure(self, draft: Draft, *, fresh: bool) -> Measured:

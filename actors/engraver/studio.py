@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -24,8 +25,7 @@ from castoff.engraving.errors import EngineFailed, EngineUnavailable, TooNew
 from castoff.engraving.ink.colours import Colouring
 from castoff.engraving.layout import EngineInfo, Measured
 from castoff.engraving.limits import MEGABYTE
-from castoff.engraving.quirks.lost_marks import with_instructions
-from castoff.engraving.quirks.tempi import with_one_tempo_at_a_time
+from castoff.engraving.quirks import musicxml
 from castoff.engraving.releases import NEWEST_FILE_VERSION, SUPPORTED
 from castoff.engraving.score import intake
 from castoff.engraving.score.intake import Source
@@ -41,6 +41,8 @@ _DRAWN_BYTES = 48 * MEGABYTE
 # .mpos counts in twelfths of this resolution.
 RESOLUTION = ("-r", "100")
 MPOS_UNITS_PER_INCH = 1200
+# Or it refuses a score with a measure of the wrong length. castoff refuses one that is too new.
+_FORCE = "-f"
 # Qt's warnings only, of which an SVG export logs thousands a page. MuseScore's errors stay.
 QUIET = {"QT_LOGGING_RULES": "default.warning=false"}
 
@@ -61,7 +63,11 @@ class Studio:
         self.info = EngineInfo("studio", version)
         self._env = {**QUIET, **(env or {})}
         self.resident = ResidentStudio(
-            [str(path), *RESOLUTION], self._env, settings, pool, _no_residents(self.info, settings)
+            [str(path), _FORCE, *RESOLUTION],
+            self._env,
+            settings,
+            pool,
+            _no_residents(self.info, settings),
         )
         self._settings = settings
         self._pool = pool
@@ -85,7 +91,9 @@ class Studio:
                 (home.cwd / name).parent.mkdir(exist_ok=True)
                 (home.cwd / name).write_bytes(content)
 
-        program = Program(NAME, [str(self.path), *arguments], self._env, prepare, is_musescore=True)
+        program = Program(
+            NAME, [str(self.path), _FORCE, *arguments], self._env, prepare, is_musescore=True
+        )
         seconds = self._settings.timeout(kind) * factor
         return await self._pool.ask(Run(program, seconds, lambda home: collect(home.cwd)))
 
@@ -138,7 +146,7 @@ class Studio:
             raise sole_exception(group) from None
         await compute(self._check_can_edit, base)
         if source.format == "musicxml":
-            return await compute(with_instructions, base, source.data)
+            return await compute(partial(musicxml.mended, base, source.data, by_studio=True))
         return base
 
     def _check_can_edit(self, base: bytes) -> None:
@@ -156,7 +164,7 @@ class Studio:
         """Convert a source to an .mscz of this MuseScore's version."""
         name, data = f"source.{source.format}", source.data
         if source.format == "musicxml":
-            data = await compute(with_one_tempo_at_a_time, data)
+            data = await compute(musicxml.for_import, data)
         # Always cold: an extension's export leaves out the audio and view settings.
         return await self._run(
             "export",

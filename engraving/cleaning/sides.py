@@ -11,7 +11,7 @@ from fractions import Fraction
 
 from castoff.engraving.cleaning.roles import plain
 from castoff.engraving.drafts.draft import Draft
-from castoff.engraving.music import directions
+from castoff.engraving.music import senses
 from castoff.engraving.placing.setting import unplaced
 from castoff.engraving.score import elements, outline, voices, xml
 from castoff.engraving.score.edits import ResetElement, SetSide, Side
@@ -180,7 +180,7 @@ def _words_of(node: xml.Element) -> str:
 
 def _tells_everyone(node: xml.Element, *, prominent: bool) -> bool:
     """Whether a mark is surely a tempo, heading or jump, whatever its type."""
-    sense = directions.sense_of(_words_of(node), prominent=prominent)
+    sense = senses.sense_of(_words_of(node), prominent=prominent)
     return sense is not None and sense.certain
 
 

@@ -22,7 +22,7 @@ Family = Literal["woodwind", "brass", "percussion", "voice", "keyboard", "plucke
 
 # How each language makes a plural: the ending that goes, and the one that comes.
 _PLURALS = {
-    "en": [("", "s"), ("ss", "sses")],
+    "en": [("", "s"), ("ss", "sses"), ("x", "xes")],
     "it": [("o", "i"), ("a", "e"), ("e", "i")],
     "de": [("e", "en"), ("tt", "tte"), ("orn", "orner"), ("ss", "sse"), ("on", "one"), ("a", "en")],
     "fr": [("", "s")],
@@ -153,7 +153,7 @@ def singular(word: str) -> str | None:
 def _abbreviated(words: Sequence[str], cut: Sequence[bool]) -> Iterator[Meaning]:
     for full, meaning in _index().in_full:
         if len(full) == len(words) and all(
-            whole.startswith(word) if short else whole == word
+            whole.startswith(word) if short and word[1:] else whole == word
             for whole, word, short in zip(full, words, cut, strict=True)
         ):
             yield meaning

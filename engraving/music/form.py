@@ -8,7 +8,7 @@ from itertools import pairwise
 from statistics import median
 from typing import Literal, NamedTuple, TypeAlias
 
-from castoff.engraving.music import directions, verses, vocabulary
+from castoff.engraving.music import senses, verses, vocabulary
 from castoff.engraving.music.reading import Music
 from castoff.engraving.music.repeats import Bars
 from castoff.engraving.music.signs import PLAIN_TEXTS, Sign
@@ -105,7 +105,7 @@ def _is_heading(sign: Sign) -> bool:
         return False
     # "Trio. Meno mosso" is a tempo to the vocabulary, and heads a section all the same.
     phrases = (sign.text, sign.text.partition(".")[0])
-    return any(directions.sense_of(each, prominent=True) == ("heading", True) for each in phrases)
+    return any(senses.sense_of(each, prominent=True) == ("heading", True) for each in phrases)
 
 
 def _exercises(starts: Collection[int], signs: Sequence[Sign]) -> list[Sign]:

@@ -1,7 +1,8 @@
 """Tells which instrument a staff is for: by its id, then its name, then its clef and company."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from castoff.engraving.music import catalogue, names
@@ -19,6 +20,9 @@ _FAMILIES: dict[str, Family] = {
     "strings": "strings",
     **dict.fromkeys(("drum", "pitched-percussion", "metal", "wood", "rattle"), "percussion"),
 }
+_AND = re.compile(r"[/+&,]| (?:e|ed|and|und|et|y|con|col|u\.) ")
+# In a brass band, a "Horn" in E♭ under one of these is a tenor horn.
+_ABOVE_A_TENOR_HORN = ("Cornet", "Flugelhorn", "Tenor Horn")
 
 
 class Clues(NamedTuple):
@@ -33,6 +37,8 @@ class Clues(NamedTuple):
     sung: bool = False
     # The families of the score's other instruments.
     company: Collection[Family] = ()
+    # The instrument on the staff above.
+    above: InstrumentType | None = None
 
 
 def family_of_sound(sound: str) -> Family | None:
@@ -40,8 +46,7 @@ def family_of_sound(sound: str) -> Family | None:
     return _FAMILIES.get(sound.partition(".")[0])
 
 
-def meanings_of(printed: str) -> list[Meaning]:
-    """List the instruments that a printed name may stand for."""
+def _meanings_of_one(printed: str) -> list[Meaning]:
     for text in dict.fromkeys((printed, re.sub(r"\([^)]*\)?", " ", printed))):
         name = names.parse(text)
         for kind in dict.fromkeys((name.kind, name.keyless)):
@@ -52,26 +57,57 @@ def meanings_of(printed: str) -> list[Meaning]:
     return []
 
 
+def names_in(printed: str) -> list[str]:
+    """Take a name such as "Violoncello e Basso" or "Flute/Piccolo" apart. Any other stays whole."""
+    pieces = [piece.strip() for piece in _AND.split(printed)]
+    several = len(pieces) > 1 and not _meanings_of_one(printed)
+    return pieces if several and all(map(_meanings_of_one, pieces)) else [printed]
+
+
+@lru_cache(4096)
+def meanings_of(printed: str) -> tuple[Meaning, ...]:
+    """List the instruments that a printed name may stand for. Of several, the first counts."""
+    found = _meanings_of_one(names_in(printed)[0])
+    explained = [
+        m.type for aside in re.findall(r"\((.*?)\)", printed) for m in _meanings_of_one(aside)
+    ]
+    return tuple([Meaning(m.type, True) for m in found if m.type in explained] or found)
+
+
 def _transposes_so(kind: InstrumentType, clues: Clues) -> bool:
     own = (*kind.transpositions, kind.treble)
     return clues.transposition in own or not kind.transpositions
 
 
-def _likeliest(meanings: list[Meaning], clues: Clues) -> InstrumentType | None:
+def _comes_in(kind: InstrumentType, tonic: int) -> bool:
+    """Whether a name such as this instrument's can have this key."""
+    if kind.family not in ("woodwind", "brass"):
+        return kind.kin == "timpani"
+    keys = {C + each.fifths for each in (*kind.transpositions, kind.treble) if each is not None}
+    sized = (
+        t.in_key[1] for t in catalogue.types().values() if t.in_key and t.in_key[0] == kind.name
+    )
+    return not kind.transpositions or tonic in keys.union(*sized)
+
+
+def _likeliest(meanings: Sequence[Meaning], clues: Clues) -> InstrumentType | None:
     """Choose among the senses of a name such as "Bass". None if the clues leave several."""
     clef = re.sub(r"(8|15)[vm].*", "", clues.clef)
-    keyed = names.parse(clues.name).tonic is not None
+    tonic = names.parse(clues.name).tonic
+    # A file from a DAW transposes nothing, so that says little.
+    transposed = clues.transposition is not None and any(clues.transposition)
     tests: list[Callable[[Meaning], bool]] = [
         lambda m: m.type.family == "voice" and clues.sung,
-        lambda m: keyed and m.type.family in ("woodwind", "brass"),
-        lambda m: clues.transposition is None or _transposes_so(m.type, clues),
+        lambda m: tonic is not None and _comes_in(m.type, tonic),
         lambda m: not clef or clef in m.type.clefs,
+        lambda m: transposed and _transposes_so(m.type, clues),
         lambda m: clef == m.type.clefs[0],
+        lambda m: clues.above is not None and m.type.kin == clues.above.kin,
+        lambda m: clues.above is not None and m.type.family == clues.above.family != "woodwind",
+        lambda m: clues.transposition is not None and _transposes_so(m.type, clues),
         lambda m: m.type.family in clues.company,
         lambda m: m.usual,
     ]
-    if clues.transposition == Interval():  # A file from a DAW transposes nothing.
-        tests.insert(4, tests.pop(2))
     for test in tests:
         meanings = list(filter(test, meanings)) or meanings
     return meanings[0].type if len(meanings) == 1 else None
@@ -86,7 +122,7 @@ def _in_its_key(kind: InstrumentType, clues: Clues) -> InstrumentType:
     return next((t for t in keyed if t.in_key and tonic in t.in_key[1]), kind)
 
 
-def _refined(heard: InstrumentType, named: list[Meaning], clues: Clues) -> InstrumentType:
+def _refined(heard: InstrumentType, named: Sequence[Meaning], clues: Clues) -> InstrumentType:
     """Let a name correct an id among near relatives: a piccolo is often given a flute's sound."""
     relatives = [m for m in named if m.type.kin == heard.kin]
     if any(m.type is heard for m in named) or not (other := _likeliest(relatives, clues)):
@@ -98,7 +134,7 @@ def _refined(heard: InstrumentType, named: list[Meaning], clues: Clues) -> Instr
 
 def identify(clues: Clues) -> InstrumentType | None:
     """Find a staff's instrument. None if it is unknown."""
-    named = meanings_of(clues.name)
+    named: Sequence[Meaning] = meanings_of(clues.name)
     heard = catalogue.by_sound(clues.sound)
     if heard is None and not named:
         named = meanings_of(clues.template.replace("-", " ").title())
@@ -110,4 +146,7 @@ def identify(clues: Clues) -> InstrumentType | None:
     found = _likeliest(named, clues)
     if found is None and clues.sung and not named:
         found = catalogue.types()["Voice"]
+    in_a_band = clues.above is not None and clues.above.name in _ABOVE_A_TENOR_HORN
+    if found and found.name == "Horn" and in_a_band and clues.transposition == Interval(-5, -9):
+        return catalogue.types()["Tenor Horn"]
     return found and _in_its_key(found, clues)

@@ -1,11 +1,12 @@
 """What a score tells every player, from whichever staff carries it, once each."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from castoff.engraving.music import directions, vocabulary
+from castoff.engraving.music import directions, senses, vocabulary
 from castoff.engraving.music.reading import Music
 from castoff.engraving.music.signs import PLAIN_TEXTS, Sign
 from castoff.engraving.score import elements
@@ -139,7 +140,7 @@ def _once_each(found: Sequence[tuple[Sign, Kind]]) -> Iterator[Instruction]:
             yield Instruction(kind, sign)
 
 
-def _sense(sign: Sign, top: int, numbered: set[int]) -> tuple[Kind, bool] | None:
+def _sense(sign: Sign, top: int, starts: set[int], numbered: set[int]) -> tuple[Kind, bool] | None:
     """Give the kind of instruction that a sign is, and whether that is certain."""
     if sign.tag in _KINDS:
         kind = _KINDS[sign.tag]
@@ -149,25 +150,43 @@ def _sense(sign: Sign, top: int, numbered: set[int]) -> tuple[Kind, bool] | None
         is_heading = titled or directions.is_numeral(sign.text) or _says_heading(sign.text)
         return ("heading", True) if is_heading and sign.tokens else None
     above = not sign.below and sign.tag != "Expression"
-    sense = directions.sense_of(sign.text, prominent=above and sign.staff == top)
+    opening = sign.measure in starts
+    sense = senses.sense_of(sign.text, prominent=above and sign.staff == top, opening=opening)
     if not _is_plain(sign):
         return (sense.kind if sense else "text", True) if sign.tokens else None
-    if directions.is_numeral(sign.text) and sign.staff == top and sign.measure in numbered:
+    if _is_numbered(sign.text) and sign.staff == top and sign.measure in numbered:
         # Alone, a "I." over the first measure may be for the first player.
         return ("heading", len(numbered) > 1) if above and not sign.at else None
     return sense
 
 
 def _says_heading(text: str) -> bool:
-    return directions.sense_of(text, prominent=True) == ("heading", True)
+    return senses.sense_of(text, prominent=True) == ("heading", True)
 
 
-def _numbered_movements(music: Music, signs: Iterable[Sign]) -> set[int]:
-    """Find the first measures of the movements that open with a Roman numeral."""
-    starts = {first for first, _ in music.movements()}
-    starts |= {measure.index for measure in music.measures if measure.no <= 1}
+def _is_numbered(text: str) -> bool:
+    """Whether a text is such as "II." or "No. 2 Aria", and not "II. solo" or "I. con sord."."""
+    numbered = re.match(r"(?:[IVX]{1,5}\b|(?i:n[or]|mvt|movement)\.? ?\d+|\d+[.)](?= [A-Z]))", text)
+    rest = text[numbered.end() :].strip(" .):-\u2013") if numbered else ""
+    return bool(numbered) and (not rest or (rest[0].isupper() and not _tells_a_player(rest)))
+
+
+def _tells_a_player(text: str) -> bool:
+    return any(
+        not each.unknown and (each.plays or each.lasts) for each in directions.directions_in(text)
+    )
+
+
+def _starts(music: Music) -> set[int]:
+    """Find the first measure of each movement, and of each new count of measures."""
+    afresh = (measure.index for measure in music.measures if measure.no <= 1)
+    return {*afresh, *(first for first, _ in music.movements())}
+
+
+def _numbered_movements(starts: set[int], signs: Iterable[Sign]) -> set[int]:
+    """Find the first measures of the movements that open with a number."""
     texts = (sign for sign in signs if sign.measure in starts and sign.tag in PLAIN_TEXTS)
-    return {sign.measure for sign in texts if directions.is_numeral(sign.text.partition(" ")[0])}
+    return {sign.measure for sign in texts if _is_numbered(sign.text)}
 
 
 def candidates(music: Music) -> list[Sign]:
@@ -192,10 +211,11 @@ def _read(music: Music) -> Instructions:
         # MuseScore prints a hidden staff's system marks over the next staff.
         if sign.staff in shown or not (_is_plain(sign) or sign.tag in ("Fermata", "Breath"))
     ]
-    numbered = _numbered_movements(music, signs)
+    starts = _starts(music)
+    numbered = _numbered_movements(starts, signs)
     groups: dict[tuple[int, str, bool], list[tuple[Sign, Kind]]] = defaultdict(list)
     for sign in signs:
-        if sense := _sense(sign, shown[0], numbered):
+        if sense := _sense(sign, shown[0], starts, numbered):
             groups[sign.measure, family_of(sign), sense[1]].append((sign, sense[0]))
     found: dict[bool, list[Instruction]] = {True: [], False: []}
     for (measure, family, certain), group in sorted(groups.items()):

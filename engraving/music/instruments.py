@@ -126,7 +126,18 @@ def first_held(
 
 def taken_up(instrument: xml.Element, first: Held) -> Held:
     """Read the `<Instrument>` of a change of instrument."""
-    printed = roster.spelt(instrument.find("longName")) or instrument.findtext("trackName", "")
-    name = replace(parse(printed), abbreviation=_short_name(instrument))
+    track = instrument.findtext("trackName", "")
+    name = parse(roster.spelt(instrument.find("longName")) or track)
     clues = Clues("", instrument.findtext("instrumentId", ""), instrument.get("id", ""))
-    return _held(instrument, name, clues, unpitched=instrument.findtext("useDrumset") == "1")
+    unpitched = instrument.findtext("useDrumset") == "1"
+    held = _held(
+        instrument, replace(name, abbreviation=_short_name(instrument)), clues, unpitched=unpitched
+    )
+    if name.kind != first.name.kind:
+        return held
+    # Studio's import leaves the part's own names on an instrument that it takes up.
+    other = _held(instrument, parse(track), clues, unpitched=unpitched)
+    if other.type is None or (other.type, other.transposition) == (first.type, first.transposition):
+        return held
+    short = held.name.abbreviation if other.type is first.type else other.type.abbreviation
+    return other._replace(name=replace(other.name, abbreviation=short))

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
-from castoff.engraving.music import directions
-from castoff.engraving.music.directions import JumpRole
+from castoff.engraving.music import directions, senses
+from castoff.engraving.music.senses import JumpRole
 from castoff.engraving.music.signs import Sign
 
 _TEXTS = ("StaffText", "SystemText", "Expression")
@@ -51,7 +51,7 @@ def _find(signs: Sequence[Sign], lengths: Sequence[Fraction], hints: Hints) -> I
     for sign in signs:
         if sign.tag not in _TEXTS or not sign.tokens or sign.measure > len(lengths):
             continue
-        if role := hints.get((sign.measure, sign.tokens)) or directions.jump_role(sign.text):
+        if role := hints.get((sign.measure, sign.tokens)) or senses.jump_role(sign.text):
             # A target at the very end of a measure is the next one's.
             late = role in AT_THE_START and sign.at >= lengths[sign.measure - 1]
             yield InWords(min(sign.measure + late, len(lengths)), role, sign)
@@ -80,10 +80,12 @@ def _sorted_out(found: Sequence[InWords]) -> Iterator[InWords]:
 def _jump(found: InWords, earlier: Sequence[JumpRole]) -> Jump:
     """Work out where a jump leads. `earlier` are the roles since the last one."""
     tokens = found.sign.tokens
-    to_coda = "coda" in tokens or ("to coda" in earlier and "fine" not in tokens)
-    until = "coda" if to_coda else "fine" if "fine" in (*tokens, *earlier) else "end"
+    to_fine = any(directions.says(word, "fine") for word in tokens)
+    to_coda = "coda" in tokens or ("to coda" in earlier and not to_fine)
+    until = "coda" if to_coda else "fine" if to_fine or "fine" in earlier else "end"
+    repeats = directions.says(found.sign.text, "with repeats")
     to = "start" if found.role == "da capo" else "segno"
-    return Jump(to, until, "codab" if to_coda else "", in_words=True)
+    return Jump(to, until, "codab" if to_coda else "", repeats, in_words=True)
 
 
 def in_words(

@@ -8,10 +8,12 @@ from castoff.engraving.music.pitch import spelling_of
 from castoff.engraving.music.vocabulary import Word, folded, number_of, words_of
 
 _SOLFA = {"do": "C", "ut": "C", "re": "D", "mi": "E", "fa": "F", "sol": "G", "la": "A", "si": "B"}
-_SIGN = r"(?: ?[♭♯b#]|[ -]flat|[ -]sharp|[ -]?b[eé]mol(?:le)?)"
-_TONIC = rf"(?:[A-H](?:e?s|is)?|(?i:d[oó]|r[eé]|mi|f[aá]|sol|l[aá]|si|ut)){_SIGN}?(?![\w'])"
+_SIGN = r"(?: ?[♭♯♮b#]|(?i:[ -]?(?:flat|sharp|natural|b[eé]mol(?:le)?)))"
+_LETTER = r"[A-H](?:e?s|is)?|[a-h](?=b?$|\s?\d|[ -]flat)|[ABDE]B|E[Ss]"
+_TONIC = rf"(?:{_LETTER}|(?i:d[oó]|r[eé]|mi|f[aá]|sol|l[aá]|si|ut)){_SIGN}?(?![\w'])"
 _KEY = re.compile(
-    rf"\(?\b(?i:in|en|em) {_TONIC}(?: (?:alto|basso))?(?:(?:,| ?[&/-]| e| and) ?{_TONIC})*\)?"
+    rf"\(?\b(?i:in|en|em) {_TONIC}(?: (?:alto|basso))?"
+    rf"(?:(?:[,.]| ?[&/-]| e| and| und) ?{_TONIC})*\.?\)?"
 )
 # With no "in", as in "B♭ Clarinet", "Es-Klarinette", "Tuba Mib" or "C, G Timpani". A letter with
 # a stop is an abbreviation.
@@ -33,7 +35,7 @@ def tonic_of(key: str) -> int | None:
     if text.startswith("fl") or not found:
         return None
     letter = _SOLFA.get(found[1], found[1].upper().replace("H", "B"))
-    flat = found[2] or found[1] == "b"
+    flat = found[2] or (found[1] == "b" and not re.search("natural|♮", text))
     return spelling_of(letter + ("b" if flat else "#" if found[3] else ""))
 
 
@@ -44,7 +46,14 @@ def _singular(kind: str) -> str:
         if one is None and word.text.endswith("s") and not catalogue.meanings(kind):
             one = printed if word.text.endswith(("ss", "us", "is")) else printed[:-1]
         if one:
-            one = one.upper() if printed.isupper() else printed[0] + one[1:]
+            # The stem keeps its own case, and its accents but for the umlaut of a plural.
+            stem = sum(word.text[:n] == folded(one)[:n] for n in range(1, len(one) + 1))
+            own = one[:stem] if re.search("[äö]", printed.lower()) else printed[:stem]
+            one = (
+                (own + one[stem:]).upper()
+                if printed.isupper()
+                else printed[0] + (own + one[stem:])[1:]
+            )
             kind = kind[: word.start] + one + kind[word.end :]
     return kind
 
@@ -118,7 +127,9 @@ def parse(printed: str) -> Name:
     """Take a printed name apart."""
     printed = " ".join(printed.split())
     key = _KEY.search(printed)
-    text = re.sub(r"(?<=[a-z]{2})(?=\d\b)", " ", _KEY.sub("", printed))  # "Violin1"
+    text = re.sub(
+        r"(?:(?<=[a-z]{2})|(?<=^[SATB]))(?=\d\b)", " ", _KEY.sub("", printed)
+    )  # "Violin1"
     run = _numbers_in(text)
     numbers, kind = tuple(text[word.start : word.end] for word in run), text
     if run:
@@ -126,7 +137,9 @@ def parse(printed: str) -> Name:
     name = Name(
         " ".join(kind.replace("()", "").strip(" ,&").split()), numbers, key[0] if key else ""
     )
-    counted = len(run) == 1 and re.match(r"[2-8] \D", text) and name.is_plural  # "2 Flutes"
+    # "2 Flutes", "2 Fl." and "2 Hautbois" count their players.
+    several = name.is_plural or name.keyless.endswith((".", "is"))
+    counted = len(run) == 1 and re.match(r"[2-8] \D", text) and several
     if counted or (len(run) == 2 and text[run[0].end : run[1].start].strip(" .") in ("-", "–")):
         first, last = 1 if counted else name.figures[0], name.figures[-1]
         if counted or last - first > 1:

@@ -93,19 +93,24 @@ class Music:
             if "section" in outline.breaks_of(entry)
         )
         self.bars = repeats.read_bars(self.signs, self.lengths)
+        starts = [first for first, _ in self.movements()]
+        for staff in self.staves:
+            staff.starts = starts
         self._derived: dict[Callable[[Music], Any], Any] = {}
 
     def _instruments(self, score: xml.Element, listed: Sequence[Listing]) -> Iterator[Instrument]:
         parts, music, shown = score.findall("Part"), score.findall("Staff"), shown_staves(score)
         company = instruments.sure_families(parts)
         listed = listed if len(listed) == len(parts) else [Listing()] * len(parts)
+        above = None
         for part, entry, listing in zip(parts, roster.entries_in(score), listed, strict=True):
             own = music[entry.staves.start - 1 : entry.staves.stop - 1]
             clef = part.findtext("Staff/defaultClef") or part.findtext("Staff/defaultConcertClef")
             clefs = (staff.findtext("Measure[1]/voice/Clef/concertClefType") for staff in own[:1])
             sung = any(map(_has_words, own[:1] if len(own) != 2 else own))
-            clues = Clues("", clef=next(clefs, None) or clef or "G", sung=sung)
+            clues = Clues("", clef=next(clefs, None) or clef or "G", sung=sung, above=above)
             first = instruments.first_held(part, entry.name, listing, clues, company)
+            above = first.type
             changes = (
                 (position, instruments.taken_up(instrument, first))
                 for staff in own

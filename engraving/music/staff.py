@@ -7,8 +7,10 @@ from functools import partial
 from typing import NamedTuple
 
 from lxml import etree
+from msgspec.structs import replace
 
-from castoff.engraving.music.directions import Direction
+from castoff.engraving.music.directions import Direction, says
+from castoff.engraving.music.identity import meanings_of
 from castoff.engraving.music.instruments import Held
 from castoff.engraving.music.notes import Event, Measure, read_events
 from castoff.engraving.music.pitch import Interval, Key
@@ -161,6 +163,8 @@ class Staff:
         )
         self._packed = zlib.compress(etree.tostring(music), 1)
         self._notes: tuple[tuple[Measure, ...], tuple[Sign, ...]] | None = None
+        # Each movement's first measure, where players begin unmuted and with the bow.
+        self.starts: Sequence[int] = ()
         self._lasting: dict[str, Timeline[bool]] = {}
         self._dynamics: Timeline[str | None] | None = None
 
@@ -194,21 +198,42 @@ class Staff:
         position = Position(number, at)
         return self.held.at(position).transposition, self.octaves.at(position)
 
+    def _names_a_cue(self, sign: Sign) -> bool:
+        """Whether a text says "cue", or names another player than this staff's."""
+        own = self.held.at(sign.position)
+        for each in sign.directions:
+            named = each.instrument or (meanings_of(sign.text) if sign.text[:1].isupper() else ())
+            numbered = each.whose and not {*each.whose} <= {*own.name.figures}
+            itself = any(m.type is own.type for m in named) and each.plays and not numbered
+            if each.is_cue or (named and not each.announces and not itself):
+                return True
+        return False
+
+    def _repeated(self, chords: tuple[Event, ...], model: int, number: int) -> tuple[Event, ...]:
+        """Give the chords of a repeat sign, which sound under its own octave line."""
+
+        def moved(chord: Event) -> Event:
+            by = self._shifts(number, chord.at)[1] - self._shifts(model, chord.at)[1]
+            notes = (
+                replace(n, sounding=n.sounding.moved(Interval.octaves(by))) for n in chord.notes
+            )
+            return replace(chord, notes=tuple(notes)) if by else chord
+
+        return tuple(map(moved, chords)) if self.octaves.changes else chords
+
     def _measures(self, elements: list[xml.Element]) -> list[Measure]:
-        labels = {
-            sign.measure: sign.at
-            for sign in self.signs
-            if any(d.is_cue or (d.instrument and not d.announces) for d in sign.directions)
-        }
+        labels = {sign.measure: sign.at for sign in self.signs if self._names_a_cue(sign)}
+        ends = {sign.measure: sign.at for sign in self.signs if says(sign.text, "play")}
         measures: list[Measure] = []
         in_cue = False
         for number, (element, (_, stretch)) in enumerate(
             zip(elements, self.meters, strict=True), 1
         ):
             events = tuple(read_events(element, stretch, partial(self._shifts, number)))
-            played, in_cue = _played(events, ZERO if in_cue else labels.get(number))
+            label = labels.get(number, ZERO if in_cue else None)
+            played, in_cue = _played(events, label, ends.get(number), in_cue=in_cue)
             if model := _model(elements, number):
-                played = measures[model - 1].played
+                played = self._repeated(measures[model - 1].played, model, number)
             has_chords = next(element.iter("Harmony"), None) is not None
             measures.append(Measure(events, played, model, has_chords))
         return measures
@@ -237,7 +262,9 @@ class Staff:
             measure = model
         counts = [chord.voice for chord in played]
         voice = max(sorted({*counts}), key=lambda voice: min(counts.count(voice), 2))
-        return [event for event in self.measures[measure - 1].events if event.voice == voice]
+        heard = {chord.slot: chord for chord in played if chord.voice == voice}
+        events = self.measures[measure - 1].events
+        return [heard.get(event.slot, event) for event in events if event.voice == voice]
 
     def directions(self) -> Iterator[tuple[Sign, Direction]]:
         """Yield what its players are told, in the order of time."""
@@ -255,7 +282,9 @@ class Staff:
     def _is(self, name: str, position: Position) -> bool:
         if name not in self._lasting:
             told = ((sign.position, getattr(each, name)) for sign, each in self.directions())
-            self._lasting[name] = Timeline(False, (each for each in told if each[1] is not None))
+            changes = [(Position(first), False) for first in self.starts]
+            changes += (each for each in told if each[1] is not None)
+            self._lasting[name] = Timeline(False, changes)
         return self._lasting[name].at(position)
 
     def state_at(self, position: Position) -> State:
@@ -272,22 +301,27 @@ class Staff:
         )
 
 
-def _played(events: tuple[Event, ...], label: Fraction | None) -> tuple[tuple[Event, ...], bool]:
+def _played(
+    events: tuple[Event, ...], label: Fraction | None, play: Fraction | None, *, in_cue: bool
+) -> tuple[tuple[Event, ...], bool]:
     """Pick out the chords that are played, and say whether the measure ends inside a cue.
 
     Small notes are a cue if they are muted, stand beside a full-size rest, or follow another
-    instrument's name at the time `label`. Any others are an ornament, a cadenza or an option.
+    instrument's name at the time `label`, until a full-size note or the word "play" at `play`.
+    Any others are an ornament, a cadenza or an option.
     """
     chords = tuple(event for event in events if event.notes and event.visible)
+    ends = [c.at for c in chords if not c.small and c.at >= (label or 0)]
+    end = min(ends if play is None else [*ends, play], default=None)
+    goes_on = label is not None and end is None
     if not any(chord.small for chord in chords):
-        return chords, False
+        return chords, goes_on and in_cue
     rests = [event for event in events if event.visible and not (event.notes or event.small)]
-    own = min((c.at for c in chords if not c.small and c.at >= (label or 0)), default=None)
 
     def is_cue(chord: Event) -> bool:
-        labelled = label is not None and label <= chord.at and (own is None or chord.at < own)
+        labelled = label is not None and label <= chord.at and (end is None or chord.at < end)
         beside = any(r.voice != chord.voice and r.at <= chord.at < r.end for r in rests)
         return chord.small and (chord.muted or labelled or beside)
 
     played = tuple(chord for chord in chords if not is_cue(chord))
-    return played, not played
+    return played, goes_on or (not played and play is None)

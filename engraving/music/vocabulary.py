@@ -25,8 +25,13 @@ class Word(NamedTuple):
 def patterns(table: str) -> dict[str, re.Pattern[str]]:
     """Compile one table of the vocabulary."""
     lists = tomllib.loads(files("castoff.data").joinpath("directions.toml").read_text("utf-8"))
+
+    def expanded(entries: str) -> str:
+        either = "|".join(entries.split())
+        return re.sub(r"<(\w+)>", lambda name: f"(?:{expanded(lists['pieces'][name[1]])})", either)
+
     return {
-        name: re.compile("|".join(entries.split()).replace("_", " "))
+        name: re.compile(expanded(entries).replace("_", " "))
         for name, entries in lists[table].items()
     }
 
@@ -40,6 +45,18 @@ def folded(text: str) -> str:
 def words_of(text: str) -> list[Word]:
     """Cut a text into words. Stops, commas and brackets are left out."""
     return [Word(folded(found[0]), *found.span()) for found in _WORD.finditer(text)]
+
+
+def plain_words(text: str) -> list[str]:
+    """List a text's words, with each that has a usual abbreviation as that."""
+    short = patterns("short").items()
+    words = (word.text for word in words_of(text))
+    return [next((name for name, long in short if long.fullmatch(w)), w) for w in words]
+
+
+def is_a(kind: str, phrase: str) -> bool:
+    """Whether a plain word or phrase is in a list of the vocabulary, such as "tempo"."""
+    return patterns("words")[kind].fullmatch(phrase) is not None
 
 
 def number_of(word: str) -> int | None:

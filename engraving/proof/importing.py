@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple, cast
 
-from castoff.engraving.music import directions
+from castoff.engraving.music import senses
 from castoff.engraving.score import elements, intake, outline, xml
 from castoff.engraving.score.document import Document
 
@@ -125,7 +125,7 @@ class _Imported:
         """Whether any staff or frame about there has a word of this text."""
         wanted = _WORD.findall(text.casefold())
         near = range(measure - 1, measure + 2)
-        if directions.jump_role(text) and any(self.counts["Jump", at, None] for at in near):
+        if senses.jump_role(text) and any(self.counts["Jump", at, None] for at in near):
             return True  # MuseScore 4.0 words a jump in its own way.
         return not wanted or any(word in self._words[at] for word in wanted for at in near)
 
@@ -144,12 +144,25 @@ def _by_measure(part: xml.Element, path: str) -> dict[xml.Element, list[xml.Elem
     return found
 
 
+def _drop_repeated(part: xml.Element) -> None:
+    """Take out the notes that a measure-repeat sign stands in for, since they are not printed."""
+    under: set[str | None] = set()
+    for measure in part.findall("measure") if part.find(".//measure-repeat") is not None else ():
+        for sign in measure.iterfind("attributes/measure-style/measure-repeat"):
+            staff = sign.xpath("string(../@number)") or None
+            (under.add if sign.get("type") == "start" else under.discard)(cast(str | None, staff))
+        for note in measure.findall("note"):
+            if {None, _staff_of(note)} & under:
+                xml.remove(note)
+
+
 def _of_part(part: xml.Element, instrument: int, imported: _Imported) -> Iterator[Loss]:
     """Yield what the import lacks of one `<part>`, except where that hides its staff."""
     hidden: set[str] = set()
     for unprinted in part.findall("measure//*[@print-object='no']"):
         if unprinted.tag != "staff-details":
             xml.remove(unprinted)
+    _drop_repeated(part)
     paths = (_NOTES, _SYLLABLES, _WORDS, *(kind.path for kind in _SIGNS.values()))
     found_by = {path: _by_measure(part, path) for path in paths}
 

@@ -5,12 +5,10 @@ fractions and drops some words.
 """
 
 from castoff.engraving.music import directions
-from castoff.engraving.music.directions import JumpRole
 from castoff.engraving.music.jumps import Hints
-from castoff.engraving.rewriting.jumps import promote
+from castoff.engraving.music.senses import JumpRole
 from castoff.engraving.rewriting.marks import put_at
-from castoff.engraving.score import archive, outline, voices, xml
-from castoff.engraving.score.document import Document
+from castoff.engraving.score import outline, voices, xml
 
 _SOUNDS: dict[str, JumpRole] = {
     "dacapo": "da capo",
@@ -54,14 +52,3 @@ def restore_rehearsal_marks(score: xml.Element, musicxml: xml.Element) -> bool:
                     put_at(measures[0], voices.ZERO, made)
                     restored = True
     return restored
-
-
-def with_instructions(mscz: bytes, musicxml: bytes) -> bytes:
-    """Give real jumps and every rehearsal mark to an .mscz just converted from this MusicXML."""
-    entry = archive.main_entry(archive.names(mscz))
-    root, original = Document(mscz, entry).tree(), xml.parse(musicxml)
-    score = outline.score_of(root)
-    changes = (promote(score, hints_of(original)), restore_rehearsal_marks(score, original))
-    if not any(changes):
-        return mscz
-    return archive.zipped(archive.unzip(mscz) | {entry: xml.serialise(root)})

@@ -75,9 +75,8 @@ def _join(rivals: list[xml.Element]) -> bool:
     return True
 
 
-def with_one_tempo_at_a_time(musicxml: bytes) -> bytes:
-    """Join a tempo's words, its metronome mark and its sound in one direction."""
-    root = xml.parse(musicxml)
-    measures = root.iterfind("part/measure[direction]")
+def join_tempi(musicxml: xml.Element) -> bool:
+    """Join each tempo's words, metronome mark and sound in one direction. Say if any were apart."""
+    measures = musicxml.iterfind("part/measure[direction]")
     joined = [_join(rivals) for measure in measures for rivals in list(_rivals(measure))]
-    return xml.serialise(root) if any(joined) else musicxml
+    return any(joined)

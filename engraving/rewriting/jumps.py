@@ -15,6 +15,7 @@ def _mark(found: InWords, text: xml.Element) -> xml.Element:
     mark.extend(map(deepcopy, text.iterchildren("eid", "text", "visible")))
     if jump := found.jump:
         fields = {"jumpTo": jump.to, "playUntil": jump.until, "continueAt": jump.then}
+        fields |= {"playRepeats": "1"} if jump.repeats else {}
     else:  # From 4.6 a marker with only a label has no type, and stands at its measure's end.
         fields = dict.fromkeys(("label", "markerType"), found.label or "")
     mark.extend(xml.new(tag, value) for tag, value in fields.items())

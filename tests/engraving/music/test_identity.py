@@ -1,8 +1,9 @@
 import pytest
 
+from castoff.engraving.music import names
 from castoff.engraving.music.catalogue import types
 from castoff.engraving.music.identity import Clues, identify, meanings_of
-from castoff.engraving.music.pitch import Interval
+from castoff.engraving.music.pitch import Interval, spelling_of
 
 
 def named(*clues, **more):
@@ -32,6 +33,18 @@ def named(*clues, **more):
         ("Viola", "Viole; Bratschen; Vla."),
         ("Cello", "Violoncelli; Celli; Violonchelo; Vc."),
         ("Double Bass", "Contrabbassi; Kontrabässe; String Bass; Contrebasses"),
+        ("E♭ Clarinet", "Clarinet in E Flat; E Flat Clarinet; CLARINET IN EB; Piccolo Clarinet"),
+        ("Alto Flute", "Flûte en Sol; Flute in G"),
+        ("Baritone Horn", "Tenorhorn in B; Baritone T.C.; Baritone B.C.; 1st Bb Baritone"),
+        ("Timpani", "Timbales en Ré-La; Pauken in C.G.; Timpani in D.A.; Timps"),
+        ("Flute", "Flute/Piccolo; Flute 2 / Piccolo"),
+        ("Cello", "Violoncello e Basso; Cello/Bass; V.C."),
+        ("Viola", "Alto (Viola)"),
+        ("Double Bass", "C. Basso; Dbl. Bass"),
+        ("Cornet", "Cornetti in Sib; Pistons"),
+        ("B♭ Tuba", "Contrebasse Sib"),
+        ("Flugelhorn", "Bugle Sib"),
+        ("Soprano", "S1; Soprano 2; Soprani"),
         (None, "Theremin; Player 1; Bone; Subcontrabass Flute; Click; "),
     ],
 )
@@ -66,8 +79,48 @@ def test_every_instrument_is_found_by_its_own_name_and_has_an_ordered_range():
             Clues("Bassi", transposition=Interval(-7, -12), clef="F", company={"strings"}),
         ),
         ("Tuba", Clues("Basses", transposition=Interval(), clef="F", company={"brass"})),
+        ("Double Bass", Clues("Basso", "", "", Interval(), "F", above=types()["Cello"])),
+        ("Bass", Clues("Basso", "", "", Interval(), "F", above=types()["Tenor"])),
+        ("Tuba", Clues("Bass", "", "", Interval(), "F", above=types()["Euphonium"])),
+        ("E♭ Cornet", Clues("Soprano in Eb", transposition=Interval(2, 3))),
+        ("Soprano Saxophone", Clues("Soprano", transposition=Interval(-1, -2))),
+        ("Soprano", Clues("Soprano", "", "", Interval(), "G", False, {"woodwind", "brass"})),
+        ("Tenor Horn", Clues("Solo Horn", "", "", Interval(-5, -9), above=types()["Flugelhorn"])),
+        ("Horn", Clues("Horn", "", "", Interval(-5, -9), above=types()["Bassoon"])),
+        ("Tenor Drum", Clues("Tenors", clef="PERC")),
         ("E♭ Clarinet", Clues("Clarinet", transposition=Interval(2, 3))),
     ],
 )
 def test_the_id_comes_first_and_the_clef_and_company_last(instrument, clues):
     assert named(*clues) == instrument
+
+
+@pytest.mark.parametrize(
+    ("printed", "key"),
+    [
+        ("Horn in E-Flat", "Eb"),
+        ("Horn in B natural", "B"),
+        ("horn in f", "F"),
+        ("Corno in B", "Bb"),
+    ],
+)
+def test_the_key_of_a_name(printed, key):
+    assert names.parse(printed).tonic == spelling_of(key)
+
+
+@pytest.mark.parametrize(
+    ("printed", "second"),
+    [
+        ("Flûtes 1 et 2", "Flûte 2"),
+        ("Oboés 1 e 2", "Oboé 2"),
+        ("Alto Saxes 1 & 2", "Alto Sax 2"),
+        ("2 Hautbois", "Hautbois 2"),
+        ("2 Fl.", "Fl. 2"),
+        ("2 Flöten", "Flöte 2"),
+        ("Hörner 1, 2 in F", "Horn 2 in F"),
+    ],
+)
+def test_the_second_of_two_players(printed, second):
+    name = names.parse(printed)
+    assert name.figures == (1, 2)
+    assert name.of_player("2").plain == second

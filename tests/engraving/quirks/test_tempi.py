@@ -1,6 +1,6 @@
 import pytest
 
-from castoff.engraving.quirks.tempi import with_one_tempo_at_a_time
+from castoff.engraving.quirks.musicxml import for_import
 from castoff.engraving.score import xml
 from tests.support.musicxml import METRONOME, directed, direction
 
@@ -11,7 +11,7 @@ MARK = direction(METRONOME, SOUND(77))
 
 def restated(*directions):
     """What each direction or sound prints, and its tempo."""
-    measure = xml.parse(with_one_tempo_at_a_time(directed(*directions))).findall("part/measure")[1]
+    measure = xml.parse(for_import(directed(*directions))).findall("part/measure")[1]
     return [
         ("".join(node.xpath("direction-type//text()")), node.xpath("string(.//@tempo)"))
         for node in measure.iterchildren("direction", "sound")
@@ -41,7 +41,7 @@ def test_further_words_stay_as_plain_text():
 
 def test_a_jump_that_sounds_with_the_metronome_mark_stays():
     jump = direction(METRONOME, '<sound tempo="77" segno="a"/>')
-    assert b'segno="a"' in with_one_tempo_at_a_time(directed(ALLEGRO, jump))
+    assert b'segno="a"' in for_import(directed(ALLEGRO, jump))
 
 
 @pytest.mark.parametrize(
@@ -57,4 +57,4 @@ def test_a_jump_that_sounds_with_the_metronome_mark_stays():
 )
 def test_other_tempi_are_left_as_they_are(directions):
     content = directed(*directions)
-    assert with_one_tempo_at_a_time(content) is content
+    assert for_import(content) is content

@@ -13,7 +13,7 @@ from castoff.actors.support.cache import Cache
 from castoff.actors.support.threads import compute
 from castoff.engraving.drafts.draft import MM_PER_INCH, Draft
 from castoff.engraving.limits import MEGABYTE
-from castoff.engraving.proof.views import Highlight, View
+from castoff.engraving.proof.page.views import Highlight, View
 from castoff.kernel import Actor, Address, Ask
 
 # What clients take: pixels a side, and base64 in one reply.

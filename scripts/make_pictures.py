@@ -13,7 +13,7 @@ import trio
 from PIL import Image, ImageDraw, ImageFont
 
 from castoff.actors.render import Draw
-from castoff.engraving.proof.views import View
+from castoff.engraving.proof.page.views import View
 from scripts.bench import harness
 from scripts.bench.parts import own_parts
 from scripts.bench.prepare import prepare

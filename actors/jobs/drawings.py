@@ -9,7 +9,7 @@ from castoff.engraving.concert.labels import labels_of
 from castoff.engraving.drafts.draft import MM_PER_INCH, Draft
 from castoff.engraving.layout import Layout
 from castoff.engraving.proof.findings import Finding, surroundings
-from castoff.engraving.proof.views import Highlight, View
+from castoff.engraving.proof.page.views import Highlight, View
 
 PIXELS_A_SPACE, WIDEST_PICTURE = 9, 900
 _PIXELS_A_PAGE = 380

@@ -26,7 +26,7 @@ from castoff.engraving.plan import (
     Together,
     WhichEngine,
 )
-from castoff.engraving.proof.fonts import InstalledFonts
+from castoff.engraving.proof.page.fonts import InstalledFonts
 from castoff.kernel import Address, Ask, sole_exception
 
 R = TypeVar("R")

@@ -26,7 +26,7 @@ from castoff.engraving.drafts.version import Score
 from castoff.engraving.errors import BadFile, Busy, TooLarge
 from castoff.engraving.layout import EngineInfo
 from castoff.engraving.plan import Plan, Say, Sub, Together
-from castoff.engraving.proof.inventory import inventory_of
+from castoff.engraving.proof.page.inventory import inventory_of
 from castoff.engraving.score import intake
 from castoff.engraving.score.slices import slices_of
 from castoff.engraving.summary import Seen, see

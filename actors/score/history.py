@@ -7,7 +7,6 @@ from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.version import Score, parts_in
 from castoff.engraving.errors import InvalidArgument, NotFound
 from castoff.engraving.score.edits import Edit, Slot
-from castoff.engraving.score.part_edits import RemovePart
 
 
 class History:
@@ -126,9 +125,7 @@ class History:
                     standing.pop(edit.slot, None)
                 standing.update((edit.slot, edit) for edit in change.added)
         full, *parts = (Draft(d.document, edits.get(d.document.id, {})) for d in drafts)
-        slot = RemovePart().slot
-        kept = tuple(part for part in parts if slot not in part.edits)
-        return Score(full, kept, tuple(part for part in parts if slot in part.edits))
+        return Score(full, tuple(parts)).settled()
 
 
 def changes_between(before: Score, after: Score) -> tuple[Delta, ...]:

@@ -102,16 +102,19 @@ class Chooser:
         lines = self._listener.hear(heard_from, heard_to)
         chosen = self._nearest(lines, seat, rest.last + 1)
         first = self._start(chosen.position, rest.first, heard_from, last)
-        cue = AddCue(first, last, chosen.position, self._instruments[chosen.position].name.short)
+        cue = AddCue(
+            first, last, chosen.position, self._instruments[chosen.position].label(first, last)
+        )
         return Choice(cue, f"{occasion} {self._why(lines, chosen)}")
 
     def _to_entry(self, seat: int, rest: LongRest) -> Choice | None:
         """Cue the measures before an entry. After a general pause, that is what came before it."""
         if (heard := last_heard(self._score, rest)) is None:
             return None
-        heard_to = rest.last if heard > rest.last - _SHORTEST else heard
+        first, last = rest.leading
+        heard_to = last if heard > last - _SHORTEST else heard
         occasion = f"After {words.count(rest.length, 'measure')} of rest."
-        return self._choice(seat, rest, heard_to, rest.last, occasion)
+        return self._choice(seat, rest._replace(first=first), heard_to, last, occasion)
 
     def _novelty(self, measure: int) -> float:
         """Measure how plainly something new begins: entries after a rest, in a thin texture."""
@@ -143,5 +146,5 @@ class Chooser:
                 cued.add(choice.cue.first)
             else:
                 silent.append(rest)
-            choices += self._landmarks(seat, rest, cued)
+            choices += self._landmarks(seat, rest._replace(last=rest.leading[1]), cued)
         return sorted(choices, key=lambda choice: choice.cue.first), silent

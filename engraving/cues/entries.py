@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.music.reading import Music, music_of
+from castoff.engraving.music.repeats import playing_orders
 from castoff.engraving.music.silence import activity_of, clock_of
 from castoff.engraving.rewriting.cue_pitch import CueStaff
 from castoff.engraving.score.document import Document
+from castoff.engraving.score.outline import Span
 from castoff.engraving.score.part_edits import AddCue, among
 
 LONGEST_CUE = 4
@@ -31,10 +33,26 @@ class LongRest(NamedTuple):
 
     first: int
     last: int
+    # Those of them that are played, unbroken, up to the entry. An ending or a jump may come
+    # between.
+    leading: Span
 
     @property
     def length(self) -> int:
         return self.last - self.first + 1
+
+
+def _leading(order: list[int], first: int, entry: int) -> Span | None:
+    """Find the measures from `first` on that lead to an entry when it is first reached."""
+    at = order.index(entry) if entry in order else 0
+    if not at:
+        return (first, entry - 1) if first < entry else None
+    last = order[at - 1]
+    if not first <= last < entry:
+        return None
+    while at > 1 and order[at - 2] == order[at - 1] - 1 >= first:
+        at -= 1
+    return order[at - 1], last
 
 
 def long_rests(part: Document, patience: Patience) -> Iterator[LongRest]:
@@ -43,12 +61,14 @@ def long_rests(part: Document, patience: Patience) -> Iterator[LongRest]:
     music, plays = music_of(part.full_score), activity_of(music_of(part)).plays
     for start, end in music.movements():
         playing = [start - 1, *(m for m in range(start, end + 1) if m in plays)]
+        order = [m for each in playing_orders(music.bars, start, end) for m in each]
         for before, entry in pairwise(playing):
-            rest = LongRest(before + 1, entry - 1)
-            slow = (
-                clock_of(music).lasts(*rest) >= patience.seconds and rest.length > _ALWAYS_COUNTED
-            )
-            if rest.length >= patience.measures or slow:
+            leading = _leading(order, before + 1, entry)
+            if leading is None:
+                continue
+            rest = LongRest(before + 1, entry - 1, leading)
+            slow = clock_of(music).lasts(rest.first, rest.last) >= patience.seconds
+            if rest.length >= patience.measures or (slow and rest.length > _ALWAYS_COUNTED):
                 yield rest
 
 
@@ -62,12 +82,13 @@ def cued_measures(part: Draft) -> set[int]:
 def uncued_rests(part: Draft, patience: Patience) -> list[LongRest]:
     """List the long rests in which no cue leads to the entry."""
     cued, rests = cued_measures(part), long_rests(part.document, patience)
-    return [r for r in rests if cued.isdisjoint(range(r.last - _REACH + 1, r.last + 1))]
+    return [r for r in rests if cued.isdisjoint(range(r.leading[1] - _REACH + 1, r.leading[1] + 1))]
 
 
 def last_heard(full_score: Music, rest: LongRest) -> int | None:
     """Find the last measure of a rest in which anyone plays, if a cue could reach back to it."""
-    reach = range(rest.last, max(rest.last - LONGEST_CUE, rest.first - 1), -1)
+    first, last = rest.leading
+    reach = range(last, max(last - LONGEST_CUE, first - 1), -1)
     instruments = full_score.instruments
     return next((m for m in reach if any(each.sounds(m) for each in instruments)), None)
 

@@ -99,7 +99,16 @@ def with_cue(part: Draft, asked: Asked) -> Draft:
     # A cue in a silent movement is of no use unless its measures are shown.
     old: list[AddCue | AddTacet] = [*_cues(part), *among(part.edits.values(), AddTacet)]
     part = part.without(each.slot for each in old if each.first <= last and first <= each.last)
-    return part.edited([AddCue(first, last, asked.source, asked.label or name.short)])
+    return part.edited(
+        [
+            AddCue(
+                first,
+                last,
+                asked.source,
+                asked.label or instruments[asked.source - 1].label(first, last),
+            )
+        ]
+    )
 
 
 def _by_hand(score: Score, orders: Orders) -> tuple[Score, list[Draft]]:

@@ -137,6 +137,12 @@ class Draft:
         return self.name[: limits.NAME] if self.document.is_part else None
 
     @property
+    def is_made(self) -> bool:
+        """Whether it is a part that castoff made, and not one that the file came with."""
+        whole = self.document.full_score
+        return whole is not None and self.document.zipped != whole.zipped
+
+    @property
     def binding(self) -> Binding:
         edit = self.edits.get(("binding", 0, 0))
         return edit.binding if isinstance(edit, SetBinding) else "booklet"
@@ -289,7 +295,11 @@ class Draft:
 
     def _add_marks(self, root: xml.Element) -> None:
         if additions := self.additions:
-            add_marks(root.findall("Score/Staff"), additions)
+            add_marks(
+                root.findall("Score/Staff"),
+                additions,
+                concert_pitch=bool(self.number("concertPitch")),
+            )
 
     def _style_tree(self) -> xml.Element:
         sheet = self.document.style_tree()

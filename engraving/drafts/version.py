@@ -7,6 +7,7 @@ from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.errors import NotFound
 from castoff.engraving.score import archive, xml
 from castoff.engraving.score.document import Document
+from castoff.engraving.score.part_edits import MadeFrom, RemovePart, among
 from castoff.engraving.score.roster import entries_of, is_linked
 
 
@@ -17,6 +18,10 @@ def parts_in(zipped: bytes, full_score: Document) -> list[Document]:
         for name in archive.names(zipped)
         if name.startswith(archive.EXCERPTS) and name.lower().endswith(".mscx")
     ]
+
+
+def _replaced_by(part: Draft) -> str | None:
+    return next((recipe.replaces for recipe in among(part.edits.values(), MadeFrom)), None)
 
 
 def _is_for(part: Draft, instrument: str) -> bool:
@@ -87,8 +92,22 @@ class Score:
     @property
     def left_out(self) -> list[Draft]:
         """The added parts that an .mscz cannot hold: MuseScore would take them for broken."""
-        base = self.full.document.zipped
-        return [p for p in self.parts if p.document.zipped != base and not is_linked(p.document)]
+        return [part for part in self.parts if part.is_made and not is_linked(part.document)]
+
+    @property
+    def dropped(self) -> list[Draft]:
+        """The parts that a person has removed, and no other has taken the place of."""
+        replaced = {_replaced_by(part) for part in (*self.parts, *self.removed)}
+        return [part for part in self.removed if part.document.id not in replaced]
+
+    def settled(self) -> "Score":
+        """Set the removed parts aside, and put each that replaces one in that one's place."""
+        every, places = (*self.parts, *self.removed), dict[str | None, int]()
+        for at, part in enumerate(every):
+            places[part.document.id] = places.get(_replaced_by(part), at)
+        every = tuple(sorted(every, key=lambda part: places[part.document.id]))
+        gone = tuple(part for part in every if RemovePart().slot in part.edits)
+        return Score(self.full, tuple(p for p in every if RemovePart().slot not in p.edits), gone)
 
     def pack(self) -> bytes:
         """Write the .mscz: its base, with only the edited and added documents written afresh."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import groupby
 from typing import Literal, NamedTuple
 
 from castoff.engraving.music import names
@@ -14,6 +15,7 @@ from castoff.engraving.music.vocabulary import is_a, number_of, patterns, plain_
 _LONGEST_PHRASE = 5
 _FOR_ALL = ("tempo", "speed", "mood", "heading", "section")
 _WHO = ("number", "together", "unison", "solo", "only", "joins", "tacet", "player")
+_SOLOS = ("solo", "sola", "soli")
 _LASTING = ("mute_on", "mute_off", "pizzicato", "arco", "technique", "ordinary", "change")
 
 
@@ -40,6 +42,8 @@ class Direction:
     is_cue: bool = False
     # Whether it holds only on some laps of a repeat.
     conditional: bool = False
+    # Whether it speaks of "the others", which castoff does not follow.
+    others: bool = False
     # The words that castoff cannot read.
     unknown: tuple[str, ...] = ()
 
@@ -181,6 +185,28 @@ def _rejoins(clause: list[_Phrase]) -> bool:
     )
 
 
+def _words(text: str, clause: list[_Phrase], numbers: tuple[int, ...]) -> str | None:
+    """Give a clause without the words that say who plays or whose it is. None if it has none."""
+    kinds = [phrase.kind for phrase in clause]
+    # In "Fl. 2 muta in Picc.", the first instrument is only a way to name the player.
+    named = [
+        p for at, p in enumerate(clause) if p.kind == "instrument" and "change" not in kinds[:at]
+    ]
+    naming = (
+        named[:1]
+        if numbers and clause.index(named[0] if named else clause[0]) <= kinds.index("number") + 1
+        else []
+    )
+    # A player likes to know of a solo.
+    kept = [p for p in clause if (p.kind not in _WHO or p.text in _SOLOS) and p not in naming]
+    if kept == clause:
+        return None
+    if all(p.kind == "qualifier" and len(p.text) <= 3 for p in kept):
+        return ""
+    runs = (list(run) for is_kept, run in groupby(clause, kept.__contains__) if is_kept)
+    return " ".join(text[run[0].start : run[-1].end] for run in runs).strip(" &+/")
+
+
 def _direction(text: str, clause: list[_Phrase]) -> Direction:
     kinds = [phrase.kind for phrase in clause]
     numbers = tuple(number_of(p.text) or 0 for p in clause if p.kind == "number")
@@ -189,16 +215,10 @@ def _direction(text: str, clause: list[_Phrase]) -> Direction:
     said = text[clause[0].start : clause[-1].end]
     key = names.parse(re.sub(r"\b(?i:to|nach) (?=[A-H]\W*$|[A-H][b♭])", "in ", said).rstrip("."))
     tonic = key.tonic if key.key else None
-    kept = clause
-    if (numbers or plays) and not conditional:
-        # In "Fl. 2 muta in Picc.", the first instrument is only a way to name the player.
-        naming = named[:1] if numbers and "change" not in kinds[: kinds.index("number")] else []
-        naming = [p for p in naming if "change" not in kinds[: clause.index(p)]]
-        kept = [p for p in clause if p.kind not in _WHO and p not in naming]
-        kept = kept if any(p.kind != "qualifier" or len(p.text) > 3 for p in kept) else []
-    words = text[kept[0].start : kept[-1].end] if kept else ""
-    if kept == clause and clause[0].start <= 1:
-        words = text[: clause[-1].end + text[clause[-1].end :].startswith(")")]
+    words = _words(text, clause, numbers) if (numbers or plays) and not conditional else None
+    if words is None:
+        start = 0 if clause[0].start <= 1 else clause[0].start
+        words = text[start : clause[-1].end + text[clause[-1].end :].startswith(")")]
     technique = next((p for p in clause if p.kind in ("technique", "ordinary")), None)
     return Direction(
         words,
@@ -214,7 +234,8 @@ def _direction(text: str, clause: list[_Phrase]) -> Direction:
         tonic=tonic,
         is_cue="cue" in kinds or "section_name" in kinds,
         conditional=conditional,
-        unknown=tuple(p.text for p in clause if p.kind in ("unknown", "others") and not tonic),
+        others="others" in kinds,
+        unknown=tuple(p.text for p in clause if p.kind == "unknown" and not tonic),
     )
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from castoff.engraving.music import directions, senses, vocabulary
+from castoff.engraving.music.fermatas import general_pauses
 from castoff.engraving.music.reading import Music
 from castoff.engraving.music.signs import PLAIN_TEXTS, Sign
 from castoff.engraving.score import elements
@@ -200,6 +201,16 @@ def candidates(music: Music) -> list[Sign]:
     ]
 
 
+def _unsettled(doubtful: list[Instruction], certain: list[Instruction]) -> Iterator[Instruction]:
+    """Yield the doubtful ones, but for those that a certain one of their measure says too."""
+    said = defaultdict(list)
+    for each in certain:
+        said[each.sign.measure, family_of(each.sign)].append(each.sign.tokens)
+    for each in doubtful:
+        if not any(each.sign.tokens <= t for t in said[each.sign.measure, family_of(each.sign)]):
+            yield each
+
+
 def _read(music: Music) -> Instructions:
     shown = [staff.number for staff in music.staves if staff.shown] or [1]
     every = candidates(music)
@@ -214,8 +225,11 @@ def _read(music: Music) -> Instructions:
     starts = _starts(music)
     numbered = _numbered_movements(starts, signs)
     groups: dict[tuple[int, str, bool], list[tuple[Sign, Kind]]] = defaultdict(list)
+    pauses = general_pauses(music, (sign for sign in signs if sign.tag == "Fermata"))
     for sign in signs:
-        if sense := _sense(sign, shown[0], starts, numbered):
+        if sign.tag == "Fermata":
+            groups[sign.measure, "fermata", sign in pauses].append((sign, "fermata"))
+        elif sense := _sense(sign, shown[0], starts, numbered):
             groups[sign.measure, family_of(sign), sense[1]].append((sign, sense[0]))
     found: dict[bool, list[Instruction]] = {True: [], False: []}
     for (measure, family, certain), group in sorted(groups.items()):
@@ -227,7 +241,7 @@ def _read(music: Music) -> Instructions:
             found[certain] += _metre(own, hidden, len(music.staves))
         else:
             found[certain] += _once_each(group)
-    return Instructions(tuple(found[True]), tuple(found[False]))
+    return Instructions(tuple(found[True]), tuple(_unsettled(found[False], found[True])))
 
 
 def instructions_of(full_score: Music) -> Instructions:

@@ -45,6 +45,8 @@ class Note(_Value, frozen=True):
     tied_over: bool
     visible: bool
     head: str
+    # Whether the file gives it one of its own.
+    accidental: bool
 
 
 class Syllable(_Value, frozen=True):
@@ -141,12 +143,12 @@ def _shared_note(
     fields: tuple[str | None, ...], shifts: tuple[Interval, int], tie: Position | None, tied: bool
 ) -> Note:
     """Make a note. Equal ones are one object, since a score has few different ones."""
-    (midi, tpc, tpc2, visible, head), (transposition, octaves) = fields, shifts
+    (midi, tpc, tpc2, visible, head, accidental), (transposition, octaves) = fields, shifts
     concert = Pitch(whole(midi), whole(tpc, 14))
     written = concert.moved(transposition.inverse)
     written = written._replace(tpc=whole(tpc2, written.tpc))
     sounding = concert.moved(Interval.octaves(octaves))
-    return Note(sounding, written, tie, tied, visible != "0", head or "")
+    return Note(sounding, written, tie, tied, visible != "0", head or "", bool(accidental))
 
 
 def _note(head: xml.Element, fields: _Fields, shifts: tuple[Interval, int]) -> Note:
@@ -156,7 +158,12 @@ def _note(head: xml.Element, fields: _Fields, shifts: tuple[Interval, int]) -> N
             tied_over = True
         else:
             tie = reach_of(spanner, "next")
-    return _shared_note(tuple(map(fields.get, _OF_A_NOTE)), shifts, tie, tied_over)
+    return _shared_note(
+        (*map(fields.get, _OF_A_NOTE), "1" if "Accidental" in fields else None),
+        shifts,
+        tie,
+        tied_over,
+    )
 
 
 def _syllable(lyric: xml.Element) -> Syllable:

@@ -68,6 +68,10 @@ class Pitch(NamedTuple):
     def name(self) -> str:
         return f"{letter_of(self.tpc)}{self.step // 7 - 1}"
 
+    def is_in(self, sharps: int) -> bool:
+        """Whether a key signature leaves it in no need of an accidental."""
+        return 0 <= self.tpc - 13 - sharps < 7
+
     def moved(self, by: Interval) -> "Pitch":
         return Pitch(self.midi + by.semitones, self.tpc + by.fifths)
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from itertools import pairwise
 from typing import Any, TypeVar, cast
 
@@ -11,7 +12,7 @@ from castoff.engraving.music.catalogue import Family, InstrumentType
 from castoff.engraving.music.identity import Clues
 from castoff.engraving.music.instruments import Held, Listing
 from castoff.engraving.music.names import Name
-from castoff.engraving.music.position import Timeline
+from castoff.engraving.music.position import Position, Timeline
 from castoff.engraving.music.signs import Sign
 from castoff.engraving.music.staff import Staff, timed
 from castoff.engraving.score import intake, outline, roster, xml
@@ -19,6 +20,7 @@ from castoff.engraving.score.document import Document
 from castoff.engraving.score.elements import shown_staves
 
 T = TypeVar("T")
+_FINEST_BEAT = 48
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,20 +45,35 @@ class Instrument:
 
     @property
     def name(self) -> Name:
-        """Its name, with the other instruments that it takes up. A mute or pizzicato is not one."""
+        """Its name, with the other instruments that it takes up."""
+        return self.name_with(self.held.values)
+
+    def name_with(self, in_hand: Collection[Held]) -> Name:
+        """Name it as doubling these. A mute or a pizzicato is no other instrument."""
 
         def identity(held: Held) -> object:
             return "strings" if held.family == "strings" else (held.type, held.transposition.fifths)
 
-        first, *others = {identity(held): held for held in self.held.values[::-1]}.values()
-        taken = sorted((first, *others), key=self.held.values.index)[1:]
-        names = (replace(held.name, numbers=(), printed="").plain for held in taken)
+        taken = {identity(self.held.first): self.held.first}
+        for held in (each for each in self.held.values if each in in_hand):
+            taken.setdefault(identity(held), held)
+        names = (replace(held.name, numbers=(), printed="").plain for held in [*taken.values()][1:])
         return replace(self.held.first.name, doubles=tuple(filter(None, dict.fromkeys(names))))
 
     @property
     def audible(self) -> list[Staff]:
         """The staves that can be quoted: those that are shown, and in the score's own time."""
         return [staff for staff in self.staves if staff.shown and not staff.has_own_time]
+
+    def label(self, first: int, last: int) -> str:
+        """Give the short name of the instrument that is in hand when it plays these measures."""
+        played = (
+            Position(m, c.at)
+            for m in range(first, last + 1)
+            for s in self.staves
+            for c in s.played(m)
+        )
+        return self.held.at(next(played, Position(first))).name.short or self.name.short
 
     def sounds(self, measure: int) -> bool:
         return any(staff.played(measure) for staff in self.audible)
@@ -134,6 +151,19 @@ class Music:
     def shown(self) -> list[Staff]:
         """The staves that are shown, or all if none is."""
         return [staff for staff in self.staves if staff.shown] or list(self.staves)
+
+    def owner(self, staff: int) -> Instrument:
+        """Find the instrument that has a staff."""
+        return next(each for each in self.instruments if staff <= each.staves[-1].number)
+
+    def beat(self, position: Position) -> float:
+        """Count a time in its measure's beats, from 1. A beat is the metre's lower figure."""
+        return round(float(1 + position.at * self.staves[0].metre(position.measure).unit), 3)
+
+    def position(self, measure: int, beat: float) -> Position:
+        """Find the place of a beat, which may be rounded as `beat` gives it."""
+        beats = Fraction(beat - 1).limit_denominator(_FINEST_BEAT)
+        return Position(measure, beats / self.staves[0].metre(measure).unit)
 
     def number(self, measure: int) -> int:
         """Give a measure's printed number."""

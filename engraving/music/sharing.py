@@ -1,18 +1,22 @@
 """Reads a staff that two players share: who has which notes, and where the score does not say."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import groupby
+from typing import NamedTuple
 
 from castoff.engraving.music.directions import Direction
-from castoff.engraving.music.notes import Event, Measure
-from castoff.engraving.music.reading import Instrument
+from castoff.engraving.music.instructions import instructions_of
+from castoff.engraving.music.notes import Event, Note
+from castoff.engraving.music.position import Position
+from castoff.engraving.music.reading import Instrument, Music
 from castoff.engraving.music.signs import Sign
-from castoff.engraving.music.staff import Staff
+from castoff.engraving.music.who_plays import BOTH, LOWER, UPPER, Entry, Guess, Who, Words
+from castoff.engraving.score.edits import is_added
 
-FIRST, SECOND = 0, 1
-Who = frozenset[int]
-_BOTH: Who = frozenset({FIRST, SECOND})
+# Guesses of one kind are one question, unless more measures than this lie between them.
+_NEIGHBOURING = 12
 
 
 def players_of(instrument: Instrument) -> tuple[str, ...]:
@@ -25,98 +29,230 @@ def players_of(instrument: Instrument) -> tuple[str, ...]:
     return name.numbers or (("1", "2") if two else ())
 
 
+class Doubt(NamedTuple):
+    """Some measures whose single line castoff had to give to somebody."""
+
+    first: int
+    last: int
+    who: Who
+    guess: Guess
+
+
+class Share(NamedTuple):
+    """What one player has of a chord. Under a repeat sign, the chord is its model's."""
+
+    position: Position
+    chord: Event
+    # The places of their notes in it.
+    own: tuple[int, ...]
+
+    @property
+    def notes(self) -> list[Note]:
+        return [self.chord.notes[at] for at in self.own]
+
+    @property
+    def end(self) -> Position:
+        return Position(self.position.measure, self.chord.end)
+
+
 @dataclass
 class Sharing:
-    """How a staff's music is shared out. Each tuple has an entry for each player."""
+    """How a staff's music is shared out. Each pair has an entry for each player."""
 
     # The voice that each player reads, in each measure.
     voices: list[tuple[int, int]] = field(default_factory=list)
-    # The places of the notes that a player has of each chord, by its measure, voice and slot.
-    notes: tuple[dict[tuple[int, int, int], list[int]], ...] = field(
-        default_factory=lambda: ({}, {})
-    )
-    # The texts that say who plays, each with whatever else it says.
-    directions: dict[Sign, str] = field(default_factory=dict)
-    # The measures with one line and no word; and those with more than two lines.
-    unsaid: set[int] = field(default_factory=set)
-    crowded: set[int] = field(default_factory=set)
+    # By measure, in the order of time.
+    shares: tuple[dict[int, list[Share]], ...] = field(default_factory=lambda: ({}, {}))
+    addressed: Mapping[tuple[Sign, Direction], Who] = field(default_factory=dict)
+    doubts: list[Doubt] = field(default_factory=list)
+
+    def played(self, player: int) -> Iterator[Share]:
+        """Yield all that a player has, in the order of time."""
+        return (share for measure in self.shares[player].values() for share in measure)
 
 
-class _Reading:
-    """Goes through a staff in order, remembering the last word on who plays."""
+def _voices(events: tuple[Event, ...], chords: tuple[Event, ...]) -> tuple[int, int]:
+    """Find a measure's upper and lower voice, which are one where it has only one."""
+    sounding = sorted({chord.voice for chord in chords})
+    resting = sorted({e.voice for e in events if e.visible and not e.notes} - {*sounding})
+    # A voice of rests beside one of notes is the other player's.
+    used = sorted(sounding + resting[: max(2 - len(sounding), 0)]) if sounding else [0]
+    upper, lower = used[0], used[:2][-1]
+    if used == [1]:  # The first voice is hidden, so its player is silent.
+        return 0, 1
+    # The third voice has its stems up, and the second down.
+    return (lower, upper) if (upper % 2, lower % 2) == (1, 0) else (upper, lower)
 
-    def __init__(self, staff: Staff, figures: tuple[int, ...]) -> None:
-        self.sharing, self._figures = Sharing(), figures
-        self._said: Who | None = None
-        # The pitch that each player last had, for a tie to follow.
-        self._held: list[int | None] = [None, None]
-        self._words: dict[int, dict[Fraction, Who]] = {}
-        # "2. solo" may be written as two texts, and then the number decides.
-        for sign, direction in sorted(staff.directions(), key=lambda each: each[1].plays != "solo"):
-            if who := self._who(direction):
-                self.sharing.directions[sign] = direction.words
-                self._words.setdefault(sign.measure, {})[sign.at] = who
 
-    def _who(self, direction: Direction) -> Who:
-        if direction.plays in ("all", "solo"):
-            return _BOTH if direction.plays == "all" else frozenset({FIRST})
-        known = self._figures if {*direction.whose} & {*self._figures} else (1, 2)
-        return frozenset(at for at, figure in enumerate(known) if figure in direction.whose)
+class _Reader:
+    """Goes through a staff in order."""
 
-    def _give(self, measure: int, chord: Event, who: Who) -> None:
-        """Give a chord's top note to the first player and its lowest to the second."""
-        notes = sorted(range(len(chord.notes)), key=lambda at: chord.notes[at].sounding)
+    def __init__(self, music: Music, instrument: Instrument, assigned: Mapping[int, Who]) -> None:
+        self._staff, self._assigned = instrument.staves[0], assigned
+        everyones = {each.sign for each in instructions_of(music).certain}
+        self._words = Words(instrument.name.figures or (1, 2), instrument.type, everyones)
+        self._untold = [
+            each
+            for each in self._staff.directions(hidden=True)
+            if not is_added(each[0].markup.decode())
+        ][::-1]
+        self.sharing = Sharing(addressed=self._words.addressed)
+        # Who had the last note, and where it ended.
+        self._last, self._end = BOTH, Position(0)
+        # Whether the word in force was put over a line that has rests beside it.
+        self._beats_rests = False
+        # Whether a line has been plainly somebody's since the last guess.
+        self._settled = True
+        # The notes of an unmarked entry, for as long as it goes on unbroken.
+        self._entry: list[Position] = []
+
+    def _told_by(self, position: Position) -> list[tuple[Sign, Direction]]:
+        told = []
+        while self._untold and self._untold[-1][0].position <= position:
+            told.append(self._untold.pop())
+        return told
+
+    def _give(self, here: Position, chord: Event, who: Who) -> None:
+        """Give a chord to one player, or its top to the first and its lowest note to the second."""
+        rising = sorted(range(len(chord.notes)), key=lambda at: chord.notes[at].sounding)
+        seen = [at for at in rising if chord.notes[at].visible]
         for player in who:
-            own = notes if len(who) == 1 else notes[:1] if player else notes[1:] or notes
-            self.sharing.notes[player][measure, chord.voice, chord.slot] = own
-            self._held[player] = chord.notes[own[-1]].sounding.midi
+            own = seen
+            if who == BOTH and len(seen) > 1:
+                own = seen[:1] if player else seen[1:]
+            self.sharing.shares[player].setdefault(here.measure, []).append(
+                Share(here, chord, tuple(own))
+            )
+            if len(own) > 1:
+                self._doubt(here.measure, BOTH, Guess("crowded"))
 
-    def _one_line(self, measure: int, chord: Event, *, fresh: bool) -> None:
-        tied = frozenset(p for p in _BOTH if self._held[p] == chord.top.sounding.midi)
-        if len(chord.notes) > 1:
-            self._said = None
-            self._give(measure, chord, _BOTH)
-        elif not fresh and self._said is None and tied and chord.top.tied_over:
-            self._give(measure, chord, tied)
+    def _doubt(self, measure: int, who: Who, guess: Guess) -> None:
+        if measure in self._assigned:
+            return
+        doubts = self.sharing.doubts
+        alike = doubts and doubts[-1][2:] == (who, guess) and not self._settled
+        if alike and measure - doubts[-1].last <= _NEIGHBOURING:
+            doubts[-1] = doubts[-1]._replace(last=measure)
         else:
-            self.sharing.unsaid.update([measure] * (self._said is None))
-            self._give(measure, chord, self._said or _BOTH)
-        self.sharing.crowded.update([measure] * (len(chord.notes) > 2))
+            doubts.append(Doubt(measure, measure, who, guess))
+        self._settled = False
 
-    def measure(self, number: int, measure: Measure) -> None:
-        """Share out one measure."""
-        chords, said = () if measure.model else measure.played, self._words.get(number, {})
-        sounding = sorted({chord.voice for chord in chords})
-        resting = sorted(
-            {e.voice for e in measure.events if e.visible and not e.notes} - {*sounding}
+    def _holding(self, chord: Event) -> Who:
+        """Find the players whose last note is tied over to this one."""
+        last = ((p, own[max(own)][-1]) for p, own in enumerate(self.sharing.shares) if own)
+        pitch = chord.top.sounding.midi
+        return frozenset(
+            player
+            for player, share in last
+            if share.end == self._end
+            and any(n.tie and n.sounding.midi == pitch for n in share.notes)
         )
-        # A voice of rests beside one of notes is the other player's.
-        used = sorted(sounding + resting[: 2 - len(sounding)] * bool(sounding)) or [0]
-        upper, lower = used[0], used[:2][-1]
-        if used == [1]:  # The first voice is hidden, so its player is silent.
-            upper = 0
-        if (upper % 2, lower % 2) == (1, 0):  # The third voice has its stems up, the second down.
-            upper, lower = lower, upper
-        self.sharing.voices.append((upper, lower))
-        self.sharing.crowded.update([number] * (len(sounding) > 2))
-        covered = [e for e in measure.events if e.voice == lower != upper and e.visible]
-        for at, group in groupby(sorted(chords, key=lambda c: c.at), lambda chord: chord.at):
-            due = [said.pop(time) for time in sorted(said) if time <= at]
-            self._said = due[-1] if due else self._said
-            for chord in group:
-                if chord.voice == upper and not any(e.at <= at < e.end for e in covered):
-                    self._one_line(number, chord, fresh=bool(due))
-                else:
-                    who = frozenset({FIRST if chord.voice == upper else SECOND})
-                    # Two-part writing ends a word. Notes against the other's rests do not.
-                    self._said = self._said if due or self._said == who else None
-                    self._give(number, chord, who)
-        self._said = said[max(said)] if said else self._said
+
+    def _one_line(self, here: Position, chord: Event, *, fresh: bool, after_rest: bool) -> Who:
+        """Decide who has a note that sounds alone, with no rests beside it."""
+        words = self._words
+        tied = chord.top.tied_over and not fresh and words.said is None
+        if tied and (holding := self._holding(chord)):
+            return holding
+        if words.said is None:
+            goes_on = self._last != BOTH and not after_rest
+            words.said = self._last if goes_on else BOTH
+            words.guess = Guess("phrase" if goes_on else "unsaid")
+        if words.guess:
+            self._doubt(here.measure, words.said, words.guess)
+        else:
+            self._settled = True
+        return words.said
+
+    def _hand_back(self, who: Who) -> None:
+        """Leave an unmarked entry to the player who goes on with it, beside the other's rests."""
+        (other,), measures = BOTH - who, sorted({each.measure for each in self._entry})
+        for measure in measures:
+            own = self.sharing.shares[other]
+            if kept := [s for s in own.pop(measure) if s.position not in self._entry]:
+                own[measure] = kept
+        doubts = self.sharing.doubts
+        if doubts[-1].first < measures[0]:
+            doubts.append(doubts[-1])
+            doubts[-2] = doubts[-2]._replace(last=measures[0] - 1)
+        doubts[-1] = Doubt(measures[0], measures[-1], who, Guess("phrase"))
+
+    def _follows_a_rest(self, here: Position) -> bool:
+        measure, at = self._end
+        full = measure > 0 and at >= self._staff.meters[measure - 1][0]
+        return here > (Position(measure + 1) if full else self._end)
+
+    def _onset(self, here: Position, chords: list[Event], events: tuple[Event, ...]) -> None:
+        """Share out the chords that start together."""
+        (upper, lower), words = self.sharing.voices[-1], self._words
+        now = [e for e in events if e.visible and e.at <= here.at < e.end and not e.small]
+        lines = {e.voice for e in (*chords, *now) if e.notes}
+        rests = len(lines) == 1 and any(e.voice not in lines for e in now)
+        alone = len(lines) == 1 and all(sum(n.visible for n in c.notes) == 1 for c in chords)
+        after_rest = self._follows_a_rest(here)
+        if words.guess and words.guess.why != "words" and here.measure > self._end.measure + 1:
+            words.forget()  # A guess is made afresh for each entry.
+        fresh = words.hear(self._told_by(here), Entry(alone, after_rest))
+        by_voice = rests or lines == {lower} != {upper}
+        if fresh:
+            self._beats_rests = by_voice and not words.guess
+        sounding: Who = frozenset()
+        for chord in chords:
+            if alone and here.measure in self._assigned:
+                who, self._settled = self._assigned[here.measure], True
+            elif alone and (self._beats_rests or not by_voice):
+                who = self._one_line(here, chord, fresh=fresh, after_rest=after_rest)
+            elif len(lines) == 1 and not alone:
+                who = BOTH
+            else:
+                who = UPPER if chord.voice == upper else LOWER
+                self._settled |= alone
+            self._give(here, chord, who)
+            sounding |= who
+        if self._entry and alone and by_voice and sounding != BOTH and not (after_rest or fresh):
+            self._hand_back(sounding)
+        unsaid = alone and sounding == BOTH and words.guess == Guess("unsaid")
+        if unsaid and here.measure not in self._assigned and (after_rest or self._entry):
+            self._entry = [here] if after_rest else [*self._entry, here]
+        else:
+            self._entry = []
+        if len(lines) > 2:
+            self._doubt(here.measure, BOTH, Guess("crowded"))
+        # Two-part writing ends a word. Its player's notes against the other's rests do not.
+        if not alone or (by_voice and not self._beats_rests and words.said != sounding):
+            words.forget()
+            self._beats_rests = False
+        self._last = sounding if alone else BOTH
+        self._end = max(self._end, *(Position(here.measure, chord.end) for chord in chords))
+
+    def read(self) -> Sharing:
+        """Share out every measure."""
+        for number, measure in enumerate(self._staff.measures, 1):
+            if number in self._staff.starts:
+                self._words.hear(self._told_by(Position(number, Fraction(-1))), None)
+                self._words.forget()
+                self._last = BOTH
+            events = self._staff.written_out(number)
+            self.sharing.voices.append(_voices(events, measure.played))
+            in_order = sorted(measure.played, key=lambda chord: chord.at)
+            for at, chords in groupby(in_order, lambda chord: chord.at):
+                self._onset(Position(number, at), list(chords), events)
+        self._words.hear(self._untold[::-1], None)
+        return self.sharing
 
 
-def read_sharing(instrument: Instrument) -> Sharing:
-    """Share an instrument's notes between its two players."""
-    reading = _Reading(instrument.staves[0], instrument.name.figures or (1, 2))
-    for number, measure in enumerate(instrument.staves[0].measures, 1):
-        reading.measure(number, measure)
-    return reading.sharing
+@dataclass(frozen=True)
+class _Asked:
+    position: int
+    assigned: frozenset[tuple[int, Who]]
+
+    def __call__(self, music: Music) -> Sharing:
+        return _Reader(music, music.instruments[self.position - 1], dict(self.assigned)).read()
+
+
+def sharing_of(music: Music, position: int, assigned: Mapping[int, Who]) -> Sharing:
+    """Share an instrument's notes between its two players.
+
+    `assigned` says who has the single line of some measures, whatever the score does.
+    """
+    return music.derived(_Asked(position, frozenset(assigned.items())))

@@ -49,6 +49,10 @@ class Clock:
         mark = bisect_right(self._starts, time) - 1
         return self._elapsed[mark] + (time - self._starts[mark]) * self._paces[mark]
 
+    def rate(self, position: Position) -> float:
+        """Give the tempo in force, in quarter notes a second."""
+        return 4 / self._paces[bisect_right(self._starts, self._whole_notes(position)) - 1]
+
     def lasts(self, first: int, last: int) -> float:
         """Give how long these measures last."""
         return self.at(Position(last + 1)) - self.at(Position(first))

@@ -254,21 +254,23 @@ class Staff:
         """Give the chords that are played in a measure, which need not exist."""
         return self.measures[measure - 1].played if 1 <= measure <= len(self.meters) else ()
 
-    def line(self, measure: int) -> list[Event]:
-        """Give a measure's leading voice: the first that moves, or else the first that sounds."""
-        if not (played := self.played(measure)):
-            return []
+    def written_out(self, measure: int) -> tuple[Event, ...]:
+        """Give a measure's chords and rests, or those that its repeat sign stands for."""
+        heard = {(chord.voice, chord.slot): chord for chord in self.played(measure)}
         while model := self.measures[measure - 1].model:
             measure = model
-        counts = [chord.voice for chord in played]
-        voice = max(sorted({*counts}), key=lambda voice: min(counts.count(voice), 2))
-        heard = {chord.slot: chord for chord in played if chord.voice == voice}
-        events = self.measures[measure - 1].events
-        return [heard.get(event.slot, event) for event in events if event.voice == voice]
+        return tuple(heard.get((e.voice, e.slot), e) for e in self.measures[measure - 1].events)
 
-    def directions(self) -> Iterator[tuple[Sign, Direction]]:
+    def line(self, measure: int) -> list[Event]:
+        """Give a measure's leading voice: the first that moves, or else the first that sounds."""
+        if not (counts := [chord.voice for chord in self.played(measure)]):
+            return []
+        voice = max(sorted({*counts}), key=lambda voice: min(counts.count(voice), 2))
+        return [event for event in self.written_out(measure) if event.voice == voice]
+
+    def directions(self, *, hidden: bool = False) -> Iterator[tuple[Sign, Direction]]:
         """Yield what its players are told, in the order of time."""
-        signs = (sign for sign in (*self.signs, *self.nuances) if sign.visible)
+        signs = (sign for sign in (*self.signs, *self.nuances) if sign.visible or hidden)
         for sign in sorted(signs, key=lambda sign: sign.position):
             yield from ((sign, direction) for direction in sign.directions)
 

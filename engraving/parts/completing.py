@@ -1,18 +1,14 @@
 """Gives a part that is being made whatever it still lacks of the score's instructions."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
-from castoff.engraving import words
-from castoff.engraving.cautions import Caution
 from castoff.engraving.music import directions
-from castoff.engraving.music.instructions import Instruction, instructions_of
+from castoff.engraving.music.instructions import Instruction
 from castoff.engraving.music.reading import Music
 from castoff.engraving.music.signs import PLAIN_TEXTS
 from castoff.engraving.parts import missing_marks
 from castoff.engraving.rewriting.marks import add_marks
 from castoff.engraving.score import outline, voices, xml
-from castoff.engraving.score.elements import MAX_TEXT
 
 
 def _drop_echoes(score: xml.Element) -> None:
@@ -36,20 +32,3 @@ def complete(score: xml.Element, instructions: Sequence[Instruction]) -> None:
     standings = missing_marks.compare(Music(score), instructions)
     edits = {edit for standing in standings for edit in (*standing.marks, *standing.splits)}
     add_marks(score.findall("Staff"), edits)
-
-
-def doubts(full_score: Music) -> list[Caution]:
-    """Warn of the texts that may be for everyone, and were left with their own players."""
-    measures: dict[str, list[int]] = defaultdict(list)
-    for doubt in instructions_of(full_score).doubtful:
-        measures[doubt.sign.text[:MAX_TEXT]].append(full_score.number(doubt.sign.measure))
-    texts = [
-        f"{text!r} (measure {words.listing(dict.fromkeys(numbers), most=3)})"
-        for text, numbers in measures.items()
-    ]
-    warning = Caution(
-        "assumed",
-        f"These may be meant for everyone, but are only in their own staff's part: "
-        f"{words.listing(texts)}. If one is, make it a system text in MuseScore.",
-    )
-    return [warning] if texts else []

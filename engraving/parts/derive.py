@@ -16,7 +16,6 @@ from castoff.engraving.drafts.ends import forced_ends
 from castoff.engraving.drafts.version import Score, parts_in
 from castoff.engraving.music.instructions import instructions_of
 from castoff.engraving.music.names import Name
-from castoff.engraving.music.reading import music_of
 from castoff.engraving.parts import completing, lineup, part_style, silent_movements
 from castoff.engraving.parts.lineup import Lineup, PartPlan
 from castoff.engraving.parts.titles import head_first_page
@@ -43,11 +42,13 @@ _PLACED_BY_HAND = ("offset", "minDistance", "autoplace")
 _SEGMENTS = ("Segment", "SlurSegment", "TieSegment")
 # These stand against their own notes, wherever the system breaks.
 _KEEP_THEIR_PLACE = ("Chord", "Rest", "Beam", "Symbol", "Image")
+_SWALLOWED = ("HarpPedalDiagram", "Fermata", "FretDiagram", "FiguredBass")
 _LEAST_FRAME_HEIGHT = 10
 _AS_SCORED = Lineup()
 
 
-def _with_parts(score: Score, wanted: Sequence[PartPlan]) -> Score:
+def with_planned_parts(score: Score, wanted: Sequence[PartPlan]) -> Score:
+    """Write these parts, and add them after the others."""
     if not wanted:
         return score
     full, source = score.full.document, _Source(score.full)
@@ -62,14 +63,15 @@ def _with_parts(score: Score, wanted: Sequence[PartPlan]) -> Score:
         files[f"{stem}.mscx"] = xml.serialise(source.part(plan, seed=full.key + stem))
         files[f"{stem}.mss"] = source.sheet
     grown = score.with_parts(parts_in(archive.zipped(files), full))
-    for part in grown.parts[len(score.parts) :]:
-        grown = grown.with_draft(part.edited(silent_movements.tacets(part)))
+    for plan, part in zip(wanted, grown.parts[len(score.parts) :], strict=True):
+        recipe = [plan.recipe] if plan.stands_alone else []
+        grown = grown.with_draft(part.edited([*recipe, *silent_movements.tacets(part)]))
     return grown
 
 
 def with_new_parts(score: Score, asked: Lineup = _AS_SCORED) -> Score:
     """Add a part for each instrument, or each player, that has none."""
-    return _with_parts(score, lineup.wanted(score, asked))
+    return with_planned_parts(score, lineup.wanted(score, asked))
 
 
 def create_parts(
@@ -77,8 +79,8 @@ def create_parts(
 ) -> Plan[tuple[Proposal[Score], list[Caution]]]:
     """`with_new_parts` as an edit. The result is the grown score."""
     yield from ask(Say("Copying out the parts"))
-    full, wanted = score.full.document, lineup.wanted(score, asked)
-    grown = _with_parts(score, wanted)
+    wanted = lineup.wanted(score, asked)
+    grown = with_planned_parts(score, wanted)
     new = zip(wanted, grown.parts[len(score.parts) :], strict=True)
     linked = all(plan.stands_alone or roster.is_linked(part.document) for plan, part in new)
     warnings = [] if linked else [NOT_LINKED]
@@ -90,8 +92,6 @@ def create_parts(
                 f"{words.listing(alone)}. Write them with parts_export.",
             )
         )
-    warnings += lineup.doubts(music_of(full), wanted, asked)
-    warnings += completing.doubts(music_of(full)) if wanted else []
     did = f"created parts: {words.listing(plan.name for plan in wanted)}"
     return Proposal(grown, did, grown), warnings
 
@@ -156,9 +156,10 @@ class _Source:
         setup.set("id", roster.entries_of(self._document)[position - 1].id)
         _set_apart(setup)
         staves = [deepcopy(self._staves[staff.number - 1]) for staff in instrument.staves]
-        if plan.numbers:
-            keep_one_player(staves[0], instrument, plan.player)
-            _rename(setup, instrument.name.of_player(plan.numbers[plan.player]))
+        if (player := plan.recipe.player) is not None:
+            music = self._draft.music
+            keep_one_player(staves[0], music, instrument, player, plan.recipe.who_plays)
+            _rename(setup, lineup.player_name(music, plan.recipe))
         for at, staff in enumerate(staves):
             for mark in list(system_marks(staff)):
                 xml.remove(mark.element)
@@ -179,6 +180,7 @@ class _Source:
             _drop_excluded(staff)
             _forget_placing(staff)
         _hold_measure_repeats(staves)
+        _split_rests_at_signs(staves)
 
     def _share_form(self, staff: xml.Element) -> None:
         """Give a staff the top staff's frames, repeats, numbering and section breaks."""
@@ -309,6 +311,16 @@ def _forget_placing(staff: xml.Element) -> None:
         on_a_beat = above[0].tag in ("voice", "Measure") and owner.tag not in _KEEP_THEIR_PLACE
         if on_a_beat or owner.tag == "Lyrics":
             owner.remove(setting)
+
+
+def _split_rests_at_signs(staves: list[xml.Element]) -> None:
+    """Keep a measure of rest out of a multimeasure rest, which would swallow these signs."""
+    columns = list(zip(*(staff.findall("Measure") for staff in staves), strict=False))
+    for at, column in enumerate(columns):
+        tags = {node.tag for measure in column for node in measure.iter("Chord", *_SWALLOWED)}
+        for top, *_ in columns[at : at + 2] if tags and "Chord" not in tags else ():
+            xml.remove_all(top, "breakMultiMeasureRest")
+            top.insert(0, xml.new("breakMultiMeasureRest", "1"))
 
 
 def _hold_measure_repeats(staves: list[xml.Element]) -> None:

@@ -1,16 +1,18 @@
 """Which parts are to be made: one for an instrument, for a player of it, or for several."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from castoff.engraving import words
-from castoff.engraving.cautions import Caution
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.errors import InvalidArgument, NotFound
 from castoff.engraving.music import sharing
+from castoff.engraving.music.names import Name
 from castoff.engraving.music.reading import Music, music_of
 from castoff.engraving.score import roster
 from castoff.engraving.score.document import Document
+from castoff.engraving.score.part_edits import MadeFrom, SetPlayers, among
 
 
 @dataclass(frozen=True)
@@ -26,23 +28,52 @@ class PartPlan:
     """One part to be made."""
 
     name: str
-    positions: tuple[int, ...]  # of its instruments
-    # For one player of a shared staff: the numbers of both, and which of them this is.
-    numbers: tuple[str, ...] = ()
-    player: int = 0
+    recipe: MadeFrom
+
+    @property
+    def positions(self) -> tuple[int, ...]:
+        return self.recipe.instruments
 
     @property
     def stands_alone(self) -> bool:
-        return bool(self.numbers) or len(self.positions) > 1
+        return self.recipe.player is not None or len(self.positions) > 1
 
 
-def _shared(music: Music) -> dict[int, tuple[str, ...]]:
+def assigned_in(full: Draft, position: int) -> tuple[SetPlayers, ...]:
+    """List what has been said of who plays an instrument's single lines."""
+    return tuple(e for e in among(full.edits.values(), SetPlayers) if e.instrument == position)
+
+
+def player_name(music: Music, recipe: MadeFrom) -> Name:
+    """Name one player of a shared staff, with only the instruments that they take up."""
+    instrument, player = music.instruments[recipe.instruments[0] - 1], recipe.player or 0
+    shares = sharing.sharing_of(music, instrument.position, recipe.who_plays).played(player)
+    in_hand = {instrument.held.at(share.position) for share in shares}
+    return instrument.name_with(in_hand).of_player(sharing.players_of(instrument)[player])
+
+
+def recipe_of(part: Draft) -> MadeFrom:
+    """Say what a part is made from. One that castoff's first release split is known by its name."""
+    if found := among(part.edits.values(), MadeFrom):
+        return found[0]
+    document, held = part.document, tuple(roster.held_by(part.document))
+    assert document.full_score is not None
+    if len(held) == 1 and not roster.is_linked(document):
+        numbers = music_of(document.full_score).derived(shared_staves).get(held[0], ())
+        own = music_of(document).instruments[0].name.numbers
+        if len(numbers) == 2 and len(own) == 1 and own[0] in numbers:
+            return MadeFrom(held, numbers.index(own[0]))
+    return MadeFrom(held)
+
+
+def shared_staves(music: Music) -> dict[int, tuple[str, ...]]:
     """Map each instrument whose staff has several players to their numbers."""
     players = {each.position: sharing.players_of(each) for each in music.instruments}
     return {position: numbers for position, numbers in players.items() if len(numbers) > 1}
 
 
-def _position(full: Document, asked: str | int) -> int:
+def position_of(full: Document, asked: str | int) -> int:
+    """Find an instrument by its name or position, or refuse."""
     names = [
         (a.name.plain, b.name)
         for a, b in zip(music_of(full).instruments, roster.entries_of(full), strict=True)
@@ -59,13 +90,13 @@ def _position(full: Document, asked: str | int) -> int:
 
 
 def _combined(full: Document, asked: Sequence[str | int]) -> PartPlan:
-    positions = tuple(sorted({_position(full, each) for each in asked}))
+    positions = tuple(sorted({position_of(full, each) for each in asked}))
     if len(positions) < 2:
         raise InvalidArgument("Each list in combine needs two or more different instruments.")
     instruments = [music_of(full).instruments[at - 1] for at in positions]
     if all(each.family == "percussion" for each in instruments):
-        return PartPlan("Percussion", positions)
-    return PartPlan(" & ".join(each.name.plain for each in instruments), positions)
+        return PartPlan("Percussion", MadeFrom(positions))
+    return PartPlan(" & ".join(each.name.plain for each in instruments), MadeFrom(positions))
 
 
 def wanted(score: Score, asked: Lineup) -> list[PartPlan]:
@@ -76,37 +107,16 @@ def wanted(score: Score, asked: Lineup) -> list[PartPlan]:
     plans = list(dict.fromkeys(_combined(full, each) for each in asked.combine))
     if len(drummers := [plan for plan in plans if plan.name == "Percussion"]) > 1:
         for count, plan in enumerate(drummers, 1):
-            plans[plans.index(plan)] = PartPlan(f"Percussion {count}", plan.positions)
+            plans[plans.index(plan)] = PartPlan(f"Percussion {count}", plan.recipe)
     served = {position for plan in plans for position in plan.positions}
     plans = [plan for plan in plans if list(plan.positions) not in held]
-    made = {(part.name, *own) for part, own in zip(parts, held, strict=True)}
-    for position, numbers in music.derived(_shared).items() if asked.split else ():
+    made = {(recipe.instruments, recipe.player) for recipe in map(recipe_of, score.parts)}
+    for position, numbers in music.derived(shared_staves).items() if asked.split else ():
         if len(numbers) == 2 and position not in served:
             served.add(position)
-            for player, number in enumerate(numbers):
-                if ((name := names[position].of_player(number).full), position) not in made:
-                    plans.append(PartPlan(name, (position,), numbers, player))
+            for player in (each for each in (0, 1) if ((position,), each) not in made):
+                recipe = MadeFrom((position,), player, assigned_in(score.full, position))
+                plans.append(PartPlan(player_name(music, recipe).full, recipe))
     lacking = roster.without_a_part(full, parts)
-    plans += [PartPlan(names[at].full, (at,)) for at in lacking if at not in served]
+    plans += [PartPlan(names[at].full, MadeFrom((at,))) for at in lacking if at not in served]
     return sorted(plans, key=lambda plan: plan.positions)
-
-
-def doubts(music: Music, plans: Sequence[PartPlan], asked: Lineup) -> Iterator[Caution]:
-    """Say where a split had to guess, and which shared staves it left whole."""
-    if not (asked.split and plans):
-        return
-    for position, numbers in music.derived(_shared).items():
-        name = music.instruments[position - 1].name.plain
-        if len(numbers) > 2:
-            yield Caution(
-                "assumed", f"{name} has {len(numbers)} players on one staff, and was not split."
-            )
-        elif any(plan.numbers and plan.positions == (position,) for plan in plans):
-            read = sharing.read_sharing(music.instruments[position - 1])
-            for measures, what in (
-                (read.unsaid, "one line and no word on who plays it, so both have it"),
-                (read.crowded, "more than two notes at once, so one player has several"),
-            ):
-                if measures:
-                    where = words.ranges(sorted({music.number(m) for m in measures}))
-                    yield Caution("assumed", f"{name}: measure {where} has {what}.")

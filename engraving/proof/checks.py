@@ -4,7 +4,9 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, get_args
 
-from castoff.engraving.proof import (
+from castoff.engraving.proof.findings import SEVERITIES, Evidence, Finding, Kind
+from castoff.engraving.proof.page import (
+    audit_checks,
     cue_checks,
     drawn_checks,
     fonts,
@@ -14,7 +16,6 @@ from castoff.engraving.proof import (
     picture_checks,
     reading_checks,
 )
-from castoff.engraving.proof.findings import SEVERITIES, Evidence, Finding, Kind
 
 # "census" is what is drawn, and "ink" also where.
 Need = Literal["ink", "census", "fullness", "fonts"]
@@ -60,6 +61,7 @@ CHECKS = (
     Check("not_drawn", drawn_checks.lost_at_import),
     Check("missing_mark", part_checks.missing_mark),
     Check("missing_mark", part_checks.odd_key),
+    Check("wrong_notes", audit_checks.wrong_notes),
     Check("long_rest", cue_checks.long_rest),
 )
 

@@ -16,8 +16,8 @@ from castoff.engraving.style.profiles import Profile
 # In sp: a picture shows a couple of measures, and at least this much beside and beyond a fault.
 NARROWEST_PICTURE, _BESIDE, _BEYOND = 40.0, 3, 7
 
-Severity = Literal["error", "warning", "note"]
-SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
+Severity = Literal["error", "question", "warning", "note"]
+SEVERITIES: tuple[Severity, ...] = ("error", "question", "warning", "note")
 
 Kind = Literal[
     "collision",
@@ -40,6 +40,7 @@ Kind = Literal[
     "ambiguous_mark",
     "title_block",
     "long_rest",
+    "wrong_notes",
 ]
 
 
@@ -136,6 +137,13 @@ class Evidence:
 
 def area_of(system: System) -> Rect:
     return Rect(system.left, system.y, system.right, system.bottom)
+
+
+def area_of_measure(layout: Layout, first: int, last: int | None = None) -> Rect:
+    """Give the area of some measures, as far as the first one's system has them."""
+    system = layout.system_of(first)
+    start, end = layout.box_of(first), layout.box_of(min(last or first, system.last))
+    return area_of(system)._replace(left=start.x, right=end.x + end.w)
 
 
 def surroundings(finding: Finding, layout: Layout) -> tuple[Rect, Rect]:

@@ -9,12 +9,12 @@ from castoff.engraving.ink.sheet import Sheet
 from castoff.engraving.ink.survey import read_into
 from castoff.engraving.layout import Layout, System
 from castoff.engraving.plan import LayOut, Offer, Plan, Sub, Together, ask, converted, side_by_side
-from castoff.engraving.proof import fonts
 from castoff.engraving.proof.checks import CHECKS, KINDS, Proof, run_checks
-from castoff.engraving.proof.earlier_evidence import recalled
 from castoff.engraving.proof.findings import Evidence, Kind
-from castoff.engraving.proof.inventory import inventory_of
-from castoff.engraving.proof.screening import worth_measuring
+from castoff.engraving.proof.page import fonts
+from castoff.engraving.proof.page.earlier_evidence import recalled
+from castoff.engraving.proof.page.inventory import inventory_of
+from castoff.engraving.proof.page.screening import worth_measuring
 from castoff.engraving.style.profiles import Profile, ProfileName, choose_profile
 
 # For the progress: about how many layouts and drawn pages a part's check takes.

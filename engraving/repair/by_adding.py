@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.plan import Plan, Say
 from castoff.engraving.proof.findings import Evidence, Finding
-from castoff.engraving.proof.part_checks import omissions
+from castoff.engraving.proof.page.part_checks import omissions
 from castoff.engraving.repair.cures import Terms
 
 

@@ -14,8 +14,8 @@ from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.layout import Layout
 from castoff.engraving.plan import LayOut, Plan, Say, Together, ask
 from castoff.engraving.proof.findings import Evidence, Finding
-from castoff.engraving.proof.inventory import inventory_of
-from castoff.engraving.proof.page_checks import idle_breaks, measure_before
+from castoff.engraving.proof.page.inventory import inventory_of
+from castoff.engraving.proof.page.page_checks import idle_breaks, measure_before
 from castoff.engraving.repair.cures import Terms
 from castoff.engraving.repair.judging import SystemJudge, reach_of
 from castoff.engraving.score.edits import Casting, SetBreak, SetFrameBreak, SetFrameSize, SetLock

@@ -25,7 +25,7 @@ from castoff.engraving.placing.offsets import travel
 from castoff.engraving.plan import Plan, Say, Sub, Together, ask
 from castoff.engraving.proof.checks import run_page_checks
 from castoff.engraving.proof.findings import Evidence, Finding
-from castoff.engraving.proof.mark_checks import called
+from castoff.engraving.proof.page.mark_checks import called
 from castoff.engraving.repair.constraints import breaches
 from castoff.engraving.repair.moves import Nudger
 from castoff.engraving.repair.nudge import Nudge

@@ -10,8 +10,8 @@ from castoff.engraving.ink.spacing import Gap
 from castoff.engraving.ink.survey import ReadPages, batches
 from castoff.engraving.plan import LayOut, Plan, Say, Together, ask
 from castoff.engraving.proof.findings import Evidence, Finding
-from castoff.engraving.proof.mark_checks import are_neighbours, runs_into_the_next_tempo
-from castoff.engraving.proof.reading_checks import gaps_of
+from castoff.engraving.proof.page.mark_checks import are_neighbours, runs_into_the_next_tempo
+from castoff.engraving.proof.page.reading_checks import gaps_of
 from castoff.engraving.repair.cures import Redraft, Terms
 from castoff.engraving.repair.patching import MASKING, redrawn
 from castoff.engraving.repair.reflowing import reflowed

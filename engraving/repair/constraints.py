@@ -15,7 +15,7 @@ from castoff.engraving.ink.marks import Mark, Staff
 from castoff.engraving.ink.sheet import Sheet
 from castoff.engraving.ink.sides import BY_NOTES
 from castoff.engraving.placing import offsets
-from castoff.engraving.proof.mark_checks import NEIGHBOURS
+from castoff.engraving.proof.page.mark_checks import NEIGHBOURS
 from castoff.engraving.score.elements import players_of
 
 

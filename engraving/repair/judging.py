@@ -15,7 +15,7 @@ from castoff.engraving.layout import Layout, System
 from castoff.engraving.plan import Plan, Together
 from castoff.engraving.proof.checks import run_checks
 from castoff.engraving.proof.findings import Evidence
-from castoff.engraving.proof.screening import maybe_sparse
+from castoff.engraving.proof.page.screening import maybe_sparse
 from castoff.engraving.score.outline import Span
 
 

@@ -17,7 +17,7 @@ from castoff.engraving.music import directions
 from castoff.engraving.placing import offsets
 from castoff.engraving.placing.offsets import Aim, Hold
 from castoff.engraving.proof.findings import Finding
-from castoff.engraving.proof.mark_checks import NEIGHBOURS, is_sign, runs_into_the_next_tempo
+from castoff.engraving.proof.page.mark_checks import NEIGHBOURS, is_sign, runs_into_the_next_tempo
 from castoff.engraving.repair.constraints import RESTORING, keep_of, may_move, strays
 from castoff.engraving.repair.nudge import Freeing, Nudge, is_lost
 from castoff.engraving.repair.patching import MASKING

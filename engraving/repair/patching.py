@@ -7,8 +7,8 @@ from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.ink.sheet import Sheet
 from castoff.engraving.ink.survey import ReadPages, batches
 from castoff.engraving.plan import Plan, Together, ask
-from castoff.engraving.proof.earlier_evidence import changed_slots
 from castoff.engraving.proof.findings import Evidence
+from castoff.engraving.proof.page.earlier_evidence import changed_slots
 
 # The style key that cuts a gap in a barline where text crosses it. It moves nothing.
 MASKING = "maskBarlinesForText"

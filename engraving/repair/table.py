@@ -93,6 +93,9 @@ REPAIRS: dict[Kind, Repair] = {
         "No layout can bring it back. If the embedded engine drew the page, use MuseScore Studio; "
         "else enter it again in MuseScore."
     ),
+    "wrong_notes": Repair(
+        "No layout can put it right. Remove the part or the cue, and make it in MuseScore."
+    ),
     "small_staff": Repair("A larger staff would add pages: call its fix, then layout_fit_pages."),
     "missing_font": Repair("Install the font, or choose another with style_set."),
     "long_rest": Repair("Cues take room, and may take another page: call its fix."),

@@ -62,6 +62,12 @@ class Alignment:
     instruments: Mapping[int, int]
     measures: Mapping[int, int]
 
+    @classmethod
+    def identity(cls, full_score: Document) -> "Alignment":
+        """Align a score with itself."""
+        counts = len(roster.entries_of(full_score)), len(full_score.outline.measures)
+        return cls(*({n: n for n in range(1, count + 1)} for count in counts))
+
     def end(self, measure: int) -> int:
         """Give the new place of the barline after an old measure, which may itself be gone."""
         return next((self.measures[m] for m in range(measure, 0, -1) if m in self.measures), 0)

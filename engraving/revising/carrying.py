@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping
+from fractions import Fraction
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -11,12 +12,15 @@ from castoff.engraving.cues.planning import Asked, with_cue
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.ends import SOFT
 from castoff.engraving.errors import InvalidArgument
+from castoff.engraving.music.position import Position
+from castoff.engraving.music.reading import music_of
+from castoff.engraving.music.signs import sign_of
 from castoff.engraving.parts import silent_movements
 from castoff.engraving.parts.copying import style_of
 from castoff.engraving.parts.matching import Skipped
 from castoff.engraving.revising import aligning
 from castoff.engraving.revising.aligning import Alignment
-from castoff.engraving.score import edits, outline, part_edits, pictures, roster
+from castoff.engraving.score import edits, outline, part_edits, pictures, roster, xml
 from castoff.engraving.score.document import Document
 from castoff.engraving.score.edits import Edit
 from castoff.engraving.score.elements import Element, elements_of
@@ -133,8 +137,18 @@ class Carrier:
                 staff = self._staves.get(edit.staff)
                 return replace(edit, staff=staff) if staff else None
             case edits.AddMark():
-                n = self._measures.get(edit.measure)
-                return replace(edit, measure=n) if n and self._is_still_lacking(edit) else None
+                n, staff = self._measures.get(edit.measure), self._staves.get(edit.staff)
+                if not (n and staff and self._is_still_lacking(edit)):
+                    return None
+                return replace(edit, measure=n, staff=staff)
+            case part_edits.SetPlayers():
+                n, at = (
+                    self._measures.get(edit.measure),
+                    self._match.instruments.get(edit.instrument),
+                )
+                staves = roster.entries_of(self._new.document)[at - 1].staves if at else ()
+                same = n and at and all((staff, n) in self._same for staff in staves)
+                return replace(edit, instrument=at, measure=n) if same else None
             case edits.SetSpacer() | part_edits.AddTurnSign() | edits.ResetFonts():
                 n = edit.measure and self._measures.get(edit.measure)
                 return None if n is None else replace(edit, measure=n)
@@ -154,19 +168,46 @@ class Carrier:
         return {n for n, count in Counter(n for _, n in self._kept).items() if count == staves}
 
     def _is_still_lacking(self, mark: edits.AddMark) -> bool:
-        """Whether the score is sure to have an instruction still, and the part to lack it."""
+        """Whether a mark is sure to be wanted still, and the revision to lack it."""
         n = self._measures[mark.measure]
+        if edits.is_added(mark.markup):
+            staff = self._staves[mark.staff]
+            return not self._has(mark) and ((staff, n) in self._same or self._is_for_all(mark))
         return n in self._same_in_the_score and n not in self.touched
+
+    def _is_for_all(self, mark: edits.AddMark) -> bool:
+        return mark.markup.startswith(("<Tempo", "<RehearsalMark", "<SystemText"))
+
+    def _has(self, mark: edits.AddMark) -> bool:
+        """Whether the revision has been written with a mark that was added before."""
+        n, staff = self._measures.get(mark.measure), self._staves.get(mark.staff)
+        if not (n and staff):
+            return False
+        own, here = music_of(self._new.document).staves[staff - 1], Position(n, Fraction(mark.at))
+        added = sign_of(xml.parse(mark.markup.encode()), staff, here)
+        there = (sign for sign in (*own.signs, *own.nuances) if sign.position == here)
+        return any(
+            sign.tag == added.tag == "Fermata"
+            or (
+                sign.subtype == added.subtype
+                if added.tag == "Dynamic"
+                else sign.tokens == added.tokens != frozenset()
+            )
+            for sign in there
+        )
 
     def _others(self) -> Iterator[Edit]:
         marks = {mark.id: mark for mark in elements_of(self._old.document)}
         apart = edits.SetBreak | edits.SetLock | edits.SetStretch | edits.SetStyle
         for edit in self._old.edits.values():
-            if isinstance(edit, apart | AddCue | part_edits.AddTacet):
+            if isinstance(edit, apart | AddCue | part_edits.AddTacet | part_edits.MadeFrom):
                 continue
             if moved := self._moved(edit):
                 yield moved
-            elif not isinstance(edit, edits.ResetFonts):
+            elif not (
+                isinstance(edit, edits.ResetFonts)
+                or (isinstance(edit, edits.AddMark) and self._has(edit))
+            ):
                 mark = marks.get(getattr(edit, "element", ""))
                 measure = mark.measure if mark else getattr(edit, "measure", 1)
                 self._skip(measure, edit.slot[0], mark=mark.id if mark else None)
@@ -193,3 +234,12 @@ class Carrier:
         frames = [edits.SetFrameBreak(self._frames[f.index], f.breaks) for f in kept]
         draft = draft.edited([*frames, *self._casting(draft), *self._others()])
         return self._cued(draft) if draft.document.is_part else draft
+
+
+def carrier_for(old: Draft, new: Draft, match: Alignment) -> Carrier:
+    """Pair two drafts' staves: a part's in their order, and a full score's by instrument."""
+    if old.document.is_part:
+        count = min(old.outline.staff_count, new.outline.staff_count)
+        return Carrier(old, new, match, {staff: staff for staff in range(1, count + 1)})
+    staves = aligning.staves_between(old.document, new.document, match.instruments)
+    return Carrier(old, new, match, staves)

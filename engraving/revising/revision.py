@@ -12,7 +12,7 @@ from castoff.engraving.parts.matching import Skipped
 from castoff.engraving.plan import Offer, Plan, Proposal, Say, Sub, Together, ask
 from castoff.engraving.revising import aligning
 from castoff.engraving.revising.aligning import Alignment
-from castoff.engraving.revising.carrying import Carrier
+from castoff.engraving.revising.carrying import carrier_for
 from castoff.engraving.revising.recasting import recast
 from castoff.engraving.score import roster
 from castoff.engraving.score.part_edits import SetName, among
@@ -37,36 +37,27 @@ class Carried:
     skipped: tuple[Skipped, ...] = ()
 
 
-def _carrier(old: Draft, new: Draft, match: Alignment) -> Carrier:
-    if old.document.is_part:
-        count = min(old.outline.staff_count, new.outline.staff_count)
-        return Carrier(old, new, match, {staff: staff for staff in range(1, count + 1)})
-    staves = aligning.staves_between(old.document, new.document, match.instruments)
-    return Carrier(old, new, match, staves)
-
-
 def _lineup(earlier: Score, match: Alignment) -> Lineup:
     """Work out how the earlier parts were split and combined."""
-    made = [p.document for p in earlier.parts if p.document.zipped != earlier.full.document.zipped]
-    held = [roster.held_by(part) for part in made]
-    kept = ([match.instruments[at] for at in own if at in match.instruments] for own in held)
-    unsplit = {plan.name for plan in lineup.wanted(Score(earlier.full), Lineup())}
-    players = {plan.name for plan in lineup.wanted(Score(earlier.full), Lineup(True))} - unsplit
-    return Lineup(any(part.name in players for part in made), [own for own in kept if own[1:]])
+    recipes = [lineup.recipe_of(part) for part in earlier.parts if part.is_made]
+    kept = (
+        [match.instruments[at] for at in r.instruments if at in match.instruments] for r in recipes
+    )
+    return Lineup(any(r.player is not None for r in recipes), [own for own in kept if own[1:]])
 
 
 def _with_parts(earlier: Earlier, score: Score, match: Alignment) -> Score:
     """Make the parts that the revision lacks, in the way that the earlier ones were made."""
     if earlier.copied is None and (score.parts or not earlier.score.parts):
         return score
-    copied = _carrier(earlier.copied or earlier.score.full, score.full, match).carried()
+    copied = carrier_for(earlier.copied or earlier.score.full, score.full, match).carried()
     grown = derive.with_new_parts(score.with_draft(copied), _lineup(earlier.score, match))
     return grown.with_draft(score.full)
 
 
 def _pairs(earlier: Score, score: Score, match: Alignment) -> dict[int, int]:
     """Pair the parts: by their instruments and name, or else by either."""
-    gone = (*earlier.parts, *earlier.removed)
+    gone = (*earlier.parts, *earlier.dropped)
     theirs = [tuple(match.instruments.get(at) for at in roster.held_by(p.document)) for p in gone]
     ours = [tuple(roster.held_by(part.document)) for part in score.parts]
     names = [[part.document.name for part in parts] for parts in (gone, score.parts)]
@@ -74,11 +65,12 @@ def _pairs(earlier: Score, score: Score, match: Alignment) -> dict[int, int]:
     return aligning.paired(both, (theirs, ours), (names[0], names[1]))
 
 
-def _carried(old: Draft | None, new: Draft, match: Alignment) -> Plan[Carried]:
+def carried_over(old: Draft | None, new: Draft, match: Alignment) -> Plan[Carried]:
+    """Give one document the layout of its earlier one, if it has one."""
     if old is None:
         return Carried(None, new)
     yield Say(f"Carrying the layout of {old.name}")
-    carrier = _carrier(old, new, match)
+    carrier = carrier_for(old, new, match)
     draft = yield from recast(old, carrier.carried(), match, carrier.touched)
     return Carried(old, draft, frozenset(carrier.touched), tuple(carrier.skipped))
 
@@ -94,7 +86,7 @@ def _aligned(earlier: Earlier, score: Score) -> Alignment:
 
 def _twins(earlier: Score, score: Score, match: Alignment) -> list[Draft | None]:
     """Find each document's earlier one, the full score's first."""
-    parts = earlier.parts + earlier.removed
+    parts = (*earlier.parts, *earlier.dropped)
     twins = {new: parts[old] for old, new in _pairs(earlier, score, match).items()}
     return [earlier.full, *map(twins.get, range(len(score.parts)))]
 
@@ -122,7 +114,7 @@ def carry(earlier: Earlier, score: Score) -> Plan[tuple[Proposal[list[Carried]],
     yield Offer("Matching the measures", lambda: nothing, len(earlier.score.drafts))
     score = _with_parts(earlier, score, match := _aligned(earlier, score))
     twins = _twins(earlier.score, score, match)
-    plans = [Sub(_carried(*pair, match)) for pair in zip(twins, score.drafts, strict=True)]
+    plans = [Sub(carried_over(*pair, match)) for pair in zip(twins, score.drafts, strict=True)]
     each = yield from ask(Together(plans))
     score = replace(score, full=each[0].draft, parts=tuple(one.draft for one in each[1:]))
     kept = [one for one in each if one.old not in earlier.score.removed]

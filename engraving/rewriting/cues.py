@@ -7,11 +7,13 @@ from itertools import groupby
 
 from lxml import etree
 
+from castoff.engraving.music.pitch import Interval, Pitch
+from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import music_of
 from castoff.engraving.music.silence import activity_of
 from castoff.engraving.rewriting import cue_pitch
 from castoff.engraving.rewriting.cue_pitch import CueStaff
-from castoff.engraving.rewriting.marks import move, put_at
+from castoff.engraving.rewriting.marks import move, put_at, show_accidental
 from castoff.engraving.rewriting.quotation import TEXT_POINTS, Quoted, QuotedNote, quote
 from castoff.engraving.score import outline, voices, xml
 from castoff.engraving.score.document import Document
@@ -119,6 +121,21 @@ def _run_on(cue: AddCue, reader: CueStaff) -> Fraction:
     return min((chord.at for staff in own for chord in staff.played(entry)), default=voices.ZERO)
 
 
+def _keep_accidentals(measure: xml.Element, reader: CueStaff, number: int) -> None:
+    """Give the player's own notes their accidentals, for which the cue's must not stand in."""
+    concert_pitch, seen = reader.music.concert_pitch, set[int]()
+    for voice in measure.iterchildren("voice"):
+        for event in voices.events(voice):
+            key = reader.key(Position(number, event.at))
+            for note in event.element.iterchildren("Note"):
+                tpc = (not concert_pitch and note.findtext("tpc2")) or note.findtext("tpc")
+                written = Pitch(voices.whole(note.findtext("pitch")), voices.whole(tpc))
+                first = written.midi not in seen and note.find("Spanner[@type='Tie']/prev") is None
+                if note.find("Accidental") is not None or (first and not written.is_in(key)):
+                    show_accidental(note, concert_pitch=concert_pitch)
+                seen.add(written.midi)
+
+
 def _write(
     line: list[Quoted], measures: list[xml.Element], reader: CueStaff, way: cue_pitch.Pitching
 ) -> None:
@@ -133,10 +150,8 @@ def _write(
             _move_bar_rest(_voice(measure, _LOW_RESTS if up else 0), out if up else -out)
         voice = _voice(measure, next(iter(free), 3))
         xml.remove_all(voice, "Rest")
-        # The cue's accidentals must not stand in for those of the player's own notes.
-        for accidental in measure.iter("Accidental"):
-            xml.remove_all(accidental, "role")
-            accidental.append(xml.new("role", "1"))
+        if reader.staff.shows_keys:
+            _keep_accidentals(measure, reader, number)
         _fill(voice, [(each.position.at, each.length, each.element) for each in quoted])
 
 
@@ -150,6 +165,8 @@ def write_cue(score: xml.Element, part: Document, cue: AddCue) -> None:
         return
     line = quote(staff, cue.first, cue.last, _run_on(cue, reader), sung=whole.has_lyrics)
     notes = [each for each in line if isinstance(each, QuotedNote)]
+    for note in notes:  # The player's own octave line may run on through the rest.
+        note.pitch = note.pitch.moved(Interval.octaves(-reader.staff.octaves.at(note.position)))
     measures = outline.measures_of(score.findall("Staff")[reader.staff.number - 1])
     first, end = line[0].position.measure, line[-1].position.measure
     if source.unpitched or any(reader.staff.held.at(n.position).drum is not None for n in notes):

@@ -21,7 +21,7 @@ def markup_for_a_part(sign: Sign) -> str:
     copy = sign.parsed()
     if sign.tag in (*PLAIN_TEXTS, "Text"):
         kept = list(copy.iterchildren(*_TYPOGRAPHY))
-        copy = xml.new("SystemText")
+        copy = xml.new("SystemText", **dict(copy.attrib))
         if "expression" in (sign.tag.lower(), sign.style):
             copy.append(xml.new("italic", "1"))
         copy.extend(kept)

@@ -1,12 +1,14 @@
-"""Writes the marks that castoff adds into a document's XML. No note is touched."""
+"""Writes the marks that castoff adds into a document's XML. No pitch is touched."""
 
 from collections.abc import Iterable
 from fractions import Fraction
 
+from castoff.engraving.music.pitch import Pitch
 from castoff.engraving.music.position import Position
 from castoff.engraving.score import outline, voices, xml
 from castoff.engraving.score.edits import AddMark
 
+_ACCIDENTALS = {-2: "DoubleFlat", -1: "Flat", 0: "Natural", 1: "Sharp", 2: "DoubleSharp"}
 _SIGNATURES = ("Clef", "KeySig", "TimeSig", "BarLine", "Ambitus")
 # A measure has one of each of these.
 _FLAGS = ("startRepeat", "endRepeat", "breakMultiMeasureRest")
@@ -68,7 +70,29 @@ def _put_fermata(measure: xml.Element, stretch: Fraction, at: Fraction, mark: xm
         mark.addprevious(move(at - reached))
 
 
-def add_marks(staves: list[xml.Element], edits: Iterable[AddMark]) -> None:
+def show_accidental(note: xml.Element, *, concert_pitch: bool = False, bracket: str = "") -> None:
+    """Have a note's accidental drawn, whatever came before it in its measure."""
+    if (accidental := note.find("Accidental")) is None:
+        tpc = (not concert_pitch and note.findtext("tpc2")) or note.findtext("tpc")
+        sharps = min(max(Pitch(0, voices.whole(tpc, 14)).sharps, -2), 2)
+        accidental = xml.holding("Accidental", subtype=f"accidental{_ACCIDENTALS[sharps]}")
+        if bracket:
+            accidental.append(xml.new("bracket", bracket))
+        note.insert(0, accidental)
+    xml.remove_all(accidental, "role")
+    accidental.append(xml.new("role", "1"))
+
+
+def _caution(measure: xml.Element, at: Fraction, bracket: str, *, concert_pitch: bool) -> None:
+    for voice in measure.iterchildren("voice"):
+        for event in (each for each in voices.events(voice) if each.at == at and each.length):
+            for note in event.element.iterchildren("Note"):
+                show_accidental(note, concert_pitch=concert_pitch, bracket=bracket)
+
+
+def add_marks(
+    staves: list[xml.Element], edits: Iterable[AddMark], *, concert_pitch: bool = False
+) -> None:
     """Write these marks into a document's staves."""
     music = {number: outline.measures_of(staff) for number, staff in enumerate(staves, 1)}
     for edit in sorted(edits, key=lambda edit: edit.slot):
@@ -81,6 +105,8 @@ def add_marks(staves: list[xml.Element], edits: Iterable[AddMark]) -> None:
                 xml.remove(hidden)
         if mark.tag in (*_FLAGS, "Marker", "Jump"):
             _first_voice(measure).addprevious(mark)
+        elif mark.tag == "Accidental":
+            _caution(measure, at, mark.findtext("bracket", ""), concert_pitch=concert_pitch)
         elif mark.tag == "Fermata":
             _, stretch = list(voices.meters(measures[: edit.measure]))[-1]
             _put_fermata(measure, stretch, at, mark)

@@ -61,19 +61,30 @@ def _chord(source: Event, *, trilled: bool, sung: bool) -> xml.Element:
     return chord
 
 
+def _before(line: list[Event], until: Fraction | None) -> list[Event]:
+    """Cut a line short at a time, or before it, so that no tuplet or tremolo is left open."""
+    kept = [event for event in line if until is None or event.at < until]
+    for cut in line[len(kept) :][:1]:
+        kept = [e for e in kept if not cut.tuplets or e.tuplets[:1] != cut.tuplets[:1]]
+        signs = kept[-1].signs if kept else ()
+        if any("Tremolo" in tag and name.startswith("c") for tag, name in signs):
+            kept.pop()
+    while until is not None and kept and kept[-1].grace and not kept[-1].grace.endswith("after"):
+        kept.pop()
+    return kept
+
+
 def _measure(staff: Staff, measure: int, until: Fraction | None, *, sung: bool) -> Iterator[Quoted]:
-    """Quote a measure as far as a time, and on to the end of a tuplet or tremolo that is open."""
+    """Quote a measure, or those of its notes that start before a time."""
     tuplets: tuple[Tuplet, ...] = ()
-    paired, played = False, staff.played(measure)
+    played = staff.played(measure)
     trills = {s.at for s in staff.nuances if s.tag == "Trill" and s.measure == measure}
     here = Position(measure)
-    for event in staff.line(measure):
+    for event in _before(staff.line(measure), until):
         here = Position(measure, event.at)
         while tuplets != event.tuplets[: len(tuplets)]:
             tuplets = tuplets[:-1]
             yield Quoted(here, xml.new("endTuplet"))
-        if until is not None and event.at >= until and not (tuplets or paired):
-            return
         for tuplet in event.tuplets[len(tuplets) :]:
             yield Quoted(here, xml.holding("Tuplet", **dict(tuplet.fields)))
         tuplets = event.tuplets
@@ -82,7 +93,6 @@ def _measure(staff: Staff, measure: int, until: Fraction | None, *, sung: bool) 
             kind = staff.held.at(here).type
             pitch = event.heard(kind.strings if kind else ())
             yield QuotedNote(here, chord, event.length, source=event, pitch=pitch)
-            paired = any("Tremolo" in tag and name.startswith("c") for tag, name in event.signs)
         elif event.length:
             yield Quoted(here, _timed("Rest", event), event.length)
         here = Position(measure, event.end)

@@ -16,12 +16,22 @@ def _comes_from_before(element: xml.Element) -> bool:
     return element.tag == "Spanner" and whole(element.findtext("prev/location/measures")) < 0
 
 
+def _opening(measure: xml.Element) -> list[xml.Element]:
+    """Find the signs with which a movement opens, which its tacet line keeps."""
+    return [
+        element
+        for element, at, _ in voices.events(measure.findall("voice")[0])
+        if not at and (element.tag in (*_SIGNATURES, *_HEADINGS) or _comes_from_before(element))
+    ]
+
+
 def _hand_on(silent: list[xml.Element], following: xml.Element) -> None:
     """Give the next movement the signatures and instrument that were taken up in the silence."""
     for line in list(filter(_comes_from_before, following.iter("Spanner"))):
         xml.remove(line)
+    opening = _opening(silent[0])
     for tag in ("InstrumentChange", *reversed(_SIGNATURES)):
-        changes = [sign for measure in silent[1:] for sign in measure.iter(tag)]
+        changes = [s for measure in silent for s in measure.iter(tag) if s not in opening]
         if changes and all(map(is_trailing, following.iter(tag))):
             if tag == "InstrumentChange":
                 put_at(following, voices.ZERO, changes[-1])
@@ -31,11 +41,7 @@ def _hand_on(silent: list[xml.Element], following: xml.Element) -> None:
 
 def _empty(silent: list[xml.Element], length: str) -> None:
     """Leave a rest in each measure, with the movement's opening signs and closing barline."""
-    opening = [
-        element
-        for element, at, _ in voices.events(silent[0].findall("voice")[0])
-        if not at and (element.tag in (*_SIGNATURES, *_HEADINGS) or _comes_from_before(element))
-    ]
+    opening = _opening(silent[0])
     closing = [line for line in silent[-1].iterfind("voice/BarLine") if is_trailing(line)]
     for measure in silent:
         voice, rest = xml.new("voice"), xml.new("Rest")

@@ -20,6 +20,15 @@ Raw: TypeAlias = str | dict[str, str]
 
 Side: TypeAlias = Literal["above", "below", "auto"]
 
+# The attribute of a mark that a person asked for. It stays on the mark in a part that is made
+# later.
+ADDED = "castoffAdded"
+
+
+def is_added(markup: str) -> bool:
+    """Whether an element's XML is that of a mark that a person asked for."""
+    return f" {ADDED}=" in markup.partition(">")[0]
+
 
 class _Edit(
     msgspec.Struct, frozen=True, tag_field="edit", omit_defaults=True, forbid_unknown_fields=True

@@ -268,6 +268,8 @@ def _has_ink(node: xml.Element) -> bool:
         return not _is_stub(node)
     if node.tag == "Tuplet":
         return (node.findtext("numberType"), node.findtext("bracketType")) != ("2", "2")
+    if node.tag == "Harmony":
+        return _chord_name(node) is not None or node.find(".//function") is not None
     text = node.find("text")
     if text is None or node.tag == "Dynamic":
         return True

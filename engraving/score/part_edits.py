@@ -86,7 +86,41 @@ class RemovePart(_Edit, frozen=True, tag="removePart"):
         return ("removePart", 0, 0)
 
 
-PartEdit: TypeAlias = AddCue | AddTacet | AddTurnSign | SetBinding | SetName | RemovePart
+class SetPlayers(_Edit, frozen=True, tag="players"):
+    """Who has the single line of one measure of a shared staff. It is an edit of the full score."""
+
+    instrument: int  # its position, from 1
+    measure: int
+    players: frozenset[int]  # 0 is the staff's first player, and 1 its second
+
+    @property
+    def slot(self) -> _Slot:
+        return ("players", self.measure, self.instrument)
+
+
+class MadeFrom(_Edit, frozen=True, tag="madeFrom"):
+    """How castoff wrote a part that stands alone, so that it can be checked and written again."""
+
+    # Its instruments' positions in the full score.
+    instruments: tuple[int, ...]
+    # Which player of a shared staff it is for, from 0, and what was then said of who plays.
+    player: int | None = None
+    assigned: tuple[SetPlayers, ...] = ()
+    # The id of the part whose place it has taken.
+    replaces: str | None = None
+
+    @property
+    def slot(self) -> _Slot:
+        return ("madeFrom", 0, 0)
+
+    @property
+    def who_plays(self) -> dict[int, frozenset[int]]:
+        return {each.measure: each.players for each in self.assigned}
+
+
+PartEdit: TypeAlias = (
+    SetPlayers | MadeFrom | AddCue | AddTacet | AddTurnSign | SetBinding | SetName | RemovePart
+)
 
 
 def among(edits: Iterable[object], kind: type[E]) -> list[E]:

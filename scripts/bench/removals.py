@@ -12,7 +12,7 @@ import trio
 
 from castoff.actors.score.actor import Look
 from castoff.engraving.drafts.draft import Draft
-from castoff.engraving.proof.drawn_checks import not_drawn
+from castoff.engraving.proof.page.drawn_checks import not_drawn
 from castoff.engraving.proof.proofreading import proofread
 from castoff.engraving.score import archive, elements, outline, xml
 from castoff.engraving.score.document import Document

@@ -6,7 +6,7 @@ from unittest import mock
 from castoff.engraving import plan as questions
 from castoff.engraving.errors import Refusal
 from castoff.engraving.ink.survey import ReadPages
-from castoff.engraving.proof.fonts import InstalledFonts
+from castoff.engraving.proof.page.fonts import InstalledFonts
 from tests.support.toy_engine import ToyEngine
 
 

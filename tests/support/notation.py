@@ -22,6 +22,9 @@ from xml.sax.saxutils import escape
 from castoff.engraving.music import names
 from castoff.engraving.music.identity import Clues, identify
 from castoff.engraving.music.pitch import C, Interval, Pitch, spelling_of
+from castoff.engraving.music.reading import Music
+from castoff.engraving.parts.derive import with_new_parts
+from castoff.engraving.parts.lineup import Lineup
 from tests.support.release import FILE_VERSION
 from tests.support.scores import as_score, frame
 
@@ -296,3 +299,24 @@ def sounded(staff):
         or "-"
         for measure in staff.measures
     ]
+
+
+def read_back(draft):
+    """The reading of a draft as it would be drawn."""
+    return Music(draft.alone()[0].find("Score"))
+
+
+def marked(staff):
+    """A staff's visible words and dynamics, each after its measure: "3 con sord."."""
+    signs = sorted((*staff.signs, *staff.nuances), key=lambda sign: (sign.position, sign.tag))
+    tags = ("Dynamic", "StaffText", "SystemText", "Tempo", "Fermata", "HairPin", "RehearsalMark")
+    return [
+        f"{s.measure} {s.subtype if s.tag == 'Dynamic' else s.text or s.tag.lower()}"
+        for s in signs
+        if s.tag in tags and s.visible
+    ]
+
+
+def with_parts(staves, **options):
+    """A `piece`, with a part for each player."""
+    return with_new_parts(as_score(piece(staves, **options)), Lineup(split=True))

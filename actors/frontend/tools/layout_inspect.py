@@ -25,7 +25,7 @@ from castoff.engraving.ink.marks import Mark
 from castoff.engraving.ink.sheet import Collision, Sheet
 from castoff.engraving.layout import EngineInfo, System
 from castoff.engraving.placing import naming, picturing
-from castoff.engraving.proof.inspection import Inspection, Scope, Wanted, inspect
+from castoff.engraving.proof.page.inspection import Inspection, Scope, Wanted, inspect
 
 MOST_UNMATCHED_IDS = 20
 _BREAKS = ("section", "page", "line", "nobreak")

@@ -12,7 +12,18 @@ from castoff.actors.support.settings import Settings
 from castoff.kernel import Supervisor
 
 # Clients list the tools in this order of their first words. Any other family comes last.
-_FAMILIES = ("score", "concert", "layout", "element", "staff", "style", "parts", "job")
+_FAMILIES = (
+    "score",
+    "concert",
+    "music",
+    "marks",
+    "layout",
+    "element",
+    "staff",
+    "style",
+    "parts",
+    "job",
+)
 
 
 def in_order(tools: Iterable[Tool]) -> list[Tool]:

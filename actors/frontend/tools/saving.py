@@ -14,8 +14,8 @@ from castoff.engraving.cautions import Caution
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.errors import EngineFailed, EngineUnavailable
 from castoff.engraving.layout import EngineInfo
-from castoff.engraving.proof.drawn_checks import import_losses
 from castoff.engraving.proof.findings import Kind
+from castoff.engraving.proof.page.drawn_checks import import_losses
 from castoff.engraving.proof.proofreading import check_each
 
 NOT_PROOFREAD = Caution(
@@ -23,7 +23,7 @@ NOT_PROOFREAD = Caution(
 )
 # Of each document. Any more would crowd the other warnings out of a reply.
 MOST_TOLD = 5
-_LACKS: tuple[Kind, ...] = ("not_drawn", "missing_mark", "missing_font")
+_LACKS: tuple[Kind, ...] = ("wrong_notes", "not_drawn", "missing_mark", "missing_font")
 Overwrite = Annotated[bool, Meta(description="Replace an existing file, after a backup")]
 
 

@@ -18,7 +18,7 @@ from castoff.actors.render import Draw
 from castoff.engraving.cautions import Caution
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.layout import EngineInfo
-from castoff.engraving.proof.views import MAX_IMAGES, crops, whole_pages, with_findings
+from castoff.engraving.proof.page.views import MAX_IMAGES, crops, whole_pages, with_findings
 from castoff.engraving.summary import see
 
 Dpi = Annotated[int, Meta(ge=30, le=200)]

@@ -28,7 +28,7 @@ from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.placing.unpinning import Pinned, pinned_in, unlocked
-from castoff.engraving.proof.views import View
+from castoff.engraving.proof.page.views import View
 from castoff.engraving.rewriting.part import not_in_the_file
 from castoff.engraving.style.sheets import write_style_sheet
 

@@ -60,11 +60,12 @@ def test_abbreviations_case_and_accents_make_no_difference():
             {"plays": "all", "words": ""},
         ),
         (
-            "1.; I; 1º; Solo I; 1° solo; Imo; 1st only; nur 1.; Fl. 1; primo",
+            "1.; I; 1º; Imo; 1st only; nur 1.; Fl. 1; primo",
             {"plays": (1,), "words": ""},
         ),
-        ("2.; II.; Solo II; 2nd; Ob. II; secondo", {"plays": (2,), "words": ""}),
-        ("II. dolce; 2. solo dolce", {"plays": (2,), "words": "dolce"}),
+        ("2.; II.; 2nd; Ob. II; secondo", {"plays": (2,), "words": ""}),
+        ("II. dolce; dolce 2.", {"plays": (2,), "words": "dolce"}),
+        ("solo II dolce; 2° solo dolce", {"plays": (2,), "words": "solo dolce"}),
         ("1. con sord.; 1st muted; I. mit Dämpfer", {"plays": None, "whose": (1,), "muted": True}),
         ("senza sord.; open; ôtez la sourdine; Dämpfer ab; sin sordina", {"muted": False}),
         (

@@ -3,7 +3,9 @@
 import pytest
 
 from castoff.engraving.music.keys import odd_keys
-from castoff.engraving.parts import completing, derive, missing_marks
+from castoff.engraving.parts import derive, missing_marks
+from castoff.engraving.parts.derive import with_new_parts
+from castoff.engraving.proof.music.questions import questions
 from tests.engraving.parts.music import (
     END_REPEAT,
     busy,
@@ -70,9 +72,8 @@ def test_a_pause_reaches_a_resting_player_and_has_a_measure_of_its_own(music, ta
 def test_doubtful_words_stay_with_their_player_and_are_named():
     staves = busy(1), [marked(text("tranquillo"))]
     assert part_tree(1, *staves).xpath("//Measure//text") == []
-    assert "'tranquillo' (measure 1)" in str(
-        completing.doubts(as_score(score(*staves)).full.music)[0]
-    )
+    (question,) = questions(with_new_parts(as_score(score(*staves))))
+    assert "bar 1: 'tranquillo' is only in that part" in question.message
 
 
 def faults(part):

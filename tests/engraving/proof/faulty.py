@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.version import Score
-from castoff.engraving.proof import (
+from castoff.engraving.proof.page import (
     cue_checks,
     drawn_checks,
     fonts,

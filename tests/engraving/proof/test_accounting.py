@@ -7,8 +7,8 @@ from dataclasses import replace
 import pytest
 
 from castoff.engraving.ink.sheet import pack
-from castoff.engraving.proof.accounting import absences
-from castoff.engraving.proof.importing import losses_of
+from castoff.engraving.proof.page.accounting import absences
+from castoff.engraving.proof.page.importing import losses_of
 from castoff.engraving.score.elements import elements_of
 from tests.engraving.parts.music import rehearsal
 from tests.engraving.proof.faulty import imported, solo

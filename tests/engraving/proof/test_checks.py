@@ -1,9 +1,9 @@
 import pytest
 
 from castoff.engraving.casting.manual import set_break
-from castoff.engraving.proof import fonts, page_checks
 from castoff.engraving.proof.checks import CHECKS, KINDS
 from castoff.engraving.proof.findings import surroundings
+from castoff.engraving.proof.page import fonts, page_checks
 from castoff.engraving.proof.proofreading import proofread
 from castoff.engraving.style.checking import set_values
 from castoff.engraving.style.profiles import default_profile

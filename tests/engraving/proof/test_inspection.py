@@ -1,7 +1,7 @@
 import pytest
 
 from castoff.engraving.errors import InvalidArgument
-from castoff.engraving.proof.inspection import Wanted, inspect
+from castoff.engraving.proof.page.inspection import Wanted, inspect
 from tests.support.marks import dynamic, line, marked, text
 from tests.support.scores import as_draft, bar, score
 

@@ -1,5 +1,5 @@
 from castoff.engraving.geometry import Rect
-from castoff.engraving.proof.views import View, crops, whole_pages, with_findings
+from castoff.engraving.proof.page.views import View, crops, whole_pages, with_findings
 from tests.support.marks import dynamic, marked
 from tests.support.scores import as_draft, bar, score
 

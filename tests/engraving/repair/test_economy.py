@@ -3,7 +3,7 @@
 import pytest
 
 from castoff.engraving.ink.survey import ReadPages
-from castoff.engraving.proof.earlier_evidence import recalled
+from castoff.engraving.proof.page.earlier_evidence import recalled
 from castoff.engraving.proof.proofreading import proofread
 from castoff.engraving.repair.patching import redrawn
 from castoff.engraving.score.edits import SetBreak, SetSpacer, SetStretch

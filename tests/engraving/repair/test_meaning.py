@@ -4,7 +4,7 @@ import pytest
 
 from castoff.engraving.casting.every import systems_every
 from castoff.engraving.drafts.changes import changes
-from castoff.engraving.proof import mark_checks, page_checks, reading_checks
+from castoff.engraving.proof.page import mark_checks, page_checks, reading_checks
 from castoff.engraving.repair.constraints import KEEPS, breaches
 from castoff.engraving.score.edits import SetBreak, SetLock, SetOffset
 from castoff.engraving.score.elements import TYPES

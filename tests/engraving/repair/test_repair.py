@@ -4,8 +4,8 @@ import pytest
 
 from castoff.engraving.geometry import Rect
 from castoff.engraving.placing.offsets import Hold, travel
-from castoff.engraving.proof import mark_checks, page_checks
 from castoff.engraving.proof.checks import CHECKS, KINDS
+from castoff.engraving.proof.page import mark_checks, page_checks
 from castoff.engraving.proof.proofreading import proofread
 from castoff.engraving.repair.moves import Nudger
 from castoff.engraving.repair.repairer import repair

@@ -101,10 +101,12 @@ def test_ties_and_slurs_that_cross_its_ends_are_made_whole():
     assert ends == ["next", "", "", "", "prev"]
 
 
-def test_it_runs_on_to_the_entry_and_ends_with_a_whole_tuplet():
+def test_it_runs_on_to_the_entry_with_whole_tuplets_only():
     triplet = "<Tuplet><normalNotes>2</normalNotes><actualNotes>3</actualNotes></Tuplet>"
     source = [bar(), bar(), bar(), bar(triplet + note(72) * 3 + "<endTuplet/>" + note(72, "half"))]
     root = written(source, late(3, bar(rest("quarter") + note() * 3)))
+    assert [at for number, at, _, _ in small_notes(root) if number == 4] == []
+    root = written(source, late(3, bar(rest("half") + note() * 2)))
     assert [at * 6 for number, at, _, _ in small_notes(root) if number == 4] == [0, 1, 2]
     assert len(root.findall(".//Tuplet")) == len(root.findall(".//endTuplet")) == 1
 

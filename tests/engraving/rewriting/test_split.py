@@ -66,14 +66,13 @@ def test_words_voices_and_chords_say_who_plays():
         bar(f"{chord(81)}</voice><voice>{chord(65)}"),
         bar(chord(67)),
     ]
-    whole, warnings = made(staff)
+    whole, _ = made(staff)
     first, second = whole.parts
     assert (first.name, second.name) == ("Flute 1", "Flute 2")
     assert pitches(first) == [(1, 72), (2, 74), (3, 76), (5, 79), (6, 81), (7, 67)]
     assert pitches(second) == [(1, 72), (4, 60), (5, 64), (6, 65), (7, 67)]
     said = [part.document.tree().xpath("//voice/*/text/text()") for part in whole.parts]
     assert said == [["Allegro"], ["Allegro", "dolce"]]
-    assert "Flutes 1 & 2: measure 7 has one line and no word" in str(warnings[1])
     assert whole.left_out == list(whole.parts)
     assert finished(create_parts(whole, SPLIT))[0].score is whole
 
@@ -97,11 +96,10 @@ def test_the_other_players_notes_become_rests_that_show_the_beat():
     assert measure.xpath("voice/*/durationType/text()") == ["half", "quarter", "quarter"]
 
 
-def test_strings_stay_together_and_three_players_are_named():
+def test_strings_and_three_players_stay_together():
     both = [bar(chord(60, 72))]
-    whole, warnings = made(both, both, names=["Violins 1 & 2", "Trumpets 1-3"])
+    whole, _ = made(both, both, names=["Violins 1 & 2", "Trumpets 1-3"])
     assert [part.name for part in whole.parts] == ["Violins 1 & 2", "Trumpets 1-3"]
-    assert [*map(str, warnings)] == ["Trumpets 1-3 has 3 players on one staff, and was not split."]
 
 
 def test_combined_instruments_are_one_part_with_the_scores_marks_once():
@@ -154,9 +152,9 @@ def comes_back(first, second, seed):
     both = shared(first, second, random.Random(seed))
     whole = xml.parse(score([bar()], names=["Flutes"])).find("Score")
     whole.replace(whole.find("Staff"), both)
-    (flutes,) = Music(whole).instruments
+    music = Music(whole)
     for player, own in enumerate((first, second)):
-        keep_one_player(staff := deepcopy(both), flutes, player)
+        keep_one_player(staff := deepcopy(both), music, music.instruments[0], player, {})
         assert heard(outline.measures_of(staff)) == heard(outline.measures_of(own))
         assert is_full(staff)
 

@@ -8,8 +8,8 @@ from castoff.engraving.casting import probes
 from castoff.engraving.ink import colours
 from castoff.engraving.layout import Box, System
 from castoff.engraving.proof.findings import Evidence
-from castoff.engraving.proof.inventory import inventory_of
-from castoff.engraving.proof.page_checks import FAIR
+from castoff.engraving.proof.page.inventory import inventory_of
+from castoff.engraving.proof.page.page_checks import FAIR
 from castoff.engraving.score.document import Document
 
 # In sp: the room that MuseScore gives a quarter note, and the least that a note and a clef take.

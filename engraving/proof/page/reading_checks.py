@@ -13,8 +13,8 @@ from castoff.engraving.ink.spacing import Gap
 from castoff.engraving.layout import System
 from castoff.engraving.placing import offsets
 from castoff.engraving.proof.findings import Evidence, Finding, Severity, by_layout_fix
-from castoff.engraving.proof.mark_checks import FOR_THE_SYSTEM, called, subject_of
-from castoff.engraving.proof.page_checks import crowded_systems
+from castoff.engraving.proof.page.mark_checks import FOR_THE_SYSTEM, called, subject_of
+from castoff.engraving.proof.page.page_checks import crowded_systems
 
 # All in sp. How much more white a repair puts between systems than between their staves.
 _CLEARLY = 1.5

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from castoff.engraving.geometry import Rect, way_in
 from castoff.engraving.ink.survey import pages_of
 from castoff.engraving.proof.findings import Evidence, Finding, by_layout_fix
-from castoff.engraving.proof.inventory import inventory_of
-from castoff.engraving.proof.mark_checks import SLACK
-from castoff.engraving.proof.page_checks import measure_before
+from castoff.engraving.proof.page.inventory import inventory_of
+from castoff.engraving.proof.page.mark_checks import SLACK
+from castoff.engraving.proof.page.page_checks import measure_before
 
 
 def pictures_off_page(evidence: Evidence) -> Iterator[Finding]:

@@ -10,7 +10,7 @@ from castoff.engraving.ink.marks import UNTINTED, type_of
 from castoff.engraving.ink.sheet import Sheet
 from castoff.engraving.ink.survey import pages_of
 from castoff.engraving.layout import Layout, System
-from castoff.engraving.proof.inventory import Inventory, Item, inventory_of
+from castoff.engraving.proof.page.inventory import Inventory, Item, inventory_of
 from castoff.engraving.score.elements import Element, elements_of
 
 # These may be glyphs, which some engines draw black.

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from castoff.engraving import words
 from castoff.engraving.drafts.draft import Draft
-from castoff.engraving.proof.accounting import Absence, absences
 from castoff.engraving.proof.findings import Evidence, Finding, area_of
-from castoff.engraving.proof.importing import Loss, losses_of
-from castoff.engraving.proof.inventory import inventory_of
+from castoff.engraving.proof.page.accounting import Absence, absences
+from castoff.engraving.proof.page.importing import Loss, losses_of
+from castoff.engraving.proof.page.inventory import inventory_of
 from castoff.engraving.score import roster
 from castoff.engraving.score.elements import MAX_TEXT
 from castoff.engraving.score.part_edits import AddTacet, among

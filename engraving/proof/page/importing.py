@@ -57,6 +57,7 @@ _SIGNS = {
     "time signature": _Kind("attributes/time[beats]", ("TimeSig",)),
     "octave line": _Kind(f"{_DIRECTION}octave-shift[@type='up' or @type='down']", ("Ottava",)),
     "pedal mark": _Kind(f"{_DIRECTION}pedal[@type='start']", ("Pedal", "Symbol")),
+    "harp pedal diagram": _Kind(f"{_DIRECTION}harp-pedals", ("HarpPedalDiagram",)),
     "picture": _Kind(f"{_DIRECTION}image", ("Image",)),
     "metronome mark": _Kind(f"{_DIRECTION}metronome", ("equation",), shared=True),
     "cresc. or dim. mark": _Kind(

@@ -8,7 +8,13 @@ from castoff.engraving.music import vocabulary
 from castoff.engraving.music.keys import odd_keys
 from castoff.engraving.music.reading import music_of
 from castoff.engraving.parts.missing_marks import Standing, standings
-from castoff.engraving.proof.findings import Evidence, Finding, Severity, area_of, by_layout_fix
+from castoff.engraving.proof.findings import (
+    Evidence,
+    Finding,
+    Severity,
+    area_of_measure,
+    by_layout_fix,
+)
 from castoff.engraving.score import roster
 from castoff.engraving.score.document import Document
 from castoff.engraving.score.edits import AddMark
@@ -31,8 +37,7 @@ def _omission(
     subject: str,
     cure: tuple[AddMark, ...] = (),
 ) -> Omission:
-    system, box = evidence.layout.system_of(measure), evidence.layout.box_of(measure)
-    area = area_of(system)._replace(left=box.x, right=box.x + box.w)
+    system, area = evidence.layout.system_of(measure), area_of_measure(evidence.layout, measure)
     fix = by_layout_fix("missing_mark") if cure else None
     found = Finding(
         "missing_mark", severity, system.page, measure, message, area, fix, subject=subject

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from castoff.engraving import words
 from castoff.engraving.cues import entries
 from castoff.engraving.music.reading import music_of
-from castoff.engraving.proof.findings import Evidence, Finding, Fix, area_of
+from castoff.engraving.proof.findings import Evidence, Finding, Fix, area_of_measure
 
 
 def long_rest(evidence: Evidence) -> Iterator[Finding]:
@@ -16,14 +16,13 @@ def long_rest(evidence: Evidence) -> Iterator[Finding]:
     for rest in entries.uncued_rests(part, entries.Patience()):
         if entries.last_heard(music_of(score), rest) is not None:
             entry = rest.last + 1
-            system, box = evidence.layout.system_of(entry), evidence.layout.box_of(entry)
             yield Finding(
                 "long_rest",
                 "note",
-                system.page,
+                evidence.layout.system_of(entry).page,
                 entry,
                 f"The entry in measure {part.outline.measures[entry - 1].no} follows "
                 f"{words.count(rest.length, 'measure')} of rest, with no cue.",
-                area_of(system)._replace(left=box.x, right=box.x + box.w),
+                area_of_measure(evidence.layout, entry),
                 Fix("parts_cues", {"apply": True}),
             )

@@ -21,7 +21,7 @@ from castoff.engraving.proof.findings import (
     by_layout_fix,
     on_system,
 )
-from castoff.engraving.proof.mark_checks import SLACK, is_squeezed
+from castoff.engraving.proof.page.mark_checks import SLACK, is_squeezed
 from castoff.engraving.turns.rating import find_turns
 
 # One or two measures that fill more of their line than this make a fair system.

@@ -1,0 +1,132 @@
+"""Follows the words on a staff that two players share: who plays, and whose each text is."""
+
+from collections.abc import Collection, Sequence
+from typing import Literal, NamedTuple
+
+from castoff.engraving.music.catalogue import InstrumentType
+from castoff.engraving.music.directions import Direction, says
+from castoff.engraving.music.signs import Sign
+
+FIRST, SECOND = 0, 1
+Who = frozenset[int]
+NOBODY: Who = frozenset()
+UPPER: Who = frozenset({FIRST})
+LOWER: Who = frozenset({SECOND})
+BOTH: Who = UPPER | LOWER
+
+# The reasons for a guess, the most doubtful first.
+Why = Literal["words", "mute", "marked", "phrase", "crowded", "unsaid"]
+# A longer text is a remark.
+_MOST_UNREAD = 4
+
+
+class Guess(NamedTuple):
+    why: Why
+    # The text that it rests on.
+    words: str = ""
+
+
+class Entry(NamedTuple):
+    """The note that some words lead to."""
+
+    # Whether it is the only note that sounds, and whether silence came before it.
+    alone: bool
+    after_rest: bool
+
+
+class Words:
+    """The last word on who plays. It holds until the next, two-part writing or a new movement."""
+
+    def __init__(
+        self, figures: Sequence[int], kind: InstrumentType | None, everyones: Collection[Sign]
+    ) -> None:
+        """`everyones` are the score's instructions, such as a movement's number."""
+        self._figures, self._kind, self._everyones = figures, kind, everyones
+        self._taken_up: dict[InstrumentType, Who] = {}
+        self.said: Who | None = None
+        # Set where `said` is castoff's reading, and not the score's plain word.
+        self.guess: Guess | None = None
+        # Whom each direction is addressed to, where that is not simply whoever plays.
+        self.addressed: dict[tuple[Sign, Direction], Who] = {}
+
+    def forget(self) -> None:
+        self.said, self.guess = None, None
+
+    def _numbered(self, numbers: Collection[int]) -> Who:
+        """Horns 3 and 4 are also called the first and second of their staff."""
+        known = self._figures if {*numbers} & {*self._figures} else (1, 2)
+        return frozenset(at for at, figure in enumerate(known) if figure in numbers)
+
+    def _is_about_others(self, sign: Sign, direction: Direction) -> bool:
+        """Whether its numbers are no players of this staff, as in "col Viol. I" or a "3"."""
+        kin = self._kind and self._kind.kin
+        named = direction.instrument and not direction.announces
+        foreign = named and all(each.type.kin != kin for each in direction.instrument)
+        stray = direction.whose and not self._numbered(direction.whose)
+        return bool(sign in self._everyones or stray or (foreign and not self._holder(direction)))
+
+    def _holder(self, direction: Direction) -> Who:
+        """Find who was told to take up the instrument that a direction names."""
+        each = (self._taken_up.get(meaning.type) for meaning in direction.instrument)
+        return next(filter(None, each), NOBODY)
+
+    def _say(self, who: Who, guess: Guess | None = None) -> bool:
+        self.said, self.guess = who, guess
+        return True
+
+    def _plain_word(self, sign: Sign, direction: Direction) -> bool:
+        """Take in a direction that says outright who plays. Returns whether it is one."""
+        whose = self._numbered(direction.whose)
+        if direction.conditional:
+            # Both get the notes and the words, and so can tell on which lap to play.
+            if whose or direction.plays:
+                self.addressed[sign, direction] = BOTH
+                return self._say(BOTH, Guess("words", sign.text))
+            return False
+        if direction.stops:
+            self.addressed[sign, direction] = NOBODY
+            return self._say(
+                BOTH - whose or BOTH, None if BOTH - whose else Guess("words", sign.text)
+            )
+        if direction.plays not in (None, "solo"):
+            who = BOTH if direction.plays == "all" else whose
+            self.addressed[sign, direction] = who
+            return self._say(who, Guess("words", sign.text) if direction.others else None)
+        return False
+
+    def _hint(self, sign: Sign, direction: Direction, entry: Entry) -> bool:
+        """Take in any other direction that leads to a single line. Returns whether it decides."""
+        whose, one = self.addressed.get((sign, direction)), self.said in (UPPER, LOWER)
+        doubt = Guess("words", sign.text)
+        if direction.plays == "solo":
+            return not one and self._say(UPPER, Guess("marked", sign.text))
+        if direction.announces:
+            return False
+        if whose and whose != self.said:
+            label = bool(direction.instrument)
+            if not one or label:
+                return self._say(whose, doubt)
+            self.guess = doubt if entry.after_rest else self.guess
+        elif self.said is None and says(sign.text, "alone"):
+            return self._say(UPPER, Guess("marked", sign.text))
+        elif not whose and (direction.others or self._is_unread(direction)):
+            return self._say(self.said or BOTH, doubt)
+        return False
+
+    def _is_unread(self, direction: Direction) -> bool:
+        relative = any(each.type is not self._kind for each in direction.instrument)
+        return relative or bool(direction.unknown and len(direction.words.split()) <= _MOST_UNREAD)
+
+    def hear(self, told: Sequence[tuple[Sign, Direction]], entry: Entry | None) -> bool:
+        """Take in the directions up to a note, or to the end. Say whether one tells who plays."""
+        own = [each for each in told if not self._is_about_others(*each)]
+        for sign, direction in own:
+            whose = self._numbered(direction.whose)
+            if direction.announces and whose:
+                self._taken_up |= {meaning.type: whose for meaning in direction.instrument}
+            if whose := whose or (NOBODY if direction.announces else self._holder(direction)):
+                self.addressed[sign, direction] = whose
+        decided = [self._plain_word(*each) for each in own]
+        if not any(decided) and entry and entry.alone:
+            decided = [self._hint(*each, entry) for each in own]
+        return any(decided)

@@ -1,0 +1,182 @@
+"""Adds marks that a person asks for to the score, and to each part that should have them."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import Literal, NamedTuple
+
+from castoff.engraving import words
+from castoff.engraving.cautions import Caution
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.drafts.version import Score
+from castoff.engraving.errors import InvalidArgument
+from castoff.engraving.music.directions import directions_in
+from castoff.engraving.music.instructions import instructions_of
+from castoff.engraving.music.position import Position
+from castoff.engraving.music.reading import music_of
+from castoff.engraving.music.sharing import players_of
+from castoff.engraving.music.silence import clock_of
+from castoff.engraving.music.staff import Staff
+from castoff.engraving.parts import lineup, missing_marks
+from castoff.engraving.plan import Plan, Proposal
+from castoff.engraving.rewriting import new_marks
+from castoff.engraving.score.edits import AddMark, is_added
+
+MarkKind = Literal["text", "dynamic", "tempo", "rehearsal", "fermata", "cautionary"]
+
+
+class Wanted(NamedTuple):
+    """One mark, as it is asked for. With no staff it is for everyone."""
+
+    kind: MarkKind
+    measure: int
+    staff: str | int | None = None
+    beat: float = 1
+    text: str | None = None
+    editorial: bool = False
+
+
+def _staves(draft: Draft, wanted: Wanted) -> list[Staff]:
+    """Find the staves that a mark goes on. A name means its instrument's first."""
+    music = music_of(draft.document)
+    if isinstance(wanted.staff, str):
+        return [music.instruments[lineup.position_of(draft.document, wanted.staff) - 1].staves[0]]
+    if wanted.staff is not None:
+        if not 1 <= wanted.staff <= len(music.staves):
+            raise InvalidArgument(
+                f"There is no staff {wanted.staff}. Send 1 to {len(music.staves)}."
+            )
+        return [music.staves[wanted.staff - 1]]
+    if wanted.kind == "dynamic":
+        playing = [i.staves[0] for i in music.instruments if i.sounds(wanted.measure)]
+        return playing or music.shown[:1]
+    return music.shown if wanted.kind in ("fermata", "cautionary") else [music.staves[0]]
+
+
+def _markup(draft: Draft, wanted: Wanted, here: Position) -> str:
+    said, editorial = words.one_line(wanted.text or ""), wanted.editorial
+    if wanted.kind == "fermata":
+        return new_marks.fermata()
+    if wanted.kind == "cautionary":
+        return new_marks.cautionary(editorial=editorial)
+    if not said:
+        raise InvalidArgument(f"A {wanted.kind} mark needs text.")
+    if wanted.kind == "dynamic":
+        if not new_marks.DYNAMIC.fullmatch(said):
+            raise InvalidArgument(
+                f"{said!r:.60} is no dynamic. Send such as p, mf or sfz, or kind text."
+            )
+        return new_marks.dynamic(said, editorial=editorial)
+    if wanted.kind == "tempo":
+        return new_marks.tempo(said, clock_of(draft.music).rate(here), editorial=editorial)
+    for_all = wanted.staff is None and not draft.document.is_part
+    tag = (
+        "RehearsalMark" if wanted.kind == "rehearsal" else "SystemText" if for_all else "StaffText"
+    )
+    return new_marks.words(tag, said, editorial=editorial)
+
+
+def _at_a_note(staff: Staff, wanted: Wanted, here: Position) -> Fraction | None:
+    """Find where a fermata or an accidental goes on a staff. None if it has no place there."""
+    events = [e for e in staff.measures[here.measure - 1].events if e.length and e.visible]
+    if wanted.kind == "cautionary":
+        return here.at if any(e.notes and e.at == here.at for e in events) else None
+    return max((e.at for e in events if e.at <= here.at), default=here.at)
+
+
+def _has(draft: Draft, staff: Staff, wanted: Wanted, here: Position) -> bool:
+    """Whether a staff has such a mark there already."""
+    own = draft.music.staves[staff.number - 1]
+    there = [s for s in (*own.signs, *own.nuances) if s.visible and s.position == here]
+    if wanted.kind == "fermata":
+        return any(sign.tag == "Fermata" for sign in there)
+    return wanted.kind == "dynamic" and any(
+        s.tag == "Dynamic" and s.subtype == wanted.text for s in there
+    )
+
+
+def edits_for(draft: Draft, wanted: Wanted) -> Iterator[AddMark]:
+    """Write one mark into the full score or a part, or refuse it."""
+    music, (measure, _) = (
+        music_of(draft.document),
+        draft.check_measures(wanted.measure, wanted.measure),
+    )
+    here = music.position(measure, wanted.beat)
+    if not 0 <= here.at < music.lengths[measure - 1]:
+        last = music.beat(Position(measure, music.lengths[measure - 1]))
+        raise InvalidArgument(
+            f"Measure {measure} has no beat {wanted.beat:g}. Send 1 to under {last:g}."
+        )
+    staves, markup = _staves(draft, wanted), _markup(draft, wanted, here)
+    who = wanted.kind == "text" and any(
+        d.whose or d.plays for d in directions_in(wanted.text or "")
+    )
+    if who and wanted.staff is not None and len(players_of(music.owner(staves[0].number))) == 2:
+        raise InvalidArgument(
+            "Say who plays with parts_assign. To tell one player something, send their part."
+        )
+    on_notes = wanted.kind in ("fermata", "cautionary")
+    places = {s: _at_a_note(s, wanted, here) if on_notes else here.at for s in staves}
+    if all(at is None for at in places.values()):
+        raise InvalidArgument(f"No note starts on beat {wanted.beat:g} of measure {measure}.")
+    for staff, at in places.items():
+        if at is not None and not _has(draft, staff, wanted, Position(measure, at)):
+            yield AddMark(
+                measure,
+                str(at),
+                markup,
+                1 if wanted.kind in ("tempo", "rehearsal") else staff.number,
+            )
+
+
+def _own_marks(part: Draft, marks: Sequence[AddMark]) -> Iterator[AddMark]:
+    """Restate the score's marks that are on this part's staves."""
+    assert part.document.full_score is not None
+    whole, music = music_of(part.document.full_score), music_of(part.document)
+    recipe = lineup.recipe_of(part)
+    staves = [
+        s.number for position in recipe.instruments for s in whole.instruments[position - 1].staves
+    ]
+    for mark in marks:
+        if mark.staff in staves[: len(music.staves)] and mark.markup.startswith(
+            ("<Dyn", "<Staff", "<Acc", "<Fer")
+        ):
+            own = music.staves[staves.index(mark.staff)]
+            lasts = mark.markup.startswith("<Staff")
+            if recipe.player is None or lasts or own.played(mark.measure):
+                yield AddMark(mark.measure, mark.at, mark.markup, own.number)
+
+
+def passed_on(full: Draft, part: Draft, marks: Sequence[AddMark]) -> Draft:
+    """Give a part those of the score's new marks that it should have."""
+    if part.measure_count != full.measure_count:
+        return part
+    part, measures = part.edited(_own_marks(part, marks)), {mark.measure for mark in marks}
+    new = [
+        each
+        for each in instructions_of(full.music).certain
+        if each.sign.measure in measures
+        and (is_added(each.sign.markup.decode()) or each.kind == "fermata")
+    ]
+    standings = missing_marks.compare(part.music, new) if new else []
+    return part.edited(edit for each in standings for edit in (*each.marks, *each.splits))
+
+
+def with_marks(score: Score, part: str | int | None, wanted: Sequence[Wanted]) -> Score:
+    """Add marks to one part, or to the score and its parts."""
+    draft = score.draft(part)
+    marks = [edit for each in wanted for edit in edits_for(draft, each)]
+    score = score.with_draft(draft.edited(marks))
+    for each in score.parts if part is None and marks else ():
+        score = score.with_draft(passed_on(score.full, each, marks))
+    return score
+
+
+def add_marks(
+    score: Score, part: str | int | None, wanted: Sequence[Wanted]
+) -> Plan[tuple[Proposal[None], list[Caution]]]:
+    """`with_marks` as an edit."""
+    yield from ()
+    did = (
+        f"added {words.listing(f'{w.text or w.kind!s:.30} in measure {w.measure}' for w in wanted)}"
+    )
+    return Proposal(with_marks(score, part, wanted), did, None), []

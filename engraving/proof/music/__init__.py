@@ -1,0 +1,1 @@
+"""Finds faults and doubts in the music itself. It needs no layout."""

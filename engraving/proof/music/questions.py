@@ -1,0 +1,132 @@
+"""Asks about each guess that castoff made in writing the parts."""
+
+from collections.abc import Iterator, Sequence
+from typing import get_args
+
+from castoff.engraving.drafts.version import Score
+from castoff.engraving.music import vocabulary
+from castoff.engraving.music.instructions import Instruction, instructions_of
+from castoff.engraving.music.reading import Instrument, Music, music_of
+from castoff.engraving.music.shared_signs import SharedSigns
+from castoff.engraving.music.sharing import Doubt, players_of, sharing_of
+from castoff.engraving.music.who_plays import BOTH, Why
+from castoff.engraving.parts import lineup
+from castoff.engraving.proof.findings import Fix
+from castoff.engraving.proof.music.remarks import Remark, bars, place
+from castoff.engraving.score.elements import MAX_TEXT
+from castoff.engraving.score.part_edits import MadeFrom
+
+# Stray fermatas are one question, unless more measures than this lie between them.
+_NEIGHBOURING = 4
+_REASONS: dict[Why, str] = {
+    "words": "castoff is not sure what {words} says of who plays, and gave the line to {who}",
+    "marked": "the line has {words} and no number, so it went to {who}",
+    "phrase": "the line has no word on who plays. It goes on a phrase of {who}, who has it",
+    "unsaid": "the line has no word on who plays, so it went to {who}",
+    "crowded": "more than two notes sound at once, so one player has several",
+    "mute": "at 'a 2', one player has been told {words} and the other has not. {who} plays open",
+}
+
+
+def _of_a_staff(music: Music, instrument: Instrument, doubt: Doubt) -> Remark:
+    numbers, why = players_of(instrument), doubt.guess.why
+    names = [instrument.name.of_player(numbers[player]).plain for player in sorted(doubt.who)]
+    who = "both" if doubt.who == BOTH else f"{names[0]} alone"
+    if why == "mute":
+        who = "Each" if doubt.who == BOTH else f"Only {names[0]}"
+    reason = _REASONS[why].format(words=repr(doubt.guess.words[:MAX_TEXT]), who=who)
+    figures = instrument.name.figures or (1, 2)
+    arguments = {"instrument": instrument.position, "from": doubt.first, "to": doubt.last}
+    fix = Fix("parts_assign", {**arguments, "players": [figures[p] for p in sorted(doubt.who)]})
+    ask = "Is that right? The fix confirms it; change its players to say otherwise."
+    if why == "crowded":
+        ask = "Is there a third player, or a wrong note? The fix leaves it as it is."
+    elif why == "mute":
+        ask = "Is that right? The fix confirms it; otherwise add the word with marks_add."
+    message = f"{place(music, instrument, doubt.first, doubt.last)}: {reason}. {ask}"
+    return Remark(
+        "who_plays", "question", message, doubt.first, None, instrument, fix, why, doubt.last
+    )
+
+
+def _of_splits(score: Score) -> Iterator[Remark]:
+    """Yield the guesses of the staves that were split, the most doubtful first."""
+    music = music_of(score.full.document)
+    recipes = [lineup.recipe_of(part) for part in score.parts]
+    split: dict[int, MadeFrom] = {r.instruments[0]: r for r in recipes if r.player is not None}
+    found = []
+    for position, recipe in split.items():
+        instrument, shared = (
+            music.instruments[position - 1],
+            sharing_of(music, position, recipe.who_plays),
+        )
+        mutes = SharedSigns(instrument.staves[0], shared).doubts
+        doubts = [*shared.doubts, *(d for d in mutes if d.first not in recipe.who_plays)]
+        found += [(instrument, doubt) for doubt in doubts]
+    found.sort(key=lambda each: get_args(Why).index(each[1].guess.why))
+    return (_of_a_staff(music, *each) for each in found)
+
+
+def _of_a_text(music: Music, doubt: Instruction) -> Remark:
+    sign, instrument = doubt.sign, music.owner(doubt.sign.staff)
+    said = vocabulary.for_people(sign.text)
+    mark: dict[str, object] = {
+        "kind": "tempo" if doubt.kind == "tempo" else "text",
+        "measure": sign.measure,
+    }
+    mark |= {"beat": music.beat(sign.position), "text": said}
+    message = (
+        f"{place(music, instrument, sign.measure)}: {said[:MAX_TEXT]!r} is only in that part. Is "
+        "it meant for everyone? The fix gives it to all."
+    )
+    fix = Fix("marks_add", {"marks": [mark]})
+    return Remark("for_everyone", "question", message, sign.measure, sign.at, instrument, fix, said)
+
+
+def _of_fermatas(music: Music, run: Sequence[Instruction]) -> Remark:
+    first, last = run[0].sign, run[-1].sign
+    marks = [
+        {"kind": "fermata", "measure": each.sign.measure, "beat": music.beat(each.sign.position)}
+        for each in run
+    ]
+    what = "A fermata in {} is" if len(run) == 1 else "Fermatas in {} are"
+    message = (
+        f"{what.format(bars(music, first.measure, last.measure))} on some staves only, such as "
+        f"{music.owner(first.staff).name.plain[:MAX_TEXT]}'s, and went only into the parts that "
+        "have one. Does everyone pause? The fix gives it to all."
+    )
+    at, fix = first.at, Fix("marks_add", {"marks": marks})
+    instrument = music.owner(first.staff)
+    return Remark(
+        "for_everyone",
+        "question",
+        message,
+        first.measure,
+        at,
+        instrument,
+        fix,
+        "fermata",
+        last.measure,
+    )
+
+
+def _of_instructions(music: Music) -> Iterator[Remark]:
+    runs: list[list[Instruction]] = []
+    for doubt in instructions_of(music).doubtful:
+        if doubt.kind != "fermata":
+            yield _of_a_text(music, doubt)
+        elif runs and doubt.sign.measure - runs[-1][-1].sign.measure <= _NEIGHBOURING:
+            runs[-1].append(doubt)
+        else:
+            runs.append([doubt])
+    yield from (_of_fermatas(music, run) for run in runs)
+
+
+def questions(score: Score) -> list[Remark]:
+    """List the guesses that a score's parts rest on, the most doubtful first."""
+    if not score.parts:
+        return []
+    splits = list(_of_splits(score))
+    plain = [each for each in splits if each.subject == "unsaid"]
+    doubtful = [each for each in splits if each.subject != "unsaid"]
+    return [*doubtful, *_of_instructions(score.full.music), *plain]

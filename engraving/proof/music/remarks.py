@@ -1,0 +1,38 @@
+"""What a proofreader of the music reports: a place in the score, and no place on a page."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+from castoff.engraving import words
+from castoff.engraving.music.reading import Instrument, Music
+from castoff.engraving.proof.findings import Fix, Severity
+
+
+@dataclass(frozen=True)
+class Remark:
+    """One fault or doubt in the music."""
+
+    kind: str
+    severity: Severity
+    message: str
+    # None for one about the whole piece.
+    measure: int | None = None
+    at: Fraction | None = None
+    # None for one about everyone.
+    instrument: Instrument | None = None
+    fix: Fix | None = None
+    # Tells it from others of its kind in its measure.
+    subject: str = ""
+    # The last measure that it is about, where there are several.
+    last: int | None = None
+
+
+def bars(music: Music, first: int, last: int | None = None) -> str:
+    """Name measures as a player would: "bar 12", or "bars 12-15"."""
+    a, b = music.number(first), music.number(last or first)
+    return f"bar {a}" if (last or first) == first else f"bars {words.span(a, b)}"
+
+
+def place(music: Music, instrument: Instrument, first: int, last: int | None = None) -> str:
+    """Open a message: "Viola, bar 84"."""
+    return f"{instrument.name.plain[:60]}, {bars(music, first, last)}"

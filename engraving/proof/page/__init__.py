@@ -1,0 +1,1 @@
+"""Finds faults in the ink of a page."""

@@ -1,0 +1,71 @@
+"""Writes the XML of a mark that a person asks for."""
+
+import re
+
+from lxml import etree
+
+from castoff.engraving.score import xml
+from castoff.engraving.score.edits import ADDED
+
+# SMuFL's name for each letter of a dynamic.
+_LETTERS = {"p": "Piano", "m": "Mezzo", "f": "Forte", "r": "Rinforzando", "s": "Sforzando"}
+_LETTERS |= {"z": "Z", "n": "Niente"}
+_BEATS = {"quarter": 1, "half": 2, "eighth": 0.5, "♩": 1, "♪": 0.5, "q": 1}
+_SYMBOLS = {1: "metNoteQuarterUp", 2: "metNoteHalfUp", 0.5: "metNote8thUp"}
+_METRONOME = re.compile(rf"(?<!\w)({'|'.join(_BEATS)})(\.?) ?= ?(\d{{1,3}})")
+DYNAMIC = re.compile("p{1,6}|f{1,6}|m[pf]|s?f{1,3}[zp]|sfpp|s?ff?|rfz?|pf|n")
+
+
+def _markup(mark: xml.Element) -> str:
+    mark.set(ADDED, "1")
+    return etree.tostring(mark, encoding="unicode")
+
+
+def _bracketed(text: xml.Element, editorial: bool) -> xml.Element:
+    if editorial:
+        text.text = f"[{text.text or ''}"
+        if len(text):
+            text[-1].tail = f"{text[-1].tail or ''}]"
+        else:
+            text.text += "]"
+    return text
+
+
+def words(tag: str, said: str, *, editorial: bool = False) -> str:
+    """Write a `StaffText`, `SystemText` or `RehearsalMark`."""
+    mark = xml.new(tag)
+    mark.append(_bracketed(xml.new("text", said), editorial))
+    return _markup(mark)
+
+
+def dynamic(letters: str, *, editorial: bool = False) -> str:
+    """Write a dynamic such as "mf"."""
+    mark, text = xml.holding("Dynamic", subtype=letters), xml.new("text")
+    text.extend(xml.new("sym", f"dynamic{_LETTERS[letter]}") for letter in letters)
+    mark.append(_bracketed(text, editorial))
+    return _markup(mark)
+
+
+def tempo(said: str, quarters_a_second: float, *, editorial: bool = False) -> str:
+    """Write a tempo. One with a metronome mark, such as "quarter = 96", sets its own speed."""
+    text = xml.new("text", said)
+    if found := _METRONOME.search(said):
+        beat = _BEATS[found[1]]
+        quarters_a_second = max(int(found[3]), 1) * beat * (1.5 if found[2] else 1) / 60
+        text.text = said[: found.start()]
+        text.append(xml.new("sym", _SYMBOLS[beat]))
+        if found[2]:
+            text.extend([xml.new("sym", "space"), xml.new("sym", "metAugmentationDot")])
+        text[-1].tail = f" = {found[3]}{said[found.end() :]}"
+    mark = xml.holding("Tempo", tempo=f"{quarters_a_second:g}", followText="0")
+    mark.append(_bracketed(text, editorial))
+    return _markup(mark)
+
+
+def fermata() -> str:
+    return _markup(xml.holding("Fermata", subtype="fermataAbove"))
+
+
+def cautionary(*, editorial: bool = False) -> str:
+    """Write the accidental that `marks.add_marks` gives the notes at its place."""
+    return _markup(xml.holding("Accidental", role="1", bracket="2" if editorial else "1"))

@@ -1,0 +1,155 @@
+"""Each case states a shared staff, and what each of its two players should have."""
+
+import pytest
+
+from castoff.engraving.proof.audit import differences
+from castoff.engraving.proof.music.questions import questions
+from castoff.engraving.revising.remaking import assign
+from tests.engraving.cues.band import finished
+from tests.support.notation import marked, read_back, sounded, with_parts
+
+
+def split(line, name="Flutes 1, 2", **others):
+    whole = with_parts({name: line, **others})
+    assert [differences(part) for part in whole.parts] == [[]] * len(whole.parts)
+    return whole
+
+
+def staves(whole):
+    return [read_back(part).staves[0] for part in whole.parts[:2]]
+
+
+def notes(whole):
+    return [" | ".join(sounded(staff)) for staff in staves(whole)]
+
+
+def asked(whole):
+    return [(each.subject, each.measure, each.last) for each in questions(whole)]
+
+
+@pytest.mark.parametrize(
+    ("line", "first", "second", "doubts"),
+    [
+        ('"1." c5:1 | "2. muta in Picc." d5 | e5', "c5 | d5 | e5", "- | - | -", []),
+        ('"Solo II" c5:1 | d5 | "a2" e5', "- | - | e5", "c5 | d5 | e5", []),
+        ('"2." c5:1 | R | "solo" d5', "- | - | -", "c5 | - | d5", []),
+        ('"a 2" c5:1 | "2nd time only" d5', "c5 | d5", "c5 | d5", []),
+        ('"a 2" c5:1 | "2. tacet" d5', "c5 | d5", "c5 | -", []),
+        ('"1." c5:1 || d5', "c5 | d5", "- | d5", [("unsaid", 2, 2)]),
+        ('"2." c5:1 // R | d5 // R', "- | -", "c5 | d5", []),
+        ('"2." c5:1 | "col Viol. I" d5 | "3" e5', "- | - | -", "c5 | d5 | e5", []),
+        ("c5+e5:1 // R", "e5", "c5", []),
+        ('"1." c5:1 | c5+e5 | d5', "c5 | e5 | d5", "- | c5 | d5", [("unsaid", 3, 3)]),
+        (
+            '"dolce" c5:1 | d5 | R | R | e5',
+            "c5 | d5 | - | - | e5",
+            "- | - | - | - | e5",
+            [("marked", 1, 2), ("unsaid", 5, 5)],
+        ),
+        ("c5:1 // R | d5", "c5 | d5", "- | -", [("phrase", 2, 2)]),
+        ("c5:1 | d5:1 // r:2 a4", "c5 | d5", "- | a4", [("phrase", 1, 1)]),
+        ('"a 2" c5:1 | "první" d5 | e5', "c5 | d5 | e5", "c5 | d5 | e5", [("words", 2, 3)]),
+        ('"1." c5:1 | % | "a 2" % | %', "c5 | c5 | c5 | c5", "- | - | c5 | c5", []),
+    ],
+)
+def test_who_has_which_notes_and_what_is_asked(line, first, second, doubts):
+    whole = split(line)
+    assert notes(whole) == [first, second]
+    assert asked(whole) == doubts
+
+
+def test_a_third_and_fourth_player_go_by_either_numbering():
+    whole = split('"4." c4:1 | "1." d4 | "III" e4', "Horns 3, 4 in F")
+    assert notes(whole) == ["- | d4 | e4", "c4 | - | -"]
+
+
+def test_a_repeat_sign_stays_only_where_the_player_has_its_model():
+    first, second = staves(split('"1." c5:1 | % | "a 2" % | %'))
+    assert [m.model for m in first.measures] == [None, 1, 2, 3]
+    assert [m.model for m in second.measures] == [None, None, None, 3]
+
+
+@pytest.mark.parametrize(
+    ("line", "first", "second"),
+    [
+        ('"1. con sord." g5:1 // e4:1', ["1 con sord."], []),
+        ('"1. con sord., 2. senza sord." g5:1 // e4:1', ["1 con sord."], ["1 senza sord."]),
+        (
+            '"1." \\p "con sord." c5:1 | \\f d5 | c5+e5',
+            ["1 p", "1 con sord.", "2 f"],
+            ["3 f", "3 con sord."],
+        ),
+        ('"1." "con sord." c5:1 | "open" d5 | c5+e5', ["1 con sord.", "2 open"], []),
+        (
+            '"1." c5:1 | "2. muta in Picc." d5 | "Picc." g5 // e5',
+            [],
+            ["2 muta in Picc.", "3 Picc."],
+        ),
+        ('"a 2" c5:1 | "2nd time only" d5', ["2 2nd time only"], ["2 2nd time only"]),
+        ('"Solo II" c5:1', [], ["1 Solo"]),
+        ("\\f g5:1 // \\p e4:1", ["1 f"], ["1 p"]),
+        ('"1." \\< c5:1 | "a 2" d5 | \\! e5', ["1 hairpin"], ["1 hairpin"]),
+        ('"1." c5:2 \\fermata d5 | "2." e5:1', ["1 fermata"], ["1 fermata"]),
+    ],
+)
+def test_each_player_reads_what_is_theirs(line, first, second):
+    assert [marked(staff) for staff in staves(split(line))] == [first, second]
+
+
+def test_a_player_who_rested_while_the_other_took_the_mute_off_comes_in_open():
+    whole = split('"a 2 con sord." c5:1 | "1. senza sord." d5 | "a 2" e5', "Trumpets 1, 2")
+    assert notes(whole) == ["c5 | d5 | e5", "c5 | - | e5"]
+    assert marked(staves(whole)[1]) == ["1 con sord.", "3 senza sord."]
+    assert asked(whole) == [("words", 2, 2), ("mute", 3, 3)]
+
+
+def test_a_slur_and_a_tie_follow_each_player_into_two_voices():
+    first, second = staves(split('c5+e5:2( d5+f5 | g5:1) // e5:1 | "a 2" c5:1~ | c5:1 // c5:1'))
+    for staff in (first, second):
+        assert [reach.measure for chord in staff.played(1) for reach in chord.slurs] == [1]
+        assert staff.played(4)[0].top.tied_over
+
+
+def test_a_pickup_of_rest_keeps_its_length():
+    for staff in staves(split("\\len=1/4 r:4 | c5+e5:1")):
+        assert [event.value for event in staff.measures[0].events] == ["quarter"]
+
+
+def test_only_the_player_who_takes_up_an_instrument_doubles_it():
+    whole = split('c5+e5:1 | \\to=Piccolo "2." d6 | \\to=Flute c5+e5')
+    assert [part.name for part in whole.parts] == ["Flute 1", "Flute 2 (doubling Piccolo)"]
+
+
+def test_an_answer_writes_both_parts_again_in_their_places_with_their_layout():
+    whole = split("c5:1 | d5 | c5+e5", Cello="c3:1 | c3 | c3")
+    whole = whole.with_draft(whole.parts[1].styled(spatium=2))
+    (question,) = questions(whole)
+    assert question.fix.arguments == {"instrument": 1, "from": 1, "to": 2, "players": [1, 2]}
+    answered = finished(assign(whole, "Flutes 1, 2", (1, 2), [1]))[0].score.settled()
+    assert [part.name for part in answered.parts] == ["Flute 1", "Flute 2", "Cello"]
+    assert notes(answered) == ["c5 | d5 | e5", "- | - | c5"]
+    assert (answered.parts[1].spatium, questions(answered), answered.dropped) == (2, [], [])
+    assert differences(answered.parts[1]) == []
+
+
+def test_a_fermata_that_others_play_through_stays_on_its_staff_and_is_a_question():
+    whole = with_parts(
+        {
+            "Flute": "c5:4 d5 e5 f5 | \\fermata c5:1 | R",
+            "Violin": "\\fermata d5:1 | c5 | R",
+            "Tuba": "R*2 | c3:1",
+        }
+    )
+    assert [marked(read_back(part).staves[0]) for part in whole.parts] == [
+        ["2 fermata"],
+        ["1 fermata", "2 fermata"],
+        ["2 fermata"],
+    ]
+    assert asked(whole) == [("fermata", 1, 1)]
+
+
+def test_numbered_titles_in_words_head_every_part_once():
+    top = '"I. Fanfare" c5:1 || "II. Lullaby" c5 || "III. Reel" c5'
+    whole = with_parts({"Violin": top, "Trombone": "c3:1 | c3 | c3"})
+    for part in whole.parts:
+        assert marked(read_back(part).staves[0]) == ["1 I. Fanfare", "2 II. Lullaby", "3 III. Reel"]

@@ -1,8 +1,10 @@
 """Which scores exist and which are awake. Starts and retires score actors."""
 
+import os
 import shutil
 import time
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
@@ -42,11 +44,13 @@ class Add(Ask[str], frozen=True):
     original: bytes
     base: bytes
     # The base as already read, so that the first edit need not parse it again.
-    score: Score
+    score: Score | None
     # Names what it was converted from, and how.
     source: str = ""
     # The log and added documents of a history that was kept elsewhere, by their files' names.
     versions: dict[str, bytes] | None = None
+    # The id that it is to have, in place of any score that has it.
+    score_id: str | None = None
 
 
 class Recall(Ask[bytes | None], frozen=True):
@@ -95,14 +99,16 @@ class Library(Actor):
     async def handle(self, message: Ask[Any]) -> object:
         match message:
             case Add():
+                await self._sleep(message.score_id or "")
                 score_id = await trio.to_thread.run_sync(
                     Store.create,
-                    self._settings.work,
+                    self._work_of(message.score_id),
                     message.manifest,
                     message.original,
                     message.base,
                     message.source,
                     message.versions,
+                    message.score_id,
                 )
                 await self._find(score_id, message.score)
                 return score_id
@@ -124,9 +130,16 @@ class Library(Actor):
                 return await trio.to_thread.run_sync(self._browse, awake)
         raise TypeError(message)
 
+    def _work_of(self, score_id: str | None) -> Path:
+        """Find a score's work folder. A command has its own, and also sees the server's scores."""
+        lasting = self._settings.lasting_work
+        if lasting and score_id and os.path.isdir(Store(lasting, score_id).folder):
+            return lasting
+        return self._settings.work
+
     async def _find(self, score_id: str, base: Score | None = None) -> Address:
         """Find a score's actor, starting it in place of the least recently used if need be."""
-        work = self._settings.work
+        work = self._work_of(score_id)
         if score_id in self._awake and self._awake[score_id].closed:
             await self._sleep(score_id)
         if score_id not in self._awake:

@@ -90,7 +90,7 @@ class Render(Actor):
 
         async def make() -> bytes:
             document = await self._engraver.ask(GetPdf(draw.draft, fresh))
-            return await compute(_paint, document, view, dpi, draw.draft.spatium / MM_PER_INCH)
+            return await compute(paint, document, view, dpi, draw.draft.spatium / MM_PER_INCH)
 
         return await self._images.get((draw.draft.key, view, dpi, fresh), make)
 
@@ -107,7 +107,7 @@ def _longest_side(draft: Draft, view: View) -> float:
     return spaces * draft.spatium / MM_PER_INCH
 
 
-def _paint(document: bytes, view: View, dpi: int, inches_per_space: float) -> bytes:
+def paint(document: bytes, view: View, dpi: int, inches_per_space: float) -> bytes:
     """Draw one view of a PDF as a PNG."""
     region, left, top = None, 0.0, 0.0
     if area := view.area:

@@ -6,6 +6,8 @@ import shutil
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -81,6 +83,16 @@ class Write(Ask[Written], frozen=True):
     rules: Rules
 
 
+class Tidy(Ask[None], frozen=True):
+    """Asks for files inside a folder to be moved, or where they have no new place, deleted.
+
+    The folders that they leave empty go too.
+    """
+
+    moves: Mapping[Path, Path | None]
+    inside: Path
+
+
 class SaveGuard(Actor):
     """The actor through which every file reaches the user's folders."""
 
@@ -101,7 +113,23 @@ class SaveGuard(Actor):
             case Write():
                 with _saving(message.files):
                     return await trio.to_thread.run_sync(self._write, message.files, message.rules)
+            case Tidy():
+                with _saving([message.inside]):
+                    await trio.to_thread.run_sync(self._tidy, message.moves, message.inside)
+                return None
         raise TypeError(message)
+
+    def _tidy(self, moves: Mapping[Path, Path | None], inside: Path) -> None:
+        for old, new in moves.items():
+            for place in filter(None, (old, new)):
+                self._vet_place(place, Rules(make_folder=True))
+            if new is None:
+                disk.patiently(partial(Path.unlink, missing_ok=True), old)
+            else:
+                new.parent.mkdir(parents=True, exist_ok=True)
+                disk.patiently(os.replace, old, new)
+            for folder in takewhile(inside.__ne__, old.parents):
+                _quietly(os.rmdir, folder)
 
     def _vet(self, targets: Collection[Path], rules: Rules) -> None:
         for target in targets:

@@ -1,13 +1,14 @@
 """The concert actor: takes a directory from what it holds to what it should hold."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from castoff.actors.concert import parts, programme
 from castoff.actors.concert.options import Options
 from castoff.actors.concert.parts import PartsWritten
-from castoff.actors.concert.programme import Result
-from castoff.actors.concert.steps import Run
+from castoff.actors.concert.programme import Scores
+from castoff.actors.concert.result import Result
+from castoff.actors.concert.run import Run
 from castoff.actors.jobs.workshop import Workshop
 from castoff.actors.support.progress import Progress
 from castoff.engraving.concert.finishing import Recipe
@@ -20,9 +21,12 @@ class PrepareScore(Ask[Result], frozen=True):
     progress: Progress
 
 
-class PrepareConcert(Ask[Result], frozen=True):
+class PrepareFiles(Ask[Result], frozen=True):
+    """Asks for these files, or with none for what the directory was last asked for."""
+
     paths: Sequence[str]
-    players: Mapping[str, Sequence[str]]
+    # Whether it is one score, which gets no folder of its own and no players' folders.
+    alone: bool
     options: Options
     progress: Progress
 
@@ -47,9 +51,11 @@ class Concert(Actor):
     async def handle(self, message: Ask[Any]) -> object:
         match message:
             case PrepareScore(score_id, options, progress):
-                return await programme.prepare_score(self._run(progress), score_id, options)
-            case PrepareConcert(paths, players, options, progress):
-                return await programme.prepare_concert(self._run(progress), paths, players, options)
+                return await programme.prepare_open_score(self._run(progress), score_id, options)
+            case PrepareFiles(paths, alone, options, progress):
+                return await programme.prepare(
+                    self._run(progress), Scores(paths, None, alone), options
+                )
             case WriteParts(path, recipe, directory, kind, overwrite, progress):
                 run = self._run(progress)
                 return await parts.write_parts(run, path, recipe, directory, kind, overwrite)

@@ -2,41 +2,74 @@
 
 from collections.abc import Mapping, Sequence
 
-from castoff.actors.concert.steps import Run
+from castoff.actors.concert.holdings import Holdings, Output
 from castoff.actors.engraver.actor import GetPdf
-from castoff.actors.support import pdf
+from castoff.actors.jobs.workshop import Workshop
+from castoff.actors.support import paths, pdf
 from castoff.actors.support.threads import compute
+from castoff.engraving.concert.content import digest
 from castoff.engraving.concert.folders import Section, booklet_order
 from castoff.engraving.concert.notices import BLANK, notice
 
-BOOKLETS = "Booklets"
-_A4 = (8.27, 11.69)
+Size = tuple[float, float]
 
 
-async def _drawn(run: Run, lines: tuple[str, ...], like: bytes | None) -> bytes:
-    """Draw a notice, on the paper of a PDF."""
-    inches = await compute(pdf.size_of, like) if like else _A4
-    return await run.services.engraver.ask(GetPdf(await compute(notice, lines, inches)))
+def prints_of(output: Output) -> list[str]:
+    """Give the pages of the file that is really there."""
+    return output.file.theirs.prints if output.file.theirs else output.file.prints
 
 
-async def bound(
-    run: Run, title: str, sections: Sequence[Section], files: Mapping[str, bytes]
-) -> bytes:
-    """Join a folder's sections. A notice is on the paper of the music before it, or else after."""
-    paper = next((files[section.file] for section in sections if section.file), None)
-    pages = []
-    for section in sections:
-        paper = files[section.file] if section.file else paper
-        content = files[section.file] if section.file else await _drawn(run, section.notice, paper)
-        pages.append((content, section.bookmark))
-    return await compute(pdf.joined, pages, {"Title": title})
+class Binder:
+    """Binds one directory's folders and booklets, unless they are there already."""
 
+    def __init__(self, shop: Workshop, holdings: Holdings) -> None:
+        self._shop, self._holdings = shop, holdings
 
-async def booklet(run: Run, data: bytes, *, opens_on_the_left: bool = False) -> bytes:
-    """Pad pages to a multiple of four, and set them two to a side for folding."""
-    count = await compute(pdf.page_count, data) + opens_on_the_left
-    padding = -count % 4
-    blank = [await _drawn(run, BLANK, data)] if padding or opens_on_the_left else []
-    runs = [*blank * opens_on_the_left, data, *blank * padding]
-    padded = await compute(pdf.joined, [(run, None) for run in runs], {})
-    return await compute(pdf.two_to_a_side, padded, booklet_order(count + padding))
+    async def _notice(self, lines: tuple[str, ...], size: Size) -> bytes:
+        return await self._shop.engraver.ask(GetPdf(await compute(notice, lines, size)))
+
+    async def folder(
+        self,
+        name: str,
+        title: str,
+        sections: Sequence[Section],
+        files: Mapping[str, Output],
+        size: Size,
+    ) -> Output:
+        """Join a folder's sections, on one paper."""
+        parts = [files[s.file] for s in sections if s.file]
+        key = digest(title, sections, [paths.fingerprint(part.content) for part in parts], size)
+        if kept := await compute(self._holdings.made_before, name, key):
+            return kept
+        runs, prints = [], list[str]()
+        for section in sections:
+            content = (
+                files[section.file].content
+                if section.file
+                else await self._notice(section.notice, size)
+            )
+            pages = prints_of(files[section.file]) if section.file else [digest(section.notice)]
+            prints += (digest(page, size) for page in pages)
+            runs.append((content, section.bookmark))
+        joined = await compute(pdf.joined, runs, {"Title": title}, size)
+        return Output.of(name, joined, key, digest([part.file.music for part in parts]), prints)
+
+    async def booklet(
+        self, name: str, title: str, flat: Output, *, opens_on_the_left: bool = False
+    ) -> Output:
+        """Pad pages to a multiple of four, and set them two to a side for folding."""
+        key = digest(paths.fingerprint(flat.content), opens_on_the_left)
+        identity = f"{flat.file.identity} booklet"
+        if kept := await compute(self._holdings.made_before, name, key):
+            return Output(kept.content, kept.file)
+        before = [""] if opens_on_the_left else []
+        after = [""] * (-len([*before, *prints_of(flat)]) % 4)
+        pages, size = [*before, *prints_of(flat), *after], await compute(pdf.size_of, flat.content)
+        blank = await self._notice(BLANK, size) if before or after else b""
+        runs = [*(blank for _ in before), flat.content, *(blank for _ in after)]
+        padded = await compute(pdf.joined, [(run, None) for run in runs], {}, size)
+        order = booklet_order(len(pages))
+        folded = await compute(pdf.two_to_a_side, padded, order, title)
+        return Output.of(
+            identity, folded, key, flat.file.music, [digest(pages[a], pages[b]) for a, b in order]
+        )

@@ -1,100 +1,143 @@
-"""The files of a concert that belong to no one piece: the players' folders, and the report."""
+"""Gathers every file that a directory should hold, from its finished pieces."""
 
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
-import msgspec
-
-from castoff.actors.concert import record
-from castoff.actors.concert.binding import booklet, bound
-from castoff.actors.concert.options import Options
-from castoff.actors.concert.outputs import REPORT, booklet_of
-from castoff.actors.concert.piece import Piece, rules_for_own
-from castoff.actors.concert.record import Programme
-from castoff.actors.concert.steps import Run
-from castoff.actors.saveguard import Rules, Vet, Write
-from castoff.actors.support import paths, pdf
+from castoff.actors.concert.binding import Binder, Size, prints_of
+from castoff.actors.concert.holdings import Holdings, Output
+from castoff.actors.concert.piece import MSCZ
+from castoff.actors.concert.record import Kept
+from castoff.actors.support import pdf
 from castoff.actors.support.threads import compute
-from castoff.engraving.concert.dossier import Dossier, Item
-from castoff.engraving.concert.folders import Folder, folder_files, sections_of
-from castoff.engraving.concert.report import write_report
-from castoff.engraving.concert.seating import seat_players
+from castoff.engraving.concert.describing import Listed
+from castoff.engraving.concert.dossier import Dossier
+from castoff.engraving.concert.folders import Folder, Holding, folder_files, sections_of
+from castoff.engraving.concert.part_files import booklet_of, editable_of, within
+from castoff.engraving.concert.report import Reprint
+from castoff.engraving.concert.seating import Seating
 from castoff.engraving.score.part_edits import Binding
 
-
-def _plays(piece: Dossier, items: Sequence[Item]) -> str:
-    if piece.failure:
-        return "not prepared"
-    return " and ".join(item.name or "from the score" for item in items) or "tacet"
+REPORT = "report.html"
+_A4 = (8.27, 11.69)
 
 
-class Folders:
-    """Who gets a folder, and which of each piece's files go into it."""
+def names_of_a_piece(folder: str, listed: Sequence[Listed], *, impose: bool) -> Iterator[str]:
+    """Yield the names that a piece's files will have. In a concert, only folders get booklets."""
+    for each in listed:
+        yield within(folder, each.file)
+        if each.name is not None:
+            yield within(folder, editable_of(each.file))
+        if impose and not folder:
+            yield booklet_of(each.file)
+    yield from (within(folder, name) for name in (MSCZ, REPORT))
 
-    def __init__(
-        self,
-        run: Run,
-        options: Options,
-        pieces: Sequence[Piece | None],
-        players: Mapping[str, Sequence[str]],
-    ) -> None:
-        self._run, self._options = run, options
-        self._directory = paths.user_path(options.directory)
-        self._roles = [piece.roles if piece else [] for piece in pieces]
-        self.seating = seat_players([[role for role, _ in own] for own in self._roles], players)
-        self._files = folder_files(self.seating.players)
-        keys = [piece.key if piece else None for piece in pieces]
-        self._key = paths.fingerprint(msgspec.json.encode((keys, players)))
-        kept = record.programme_in(self._directory)
-        free = kept and (kept.key == self._key or not kept.finished)
-        self._ours = kept.fingerprints if kept and free else []
-        self._rules = Rules(options.overwrite, make_folder=True, ours=frozenset(self._ours))
-        self.backups: list[str] = []
+
+def names_of_folders(seating: Seating, *, impose: bool) -> list[str]:
+    files = list(folder_files(seating.players).values())
+    return [*files, *(map(booklet_of, files) if impose else ()), REPORT]
+
+
+@dataclass
+class Contents:
+    """The files of a directory, as they are gathered."""
+
+    holdings: Holdings
+    binder: Binder
+    impose: bool
+    outputs: dict[str, Output] = field(default_factory=dict)
+    folders: list[Folder] = field(default_factory=list)
+    # The size of the folders' pages, in inches.
+    size: Size | None = None
+    # What goes into a folder. A person's file that cannot be read does not.
+    _bound: dict[str, Output] = field(default_factory=dict)
+    # What each file with pages is of: a piece, a part or player, and the measures that changed.
+    _about: dict[str, tuple[int | None, str | None, list[int]]] = field(default_factory=dict)
+
+    def put(self, name: str, output: Output) -> Output:
+        """Add a file, or the one that a person has put in its place. Returns the one to bind."""
+        self.outputs[name] = kept = self.holdings.keeping(name, output)
+        self._bound[name] = kept if prints_of(kept) else output
+        return self._bound[name]
+
+    async def add_piece(self, number: int, dossier: Dossier, kept: Kept) -> None:
+        folder, piece = dossier.folder, kept.cover.identity
+        for item in (each for each in dossier.items if not each.failure):
+            name, identity = within(folder, item.file), f"{piece}/{item.identity}"
+            drawn = Output.of(
+                f"{identity}.pdf",
+                kept.output(item, "pdf") or b"",
+                item.key,
+                item.music,
+                item.prints,
+            )
+            flat, self._about[name] = self.put(name, drawn), (number, item.name, item.changed)
+            if editable := kept.output(item, "mscz"):
+                self.put(
+                    within(folder, editable_of(item.file)),
+                    Output.of(f"{identity}.mscz", editable, item.key, item.music),
+                )
+            if self.impose and not folder:
+                name, left = booklet_of(item.file), item.opens_on_the_left
+                self.put(
+                    name,
+                    await self.binder.booklet(
+                        name, f"{dossier.title} - {item.title}", flat, opens_on_the_left=left
+                    ),
+                )
+                self._about[name] = (number, item.name, item.changed)
+        music = dossier.items[0].music
+        self.put(
+            within(folder, MSCZ), Output.of(f"{piece}/{MSCZ}", kept.outputs[MSCZ], music=music)
+        )
+
+    def _paper(self, pieces: Sequence[Dossier]) -> Size:
+        """Find the size that most of the parts have, or else most of the scores that are read."""
+        read = [
+            (within(p.folder, i.file), i)
+            for p in pieces
+            for i in p.items
+            if i.roles and not i.failure
+        ]
+        names = [name for name, item in read if item.name] or [name for name, _ in read]
+        sizes = Counter(pdf.size_of(self._bound[name].content) for name in names)
+        return sizes.most_common(1)[0][0] if sizes else _A4
+
+    async def add_folders(self, pieces: Sequence[Dossier], seating: Seating) -> None:
+        """Bind a folder for each player."""
+        self.size = size = await compute(self._paper, pieces)
+        binding: Binding = next((piece.binding for piece in pieces if not piece.failure), "booklet")
+        pages = {name: len(prints_of(output)) for name, output in self._bound.items()}
+        for player, name in folder_files(seating.players).items():
+            programme = [
+                Holding.of(piece, place)
+                for piece, place in zip(pieces, seating.players[player], strict=True)
+            ]
+            sections = sections_of(player, programme, binding, pages)
+            flat = self.put(
+                name, await self.binder.folder(name, player, sections, self._bound, size)
+            )
+            self._about[name], folded = (
+                (None, player, []),
+                booklet_of(name) if self.impose else None,
+            )
+            if folded:
+                self.put(folded, await self.binder.booklet(folded, player, flat))
+                self._about[folded] = (None, player, [])
+            self.folders.append(Folder(player, name, len(prints_of(flat)), programme, folded))
 
     @property
-    def targets(self) -> list[Path]:
-        booklets = map(booklet_of, self._files.values()) if self._options.impose else ()
-        return [self._directory / name for name in (*self._files.values(), *booklets, REPORT)]
+    def printed(self) -> dict[str, list[str]]:
+        return {
+            self.outputs[name].file.identity: prints_of(self._bound[name]) for name in self._about
+        }
 
-    async def vet(self) -> None:
-        """Refuse now any name that could not be written."""
-        await self._run.services.guard.ask(Vet(self.targets, self._rules))
-
-    def _programme(
-        self, player: str, pieces: Sequence[Dossier]
-    ) -> list[tuple[Dossier, Sequence[Item]]]:
-        each = zip(pieces, self._roles, self.seating.players[player], strict=True)
-        return [
-            (piece, [item for item in piece.items if any(roles[at][1] == item.file for at in own)])
-            for piece, roles, own in each
-        ]
-
-    async def _publish(self, files: Mapping[str, bytes], *, finished: bool) -> None:
-        guard, place = self._run.services.guard, self._directory / record.FOLDER
-        place /= record.PROGRAMME
-        # The old files stay known, in case castoff is killed before the new ones are there.
-        old = {paths.fingerprint_of(target) for target in self.targets}.intersection(self._ours)
-        prints = sorted(filter(None, {*old, *map(paths.fingerprint, files.values())}))
-        noted = msgspec.json.encode(
-            Programme(key=self._key, finished=finished, fingerprints=prints)
-        )
-        await guard.ask(Write({place: noted}, await compute(rules_for_own, place)))
-        named = {self._directory / name: content for name, content in files.items()}
-        self.backups = (await guard.ask(Write(named, self._rules))).backups
-
-    async def write(self, prepared: Sequence[tuple[Dossier, Mapping[str, bytes]]]) -> None:
-        """Bind and write every folder, and the report."""
-        run, pieces = self._run, [piece for piece, _ in prepared]
-        pdfs = {f"{p.folder}/{name}": data for p, own in prepared for name, data in own.items()}
-        binding: Binding = next((piece.binding for piece in pieces if not piece.failure), "booklet")
-        files, rows = {}, []
-        for player, file in self._files.items():
-            programme = self._programme(player, pieces)
-            files[file] = await bound(run, player, sections_of(player, programme, binding), pdfs)
-            folded = booklet_of(file) if self._options.impose else None
-            if folded:
-                files[folded] = await booklet(run, files[file])
-            pages = await compute(pdf.page_count, files[file])
-            rows.append(Folder(player, file, pages, [_plays(*each) for each in programme], folded))
-        files[REPORT] = await compute(write_report, pieces, rows, self.seating.unmatched)
-        await self._publish(files, finished=all(piece.is_finished for piece in pieces))
+    def reprints(self, before: Mapping[str, list[str]]) -> Iterator[Reprint]:
+        """Yield the pages that are not as they were. Where some are gone, the last has changed."""
+        for name, (piece, part, measures) in self._about.items():
+            old, new = (
+                before.get(self.outputs[name].file.identity, []),
+                prints_of(self._bound[name]),
+            )
+            if pages := pdf.differing(old, new):
+                yield Reprint(file=name, piece=piece, part=part, pages=pages, measures=measures)

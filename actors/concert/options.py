@@ -1,6 +1,6 @@
 """What is asked of a preparation."""
 
-from typing import Annotated
+from typing import Annotated, Self
 
 import msgspec
 from msgspec import Meta
@@ -10,22 +10,49 @@ from castoff.engraving.concert.house import House
 from castoff.engraving.score.part_edits import Binding
 
 
-class Options(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """The options of both tools that prepare, with what their schemas say of them."""
+class SharedChoices(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """The options of both tools that a directory remembers. None is whatever is usual."""
 
-    directory: Annotated[str, Meta(description="It is made if it does not exist")]
     parts: Annotated[bool | None, Meta(description="Default: if it is an ensemble's")] = None
-    cues: bool = True
-    split: Annotated[bool, Meta(description="A part for each wind player")] = True
+    cues: Annotated[bool | None, Meta(description="Default: true")] = None
+    split: Annotated[bool | None, Meta(description="A part for each wind. Default: true")] = None
     preset: Annotated[str | None, Meta(description="As in style_apply")] = None
     paper: str | None = None
-    reset: Annotated[bool, Meta(description="layout_reset first, for an import")] = False
+    reset: Annotated[bool | None, Meta(description="layout_reset first, for an import")] = None
     binding: Annotated[Binding | None, Meta(description="At first, booklet")] = None
-    impose: Annotated[bool, Meta(description="Also write booklets")] = False
-    like: Annotated[str | None, Meta(description="The directory of an earlier revision")] = None
-    overwrite: Annotated[bool, Meta(description="Replace an existing file, after a backup")] = False
+    impose: Annotated[bool | None, Meta(description="Also write booklets")] = None
+
+
+class Choices(SharedChoices, frozen=True, kw_only=True, omit_defaults=True):
+    """All the options that a directory remembers. It is stored."""
+
+    players: dict[str, list[str]] | None = None
+
+    @classmethod
+    def of(cls, *layers: object) -> Self:
+        """Take each option from the first of these that gives it."""
+        given = {
+            name: value
+            for layer in reversed(layers)
+            for name in cls.__struct_fields__
+            if (value := getattr(layer, name, None)) is not None
+        }
+        return cls(**given)
 
     @property
     def recipe(self) -> Recipe:
         house = House(self.preset, self.paper, self.binding)
-        return Recipe(house, self.reset, self.split, self.cues)
+        return Recipe(
+            house, self.parts, bool(self.reset), self.split is not False, self.cues is not False
+        )
+
+
+class Options(msgspec.Struct, frozen=True, kw_only=True):
+    """One run's request, apart from its scores."""
+
+    directory: str
+    choices: Choices
+    like: str | None = None
+    overwrite: bool = False
+    # The ids of findings to be left. An empty list forgets those of earlier runs.
+    accept: list[str] | None = None

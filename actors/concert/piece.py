@@ -1,211 +1,294 @@
-"""One piece, from an open score to its files. One that was finished before is not made again."""
+"""One piece of a programme, from its source to what is stored of it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from pathlib import Path, PurePosixPath
 
 import msgspec
 
-import castoff
-from castoff.actors.concert import outputs, record
-from castoff.actors.concert.options import Options
-from castoff.actors.concert.record import Cover, Kept
-from castoff.actors.concert.steps import Run, Steps
-from castoff.actors.engraver.actor import GetInfo
-from castoff.actors.library import Add
-from castoff.actors.saveguard import Rules, Vet, Write
+from castoff.actors.concert import histories, steps
+from castoff.actors.concert.documents import Drawn, finish_document
+from castoff.actors.concert.histories import Standing, Step
+from castoff.actors.concert.record import Cover, Kept, Origin
+from castoff.actors.concert.run import Run, attempt
+from castoff.actors.concert.sources import name_of
 from castoff.actors.score import portable
-from castoff.actors.score.actor import Export, Look, Snapshot
-from castoff.actors.support import paths
-from castoff.actors.support.threads import compute
-from castoff.engraving import words
-from castoff.engraving.concert.dossier import Dossier, said_once
-from castoff.engraving.concert.forces import is_ensemble, roles_in
-from castoff.engraving.concert.report import write_report
-from castoff.engraving.concert.seating import Role
+from castoff.actors.score.actor import Snapshot
+from castoff.actors.score.store import new_id
+from castoff.actors.support.progress import Step as Stride
+from castoff.actors.support.threads import compute, in_lanes
+from castoff.engraving.concert.content import digest
+from castoff.engraving.concert.describing import Heading, Listed
+from castoff.engraving.concert.dossier import Dossier, Item, as_texts
+from castoff.engraving.concert.finishing import Recipe
+from castoff.engraving.concert.past import Made, in_order
+from castoff.engraving.concert.planning import Planned, Task
+from castoff.engraving.concert.tasks import Done
 from castoff.engraving.drafts.version import Score
-from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.layout import EngineInfo
-from castoff.engraving.parts import derive
-from castoff.engraving.parts.lineup import Lineup
-from castoff.engraving.revising.revision import with_parts_like
 
-_NOT_OF_THE_RESULT = ("directory", "like", "overwrite")
+MSCZ = "Score.mscz"
 
 
-def title_of(snapshot: Snapshot) -> str:
-    return words.one_line(snapshot.manifest.title or "") or Path(snapshot.manifest.path).stem
+@dataclass(frozen=True)
+class Earlier:
+    """A piece that was prepared before, and its history as it stands now."""
 
-
-def rules_for_own(path: Path) -> Rules:
-    """Give the rules for one of castoff's own records, which is replaced with no backup."""
-    return Rules(make_folder=True, ours=frozenset(filter(None, [paths.fingerprint_of(path)])))
-
-
-def _key(snapshot: Snapshot, options: Options, engine: EngineInfo, earlier: Kept | None) -> str:
-    """Name a request by all that its result depends on."""
-    asked = [getattr(options, f) for f in Options.__struct_fields__ if f not in _NOT_OF_THE_RESULT]
-    edits = [(d.document.id, [d.edits[s] for s in sorted(d.edits)]) for d in snapshot.score.drafts]
-    source = snapshot.manifest.original_sha256, snapshot.manifest.beside_sha256
-    how = castoff.__version__, engine, earlier.cover.keys if earlier else None
-    return paths.fingerprint(
-        msgspec.json.encode((source, edits, asked, how), order="deterministic")
-    )
+    kept: Kept
+    standing: Standing
 
 
 @dataclass
 class Piece:
-    """A score, where its files go, and what is there from before."""
+    """A score, what there is of it from before, and how far it has got."""
 
-    run: Run
-    snapshot: Snapshot
-    options: Options
-    folder: str
-    engine: EngineInfo
-    earlier: Kept | None
-    kept: Kept | None
-    # The score as it will be, for the names of its files and players. None if it gets no parts.
-    parted: Score | None = None
-    key: str = ""
-    reused: bool = False
-    backups: list[str] = field(default_factory=list)
-
-    @property
-    def directory(self) -> Path:
-        return paths.user_path(self.options.directory)
-
-    @property
-    def roles(self) -> list[tuple[Role, str]]:
-        """Who plays in it, each with the file that they read from."""
-        if self.parted is None:
-            return [(role, outputs.SCORE) for role in roles_in(self.snapshot.score.full)]
-        files = outputs.documents_of(self.parted, with_parts=True)
-        return [(roles_in(d)[0], file) for file, d in files.items() if d.document.is_part]
-
-    def _target(self, name: str) -> Path:
-        return self.directory.joinpath(self.folder, *PurePosixPath(name).parts)
-
-    def _rules(self) -> Rules:
-        """Let it replace the untouched files of the same request, or of an unfinished one."""
-        kept = self.kept
-        free = kept and (self.key in kept.cover.keys or not kept.cover.dossier.is_finished)
-        ours = frozenset(map(paths.fingerprint, kept.outputs.values() if kept and free else ()))
-        return Rules(self.options.overwrite, self.snapshot.original, make_folder=True, ours=ours)
-
-    def _names(self) -> list[str]:
-        files = outputs.documents_of(self.parted or self.snapshot.score, bool(self.parted))
-        booklets = map(outputs.booklet_of, files) if self._imposes else ()
-        return [*files, *booklets, outputs.MSCZ, outputs.REPORT]
+    origins: list[Origin]
+    heading: Heading
+    # Its history so far, as `portable` has it, and that history's last version.
+    files: Mapping[str, bytes]
+    score: Score
+    # Its piece in this directory, and in the one that `like` names.
+    own: Earlier | None = None
+    like: Earlier | None = None
+    # Set where it is an open score, whose history is to go on.
+    opened: Snapshot | None = None
+    recipe: Recipe = field(default_factory=Recipe)
+    planned: Planned | None = None
+    listed: Sequence[Listed] = ()
+    # Whether no page of it had to be drawn.
+    reused: bool = True
+    # The same as `planned.after`, with each document's final edits.
+    _after: Score | None = None
 
     @property
-    def _imposes(self) -> bool:
-        """Whether it gets booklets. In a concert, the players' folders do instead."""
-        return self.options.impose and not self.folder
+    def _goes_on(self) -> bool:
+        """Whether it is the very history that this directory has."""
+        return self.own is not None and self.own.standing.past.score is self.score
 
-    async def vet(self) -> None:
-        """Refuse now any name that could not be written."""
-        guard, place = self.run.services.guard, record.place_of(self.directory, self.folder)
-        targets = [self._target(name) for name in await compute(self._names)]
-        await guard.ask(Vet(targets, await compute(self._rules)))
-        await guard.ask(Vet([place], await compute(rules_for_own, place)))
+    @property
+    def _setup(self) -> str:
+        return digest(repr(self.recipe))
 
-    async def _adopt(self, kept: Kept) -> None:
-        """Put a kept history in the work folder, so that its versions can be looked at."""
-        services, base = self.run.services, kept.history[portable.BASE]
-        manifest = msgspec.structs.replace(
-            self.snapshot.manifest, base_sha256=paths.fingerprint(base)
+    @property
+    def _is_settled(self) -> bool:
+        cover = self.own.kept.cover if self.own else None
+        return bool(
+            cover and self._goes_on and cover.setup == self._setup and cover.dossier.is_finished
         )
-        original, added = kept.history[portable.ORIGINAL], portable.added_to_the_base(kept.history)
-        score = await compute(Score.of, base, lambda: original)
-        score_id = await services.library.ask(Add(manifest, original, base, score, versions=added))
-        self.snapshot = await services.ask_score(score_id, Look())
 
-    async def _make(self) -> Kept:
-        run, score_id, earlier = self.run, self.snapshot.score_id, self.earlier
-        options = earlier.cover.followed_by(self.options) if earlier else self.options
-        steps = Steps(run, score_id, options.recipe, self.parted is not None)
-        await steps.run(await compute(earlier.earlier) if earlier else None)
-        self.snapshot = done = await run.services.ask_score(score_id, Look())
-        drawn = await outputs.draw_all(steps, done, earlier, impose=self._imposes)
+    def _followed(self) -> Earlier | None:
+        """Find the piece whose layout it follows. One that was laid out otherwise is no model."""
+        model = self.like or (self.own if self.own and self.own.kept.cover.follows else None)
+        return model if model and model.kept.cover.setup in ("", self._setup) else None
+
+    async def plan(self, run: Run, recipe: Recipe, spare: Sequence[Kept]) -> None:
+        """Work out its documents, unless nothing of it has changed."""
+        self.recipe = recipe
+        if (
+            self.own
+            and self._is_settled
+            and await compute(histories.state_of, self.score) == self.own.kept.cover.state
+        ):
+            items = self.own.kept.cover.dossier.items
+            self.listed = [Listed("", i.name, i.file, i.position, i.roles) for i in items]
+            return
+        mended, model = self.own or self.like, self._followed()
+        pasts = (mended.standing.past if mended else None, model.standing.past if model else None)
+        known = {m.key: m for kept in self._stores(spare) for m in kept.cover.documents.values()}
+        self.planned, self.listed = await steps.plan(
+            run.shop, self.score, pasts, recipe, known, self._is_settled
+        )
+
+    def _stores(self, spare: Sequence[Kept]) -> list[Kept]:
+        """List where finished work may be found, the likeliest last."""
+        return [*spare, *(each.kept for each in (self._followed(), self.own) if each)]
+
+    async def _documents(self, run: Run, known: Mapping[str, tuple[Item, Kept]]) -> list[Drawn]:
+        assert self.planned
+        tasks, alone, finished = self.planned.tasks, not self.planned.with_parts, list[Task]()
+        drawn_before = (
+            {item.draft: key for key, (item, _) in known.items()} if self._is_settled else {}
+        )
+
+        async def finish(task: Task) -> Drawn:
+            if task.final and (key := drawn_before.get(await compute(getattr, task.final, "key"))):
+                return Drawn(Done(task.final, task.made), key)
+            drawn, failure = await attempt(
+                partial(finish_document, run.shop, task, self.recipe, alone, {*known}, False)
+            )
+            finished.append(task)
+            await run.progress(
+                Stride(f"Laid out {self._name_of(task)}", len(finished), len(tasks) + 1)
+            )
+            draft = task.final or task.draft
+            made = (
+                task.made
+                if task.final
+                else msgspec.structs.replace(task.made, auto=in_order(draft), key="")
+            )
+            return drawn or Drawn(Done(draft, made), "", Item(name=None, file="", failure=failure))
+
+        return await in_lanes(finish, tasks, run.shop.oracles.lanes)
+
+    def _name_of(self, task: Task) -> str:
+        return (
+            next((e.name for e in self.listed if e.document == task.draft.document.id), None)
+            or "the full score"
+        )
+
+    async def finish(self, run: Run, engine: EngineInfo, spare: Sequence[Kept]) -> Kept:
+        """Do what is left of it, and give it as it is to be stored."""
+        old = self.own.kept.cover if self.own else None
+        if self.planned is None:
+            assert self.own
+            return self._as_it_was(self.own.kept)
+        stores = self._stores(spare)
+        known = {
+            i.key: (i, kept)
+            for kept in stores
+            for i in kept.cover.dossier.items
+            if kept.output(i, "pdf")
+        }
+        drawn = {each.done.draft.document.id: each for each in await self._documents(run, known)}
+        self.reused = all(each.item is None for each in drawn.values())
+        self._after = after = _with_edits(self.planned.after, drawn)
+        items, outputs = _gathered(drawn, known)
+        full = drawn[after.full.document.id]
+        places = full.places or (known[full.key][1].cover.places if full.key in known else None)
+        pages = (outputs[f"{full.key}.pdf"], places) if places else None
+        lost = [
+            *self.planned.lost,
+            *((self._name_in(name), each) for name, one in drawn.items() for each in one.done.lost),
+        ]
+        keys = (full.key, old.proofread if old and self._goes_on else "")
+        summed = await steps.sum_up(
+            run.shop, after.settled(), self.planned.with_parts, pages, keys, lost
+        )
+        history = await compute(
+            portable.extended, self.files, self.score, after, histories.PREPARED, engine.name
+        )
         dossier = Dossier(
-            title=title_of(done),
-            source=Path(done.manifest.path).name,
-            folder=self.folder,
-            engine=self.engine,
-            binding=options.binding or "booklet",
-            items=drawn.items,
-            warnings=said_once([*steps.warnings, *drawn.warnings]),
+            title=self.heading.title,
+            source=", ".join(map(name_of, self.origins)),
+            folder="",
+            movement=self.heading.movement,
+            composer=self.heading.composer,
+            engine=engine,
+            binding=self.recipe.house.binding or "booklet",
+            items=[
+                _placed(items[each.document], each, drawn[each.document]) for each in summed.listed
+            ],
+            needs=old.dossier.needs if summed.needs is None and old else summed.needs or [],
+            warnings=old.dossier.warnings
+            if old and self._is_settled
+            else as_texts(self.planned.warnings),
+            added=summed.added,
+        )
+        model, same = (
+            self.own or self.like,
+            history is self.files and self._goes_on and not self._diverged,
         )
         cover = Cover(
-            keys=[self.key, await compute(_key, done, self.options, self.engine, earlier)],
+            identity=model.kept.cover.identity if model else new_id(),
+            score_id=self._score_id,
+            epoch=old.epoch if old and same else new_id(),
+            absorbed=self.own.standing.absorbed if self.own else None,
+            origins=self.origins,
+            setup=self._setup,
+            state=await compute(lambda: histories.state_of(portable.latest(history))),
+            proofread=summed.proofread,
+            paper=self.heading.paper,
+            is_ensemble=self.heading.is_ensemble,
+            follows=bool(model and model.kept.cover.follows and self._followed()),
+            documents=_ledger(drawn),
+            unwanted=list(self.planned.unwanted),
+            lost=list(
+                {need.id: need for need in (*(old.lost if old else ()), *summed.lost)}.values()
+            ),
+            places=places,
             dossier=dossier,
-            preset=self.options.preset or (earlier.cover.preset if earlier else None),
-            paper=self.options.paper or (earlier.cover.paper if earlier else None),
-            binding=options.binding,
-            reset=options.reset,
         )
-        files = drawn.files | {outputs.REPORT: await compute(write_report, [dossier])}
-        return Kept(cover, await run.services.ask_score(score_id, Export(done.version)), files)
+        return Kept(cover, history, outputs | {MSCZ: summed.mscz})
 
-    async def finish(self) -> Kept:
-        """Prepare the piece unless that has been done, and write whatever is not there."""
-        guard, kept = self.run.services.guard, self.kept
-        if kept and self.key in kept.cover.keys and kept.cover.dossier.is_finished:
-            self.reused = True
-            if self.key != kept.cover.keys[-1]:
-                await self._adopt(kept)
-        else:
-            kept, place = await self._make(), record.place_of(self.directory, self.folder)
-            rules = await compute(rules_for_own, place)
-            await guard.ask(Write({place: await compute(kept.zipped)}, rules))
-        files = {self._target(name): content for name, content in kept.outputs.items()}
-        self.backups = (await guard.ask(Write(files, await compute(self._rules)))).backups
-        return kept
+    def _name_in(self, document: str) -> str | None:
+        return next((each.name for each in self.listed if each.document == document), None)
 
+    @property
+    def _diverged(self) -> bool:
+        return bool(self.own and self.own.standing.diverged and not self.opened)
 
-def _earlier_of(snapshot: Snapshot, earlier: Sequence[Kept], *, alone: bool) -> Kept | None:
-    """Find the piece that a score is a revision of: by its title and file, or else by either."""
-    title, name = title_of(snapshot), Path(snapshot.manifest.path).name
-    likeness = [
-        (kept.cover.dossier.title == title) + (kept.cover.dossier.source == name)
-        for kept in earlier
-    ]
-    if alone and len(earlier) == 1:
-        return earlier[0]
-    if any(likeness) and likeness.count(max(likeness)) == 1:
-        return earlier[likeness.index(max(likeness))]
-    if any(likeness) or (alone and earlier):
-        raise InvalidArgument(
-            f"It is not clear which earlier piece {name} is a revision of. Give it that piece's "
-            "title and file name, or prepare it alone with that piece's own folder as like."
+    @property
+    def left_behind(self) -> str | None:
+        """The id of a history of this piece that has edits which the directory lacks."""
+        return self.own.kept.cover.score_id if self.own and self._diverged else None
+
+    @property
+    def _score_id(self) -> str:
+        if self.opened:
+            return self.opened.score_id
+        return self.own.kept.cover.score_id if self.own and not self._diverged else new_id()
+
+    def _as_it_was(self, kept: Kept) -> Kept:
+        dossier = msgspec.structs.replace(
+            kept.cover.dossier, source=", ".join(map(name_of, self.origins))
         )
-    return None
+        cover = msgspec.structs.replace(
+            kept.cover, origins=self.origins, score_id=self._score_id, dossier=dossier
+        )
+        return replace(kept, cover=cover)
+
+    async def bring_in_step(
+        self, run: Run, directory: str, kept: Kept, engine: EngineInfo
+    ) -> int | None:
+        """Give the work folder what was published, and return its version there."""
+        standing = self.own.standing if self.own and not self._diverged else None
+        local = self.opened or (
+            standing.local if standing and standing.in_step and self._goes_on else None
+        )
+        made = standing.note.made if standing and standing.note and self._goes_on else 0
+        step = Step(local, self._after or local.score, engine.name, made) if local else None
+        replaced = standing.local if standing else None
+        return await histories.bring_in_step(run.shop, directory, kept, step, replaced)
 
 
-def _parted(score: Score, options: Options, earlier: Kept | None) -> Score | None:
-    had_parts = earlier and len(earlier.cover.dossier.items) > 1
-    by_default = had_parts if earlier else is_ensemble(score.full.music)
-    if not (by_default if options.parts is None else options.parts):
-        return None
-    if earlier and (like := with_parts_like(earlier.earlier(), score)).parts:
-        return like
-    return derive.with_new_parts(score, Lineup(options.split))
+def _with_edits(score: Score, drawn: Mapping[str, Drawn]) -> Score:
+    for draft in score.drafts:
+        if each := drawn.get(draft.document.id):
+            score = score.with_draft(replace(draft, edits=each.done.draft.edits))
+    return score
 
 
-async def plan_piece(
-    run: Run, score_id: str, options: Options, folder: str, earlier: Sequence[Kept]
-) -> Piece:
-    """Work out what a piece will be made of, and change nothing."""
-    snapshot = await run.services.ask_score(score_id, Look())
-    engine = await run.services.engraver.ask(GetInfo())
-    place = record.place_of(paths.user_path(options.directory), folder)
-    like = await compute(partial(_earlier_of, snapshot, earlier, alone=not folder))
-    piece = Piece(
-        run, snapshot, options, folder, engine, like, await compute(record.read_kept, place)
-    )
-    return replace(
-        piece,
-        parted=await compute(_parted, snapshot.score, options, like),
-        key=await compute(_key, snapshot, options, engine, like),
+def _ledger(drawn: Mapping[str, Drawn]) -> dict[str, Made]:
+    return {name: each.done.made for name, each in drawn.items()}
+
+
+def _gathered(
+    drawn: Mapping[str, Drawn], known: Mapping[str, tuple[Item, Kept]]
+) -> tuple[dict[str, Item], dict[str, bytes]]:
+    """Give each document's item, and all their files, whether drawn now or before."""
+    items, outputs = dict[str, Item](), dict[str, bytes]()
+    for name, each in drawn.items():
+        items[name], files = each.item or known[each.key][0], each.files
+        if each.item is None:
+            files = {
+                s: data
+                for s in ("pdf", "mscz")
+                if (data := known[each.key][1].output(items[name], s))
+            }
+        outputs |= {f"{each.key}.{suffix}": content for suffix, content in files.items()}
+    return items, outputs
+
+
+def _placed(item: Item, listed: Listed, drawn: Drawn) -> Item:
+    done = drawn.done
+    return msgspec.structs.replace(
+        item,
+        name=listed.name,
+        file=listed.file,
+        position=listed.position,
+        roles=listed.roles,
+        identity=done.made.identity,
+        draft=done.draft.key,
+        warnings=list(dict.fromkeys([*done.made.warnings, *item.warnings])),
+        changed=done.changed,
     )

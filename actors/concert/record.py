@@ -1,69 +1,133 @@
-"""What `DIR/.castoff/` holds, in format 1. Every later release must read what this one writes.
+"""What `DIR/.castoff/` holds, in format 2. Every later release must read what this one writes.
 
-`NAME.zip` is one piece, named like its folder, or `Score.zip` where there is only one:
+    concert.json     the `Record` of the last finished run
+    piece-HASH.zip   one piece, which is never changed once it is written:
+        piece.json       its `Cover`
+        history/         its source and history, as a work folder has them
+        outputs/         its files, each named by its item's key
+    pending.zip      a run that is being published; see `publishing.py`
 
-    piece.json    a `Cover`
-    history/      its history, as a work folder has it
-    outputs/      the files that were written for it
-
-`concert.json` is a `Programme`. Each is written before the files that it tells of.
+A piece that the record does not name was finished by a run that was stopped.
 """
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 
-from castoff.actors.concert.options import Options
-from castoff.actors.score import portable, records
+from castoff.actors.concert.options import Choices
 from castoff.actors.support import paths
-from castoff.engraving.concert.dossier import Dossier
-from castoff.engraving.errors import BadFile, NotFound, TooNew
-from castoff.engraving.revising.revision import Earlier
+from castoff.engraving.concert.dossier import Dossier, Item
+from castoff.engraving.concert.past import Made
+from castoff.engraving.concert.places import Places
+from castoff.engraving.concert.report import Reprint
+from castoff.engraving.errors import BadFile, TooLarge, TooNew
+from castoff.engraving.layout import EngineInfo
+from castoff.engraving.proof.needs import Need
 from castoff.engraving.score import archive
-from castoff.engraving.score.part_edits import Binding
+from castoff.engraving.score.part_edits import MadeFrom
 
-FORMAT = 1
-FOLDER, ALONE, PROGRAMME = ".castoff", "Score", "concert.json"
-_COVER, _HISTORY, _OUTPUTS = "piece.json", "history/", "outputs/"
+FORMAT = 2
+FOLDER, RECORD, COVER = ".castoff", "concert.json", "piece.json"
+PIECES = "piece-*.zip"
+HISTORY, OUTPUTS = "history/", "outputs/"
 
 S = TypeVar("S")
 
 
-class _Format(msgspec.Struct, frozen=True, kw_only=True):
+class Format(msgspec.Struct, frozen=True, kw_only=True):
     format: int = FORMAT
 
 
-class Cover(_Format, frozen=True, kw_only=True):
+class Origin(msgspec.Struct, frozen=True, kw_only=True):
+    """A file that a piece is made from."""
+
+    path: str
+    # From the directory, for when the two have been moved together.
+    relative: str
+    sha256: str
+    # Of the style, parts and pictures that were read from beside a bare .mscx.
+    beside: str | None = None
+
+    @property
+    def content(self) -> tuple[str, str | None]:
+        return self.sha256, self.beside
+
+
+class Cover(Format, frozen=True, kw_only=True):
     """What a piece was made from, and what came of it."""
 
-    # A request with one of these keys would come to the same files.
-    keys: list[str]
+    # It stays the same through revisions, and in a directory that follows this one.
+    identity: str
+    score_id: str
+    # It changes whenever preparing adds to the history, or replaces it.
+    epoch: str
+    # The epoch and version of the work folder's history that this has taken in.
+    absorbed: tuple[str, int] | None = None
+    origins: list[Origin]
+    # Of the options and engine, of the score as it was printed, and of what its music's needs go
+    # by.
+    setup: str = ""
+    state: str = ""
+    proofread: str = ""
+    # The paper that its parts have if none is asked for, and whether it has parts then.
+    paper: str | None = None
+    is_ensemble: bool = False
+    # Whether a revision follows its layout unasked, since its mends cannot be told from castoff's.
+    follows: bool = False
+    documents: dict[str, Made] = {}
+    unwanted: list[MadeFrom] = []
+    lost: list[Need] = []
+    places: Places | None = None
     dossier: Dossier
-    preset: str | None
-    paper: str | None
-    binding: Binding | None
-    reset: bool
-
-    def followed_by(self, options: Options) -> Options:
-        """Give the options for its revision, to which its style is carried and not applied anew."""
-        return msgspec.structs.replace(
-            options,
-            preset=None if options.preset == self.preset else options.preset,
-            paper=None if options.paper == self.paper else options.paper,
-            binding=options.binding or self.binding,
-            reset=options.reset or self.reset,
-        )
 
 
-class Programme(_Format, frozen=True, kw_only=True):
-    """What a concert's folders and report were made from, and their fingerprints."""
+class Theirs(msgspec.Struct, frozen=True):
+    """A file as a person has left it, and the keys of castoff's own at that time."""
 
+    sha256: str
     key: str
-    finished: bool
-    fingerprints: list[str]
+    music: str
+    prints: list[str]
+
+
+class File(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A file of the directory."""
+
+    # What it is the file of, under whatever name.
+    identity: str
+    sha256: str
+    key: str = ""
+    music: str = ""
+    prints: list[str] = []
+    theirs: Theirs | None = None
+
+
+class Record(Format, frozen=True, kw_only=True):
+    """A directory's request, and all that it holds."""
+
+    # Tells it from other directories, but not from its own copies.
+    identity: str
+    # In programme order. One that could not be read has only its path.
+    sources: list[Origin]
+    # Whether it is one score, with no folder of its own and no players' folders.
+    alone: bool
+    choices: Choices
+    accepted: list[str] = []
+    engine: EngineInfo | None = None
+    # While this is the same, so is the engine.
+    engine_stamp: str = ""
+    # The pieces' zips. Those that have left the programme are kept, for their mends.
+    pieces: list[str] = []
+    shelved: list[str] = []
+    files: dict[str, File] = {}
+    # Each file's pages at the last finished run, by its identity.
+    printed: dict[str, list[str]] = {}
+    # What the last run that changed any page changed.
+    reprint: list[Reprint] = []
 
 
 @dataclass(frozen=True)
@@ -74,61 +138,59 @@ class Kept:
     history: Mapping[str, bytes]
     outputs: Mapping[str, bytes]
 
+    @cached_property
+    def _cover(self) -> bytes:
+        return msgspec.json.encode(self.cover)
+
+    @property
+    def name(self) -> str:
+        return PIECES.replace("*", paths.fingerprint(self._cover)[:16])
+
     def zipped(self) -> bytes:
-        files = {_HISTORY + name: content for name, content in self.history.items()}
-        files |= {_OUTPUTS + name: content for name, content in self.outputs.items()}
-        return archive.zipped({_COVER: msgspec.json.encode(self.cover), **files})
+        files = {HISTORY + name: content for name, content in self.history.items()}
+        files |= {OUTPUTS + name: content for name, content in self.outputs.items()}
+        return archive.zipped({COVER: self._cover, **files}, compress=False)
 
-    def earlier(self) -> Earlier:
-        """Read its score, for a revision to follow."""
-        history = portable.replayed(self.history)
-        copied = records.when_parts_were_made(history.line)
-        full = None if copied is None else history.score(copied).full
-        return Earlier(history.score(history.version), full)
+    def output(self, item: Item, suffix: str) -> bytes | None:
+        return self.outputs.get(f"{item.key}.{suffix}")
 
 
-def place_of(directory: Path, folder: str) -> Path:
-    return directory / FOLDER / f"{folder or ALONE}.zip"
-
-
-def _decoded(data: bytes, kind: type[S], path: Path) -> S:
-    if msgspec.json.decode(data, type=_Format).format > FORMAT:
+def format_of(data: bytes, path: Path) -> int:
+    """Read a record's format, or refuse one that is too new."""
+    if (found := msgspec.json.decode(data, type=Format).format) > FORMAT:
         raise TooNew(f"{path} was written by a newer castoff. Update it, or use another directory.")
-    return msgspec.json.decode(data, type=kind)
+    return found
 
 
-def read_kept(path: Path) -> Kept | None:
-    """Read a piece. None if it is missing or damaged: it can then be made again."""
+def read_piece(path: Path, kind: type[S]) -> tuple[S, dict[str, bytes], dict[str, bytes]] | None:
+    """Read a piece's cover, history and outputs. None if it is missing or damaged."""
     try:
         files = archive.unzip(path.read_bytes())
-        cover = _decoded(files[_COVER], Cover, path)
-    except (OSError, BadFile, KeyError, msgspec.DecodeError):
+        format_of(files[COVER], path)
+        cover = msgspec.json.decode(files[COVER], type=kind)
+    except (OSError, BadFile, TooLarge, KeyError, msgspec.DecodeError):
         return None
     history, outputs = (
         {name.removeprefix(within): data for name, data in files.items() if name.startswith(within)}
-        for within in (_HISTORY, _OUTPUTS)
+        for within in (HISTORY, OUTPUTS)
     )
-    return Kept(cover, history, outputs)
+    return cover, history, outputs
 
 
-def programme_in(directory: Path) -> Programme | None:
-    """Read what is known of a concert's own files. None if it is missing or damaged."""
-    path = directory / FOLDER / PROGRAMME
-    try:
-        return _decoded(path.read_bytes(), Programme, path)
-    except (OSError, msgspec.DecodeError):
-        return None
+@dataclass(frozen=True)
+class Stored:
+    """All that a directory's `.castoff/` holds."""
 
+    record: Record
+    # Those of the programme, those that have left it, and those of a run that was stopped.
+    pieces: list[Kept]
+    shelved: list[Kept]
+    spare: list[Kept]
+    # The names of what could not be read.
+    damaged: list[str]
 
-def earlier_in(like: str) -> list[Kept]:
-    """Read the pieces of an earlier output folder, or of one piece's folder in a concert."""
-    directory = paths.user_path(like)
-    places = sorted(directory.glob(f"{FOLDER}/*.zip")) or [
-        place_of(directory.parent, directory.name)
-    ]
-    if found := list(filter(None, map(read_kept, places))):
-        return found
-    raise NotFound(
-        f"{directory} has no readable {FOLDER} folder. For like, name a directory that prepare "
-        "wrote, with that hidden folder still in it."
-    )
+    def in_folder(self, folder: str) -> list[Kept]:
+        """Find the piece that has this folder."""
+        inside = (file for name, file in self.record.files.items() if name.startswith(f"{folder}/"))
+        identities = {file.identity.partition("/")[0] for file in inside}
+        return [kept for kept in self.pieces if kept.cover.identity in identities]

@@ -1,152 +1,108 @@
-"""The edits that prepare a score and its parts. Each is an ordinary version."""
+"""The steps of a piece that read its whole score. Each takes and gives plain values."""
 
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypeVar
+from pathlib import Path
 
-from castoff.actors.jobs.editor import MakeEdit, Planned
-from castoff.actors.jobs.work import Caller
+import msgspec
+
+from castoff.actors.jobs.drawings import picture_in
+from castoff.actors.jobs.opening import converted
 from castoff.actors.jobs.workshop import Workshop
-from castoff.actors.score.actor import Look
-from castoff.actors.support.progress import Progress, Step, no_progress
-from castoff.actors.support.threads import compute, in_lanes
-from castoff.engraving.cautions import Caution
-from castoff.engraving.cleaning.reset import EVERYTHING, reset
-from castoff.engraving.concert import finishing
+from castoff.actors.score import portable
+from castoff.actors.support.threads import compute
+from castoff.engraving.concert import describing
+from castoff.engraving.concert.describing import Heading, Listed
 from castoff.engraving.concert.finishing import Recipe
-from castoff.engraving.cues.entries import Patience
-from castoff.engraving.cues.planning import Orders, cue_parts
-from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.concert.past import Made, Past
+from castoff.engraving.concert.places import Places
+from castoff.engraving.concert.planning import Planned, as_mended, plan_piece
 from castoff.engraving.drafts.version import Score
-from castoff.engraving.errors import EngineUnavailable, StorageFailed, as_refusal
-from castoff.engraving.parts import derive
-from castoff.engraving.parts.lineup import Lineup
-from castoff.engraving.plan import Outcome, Plan, converted
-from castoff.engraving.revising.revision import Carried, Earlier, carry
-from castoff.kernel import sole_exception
+from castoff.engraving.parts.matching import Skipped
+from castoff.engraving.proof.needs import Need, needs_of_remarks
 
-R = TypeVar("R")
 
-# Advice to call a tool that is called next anyway, and about files that are written anyway.
-_NOT_PASSED_ON = ("next_step", "unlinked")
+async def read_source(shop: Workshop, path: Path) -> tuple[dict[str, bytes], Score, Heading]:
+    """Convert a file. Returns a history that has only version 0, that version and its heading."""
+    manifest, original, base, score = await converted(shop, path)
+    heading = await compute(describing.heading_of, score, path.stem)
+    return portable.fresh(manifest, original, base), score, heading
+
+
+async def heading(shop: Workshop, score: Score, fallback: str) -> Heading:
+    return await compute(describing.heading_of, score, fallback)
+
+
+async def plan(
+    shop: Workshop,
+    score: Score,
+    pasts: tuple[Past | None, Past | None],
+    recipe: Recipe,
+    known: Mapping[str, Made],
+    settled: bool,
+) -> tuple[Planned, list[Listed]]:
+    """Plan a piece, given the past whose mends it has and that whose layout it follows.
+
+    It is `settled` if its source and options are as they were.
+    """
+    past, like = pasts
+    if settled and past and await compute(lambda: past.is_only_mended):
+        with_parts = len(past.made) > 1
+        planned = await compute(partial(as_mended, past, with_parts=with_parts))
+    else:
+        planned = await shop.run(plan_piece(score, past, like, recipe, known))
+    names = partial(describing.listed, planned.after.settled(), with_parts=planned.with_parts)
+    return planned, await compute(names)
 
 
 @dataclass(frozen=True)
-class Run:
-    """One request: the actors that serve it, and who is told how it goes."""
+class Summed:
+    """What follows from a piece's final version."""
 
-    services: Workshop
-    progress: Progress = no_progress
-
-
-async def attempt(work: Callable[[], Awaitable[R]]) -> tuple[R | None, str | None]:
-    """Give work's result, or why it failed. What would stop all other work too is raised."""
-    try:
-        return await work(), None
-    except Exception as raised:  # Even a bug spoils only the part or the piece that met it.
-        refusal = as_refusal(sole_exception(raised))
-        if isinstance(refusal, EngineUnavailable | StorageFailed):
-            raise refusal from None
-        return None, str(refusal)
+    listed: list[Listed]
+    mscz: bytes
+    lost: list[Need]
+    added: list[str]
+    # None where those with the same key are known.
+    needs: list[Need] | None
+    proofread: str
 
 
-@dataclass
-class Steps:
-    """One score's preparation, and what it learns on the way, by the documents' ids."""
-
-    request: Run
-    score_id: str
-    recipe: Recipe
-    with_parts: bool
-    with_score: bool = True
-    # Each document as it was first seen, a new part as it was copied out.
-    before: dict[str, Draft] = field(default_factory=dict)
-    carried: dict[str, Carried] = field(default_factory=dict)
-    failures: dict[str, str] = field(default_factory=dict)
-    warnings: list[Caution] = field(default_factory=list)
-
-    async def _score(self) -> Score:
-        score = (await self.request.services.ask_score(self.score_id, Look())).score
-        self.before = {draft.document.id: draft for draft in score.drafts} | self.before
-        return score
-
-    async def _commit(
-        self, planner: Callable[[Score], Plan[Planned[R]]], part: int | None = None, *, alone: bool
-    ) -> R:
-        """Make one version. With `alone` it touches only that part, or the full score."""
-        touches = (lambda score: [score.draft(part)]) if alone else None
-        asked = MakeEdit(self.score_id, None, planner, touches, part, Caller(no_progress), False)
-        done = await self.request.services.jobs.ask(asked)
-        made, name = done.result, done.result.seen.draft.name if part else None
-        warnings = (*made.warnings, *done.after.warnings, *made.seen.warnings)
-        self.warnings += [each.of(name) for each in warnings if each.kind not in _NOT_PASSED_ON]
-        return made.result
-
-    async def _edit_all(self, doing: str, planner: Callable[[Score], Plan[Planned[R]]]) -> R:
-        await self.request.progress(doing)
-        result = await self._commit(planner, alone=False)
-        await self._score()
-        return result
-
-    async def _edit(self, part: int | None, planner: Callable[[Draft], Plan[Outcome[Any]]]) -> None:
-        def plan(score: Score) -> Plan[Planned[Any]]:
-            return converted(planner(score.draft(part)), lambda outcome: outcome.proposed(score))
-
-        await self._commit(plan, part, alone=True)
-
-    def _stands(self, draft: Draft) -> bool:
-        """Whether a revision has left a document as it was, and no new style is asked for."""
-        carried, house = self.carried.get(draft.document.id), self.recipe.house
-        if carried is None or carried.old is None or carried.touched or carried.skipped:
-            return False
-        return house.bound(house.styled(draft, alone=not self.with_parts)).key == draft.key
-
-    async def _finish(self, draft: Draft, part: int | None) -> None:
-        if await compute(self._stands, draft):
-            await self._edit(part, finishing.completed)
-            return
-        house, afresh = self.recipe.house, self.recipe.reset and not self.carried
-        if part:
-            await self._edit(part, partial(finishing.cast_part, recipe=self.recipe))
-        else:
-            alone = not self.with_parts
-            await self._edit(
-                None, partial(finishing.cast_score, house=house, alone=alone, afresh=afresh)
+def _needs(score: Score, pages: tuple[bytes, Places] | None, *, with_parts: bool) -> list[Need]:
+    remarks, needs = describing.remarks_on(score, with_parts=with_parts), []
+    for remark, need in zip(remarks, needs_of_remarks(score.full, remarks), strict=True):
+        if pages and remark.measure:
+            drawn, places = pages
+            staves = (
+                [staff.number for staff in remark.instrument.staves] if remark.instrument else []
             )
-        await self._edit(part, finishing.repaired)
+            view = places.view(remark.measure, remark.last, staves)
+            picture = picture_in(drawn, view, places.spatium)
+            need = msgspec.structs.replace(need, page=view.page, picture=picture)
+        needs.append(need)
+    return needs
 
-    async def _make_parts(self) -> None:
-        if not self.carried or not (await self._score()).parts:
-            seating = Lineup(self.recipe.split)
-            await self._edit_all("Copying out the parts", lambda s: derive.create_parts(s, seating))
-        parts = (await self._score()).parts
-        wanting = [at for at, p in enumerate(parts, 1) if not await compute(self._stands, p)]
-        if self.recipe.cues and wanting:
-            orders = Orders(wanting, Patience(), apply=True)
-            await self._edit_all("Choosing cues", lambda score: cue_parts(score, orders))
 
-    async def run(self, earlier: Earlier | None) -> None:
-        """Make every edit. A document that fails is noted, and the others are finished."""
-        await self._score()
-        if self.recipe.reset:
-            await self._edit(None, lambda draft: reset(draft, EVERYTHING, None, None))
-        if earlier:
-            each = await self._edit_all("Carrying the layout over", partial(carry, earlier))
-            self.carried = {one.draft.document.id: one for one in each}
-            self.before |= {name: one.draft for name, one in self.carried.items()}
-        if self.with_parts:
-            await self._make_parts()
-        score, done = await self._score(), list[Draft]()
-        drafts = [
-            d for d in score.drafts if (self.with_parts if d.document.is_part else self.with_score)
-        ]
+async def sum_up(
+    shop: Workshop,
+    score: Score,
+    with_parts: bool,
+    pages: tuple[bytes, Places] | None,
+    keys: tuple[str, str],
+    lost: Sequence[tuple[str | None, Skipped]],
+) -> Summed:
+    """Describe a final version. `keys` are its full score's, and that of its known needs."""
 
-        async def finish(draft: Draft) -> None:
-            _, failure = await attempt(partial(self._finish, draft, score.position(draft)))
-            if failure:
-                self.failures[draft.document.id] = failure
-            done.append(draft)
-            await self.request.progress(Step(f"Laid out {draft.name}", len(done), len(drafts) + 1))
+    def work() -> Summed:
+        proofread = keys[0] + describing.remarks_key(score, with_parts=with_parts)
+        return Summed(
+            describing.listed(score, with_parts=with_parts),
+            score.pack(),
+            list(describing.lost_mends(score, lost)),
+            describing.added_marks(score),
+            None if proofread == keys[1] else _needs(score, pages, with_parts=with_parts),
+            proofread,
+        )
 
-        await in_lanes(finish, drafts, self.request.services.oracles.lanes)
+    return await compute(work)

@@ -13,6 +13,7 @@ from castoff.actors.pool.actor import Run
 from castoff.actors.pool.child import Program
 from castoff.actors.pool.failure import BadOutput
 from castoff.actors.pool.home import LOG_TAIL_BYTES, Home
+from castoff.actors.support.paths import fingerprint
 from castoff.actors.support.settings import Settings
 from castoff.engraving.errors import BadFile, EngineFailed, EngineUnavailable
 from castoff.engraving.releases import SUPPORTED
@@ -55,6 +56,15 @@ def candidates(settings: Settings, platform: str | None = None) -> list[Path]:
     on_path = (shutil.which(name, path=env.get("PATH", "")) for name in _COMMANDS)
     found += [*(Path(file) for file in on_path if file), *packaged]
     return list({file.resolve(): file for file in found if os.path.isfile(file)}.values())
+
+
+def stamp_of(settings: Settings) -> str:
+    """Name all that the choice of an engine depends on, without starting any."""
+    found = [] if settings.engine == "embedded" else candidates(settings)
+    if settings.mscore_bin and settings.engine != "embedded":
+        found = [_named(settings, settings.mscore_bin)]
+    stats = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in found]
+    return fingerprint(repr((settings.engine, stats)).encode())
 
 
 def _named(settings: Settings, name: str) -> Path:

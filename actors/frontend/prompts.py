@@ -9,9 +9,11 @@ from castoff.engraving.errors import InvalidArgument
 INSTRUCTIONS = """\
 castoff lays out music scores. It works on a copy, never changes the notes, and can undo any edit.
 To get music ready to print, score_open it and call score_prepare: it writes the score, each
-player's part and a report. For several pieces and players' folders, concert_prepare. For a
-corrected score, give either one the earlier directory as like. Both are jobs: call job_status
-until they end, then tell the user what needs a person. To work step by step:
+player's part and a report. For several pieces and players' folders, concert_prepare. Both are jobs:
+call job_status until they end. Then give the user the headline, and put each question in needs to
+them: its fix answers it, and accept leaves it. After any mend or corrected file, prepare again.
+castoff checks the pages, and each part against the score. It cannot know that the score's own notes
+are the composer's, so never say that the music is free of mistakes. To work step by step:
 1. score_open the file; other tools take the score_id it returns.
 2. layout_check lists what a music librarian would send back.
 3. layout_fix repairs it. layout_fit_pages meets a page count; layout_balance evens out systems.
@@ -85,8 +87,8 @@ PROMPTS = (
         "Prepare several pieces, and a folder of music for each player.",
         {"paths": "The scores, in programme order", "directory": "The folder for the concert"},
         "Prepare a concert of these scores, in this order: {paths}. Run concert_prepare into "
-        "{directory}, and follow it with job_status. If it could not match some players, ask me "
-        "who plays those parts, and run it again with players. Tell me what needs my eye, worst "
+        "{directory}, and follow it with job_status. Ask me each of its questions, answer "
+        "them with their fixes, and run it again. Tell me what needs my eye, worst "
         "first, and where the report is.",
     ),
 )

@@ -2,7 +2,7 @@
 
 from castoff.actors.engraver.actor import GetLayout, GetPdf
 from castoff.actors.jobs.workshop import Workshop
-from castoff.actors.render import Draw
+from castoff.actors.render import paint
 from castoff.actors.support import pdf
 from castoff.actors.support.threads import compute
 from castoff.engraving.concert.labels import labels_of
@@ -15,23 +15,27 @@ PIXELS_A_SPACE, WIDEST_PICTURE = 9, 900
 _PIXELS_A_PAGE = 380
 
 
-async def picture_of(services: Workshop, draft: Draft, layout: Layout, finding: Finding) -> bytes:
-    """Draw a finding, outlined, with the music around it."""
+def picture_in(drawn: bytes, view: View, spatium: float) -> bytes:
+    """Cut a picture for a report out of a PDF."""
+    width = view.area.right - view.area.left if view.area else 1
+    dpi = round(min(PIXELS_A_SPACE, WIDEST_PICTURE / max(width, 1)) * MM_PER_INCH / spatium)
+    return paint(drawn, view, max(dpi, 1), spatium / MM_PER_INCH)
+
+
+def picture_of(drawn: bytes, draft: Draft, layout: Layout, finding: Finding) -> bytes:
+    """Picture a finding, outlined, with the music around it."""
     area, shown = surroundings(finding, layout)
-    scale = min(PIXELS_A_SPACE, WIDEST_PICTURE / max(shown.right - shown.left, 1))
-    dpi = max(round(scale * MM_PER_INCH / draft.spatium), 1)
-    view = View(finding.page, shown, (Highlight(area, ""),))
-    return (await services.render.ask(Draw(draft, [view], dpi))).images[0]
+    return picture_in(drawn, View(finding.page, shown, (Highlight(area, ""),)), draft.spatium)
 
 
-async def first_page(services: Workshop, draft: Draft, layout: Layout) -> bytes:
-    """Draw the first page of music, small."""
+def first_page(drawn: bytes, draft: Draft, layout: Layout) -> bytes:
+    """Picture the first page of music, small."""
     dpi = max(round(_PIXELS_A_PAGE / draft.number("pageWidth")), 1)
-    return (await services.render.ask(Draw(draft, [View(layout.systems[0].page)], dpi))).images[0]
+    return paint(drawn, View(layout.systems[0].page), dpi, draft.spatium / MM_PER_INCH)
 
 
-async def labelled_pdf(services: Workshop, draft: Draft) -> bytes:
+async def labelled_pdf(services: Workshop, draft: Draft, layout: Layout | None = None) -> bytes:
     """Draw a draft, with its title, composer and part, and a bookmark for each movement."""
     drawn = await services.engraver.ask(GetPdf(draft))
-    layout = await services.engraver.ask(GetLayout(draft))
-    return await compute(lambda: pdf.labelled(drawn, *labels_of(draft, layout)))
+    known = layout or await services.engraver.ask(GetLayout(draft))
+    return await compute(lambda: pdf.labelled(drawn, *labels_of(draft, known)))

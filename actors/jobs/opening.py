@@ -85,16 +85,47 @@ def _first_look(draft: Draft) -> Plan[Seen]:
     return seen[0]
 
 
-async def _convert(
-    services: Workshop, source: intake.Source, origin: str
-) -> tuple[bytes, Score, Seen]:
-    """Get a file's base, from an earlier history if there is one, and lay it out."""
+async def _base(services: Workshop, source: intake.Source, origin: str) -> tuple[bytes, Score]:
+    """Get a file's base, from an earlier history if there is one."""
     base = await services.library.ask(Recall(origin))
     base = base or await services.engraver.ask(Normalise(source))
     # Only MusicXML is compared with its import, and it is kept small until then.
     packed = await compute(zlib.compress, source.data if source.format == "musicxml" else b"", 1)
-    score = await compute(Score.of, base, partial(zlib.decompress, packed))
+    return base, await compute(Score.of, base, partial(zlib.decompress, packed))
+
+
+async def _convert(
+    services: Workshop, source: intake.Source, origin: str
+) -> tuple[bytes, Score, Seen]:
+    base, score = await _base(services, source, origin)
     return base, score, await Driver(services.oracles, no_progress).run(_first_look(score.full))
+
+
+def _manifest(
+    path: Path,
+    read: tuple[bytes, intake.Source, str | None],
+    base: bytes,
+    score: Score,
+    engine: EngineInfo,
+) -> Manifest:
+    (original, source, beside), title = read, score.full.outline.title
+    return Manifest(
+        title=title and title[: limits.NAME],
+        path=words.printable(str(path)),
+        opened=now(),
+        original_sha256=paths.fingerprint(original),
+        base_sha256=paths.fingerprint(base),
+        converted_by=None if base == source.data else engine,
+        beside_sha256=beside,
+        path_bytes=None if words.printable(str(path)) == str(path) else os.fsencode(path),
+    )
+
+
+async def converted(services: Workshop, path: Path) -> tuple[Manifest, bytes, bytes, Score]:
+    """Convert a file, and store nothing. Returns its manifest, bytes, base and score."""
+    read, engine = await compute(_read, path), await services.engraver.ask(GetInfo())
+    base, score = await _base(services, read[1], await compute(_origin, read[0], read[1], engine))
+    return await compute(_manifest, path, read, base, score, engine), read[0], base, score
 
 
 async def open_score(
@@ -117,15 +148,5 @@ async def open_score(
             f"{path} is long, and MuseScore is still reading it. That goes on: send the same call "
             "again to get the score, with background if you would rather wait by job_status."
         )
-    outline = score.full.outline
-    manifest = Manifest(
-        title=outline.title and outline.title[: limits.NAME],
-        path=words.printable(str(path)),
-        opened=now(),
-        original_sha256=paths.fingerprint(original),
-        base_sha256=paths.fingerprint(base),
-        converted_by=None if base == source.data else seen.engine,
-        beside_sha256=beside,
-        path_bytes=None if words.printable(str(path)) == str(path) else os.fsencode(path),
-    )
+    manifest = _manifest(path, (original, source, beside), base, score, engine)
     return await services.library.ask(Add(manifest, original, base, score, origin)), seen

@@ -12,6 +12,7 @@ from castoff.actors.score import portable
 from castoff.actors.score.history import History, changes_between
 from castoff.actors.score.records import Edited, Manifest, Moved, Overwrote, Record
 from castoff.actors.score.store import Store, now
+from castoff.actors.support.paths import fingerprint
 from castoff.actors.support.threads import compute
 from castoff.engraving.cautions import Caution
 from castoff.engraving.drafts.version import Score
@@ -101,6 +102,17 @@ class Export(Ask[dict[str, bytes]], frozen=True):
     version: int
 
 
+class GetNote(Ask[str | None], frozen=True):
+    subject: str
+
+
+class PutNote(Ask[None], frozen=True):
+    """Asks for something to be noted beside the history. It is no version."""
+
+    subject: str
+    text: str
+
+
 class WillOverwrite(Ask[None], frozen=True):
     sha256: str
 
@@ -139,6 +151,13 @@ class ScoreActor(Actor):
                 await self._catch_up()
                 past = self._history.leading_to(message.version)
                 return await trio.to_thread.run_sync(portable.files_of, self._store, past)
+            case GetNote():
+                return (await trio.to_thread.run_sync(self._store.notes)).get(message.subject)
+            case PutNote():
+                async with self._locked():
+                    put = self._store.put_note
+                    await trio.to_thread.run_sync(put, message.subject, message.text)
+                return None
             case WillOverwrite():
                 async with self._writing():
                     await self._record(Overwrote(message.sha256))
@@ -157,9 +176,12 @@ class ScoreActor(Actor):
         self._loaded = False  # until every record is in, so that a failure leaves no half state
         if news is None:
             self._manifest = self._store.manifest()
-            self._base = self._base or Score.of(
-                self._store.base(self._manifest), self._store.original
-            )
+            # Preparing a revision puts another history under the same id.
+            if (
+                self._base is None
+                or fingerprint(self._base.full.document.zipped) != self._manifest.base_sha256
+            ):
+                self._base = Score.of(self._store.base(self._manifest), self._store.original)
             self._history = History(self._base, self._store.documents)
             self._store.rewind()
             news = self._store.news() or []

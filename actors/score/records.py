@@ -8,6 +8,7 @@ A score's folder holds:
     history.log      Records, one a line: a CRC-32 in hex, a space, then JSON,
                      or for a long one `z` and its JSON deflated, in base64
     mark.json        the highest version and the log's length, which show a loss; it may be absent
+    notes.json       how it stands with each prepared directory that has it; it may be absent
     parts-HASH.zip   documents that a version added
 """
 

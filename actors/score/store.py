@@ -23,13 +23,18 @@ from castoff.actors.support.paths import fingerprint
 from castoff.engraving.errors import DamagedHistory, NotFound, Refusal, StorageFailed, TooNew
 
 _ID = re.compile(r"[0-9a-f]{8}")
-_MARK = "mark.json"
+_MARK, _NOTES = "mark.json", "notes.json"
 _LOST = b"records were lost here\n"  # It reads as damage from then on.
 _SHORTEST_RECORD = 80  # The bytes of a line that makes a version, at the least.
 
 
 def now() -> str:
     return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def new_id() -> str:
+    """Make an id. It starts with a letter, or a client could take it for a number."""
+    return secrets.choice("abcdef") + secrets.token_hex(4)[1:]
 
 
 @contextmanager
@@ -89,15 +94,16 @@ class Store:
         base: bytes,
         source: str = "",
         versions: Mapping[str, bytes] | None = None,
+        score_id: str | None = None,
     ) -> str:
         """Store a new score, and return its id. The folder gets its name only when it is whole.
 
         `source` names what it was converted from, and how. Scores with one source share files.
-        `versions` has the files of a history that it starts with.
+        `versions` has the files of a history that it starts with. It takes the place of any score
+        that has this `score_id`.
         """
-        # It starts with a letter, or a client could take it for a number.
-        score_id = secrets.choice("abcdef") + secrets.token_hex(4)[1:]
-        staging = work / "scores" / f".new-{score_id}"
+        score_id = cls(work, score_id or new_id()).score_id
+        staging, replaced = (work / "scores" / f".{age}-{new_id()}" for age in ("new", "old"))
         suffix = re.sub(r"[^.a-z]", "", Path(manifest.path).suffix.lower())[:12]
         with _storing(work):
             try:
@@ -111,9 +117,12 @@ class Store:
                     disk.write_new(staging / name, content)
                 disk.write_new(staging / "score.json", msgspec.json.encode(manifest))
                 disk.sync_folder(staging)
+                if staging.with_name(score_id).exists():
+                    disk.patiently(staging.with_name(score_id).rename, replaced)
                 disk.patiently(staging.rename, staging.with_name(score_id))
             finally:
-                shutil.rmtree(staging, ignore_errors=True)
+                for folder in (staging, replaced):
+                    shutil.rmtree(folder, ignore_errors=True)
         disk.sync_folder(staging.parent)
         if source:
             with suppress(OSError):  # It only saves space and time.
@@ -172,13 +181,13 @@ class Store:
         """Read a zip of added documents. None if it is missing or damaged."""
         with suppress(OSError):
             data = (self.folder / Path(name).name).read_bytes()
-            if _documents_name(data) == name:
+            if documents_name(data) == name:
                 return data
         return None
 
     def add_documents(self, zipped: bytes) -> str:
         """Store a zip of added documents, and return its name."""
-        name = _documents_name(zipped)
+        name = documents_name(zipped)
         staged = self.folder / "parts.tmp"
         with _storing(self.folder):
             staged.unlink(missing_ok=True)
@@ -267,6 +276,20 @@ class Store:
             (self.folder / "mark.tmp").write_bytes(msgspec.json.encode(mark))
             (self.folder / "mark.tmp").replace(self.folder / _MARK)
 
+    def notes(self) -> dict[str, str]:
+        """Read what has been noted beside the history, by subject."""
+        with suppress(OSError, msgspec.DecodeError):
+            return msgspec.json.decode((self.folder / _NOTES).read_bytes(), type=dict[str, str])
+        return {}
+
+    def put_note(self, subject: str, text: str) -> None:
+        """Note something beside the history. Call with the lock held."""
+        with _storing(self.folder):
+            (self.folder / "notes.tmp").write_bytes(
+                msgspec.json.encode(self.notes() | {subject: text})
+            )
+            (self.folder / "notes.tmp").replace(self.folder / _NOTES)
+
     def try_lock(self) -> bool:
         """Take the folder's lock if it is free."""
         self.check_exists()
@@ -302,5 +325,5 @@ class Store:
         return {}
 
 
-def _documents_name(zipped: bytes) -> str:
+def documents_name(zipped: bytes) -> str:
     return f"parts-{fingerprint(zipped)[:24]}.zip"

@@ -19,6 +19,7 @@ _FILE_ADDRESS = re.compile(r"file:(?://([^/]*))?(/.*)", re.IGNORECASE | re.DOTAL
 # Explorer puts the first of these, unseen, before a path that is copied from a file's properties.
 _DIRECTION_MARKS = "\u202a\u202c"
 _DRIVE = re.compile(r"^/(?:cygdrive/|mnt/)?([A-Za-z]):?(?:/|$)")
+_LONGEST_NAME = 255 if sys.platform == "linux" else 765  # bytes
 _BESIDE = (
     archive.STYLE,
     archive.CONTAINER,
@@ -54,7 +55,10 @@ def as_written(text: str) -> Path:
     # A name in an old encoding is not text, but is a name all the same if a file has it.
     if not text or (re.search("[\0\ud800-\udfff]", text) and not os.path.lexists(text)):
         raise InvalidArgument("The path is empty or is not text. Send the path of a file.")
-    return Path(os.path.expanduser(text))
+    path = Path(os.path.expanduser(text))
+    if long := next((step for step in path.parts if len(os.fsencode(step)) > _LONGEST_NAME), None):
+        raise InvalidArgument(f"The name {long[:40]}… is longer than any file's can be. Check it.")
+    return path
 
 
 def user_path(text: str) -> Path:

@@ -1,10 +1,12 @@
 """Draws, labels and binds PDFs. PDFium is not thread-safe, so all calls to it are here, locked."""
 
+import hashlib
 import io
 import math
 import threading
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
+from typing import TYPE_CHECKING
 
 import pypdfium2
 from PIL import Image
@@ -12,8 +14,12 @@ from PIL import Image
 from castoff.engraving import limits
 from castoff.engraving.errors import TooLarge
 
+if TYPE_CHECKING:
+    import pypdf
+
 POINTS_PER_INCH = 72
-_COMPARED_DPI = 100
+_COMPARED_PIXELS = 1000
+_SAME_POINTS = 4
 
 # Left, top, right and bottom, in inches from the page's top left corner.
 Region = tuple[float, float, float, float]
@@ -36,18 +42,30 @@ def page_count(data: bytes) -> int:
         return 0
 
 
+def _written(writer: "pypdf.PdfWriter", properties: Mapping[str, str], duplex: str) -> bytes:
+    """Give a PDF its properties, and ask that it be printed at full size on both sides."""
+    from pypdf.generic import NameObject
+
+    writer.add_metadata({f"/{name}": text for name, text in properties.items()})
+    # Some viewers prefer the title that MuseScore has put here, which is the score's.
+    writer.root_object.pop("/Metadata", None)
+    preferences = writer.create_viewer_preferences()
+    for name, value in (("PrintScaling", "None"), ("Duplex", f"DuplexFlip{duplex}Edge")):
+        preferences[NameObject(f"/{name}")] = NameObject(f"/{value}")
+    writer.write(out := io.BytesIO())
+    return out.getvalue()
+
+
 def labelled(
     data: bytes, properties: Mapping[str, str], bookmarks: Iterable[tuple[str, int]]
 ) -> bytes:
     """Give a PDF properties such as its Title, and bookmarks to pages, which count from 1."""
     import pypdf  # It takes a while to import, and only saving needs it.
 
-    writer, out = pypdf.PdfWriter(clone_from=io.BytesIO(data)), io.BytesIO()
-    writer.add_metadata({f"/{name}": text for name, text in properties.items()})
+    writer = pypdf.PdfWriter(clone_from=io.BytesIO(data))
     for title, page in bookmarks:
         writer.add_outline_item(title=title, page_number=page - 1)
-    writer.write(out)
-    return out.getvalue()
+    return _written(writer, properties, "Long")
 
 
 def size_of(data: bytes) -> tuple[float, float]:
@@ -57,20 +75,42 @@ def size_of(data: bytes) -> tuple[float, float]:
     return width / POINTS_PER_INCH, height / POINTS_PER_INCH
 
 
-def joined(runs: Iterable[tuple[bytes, str | None]], properties: Mapping[str, str]) -> bytes:
-    """Join PDFs. One that is given a bookmark keeps its own bookmarks under that."""
+def _fit(page: "pypdf.PageObject", inches: tuple[float, float]) -> None:
+    """Put a page in the middle of another paper, the same way up, smaller if need be."""
     import pypdf
 
-    writer, out = pypdf.PdfWriter(), io.BytesIO()
+    box = page.mediabox
+    sides = sorted((side * POINTS_PER_INCH for side in inches), reverse=box.width > box.height)
+    if math.dist(sides, (box.width, box.height)) > _SAME_POINTS:
+        scale = min(sides[0] / box.width, sides[1] / box.height, 1)
+        across, up = (sides[0] - scale * box.width) / 2, (sides[1] - scale * box.height) / 2
+        moved = pypdf.Transformation().translate(-box.left, -box.bottom).scale(scale)
+        page.add_transformation(moved.translate(across, up))
+        for name in ("/CropBox", "/BleedBox", "/TrimBox", "/ArtBox"):
+            page.pop(name, None)
+        page.mediabox = pypdf.generic.RectangleObject((0, 0, sides[0], sides[1]))
+
+
+def joined(
+    runs: Iterable[tuple[bytes, str | None]],
+    properties: Mapping[str, str],
+    inches: tuple[float, float],
+) -> bytes:
+    """Join PDFs on one paper. One that is given a bookmark keeps its own bookmarks under that."""
+    import pypdf
+
+    writer = pypdf.PdfWriter()
     for data, bookmark in runs:
         writer.append(io.BytesIO(data), bookmark, import_outline=bookmark is not None)
-    writer.add_metadata({f"/{name}": text for name, text in properties.items()})
-    writer.write(out)
-    return out.getvalue()
+    for page in writer.pages:
+        _fit(page, inches)
+    return _written(writer, properties, "Long")
 
 
-def two_to_a_side(data: bytes, pairs: Iterable[tuple[int, int]]) -> bytes:
+def two_to_a_side(data: bytes, pairs: Iterable[tuple[int, int]], title: str) -> bytes:
     """Set pairs of pages, from 0, side by side at their own size. They stay vectors."""
+    import pypdf
+
     out = io.BytesIO()
     with _opened(data) as source, closing(pypdfium2.PdfDocument.new()) as imposed:
         sizes = [source.get_page_size(index) for index in range(len(source))]
@@ -84,22 +124,26 @@ def two_to_a_side(data: bytes, pairs: Iterable[tuple[int, int]]) -> bytes:
                 side.insert_obj(page)
             side.gen_content()
         imposed.save(out)
-    return out.getvalue()
+    return _written(pypdf.PdfWriter(clone_from=out), {"Title": title}, "Short")
 
 
-def differing(old: bytes | None, new: bytes) -> list[int]:
-    """List the pages of `new` that do not look like the page of `old` with the same number.
+def prints(data: bytes) -> list[str]:
+    """Hash each page's pixels. What is not a PDF has none."""
+    found = []
+    with suppress(pypdfium2.PdfiumError), _opened(data) as document:
+        for page in document:
+            with closing(page):
+                scale = _COMPARED_PIXELS / max(page.get_size())
+                with closing(page.render(scale=scale, grayscale=True)) as bitmap:
+                    pixels = bitmap.to_pil().tobytes() + repr(page.get_size()).encode()
+            found.append(hashlib.blake2b(pixels, digest_size=8).hexdigest())
+    return found
 
-    If pages were lost from the end, the last one counts as changed.
-    """
-    had, has = page_count(old) if old else 0, page_count(new)
 
-    def differs(page: int) -> bool:
-        if old is None or page > had or page == has < had:
-            return True
-        return rasterise(old, page, _COMPARED_DPI) != rasterise(new, page, _COMPARED_DPI)
-
-    return list(filter(differs, range(1, has + 1)))
+def differing(old: Sequence[str], new: Sequence[str]) -> list[int]:
+    """List the pages whose prints have changed. If some were lost from the end, the last has."""
+    pages = enumerate(new, 1)
+    return [n for n, page in pages if page not in old[n - 1 : n] or n == len(new) < len(old)]
 
 
 def rasterise(data: bytes, number: int, dpi: float, region: Region | None = None) -> Image.Image:

@@ -37,6 +37,8 @@ class Settings:
     environ: Mapping[str, str]
     # On the command line no client is about to give up, so a search may take its time.
     patient: bool = False
+    # Where `work` is a command's temporary folder, the one that servers use.
+    lasting_work: Path | None = None
     # How long after it arrives a search stops, to reply with what it has.
     reply_seconds: float = REPLY_SECONDS
     # Whose folders and rules apply. A call that only one system has goes by `sys.platform`.

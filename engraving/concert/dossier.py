@@ -6,20 +6,10 @@ from collections.abc import Sequence
 import msgspec
 
 from castoff.engraving.cautions import Caution
+from castoff.engraving.concert.seats import Role
 from castoff.engraving.layout import EngineInfo
-from castoff.engraving.proof.findings import SEVERITIES, Severity
+from castoff.engraving.proof.needs import Need
 from castoff.engraving.score.part_edits import Binding
-
-
-class Need(msgspec.Struct, frozen=True):
-    """Something that is left for a person."""
-
-    severity: Severity
-    kind: str
-    page: int
-    no: int  # the measure, as printed
-    message: str
-    picture: bytes
 
 
 class State(msgspec.Struct, frozen=True):
@@ -51,22 +41,27 @@ class Item(msgspec.Struct, frozen=True, kw_only=True):
     # How many changes of each kind were made.
     changes: dict[str, int] = {}
     needs: list[Need] = []
+    warnings: list[str] = []
     opens_on_the_left: bool = False
-    booklet: str | None = None
-    # After a revision, the pages that differ from those printed before.
-    reprint: list[int] | None = None
+    # Of its pages, in inches.
+    size: tuple[float, float] = (0, 0)
+    # Who reads from it.
+    roles: list[Role] = []
+    # That of its `Made`, and its position among the score's parts.
+    identity: str = ""
+    position: int | None = None
+    # Of the very draft that was drawn, of all that its pages depend on, and of its music alone.
+    draft: str = ""
+    key: str = ""
+    music: str = ""
+    # A hash of each page's pixels.
+    prints: list[str] = []
+    # The printed numbers of the measures that its last revision changed.
+    changed: list[int] = []
 
     @property
     def title(self) -> str:
         return self.name or "Full score"
-
-    def count(self, severity: Severity) -> int:
-        return sum(need.severity == severity for need in self.needs)
-
-    @property
-    def gravity(self) -> tuple[int, ...]:
-        """Sorts the worst first."""
-        return (self.failure is None, *(-self.count(severity) for severity in SEVERITIES))
 
 
 class Dossier(msgspec.Struct, frozen=True, kw_only=True):
@@ -76,15 +71,39 @@ class Dossier(msgspec.Struct, frozen=True, kw_only=True):
     source: str
     # Within the output folder. Empty where there is only one piece.
     folder: str
+    # What tells it from other pieces of its title.
+    movement: str = ""
+    composer: str = ""
     engine: EngineInfo | None = None
     binding: Binding = "booklet"
     failure: str | None = None
     items: list[Item] = []
+    # What was found in its music, and the mends that could not be kept.
+    needs: list[Need] = []
     warnings: list[str] = []
+    # The marks that people have added, in words.
+    added: list[str] = []
+
+    @property
+    def heading(self) -> str:
+        return ": ".join(filter(None, (self.title, self.movement)))
 
     @property
     def is_finished(self) -> bool:
         return not (self.failure or any(item.failure for item in self.items))
+
+    @property
+    def all_warnings(self) -> list[str]:
+        """Its own and its documents', with one that several of those share said once."""
+        about: dict[str, list[str]] = {}
+        for item in self.items:
+            for text in item.warnings:
+                about.setdefault(text, []).append(item.name or "")
+        own = (
+            f"{names[0]}: {text}" if names[0] and not names[1:] else text
+            for text, names in about.items()
+        )
+        return list(dict.fromkeys([*self.warnings, *own]))
 
 
 def sheets_for(pages: int, *, booklet: bool = False) -> int:
@@ -92,7 +111,7 @@ def sheets_for(pages: int, *, booklet: bool = False) -> int:
     return math.ceil(pages / (4 if booklet else 2))
 
 
-def said_once(warnings: Sequence[Caution]) -> list[str]:
-    """Write warnings for a report, without repeats, or what a part shares with the whole piece."""
-    distinct = dict.fromkeys(warnings)
-    return [str(w) for w in distinct if not (w.about and Caution(w.kind, w.text) in distinct)]
+def as_texts(warnings: Sequence[Caution]) -> list[str]:
+    """Write warnings for a report, without advice to call a tool that preparing has called."""
+    passed_on = (each for each in warnings if each.kind not in ("next_step", "unlinked"))
+    return list(dict.fromkeys(map(str, passed_on)))

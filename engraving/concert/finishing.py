@@ -1,6 +1,7 @@
 """Takes one document through style, casting-off and repair. What is already good is left alone."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from castoff.engraving.casting import balance
 from castoff.engraving.cautions import Caution
@@ -8,6 +9,8 @@ from castoff.engraving.concert.forces import turn_seconds
 from castoff.engraving.concert.house import House, within_the_paper
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.ends import is_cast_off
+from castoff.engraving.drafts.version import Score
+from castoff.engraving.placing.settle import settle_score
 from castoff.engraving.plan import Outcome, Plan
 from castoff.engraving.repair.repairer import Repaired, repair
 from castoff.engraving.style.profiles import choose_profile
@@ -25,6 +28,8 @@ class Recipe:
     """What is to be done to a score and its parts."""
 
     house: House = field(default_factory=House)
+    # None makes them for an ensemble.
+    parts: bool | None = None
     reset: bool = False
     split: bool = True
     cues: bool = True
@@ -32,6 +37,17 @@ class Recipe:
     # The silence that a good turn has. None goes by the instrument.
     min_seconds: float | None = None
     max_extra_pages: int = 1
+    # Names the castoff and the engine that do the work.
+    salt: str = ""
+
+    def key(self, draft: Draft, *, alone: bool) -> object:
+        """Give all of it that bears on one document's layout."""
+        styled = self.house.bound(self.house.styled(draft, alone=alone))
+        changes = [
+            edit for slot, edit in sorted(styled.edits.items()) if draft.edits.get(slot) != edit
+        ]
+        limits = (self.turns, self.limits_for(draft)) if draft.document.is_part else self.reset
+        return changes, limits, self.salt
 
     def limits_for(self, part: Draft) -> planning.TurnLimits:
         seconds = self.min_seconds or turn_seconds(part.document)
@@ -43,12 +59,7 @@ def completed(draft: Draft) -> Plan[Outcome[Repaired]]:
     return repair(draft, choose_profile(draft, None), ["missing_mark"])
 
 
-def repaired(draft: Draft) -> Plan[Outcome[Repaired]]:
-    """Repair every kind of fault."""
-    return repair(draft, choose_profile(draft, None), None)
-
-
-def cast_score(draft: Draft, house: House, *, alone: bool, afresh: bool) -> Plan[Outcome[None]]:
+def _cast_score(draft: Draft, house: House, *, alone: bool, afresh: bool) -> Plan[Outcome[None]]:
     """Style a full score, and cast it off if that changed it or if it is to be done `afresh`."""
     styled, warnings = house.styled(draft, alone=alone), []
     fitting = yield from within_the_paper(styled)
@@ -70,7 +81,7 @@ def cast_score(draft: Draft, house: House, *, alone: bool, afresh: bool) -> Plan
     return Outcome(cast.draft, "styled and cast off", None, warnings, cast_off=True)
 
 
-def cast_part(draft: Draft, recipe: Recipe) -> Plan[Outcome[None]]:
+def _cast_part(draft: Draft, recipe: Recipe) -> Plan[Outcome[None]]:
     """Style a part and place its turns. A layout that it has gives way only to fewer bad turns."""
     house, limits = recipe.house, recipe.limits_for(draft)
     styled = house.styled(draft)
@@ -82,3 +93,26 @@ def cast_part(draft: Draft, recipe: Recipe) -> Plan[Outcome[None]]:
         if not has_a_layout or turned.after.rank.bad < turned.before.rank.bad:
             return Outcome(turned.after.draft, "styled and cast off", None, cast_off=True)
     return Outcome(part, "completed", None)
+
+
+def _settled(before: Draft, plan: Plan[Outcome[Any]]) -> Plan[tuple[Draft, list[Caution]]]:
+    """Run a plan, and follow it as every edit is followed."""
+    outcome = yield from plan
+    layouts = {outcome.draft.key: outcome.layout} if outcome.layout else {}
+    settled, more = yield from settle_score(Score(before), Score(outcome.draft), layouts)
+    return settled.full, outcome.warnings + more
+
+
+def finished(
+    draft: Draft, recipe: Recipe, *, alone: bool, styled: bool = False
+) -> Plan[tuple[Draft, list[Caution]]]:
+    """Style, cast off and repair a document. One that is `styled` has a layout to keep."""
+    if styled:
+        recipe = replace(recipe, house=House(binding=recipe.house.binding), reset=False)
+    if draft.document.is_part:
+        cast, warnings = yield from _settled(draft, _cast_part(draft, recipe))
+    else:
+        casting = _cast_score(draft, recipe.house, alone=alone, afresh=recipe.reset)
+        cast, warnings = yield from _settled(draft, casting)
+    repaired, more = yield from _settled(cast, repair(cast, choose_profile(cast, None), None))
+    return repaired, warnings + more

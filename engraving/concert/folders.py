@@ -1,14 +1,17 @@
 """The order of the pages in a player's folder, and on the sheets of a booklet."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from castoff.engraving.concert.dossier import Dossier, Item
 from castoff.engraving.concert.notices import BLANK
+from castoff.engraving.concert.part_files import within
+from castoff.engraving.concert.seating import Place
 from castoff.engraving.score.part_edits import Binding
 from castoff.engraving.score.roster import file_stem
+from castoff.engraving.words import listing
 
 # Windows takes these for devices, whatever follows the dot.
 _DEVICE = re.compile(r"^(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)", re.IGNORECASE)
@@ -22,6 +25,49 @@ class Section(NamedTuple):
     notice: tuple[str, ...] = ()
 
 
+class Holding(NamedTuple):
+    """What one player has of one piece."""
+
+    piece: Dossier
+    place: Place
+    items: list[Item]
+
+    @classmethod
+    def of(cls, piece: Dossier, place: Place) -> "Holding":
+        by_role = [item for item in piece.items for _ in item.roles]
+        return cls(
+            piece, place, list({by_role[at].file: by_role[at] for at in place.roles}.values())
+        )
+
+    @property
+    def has_failed(self) -> bool:
+        return bool(self.piece.failure or any(item.failure for item in self.items))
+
+    @property
+    def summary(self) -> str:
+        """Say it in a few words."""
+        if self.has_failed:
+            return "not prepared"
+        silent = "not yet assigned" if self.place.unassigned else "tacet"
+        return " and ".join(item.name or "from the score" for item in self.items) or silent
+
+    def notice(self, player: str) -> tuple[str, ...]:
+        """Give the page that stands in place of music, if there is none or some is missing."""
+        heading, maybe = (
+            (*filter(None, (self.piece.title, self.piece.movement)), player),
+            listing(self.place.maybe, 4),
+        )
+        if (
+            self.has_failed
+        ):  # Never "tacet": the player would take it that there is nothing to play.
+            return (*heading, "This music could not be prepared")
+        if self.items:
+            return ()
+        if self.place.unassigned:
+            return (*heading, f"A part is not yet assigned: {maybe}. Ask the librarian")
+        return (*heading, "TACET", *([f"unless you also play {maybe}"] if maybe else ()))
+
+
 @dataclass(frozen=True)
 class Folder:
     """A player's folder as it was written."""
@@ -29,8 +75,7 @@ class Folder:
     player: str
     file: str
     pages: int
-    # What they play in each piece.
-    parts: list[str]
+    programme: Sequence[Holding]
     booklet: str | None
 
 
@@ -44,34 +89,22 @@ def folder_files(players: Iterable[str]) -> dict[str, str]:
     return files
 
 
-def _of_a_piece(player: str, piece: Dossier, items: Sequence[Item]) -> Iterator[Item | Section]:
-    if piece.failure or any(item.failure for item in items):
-        # Never "tacet": the player would take it that there is nothing to play.
-        yield Section(None, notice=(piece.title, player, "This music could not be prepared"))
-    elif not items:
-        yield Section(None, notice=(piece.title, player, "TACET"))
-    yield from (item for item in items if not item.failure)
-
-
 def sections_of(
-    player: str, programme: Sequence[tuple[Dossier, Sequence[Item]]], binding: Binding
+    player: str, programme: Sequence[Holding], binding: Binding, pages_of: Mapping[str, int]
 ) -> list[Section]:
     """Lay a folder out. Each part opens on the side that its turns were planned for."""
     sections, pages = [], 0
-    for number, (piece, items) in enumerate(programme, 1):
-        bookmark: str | None = f"{number}. {piece.title}"
-        for each in _of_a_piece(player, piece, items):
-            left = isinstance(each, Item) and each.opens_on_the_left
-            if binding != "tablet" and pages % 2 != left:
+    for number, holding in enumerate(programme, 1):
+        bookmark: str | None = f"{number}. {holding.piece.heading}"
+        if notice := holding.notice(player):
+            sections.append(Section(bookmark, notice=notice))
+            pages, bookmark = pages + 1, None
+        for item in (each for each in holding.items if not each.failure):
+            if binding != "tablet" and pages % 2 != item.opens_on_the_left:
                 sections.append(Section(None, notice=BLANK))
                 pages += 1
-            if isinstance(each, Item):
-                sections.append(Section(bookmark, f"{piece.folder}/{each.file}"))
-                pages += each.after.pages if each.after else 0
-            else:
-                sections.append(each._replace(bookmark=bookmark))
-                pages += 1
-            bookmark = None
+            sections.append(Section(bookmark, file := within(holding.piece.folder, item.file)))
+            pages, bookmark = pages + pages_of[file], None
     return sections
 
 

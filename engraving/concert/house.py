@@ -15,6 +15,11 @@ _SMALLEST = 0.9
 _SHRINKINGS, _TO_SPARE = 3, 0.97
 
 
+def paper_of(draft: Draft) -> str | None:
+    """Name a draft's paper, if it has a name."""
+    return papers.name_of(draft.number("pageWidth"), draft.number("pageHeight"))
+
+
 @dataclass(frozen=True)
 class House:
     """A preset, a paper and a binding. What is None stays as each document has it."""
@@ -22,6 +27,8 @@ class House:
     preset: str | None = None
     paper: str | None = None
     binding: Binding | None = None
+    # Where no paper is asked for, the one that a concert's parts share.
+    shared_paper: str | None = None
 
     def check(self) -> None:
         """Refuse a preset or a paper that does not exist."""
@@ -30,13 +37,21 @@ class House:
         if self.paper is not None:
             papers.size_of(self.paper)
 
+    @property
+    def styles_parts(self) -> bool:
+        """Whether it says what paper the parts have."""
+        return bool(self.paper or (self.preset and self.preset not in _FOR_A_SCORE))
+
     def styled(self, draft: Draft, *, alone: bool = False) -> Draft:
         """Give a document the style. A full score is `alone` if no parts are printed."""
         if self.preset and (alone or draft.document.is_part != (self.preset in _FOR_A_SCORE)):
             draft = sheets.restyled(draft, presets.preset(self.preset).edits_for(draft))
-        if self.paper:
+        paper = self.paper
+        if not paper and draft.document.is_part and paper_of(draft) != self.shared_paper:
+            paper = self.shared_paper
+        if paper:
             across = draft.number("pageWidth") > draft.number("pageHeight")
-            draft = sheets.restyled(draft, papers.on_paper(draft, self.paper, across))
+            draft = sheets.restyled(draft, papers.on_paper(draft, paper, across))
         return draft
 
     def bound(self, part: Draft) -> Draft:

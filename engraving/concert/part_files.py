@@ -20,6 +20,25 @@ def part_files(score: Score, directory: Path, suffix: str) -> dict[Path, Draft]:
     }
 
 
+def documents_of(score: Score, *, with_parts: bool) -> dict[str, Draft]:
+    """Name each document's PDF within its piece's folder, the full score's first."""
+    parts = part_files(score, Path("Parts"), "pdf") if with_parts and score.parts else {}
+    return {"Score.pdf": score.full} | {path.as_posix(): part for path, part in parts.items()}
+
+
+def within(folder: str, file: str) -> str:
+    """Name a piece's file within its directory."""
+    return f"{folder}/{file}" if folder else file
+
+
+def booklet_of(file: str) -> str:
+    return f"Booklets/{file.rpartition('/')[2]}"
+
+
+def editable_of(file: str) -> str:
+    return f"Editable/{file.rpartition('/')[2].removesuffix('.pdf')}.mscz"
+
+
 def as_score(part: Draft) -> bytes:
     """Write a part as an .mscz that stands alone."""
     root, sheet = part.alone()

@@ -1,16 +1,103 @@
 """The reports, each a web page that needs no other file. Their templates are in `data/reports/`."""
 
 import base64
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
+
+import msgspec
 
 from castoff.engraving import words
-from castoff.engraving.concert.dossier import Dossier, Item, sheets_for
+from castoff.engraving.concert.dossier import Dossier, sheets_for
 from castoff.engraving.concert.folders import Folder
+from castoff.engraving.concert.part_files import booklet_of, within
+from castoff.engraving.drafts.draft import MM_PER_INCH
+from castoff.engraving.proof.needs import Need
+from castoff.engraving.style import papers
 
 if TYPE_CHECKING:
     import jinja2
+
+CHECKED = (
+    "Checked: the pages' layout, that each part and cue has the score's notes and marks, the "
+    "length of each bar, and who gets which part. Not checked: whether the score's own notes and "
+    "words are what the composer meant."
+)
+
+
+class Left(NamedTuple):
+    """A need, and where in the programme it is."""
+
+    need: Need
+    # From 1. None for one about the whole concert.
+    piece: int | None
+    # The name and position of its part, unless it is about the full score or the music.
+    part: str | None = None
+    position: int | None = None
+
+
+class Reprint(msgspec.Struct, frozen=True, kw_only=True):
+    """The pages of one file that differ from those printed before. It is stored."""
+
+    file: str
+    # A player's folder or booklet has no piece.
+    piece: int | None
+    part: str | None
+    pages: list[int]
+    # As they are printed.
+    measures: list[int] = []
+
+
+def counts_of(left: Iterable[Left]) -> dict[str, int]:
+    return dict(Counter[str](each.need.severity for each in left))
+
+
+@dataclass(frozen=True)
+class Report:
+    """All that the report of a directory says."""
+
+    pieces: Sequence[Dossier]
+    # Worst first.
+    left: Sequence[Left]
+    accepted: int = 0
+    # None where it is about one piece.
+    folders: Sequence[Folder] | None = None
+    # Of the folders' pages, in inches.
+    size: tuple[float, float] | None = None
+    reprint: Sequence[Reprint] = ()
+    imposed: bool = False
+    # For each piece.
+    warnings: Sequence[Sequence[str]] = ()
+
+    @property
+    def headline(self) -> str:
+        counts = ", ".join(words.count(n, kind) for kind, n in counts_of(self.left).items())
+        accepted = f", beside {self.accepted} accepted" if self.accepted else ""
+        return f"Left for a person: {counts or 'nothing that castoff found'}{accepted}. {CHECKED}"
+
+    def of_piece(self, number: int) -> "Report":
+        """Make the report that lies in one piece's own folder."""
+        piece = self.pieces[number - 1]
+        inside = (r for r in self.reprint if r.piece == number)
+        return Report(
+            [msgspec.structs.replace(piece, folder="")],
+            [each._replace(piece=1) for each in self.left if each.piece == number],
+            reprint=[
+                msgspec.structs.replace(r, piece=1, file=r.file.removeprefix(f"{piece.folder}/"))
+                for r in inside
+            ],
+            warnings=self.warnings[number - 1 : number],
+        )
+
+
+def paper_name(inches: Sequence[float], across: int = 1) -> str:
+    """Name the sheet that holds so many pages of this size side by side."""
+    width, height = inches[0] * across, inches[1]
+    name = papers.name_of(width, height)
+    size = f"{width * MM_PER_INCH:.0f} × {height * MM_PER_INCH:.0f} mm"
+    return f"{name.upper() if len(name) == 2 else name.capitalize()} ({size})" if name else size
 
 
 @cache
@@ -23,9 +110,10 @@ def _templates() -> "jinja2.Environment":
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
     )
-    templates.filters |= {"count": words.count, "ranges": words.ranges}
+    templates.filters |= {"count": words.count, "ranges": words.ranges, "paper": paper_name}
     templates.filters["base64"] = lambda data: base64.b64encode(data).decode()
-    templates.globals |= {"sheets_for": sheets_for, "left_in": _left_in}
+    templates.globals |= {"sheets_for": sheets_for, "counts_of": counts_of}
+    templates.globals |= {"within": within, "booklet_of": booklet_of}
     return templates
 
 
@@ -34,23 +122,7 @@ def render(template: str, **values: object) -> bytes:
     return _templates().get_template(template).render(values).encode(errors="replace")
 
 
-def _left_in(items: Sequence[Item]) -> dict[str, int]:
-    counts = {
-        "failure": sum(item.failure is not None for item in items),
-        "error": sum(item.count("error") for item in items),
-        "warning": sum(item.count("warning") for item in items),
-    }
-    return {kind: count for kind, count in counts.items() if count}
-
-
-def write_report(
-    pieces: Sequence[Dossier],
-    folders: Sequence[Folder] | None = None,
-    unmatched: Sequence[str] = (),
-) -> bytes:
-    """Make the page for one piece, which lies beside its files, or with `folders` a concert's."""
-    items = [item for piece in pieces for item in piece.items]
-    # After a revision, a part is printed again only if it has changed.
-    sheets = sum(sheets_for(i.after.pages) for i in items if i.after and i.reprint != [])
-    values = {"pieces": pieces, "items": items, "folders": folders, "unmatched": unmatched}
-    return render("prepared.html", sheets=sheets, **values)
+def write_report(report: Report) -> bytes:
+    """Make the page for a concert, or for one piece."""
+    warnings = report.warnings or [piece.all_warnings for piece in report.pieces]
+    return render("prepared.html", report=replace(report, warnings=warnings), checked=CHECKED)

@@ -1,126 +1,298 @@
-"""Who plays from which part, through the pieces of a concert."""
+"""Who plays from which part, through the pieces of a concert.
+
+"Tacet" is a statement of fact. Where a part might be a player's, their place is not called that.
+"""
 
 import re
-import unicodedata
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 from castoff.engraving import words
-from castoff.engraving.music.catalogue import InstrumentType
-from castoff.engraving.music.identity import Clues, identify, meanings_of
-from castoff.engraving.music.names import parse
+from castoff.engraving.concert.seats import PERCUSSION, Role, Seat, seats_named
+from castoff.engraving.music.vocabulary import folded
+from castoff.engraving.parts.lineup import CHOIR
 
-_JOINED = re.compile(r" (?:&|and|und|ed?|et) (?=[^\W\d]{3})(?!I+\b)| ?/ ?(?=[^\W\d]{3})(?!I+\b)")
-_DOUBLING = re.compile(r"\(doubling [^)]*\)")
-
-
-class Role(NamedTuple):
-    """A part, or an instrument of a piece that has no parts."""
-
-    name: str
-    type: InstrumentType | None = None
-
-
-class Player(NamedTuple):
-    instrument: str
-    number: int = 0
-
-    @property
-    def name(self) -> str:
-        return f"{self.instrument} {self.number}" if self.number else self.instrument
+Players = Mapping[str, Sequence[str]]
+_TUBAS = ("E♭ Tuba", "B♭ Tuba")
+# One person often plays several of a family, or of these.
+_RELATED = (
+    {"Piano", "Keyboard", "Organ", "Harpsichord", "Celesta", "Harmonium"},
+    {PERCUSSION, "Drum Kit", "Timpani"},
+    {"Cello", "Viola da gamba"},
+)
 
 
-def _chairs(role: Role) -> Iterator[tuple[Player, bool]]:
-    """Yield each chair that a name speaks of, and whether it means all of that instrument."""
-    for text in (texts := _JOINED.split(_DOUBLING.sub("", role.name).strip())):
-        name, senses = parse(text), [meaning.type for meaning in meanings_of(text)]
-        kind = role.type if role.type in senses or not texts[1:] else None
-        kind = kind or identify(Clues(text))
-        for number in name.figures or (0,):
-            chair = Player(kind.name if kind else name.kind or text, number)
-            yield chair, name.is_plural and not name.numbers
+class Place(NamedTuple):
+    """What a player has in one piece."""
+
+    # Of their parts, among the piece's roles.
+    roles: tuple[int, ...] = ()
+    # Where they have none: the parts that may be theirs all the same.
+    maybe: tuple[str, ...] = ()
+    # Whether castoff cannot tell at all.
+    unassigned: bool = False
 
 
-def _seated(roles: Sequence[Role]) -> list[list[tuple[Player, bool]]]:
-    """Find each role's chairs. Several with one bare name are numbered in score order."""
-    each = [list(_chairs(role)) for role in roles]
-    bare = Counter(own[0][0] for own in each if len(own) == 1 and not own[0][0].number)
-    seen = Counter[Player]()
-    for own in each:
-        if len(own) == 1 and bare[chair := own[0][0]] > 1:
-            seen[chair] += 1
-            own[0] = (chair._replace(number=seen[chair]), False)
-    return each
+class Doubt(NamedTuple):
+    """Something about the seating that a person must settle, and the `players` that would."""
+
+    severity: Literal["error", "question"]
+    message: str
+    # Its place in the programme, from 1.
+    piece: int | None
+    subject: str
+    players: Players
 
 
-@dataclass(frozen=True)
+@dataclass
 class Seating:
-    """For each player, the places of their roles in each piece. Then what was in doubt."""
+    """Each player's place in each piece, and what was in doubt."""
 
-    players: dict[str, list[list[int]]]
-    unmatched: list[str]
-
-
-def _roles_of(chair: Player, piece: list[list[tuple[Player, bool]]], first: int) -> list[int]:
-    """Find a player's roles in a piece: the most particular of those that name them."""
-
-    def fits(other: Player, everyone: bool) -> bool:
-        unnumbered = not other.number and (everyone or chair.number == first)
-        return other == chair or (other.instrument == chair.instrument and unnumbered)
-
-    fitting = {
-        at: (len(own), all(other != chair for other, _ in own))
-        for at, own in enumerate(piece)
-        if any(fits(*each) for each in own)
-    }
-    return [at for at, breadth in fitting.items() if breadth == min(fitting.values())]
+    players: dict[str, list[Place]] = field(default_factory=dict)
+    doubts: list[Doubt] = field(default_factory=list)
 
 
-def _matched(pieces: Sequence[Sequence[Role]]) -> dict[str, list[list[int]]]:
-    seated = [_seated(roles) for roles in pieces]
-    chairs = dict.fromkeys(chair for piece in seated for own in piece for chair, _ in own)
-    order = list(dict.fromkeys(chair.instrument for chair in chairs))
-    players = {}
-    for chair in sorted(chairs, key=lambda c: (order.index(c.instrument), c.number)):
-        numbers = [c.number for c in chairs if c.instrument == chair.instrument and c.number]
-        if chair.number or not numbers:
-            first = min(numbers, default=0)
-            players[chair.name] = [_roles_of(chair, piece, first) for piece in seated]
-    return players
-
-
-def _folded(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
-
-
-def seat_players(pieces: Sequence[Sequence[Role]], given: Mapping[str, Sequence[str]]) -> Seating:
-    """Match roles across pieces by instrument and number. `given` names players and their parts."""
-    names = [[_folded(role.name) for role in roles] for roles in pieces]
-    chosen = {
-        player: [[at for at, n in enumerate(own) if n in map(_folded, parts)] for own in names]
-        for player, parts in given.items()
-    }
-    unmatched = [
-        f"{player}: no piece has a part called {part!r}."
-        for player, parts in given.items()
-        for part in parts
-        if not any(_folded(part) in own for own in names)
+def _with_bass_trombones(pieces: Sequence[Sequence[Role]]) -> list[list[Role]]:
+    """Make the bass trombone the third, unless it sits beside one or no trombones are numbered."""
+    chairs = [{seat.chair for role in roles for seat in role.seats} for roles in pieces]
+    bass, third = Seat("Bass Trombone"), Seat("Trombone", 3)
+    is_third = any(third in own or Seat("Trombone", 2) in own for own in chairs)
+    if not is_third or any({bass, third} <= own for own in chairs):
+        return [list(roles) for roles in pieces]
+    return [
+        [Role(r.name, tuple(third if s.chair == bass else s for s in r.seats)) for r in roles]
+        for roles in pieces
     ]
-    taken = [{at for each in chosen.values() for at in each[p]} for p in range(len(pieces))]
-    players = {player: each for player, each in chosen.items() if any(each)}
-    named = {_folded(player): player for player in players}
-    for player, each in _matched(pieces).items():
-        left = [[at for at in own if at not in gone] for own, gone in zip(each, taken, strict=True)]
-        if same := named.get(_folded(player)):
-            players[same] = [a or b for a, b in zip(players[same], left, strict=True)]
-        elif any(left):
-            players[player] = left
-            if len(own := [p + 1 for p, roles in enumerate(left) if roles]) == 1 < len(pieces):
-                unmatched.append(f"{player} was found in piece {own[0]} alone.")
-    for p, roles in enumerate(pieces):
-        served = {at for each in players.values() for at in each[p]}
-        if spare := [role.name for at, role in enumerate(roles) if at not in served]:
-            unmatched.append(f"In piece {p + 1}, no folder has {words.listing(spare)}.")
-    return Seating(players, unmatched)
+
+
+def _chairs(pieces: Sequence[Sequence[Role]]) -> list[Seat]:
+    """List the players. A bare name makes none where that instrument's players are numbered."""
+    seats = (seat for roles in pieces for role in roles for seat in role.seats)
+    chairs = list(dict.fromkeys(seat.chair for seat in seats if not seat.optional))
+    named = [{seat.chair for role in roles for seat in role.seats} for roles in pieces]
+
+    def is_covered(bare: Seat) -> bool:
+        heirs = {c for c in chairs if c != bare and _fit(c, bare, True) is not None}
+        return (
+            bool(heirs)
+            and bare.instrument != CHOIR
+            and all(heirs - own for own in named if bare in own)
+        )
+
+    covered = set(filter(is_covered, chairs))
+    order = list(dict.fromkeys(chair.instrument for chair in chairs))
+    kept = (chair for chair in chairs if chair not in covered)
+    return sorted(kept, key=lambda c: (order.index(c.instrument), not c.title, c.title, c.number))
+
+
+def _fit(chair: Seat, seat: Seat, first: bool) -> int | None:
+    """Rank how nearly a seat is a player's, from 0. `first` is whether no lower number is free."""
+    if seat.chair == chair:
+        return 0
+    if seat.instrument == CHOIR and chair.type and chair.type.family == "voice":
+        return None if chair.title or chair.instrument == "Voice" else 2
+    same = seat.instrument == chair.instrument and seat.title == chair.title
+    if seat.number or not (same or (seat.instrument == "Tuba" and chair.instrument in _TUBAS)):
+        return None
+    whole = seat.section or not same or bool(seat.type and seat.type.family in ("strings", "voice"))
+    return 1 if whole or first else None
+
+
+def _roles_of(chair: Seat, chairs: Sequence[Seat], roles: Sequence[Role]) -> tuple[int, ...]:
+    """Find a player's roles in a piece: the most particular of those that are for them."""
+    named = {seat.chair for role in roles for seat in role.seats}
+    free = (
+        c
+        for c in chairs
+        if c.instrument == chair.instrument and c.title == chair.title and c not in named
+    )
+    first, ranks = next(free, None) == chair, {}
+    for at, role in enumerate(roles):
+        fits = [
+            (seat.optional, fit)
+            for seat in role.seats
+            if (fit := _fit(chair, seat, first)) is not None
+        ]
+        if fits:
+            ranks[at] = (
+                (*min(fits), len(role.seats)) if chair.instrument != PERCUSSION else (False, 0, 0)
+            )
+    return tuple(at for at, rank in ranks.items() if rank == min(ranks.values()))
+
+
+def _key(name: str) -> str:
+    return " ".join(folded(name).split())
+
+
+def _named(asked: str, piece: int, roles: Sequence[Role]) -> tuple[int, ...]:
+    """Find the roles that a name in `players` means. "2: Flute" means that piece's alone."""
+    if only := re.match(r"(\d+): *(.+)", asked):
+        return _named(only[2], piece, roles) if int(only[1]) == piece else ()
+    if exact := tuple(at for at, role in enumerate(roles) if _key(role.name) == _key(asked)):
+        return exact
+    chairs = [seat.chair for seat in seats_named(asked) if not seat.optional]
+    lower = [Seat(c.instrument, n, c.title) for c in chairs for n in range(1, c.number + 1)]
+    return tuple(sorted({at for chair in chairs for at in _roles_of(chair, lower, roles)}))
+
+
+def _are_related(a: Seat, b: Seat) -> bool:
+    if any({a.instrument, b.instrument} <= group for group in _RELATED):
+        return a.instrument != b.instrument
+    if CHOIR in (a.instrument, b.instrument):
+        return any(each.type and each.type.family == "voice" and not each.title for each in (a, b))
+    if not (a.type and b.type) or (a.instrument, a.title) == (b.instrument, b.title):
+        return False
+    # A violinist does not play the viola, nor a soloist in the section.
+    return a.type.kin == b.type.kin and a.type.kin not in ("violin", "voice", "viol")
+
+
+class _Seater:
+    """Seats one concert."""
+
+    def __init__(self, pieces: Sequence[Sequence[Role]], given: Players) -> None:
+        self._pieces, self._given = _with_bass_trombones(pieces), given
+        self._roles: dict[str, list[tuple[int, ...]]] = {}
+        # The players that castoff found for itself.
+        self._found: dict[str, Seat] = {}
+        self._doubts: list[Doubt] = []
+        self._seat_the_named()
+        self._seat_the_others()
+        self._serve_every_part()
+
+    def _seat_the_named(self) -> None:
+        for player, parts in self._given.items():
+            each = [[_named(p, n, roles) for n, roles in enumerate(self._pieces, 1)] for p in parts]
+            if any(map(any, each)):
+                self._roles[player] = [
+                    tuple(sorted({*sum(own, ())})) for own in zip(*each, strict=True)
+                ]
+            for part in (p for p, own in zip(parts, each, strict=True) if not any(own)):
+                message = f"{player}: no piece has a part called {part!r}."
+                rest = {**self._given, player: [p for p in parts if p != part]}
+                self._doubts.append(Doubt("error", message, None, part, rest))
+
+    def _is_taken(self, piece: int, at: int, named: Sequence[str]) -> bool:
+        """Whether a part that serves one player has been given to somebody by name."""
+        seats = [seat for seat in self._pieces[piece][at].seats if not seat.optional]
+        if len(seats) > 1 or any(seat.section and seat.instrument != PERCUSSION for seat in seats):
+            return False
+        return any(at in self._roles[player][piece] for player in named)
+
+    def _seat_the_others(self) -> None:
+        chairs, named = _chairs(self._pieces), list(self._roles)
+        same = {seats[0].chair: p for p in named if len(seats := seats_named(p)) == 1}
+        for chair in chairs:
+            each = [_roles_of(chair, chairs, roles) for roles in self._pieces]
+            left = [
+                tuple(at for at in own if not self._is_taken(p, at, named))
+                for p, own in enumerate(each)
+            ]
+            if player := same.get(chair):
+                self._roles[player] = [
+                    a or b for a, b in zip(self._roles[player], left, strict=True)
+                ]
+            elif any(left):
+                self._roles[chair.name], self._found[chair.name] = left, chair
+
+    def _serve_every_part(self) -> None:
+        """Give a folder of its own to a part that is in nobody's."""
+        for piece, roles in enumerate(self._pieces):
+            served = {at for each in self._roles.values() for at in each[piece]}
+            for at, role in enumerate(roles):
+                if at not in served and not all(seat.optional for seat in role.seats):
+                    each = self._roles.setdefault(role.name, [()] * len(self._pieces))
+                    each[piece] += (at,)
+
+    def _parts_of(self, player: str) -> list[str]:
+        """Name a player's parts as `players` would."""
+        own = zip(self._pieces, self._roles[player], strict=True)
+        return list(dict.fromkeys(roles[at].name for roles, each in own for at in each))
+
+    def _never_together(self, player: str) -> Iterator[str]:
+        """Yield the players who play only where this one does not, and may be the same person."""
+        for other, theirs in self._roles.items():
+            if not any(a and b for a, b in zip(self._roles[player], theirs, strict=True)):
+                yield other
+
+    def _twins(self, player: str, chair: Seat) -> list[str]:
+        """List who may be the same person. A known player who is named in `players` is settled."""
+        others = list(self._never_together(player))
+        if chair.type is None and chair.instrument != CHOIR:
+            return others
+        return [o for o in others if o in self._found and _are_related(chair, self._found[o])]
+
+    def _settle(self, places: dict[str, list[Place]]) -> None:
+        """Mark the silent places of each two players who may be one."""
+        asked: set[str] = set()
+        unknown = [
+            p for p, chair in self._found.items() if not chair.type and chair.instrument != CHOIR
+        ]
+        for player in dict.fromkeys([*unknown, *self._found]):
+            twins = [each for each in self._twins(player, self._found[player]) if each not in asked]
+            if not twins:
+                continue
+            asked.add(player)
+            for one, other in (pair for twin in twins for pair in ((player, twin), (twin, player))):
+                for piece, own in enumerate(self._roles[other]):
+                    old, names = places[one][piece], [self._pieces[piece][at].name for at in own]
+                    if own:
+                        places[one][piece] = Place(
+                            (), (*old.maybe, *names), old.unassigned or player in unknown
+                        )
+            self._doubts.append(self._of_twins(player, twins, unknown=player in unknown))
+
+    def _of_twins(self, player: str, twins: list[str], *, unknown: bool) -> Doubt:
+        parts, piece = (
+            self._parts_of(player),
+            next(n for n, own in enumerate(self._roles[player], 1) if own),
+        )
+        what = (
+            f"castoff does not know the instrument {player!r}"
+            if unknown
+            else f"{player} has a folder of its own"
+        )
+        message = (
+            f"{what}, and it never plays with {words.listing(twins, 6)}. Is it a player of its "
+            f"own? The fix says so. If not, list {parts[0]!r} in players, under whoever plays it."
+        )
+        return Doubt(
+            "error" if unknown else "question",
+            message,
+            piece,
+            player,
+            {**self._given, player: parts},
+        )
+
+    def _bare_parts(self) -> Iterator[Doubt]:
+        """Ask about each part without a number, where its instrument has several players."""
+        for piece, roles in enumerate(self._pieces):
+            for at, role in enumerate(roles):
+                seat = role.seats[0] if len(role.seats) == 1 else None
+                if not seat or seat.number or seat.section or seat.optional:
+                    continue
+                fellows = [
+                    p
+                    for p, c in self._found.items()
+                    if c.number and Seat(c.instrument, 0, c.title) == seat
+                ]
+                having = [p for p in fellows if at in self._roles[p][piece]]
+                silent = [p for p in fellows if not self._roles[p][piece]]
+                if having and len(having) + len(silent) > 1:
+                    left = f", and {words.listing(silent)} is tacet" if silent else ""
+                    message = (
+                        f"The part {role.name!r} has no number. {words.listing(having)} has "
+                        f"it{left}. Is that right? The fix confirms it."
+                    )
+                    own = {p: [f"{piece + 1}: {role.name}"] for p in having}
+                    yield Doubt("question", message, piece + 1, role.name, {**self._given, **own})
+
+    def seating(self) -> Seating:
+        places = {player: [Place(own) for own in each] for player, each in self._roles.items()}
+        self._settle(places)
+        return Seating(places, [*self._doubts, *self._bare_parts()])
+
+
+def seat_players(pieces: Sequence[Sequence[Role]], given: Players) -> Seating:
+    """Match the roles of some pieces by what they are. `given` names players and their parts."""
+    return _Seater(pieces, given).seating()

@@ -18,7 +18,9 @@ _MOST_WORDS = 10
 _A_STRING = re.compile(r"\bstring(?![.e])", re.IGNORECASE)
 # "D, C" and "in D. C." are notes to tune to.
 _NOTE_NAMES = re.compile(r"\b[Dd]\s*[,&/-]\s*[Cc]\b|\b(?i:in|en) D\b|\b[A-H][b#♭♯]?\W+D\W+C\b")
-_SPELT_OUT = re.compile(r"\b(?:d\. ?[cs]\.|capo|segno|zeichen|anfang|vorne?)", re.IGNORECASE)
+_SPELT_OUT = re.compile(
+    r"\b(?:d\. ?[cs]\.|capo|dacapo|dalsegno|segno|zeichen|anfang|vorne?)", re.IGNORECASE
+)
 _FOR_ALL = ("tempo", "speed", "mood", "heading", "section", "qualifier", "manner")
 # These make a text one player's own, whatever else it says.
 _OWN = ("mute_on", "pizzicato", "arco", "solo", "divided", "unison", "effect", "cue")

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+import msgspec
+
 from castoff.engraving import words
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.version import Score
@@ -14,6 +16,8 @@ from castoff.engraving.score import roster
 from castoff.engraving.score.document import Document
 from castoff.engraving.score.part_edits import MadeFrom, SetPlayers, among
 
+CHOIR = "Choir"
+
 
 @dataclass(frozen=True)
 class Lineup:
@@ -21,6 +25,9 @@ class Lineup:
 
     split: bool = False
     combine: Sequence[Sequence[str | int]] = field(default_factory=tuple)
+    # The instruments of a choir's one score, and whether its singers get single lines too.
+    choir: Sequence[int] = ()
+    single_lines: bool = False
 
 
 @dataclass(frozen=True)
@@ -89,34 +96,54 @@ def position_of(full: Document, asked: str | int) -> int:
     raise NotFound(f"No one instrument is {asked!r:.80}. Send a position, from: {listing}.")
 
 
-def _combined(full: Document, asked: Sequence[str | int]) -> PartPlan:
-    positions = tuple(sorted({position_of(full, each) for each in asked}))
+def plan_for(full: Draft, recipe: MadeFrom) -> PartPlan:
+    """Name the part that a recipe makes of this score."""
+    music = music_of(full.document)
+    instruments = [music.instruments[at - 1] for at in recipe.instruments]
+    if len(music.derived(shared_staves).get(recipe.instruments[0], ())) != 2:
+        recipe = msgspec.structs.replace(recipe, player=None)
+    if recipe.player is not None:
+        recipe = msgspec.structs.replace(recipe, assigned=assigned_in(full, recipe.instruments[0]))
+        return PartPlan(player_name(music, recipe).full, recipe)
+    if len(instruments) == 1:
+        return PartPlan(instruments[0].name.full, recipe)
+    if all(each.family == "percussion" for each in instruments):
+        return PartPlan("Percussion", recipe)
+    return PartPlan(" & ".join(each.name.plain for each in instruments), recipe)
+
+
+def _combined(full: Draft, asked: Sequence[str | int]) -> PartPlan:
+    positions = tuple(sorted({position_of(full.document, each) for each in asked}))
     if len(positions) < 2:
         raise InvalidArgument("Each list in combine needs two or more different instruments.")
-    instruments = [music_of(full).instruments[at - 1] for at in positions]
-    if all(each.family == "percussion" for each in instruments):
-        return PartPlan("Percussion", MadeFrom(positions))
-    return PartPlan(" & ".join(each.name.plain for each in instruments), MadeFrom(positions))
+    return plan_for(full, MadeFrom(positions))
 
 
-def wanted(score: Score, asked: Lineup) -> list[PartPlan]:
-    """List the parts that a score lacks, in its order."""
-    full, parts = score.full.document, [part.document for part in score.parts]
-    music, held = music_of(full), [roster.held_by(part) for part in parts]
-    names = {each.position: each.name for each in music.instruments}
+def _asked_for(full: Draft, asked: Lineup) -> list[PartPlan]:
     plans = list(dict.fromkeys(_combined(full, each) for each in asked.combine))
     if len(drummers := [plan for plan in plans if plan.name == "Percussion"]) > 1:
         for count, plan in enumerate(drummers, 1):
             plans[plans.index(plan)] = PartPlan(f"Percussion {count}", plan.recipe)
+    return plans
+
+
+def wanted(score: Score, asked: Lineup, coming: Sequence[MadeFrom] = ()) -> list[PartPlan]:
+    """List the parts that a score lacks, in its order. Those that are `coming` count as there."""
+    full, music = score.full, music_of(score.full.document)
+    there = [*map(recipe_of, score.parts), *coming]
+    plans = _asked_for(full, asked)
     served = {position for plan in plans for position in plan.positions}
-    plans = [plan for plan in plans if list(plan.positions) not in held]
-    made = {(recipe.instruments, recipe.player) for recipe in map(recipe_of, score.parts)}
+    if asked.choir[1:]:
+        plans.append(PartPlan(CHOIR, MadeFrom(tuple(asked.choir))))
+        sung = (at for at in asked.choir if music.instruments[at - 1].family != "keyboard")
+        served.update(() if asked.single_lines else sung)
     for position, numbers in music.derived(shared_staves).items() if asked.split else ():
         if len(numbers) == 2 and position not in served:
             served.add(position)
-            for player in (each for each in (0, 1) if ((position,), each) not in made):
-                recipe = MadeFrom((position,), player, assigned_in(score.full, position))
-                plans.append(PartPlan(player_name(music, recipe).full, recipe))
-    lacking = roster.without_a_part(full, parts)
-    plans += [PartPlan(names[at].full, MadeFrom((at,))) for at in lacking if at not in served]
-    return sorted(plans, key=lambda plan: plan.positions)
+            plans += [plan_for(full, MadeFrom((position,), player)) for player in (0, 1)]
+    count = len(music.instruments)
+    # A "part" that holds every instrument is a second score, and serves no player.
+    served.update(*(r.instruments for r in there if len(r.instruments) < count or count == 1))
+    plans += [plan_for(full, MadeFrom((at,))) for at in range(1, count + 1) if at not in served]
+    readers = {recipe.reader for recipe in there}
+    return sorted((p for p in plans if p.recipe.reader not in readers), key=lambda p: p.positions)

@@ -10,10 +10,11 @@ _NAME_AFTER_FIRST_PAGE = "$i"
 _HEADERS = ("oddHeaderC", "evenHeaderC")
 
 
-def _preset(score: Draft) -> presets.Preset:
+def usual_paper(score: Draft) -> str:
+    """Name the paper of a score's new parts: that of its own part of the world."""
     sides = (score.number("pageWidth"), score.number("pageHeight"))
     american = any(abs(side - inches) < 0.03 for side in sides for inches in _AMERICAN_SIDES)
-    return presets.preset("part_letter" if american else "part_a4")
+    return "letter" if american else "a4"
 
 
 def _numbers_every_measure(score: Draft) -> bool:
@@ -23,7 +24,10 @@ def _numbers_every_measure(score: Draft) -> bool:
 
 def part_style(score: Draft) -> list[SetStyle]:
     """List the style edits that turn the score's style into a part's."""
-    edits = [*_preset(score).edits_for(score), SetStyle("concertPitch", "0")]
+    edits = [
+        *presets.preset(f"part_{usual_paper(score)}").edits_for(score),
+        SetStyle("concertPitch", "0"),
+    ]
     if _numbers_every_measure(score):  # A band is rehearsed by those numbers.
         edits = [edit for edit in edits if not edit.key.startswith("measureNumber")]
     # A page that strays from its part must say whose it is.

@@ -4,7 +4,7 @@ from castoff.engraving.score import xml
 from castoff.engraving.score.document import Document
 
 # What MuseScore and Finale put there for want of anything.
-_PLACEHOLDERS = ("Untitled score", "Composer / arranger", "Title", "Composer")
+_PLACEHOLDERS = ("Untitled score", "Composer / arranger", "Title", "Composer", "Subtitle")
 
 
 def _composer(document: Document) -> str:
@@ -17,6 +17,27 @@ def _composer(document: Document) -> str:
 def composer_of(full_score: Document) -> str:
     """Give the composer as printed, or else as the file's properties have it."""
     return full_score.derived(_composer)
+
+
+def _movement(document: Document) -> str:
+    frames = document.tree().xpath("Score/Staff[1]/*[not(preceding-sibling::Measure)]/Text")
+    printed = (t.find("text") for t in frames if t.findtext("style", "").lower() == "subtitle")
+    tags, title = document.outline.meta, document.outline.title
+    number, name = (tags.get(f"movement{tag}", "").strip() for tag in ("Number", "Title"))
+    subtitle = next(
+        (text for text in map(xml.plain_text, printed) if text not in _PLACEHOLDERS), ""
+    )
+    if subtitle and not subtitle.isdigit():
+        return subtitle
+    name, number = "" if name in (title, number) else name, subtitle or number
+    if number and not name.startswith(number):
+        return f"{number}. {name}" if name else f"Movement {number}"
+    return name
+
+
+def movement_of(full_score: Document) -> str:
+    """Give what tells a score from others of its title: its subtitle, or its movement."""
+    return full_score.derived(_movement)
 
 
 def _frame(height: int, **texts: str) -> xml.Element:

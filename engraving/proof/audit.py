@@ -75,7 +75,7 @@ def _notes_differ(wanted: _Line, found: _Line) -> Iterator[Difference]:
     theirs, ours = _sounds(wanted), _sounds(found)
     for extra, what in (
         (theirs - ours, "lacks the score's {}"),
-        (ours - theirs, "has a {} that is not its own"),
+        (ours - theirs, "has a note {} that is not its own"),
     ):
         yield from (Difference(each.position.measure, what.format(each.name)) for each in extra)
 

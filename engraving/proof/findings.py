@@ -153,8 +153,12 @@ def surroundings(finding: Finding, layout: Layout) -> tuple[Rect, Rect]:
     area = Rect(*(min(max(edge, 0), limit) for edge, limit in zip(area, limits, strict=True)))
     staves = [mark.staff.rect for mark in finding.marks if mark.staff]
     beside = (Rect(area.left, staff.top, area.right, staff.bottom) for staff in staves)
-    across = max((NARROWEST_PICTURE - area.right + area.left) / 2, _BESIDE)
-    return area, around([area, *beside]).grown(across, _BEYOND)
+    return area, around_area(around([area, *beside]))
+
+
+def around_area(area: Rect) -> Rect:
+    """Give how much of the page a picture of this area shows."""
+    return area.grown(max((NARROWEST_PICTURE - area.right + area.left) / 2, _BESIDE), _BEYOND)
 
 
 def on_system(

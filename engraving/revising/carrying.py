@@ -23,7 +23,7 @@ from castoff.engraving.revising.aligning import Alignment
 from castoff.engraving.score import edits, outline, part_edits, pictures, roster, xml
 from castoff.engraving.score.document import Document
 from castoff.engraving.score.edits import Edit
-from castoff.engraving.score.elements import Element, elements_of
+from castoff.engraving.score.elements import Element, by_id, elements_of
 from castoff.engraving.score.part_edits import AddCue, among
 
 # Section breaks belong to the music, so the revision has its own.
@@ -91,7 +91,10 @@ class Carrier:
     def _skip(self, old: int, kind: str, reason: str = _CHANGED, mark: str | None = None) -> None:
         self.skipped.append(Skipped(max(self._match.end(old), 1), kind, reason, mark))
 
-    def _casting(self, draft: Draft) -> Iterator[Edit]:
+    def casting(self, draft: Draft) -> Iterator[Edit]:
+        """Yield the earlier breaks and locks, for a draft that has none."""
+        kept = (f for f in self._old.frames if f.index in self._frames)
+        yield from (edits.SetFrameBreak(self._frames[f.index], f.breaks) for f in kept)
         old, end = self._old, self._match.end
         for m in range(1, old.measure_count):
             if (kinds := old.breaks(m) & _CARRIED) and 0 < end(m) < draft.measure_count:
@@ -99,7 +102,6 @@ class Carrier:
         for first, last in old.locks.items() if draft.outline.can_lock else ():
             if end(first - 1) < end(last) <= draft.measure_count:
                 yield edits.SetLock(end(first - 1) + 1, end(last))
-        yield from (edits.SetStretch(n, old.stretch(m)) for m, n in self._measures.items())
 
     @cached_property
     def _frames(self) -> dict[int, int]:
@@ -124,7 +126,7 @@ class Carrier:
         shown = old.derived(_pictures)
         return found | {name: name for name in shown if shown == new.derived(_pictures)}
 
-    def _moved(self, edit: Edit) -> Edit | None:
+    def moved(self, edit: Edit) -> Edit | None:
         """Restate an edit for the revision. None if it has no place there."""
         if isinstance(edit, _OF_AN_ELEMENT):
             twin = self._marks.get(edit.element)
@@ -149,7 +151,12 @@ class Carrier:
                 staves = roster.entries_of(self._new.document)[at - 1].staves if at else ()
                 same = n and at and all((staff, n) in self._same for staff in staves)
                 return replace(edit, instrument=at, measure=n) if same else None
-            case edits.SetSpacer() | part_edits.AddTurnSign() | edits.ResetFonts():
+            case (
+                edits.SetSpacer()
+                | edits.SetStretch()
+                | part_edits.AddTurnSign()
+                | edits.ResetFonts()
+            ):
                 n = edit.measure and self._measures.get(edit.measure)
                 return None if n is None else replace(edit, measure=n)
         return edit
@@ -172,18 +179,24 @@ class Carrier:
         n = self._measures[mark.measure]
         if edits.is_added(mark.markup):
             staff = self._staves[mark.staff]
-            return not self._has(mark) and ((staff, n) in self._same or self._is_for_all(mark))
+            return not self.has(mark) and ((staff, n) in self._same or self._is_for_all(mark))
         return n in self._same_in_the_score and n not in self.touched
 
     def _is_for_all(self, mark: edits.AddMark) -> bool:
         return mark.markup.startswith(("<Tempo", "<RehearsalMark", "<SystemText"))
 
-    def _has(self, mark: edits.AddMark) -> bool:
+    def has(self, mark: Edit) -> bool:
         """Whether the revision has been written with a mark that was added before."""
+        if not isinstance(mark, edits.AddMark):
+            return isinstance(mark, edits.ResetFonts)
         n, staff = self._measures.get(mark.measure), self._staves.get(mark.staff)
         if not (n and staff):
             return False
         own, here = music_of(self._new.document).staves[staff - 1], Position(n, Fraction(mark.at))
+        if mark.markup.startswith("<Accidental"):
+            return any(
+                note.accidental for c in own.played(n) if c.at == here.at for note in c.notes
+            )
         added = sign_of(xml.parse(mark.markup.encode()), staff, here)
         there = (sign for sign in (*own.signs, *own.nuances) if sign.position == here)
         return any(
@@ -196,21 +209,20 @@ class Carrier:
             for sign in there
         )
 
+    def measure_of(self, edit: Edit) -> int:
+        """Give the earlier measure that an edit is about."""
+        mark = by_id(self._old.document).get(getattr(edit, "element", ""))
+        return mark.measure if mark else getattr(edit, "measure", 1)
+
     def _others(self) -> Iterator[Edit]:
-        marks = {mark.id: mark for mark in elements_of(self._old.document)}
         apart = edits.SetBreak | edits.SetLock | edits.SetStretch | edits.SetStyle
         for edit in self._old.edits.values():
             if isinstance(edit, apart | AddCue | part_edits.AddTacet | part_edits.MadeFrom):
                 continue
-            if moved := self._moved(edit):
+            if moved := self.moved(edit):
                 yield moved
-            elif not (
-                isinstance(edit, edits.ResetFonts)
-                or (isinstance(edit, edits.AddMark) and self._has(edit))
-            ):
-                mark = marks.get(getattr(edit, "element", ""))
-                measure = mark.measure if mark else getattr(edit, "measure", 1)
-                self._skip(measure, edit.slot[0], mark=mark.id if mark else None)
+            elif not self.has(edit):
+                self._skip(self.measure_of(edit), edit.slot[0], mark=getattr(edit, "element", None))
 
     def _cued(self, part: Draft) -> Draft:
         """Put each cue before the entry that it led to, if the player still rests there."""
@@ -230,9 +242,8 @@ class Carrier:
     def carried(self) -> Draft:
         """Give the revision with the earlier layout. `skipped` then lists what had no place."""
         draft = breaks.unbroken(self._new.edited(style_of(self._old, self._new)), kinds=_CARRIED)
-        kept = (f for f in self._old.frames if f.index in self._frames)
-        frames = [edits.SetFrameBreak(self._frames[f.index], f.breaks) for f in kept]
-        draft = draft.edited([*frames, *self._casting(draft), *self._others()])
+        stretch = (edits.SetStretch(n, self._old.stretch(m)) for m, n in self._measures.items())
+        draft = draft.edited([*self.casting(draft), *stretch, *self._others()])
         return self._cued(draft) if draft.document.is_part else draft
 
 

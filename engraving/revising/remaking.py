@@ -16,17 +16,15 @@ from castoff.engraving.parts.lineup import PartPlan
 from castoff.engraving.plan import Plan, Proposal
 from castoff.engraving.revising.aligning import Alignment
 from castoff.engraving.revising.carrying import carrier_for
-from castoff.engraving.score.part_edits import MadeFrom, RemovePart, SetPlayers
+from castoff.engraving.score.part_edits import RemovePart, SetPlayers
 
 
 def _plan_for(score: Score, part: Draft) -> PartPlan | None:
     """Plan a part afresh, if what it was made from has changed."""
     old = lineup.recipe_of(part)
-    assigned = lineup.assigned_in(score.full, old.instruments[0]) if old.player is not None else ()
-    if assigned == old.assigned:
+    if old.player is None or lineup.assigned_in(score.full, old.instruments[0]) == old.assigned:
         return None
-    recipe: MadeFrom = msgspec.structs.replace(old, assigned=assigned, replaces=part.document.id)
-    return PartPlan(lineup.player_name(music_of(score.full.document), recipe).full, recipe)
+    return lineup.plan_for(score.full, msgspec.structs.replace(old, replaces=part.document.id))
 
 
 def remade(score: Score) -> tuple[Score, list[Draft]]:

@@ -14,8 +14,6 @@ from castoff.engraving.revising import aligning
 from castoff.engraving.revising.aligning import Alignment
 from castoff.engraving.revising.carrying import carrier_for
 from castoff.engraving.revising.recasting import recast
-from castoff.engraving.score import roster
-from castoff.engraving.score.part_edits import SetName, among
 
 
 @dataclass(frozen=True)
@@ -58,8 +56,9 @@ def _with_parts(earlier: Earlier, score: Score, match: Alignment) -> Score:
 def _pairs(earlier: Score, score: Score, match: Alignment) -> dict[int, int]:
     """Pair the parts: by their instruments and name, or else by either."""
     gone = (*earlier.parts, *earlier.dropped)
-    theirs = [tuple(match.instruments.get(at) for at in roster.held_by(p.document)) for p in gone]
-    ours = [tuple(roster.held_by(part.document)) for part in score.parts]
+    recipes = [[lineup.recipe_of(part) for part in parts] for parts in (gone, score.parts)]
+    theirs = [(tuple(map(match.instruments.get, r.instruments)), *r.reader[1:]) for r in recipes[0]]
+    ours = [recipe.reader for recipe in recipes[1]]
     names = [[part.document.name for part in parts] for parts in (gone, score.parts)]
     both = list(zip(theirs, names[0], strict=True)), list(zip(ours, names[1], strict=True))
     return aligning.paired(both, (theirs, ours), (names[0], names[1]))
@@ -84,23 +83,11 @@ def _aligned(earlier: Earlier, score: Score) -> Alignment:
     return match
 
 
-def _twins(earlier: Score, score: Score, match: Alignment) -> list[Draft | None]:
+def twins(earlier: Score, score: Score, match: Alignment) -> list[Draft | None]:
     """Find each document's earlier one, the full score's first."""
     parts = (*earlier.parts, *earlier.dropped)
-    twins = {new: parts[old] for old, new in _pairs(earlier, score, match).items()}
-    return [earlier.full, *map(twins.get, range(len(score.parts)))]
-
-
-def with_parts_like(earlier: Earlier, score: Score) -> Score:
-    """Give a revision the parts that `carry` would leave it, with their names and no layout."""
-    score = _with_parts(earlier, score, match := _aligned(earlier, score))
-    pairs = zip(_twins(earlier.score, score, match)[1:], score.parts, strict=True)
-    parts = (
-        new.edited(among(old.edits.values(), SetName) if old else ())
-        for old, new in pairs
-        if old not in earlier.score.removed
-    )
-    return replace(score, parts=tuple(parts))
+    found = {new: parts[old] for old, new in _pairs(earlier, score, match).items()}
+    return [earlier.full, *map(found.get, range(len(score.parts)))]
 
 
 def carry(earlier: Earlier, score: Score) -> Plan[tuple[Proposal[list[Carried]], list[Caution]]]:
@@ -113,14 +100,14 @@ def carry(earlier: Earlier, score: Score) -> Plan[tuple[Proposal[list[Carried]],
     nothing = Proposal(score, "", list[Carried]()), late
     yield Offer("Matching the measures", lambda: nothing, len(earlier.score.drafts))
     score = _with_parts(earlier, score, match := _aligned(earlier, score))
-    twins = _twins(earlier.score, score, match)
-    plans = [Sub(carried_over(*pair, match)) for pair in zip(twins, score.drafts, strict=True)]
+    olds = twins(earlier.score, score, match)
+    plans = [Sub(carried_over(*pair, match)) for pair in zip(olds, score.drafts, strict=True)]
     each = yield from ask(Together(plans))
     score = replace(score, full=each[0].draft, parts=tuple(one.draft for one in each[1:]))
     kept = [one for one in each if one.old not in earlier.score.removed]
     lost = [
         Caution("fell_short", f"The revision has no part for {p.name}.")
         for p in earlier.score.parts
-        if p not in twins
+        if p not in olds
     ]
     return Proposal(score, "layout of an earlier score", kept), lost

@@ -114,6 +114,11 @@ class MadeFrom(_Edit, frozen=True, tag="madeFrom"):
         return ("madeFrom", 0, 0)
 
     @property
+    def reader(self) -> tuple[object, ...]:
+        """What two parts share if they are for the same player."""
+        return self.instruments, self.player
+
+    @property
     def who_plays(self) -> dict[int, frozenset[int]]:
         return {each.measure: each.players for each in self.assigned}
 

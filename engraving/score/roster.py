@@ -83,14 +83,6 @@ def is_linked(part: Document) -> bool:
     return all(entry.links for entry in entries_of(part))
 
 
-def without_a_part(full_score: Document, parts: list[Document]) -> list[int]:
-    """List the positions of the instruments that have no part of their own."""
-    count = len(entries_of(full_score))
-    # A "part" that holds every instrument is a second score, and serves no player.
-    held = [held for held in map(held_by, parts) if len(held) < count or count == 1]
-    return sorted(set(range(1, count + 1)).difference(*held))
-
-
 def place_in_score(part: Document) -> float:
     return min(held_by(part), default=float("inf"))
 

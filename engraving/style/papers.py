@@ -1,5 +1,6 @@
 """Paper by name."""
 
+import math
 import re
 
 from castoff.engraving.drafts.draft import MM_PER_INCH, Draft
@@ -30,6 +31,7 @@ PAPERS = {
     "tablet_11": (160.0, 230.0),
     "tablet_13": (197.0, 263.0),
 }
+_SAME_MM = 2
 _ALIASES = {"us_letter": "letter", "8.5x11": "letter", "11x17": "tabloid", "tablet": "tablet_13"}
 
 
@@ -42,6 +44,12 @@ def size_of(name: str) -> tuple[float, float]:
             "size, set pageWidth, pageHeight and pagePrintableWidth with style_set."
         )
     return size
+
+
+def name_of(width: float, height: float) -> str | None:
+    """Name the paper that has this size in inches, either way up."""
+    sides = sorted(_inches(width, height))
+    return next((name for name, own in PAPERS.items() if math.dist(own, sides) < _SAME_MM), None)
 
 
 def on_paper(draft: Draft, name: str | None, landscape: bool | None) -> list[SetStyle]:

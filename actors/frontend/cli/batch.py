@@ -9,7 +9,7 @@ from typing import Any, cast
 import msgspec
 import trio
 
-from castoff.actors.engraver.actor import GetInfo
+from castoff.actors.engraver.actor import GetInfo, GetPdf
 from castoff.actors.frontend.cli.session import Session
 from castoff.actors.frontend.tools.findings import Found
 from castoff.actors.frontend.tools.layout_check import Checked
@@ -19,6 +19,7 @@ from castoff.actors.score.actor import Look
 from castoff.actors.services import Services
 from castoff.actors.support.paths import user_path
 from castoff.actors.support.progress import no_progress
+from castoff.actors.support.threads import compute
 from castoff.engraving import words
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.errors import (
@@ -149,7 +150,8 @@ async def _pictures(services: Services, draft: Draft, job: Job) -> list[bytes]:
     plan = proofread(draft, choose_profile(draft, job.profile), None, job.kinds or KINDS)
     proof = await Driver(services.oracles, no_progress).run(plan)
     layout = proof.evidence.layout
-    return [await picture_of(services, draft, layout, finding) for finding in proof.findings]
+    drawn = await services.engraver.ask(GetPdf(draft)) if proof.findings else b""
+    return [await compute(picture_of, drawn, draft, layout, found) for found in proof.findings]
 
 
 async def _illustrate(services: Services, checked: Checked, job: Job) -> list[bytes]:

@@ -14,9 +14,8 @@ def _show(done: "PartsWritten", directory: str) -> None:
     from rich.table import Table
 
     from castoff.actors.frontend.cli.session import err, out
-    from castoff.engraving.concert.dossier import said_once
 
-    for warning in said_once(done.warnings):
+    for warning in done.warnings:
         err.print(f"Warning: {warning}")
     for backup in done.written.backups:
         out.print(f"Kept the old file as {backup}")
@@ -35,6 +34,8 @@ def _show(done: "PartsWritten", directory: str) -> None:
         for need in item.needs:
             place = f"{item.name}, page {need.page}, measure {need.no}"
             out.print(f"{need.severity}: {place}: {need.message}")
+    for need in done.needs:
+        out.print(f"{need.severity}: {need.message}")
     out.print(f"Saved in {directory}, with the {done.engine.name} engine {done.engine.version}")
 
 
@@ -64,12 +65,15 @@ def parts(
     from castoff.engraving.concert.finishing import Recipe
     from castoff.engraving.concert.house import House
 
-    recipe = Recipe(House(binding=binding), False, split, cues, turns, min_seconds, max_extra_pages)
+    recipe = Recipe(
+        House(binding=binding), True, False, split, cues, turns, min_seconds, max_extra_pages
+    )
 
     async def work(session: Session) -> "PartsWritten":
         asked = WriteParts(score, recipe, output, kind, overwrite, session.say)
         return await session.toolbox.services.concert.ask(asked)
 
     _show(done := in_session(work), output)
-    if any(item.failure or item.count("error") for item in done.items):
+    needs = [*done.needs, *(need for item in done.items for need in item.needs)]
+    if any(item.failure for item in done.items) or any(n.severity == "error" for n in needs):
         raise typer.Exit(FAULTS_FOUND)

@@ -20,43 +20,54 @@ def _show(done: "Prepared") -> None:
     from castoff.actors.frontend.cli.session import err, out
     from castoff.engraving import words
 
-    def name(piece: int, part: str | None) -> str:
-        title = f"{done.pieces[piece - 1].title}, " * (len(done.pieces) > 1)
+    def name(piece: int | None, part: str | None) -> str:
+        if piece is None:
+            return "the concert"
+        title = f"{done.pieces[piece - 1].title}, " if done.pieces[1:] else ""
         return title + (part or "score")
 
-    for warning in (*done.warnings, *done.unmatched):
+    for warning in done.warnings:
         err.print(f"Warning: {warning}")
     for backup in done.backups:
         out.print(f"Kept the old file as {backup}")
+    if done.superseded:
+        out.print(f"No longer part of the set: {words.listing(done.superseded)}")
     table = Table("Piece", "Parts", "Pages", "Cues", "Bad turns", "Errors", "", box=None)
     for row in done.pieces:
         counts = map(str, (row.parts, row.pages, row.cues, row.bad_turns, row.errors))
         table.add_row(row.title, *counts, "reused" * row.reused if row.score_id else "failed")
     out.print(table)
     for left in done.needs[:_MOST_SHOWN]:
-        place = f", page {left.page}, measure {left.no}" * (left.page is not None)
-        out.print(f"{left.severity}: {name(left.piece, left.part)}{place}: {left.message}")
+        place = f", page {left.page}, measure {left.no}" if left.page else ""
+        out.print(
+            f"{left.severity}: {name(left.piece, left.part)}{place}: {left.message} [{left.id}]"
+        )
     if more := len(done.needs[_MOST_SHOWN:]):
         out.print(f"The report has {more} more.")
     for each in done.reprint or ():
-        out.print(f"Print again: {name(each.piece, each.part)}, page {words.ranges(each.pages)}")
+        changed = f" (measure {words.ranges(each.measures)} changed)" if each.measures else ""
+        out.print(f"Print again: {each.file}, page {words.ranges(each.pages)}{changed}")
     if done.reprint == []:
         out.print("No page needs printing again.")
     if done.players:
         out.print(f"Made {words.count(len(done.players), 'folder')} in Players.")
+    out.print(done.headline)
     out.print(
         f"Laid out by the {done.engine.name} engine {done.engine.version}. Read {done.report}"
     )
 
 
 def prepare(
-    scores: Annotated[
-        list[str],
-        typer.Argument(metavar="SCORE...", help="Scores in programme order, or a concert.toml."),
-    ],
     output: Annotated[
         str, typer.Option("--output", "-o", metavar="DIRECTORY", help="Made if it does not exist.")
     ],
+    scores: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[SCORE]...",
+            help="Scores in order, or a concert.toml. With none, as last time.",
+        ),
+    ] = None,
     like: Annotated[
         str | None, typer.Option(metavar="DIRECTORY", help="Follow an earlier revision's layout.")
     ] = None,
@@ -71,29 +82,47 @@ def prepare(
         typer.Option(help="Turns follow odd pages (by default), even pages, or every page."),
     ] = None,
     impose: Annotated[Switch, typer.Option(help="Also write booklets, to fold.")] = None,
+    accept: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ID", help="Leave this finding as it is. Repeatable."),
+    ] = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Prepare a score and its parts, or a concert and its players' folders, with a report."""
+    import msgspec
+
+    from castoff.actors.concert.actor import PrepareFiles
     from castoff.actors.frontend.cli.programme import read_programme
     from castoff.actors.frontend.cli.session import in_session
+    from castoff.actors.frontend.tools.concert_prepare import ConcertArguments
+    from castoff.actors.frontend.tools.prepared import as_reply
     from castoff.actors.support.paths import user_path
     from castoff.engraving.errors import InvalidArgument
 
-    flags = {"like": like, "parts": parts, "cues": cues, "split": split, "preset": preset}
+    flags: dict[str, object] = {
+        "like": like,
+        "parts": parts,
+        "cues": cues,
+        "split": split,
+        "preset": preset,
+    }
     flags |= {"paper": paper, "reset": reset, "binding": binding, "impose": impose}
-    asked: dict[str, Any] = {"paths": scores} if scores[1:] else {}
+    flags |= {"accept": [each for given in accept for each in given.split(",")] if accept else None}
+    scores = scores or []
+    asked: dict[str, Any] = {"paths": scores or None}
+    alone = len(scores) == 1
     if any(score.lower().endswith(".toml") for score in scores):
         if scores[1:]:
             raise InvalidArgument("Name either scores or one concert.toml, which lists them.")
-        asked = read_programme(user_path(scores[0]))
+        asked, alone = read_programme(user_path(scores[0])), False
     asked |= {name: value for name, value in flags.items() if value is not None}
     asked |= {"directory": output, "overwrite": overwrite}
 
-    async def work(session: "Session") -> Any:
-        if "paths" in asked:
-            return await session.call("concert_prepare", **asked)
-        opened = await session.call("score_open", path=scores[0])
-        return await session.call("score_prepare", score_id=opened.score_id, **asked)
+    args = msgspec.convert(asked, ConcertArguments)
+
+    async def work(session: "Session") -> "Prepared":
+        request = PrepareFiles(args.paths or (), alone, args.options, session.say)
+        return as_reply(await session.toolbox.services.concert.ask(request))
 
     _show(done := in_session(work))
     if any(row.score_id is None for row in done.pieces):

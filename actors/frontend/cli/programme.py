@@ -19,6 +19,8 @@ _TYPES = {
     for field in msgspec.structs.fields(ConcertArguments)
     if field.name not in ("directory", "overwrite")
 }
+# A comment, a string in single quotes, or what is inside double ones.
+_STRINGS = re.compile(r"""#.*|'[^']*'|"((?:[^"\\]|\\.)*)"?""")
 
 
 def _line_of(text: str, key: str, after: int = 0) -> int:
@@ -38,6 +40,17 @@ def _check(key: str, value: object) -> None:
         House(**{key: value}).check()  # type: ignore[arg-type]
 
 
+def _refuse_backslashes(path: Path, text: str) -> None:
+    """Refuse a Windows path in double quotes, where TOML takes a backslash for an escape."""
+    for number, line in enumerate(text.splitlines(), 1):
+        quoted = (found[1] or "" for found in _STRINGS.finditer(line))
+        if any(re.search(r"\\(?!u[0-9a-fA-F]{4}|\")", each.replace("\\\\", "")) for each in quoted):
+            raise InvalidArgument(
+                f"{path}, line {number}: Inside double quotes, a backslash (\\) is not read as "
+                "itself. Use / in its place, or put the path in single quotes."
+            )
+
+
 def read_programme(path: Path) -> dict[str, Any]:
     """Give a file's arguments, with paths taken from its folder, or refuse it by line and key."""
     try:
@@ -45,7 +58,9 @@ def read_programme(path: Path) -> dict[str, Any]:
     except UnicodeDecodeError:
         raise InvalidArgument(f"{path} is not in UTF-8. Save it as that.") from None
     except tomllib.TOMLDecodeError as error:
+        _refuse_backslashes(path, text)
         raise InvalidArgument(f"{path} is not TOML: {error}.") from None
+    _refuse_backslashes(path, text)
     for player, parts in table["players"].items() if isinstance(table.get("players"), dict) else ():
         if not (isinstance(parts, list) and all(isinstance(part, str) for part in parts)):
             line = _line_of(text, player, _line_of(text, "players"))

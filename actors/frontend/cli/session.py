@@ -117,7 +117,9 @@ def in_session(work: Callable[[Session], Awaitable[R]]) -> R:
 
     async def main(history: Path) -> R:
         readonly = (*settings.readonly, settings.work)
-        own = replace(settings, work=history, readonly=readonly, patient=True)
+        own = replace(
+            settings, work=history, readonly=readonly, patient=True, lasting_work=settings.work
+        )
         async with supervise() as supervisor, trio.open_nursery() as nursery:
             nursery.start_soon(stop_on_signal)
             result = await work(Session(open_toolbox(supervisor, own), bar))

@@ -1,14 +1,18 @@
 """Findings as the replies of layout_check and layout_fix give them."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Protocol, TypeVar
 
 from msgspec import UNSET, Meta, UnsetType
 
 from castoff.actors.frontend.tools.common import Reply, fields
 from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.drafts.version import Score
+from castoff.engraving.proof.audit import in_no_part
 from castoff.engraving.proof.findings import SEVERITIES, Finding, Fix, Kind, Severity
+from castoff.engraving.proof.music.questions import questions
+from castoff.engraving.proof.needs import Need, needs_of_remarks
 from castoff.engraving.style.profiles import ProfileName
 
 Profile = Annotated[ProfileName | None, Meta(description="By default it follows from the score")]
@@ -91,3 +95,38 @@ class PartState(Reply, frozen=True, kw_only=True):
 def unfinished(states: Iterable[PartState]) -> list[int]:
     """List the pages that are still to do in any part."""
     return sorted({page for state in states for page in state.pages_remaining})
+
+
+class Needed(Reply, frozen=True, kw_only=True):
+    """Something for a person to look at."""
+
+    id: str
+    kind: str
+    severity: str
+    message: str
+    instrument: int | None
+    part: str | None
+    measure: int | None
+    no: int | None
+    beat: float | None
+    page: int | None
+    fix: Fix | None
+
+
+def as_needed(need: Need, part: str | None, given: Mapping[str, object]) -> Needed:
+    """Describe a need for a reply. `given` completes its fix, which can then be sent as it is."""
+    known = {name: value for name, value in given.items() if value is not None}
+    fields = {
+        name: getattr(need, name)
+        for name in Needed.__struct_fields__
+        if name not in ("part", "fix")
+    }
+    fix = need.fix and Fix(need.fix.tool, known | need.fix.arguments)
+    return Needed(**fields, part=part, fix=fix)
+
+
+def needs_of_parts(score_id: str, score: Score) -> list[Needed]:
+    """List the players who have no part, and the guesses that the parts rest on."""
+    remarks = [*in_no_part(score), *questions(score)]
+    needs = needs_of_remarks(score.full, remarks)
+    return [as_needed(need, None, {"score_id": score_id}) for need in needs]

@@ -90,7 +90,8 @@ async def layout_carry(call: Call, args: CarryArguments) -> LayoutCarried:
     async def compare(one: Carried) -> None:
         old = await call.services.engraver.ask(GetPdf(one.old)) if one.old else None
         new = await call.services.engraver.ask(GetPdf(one.draft))
-        pages[one.draft.document.id] = await compute(pdf.differing, old, new)
+        prints = [await compute(pdf.prints, each) for each in (old or b"", new)]
+        pages[one.draft.document.id] = pdf.differing(*prints)
 
     with trio.move_on_at(call.deadline):
         await in_lanes(compare, each, call.services.oracles.lanes)

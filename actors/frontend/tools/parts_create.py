@@ -14,6 +14,7 @@ from castoff.actors.frontend.tools.common import (
     edit_score,
     fields,
 )
+from castoff.actors.frontend.tools.findings import Needed, needs_of_parts
 from castoff.actors.support.threads import compute
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.parts import derive
@@ -42,6 +43,7 @@ class PartEntry(Reply, frozen=True, kw_only=True):
 
 class PartsCreated(EditSummary, frozen=True, kw_only=True):
     parts: list[PartEntry]
+    needs: list[Needed]
 
 
 def _entries(before: Score, after: Score) -> list[PartEntry]:
@@ -57,14 +59,14 @@ def _entries(before: Score, after: Score) -> list[PartEntry]:
     ]
 
 
-@tool("Create parts", Effect.SETS, more={"parts": "their positions"})
+@tool("Create parts", Effect.SETS, more={"parts": "their positions", "needs": "score_prepare"})
 async def parts_create(call: Call, args: CreateArguments) -> PartsCreated:
     """Make a part for each instrument that has none: at written pitch on 7 mm staves, with
     multimeasure rests, its name on every page, and the score's instructions from whichever staff
     has them: tempi, rehearsal marks, repeats, jumps, pauses and headings. A silent movement is one
     line, "Tacet". `split` follows voices, chords, "a 2", "1." and "2."; `combine` serves a
-    percussionist. Parts made in those ways are not linked to the score. `warnings` names doubtful
-    texts, and the measures where a split had to guess. Replies with all the parts; pass a name or
+    percussionist. Parts made in those ways are not linked to the score. `needs` has a question for
+    each guess: put them to the user. Replies with all the parts; pass a name or
     position as `part` to the other tools. Next come parts_cues, layout_page_turns and parts_export.
     """
     asked = Lineup(args.split, args.combine or ())
@@ -76,4 +78,5 @@ async def parts_create(call: Call, args: CreateArguments) -> PartsCreated:
         lambda score: derive.create_parts(score, asked),
     )
     entries = await compute(_entries, edited.before.score, edited.result)
-    return PartsCreated(**fields(edited.summary), parts=entries)
+    needs = await compute(needs_of_parts, args.score_id, edited.after.score)
+    return PartsCreated(**fields(edited.summary), parts=entries, needs=needs)

@@ -8,6 +8,7 @@ from msgspec import Meta
 
 from castoff.actors.frontend.table import Call, Effect, tool
 from castoff.actors.frontend.tools.common import InBackground, ScoreArguments
+from castoff.actors.frontend.tools.findings import Needed, needs_of_parts
 from castoff.actors.frontend.tools.saving import (
     Overwrite,
     Saved,
@@ -32,6 +33,10 @@ class ExportArguments(ScoreArguments, frozen=True, kw_only=True):
     background: InBackground = False
 
 
+class Exported(Saved, frozen=True, kw_only=True):
+    needs: list[Needed]
+
+
 async def _drawn(call: Call, parts: Sequence[Draft]) -> list[bytes]:
     """Draw each part as a PDF, a few at a time."""
     done = itertools.count(1)
@@ -47,14 +52,19 @@ async def _drawn(call: Call, parts: Sequence[Draft]) -> list[bytes]:
 @tool(
     "Export parts",
     Effect.DESTROYS,
-    more={"paths": "the folder", "backups": "the folder", "warnings": "layout_check with parts"},
+    more={
+        "paths": "the folder",
+        "backups": "the folder",
+        "warnings": "layout_check with parts",
+        "needs": "score_prepare",
+    },
 )
-async def parts_export(call: Call, args: ExportArguments) -> Saved:
+async def parts_export(call: Call, args: ExportArguments) -> Exported:
     """Write each part to a file of its own in `directory`, numbered in score order: "01 Flute.pdf".
     With format mscz, each is a score that stands alone. Every file name is checked first, and
     either all are written or none. A file that exists is replaced only with `overwrite`, after a
-    backup. If the score has no parts, call parts_create first. `warnings` names whatever the pages
-    lack: tell the user.
+    backup. If the score has no parts, call parts_create first. Each part is read back against the
+    score. `warnings` names whatever differs or is not drawn, and `needs` each guess: tell the user.
     """
     services = call.services
     snapshot = await services.ask_score(args.score_id, Look())
@@ -72,11 +82,12 @@ async def parts_export(call: Call, args: ExportArguments) -> Saved:
         warnings += snapshot.casting_warnings() + await compute(file_warnings, parts)
     engine, missing = await engine_if_any(call)
     written = await services.guard.ask(Write(dict(zip(targets, contents, strict=True)), rules))
-    return Saved(
+    return Exported(
         score_id=args.score_id,
         version=snapshot.version,
         engine=engine,
         paths=written.paths,
         backups=written.backups,
         warnings=warnings + missing,
+        needs=await compute(needs_of_parts, args.score_id, snapshot.score),
     )

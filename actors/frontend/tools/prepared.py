@@ -1,49 +1,56 @@
-"""What the tools that prepare share: their reply, worst first, and the job that they are."""
+"""What the tools that prepare share: their options, their reply, and the job that they are."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, cast
+from collections.abc import Callable
+from typing import Annotated, Any
 
 import msgspec
 import trio
+from msgspec import Meta
 
-from castoff.actors.concert.options import Options
-from castoff.actors.concert.outputs import REPORT
-from castoff.actors.concert.programme import Finished, Result
+from castoff.actors.concert.folders import REPORT
+from castoff.actors.concert.options import Choices, Options, SharedChoices
+from castoff.actors.concert.result import Finished, Result
 from castoff.actors.frontend.cutting import MAX_OF_A_RESULT, as_fields
 from castoff.actors.frontend.table import Call
 from castoff.actors.frontend.tools.common import Reply
+from castoff.actors.frontend.tools.findings import Needed, as_needed
 from castoff.actors.jobs.actor import AwaitJob, CancelJob, StartJob
 from castoff.actors.jobs.ledger import Job
 from castoff.actors.support.progress import Progress
-from castoff.engraving import words
-from castoff.engraving.concert.dossier import Dossier, Item
+from castoff.engraving.concert.report import Left, Reprint, counts_of
 from castoff.engraving.layout import EngineInfo
-from castoff.engraving.proof.findings import SEVERITIES
 from castoff.kernel import Ask
 
 WAIT_SECONDS = 40
 _MORE = dict.fromkeys(("needs", "pieces", "reprint", "unmatched", "warnings"), "the report")
-_MORE |= dict.fromkeys(("players", "backups"), "the directory")
+_MORE |= dict.fromkeys(("players", "backups", "superseded"), "the directory")
 
 
-_GRAVITY = ("failure", *SEVERITIES)
+class PrepareOptions(SharedChoices, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    directory: Annotated[str, Meta(description="It is made if it does not exist")]
+    like: Annotated[str | None, Meta(description="An earlier directory, to follow its layout")] = (
+        None
+    )
+    accept: Annotated[list[str] | None, Meta(description="Ids of needs to leave as they are")] = (
+        None
+    )
+    overwrite: Annotated[bool, Meta(description="Replace people's files, after a backup")] = False
+
+    @property
+    def options(self) -> Options:
+        choices = Choices.of(self)
+        return Options(
+            directory=self.directory,
+            choices=choices,
+            like=self.like,
+            overwrite=self.overwrite,
+            accept=self.accept,
+        )
 
 
-class Left(Reply, frozen=True, kw_only=True):
-    severity: str
+class LeftOver(Needed, frozen=True, kw_only=True):
     # Its place in the programme, from 1.
-    piece: int
-    part: str | None
-    page: int | None = None
-    no: int | None = None
-    message: str
-
-
-class Reprint(Reply, frozen=True, kw_only=True):
-    piece: int
-    part: str | None
-    pages: list[int]
+    piece: int | None
 
 
 class PieceRow(Reply, frozen=True, kw_only=True):
@@ -60,58 +67,32 @@ class PieceRow(Reply, frozen=True, kw_only=True):
 
 
 class Prepared(Reply, frozen=True, kw_only=True):
+    headline: str
     directory: str
     report: str
     engine: EngineInfo
     # Complete, even when `needs` is cut.
     counts: dict[str, int]
-    needs: list[Left]
+    needs: list[LeftOver]
     pieces: list[PieceRow]
-    # Null unless `like` was sent.
+    # Null unless there was an earlier run, here or in `like`.
     reprint: list[Reprint] | None
     players: list[str]
     unmatched: list[str]
+    superseded: list[str]
     backups: list[str]
     warnings: list[str]
 
 
-def _needs(number: int, item: Item) -> Iterator[Left]:
-    if item.failure:
-        yield Left(severity="failure", piece=number, part=item.name, message=item.failure)
-    for need in item.needs:
-        yield Left(
-            severity=need.severity,
-            piece=number,
-            part=item.name,
-            page=need.page,
-            no=need.no,
-            message=need.message,
-        )
+def _left(left: Left, done: Result) -> LeftOver:
+    given: dict[str, object] = {"directory": str(done.directory)}
+    if left.piece and left.need.fix and left.need.fix.tool != "concert_prepare":
+        given = {"score_id": done.pieces[left.piece - 1].score_id, "part": left.position}
+    needed = as_needed(left.need, left.part, given)
+    return LeftOver(**msgspec.structs.asdict(needed), piece=left.piece)
 
 
-def _all_needs(pieces: Sequence[Dossier]) -> list[Left]:
-    """List all that is left for a person, worst first."""
-    found = []
-    for number, piece in enumerate(pieces, 1):
-        if piece.failure:
-            found.append(Left(severity="failure", piece=number, part=None, message=piece.failure))
-        found += [left for item in piece.items for left in _needs(number, item)]
-    return sorted(found, key=lambda left: _GRAVITY.index(left.severity))
-
-
-def _reprints(pieces: Sequence[Dossier]) -> list[Reprint]:
-    """List the pages to print after a revision. A piece that is new has all of its own."""
-    return [
-        Reprint(
-            piece=number, part=item.name, pages=item.reprint or [*range(1, item.after.pages + 1)]
-        )
-        for number, piece in enumerate(pieces, 1)
-        for item in piece.items
-        if item.after and item.reprint != []
-    ]
-
-
-def _row(finished: Finished) -> PieceRow:
+def _row(finished: Finished, errors: int) -> PieceRow:
     piece, score_id, version, reused = finished
     states = [item.after for item in piece.items if item.after]
     return PieceRow(
@@ -122,49 +103,41 @@ def _row(finished: Finished) -> PieceRow:
         pages=sum(state.pages for state in states),
         cues=sum(item.cues for item in piece.items),
         bad_turns=sum(state.bad for state in states),
-        errors=sum(item.count("error") for item in piece.items),
+        errors=errors,
         reused=reused,
     )
 
 
-def _reply(done: Result, options: Options) -> Prepared:
-    pieces, seating = [each.dossier for each in done.pieces], done.seating
-    needs = _all_needs(pieces)
-    warnings = [f"{p.title}: {text}" if seating else text for p in pieces for text in p.warnings]
-    if names := words.listing(
-        file.relative_to(done.directory).as_posix() for file in done.left_over
-    ):
-        warnings.insert(
-            0, f"These files are left from before, and are no part of this set: {names}."
-        )
+def as_reply(done: Result) -> Prepared:
+    """Write a run's answer, worst first."""
+    pieces, seating, left = [each.dossier for each in done.pieces], done.seating, done.report.left
+    warnings = [
+        f"{p.title}: {text}" if seating else text for p in pieces for text in p.all_warnings
+    ]
+    errors = [each.piece for each in left if each.need.severity == "error"]
     return Prepared(
+        headline=done.report.headline,
         directory=str(done.directory),
         report=str(done.directory / REPORT),
         engine=done.engine,
-        counts=dict(Counter(left.severity for left in needs)),
-        needs=needs,
-        pieces=[_row(each) for each in done.pieces],
-        reprint=_reprints(pieces) if options.like else None,
+        counts=counts_of(left),
+        needs=[_left(each, done) for each in left],
+        pieces=[_row(each, errors.count(number)) for number, each in enumerate(done.pieces, 1)],
+        reprint=done.reprint,
         players=list(seating.players) if seating else [],
-        unmatched=seating.unmatched if seating else [],
-        backups=done.backups,
-        warnings=warnings,
+        unmatched=[each.need.message for each in left if each.need.kind == "seating"],
+        superseded=done.published.superseded,
+        backups=done.published.backups,
+        warnings=[*done.warnings, *warnings],
     )
 
 
-async def as_job(
-    call: Call, name: str, options: Options, request: Callable[[Progress], Ask[Result]]
-) -> Job:
-    """Send the concert actor a request as a job, and wait a while for it.
-
-    The command line gets the whole reply in place of a job, whose result is cut to length.
-    """
+async def as_job(call: Call, name: str, request: Callable[[Progress], Ask[Result]]) -> Job:
+    """Send the concert actor a request as a job, and wait a while for it."""
     services = call.services
-    if services.settings.patient:
-        return cast(Job, _reply(await services.concert.ask(request(call.progress)), options))
 
     async def task(progress: Progress) -> dict[str, Any]:
-        reply = _reply(await services.concert.ask(request(progress)), options)
+        reply = as_reply(await services.concert.ask(request(progress)))
         return as_fields(reply, _MORE, MAX_OF_A_RESULT)
 
     job = await services.jobs.ask(StartJob(name, task))

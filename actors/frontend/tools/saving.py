@@ -14,6 +14,7 @@ from castoff.engraving.cautions import Caution
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.errors import EngineFailed, EngineUnavailable
 from castoff.engraving.layout import EngineInfo
+from castoff.engraving.proof.audit import differences
 from castoff.engraving.proof.findings import Kind
 from castoff.engraving.proof.page.drawn_checks import import_losses
 from castoff.engraving.proof.proofreading import check_each
@@ -75,7 +76,11 @@ async def page_warnings(
 
 
 def file_warnings(drafts: Sequence[Draft]) -> list[Caution]:
-    """Warn of what an import left out, which an .mscz then lacks too."""
-    return [
-        Caution("fell_short", message) for draft in drafts for _, message in import_losses(draft)
+    """Warn of what an import left out, and of what a part has otherwise than its score."""
+    lost = [message for draft in drafts for _, message in import_losses(draft)]
+    wrong = [
+        f"{draft.name}: in measure {draft.music.number(each.measure)} the part {each.what}."
+        for draft in drafts
+        for each in differences(draft)[:MOST_TOLD]
     ]
+    return [Caution("fell_short", message) for message in (*wrong, *lost)]

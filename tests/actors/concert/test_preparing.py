@@ -1,3 +1,4 @@
+import shutil
 import zipfile
 from pathlib import Path
 
@@ -5,7 +6,7 @@ import pypdf
 import pypdfium2
 import pytest
 
-from castoff.actors.concert import outputs, record
+from castoff.actors.concert import directories, documents
 from castoff.engraving.errors import EngineFailed
 from tests.engraving.parts.music import tacet
 from tests.engraving.revising.test_revision import line
@@ -34,7 +35,7 @@ async def prepared(agent, content, name, **options):
 
 
 def files_in(folder):
-    found = (path for path in folder.rglob("*") if path.is_file())
+    found = (path for path in folder.rglob("*") if path.is_file() and ".castoff" not in path.parts)
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in found}
 
 
@@ -47,7 +48,8 @@ async def test_a_score_its_parts_and_then_its_revision(agent, folder):
     opened, result = await prepared(agent, duo(), "first")
     first = files_in(folder / "first")
     assert sorted(first) == [
-        ".castoff/Score.zip",
+        "Editable/01 Oboe.mscz",
+        "Editable/02 Violin I.mscz",
         "Parts/01 Oboe.pdf",
         "Parts/02 Violin I.pdf",
         "Score.mscz",
@@ -86,17 +88,14 @@ async def test_a_concert_with_a_bad_piece_and_then_without(agent, folder):
     asked["directory"] = str(out := folder / "out")
     result = await finished(agent, "concert_prepare", **asked)
     assert (result["needs"][0]["severity"], result["needs"][0]["piece"]) == ("failure", 2)
-    assert "could not be prepared" in texts(out / "Players/Oboe.pdf")[2]
+    assert "could not be prepared" in texts(out / "Players/Oboe.pdf")[1]
 
     (folder / "b.mscx").write_bytes(duo("Air", ("Flute", "Vln. 1")))
     result = await finished(agent, "concert_prepare", **asked)
     assert [row["reused"] for row in result["pieces"]] == [True, False]
     assert (result["players"], result["backups"]) == (["Oboe", "Violin 1", "Flute"], [])
     assert not list(out.rglob("*.bak-*"))
-    assert texts(out / "Players/Oboe.pdf")[1:] == [
-        "This page is blank on purpose",
-        "Air Oboe TACET",
-    ]
+    assert texts(out / "Players/Oboe.pdf")[1:] == ["Air Oboe TACET"]
     violin = pypdf.PdfReader(out / "Players/Violin 1.pdf")
     marks = [mark for mark in violin.outline if not isinstance(mark, list)]
     assert [(mark.title, violin.get_destination_page_number(mark)) for mark in marks] == [
@@ -120,19 +119,19 @@ async def test_a_name_that_is_taken_stops_it_before_any_work(agent, folder):
     opened, error = await prepared(agent, duo(), "out")
     assert error["code"] == "SAVE_REFUSED"
     assert (await opened.call("score_status"))["version"] == 0
-    assert files_in(folder / "out") == {"Parts/02 Violin I.pdf": b"mine"}
+    assert [path.name for path in (folder / "out").rglob("*")] == ["Parts", "02 Violin I.pdf"]
 
 
 async def test_a_part_that_fails_spoils_no_other(agent, folder, monkeypatch):
-    draw = outputs.labelled_pdf
+    draw = documents.labelled_pdf
 
-    async def failing(call, draft):
+    async def failing(shop, draft, *layout):
         if draft.name == "Oboe":
             raise EngineFailed("It crashed.")
-        return await draw(call, draft)
+        return await draw(shop, draft, *layout)
 
     with monkeypatch.context() as patch:
-        patch.setattr(outputs, "labelled_pdf", failing)
+        patch.setattr(documents, "labelled_pdf", failing)
         _, result = await prepared(agent, duo(), "out")
     assert (result["needs"][0]["part"], result["needs"][0]["message"]) == ("Oboe", "It crashed.")
     assert list(files_in(folder / "out/Parts")) == ["02 Violin I.pdf"]
@@ -140,11 +139,8 @@ async def test_a_part_that_fails_spoils_no_other(agent, folder, monkeypatch):
     assert "failure" not in result["counts"]
     assert len(files_in(folder / "out/Parts")) == 2
 
-    (folder / "out/Score.pdf").write_bytes(b"pencilled in")
-    assert (await prepared(agent, duo(), "out"))[1]["code"] == "SAVE_REFUSED"
 
-
-@pytest.mark.parametrize(("cover", "code"), [('{"format": 2}', "TOO_NEW"), ("{", "NOT_FOUND")])
+@pytest.mark.parametrize(("cover", "code"), [('{"format": 3}', "TOO_NEW"), ("{", "BAD_FILE")])
 async def test_an_earlier_folder_that_cannot_be_read_is_refused(fake_agent, folder, cover, code):
     (folder / "old/.castoff").mkdir(parents=True)
     with zipfile.ZipFile(folder / "old/.castoff/Score.zip", "w") as kept:
@@ -152,12 +148,29 @@ async def test_an_earlier_folder_that_cannot_be_read_is_refused(fake_agent, fold
     assert (await prepared(fake_agent, duo(), "out", like=str(folder / "old")))[1]["code"] == code
 
 
+FORMAT_1 = Path(__file__).parent / "prepared-1"
+
+
 async def test_a_directory_of_format_1_opens_whole_and_is_followed(agent, folder, newest_files):
-    stored = Path(__file__).parent / "prepared-1"
-    assert record.programme_in(stored).finished
-    (kept,) = record.earlier_in(str(stored))
+    (kept,) = directories.earlier_in(str(FORMAT_1)).pieces
     assert [item.name for item in kept.cover.dossier.items] == [None, "Oboe", "Violin I"]
-    assert all(kept.outputs[item.file].startswith(b"%PDF") for item in kept.cover.dossier.items)
-    _, revised = await prepared(agent, duo(changed=True), "out", like=str(stored), cues=False)
+    _, revised = await prepared(agent, duo(changed=True), "out", like=str(FORMAT_1))
     assert revised["pieces"][0]["cues"] == 1
     assert "Violin" in texts(folder / "out/Parts/01 Oboe.pdf")[0]
+
+
+async def test_a_directory_of_format_1_is_prepared_again_in_place(agent, folder, newest_files):
+    out = shutil.copytree(FORMAT_1, folder / "out")
+    (piece,) = out.glob(".castoff/*.zip")
+    with zipfile.ZipFile(piece) as kept:
+        for name in (each for each in kept.namelist() if each.startswith("outputs/")):
+            (place := out / piece.stem / name.removeprefix("outputs/")).parent.mkdir(
+                parents=True, exist_ok=True
+            )
+            place.write_bytes(kept.read(name))
+    result = await finished(agent, "concert_prepare", directory=str(out))
+    assert (result["pieces"][0]["cues"], result["backups"], result["superseded"]) == (1, [], [])
+    assert result["players"] == ["Oboe", "Violin 1"]
+    assert not piece.exists()
+    again = await finished(agent, "concert_prepare", directory=str(out))
+    assert (again["pieces"][0]["reused"], again["reprint"]) == (True, [])

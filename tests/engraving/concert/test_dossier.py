@@ -1,7 +1,7 @@
-from castoff.engraving.cautions import Caution
-from castoff.engraving.concert.dossier import said_once
+from castoff.engraving.concert.dossier import Dossier, Item
 
 
-def test_a_warning_about_the_piece_is_not_repeated_for_each_part():
-    font, own = Caution("engine", "A font: missing."), Caution("fell_short", "No rest.", "Oboe")
-    assert said_once([font.of("Oboe"), font, own, own]) == ["A font: missing.", "Oboe: No rest."]
+def test_a_warning_that_several_parts_share_is_said_once():
+    items = [Item(name=name, file="", warnings=["A font.", f"{name}'s."]) for name in ("A", "B")]
+    piece = Dossier(title="Air", source="", folder="", items=items)
+    assert piece.all_warnings == ["A font.", "A: A's.", "B: B's."]

@@ -36,11 +36,17 @@ def test_a_tuba_takes_longer_to_turn():
     assert [turn_seconds(part.document) for part in each] == [3, 5]
 
 
+def finished(draft, house, **recipe):
+    return Driver().run(finishing.finished(draft, finishing.Recipe(house, **recipe), alone=False))[
+        0
+    ]
+
+
 def test_a_score_is_cast_off_only_if_it_was_restyled_or_reset():
-    draft = as_draft(score(tune(30)))
+    draft = as_draft(score(tune(8)))
 
     def cast(house, afresh=False):
-        return Driver().run(finishing.cast_score(draft, house, alone=False, afresh=afresh)).draft
+        return finished(draft, house, reset=afresh)
 
     assert cast(House()) == cast(House(preset="part_9x12")) == draft
     assert is_cast_off(cast(House(), afresh=True))
@@ -50,12 +56,8 @@ def test_a_score_is_cast_off_only_if_it_was_restyled_or_reset():
 
 def test_a_new_part_is_cast_off_and_one_that_has_a_layout_keeps_it():
     part = parts(tune(20), tune(20))[0]
-    assert is_cast_off(Driver().run(finishing.cast_part(part, finishing.Recipe(House()))).draft)
+    assert is_cast_off(finished(part, House()))
     own = part.edited([SetBreak(3, frozenset({"line"}))])
-    assert Driver().run(finishing.cast_part(own, finishing.Recipe(House()))).draft == own
-    restyled = (
-        Driver()
-        .run(finishing.cast_part(own, finishing.Recipe(House("part_9x12", binding="tablet"))))
-        .draft
-    )
+    assert finished(own, House()) == own
+    restyled = finished(own, House("part_9x12", binding="tablet"))
     assert (restyled.number("pageWidth"), restyled.binding) == (9, "tablet")

@@ -1,13 +1,23 @@
 from lxml import html
 
-from castoff.engraving.concert.dossier import Dossier, Item, Need, State
-from castoff.engraving.concert.folders import Folder, booklet_order, folder_files, sections_of
+from castoff.engraving.concert.dossier import Dossier, Item, State
+from castoff.engraving.concert.folders import (
+    Folder,
+    Holding,
+    booklet_order,
+    folder_files,
+    sections_of,
+)
 from castoff.engraving.concert.notices import BLANK, notice
-from castoff.engraving.concert.report import write_report
+from castoff.engraving.concert.report import Left, Report, Reprint, write_report
+from castoff.engraving.concert.seating import Place
+from castoff.engraving.proof.needs import Need
 
 
 def part(pages, **more):
-    return Item(name="Oboe", file="Parts/1 #.pdf", after=State(pages, 1, 0, 0, b"png"), **more)
+    return Item(
+        name="Oboe", file="Parts/1 #.pdf", after=State(pages, 1, 0, 0, b"png"), size=(9, 12), **more
+    )
 
 
 def piece(title="Air", **more):
@@ -15,7 +25,9 @@ def piece(title="Air", **more):
 
 
 def outline(programme, binding="booklet"):
-    sections = sections_of("Oboe", programme, binding)
+    pages = {f"{p.folder}/{i.file}": i.after and i.after.pages for p, own in programme for i in own}
+    holdings = [Holding(each, Place(), items) for each, items in programme]
+    sections = sections_of("Oboe", holdings, binding, pages)
     return [(s.bookmark, s.file or s.notice[-1]) for s in sections]
 
 
@@ -23,8 +35,8 @@ def test_each_piece_opens_on_the_side_that_its_turns_were_planned_for():
     left = part(2, opens_on_the_left=True)
     assert outline([(piece("A"), [part(3)]), (piece("B"), []), (piece("C"), [left])]) == [
         ("1. A", "A/Parts/1 #.pdf"),
-        (None, BLANK[0]),
         ("2. B", "TACET"),
+        (None, BLANK[0]),
         ("3. C", "C/Parts/1 #.pdf"),
     ]
 
@@ -37,6 +49,18 @@ def test_music_that_failed_is_never_called_tacet():
     failed = Item(name="Oboe", file="x", failure="It crashed.")
     notices = outline([(piece(failure="No file."), []), (piece(), [failed])], "tablet")
     assert [text for _, text in notices] == ["This music could not be prepared"] * 2
+
+
+def test_a_tacet_page_names_the_movement_and_one_in_doubt_is_not_called_tacet():
+    movement = piece("Symphony", movement="III. Scherzo")
+    assert Holding(movement, Place(), []).notice("Oboe") == (
+        "Symphony",
+        "III. Scherzo",
+        "Oboe",
+        "TACET",
+    )
+    doubtful = Holding(movement, Place((), ("Slider",), True), []).notice("Oboe")
+    assert doubtful[-1] == "A part is not yet assigned: Slider. Ask the librarian"
 
 
 def test_a_booklet_folds_into_order():
@@ -59,16 +83,22 @@ def test_a_notice_keeps_its_words_as_text():
 
 
 def test_the_report_keeps_names_as_text_and_links_to_each_file():
-    need = Need("error", "collision", 2, 7, "<i>f</i> touches", b"png")
-    items = [part(3, needs=[need], changes={"move": 1}, reprint=[2]), part(2, reprint=[])]
+    need = Need(severity="error", kind="collision", message="<i>f</i> touches", picture=b"png")
+    failure = Need(severity="failure", kind="failure", message="No <file>.")
+    items = [part(3, changes={"move": 1})]
     pieces = [piece("<script>$body", items=items), piece("Lost", failure="No <file>.")]
-    folders = [Folder("A&B", "Players/A&B.pdf", 5, ["Oboe"], "Booklets/A&B.pdf")]
-    page = html.fromstring(write_report(pieces, folders, ["<Fife>"]).decode())
+    programme = [Holding(pieces[0], Place((), ("<Fife>",), True), [])]
+    folders = [Folder("A&B", "Players/A&B.pdf", 5, programme, "Booklets/A&B.pdf")]
+    reprint = [Reprint(file="Players/A&B.pdf", piece=None, part="A&B", pages=[2])]
+    left = [Left(failure, 2), Left(need, 1, "Oboe")]
+    page = html.fromstring(
+        write_report(Report(pieces, left, 0, folders, (8.27, 11.69), reprint, True)).decode()
+    )
     text = page.text_content()
     assert not page.xpath("//script | //i")
-    for words in ("<script>$body", "<i>f</i> touches", "No <file>.", "<Fife>", "page 2 changed"):
+    for words in ("<script>$body", "<i>f</i> touches", "No <file>.", "not yet assigned"):
         assert words in text
-    assert "takes 2 sheets" in text
+    assert "booklets on A3 (420 × 297 mm), on both sides, flipped on the short edge" in text
     assert {link for link in page.xpath("//a/@href") if link[0] != "#"} == {
         "Players/A%26B.pdf",
         "Booklets/A%26B.pdf",

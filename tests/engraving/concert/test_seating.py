@@ -1,66 +1,191 @@
+"""Each case lists the instruments of some pieces, and what each player should have of them."""
+
+import random
+
 import pytest
 
-from castoff.engraving.concert.seating import Role, seat_players
-from castoff.engraving.music.catalogue import types
+from castoff.engraving.concert.describing import listed
+from castoff.engraving.concert.finishing import Recipe
+from castoff.engraving.concert.planning import plan_piece
+from castoff.engraving.concert.seating import seat_players
+from castoff.engraving.concert.seats import Role, seats_named
+from tests.support.driver import Driver
+from tests.support.notation import piece
+from tests.support.scores import as_score
 
 
-def cast(*pieces, **given):
-    roles = [[Role(*([n] if isinstance(n, str) else n)) for n in piece] for piece in pieces]
-    return seat_players(roles, given)
+def roles(names, **options):
+    sung = ("Soprano", "Alto", "Tenor", "Bass", "Women", "Men", "Voice")
+    staves = {
+        name: "c4:1=la" if name.startswith(sung) and "Trom" not in name else "c4:1"
+        for name in names.split("; ")
+    }
+    score = as_score(piece(staves, **options))
+    planned = Driver().run(plan_piece(score, None, None, Recipe(cues=False), {}))
+    documents = listed(planned.after, with_parts=planned.with_parts)
+    return [role for each in documents for role in each.roles]
+
+
+def seated(*pieces, given=None):
+    each = [roles(names) if isinstance(names, str) else names for names in pieces]
+    seating = seat_players(each, given or {})
+    grid = {
+        player: " | ".join(
+            " + ".join(own[at].name for at in place.roles) or ("?" if place.unassigned else "-")
+            for own, place in zip(each, places, strict=True)
+        )
+        for player, places in seating.players.items()
+    }
+    return grid, [(doubt.severity, doubt.subject) for doubt in seating.doubts]
+
+
+@pytest.mark.parametrize(
+    ("pieces", "grid"),
+    [
+        (
+            ["E♭ Cornet; B♭ Cornet 1; E♭ Tuba; B♭ Tuba", "B♭ Cornet 1; B♭ Tuba", "Cornet 1; Tuba"],
+            {
+                "E♭ Cornet": "E♭ Cornet | - | -",
+                "E♭ Tuba": "E♭ Tuba | - | Tuba",
+                "B♭ Tuba": "B♭ Tuba | B♭ Tuba | Tuba",
+            },
+        ),
+        (
+            ["Clarinet in E♭; Clarinet in B♭", "Clarinet in A; Flute"],
+            {"E♭ Clarinet": "Clarinet in E♭ | -", "Clarinet": "Clarinet in B♭ | Clarinet in A"},
+        ),
+        (
+            ["Violin I; Violin II", "Violini; Viola"],
+            {"Violin 1": "Violin I | Violini", "Violin 2": "Violin II | Violini"},
+        ),
+        (["Traverso 1; Oboe", "Flutes 1, 2; Oboe"], {"Flute 1": "Traverso 1 | Flute 1"}),
+        (
+            ["Horn 1 in D; Oboe", "Corno I in F; Oboe"],
+            {"Horn 1": "Horn 1 in D | Corno I in F"},
+        ),
+        (
+            ["Alto Trombone; Tenor Trombone; Bass Trombone", "Trombone 1; Trombone 2; Trombone 3"],
+            {
+                "Trombone 2": "Tenor Trombone | Trombone 2",
+                "Trombone 3": "Bass Trombone | Trombone 3",
+            },
+        ),
+        (
+            ["Oboe; Continuo", "Oboe; Violoncello e Basso", "Oboe; Cello; Contrabass"],
+            {
+                "Cello": "Continuo | Violoncello e Basso | Cello",
+                "Double Bass": "Continuo | Violoncello e Basso | Contrabass",
+            },
+        ),
+        (
+            ["Solo Violin; Violin 1; Violin 2", "Violin 1; Violin 2"],
+            {"Solo Violin": "Solo Violin | -", "Violin 1": "Violin 1 | Violin 1"},
+        ),
+        (
+            ["Oboe; Snare Drum; Glockenspiel", "Oboe; Percussion"],
+            {"Percussion": "Snare Drum + Glockenspiel | Percussion"},
+        ),
+    ],
+)
+def test_players_are_matched_by_what_they_play(pieces, grid):
+    found, doubts = seated(*pieces)
+    assert ({player: found.get(player) for player in grid}, doubts) == (grid, [])
 
 
 @pytest.mark.parametrize(
     ("player", "names"),
     [
-        ("Violin 1", ["Violin I", "Vln. 1", "Violino primo", "1st Violins", "1er Violon"]),
-        ("Violin 2", ["Violine II", "Violini secondi", "Second Violin", "2. Violine"]),
-        ("Horn 2", ["Horn 2 in F", "Corno II in Es", "F Horn 2", "Cor 2"]),
-        ("Flute 2", ["Flute 2 (doubling Piccolo)", "Flöte 2", "Flauto II", "Fl. 2"]),
-        ("Clarinet 1", ["Clarinet 1 in B♭", "B♭ Clarinet 1", "Klarinette 1 in A"]),
-        ("Cello", ["Violoncello", "Cellos", "Vc."]),
-        ("Viola", ["Bratsche", "Violas", ("Alto", types()["Viola"])]),
-        ("Double Bass", ["Contrabass", "Kontrabass", ("Basses", types()["Double Bass"])]),
-        ("Theremin", ["Theremin", "Theremin"]),
+        ("Violin 1", "Violin I; Vln. 1; Violino primo; 1st Violins; 1er Violon"),
+        ("Violin 2", "Violine II; Violini secondi; Second Violin; 2. Violine"),
+        ("Horn 2", "Horn 2 in F; Corno II in Es; F Horn 2; Cor 2"),
+        ("Flute 2", "Flute 2 (doubling Piccolo); Flöte 2; Flauto II; Fl. 2"),
+        ("Clarinet 1", "Clarinet 1 in B♭; B♭ Clarinet 1; Klarinette 1 in A"),
+        ("Cello", "Violoncello; Cellos; Vc."),
+        ("Timpani", "Timpani; C, G Timpani; E♭-B♭ Timpani; Timpani (in F#, B)"),
+        ("Theremin", "Theremin; Theremin"),
     ],
 )
 def test_one_player_under_many_names(player, names):
-    casting = cast(*([name] for name in names))
-    assert (casting.players, casting.unmatched) == ({player: [[0]] * len(names)}, [])
-
-
-def test_relatives_of_an_instrument_are_other_players():
-    names = ["Bass Clarinet", "Clarinet", "Bassoon", "Contrabassoon", "English Horn", "Horn"]
-    names += ["Bass Trombone", "Trombone", "Trumpet", "Cornet", "Alto", "Bass", "Alto Saxophone"]
-    assert cast(names).players == {name: [[at]] for at, name in enumerate(names)}
-
-
-def test_a_shared_part_serves_whoever_has_none_of_their_own():
-    casting = cast(["Flutes 1, 2", "Flute 1"], ["Flute"], ["Flutes"])
-    assert casting.players == {"Flute 1": [[1], [0], [0]], "Flute 2": [[0], [], [0]]}
-
-
-def test_a_part_for_two_instruments_goes_to_both():
-    casting = cast(["Violoncello e Contrabasso"], ["Cello", "Double Bass"])
-    assert casting.players == {"Cello": [[0], [0]], "Double Bass": [[0], [1]]}
+    grid, doubts = seated(*([Role(name, seats_named(name))] for name in names.split("; ")))
+    assert (grid, doubts) == ({player: names.replace(";", " |")}, [])
 
 
 def test_equal_names_are_numbered_in_score_order():
-    casting = cast(["Violin", "Violin"], ["Violin I", "Violin II"])
-    assert casting.players == {"Violin 1": [[0], [0]], "Violin 2": [[1], [1]]}
+    grid, _ = seated("Violin; Violin ", "Violin I; Violin II")
+    assert grid == {"Violin 1": "Violin | Violin I", "Violin 2": "Violin | Violin II"}
 
 
-def test_a_player_in_one_piece_alone_is_reported_until_they_are_named():
-    pieces = ["Oboe", "Piccolo"], ["Oboe", "Flute"]
-    assert [text.split()[0] for text in cast(*pieces).unmatched] == ["Piccolo", "Flute"]
-    casting = cast(*pieces, Doubler=["piccolo", "Flute", "Fife"])
-    assert casting.players == {"Doubler": [[1], [1]], "Oboe": [[0], [0]]}
-    assert casting.unmatched == ["Doubler: no piece has a part called 'Fife'."]
+def test_a_choir_has_one_folder_whatever_its_staves_are_called():
+    grid, doubts = seated("Soprano; Alto; Tenor; Bass; Piano", "Women; Men")
+    assert (grid, doubts) == ({"Choir": "Choir | Choir"}, [])
 
 
-def test_naming_one_of_a_players_parts_keeps_the_others():
-    assert cast(["Oboe"], ["Shawm"], Oboe=["Shawm"]).players == {"Oboe": [[0], [0]]}
+def test_a_choir_with_an_orchestra_gets_one_score_and_no_single_lines():
+    grid, _ = seated("Violin; Soprano; Alto; Organ")
+    assert grid == {"Violin": "Violin", "Choir": "Choir", "Organ": "Organ"}
 
 
-def test_timpani_are_one_players_however_they_are_tuned():
-    names = ("Timpani", "C, G Timpani", "E♭-B♭ Timpani", "Timpani (in F#, B)")
-    assert seat_players([[Role(name)] for name in names], {}).players == {"Timpani": [[0]] * 4}
+def test_an_id_tells_the_player_of_a_part_with_a_nickname():
+    nicknamed = roles("Trumpet; Bone", sounds={"Bone": "brass.trombone"})
+    assert seated("Trumpet; Trombone", nicknamed)[0]["Trombone"] == "Trombone | Bone"
+
+
+def test_an_unknown_part_makes_nobody_tacet_until_players_says_whose_it_is():
+    pieces = ("Trumpet; Flute; Trombone", "Trumpet; Flute; Slider")
+    grid, doubts = seated(*pieces)
+    assert (grid["Trombone"], grid["Slider"]) == ("Trombone | ?", "? | Slider")
+    assert doubts == [("error", "Slider")]
+    grid, doubts = seated(*pieces, given={"Trombone": ["Slider"]})
+    assert (grid["Trombone"], "Slider" in grid, doubts) == ("Trombone | Slider", False, [])
+
+
+@pytest.mark.parametrize(
+    "pieces",
+    [
+        ("Trumpet; Flute; Trombone", "Trumpet; Flute; Slider"),
+        ("Flute; Euphonium", "Flute; Baritone Horn"),
+        ("Flute 1; Flute 2", "Flute; Oboe"),
+        ("Violin 1; Violin 2", "Violin; Cello"),
+    ],
+)
+def test_a_doubts_own_fix_settles_it(pieces):
+    each = [roles(names) for names in pieces]
+    (doubt,) = seat_players(each, {}).doubts
+    assert seat_players(each, doubt.players).doubts == []
+
+
+def test_names_in_players_are_read_like_any_others():
+    given = {"Anna": ["Flute 1"], "Flute 2": ["Flute 2", "Piccolo"], "Ben": ["Kazoo"]}
+    grid, doubts = seated("Flute 1; Flute 2", "Flute I; Flute II; Piccolo", given=given)
+    assert grid == {"Anna": "Flute 1 | Flute I", "Flute 2": "Flute 2 | Flute II + Piccolo"}
+    assert doubts == [("error", "Kazoo")]
+
+
+POOL = [
+    *("Flute", "Flutes 1, 2", "Piccolo", "Oboe 1", "Oboe 2", "Clarinet in E♭", "Tuba", "E♭ Tuba"),
+    *(
+        "Violini",
+        "Violin II",
+        "Continuo",
+        "Cello",
+        "Bass Trombone",
+        "Trombone 2",
+        "Slider",
+        "Triangle",
+    ),
+]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_no_part_is_in_no_folder_and_no_tacet_is_beside_the_players_own_part(seed):
+    chance = random.Random(seed)
+    pieces = [roles("; ".join(chance.sample(POOL, 5))) for _ in range(3)]
+    seating = seat_players(pieces, {})
+    for at, own in enumerate(pieces):
+        assert {r for places in seating.players.values() for r in places[at].roles} == {
+            *range(len(own))
+        }
+        named = {seat.name for role in own for seat in role.seats if not seat.optional}
+        assert all(
+            places[at].roles for player, places in seating.players.items() if player in named
+        )

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.proof.page import (
+    audit_checks,
     cue_checks,
     drawn_checks,
     fonts,
@@ -65,6 +66,12 @@ def _late(rests):
     waiting = [*tacet(rests), *busy(15 - rests)]
     part = score(waiting, style={"createMultiMeasureRests": 1})
     return with_part(score(waiting, busy(15)), part).parts[0]
+
+
+def _made(pitch):
+    """A part that castoff seems to have made, of a score whose third measure has this pitch."""
+    whole, part = (score([bar(), bar(), bar(note(each) * 4)]) for each in (67, pitch))
+    return with_part(whole, part).parts[0]
 
 
 def _trio(lowest_key):
@@ -186,6 +193,9 @@ CASES = {
     ),
     cue_checks.long_rest: Case(
         _late(12), _late(11), "note", 13, "follows 12 measures of rest, with no cue."
+    ),
+    audit_checks.wrong_notes: Case(
+        _made(69), _made(67), "error", 3, "In measure 3 the part has a note A4 that is not its own."
     ),
     page_checks.small_staff: Case(
         solo(bar(), style={"spatium": 1.5}),

@@ -43,7 +43,7 @@ SILENT = {"Oboe": "c5:1 || \\to=English_Horn R | R || c5:1", "Cello": "c3:1 | c3
 @pytest.mark.parametrize(
     ("staves", "module", "name", "broken", "what"),
     [
-        (SHARED, derive, "keep_one_player", lambda *_: None, "has a C5 that is not its own"),
+        (SHARED, derive, "keep_one_player", lambda *_: None, "has a note C5 that is not its own"),
         (SHARED, split._Player, "_restated", lambda *_: (), "has another mute than the score"),
         (SHARED, split._Player, "_shares", lambda *_: {}, "lacks the score's C5"),
         (SHARP, cues, "_keep_accidentals", lambda *_: None, "leaves the accidental of its F♯5"),

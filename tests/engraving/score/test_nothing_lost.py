@@ -11,7 +11,7 @@ from castoff.actors.score.history import History, changes_between
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.score import archive, intake
 from castoff.engraving.score.edits import Edit
-from castoff.engraving.score.part_edits import AddTacet, RemovePart, among
+from castoff.engraving.score.part_edits import AddTacet, MadeFrom, RemovePart, SetPlayers, among
 from tests.support.every_edit import COUNT, RULES, UNKNOWN, document
 
 
@@ -56,8 +56,8 @@ def _facts(draft):
 
 
 def test_every_kind_of_edit_is_among_them():
-    # Removing a part writes into no document.
-    assert {*RULES, RemovePart} == set(get_args(Edit))
+    # These write into no document.
+    assert {*RULES, RemovePart, MadeFrom, SetPlayers} == set(get_args(Edit))
 
 
 @settings(max_examples=100)

@@ -21,7 +21,9 @@ def test_a_concert_file_with_a_missing_piece_finishes_the_rest(env, folder):
     ("text", "said"),
     [
         ('paths = ["a"]\n\ncue = true', "line 3, cue: There is no such key. Did you mean cues"),
-        ('# paths\npaths = "a"', "line 2, paths: Expected `array`"),
+        ('# paths\npaths = "a"', "line 2, paths: Expected `array"),
+        ('paths = ["C:\\Users\\me.mscz"]', "line 1: Inside double quotes, a backslash"),
+        ('\npaths = ["scores\\brahms.mscz"]', "line 2: Inside double quotes, a backslash"),
         ('paths = ["a"]\npaper = "a9"', "line 2, paper: There is no paper"),
         ('paths = ["a"]\n[players]\nA = ["x"]\nimpose = true', "line 4, players.impose"),
         ('paths = ["a"]\nimpose = yes', "line 2"),

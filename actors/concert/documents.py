@@ -1,0 +1,105 @@
+"""Takes one document to its files: lays it out, draws it, proofreads it and says how it stands."""
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+import msgspec
+
+from castoff.actors.jobs.drawings import first_page, labelled_pdf, picture_of
+from castoff.actors.jobs.workshop import Workshop
+from castoff.actors.support import pdf
+from castoff.actors.support.threads import compute
+from castoff.engraving.concert import tasks
+from castoff.engraving.concert.content import content_key, digest, music_key
+from castoff.engraving.concert.dossier import Item, State, as_texts
+from castoff.engraving.concert.finishing import Recipe
+from castoff.engraving.concert.part_files import as_score
+from castoff.engraving.concert.places import Places
+from castoff.engraving.concert.planning import Task
+from castoff.engraving.concert.tasks import Done
+from castoff.engraving.drafts.changes import changes
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.layout import Layout
+from castoff.engraving.plan import LayOut, ask
+from castoff.engraving.proof.checks import Proof
+from castoff.engraving.proof.needs import Need, needs_of_findings
+from castoff.engraving.proof.proofreading import proofread
+from castoff.engraving.score.part_edits import AddCue, among
+from castoff.engraving.style.profiles import choose_profile
+from castoff.engraving.summary import see
+from castoff.engraving.turns import rating
+
+
+@dataclass(frozen=True)
+class Drawn:
+    """What came of a task. It has no item if one with its key was drawn before."""
+
+    done: Done
+    key: str
+    item: Item | None = None
+    # By their suffixes.
+    files: dict[str, bytes] = field(default_factory=dict)
+    places: Places | None = None
+
+
+def _state(draft: Draft, layout: Layout, recipe: Recipe, drawn: bytes | None) -> State:
+    turns = Counter[str]()
+    if draft.document.is_part:
+        seconds = recipe.limits_for(draft).min_seconds
+        turns.update(turn.rating for turn in rating.find_turns(draft, layout, seconds))
+    picture = first_page(drawn, draft, layout) if drawn else b""
+    return State(layout.page_count, turns["good"], turns["tight"], turns["bad"], picture)
+
+
+async def _as_given(shop: Workshop, draft: Draft, recipe: Recipe) -> State:
+    layout = await shop.run(ask(LayOut(draft, fresh=False)))
+    drawn = None if draft.is_made else await labelled_pdf(shop, draft)
+    return await compute(_state, draft, layout, recipe, drawn)
+
+
+def _needs(proof: Proof, drawn: bytes) -> list[Need]:
+    draft, layout = proof.evidence.draft, proof.evidence.layout
+    found = [finding for finding in proof.findings if finding.severity != "note"]
+    return [
+        msgspec.structs.replace(need, picture=picture_of(drawn, draft, layout, finding))
+        for finding, need in zip(found, needs_of_findings(draft, found), strict=True)
+    ]
+
+
+async def finish_document(
+    shop: Workshop, task: Task, recipe: Recipe, alone: bool, known: Collection[str], compare: bool
+) -> Drawn:
+    """Do a task, and draw its result unless its key is `known`.
+
+    With `compare`, even a part that castoff has just copied out is measured as it was.
+    """
+    done = await shop.run(tasks.do(task, recipe, alone=alone))
+    draft = done.draft
+    key = digest(await compute(content_key, draft), recipe.salt, recipe.min_seconds)
+    if key in known:
+        return Drawn(done, key)
+    proof = await shop.run(proofread(draft, await compute(choose_profile, draft, None)))
+    layout = proof.evidence.layout
+    drawn, seen = await labelled_pdf(shop, draft, layout), await shop.run(see(draft, layout))
+    did = await compute(changes, task.draft, draft)
+    item = Item(
+        name=draft.part_name,
+        file="",
+        needs=await compute(_needs, proof, drawn),
+        warnings=as_texts(seen.warnings),
+        after=await compute(_state, draft, layout, recipe, drawn),
+        before=await _as_given(shop, task.draft, recipe)
+        if did and (compare or not draft.is_made)
+        else None,
+        cues=len(among(draft.edits.values(), AddCue)),
+        changes=dict(Counter[str](change.what for change in did)),
+        opens_on_the_left=draft.outline.first_page_number % 2 == 0,
+        key=key,
+        size=(draft.number("pageWidth"), draft.number("pageHeight")),
+        music=await compute(music_key, draft),
+        prints=await compute(pdf.prints, drawn),
+    )
+    if draft.document.is_part:
+        return Drawn(done, key, item, {"pdf": drawn, "mscz": await compute(as_score, draft)})
+    return Drawn(done, key, item, {"pdf": drawn}, Places.of(proof.evidence))

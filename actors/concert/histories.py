@@ -1,0 +1,129 @@
+"""Keeps a piece's history in the work folder in step with the one in its directory.
+
+The directory has the history as it was printed. The work folder's, under the same `score_id`, is
+where people mend it. A note there says which of the directory's epochs it goes on from.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import msgspec
+
+from castoff.actors.concert.record import Kept
+from castoff.actors.jobs.workshop import Workshop
+from castoff.actors.library import Add
+from castoff.actors.score import portable
+from castoff.actors.score.actor import Commit, Export, GetNote, Look, PutNote, Snapshot, Stale
+from castoff.actors.score.records import Manifest
+from castoff.actors.support.threads import compute
+from castoff.engraving.concert.content import digest
+from castoff.engraving.concert.past import Past
+from castoff.engraving.drafts.version import Score
+from castoff.engraving.errors import DamagedHistory, NotFound
+
+PREPARED = "prepared for printing"
+
+
+class _Note(msgspec.Struct, frozen=True):
+    epoch: str
+    # The version that was printed, and the one that castoff itself last made.
+    printed: int
+    made: int
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A piece's history as people have left it."""
+
+    files: Mapping[str, bytes]
+    past: Past
+    # The work folder's history under its id, and whether that is the one that is meant.
+    local: Snapshot | None = None
+    in_step: bool = False
+    # Set where the work folder's has edits that the directory's has left behind.
+    diverged: bool = False
+    note: _Note | None = None
+
+    @property
+    def absorbed(self) -> tuple[str, int] | None:
+        return (self.note.epoch, self.local.version) if self.note and self.local else None
+
+
+def state_of(score: Score) -> str:
+    """Name a version by its documents and edits."""
+    return digest([draft.key for draft in score.drafts])
+
+
+async def standing_of(shop: Workshop, directory: str, kept: Kept) -> Standing:
+    """Find a piece's latest history. `directory` is its directory's identity."""
+    cover = kept.cover
+    try:
+        local = await shop.ask_score(cover.score_id, Look())
+        noted = await shop.ask_score(cover.score_id, GetNote(directory))
+    except (NotFound, DamagedHistory):
+        local, noted = None, None
+    note = msgspec.json.decode(noted, type=_Note) if noted else None
+    if local and note and note.epoch == cover.epoch:
+        undone = note.made not in (0, *(each.version for each in local.past))
+        past = Past(local.score) if undone else Past(local.score, cover.documents, cover.unwanted)
+        if await compute(state_of, local.score) == cover.state:
+            return Standing(kept.history, past, local, in_step=True, note=note)
+        files = await shop.ask_score(cover.score_id, Export(local.version))
+        return Standing(files, past, local, in_step=True, note=note)
+    past = Past(await compute(portable.latest, kept.history), cover.documents, cover.unwanted)
+    behind = (
+        local
+        and note
+        and (local.version == note.printed or (note.epoch, local.version) == cover.absorbed)
+    )
+    return Standing(kept.history, past, local, diverged=bool(local and not behind), note=note)
+
+
+@dataclass(frozen=True)
+class Step:
+    """What preparing did to a history that is in the work folder."""
+
+    local: Snapshot
+    after: Score
+    engine: str
+    # The version that castoff made there before.
+    made: int = 0
+
+
+async def _commit(shop: Workshop, step: Step) -> tuple[int, int] | None:
+    before = step.local.score
+    touched = [draft.document.id for draft in before.drafts]
+    commit = Commit(before, step.after, touched, PREPARED, step.engine)
+    try:
+        done = await shop.ask_score(step.local.score_id, commit)
+    except Stale:
+        return None
+    changed = done.after.version != done.before.version
+    return (done.after.version, done.after.version) if changed else (step.local.version, step.made)
+
+
+async def bring_in_step(
+    shop: Workshop, directory: str, kept: Kept, step: Step | None, replaced: Snapshot | None
+) -> int | None:
+    """Give the work folder a published piece's history, and return its version there.
+
+    It takes one `step`, or else takes the place of the history that is `replaced`, if there is one.
+    None if a person's edit came in between, which the next run sorts out.
+    """
+    cover = kept.cover
+    if step:
+        if (versions := await _commit(shop, step)) is None:
+            return None
+    else:
+        used = max((each.version for each in replaced.line), default=0) if replaced else 0
+        history = await compute(portable.renumbered, kept.history, used)
+        manifest = msgspec.json.decode(history[portable.MANIFEST], type=Manifest)
+        manifest = msgspec.structs.replace(manifest, path=cover.origins[0].path)
+        original, base = history[portable.ORIGINAL], history[portable.BASE]
+        added = await compute(portable.added_to_the_base, history)
+        await shop.library.ask(Add(manifest, original, base, None, "", added, cover.score_id))
+        version = (await shop.ask_score(cover.score_id, Look())).version
+        versions = (version, version)
+    note = msgspec.json.encode(_Note(cover.epoch, *versions)).decode()
+    await shop.ask_score(cover.score_id, PutNote(directory, note))
+    return versions[0]

@@ -1,0 +1,150 @@
+"""What a directory holds now: which files are castoff's own, and which a person has changed."""
+
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from castoff.actors.concert.record import File, Theirs
+from castoff.actors.support import paths, pdf
+from castoff.engraving.errors import Refusal
+from castoff.engraving.proof.needs import Need, id_of
+
+
+class Output(NamedTuple):
+    """A file that the directory should hold."""
+
+    content: bytes
+    file: File
+
+    @classmethod
+    def of(
+        cls,
+        identity: str,
+        content: bytes,
+        key: str = "",
+        music: str = "",
+        prints: list[str] | None = None,
+    ) -> "Output":
+        """With no keys, any change of its content is a change of its music."""
+        sha256 = paths.fingerprint(content)
+        key = key or sha256
+        return cls(
+            content,
+            File(
+                identity=identity, sha256=sha256, key=key, music=music or key, prints=prints or []
+            ),
+        )
+
+
+class _Changed(NamedTuple):
+    name: str
+    content: bytes
+    theirs: Theirs
+
+
+class Holdings:
+    """A directory's files, read once at the start of a run."""
+
+    def __init__(self, directory: Path, files: Mapping[str, File], *, overwrite: bool) -> None:
+        self.directory, self._files, self._overwrite = directory, files, overwrite
+        # The hash of each recorded file that is there.
+        self.found: dict[str, str] = {}
+        self._changed: dict[str, _Changed] = {}
+        self.needs: list[tuple[str, Need]] = []
+        self.warnings: list[str] = []
+        for name, file in files.items():
+            if (content := self._read(name)) is None:
+                continue
+            self.found[name] = sha256 = paths.fingerprint(content)
+            if file.theirs and file.theirs.sha256 == sha256:
+                self._changed[file.identity] = _Changed(name, content, file.theirs)
+            elif sha256 != file.sha256:
+                prints = pdf.prints(content) if name.endswith(".pdf") else []
+                theirs = Theirs(sha256, file.key, file.music, prints)
+                self._changed[file.identity] = _Changed(name, content, theirs)
+
+    def path(self, name: str) -> Path:
+        return self.directory.joinpath(*name.split("/"))
+
+    def _read(self, name: str) -> bytes | None:
+        # A record comes with its directory, so a name in it must not lead out of that.
+        if (
+            ".." in name.split("/")
+            or "\\" in name
+            or ":" in name
+            or os.path.islink(self.path(name))
+        ):
+            return None
+        try:
+            return paths.read_file(self.path(name))
+        except Refusal:
+            return None
+
+    def is_theirs(self, name: str) -> bool:
+        return any(each.name == name for each in self._changed.values())
+
+    def identity_of(self, name: str) -> str:
+        return self._files[name].identity
+
+    def made_before(self, name: str, key: str) -> Output | None:
+        """Give a file that castoff made from the same things, if it is there and untouched."""
+        file = self._files.get(name)
+        if file and file.key == key and self.found.get(name) == file.sha256:
+            content = self._read(name)
+            return Output(content, file) if content else None
+        return None
+
+    def _notes(self, name: str, own: File, theirs: Theirs) -> Iterator[Need]:
+        cure = "Delete it to get castoff's new one, or send overwrite, which keeps a backup."
+        if name.endswith(".pdf") and not theirs.prints:
+            message = f"{name} has been replaced by a file that cannot be read as a PDF. {cure}"
+            yield Need(
+                id=id_of(name, theirs.sha256), kind="their_file", severity="error", message=message
+            )
+        elif theirs.music not in ("", own.music):
+            message = (
+                f"{name} was changed by a person and is kept, but its music has changed since. "
+                f"{cure}"
+            )
+            yield Need(
+                id=id_of(own.identity, own.music),
+                kind="their_file",
+                severity="error",
+                message=message,
+            )
+        elif theirs.key not in ("", own.key) and name.endswith(".pdf"):
+            message = (
+                f"{name} was changed by a person and is kept, so it lacks a later change of "
+                f"layout or cues. Is it still right? {cure}"
+            )
+            yield Need(
+                id=id_of(own.identity, own.key),
+                kind="their_file",
+                severity="question",
+                message=message,
+            )
+
+    def keeping(self, name: str, output: Output) -> Output:
+        """Give a person's version of a file in place of castoff's, if there is one to keep."""
+        changed = self._changed.get(output.file.identity)
+        if changed is None or self._overwrite or changed.content == output.content:
+            return output
+        theirs = changed.theirs
+        if not theirs.key:  # The first format does not say what it was made from.
+            theirs = Theirs(theirs.sha256, output.file.key, output.file.music, theirs.prints)
+        self.needs += [(name, need) for need in self._notes(name, output.file, theirs)]
+        advice = ""
+        if name.endswith("Score.mscz"):
+            advice = " To make it the source, copy it out of this directory and prepare that copy."
+        self.warnings.append(f"{name} was changed by a person, and is kept.{advice}")
+        own = output.file
+        file = File(
+            identity=own.identity,
+            sha256=own.sha256,
+            key=own.key,
+            music=own.music,
+            prints=own.prints,
+            theirs=theirs,
+        )
+        return Output(changed.content, file)

@@ -1,0 +1,149 @@
+"""Says what a piece's final version is: its files' names, who reads them, and what is in doubt."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from castoff.engraving import words
+from castoff.engraving.concert.content import digest
+from castoff.engraving.concert.forces import is_ensemble
+from castoff.engraving.concert.house import paper_of
+from castoff.engraving.concert.part_files import documents_of
+from castoff.engraving.concert.past import in_order, is_content
+from castoff.engraving.concert.seats import Role, roles_of_a_score, roles_of_parts
+from castoff.engraving.drafts.version import Score
+from castoff.engraving.music.position import Position
+from castoff.engraving.music.reading import music_of
+from castoff.engraving.music.signs import sign_of
+from castoff.engraving.music.vocabulary import for_people
+from castoff.engraving.parts.lineup import recipe_of
+from castoff.engraving.parts.matching import Skipped
+from castoff.engraving.parts.part_style import usual_paper
+from castoff.engraving.parts.titles import composer_of, movement_of
+from castoff.engraving.proof.audit import in_no_part
+from castoff.engraving.proof.music.checks import check_music
+from castoff.engraving.proof.music.questions import questions
+from castoff.engraving.proof.music.remarks import Remark
+from castoff.engraving.proof.needs import Need, id_of
+from castoff.engraving.score import xml
+from castoff.engraving.score.edits import is_added
+
+_MENDS = {
+    "offset": "moved mark",
+    "reset": "reset mark",
+    "side": "flipped mark",
+    "bend": "reshaped slur",
+    "visible": "hidden mark",
+    "mark": "added mark",
+    "players": "answer to who plays",
+    "turnSign": "turn sign",
+}
+
+
+class Heading(NamedTuple):
+    """What is known of a score before anything is planned."""
+
+    title: str
+    movement: str
+    composer: str
+    # The paper that its parts have if none is asked for.
+    paper: str | None
+    is_ensemble: bool
+
+
+def heading_of(score: Score, fallback: str) -> Heading:
+    """Read a score's heading. `fallback` is the title of one that has none."""
+    whole = score.full.document
+    own = [paper_of(part) for part in score.parts if not part.is_made]
+    return Heading(
+        words.one_line(whole.outline.title or "") or fallback,
+        words.one_line(movement_of(whole)),
+        words.one_line(composer_of(whole)),
+        max(own, key=own.count) if own else usual_paper(score.full),
+        is_ensemble(music_of(whole)),
+    )
+
+
+class Listed(NamedTuple):
+    """One document among a piece's files."""
+
+    document: str
+    name: str | None
+    file: str
+    position: int | None
+    roles: list[Role]
+
+
+def listed(score: Score, *, with_parts: bool) -> list[Listed]:
+    """List a piece's documents, the full score first and the parts in its order."""
+    (file, full), *parts = documents_of(score, with_parts=with_parts).items()
+    roles = roles_of_parts(music_of(full.document), [part for _, part in parts])
+    return [
+        Listed(full.document.id, None, file, None, [] if parts else roles_of_a_score(full)),
+        *(
+            Listed(part.document.id, part.part_name, file, score.position(part), [role])
+            for (file, part), role in zip(parts, roles, strict=True)
+        ),
+    ]
+
+
+def remarks_key(score: Score, *, with_parts: bool) -> str:
+    """Name all of a version that its music's remarks depend on, beside the full score's pages."""
+    content = [edit for edit in in_order(score.full) if is_content(edit)]
+    return digest(content, [recipe_of(part) for part in score.parts] if with_parts else None)
+
+
+def remarks_on(score: Score, *, with_parts: bool) -> list[Remark]:
+    """Proofread a piece's music, and ask about the guesses that its parts rest on."""
+    of_the_parts = [*in_no_part(score), *questions(score)] if with_parts else []
+    return [*check_music(score.full.music), *of_the_parts]
+
+
+def lost_mends(score: Score, lost: Sequence[tuple[str | None, Skipped]]) -> Iterator[Need]:
+    """Ask about each mend that has no place in the piece as it now is."""
+    music = music_of(score.full.document)
+    for part, skipped in dict.fromkeys((part, (each.kind, each.measure)) for part, each in lost):
+        (kind, measure), where = skipped, part or "the full score"
+        measure = min(measure, len(music.bars))
+        if kind == "part":
+            what = f"There is no longer a part {part!r}, so what was done to it is gone"
+        elif kind == "casting-off":
+            what = f"The lines and pages that were chosen for {where} do not fit its new paper"
+        else:
+            what = (
+                f"The {_MENDS.get(kind, kind)} at bar {music.number(measure)} of {where} was not "
+                "kept, because the music has changed there"
+            )
+        yield Need(
+            id=id_of(score.full.outline.title, "not_carried", part, kind, measure),
+            kind="not_carried",
+            severity="question",
+            message=f"{what}. Is it still wanted? Mend it again, or accept this.",
+            measure=None if kind in ("part", "casting-off") else measure,
+            no=None if kind in ("part", "casting-off") else music.number(measure),
+        )
+
+
+def added_marks(score: Score) -> list[str]:
+    """Describe the marks that people have added, each once."""
+    music, found = music_of(score.full.document), dict[tuple[int, str], str]()
+    for draft in score.drafts:
+        for mark in (each for each in draft.additions if is_added(each.markup)):
+            sign = sign_of(xml.parse(mark.markup.encode()), mark.staff, Position(mark.measure))
+            said = sign.subtype if sign.tag == "Dynamic" else for_people(sign.text)
+            what = (
+                repr(said)
+                if said
+                else "a fermata"
+                if sign.tag == "Fermata"
+                else "a cautionary accidental"
+            )
+            on_a_staff = sign.tag in ("Dynamic", "StaffText", "Accidental")
+            where = draft.part_name or (
+                music.owner(mark.staff).name.plain if on_a_staff else "everyone"
+            )
+            if not draft.document.is_part or (mark.measure, what) not in found:
+                known = found.get((mark.measure, what))
+                found[mark.measure, what] = (
+                    f"{known}, {where}" if known and where not in known else known or where
+                )
+    return [f"Bar {music.number(m)}: {what}, for {who}" for (m, what), who in sorted(found.items())]

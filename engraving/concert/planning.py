@@ -1,0 +1,213 @@
+"""Works out a piece's documents, and for each what is left to do. It lays nothing out."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import msgspec
+
+from castoff.engraving.cautions import Caution
+from castoff.engraving.cleaning.reset import EVERYTHING, reset
+from castoff.engraving.concert.content import content_key, digest
+from castoff.engraving.concert.finishing import Recipe
+from castoff.engraving.concert.forces import is_ensemble, vocal_score_of
+from castoff.engraving.concert.past import Line, Made, Past, as_draft, bare, in_order, is_content
+from castoff.engraving.cues.entries import Patience
+from castoff.engraving.cues.planning import Orders, cue_parts
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.drafts.version import Score
+from castoff.engraving.parts import derive, lineup
+from castoff.engraving.parts.lineup import Lineup, PartPlan
+from castoff.engraving.parts.matching import Skipped
+from castoff.engraving.plan import Plan
+from castoff.engraving.revising import aligning, revision
+from castoff.engraving.revising.aligning import Alignment
+from castoff.engraving.revising.mends import mended_like
+from castoff.engraving.score.part_edits import MadeFrom, RemovePart
+
+
+@dataclass(frozen=True)
+class Twin:
+    """An earlier document's drafts, and how its score's measures are this one's."""
+
+    line: Line
+    match: Alignment
+
+
+@dataclass(frozen=True)
+class Task:
+    """One document on its way to the stand."""
+
+    # With its cues, and no layout of castoff's.
+    draft: Draft
+    # Its `auto` is still to be made, unless `laid_out`.
+    made: Made
+    laid_out: bool = False
+    # Whose mends it takes, and whose layout it follows.
+    mended: Twin | None = None
+    followed: Twin | None = None
+    # Set where nothing is left to do but to draw it.
+    final: Draft | None = None
+
+
+@dataclass(frozen=True)
+class Planned:
+    """A piece's documents, the full score first."""
+
+    # The version that its history has now, and the same with the documents that it will have.
+    before: Score
+    after: Score
+    tasks: Sequence[Task]
+    with_parts: bool
+    unwanted: Sequence[MadeFrom] = ()
+    # The mends that have no place any more, by the name of their part.
+    lost: Sequence[tuple[str | None, Skipped]] = ()
+    warnings: Sequence[Caution] = ()
+
+
+def as_mended(past: Past, *, with_parts: bool) -> Planned:
+    """Plan a piece in which only layouts have been mended since it was prepared."""
+    lines = past.lines if with_parts else past.lines[:1]
+    tasks = [Task(each.start, each.made, final=each.current) for each in lines if each.made]
+    return Planned(past.score, past.score, tasks, with_parts, past.unwanted)
+
+
+def _twins(past: Past, score: Score, match: Alignment) -> list[Twin | None]:
+    lines = {line.current.document: line for line in past.lines}
+    found = (old and lines.get(old.document) for old in revision.twins(past.score, score, match))
+    return [Twin(line, match) if line else None for line in found]
+
+
+def _mapped(recipe: MadeFrom, match: Alignment) -> MadeFrom | None:
+    kept = tuple(match.instruments[at] for at in recipe.instruments if at in match.instruments)
+    return msgspec.structs.replace(recipe, instruments=kept, replaces=None) if kept else None
+
+
+class _Planner:
+    """Takes a score from what a person gave to what castoff is to lay out."""
+
+    def __init__(self, score: Score, past: Past | None, recipe: Recipe) -> None:
+        self._before, self._past, self._recipe = score, past, recipe
+        self._same = past is not None and past.score.full.document is score.full.document
+        whole = score.full.document
+        self._match = Alignment.identity(whole)
+        if past and not self._same:
+            self._match = aligning.align(past.score.full.document, whole)
+        self.lost: list[tuple[str | None, Skipped]] = []
+        mapped = (_mapped(recipe, self._match) for recipe in (past.unwanted if past else ()))
+        self.unwanted = [recipe for recipe in mapped if recipe]
+
+    def _given(self, old: Line, new: Draft) -> Draft:
+        """Give a revision's document what a person had done to the earlier one beforehand."""
+        if bare(new).edits != new.edits:
+            old = old._replace(
+                start=as_draft(old.start.document, filter(is_content, in_order(old.start)))
+            )
+        draft, lost = mended_like(bare(old.start), old.start, new, self._match)
+        self.lost += [(new.part_name, each) for each in lost]
+        return draft
+
+    def start(self) -> Score:
+        """Give the score as people have it, without what castoff has made or done."""
+        score, past = self._before, self._past
+        if past is None:
+            return score
+        if self._same:
+            full, *parts = past.lines
+            gone = tuple(line.current.edited([RemovePart()]) for line in parts if line.own)
+            kept = tuple(line.start for line in parts if not line.own)
+            return Score(full.start, kept, score.removed + gone)
+        dropped = {part.document for part in past.score.dropped if not part.is_made}
+        olds = revision.twins(past.score, score, self._match)
+        for old, twin, new in zip(
+            olds, _twins(past, score, self._match), score.drafts, strict=True
+        ):
+            if twin and not twin.line.own:
+                score = score.with_draft(self._given(twin.line, new))
+            elif old and old.document in dropped:
+                score = score.with_draft(new.edited([RemovePart()]))
+        return score.settled()
+
+    def _asked_for(self, score: Score) -> list[tuple[Line, PartPlan]]:
+        """Plan again, for a revision, the parts that a person made of the earlier score."""
+        lines = self._past.lines[1:] if self._past and not self._same else ()
+        there = {lineup.recipe_of(part).reader for part in score.parts}
+        found = []
+        for line in (each for each in lines if each.current.is_made and not each.own):
+            recipe = _mapped(lineup.recipe_of(line.current), self._match)
+            if recipe is None:
+                self.lost.append((line.current.name, Skipped(1, "part", "")))
+            elif recipe.reader not in there:
+                found.append((line, lineup.plan_for(score.full, recipe)))
+        return found
+
+    def with_parts(self, score: Score) -> tuple[Score, int]:
+        """Add the parts that are lacking. Also count those, at the end, that are castoff's own."""
+        asked, music = self._asked_for(score), score.full.music
+        choir = Lineup(self._recipe.split, (), vocal_score_of(music), self._recipe.parts is True)
+        unwanted = {recipe.reader for recipe in self.unwanted}
+        others = [plan.recipe for _, plan in asked]
+        own = [p for p in lineup.wanted(score, choir, others) if p.recipe.reader not in unwanted]
+        grown = derive.with_planned_parts(score, [*(plan for _, plan in asked), *own])
+        for (line, _), part in zip(asked, grown.parts[len(score.parts) :], strict=False):
+            grown = grown.with_draft(self._given(line, part))
+        return grown, len(own)
+
+    def twins(self, score: Score) -> list[Twin | None]:
+        """Find each document's earlier one, and note the mended parts that have none."""
+        if self._past is None:
+            return [None] * len(score.drafts)
+        twins = _twins(self._past, score, self._match)
+        found = {twin.line.current.document for twin in twins if twin}
+        for line in (each for each in self._past.lines if each.current.document not in found):
+            if line.auto and line.auto.edits != line.current.edits:
+                self.lost.append((line.current.name, Skipped(1, "part", "")))
+        return twins
+
+    def committed(self, score: Score) -> Score:
+        """Restate a score as a change of the version that the history has."""
+        drafts = {d.document: d for d in (*score.parts, *score.removed)}
+        old = tuple(drafts.pop(part.document) for part in self._before.parts)
+        new = (part for part in score.parts if part.document in drafts)
+        return Score(score.full, (*old, *new), self._before.removed)
+
+
+def plan_piece(
+    score: Score, past: Past | None, like: Past | None, recipe: Recipe, known: Mapping[str, Made]
+) -> Plan[Planned]:
+    """Plan a piece, or its revision. `known` has the layouts that are made already, by key."""
+    planner = _Planner(score, past, recipe)
+    start = planner.start()
+    with_parts = is_ensemble(start.full.music) if recipe.parts is None else recipe.parts
+    ready, own, warnings = start, 0, list[Caution]()
+    if recipe.reset:
+        cleaned = yield from reset(start.full, EVERYTHING, None, None)
+        ready, warnings = start.with_draft(cleaned.draft), cleaned.warnings
+    if with_parts:
+        ready, own = planner.with_parts(ready)
+        start = replace(ready, full=start.full)
+    if with_parts and recipe.cues:
+        cued, more = yield from cue_parts(ready, Orders(None, Patience(), apply=True))
+        ready, warnings = cued.score, warnings + more
+    twins = planner.twins(ready)
+    followed: Sequence[Twin | None] = [None] * len(twins)
+    if like:
+        followed = (
+            twins
+            if like is past
+            else _twins(like, ready, aligning.align(like.score.full.document, ready.full.document))
+        )
+    tasks = []
+    for at, draft in enumerate(ready.drafts if with_parts else ready.drafts[:1]):
+        twin, key = twins[at], digest(content_key(draft), recipe.key(draft, alone=not with_parts))
+        earlier = next((t.line.made for t in (twin, followed[at]) if t and t.line.made), None)
+        made = Made(
+            identity=earlier.identity if earlier else digest(draft.name, key),
+            start=in_order(start.drafts[at]),
+            auto=known[key].auto if key in known else (),
+            own=at >= len(ready.drafts) - own,
+            key=key,
+            warnings=known[key].warnings if key in known else (),
+        )
+        tasks.append(Task(draft, made, key in known, twin, followed[at]))
+    after = planner.committed(ready)
+    return Planned(score, after, tasks, with_parts, planner.unwanted, planner.lost, warnings)

@@ -1,0 +1,182 @@
+"""Says which players a part is for, by what its instruments are and how it is named."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import msgspec
+
+from castoff.engraving.concert.forces import choir_of
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.music.catalogue import InstrumentType, types
+from castoff.engraving.music.identity import Clues, identify, meanings_of, names_in
+from castoff.engraving.music.names import parse
+from castoff.engraving.music.reading import Instrument, Music, music_of
+from castoff.engraving.music.vocabulary import folded, patterns
+from castoff.engraving.parts.lineup import CHOIR, recipe_of
+
+PERCUSSION = "Percussion"
+_ASIDE = re.compile(r"\((?:doubling|originally) [^)]*\)")
+# These have players of their own. All other percussion is one section's.
+_OWN_PLAYER = ("Timpani", "Drum Kit", "Handbells", "Steel Drums")
+
+
+class Seat(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A player whom a part is for. It is stored."""
+
+    # Its name in the table of instruments, or else as it is printed.
+    instrument: str
+    number: int = 0
+    # What sets a chair apart from the numbered ones, such as "Solo".
+    title: str = ""
+    # Whether it is for every player of that instrument.
+    section: bool = False
+    # Whether it is only for such a player if the concert has one anyway.
+    optional: bool = False
+
+    @property
+    def chair(self) -> "Seat":
+        return Seat(self.instrument, self.number, self.title)
+
+    @property
+    def type(self) -> InstrumentType | None:
+        return types().get(self.instrument)
+
+    @property
+    def name(self) -> str:
+        pieces = [self.instrument, str(self.number or "")]
+        pieces.insert(2 if self.title == "T.C." else 0, self.title)
+        return " ".join(filter(None, pieces))
+
+
+class Role(msgspec.Struct, frozen=True):
+    """A part, or an instrument of a piece that has no parts. It is stored."""
+
+    name: str
+    seats: tuple[Seat, ...]
+
+
+def _title(text: str) -> str:
+    found = (
+        name
+        for name, words in patterns("chairs").items()
+        if re.search(rf"\b(?:{words.pattern})\b", folded(text))
+    )
+    return next(found, "")
+
+
+def _of_one(text: str, kind: InstrumentType | None, *, optional: bool = False) -> Iterator[Seat]:
+    """Yield the seats of a name that speaks of one kind of instrument."""
+    name, title = parse(text), _title(text)
+    if kind and kind.family == "percussion" and kind.name not in _OWN_PLAYER:
+        numbers = name.figures if kind.name == PERCUSSION else ()
+        yield from (Seat(PERCUSSION, number, section=not number) for number in numbers or (0,))
+        return
+    several = name.is_plural and not name.numbers
+    if kind is None:
+        yield from (Seat(name.kind or text, n, section=several) for n in name.figures or (0,))
+        return
+    for number in name.figures or (0,):
+        yield Seat(kind.name, number, title, several and not title, optional)
+
+
+def seats_named(text: str, kind: InstrumentType | None = None) -> tuple[Seat, ...]:
+    """List the seats that a name speaks of. `kind` is its first instrument, if that is known."""
+    first, *others = names_in(" ".join(_ASIDE.sub("", text).split()))
+    kind = kind or identify(Clues(first))
+    seats = list(_of_one(first, kind))
+    if any(each.type.kin == "continuo" for name in (first, *others) for each in meanings_of(name)):
+        seats = [seat for seat in seats if kind and kind.kin != "continuo" and others]
+        seats += [Seat(name, section=True) for name in ("Cello", "Double Bass")]
+        return (*seats, *(Seat(name, optional=True) for name in ("Harpsichord", "Organ")))
+    for name in others:
+        other = identify(Clues(name, above=kind))
+        # "Cello/Bass" is for two sections, and "Flute/Piccolo" for one player.
+        both = other is not None and other.family in ("strings", "voice")
+        seats += _of_one(name, other, optional=not both)
+    return tuple(dict.fromkeys(seats))
+
+
+def _of_instrument(instrument: Instrument, name: str) -> tuple[Seat, ...]:
+    kind, held = instrument.type, instrument.held.first
+    if kind is None and instrument.family == "percussion":
+        kind = types()[PERCUSSION]
+    # A part may have been given a person's name.
+    own = (
+        name if parse(name).numbers or meanings_of(_ASIDE.sub("", name)) else instrument.name.plain
+    )
+    seats = seats_named(own, kind)
+    if kind and kind.kin == "tuba" and kind.treble == held.transposition and not kind.in_key:
+        return tuple(msgspec.structs.replace(seat, title="T.C.") for seat in seats)
+    if kind and kind.name in ("Double Bass", "Violone"):  # "Bassi" may be the cellos' part too.
+        shared = any(each.type.family == "voice" for each in meanings_of(own))
+        return (*seats, *([Seat("Cello", section=True, optional=True)] if shared else ()))
+    return seats
+
+
+def _numbered_trombones(roles: Sequence[Role]) -> list[Role]:
+    """Make an alto trombone the first, and the tenor beside it the second."""
+    if not any(seat.instrument == "Alto Trombone" for role in roles for seat in role.seats):
+        return list(roles)
+    chairs = {"Alto Trombone": Seat("Trombone", 1), "Trombone": Seat("Trombone", 2)}
+
+    def numbered(seat: Seat) -> Seat:
+        return (
+            chairs.get(seat.instrument, seat)
+            if seat.instrument != "Trombone" or not seat.number
+            else seat
+        )
+
+    return [Role(role.name, tuple(map(numbered, role.seats))) for role in roles]
+
+
+def _numbered_twins(roles: Sequence[Role]) -> list[Role]:
+    """Number the parts that have one bare name, in score order."""
+    bare = [role.seats[0].chair if len(role.seats) == 1 else None for role in roles]
+    numbered = []
+    for at, (role, chair) in enumerate(zip(roles, bare, strict=True)):
+        if (
+            chair
+            and not chair.number
+            and chair.instrument not in (PERCUSSION, CHOIR)
+            and bare.count(chair) > 1
+        ):
+            number = bare[: at + 1].count(chair)
+            role = Role(role.name, (msgspec.structs.replace(chair, number=number),))
+        numbered.append(role)
+    return numbered
+
+
+def _of_a_part(whole: Music, part: Draft) -> Role:
+    held = [whole.instruments[at - 1] for at in recipe_of(part).instruments]
+    if len(held) == 1 and (held[0] not in choir_of(whole) or len(choir_of(whole)) > 1):
+        return Role(part.name, _of_instrument(held[0], part.name))
+    if len(held) == len(whole.instruments) > 1 and not part.is_made:
+        return Role(part.name, ())  # It is a second score.
+    if any(each in choir_of(whole) for each in held):
+        return Role(part.name, (Seat(CHOIR), *_soloists(whole, held)))
+    if all(each.family == "percussion" for each in held) and parse(part.name).numbers:
+        return Role(part.name, seats_named(part.name))
+    seats = (seat for each in held for seat in _of_instrument(each, each.name.plain))
+    return Role(part.name, tuple(dict.fromkeys(seats)))
+
+
+def _soloists(whole: Music, held: Sequence[Instrument]) -> Iterator[Seat]:
+    for each in (one for one in held if one.family == "voice" and one not in choir_of(whole)):
+        yield from _of_instrument(each, each.name.plain)
+
+
+def roles_of_parts(whole: Music, parts: Sequence[Draft]) -> list[Role]:
+    """Say who reads each of a score's parts."""
+    return _numbered_twins(_numbered_trombones([_of_a_part(whole, part) for part in parts]))
+
+
+def roles_of_a_score(full: Draft) -> list[Role]:
+    """List who reads from a score that has no parts. A choir's accompanist has the choir's."""
+    music = music_of(full.document)
+    choir, roles = choir_of(music), []
+    for each in (one for one in music.instruments if one.audible and one not in choir):
+        seats = _of_instrument(each, each.name.plain)
+        if choir and each.family == "keyboard":
+            seats = tuple(msgspec.structs.replace(seat, optional=True) for seat in seats)
+        roles.append(Role(each.name.plain, seats))
+    return ([Role(CHOIR, (Seat(CHOIR),))] if choir else []) + _numbered_twins(roles)

@@ -180,6 +180,7 @@ class Embedded:
         if source.format == "musicxml":
             data = await compute(musicxml.for_import, data)
             data = await compute(wedges.with_hairpins_at_their_notes, data)
+            data = await compute(importing.with_marked_repeats_written_out, data)
             data, hides = await compute(importing.with_staves_shown, data)
 
         async def convert(worker: _Worker) -> bytes:

@@ -57,7 +57,7 @@ def as_written(text: str) -> Path:
         raise InvalidArgument("The path is empty or is not text. Send the path of a file.")
     path = Path(os.path.expanduser(text))
     if long := next((step for step in path.parts if len(os.fsencode(step)) > _LONGEST_NAME), None):
-        raise InvalidArgument(f"The name {long[:40]}… is longer than any file's can be. Check it.")
+        raise InvalidArgument(f"The name {long[:40]}… is too long to be a file's. Check it.")
     return path
 
 

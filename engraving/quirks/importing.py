@@ -1,11 +1,13 @@
 """What MuseScore 4.0 needs to import MusicXML and old scores as later versions do."""
 
+from collections.abc import Iterator
 from fractions import Fraction
 
 from castoff.engraving.score import archive, outline, voices, xml
 from castoff.engraving.score.apply import apply_style
 from castoff.engraving.score.edits import SetStyle
 
+_REPEAT_SIGNS = "attributes/measure-style/measure-repeat"
 _HIDE_WHEN_EMPTY = (SetStyle("hideEmptyStaves", "1"), SetStyle("dontHideStavesInFirstSystem", "0"))
 
 
@@ -22,12 +24,54 @@ def with_staves_shown(musicxml: bytes) -> tuple[bytes, bool]:
     return (xml.serialise(root), True) if hiding else (musicxml, False)
 
 
+def _repeated(part: xml.Element) -> Iterator[xml.Element]:
+    """Yield each measure of a MusicXML part that is printed as a repeat sign."""
+    under = False
+    for measure in part.iterchildren("measure"):
+        for sign in measure.iterfind(_REPEAT_SIGNS):
+            under = sign.get("type") == "start"
+        if under:
+            yield measure
+
+
+def with_marked_repeats_written_out(musicxml: bytes) -> bytes:
+    """Print the notes instead of a part's repeat signs, if one of those has a mark.
+
+    4.0 drops the words and dynamics of a measure that is a repeat sign.
+    """
+    if b"measure-repeat" not in musicxml:
+        return musicxml
+    root = xml.parse(musicxml)
+    for part in root.iterchildren("part"):
+        repeated = list(_repeated(part))
+        has_notes = all(measure.xpath("note[not(rest)]") for measure in repeated)
+        if has_notes and any(measure.xpath("direction | harmony") for measure in repeated):
+            for sign in part.findall(f"measure/{_REPEAT_SIGNS}"):
+                xml.remove(sign)
+    return xml.serialise(root)
+
+
 def hiding_empty_staves(mscz: bytes) -> bytes:
     """Make a converted score hide each staff on the systems where it is empty."""
     files = archive.unzip(mscz)
     sheet = xml.parse(files[archive.STYLE])
     apply_style(sheet.findall("Style")[0], _HIDE_WHEN_EMPTY)
     return archive.zipped(files | {archive.STYLE: xml.serialise(sheet)})
+
+
+def drop_template_names(score: xml.Element, musicxml: xml.Element) -> bool:
+    """Unname each instrument whose name the file hides or lacks. Say whether there was one.
+
+    4.0 prints the name of the first template with its sound: a guitar becomes a "Cavaquinho".
+    """
+    dropped = False
+    listed = musicxml.iterfind("part-list/score-part")
+    for entry, instrument in zip(listed, score.iterfind("Part/Instrument"), strict=False):
+        shown = "part-name[not(@print-object='no')] | part-name-display[not(@print-object='no')]"
+        if not any(xml.plain_text(name) for name in entry.xpath(shown)):
+            xml.remove_all(instrument, "longName", "shortName")
+            dropped = True
+    return dropped
 
 
 def _bring_back(voice: xml.Element, length: Fraction, stretch: Fraction) -> bool:

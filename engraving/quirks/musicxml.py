@@ -1,6 +1,7 @@
 """Prepares MusicXML for an import, and mends the result, so that nothing written is lost."""
 
 from castoff.engraving.quirks.crooks import restate_crooks
+from castoff.engraving.quirks.importing import drop_template_names
 from castoff.engraving.quirks.lost_marks import hints_of, restore_rehearsal_marks
 from castoff.engraving.quirks.tablature import restore_tablature
 from castoff.engraving.quirks.tempi import join_tempi
@@ -24,6 +25,8 @@ def mended(mscz: bytes, musicxml: bytes, *, by_studio: bool) -> bytes:
     changes = [restore_tablature(score, original)]
     if by_studio:
         changes += (promote(score, hints_of(original)), restore_rehearsal_marks(score, original))
+    else:
+        changes.append(drop_template_names(score, original))
     if not any(changes):
         return mscz
     return archive.zipped(archive.unzip(mscz) | {entry: xml.serialise(root)})

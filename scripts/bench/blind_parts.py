@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pypdfium2
 
-from castoff.actors.concert.record import earlier_in
+from castoff.actors.concert.directories import earlier_in
 from scripts.bench import harness
 from scripts.bench.blind import PAGE_HEIGHT
 from scripts.bench.parts import own_parts
@@ -26,13 +26,13 @@ def pairs_in(score, prepared):
     """
     with tempfile.TemporaryDirectory() as scratch:
         theirs = own_parts(score, Path(scratch))[1]
-    kept = earlier_in(str(prepared))[0]
+    kept = earlier_in(str(prepared)).pieces[0]
     ours = [item for item in kept.cover.dossier.items if item.name]
     if len(ours) != len(theirs):
         print(f"{score.name} is left out: it has {len(ours)} parts against {len(theirs)}.")
         return
     for item, pdf in zip(ours, theirs.values(), strict=True):
-        yield f"{score.name}@{item.name}", pdf, kept.outputs[item.file]
+        yield f"{score.name}@{item.name}", pdf, kept.output(item, "pdf")
 
 
 def draw(pdf, item, letter):

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import psutil
 
-from castoff.actors.concert.record import earlier_in
+from castoff.actors.concert.directories import earlier_in
 from scripts.bench import harness
 from scripts.bench.parts import reference
 
@@ -33,9 +33,11 @@ def prepare(scores, output, engine):
 
 def parts_in(output):
     """Count the parts, those with no error, and their bad turns."""
-    items = (item for kept in earlier_in(str(output)) for item in kept.cover.dossier.items)
+    items = (item for kept in earlier_in(str(output)).pieces for item in kept.cover.dossier.items)
     parts = [item for item in items if item.name]
-    sound = sum(not (part.failure or part.count("error")) for part in parts)
+    sound = sum(
+        not part.failure and all(need.severity != "error" for need in part.needs) for part in parts
+    )
     return len(parts), sound, sum(part.after.bad for part in parts if part.after)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple, cast
 
 from castoff.engraving.music import senses
+from castoff.engraving.music.directions import directions_in
 from castoff.engraving.score import elements, intake, outline, xml
 from castoff.engraving.score.document import Document
 
@@ -128,6 +129,8 @@ class _Imported:
         near = range(measure - 1, measure + 2)
         if senses.jump_role(text) and any(self.counts["Jump", at, None] for at in near):
             return True  # MuseScore 4.0 words a jump in its own way.
+        if not wanted and any(each.plays for each in directions_in(text)):
+            wanted = [text.casefold()]  # "a 2" is short, but a player depends on it.
         return not wanted or any(word in self._words[at] for word in wanted for at in near)
 
 

@@ -18,6 +18,7 @@ def _arguments():
     parser.add_argument("--version", action="version", version="MuseScoreStudio4 4.7.0")
     for option in ("-r", "-o", "-j", "--extension"):
         parser.add_argument(option)
+    parser.add_argument("-f", action="store_true")
     parser.add_argument("--page", type=int)
     parser.add_argument("source", nargs="?")
     return parser.parse_args(sys.argv[2:])

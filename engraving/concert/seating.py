@@ -268,13 +268,11 @@ class _Seater:
         """Ask about each part without a number, where its instrument has several players."""
         for piece, roles in enumerate(self._pieces):
             for at, role in enumerate(roles):
-                seat = role.seats[0] if len(role.seats) == 1 else None
-                if not seat or seat.number or seat.section or seat.optional:
-                    continue
+                bare = {s.chair for s in role.seats if not (s.number or s.section)}
                 fellows = [
                     p
                     for p, c in self._found.items()
-                    if c.number and Seat(c.instrument, 0, c.title) == seat
+                    if c.number and Seat(c.instrument, 0, c.title) in bare
                 ]
                 having = [p for p in fellows if at in self._roles[p][piece]]
                 silent = [p for p in fellows if not self._roles[p][piece]]
@@ -287,10 +285,29 @@ class _Seater:
                     own = {p: [f"{piece + 1}: {role.name}"] for p in having}
                     yield Doubt("question", message, piece + 1, role.name, {**self._given, **own})
 
+    def _doubled_up(self, places: dict[str, list[Place]]) -> Iterator[Doubt]:
+        """Ask about a player with two parts in a piece. Their silent fellows may play one."""
+        for player, chair in self._found.items():
+            for piece, own in enumerate(self._roles[player]):
+                if len(own) < 2 or chair.instrument == PERCUSSION:
+                    continue
+                names = [self._pieces[piece][at].name for at in own]
+                for other, theirs in self._found.items():
+                    old = places[other][piece]
+                    if theirs.instrument == chair.instrument and not old.roles:
+                        places[other][piece] = old._replace(maybe=(*old.maybe, *names))
+                message = (
+                    f"{player} has {len(own)} parts: {words.listing(names)}. Are they for one "
+                    "player? The fix says so. If not, list each in players, under whoever plays it."
+                )
+                given = {**self._given, player: [f"{piece + 1}: {name}" for name in names]}
+                yield Doubt("question", message, piece + 1, f"{player} twice", given)
+
     def seating(self) -> Seating:
         places = {player: [Place(own) for own in each] for player, each in self._roles.items()}
         self._settle(places)
-        return Seating(places, [*self._doubts, *self._bare_parts()])
+        doubts = [*self._doubts, *self._doubled_up(places), *self._bare_parts()]
+        return Seating(places, doubts)
 
 
 def seat_players(pieces: Sequence[Sequence[Role]], given: Players) -> Seating:

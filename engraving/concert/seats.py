@@ -18,6 +18,8 @@ PERCUSSION = "Percussion"
 _ASIDE = re.compile(r"\((?:doubling|originally) [^)]*\)")
 # These have players of their own. All other percussion is one section's.
 _OWN_PLAYER = ("Timpani", "Drum Kit", "Handbells", "Steel Drums")
+# A concert band gives these two names to one player.
+_STANDS_IN = {"Baritone Horn": "Euphonium", "Euphonium": "Baritone Horn"}
 
 
 class Seat(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -83,6 +85,12 @@ def seats_named(text: str, kind: InstrumentType | None = None) -> tuple[Seat, ..
     """List the seats that a name speaks of. `kind` is its first instrument, if that is known."""
     first, *others = names_in(" ".join(_ASIDE.sub("", text).split()))
     kind = kind or identify(Clues(first))
+    numbers = parse(others[-1]).numbers if others else ()
+    if numbers and not parse(first).numbers:  # "Trumpet/Cornet 2" is the second of either.
+        first, *others = (
+            name if parse(name).numbers else f"{name} {', '.join(numbers)}"
+            for name in (first, *others)
+        )
     seats = list(_of_one(first, kind))
     if any(each.type.kin == "continuo" for name in (first, *others) for each in meanings_of(name)):
         seats = [seat for seat in seats if kind and kind.kin != "continuo" and others]
@@ -93,6 +101,8 @@ def seats_named(text: str, kind: InstrumentType | None = None) -> tuple[Seat, ..
         # "Cello/Bass" is for two sections, and "Flute/Piccolo" for one player.
         both = other is not None and other.family in ("strings", "voice")
         seats += _of_one(name, other, optional=not both)
+        if other and other.name in _STANDS_IN:
+            seats += _of_one(name, types()[_STANDS_IN[other.name]], optional=True)
     return tuple(dict.fromkeys(seats))
 
 
@@ -146,6 +156,22 @@ def _numbered_twins(roles: Sequence[Role]) -> list[Role]:
     return numbered
 
 
+def _with_soloists(roles: Sequence[Role]) -> list[Role]:
+    """Take a "Violin" that stands beside first and second violins for a soloist."""
+    seats = {seat.chair for role in roles for seat in role.seats}
+
+    def is_a_soloist(seat: Seat) -> bool:
+        beside = {Seat(seat.instrument, 1), Seat(seat.instrument, 2)} <= seats
+        return beside and seat == Seat(seat.instrument) and seat.instrument == "Violin"
+
+    return [
+        Role(role.name, (Seat(role.seats[0].instrument, title="Solo"),))
+        if len(role.seats) == 1 and is_a_soloist(role.seats[0])
+        else role
+        for role in roles
+    ]
+
+
 def _of_a_part(whole: Music, part: Draft) -> Role:
     held = [whole.instruments[at - 1] for at in recipe_of(part).instruments]
     if len(held) == 1 and (held[0] not in choir_of(whole) or len(choir_of(whole)) > 1):
@@ -167,7 +193,8 @@ def _soloists(whole: Music, held: Sequence[Instrument]) -> Iterator[Seat]:
 
 def roles_of_parts(whole: Music, parts: Sequence[Draft]) -> list[Role]:
     """Say who reads each of a score's parts."""
-    return _numbered_twins(_numbered_trombones([_of_a_part(whole, part) for part in parts]))
+    roles = _numbered_trombones([_of_a_part(whole, part) for part in parts])
+    return _with_soloists(_numbered_twins(roles))
 
 
 def roles_of_a_score(full: Draft) -> list[Role]:

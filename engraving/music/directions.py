@@ -30,7 +30,11 @@ class Direction:
     # Who plays from here on, and who stops.
     plays: tuple[int, ...] | Literal["all", "solo"] | None = None
     stops: tuple[int, ...] = ()
+    # How many it says play together, as in "a 3".
+    together: int = 0
     muted: bool | None = None
+    # Which mute, such as "cup", where it says.
+    mute: str = ""
     plucked: bool | None = None
     divided: bool | None = None
     # Such as "sul pont.". "" goes back to the ordinary way.
@@ -139,11 +143,34 @@ def _players_only(phrases: list[_Phrase]) -> list[_Phrase]:
     return read
 
 
+def _counts(text: str, phrases: list[_Phrase]) -> list[_Phrase]:
+    """Take "2 players" for a count, "-2" for one who stops, and "2 Fl." for what it cannot tell."""
+    if not phrases or phrases[0].kind != "number":
+        return phrases
+    first, *rest = phrases
+    if re.fullmatch(r"[(\s]*[-\u2013]\s*", text[: first.start]) and not rest:
+        return [first, first._replace(kind="tacet")]
+    if not (rest and re.fullmatch("[2-8]", text[first.start : first.end])):
+        return phrases
+    noun = text[rest[0].start : rest[0].end]
+    if rest[0].kind == "player" or (rest[0].kind == "instrument" and names.parse(noun).is_plural):
+        kind = "together" if noun.endswith("s") or rest[0].kind == "instrument" else "unknown"
+    elif rest[0].kind == "instrument" and not {p.kind for p in rest} & {*_LASTING}:
+        kind = "unknown"
+    else:
+        return phrases
+    return [first._replace(kind=kind, end=rest[0].end), *rest[1:]]
+
+
 def _opened(phrases: list[_Phrase]) -> list[_Phrase]:
-    """Take "open" for the end of a mute, unless it is said of a string, a repeat or the like."""
+    """Take "open" for the end of a mute or of stopping, unless it is said of something else."""
     of_a_mute = all(p.kind in ("open", "qualifier", "manner", "expression", *_WHO) for p in phrases)
-    kind = "mute_off" if of_a_mute else "effect"
-    return [phrase._replace(kind=kind) if phrase.kind == "open" else phrase for phrase in phrases]
+    kinds = ("mute_off", "ordinary") if of_a_mute else ("effect",)
+    return [
+        phrase._replace(kind=kind)
+        for phrase in phrases
+        for kind in (kinds if phrase.kind == "open" else (phrase.kind,))
+    ]
 
 
 def _clauses(phrases: list[_Phrase]) -> Iterator[list[_Phrase]]:
@@ -173,7 +200,20 @@ def _who_plays(
     if "solo" in kinds:
         return numbers or "solo"
     # A number before an instruction says whose that is, and not who plays.
-    return numbers if numbers and not {*kinds} & {*_LASTING, "effect"} else None
+    return numbers if numbers and not {*kinds} & {*_LASTING, "effect", "unit", "unknown"} else None
+
+
+def _together(clause: list[_Phrase]) -> int:
+    """Count the players of "a 3" or "zu zweit"."""
+    said = [phrase.text for phrase in clause if phrase.kind == "together"]
+    counts = patterns("together").items()
+    return max((int(n) for n, forms in counts if any(map(forms.fullmatch, said))), default=0)
+
+
+def _mute(clause: list[_Phrase]) -> str:
+    words = (word for phrase in clause if phrase.kind == "mute_on" for word in phrase.text.split())
+    shapes = patterns("mutes").items()
+    return next((name for word in words for name, forms in shapes if forms.fullmatch(word)), "")
 
 
 def _rejoins(clause: list[_Phrase]) -> bool:
@@ -215,6 +255,8 @@ def _direction(text: str, clause: list[_Phrase]) -> Direction:
     said = text[clause[0].start : clause[-1].end]
     key = names.parse(re.sub(r"\b(?i:to|nach) (?=[A-H]\W*$|[A-H][b♭])", "in ", said).rstrip("."))
     tonic = key.tonic if key.key else None
+    if tonic is not None and isinstance(plays, tuple):
+        plays = None
     words = _words(text, clause, numbers) if (numbers or plays) and not conditional else None
     if words is None:
         start = 0 if clause[0].start <= 1 else clause[0].start
@@ -225,7 +267,9 @@ def _direction(text: str, clause: list[_Phrase]) -> Direction:
         whose=numbers,
         plays=plays,
         stops=numbers if "tacet" in kinds else (),
+        together=_together(clause),
         muted=_switch(kinds, "mute_on", "mute_off"),
+        mute=_mute(clause),
         plucked=_switch(kinds, "pizzicato", "arco"),
         divided=False if _rejoins(clause) else _switch(kinds, "divided", "unison"),
         technique=technique and (technique.text if technique.kind == "technique" else ""),
@@ -242,5 +286,5 @@ def _direction(text: str, clause: list[_Phrase]) -> Direction:
 @lru_cache(4096)
 def directions_in(text: str) -> tuple[Direction, ...]:
     """Read what a text tells the players of its own staff: one direction for each clause."""
-    phrases = _opened(_players_only(list(_phrases(text))))
+    phrases = _opened(_counts(text, _players_only(list(_phrases(text)))))
     return tuple(_direction(text, clause) for clause in _clauses(phrases) if clause)

@@ -41,3 +41,14 @@ def general_pauses(music: Music, fermatas: Iterable[Sign]) -> set[Sign]:
     heard = [each for each in music.instruments if each.audible]
     most = _MAY_LACK_IT * len(heard)
     return {sign for sign in general if len(_unmarked(heard, measures[sign.measure])) <= most}
+
+
+def second_pauses(music: Music, fermatas: Iterable[Sign], known: Sequence[Sign]) -> list[Sign]:
+    """Pick out a measure's fermatas that new notes part from every one that is `known`."""
+    chords = (chord for staff in music.shown for chord in staff.played(known[0].measure))
+    onsets = {c.at for c in chords if c.length and not all(note.tied_over for note in c.notes)}
+
+    def are_parted(a: Sign, b: Sign) -> bool:
+        return any(min(a.until, b.until) <= at <= max(a.at, b.at) for at in onsets)
+
+    return [sign for sign in fermatas if all(are_parted(sign, other) for other in known)]

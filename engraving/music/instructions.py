@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from castoff.engraving.music import directions, senses, vocabulary
-from castoff.engraving.music.fermatas import general_pauses
+from castoff.engraving.music.fermatas import general_pauses, second_pauses
+from castoff.engraving.music.players import shared_staves
 from castoff.engraving.music.reading import Music
 from castoff.engraving.music.signs import PLAIN_TEXTS, Sign
 from castoff.engraving.score import elements
@@ -204,7 +205,7 @@ def candidates(music: Music) -> list[Sign]:
 def _unsettled(doubtful: list[Instruction], certain: list[Instruction]) -> Iterator[Instruction]:
     """Yield the doubtful ones, but for those that a certain one of their measure says too."""
     said = defaultdict(list)
-    for each in certain:
+    for each in (one for one in certain if one.kind != "fermata"):
         said[each.sign.measure, family_of(each.sign)].append(each.sign.tokens)
     for each in doubtful:
         if not any(each.sign.tokens <= t for t in said[each.sign.measure, family_of(each.sign)]):
@@ -224,6 +225,8 @@ def _read(music: Music) -> Instructions:
     ]
     starts = _starts(music)
     numbered = _numbered_movements(starts, signs)
+    if music.owner(shown[0]).position in shared_staves(music) and len(starts) == 1:
+        numbered = set()  # In a piece of one movement, that "I." is for the first player.
     groups: dict[tuple[int, str, bool], list[tuple[Sign, Kind]]] = defaultdict(list)
     pauses = general_pauses(music, (sign for sign in signs if sign.tag == "Fermata"))
     for sign in signs:
@@ -235,7 +238,11 @@ def _read(music: Music) -> Instructions:
     for (measure, family, certain), group in sorted(groups.items()):
         own, kind = [sign for sign, _ in group], group[0][1]
         if family in ("fermata", "caesura"):
-            found[certain] += _pauses(own, kind)
+            chosen = list(_pauses(own, kind))
+            found[certain] += chosen
+            if certain and family == "fermata":
+                more = second_pauses(music, own, [each.sign for each in chosen])
+                found[False] += (Instruction(kind, sign) for sign in held_apart(more))
         elif family == "time signature":
             hidden = [sign for sign in hidden_metres if sign.measure == measure]
             found[certain] += _metre(own, hidden, len(music.staves))

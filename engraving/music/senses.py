@@ -29,7 +29,7 @@ _OWN = ("mute_on", "pizzicato", "arco", "solo", "divided", "unison", "effect", "
 class Sense(NamedTuple):
     """What a text tells everyone, and whether that is beyond doubt."""
 
-    kind: Literal["tempo", "jump", "heading", "general pause"]
+    kind: Literal["tempo", "jump", "heading", "general pause", "text"]
     certain: bool
 
 
@@ -37,6 +37,16 @@ def _is_own(text: str) -> bool:
     words = plain_words(text)
     changes = any(direction.announces for direction in directions_in(text))
     return changes or "soli" in words or any(is_a(kind, w) for w in words for kind in _OWN)
+
+
+def _may_be_for_all(text: str) -> bool:
+    """Whether nothing in a text ties it to one staff, and some of it is a mood or is not known."""
+    said = directions_in(text)
+    told = any(each.whose or each.plays or each.instrument or each.lasts for each in said)
+    if told or _is_own(text) or _NOTE_NAMES.search(text):
+        return False
+    unread = any(len(word) > 2 for each in said for word in each.unknown)
+    return unread or any(is_a("mood", word) for word in plain_words(text))
 
 
 @lru_cache(4096)
@@ -71,6 +81,8 @@ def sense_of(text: str, *, prominent: bool, opening: bool = False) -> Sense | No
         return Sense("jump", True)
     if says(text, "general pause"):
         return Sense("general pause", True)
+    if says(text, "repeat count"):  # "2x" may also be the lap on which one player comes in.
+        return Sense("text", prominent and not re.fullmatch("[12] ?x", line))
     headline = prominent and text.lstrip("([ ")[:1].isupper()
     plain = all(any(is_a(kind, word) for kind in _FOR_ALL) for word in words)
     leading = next((word for word in words if not is_a("qualifier", word)), "")
@@ -91,4 +103,6 @@ def sense_of(text: str, *, prominent: bool, opening: bool = False) -> Sense | No
         return Sense("heading", sure("heading"))
     if has("mood") and (plain or (headline and opening)):
         return Sense("tempo", sure("mood") and headline)
-    return Sense("heading", headline) if plain and has("section") else None
+    if plain and has("section"):
+        return Sense("heading", headline)
+    return Sense("text", False) if headline and _may_be_for_all(text) else None

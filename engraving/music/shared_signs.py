@@ -30,6 +30,18 @@ class Told(NamedTuple):
 _AT_FIRST: dict[Aspect, Told] = {"dynamic": Told(None), "muted": Told(False), "technique": Told("")}
 
 
+def level_of(dynamic: str | None) -> str | None:
+    """Give the level at which a dynamic leaves the player: "p" for "fp"."""
+    return dynamic.lstrip("sf") if dynamic and dynamic.endswith("p") else dynamic
+
+
+def _value(direction: Direction, aspect: Aspect) -> str | bool | None:
+    """Say what a direction leaves in force. One mute is not another."""
+    if aspect == "muted":
+        return direction.muted and (direction.mute or True)
+    return direction.technique
+
+
 def _is_above(sign: Sign) -> bool:
     return b"<placement>above" in sign.markup or b"<direction>up" in sign.markup
 
@@ -127,7 +139,7 @@ class SharedSigns:
         owners, here = self._owners(sign), sign.position
         if sign.tag == "Dynamic" and sign.subtype in LEVELS:
             resting = BOTH - self._sounding(here)
-            self._tell(owners | resting, "dynamic", Told(sign.subtype, sign), here)
+            self._tell(owners | resting, "dynamic", Told(level_of(sign.subtype), sign), here)
         directions = sign.directions if sign.visible else ()
         if not any((sign, each) in self._sharing.addressed or each.lasts for each in directions):
             for player in owners:
@@ -148,7 +160,7 @@ class SharedSigns:
         if direction.plays == "all" and direction.muted is None:
             self._rejoin(sign)
         for aspect in ASPECTS[1:]:
-            if (value := getattr(direction, aspect)) is not None and not direction.conditional:
+            if (value := _value(direction, aspect)) is not None and not direction.conditional:
                 self._tell(whose, aspect, Told(value, sign, direction.words), here)
         if addressed is not None or direction.announces:
             return whose
@@ -160,7 +172,7 @@ class SharedSigns:
             max((c for c in own["muted"][::-1] if c[0] <= sign.position), key=lambda c: c[0])
             for own in self._changes
         ]
-        if last[FIRST][1].value == last[SECOND][1].value:
+        if bool(last[FIRST][1].value) == bool(last[SECOND][1].value):
             return
         since, told = max(last, key=lambda change: change[0])
         rested = BOTH - self._sounding(since, sign.position)

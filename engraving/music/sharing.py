@@ -9,6 +9,7 @@ from typing import NamedTuple
 from castoff.engraving.music.directions import Direction
 from castoff.engraving.music.instructions import instructions_of
 from castoff.engraving.music.notes import Event, Note
+from castoff.engraving.music.players import figures_of
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import Instrument, Music
 from castoff.engraving.music.signs import Sign
@@ -17,16 +18,6 @@ from castoff.engraving.score.edits import is_added
 
 # Guesses of one kind are one question, unless more measures than this lie between them.
 _NEIGHBOURING = 12
-
-
-def players_of(instrument: Instrument) -> tuple[str, ...]:
-    """Number the wind players on a staff, by its name or its "a 2". Empty for any other staff."""
-    name, (staff, *more) = instrument.name, instrument.staves
-    if more or staff.has_own_time or instrument.family not in ("woodwind", "brass"):
-        return ()
-    said = (sign.tokens for sign, direction in staff.directions() if direction.plays == "all")
-    two = name.is_plural or any({"2", "a2", "zu2"} & tokens for tokens in said)
-    return name.numbers or (("1", "2") if two else ())
 
 
 class Doubt(NamedTuple):
@@ -90,7 +81,8 @@ class _Reader:
     def __init__(self, music: Music, instrument: Instrument, assigned: Mapping[int, Who]) -> None:
         self._staff, self._assigned = instrument.staves[0], assigned
         everyones = {each.sign for each in instructions_of(music).certain}
-        self._words = Words(instrument.name.figures or (1, 2), instrument.type, everyones)
+        figures = figures_of(music, instrument.position) or (1, 2)
+        self._words = Words(figures, instrument.type, everyones)
         self._untold = [
             each
             for each in self._staff.directions(hidden=True)
@@ -99,8 +91,8 @@ class _Reader:
         self.sharing = Sharing(addressed=self._words.addressed)
         # Who had the last note, and where it ended.
         self._last, self._end = BOTH, Position(0)
-        # Whether the word in force was put over a line that has rests beside it.
-        self._beats_rests = False
+        # The voice that the word in force was put over, if that had rests beside it.
+        self._worded: set[int] = set()
         # Whether a line has been plainly somebody's since the last guess.
         self._settled = True
         # The notes of an unmarked entry, for as long as it goes on unbroken.
@@ -192,15 +184,19 @@ class _Reader:
         after_rest = self._follows_a_rest(here)
         if words.guess and words.guess.why != "words" and here.measure > self._end.measure + 1:
             words.forget()  # A guess is made afresh for each entry.
-        fresh = words.hear(self._told_by(here), Entry(alone, after_rest))
+        told = self._told_by(here)
+        coming = (each.plays for _, each in reversed(self._untold) if each.plays)
+        fresh = words.hear(told, Entry(alone, after_rest, next(coming, None) == "all"))
         by_voice = rests or lines == {lower} != {upper}
         if fresh:
-            self._beats_rests = by_voice and not words.guess
+            self._worded = lines if by_voice and not words.guess else set()
+        # The word outranks the rests only for that voice. The other voice is an answer to it.
+        beats_rests = self._worded == lines
         sounding: Who = frozenset()
         for chord in chords:
             if alone and here.measure in self._assigned:
                 who, self._settled = self._assigned[here.measure], True
-            elif alone and (self._beats_rests or not by_voice):
+            elif alone and (beats_rests or not by_voice):
                 who = self._one_line(here, chord, fresh=fresh, after_rest=after_rest)
             elif len(lines) == 1 and not alone:
                 who = BOTH
@@ -219,9 +215,9 @@ class _Reader:
         if len(lines) > 2:
             self._doubt(here.measure, BOTH, Guess("crowded"))
         # Two-part writing ends a word. Its player's notes against the other's rests do not.
-        if not alone or (by_voice and not self._beats_rests and words.said != sounding):
+        if not alone or (by_voice and not beats_rests and words.said != sounding):
             words.forget()
-            self._beats_rests = False
+            self._worded = set()
         self._last = sounding if alone else BOTH
         self._end = max(self._end, *(Position(here.measure, chord.end) for chord in chords))
 

@@ -32,6 +32,8 @@ class Entry(NamedTuple):
     # Whether it is the only note that sounds, and whether silence came before it.
     alone: bool
     after_rest: bool
+    # Whether the next word on who plays is "a 2", which implies that one player has stopped.
+    before_both: bool
 
 
 class Words:
@@ -104,9 +106,11 @@ class Words:
             return False
         if whose and whose != self.said:
             label = bool(direction.instrument)
-            if not one or label:
+            both_go_on = self.said == BOTH and not (entry.after_rest or entry.before_both)
+            if label or not (one or both_go_on):
                 return self._say(whose, doubt)
-            self.guess = doubt if entry.after_rest else self.guess
+            if entry.after_rest or both_go_on or not direction.lasts:
+                self.guess = doubt
         elif self.said is None and says(sign.text, "alone"):
             return self._say(UPPER, Guess("marked", sign.text))
         elif not whose and (direction.others or self._is_unread(direction)):

@@ -11,9 +11,9 @@ from castoff.engraving.drafts.version import Score
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.music.directions import directions_in
 from castoff.engraving.music.instructions import instructions_of
+from castoff.engraving.music.players import figures_of
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import music_of
-from castoff.engraving.music.sharing import players_of
 from castoff.engraving.music.silence import clock_of
 from castoff.engraving.music.staff import Staff
 from castoff.engraving.parts import lineup, missing_marks
@@ -110,7 +110,8 @@ def edits_for(draft: Draft, wanted: Wanted) -> Iterator[AddMark]:
     who = wanted.kind == "text" and any(
         d.whose or d.plays for d in directions_in(wanted.text or "")
     )
-    if who and wanted.staff is not None and len(players_of(music.owner(staves[0].number))) == 2:
+    shared = len(figures_of(music, music.owner(staves[0].number).position)) == 2
+    if who and wanted.staff is not None and shared:
         raise InvalidArgument(
             "Say who plays with parts_assign. To tell one player something, send their part."
         )

@@ -11,6 +11,7 @@ from castoff.engraving.drafts.version import Score
 from castoff.engraving.errors import InvalidArgument, NotFound
 from castoff.engraving.music import sharing
 from castoff.engraving.music.names import Name
+from castoff.engraving.music.players import shared_staves
 from castoff.engraving.music.reading import Music, music_of
 from castoff.engraving.score import roster
 from castoff.engraving.score.document import Document
@@ -56,7 +57,9 @@ def player_name(music: Music, recipe: MadeFrom) -> Name:
     instrument, player = music.instruments[recipe.instruments[0] - 1], recipe.player or 0
     shares = sharing.sharing_of(music, instrument.position, recipe.who_plays).played(player)
     in_hand = {instrument.held.at(share.position) for share in shares}
-    return instrument.name_with(in_hand).of_player(sharing.players_of(instrument)[player])
+    return instrument.name_with(in_hand).of_player(
+        shared_staves(music)[instrument.position][player]
+    )
 
 
 def recipe_of(part: Draft) -> MadeFrom:
@@ -66,17 +69,11 @@ def recipe_of(part: Draft) -> MadeFrom:
     document, held = part.document, tuple(roster.held_by(part.document))
     assert document.full_score is not None
     if len(held) == 1 and not roster.is_linked(document):
-        numbers = music_of(document.full_score).derived(shared_staves).get(held[0], ())
+        numbers = shared_staves(music_of(document.full_score)).get(held[0], ())
         own = music_of(document).instruments[0].name.numbers
         if len(numbers) == 2 and len(own) == 1 and own[0] in numbers:
             return MadeFrom(held, numbers.index(own[0]))
     return MadeFrom(held)
-
-
-def shared_staves(music: Music) -> dict[int, tuple[str, ...]]:
-    """Map each instrument whose staff has several players to their numbers."""
-    players = {each.position: sharing.players_of(each) for each in music.instruments}
-    return {position: numbers for position, numbers in players.items() if len(numbers) > 1}
 
 
 def position_of(full: Document, asked: str | int) -> int:
@@ -100,7 +97,7 @@ def plan_for(full: Draft, recipe: MadeFrom) -> PartPlan:
     """Name the part that a recipe makes of this score."""
     music = music_of(full.document)
     instruments = [music.instruments[at - 1] for at in recipe.instruments]
-    if len(music.derived(shared_staves).get(recipe.instruments[0], ())) != 2:
+    if len(shared_staves(music).get(recipe.instruments[0], ())) != 2:
         recipe = msgspec.structs.replace(recipe, player=None)
     if recipe.player is not None:
         recipe = msgspec.structs.replace(recipe, assigned=assigned_in(full, recipe.instruments[0]))
@@ -137,7 +134,7 @@ def wanted(score: Score, asked: Lineup, coming: Sequence[MadeFrom] = ()) -> list
         plans.append(PartPlan(CHOIR, MadeFrom(tuple(asked.choir))))
         sung = (at for at in asked.choir if music.instruments[at - 1].family != "keyboard")
         served.update(() if asked.single_lines else sung)
-    for position, numbers in music.derived(shared_staves).items() if asked.split else ():
+    for position, numbers in shared_staves(music).items() if asked.split else ():
         if len(numbers) == 2 and position not in served:
             served.add(position)
             plans += [plan_for(full, MadeFrom((position,), player)) for player in (0, 1)]

@@ -4,18 +4,33 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from castoff.engraving.drafts.draft import Draft
-from castoff.engraving.music.reading import music_of
-from castoff.engraving.music.signs import OWN_WORDS
+from castoff.engraving.music.reading import Music, music_of
+from castoff.engraving.music.shared_signs import SharedSigns
+from castoff.engraving.music.sharing import sharing_of
+from castoff.engraving.music.signs import OWN_WORDS, Sign
 from castoff.engraving.music.silence import activity_of
+from castoff.engraving.parts.lineup import recipe_of
 from castoff.engraving.score.part_edits import AddTacet
-from castoff.engraving.score.roster import held_by
+
+
+def _own_words(part: Draft, whole: Music) -> list[Sign]:
+    """List what the score says to a part's player, and not to the other one of a shared staff."""
+    recipe = recipe_of(part)
+    staves = [staff for at in recipe.instruments for staff in whole.instruments[at - 1].audible]
+    said = [sign for staff in staves for sign in staff.signs if sign.tag in OWN_WORDS]
+    if recipe.player is None or not staves:
+        return said
+    sharing = sharing_of(whole, recipe.instruments[0], recipe.who_plays)
+    theirs = SharedSigns(staves[0], sharing).shown[recipe.player]
+    return [sign for sign in said if sign in theirs]
 
 
 def tacets(part: Draft) -> Iterator[AddTacet]:
     """Yield a tacet for each movement that others play and this player does not."""
     assert part.document.full_score is not None
     plays, cued = activity_of(part.music)
-    everyone = music_of(part.document.full_score).instruments
+    whole = music_of(part.document.full_score)
+    everyone = whole.instruments
     for before, last in pairwise([0, *sorted(part.section_ends | {part.measure_count})]):
         measures = range(before + 1, last + 1)
         if len(measures) < 2 or not (plays | cued).isdisjoint(measures):
@@ -24,8 +39,7 @@ def tacets(part: Draft) -> Iterator[AddTacet]:
         # A trio's "D.C." leads back to music that the player has, and must be seen.
         leads_back = before and any(b.jump for b in bars) and not any(b.labels for b in bars)
         # So must a narrator's lines, or a call for another instrument.
-        staves = [staff for at in held_by(part.document) for staff in everyone[at - 1].audible]
-        said = (sign for staff in staves for sign in staff.signs if sign.tag in OWN_WORDS)
+        said = _own_words(part, whole)
         told = any(sign.measure in measures and sign.tokens - {"tacet"} for sign in said)
         if not (leads_back or told) and any(each.leading(before + 1, last) for each in everyone):
             yield AddTacet(before + 1, last)

@@ -16,7 +16,7 @@ from castoff.engraving.music.notes import Event, Note
 from castoff.engraving.music.pitch import ENHARMONIC
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import Instrument, Music, music_of
-from castoff.engraving.music.shared_signs import SharedSigns
+from castoff.engraving.music.shared_signs import SharedSigns, level_of
 from castoff.engraving.music.sharing import sharing_of
 from castoff.engraving.music.staff import Staff
 from castoff.engraving.parts.lineup import recipe_of
@@ -86,7 +86,7 @@ def _state(staff: Staff, position: Position) -> dict[str, object]:
         "transposition": state.instrument.transposition,
         "clef": state.clef.written,
         "key": state.key.concert % ENHARMONIC if state.key.ordinary and state.key.written else None,
-        "dynamic": state.dynamic,
+        "dynamic": level_of(state.dynamic),
         "mute": state.muted,
         "pizzicato": state.plucked,
     }
@@ -127,7 +127,7 @@ def _staff_differs(
         found = _state(theirs, position)
         if signs and player is not None:
             found["dynamic"] = signs.in_force(player, "dynamic", position).value
-            found["mute"] = signs.in_force(player, "muted", position).value
+            found["mute"] = bool(signs.in_force(player, "muted", position).value)
         if whole.concert_pitch:  # The part has been put at written pitch.
             del found["key"]
         return {name: value for name, value in found.items() if name not in unchecked}

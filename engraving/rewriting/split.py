@@ -9,7 +9,7 @@ from lxml import etree
 
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import Instrument, Music
-from castoff.engraving.music.shared_signs import ASPECTS, SharedSigns
+from castoff.engraving.music.shared_signs import ASPECTS, SharedSigns, Told
 from castoff.engraving.music.sharing import Sharing, sharing_of
 from castoff.engraving.music.signs import Sign
 from castoff.engraving.music.staff import Staff
@@ -68,6 +68,15 @@ def _reworded(mark: xml.Element, sign: Sign, words: str) -> xml.Element:
     if words != sign.text:
         mark.replace(mark.findall("text")[0], xml.new("text", words))
     return mark
+
+
+def _said_again(sign: Sign, told: Told) -> xml.Element:
+    """Write what a sign has left in force. An accent such as "fp" is not played again."""
+    if sign.tag == "Dynamic" and told.value != sign.subtype:
+        return xml.holding("Dynamic", subtype=str(told.value))
+    mark = xml.holding("StaffText", text=sign.text) if sign.tag == "Fingering" else sign.parsed()
+    xml.remove_all(mark, "eid")
+    return _reworded(mark, sign, told.words or sign.text)
 
 
 class _Player:
@@ -175,18 +184,17 @@ class _Player:
     def _restated(self, number: int) -> Iterator[Event]:
         """Yield what changed while the player rested, at the note where they come in."""
         for share in self._sharing.shares[self._player].get(number, ()):
+            # "open" ends both a mute and stopping, and is said once.
+            said: dict[tuple[Sign, str], Told] = {}
             for aspect in ASPECTS:
                 told = self._signs.in_force(self._player, aspect, share.position)
                 since, known = self._restatements.get(aspect, (Position(0), None))
                 read_at, read = self._signs.last_read(self._player, aspect, share.position)
                 if told.sign and told.value != (known if since >= read_at else read):
                     self._restatements[aspect] = share.position, told.value
-                    mark = told.sign.parsed()
-                    xml.remove_all(mark, "eid")
-                    if mark.tag == "Fingering":
-                        mark = xml.holding("StaffText", text=told.sign.text)
-                    words = told.words or told.sign.text
-                    yield Event(_reworded(mark, told.sign, words), share.position.at, ZERO)
+                    said[told.sign, told.words] = told
+            for (sign, _), told in said.items():
+                yield Event(_said_again(sign, told), share.position.at, ZERO)
 
     def _keeps_repeat(self, number: int) -> bool:
         """Whether a measure has a repeat sign that is true of this player, for all its group."""

@@ -6,9 +6,10 @@ from typing import get_args
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.music import vocabulary
 from castoff.engraving.music.instructions import Instruction, instructions_of
+from castoff.engraving.music.players import figures_of, shared_staves
 from castoff.engraving.music.reading import Instrument, Music, music_of
 from castoff.engraving.music.shared_signs import SharedSigns
-from castoff.engraving.music.sharing import Doubt, players_of, sharing_of
+from castoff.engraving.music.sharing import Doubt, sharing_of
 from castoff.engraving.music.who_plays import BOTH, Why
 from castoff.engraving.parts import lineup
 from castoff.engraving.proof.findings import Fix
@@ -29,13 +30,13 @@ _REASONS: dict[Why, str] = {
 
 
 def _of_a_staff(music: Music, instrument: Instrument, doubt: Doubt) -> Remark:
-    numbers, why = players_of(instrument), doubt.guess.why
+    numbers, why = shared_staves(music)[instrument.position], doubt.guess.why
     names = [instrument.name.of_player(numbers[player]).plain for player in sorted(doubt.who)]
     who = "both" if doubt.who == BOTH else f"{names[0]} alone"
     if why == "mute":
         who = "Each" if doubt.who == BOTH else f"Only {names[0]}"
     reason = _REASONS[why].format(words=repr(doubt.guess.words[:MAX_TEXT]), who=who)
-    figures = instrument.name.figures or (1, 2)
+    figures = figures_of(music, instrument.position)
     arguments = {"instrument": instrument.position, "from": doubt.first, "to": doubt.last}
     fix = Fix("parts_assign", {**arguments, "players": [figures[p] for p in sorted(doubt.who)]})
     ask = "Is that right? The fix confirms it; change its players to say otherwise."

@@ -6,11 +6,12 @@ import pytest
 
 from castoff.engraving.concert.describing import listed
 from castoff.engraving.concert.finishing import Recipe
+from castoff.engraving.concert.forces import choir_of
 from castoff.engraving.concert.planning import plan_piece
 from castoff.engraving.concert.seating import seat_players
 from castoff.engraving.concert.seats import Role, seats_named
 from tests.support.driver import Driver
-from tests.support.notation import piece
+from tests.support.notation import music, piece
 from tests.support.scores import as_score
 
 
@@ -189,3 +190,39 @@ def test_no_part_is_in_no_folder_and_no_tacet_is_beside_the_players_own_part(see
         assert all(
             places[at].roles for player, places in seating.players.items() if player in named
         )
+
+
+def test_a_number_after_two_names_is_that_of_both():
+    grid, _ = seated("Trumpet 1; Trumpet 2", "Trumpet/Cornet 1; Trumpet/Cornet 2")
+    assert grid["Trumpet 2"] == "Trumpet 2 | Trumpet/Cornet 2"
+
+
+def test_a_part_for_either_of_two_instruments_is_asked_about_where_they_are_numbered():
+    _, doubts = seated("Flute 1; Flute 2; Oboe", "Flute/Oboe; Cello")
+    assert ("question", "Flute/Oboe") in doubts
+
+
+def test_two_parts_for_one_chair_are_a_question_and_leave_no_fellow_tacet():
+    pieces = [roles("Horn 1; Horn 2; Horn 3"), roles("Horn 1 in F; Horn 2 in F; Horn 1 in D")]
+    seating = seat_players(pieces, {})
+    assert "Horn 1 in D" in seating.players["Horn 3"][1].maybe
+    (doubt,) = seating.doubts
+    assert seat_players(pieces, doubt.players).doubts == []
+
+
+def test_a_violin_beside_the_firsts_and_seconds_is_a_soloist():
+    grid, _ = seated("Violin; Violin I; Violin II", "Violins; Cello")
+    assert (grid["Solo Violin"], grid["Violin 2"]) == ("Violin | -", "Violin II | Violins")
+
+
+def test_a_euphonium_plays_the_baritones_share_of_a_combined_part():
+    grid, _ = seated("Euphonium; Trombone", "Trombone/Baritone B.C./Bassoon; Flute")
+    assert grid["Euphonium"] == "Euphonium | Trombone/Baritone B.C./Bassoon"
+
+
+@pytest.mark.parametrize("names", [("S.A.", "T.B."), ("SA", "TB"), ("S. A.", "T. B.")])
+def test_a_choir_on_two_staves_is_one_choir_though_only_one_has_the_words(names):
+    closed = music(
+        {names[0]: "c5:1=la // a4:1", names[1]: r"\clef=F c4:1 // c3:1", "Piano": "c4:1"}
+    )
+    assert [each.position for each in choir_of(closed)] == [1, 2]

@@ -50,6 +50,15 @@ def asked(whole):
         ("c5:1 | d5:1 // r:2 a4", "c5 | d5", "- | a4", [("phrase", 1, 1)]),
         ('"a 2" c5:1 | "první" d5 | e5', "c5 | d5 | e5", "c5 | d5 | e5", [("words", 2, 3)]),
         ('"1." c5:1 | % | "a 2" % | %', "c5 | c5 | c5 | c5", "- | - | c5 | c5", []),
+        ('"1." c5:1 // R | R // a4:1', "c5 | -", "- | a4", []),
+        ('"I." c5:1 | "II." d5', "c5 | -", "- | d5", []),
+        ('"1." c5:1 | "1. u. 2." d5', "c5 | d5", "- | d5", []),
+        ('"1." c5:1 | "2 players" d5 | "-2" e5', "c5 | d5 | e5", "- | d5 | -", []),
+        ('"1." c5:1 | "2 Flutes" d5', "c5 | d5", "- | d5", []),
+        ('"1." c5:1 | "2 Fl." d5', "c5 | d5", "- | -", [("words", 2, 2)]),
+        ('"a 2" c5:1 | "2. con sord." d5', "c5 | d5", "c5 | d5", [("words", 2, 2)]),
+        ('"a 2" c5:1 | "2. in Es" d5', "c5 | d5", "c5 | d5", [("words", 2, 2)]),
+        ('"a 2" c5:1 | "2nd lower octave" d5', "c5 | d5", "c5 | d5", [("words", 2, 2)]),
     ],
 )
 def test_who_has_which_notes_and_what_is_asked(line, first, second, doubts):
@@ -73,6 +82,15 @@ def test_a_repeat_sign_stays_only_where_the_player_has_its_model():
     ("line", "first", "second"),
     [
         ('"1. con sord." g5:1 // e4:1', ["1 con sord."], []),
+        (r'"1." \fp c5:1 | "a 2" d5', ["1 fp"], ["2 p"]),
+        ('"1." "flz." c5:1 | "a 2" d5', ["1 flz."], []),
+        ('"1." "stopped" c5:1 | "open" d5 | "a 2" e5', ["1 stopped", "2 open"], []),
+        (
+            '"a 2" "cup mute" c5:1 | "1." "harmon mute" d5 | "a 2" e5',
+            ["1 cup mute", "2 harmon mute"],
+            ["1 cup mute", "3 harmon mute"],
+        ),
+        ('"a 2" c5:1 | "Take 2nd ending" d5', ["2 Take 2nd ending"], ["2 Take 2nd ending"]),
         ('"1. con sord., 2. senza sord." g5:1 // e4:1', ["1 con sord."], ["1 senza sord."]),
         (
             '"1." \\p "con sord." c5:1 | \\f d5 | c5+e5',
@@ -153,3 +171,42 @@ def test_numbered_titles_in_words_head_every_part_once():
     whole = with_parts({"Violin": top, "Trombone": "c3:1 | c3 | c3"})
     for part in whole.parts:
         assert marked(read_back(part).staves[0]) == ["1 I. Fanfare", "2 II. Lullaby", "3 III. Reel"]
+
+
+@pytest.mark.parametrize(
+    ("staves", "names"),
+    [
+        ({"Trombones": '"a 3" c3:1'}, ["Trombones"]),
+        ({"Trombones": '"1." c3:1 | "3." d3'}, ["Trombones"]),
+        ({"Trombones": "c3+e3+g3:1"}, ["Trombones"]),
+        ({"Horns in F": '"III." c4:1 | "IV." d4'}, ["Horn 3 in F", "Horn 4 in F"]),
+        (
+            {"Horns in F": "c4+e4:1", "Horns in D": "d4+f#4:1"},
+            ["Horn 1 in F", "Horn 2 in F", "Horn 3 in D", "Horn 4 in D"],
+        ),
+    ],
+)
+def test_the_players_of_a_plural_name_are_counted_from_its_music(staves, names):
+    assert [part.name for part in with_parts(staves).parts] == names
+
+
+@pytest.mark.parametrize(
+    ("words", "everyones"),
+    [
+        ("Play 3 times", True),
+        ("Repeat 4x", True),
+        ("Open for solos", True),
+        ("Straight 8ths", True),
+        ("Grandioso", True),
+        ("With energy", False),
+    ],
+)
+def test_words_over_the_top_staff_are_given_to_all_or_asked_about(words, everyones):
+    whole = with_parts({"Flute": f'c5:1 | "{words}" d5', "Cello": "c3:1 | d3"})
+    assert marked(read_back(whole.parts[1]).staves[0]) == [f"2 {words}"] * everyones
+    assert asked(whole) == ([] if everyones else [(words, 2, None)])
+
+
+def test_two_fermatas_of_a_bar_with_notes_between_them_are_asked_about():
+    whole = with_parts({"Flute": r"\fermata c5:2 d5", "Cello": r"c3:2 \fermata g3"})
+    assert asked(whole) == [("fermata", 1, 1)]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from castoff.actors.concert import parts, programme
+from castoff.actors.concert.crew import Crew
 from castoff.actors.concert.options import Options
 from castoff.actors.concert.parts import PartsWritten
 from castoff.actors.concert.programme import Scores
@@ -12,7 +13,7 @@ from castoff.actors.concert.run import Run
 from castoff.actors.jobs.workshop import Workshop
 from castoff.actors.support.progress import Progress
 from castoff.engraving.concert.finishing import Recipe
-from castoff.kernel import Actor, Ask
+from castoff.kernel import Actor, Address, Ask
 
 
 class PrepareScore(Ask[Result], frozen=True):
@@ -45,8 +46,8 @@ class WriteParts(Ask[PartsWritten], frozen=True):
 class Concert(Actor):
     """Prepares scores and concerts. All its state is in their directories."""
 
-    def __init__(self, workshop: Workshop) -> None:
-        self._workshop = workshop
+    def __init__(self, workshop: Workshop, workers: Address) -> None:
+        self._workshop, self._crew = workshop, Crew(workshop, workshop.settings, workers)
 
     async def handle(self, message: Ask[Any]) -> object:
         match message:
@@ -62,4 +63,4 @@ class Concert(Actor):
         raise TypeError(message)
 
     def _run(self, progress: Progress) -> Run:
-        return Run(self._workshop, progress)
+        return Run(self._workshop, self._crew, progress)

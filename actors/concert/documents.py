@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import msgspec
 
 from castoff.actors.jobs.drawings import first_page, labelled_pdf, picture_of
-from castoff.actors.jobs.workshop import Workshop
+from castoff.actors.jobs.workshop import Bench
 from castoff.actors.support import pdf
 from castoff.actors.support.threads import compute
 from castoff.engraving.concert import tasks
@@ -52,7 +52,7 @@ def _state(draft: Draft, layout: Layout, recipe: Recipe, drawn: bytes | None) ->
     return State(layout.page_count, turns["good"], turns["tight"], turns["bad"], picture)
 
 
-async def _as_given(shop: Workshop, draft: Draft, recipe: Recipe) -> State:
+async def _as_given(shop: Bench, draft: Draft, recipe: Recipe) -> State:
     layout = await shop.run(ask(LayOut(draft, fresh=False)))
     drawn = None if draft.is_made else await labelled_pdf(shop, draft)
     return await compute(_state, draft, layout, recipe, drawn)
@@ -68,7 +68,7 @@ def _needs(proof: Proof, drawn: bytes) -> list[Need]:
 
 
 async def finish_document(
-    shop: Workshop, task: Task, recipe: Recipe, alone: bool, known: Collection[str], compare: bool
+    shop: Bench, task: Task, recipe: Recipe, alone: bool, known: Collection[str], compare: bool
 ) -> Drawn:
     """Do a task, and draw its result unless its key is `known`.
 

@@ -6,15 +6,13 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-import msgspec
-
 from castoff.actors.concert import histories, sources, steps
 from castoff.actors.concert.piece import Earlier, Piece
 from castoff.actors.concert.record import Kept, Origin, Stored
 from castoff.actors.concert.run import Run, attempt
+from castoff.actors.jobs.opening import converted
 from castoff.actors.score import portable
 from castoff.actors.score.actor import Export, Snapshot
-from castoff.actors.score.records import Manifest
 from castoff.actors.support.threads import compute
 from castoff.engraving.concert.describing import Heading
 
@@ -91,8 +89,9 @@ class Opener:
         await self._run.progress(
             f"Reading {sources.name_of(sources.origin_of(path, self._directory))}"
         )
-        files, score, heading = await steps.read_source(self._run.shop, path)
-        manifest = msgspec.json.decode(files[portable.MANIFEST], type=Manifest)
+        manifest, original, base, score = await converted(self._run.shop, path)
+        files = portable.fresh(manifest, original, base)
+        heading = await self._run.crew.for_score(score).do(steps.heading, score, path.stem)
         origin = sources.origin_of(
             path, self._directory, manifest.original_sha256, manifest.beside_sha256
         )

@@ -39,14 +39,15 @@ async def write_parts(
     """Answer a `WriteParts`. A bad folder is refused before the parts are worked on."""
     shop, folder, recipe = run.shop, paths.user_path(directory), replace(recipe, parts=True)
     manifest, _, _, score = await converted(shop, paths.user_path(path))
-    planned, listed = await steps.plan(shop, score, (None, None), recipe, {}, False)
+    crew = run.crew.for_score(score)
+    planned, listed = await crew.do(steps.plan, score, (None, None), recipe, {}, False)
     files = {each.document: Path(each.file).with_suffix(f".{kind}").name for each in listed[1:]}
     rules = Rules(overwrite, Original(manifest.exact_path, frozenset()), make_folder=True)
     await shop.guard.ask(Vet([folder / name for name in files.values()], rules))
 
     async def finish(task: Task) -> tuple[Item, Drawn | None]:
         drawn, failure = await attempt(
-            partial(finish_document, shop, task, recipe, False, (), True)
+            partial(crew.do, finish_document, task, recipe, False, (), True)
         )
         await run.progress(f"Laid out {task.draft.name}")
         item = (

@@ -7,6 +7,7 @@ from functools import partial
 import msgspec
 
 from castoff.actors.concert import histories, steps
+from castoff.actors.concert.crew import Crew
 from castoff.actors.concert.documents import Drawn, finish_document
 from castoff.actors.concert.histories import Standing, Step
 from castoff.actors.concert.record import Cover, Kept, Origin
@@ -76,6 +77,9 @@ class Piece:
             cover and self._goes_on and cover.setup == self._setup and cover.dossier.is_finished
         )
 
+    def _crew(self, run: Run) -> Crew:
+        return run.crew.for_score(self.score, busy=not self._is_settled)
+
     def _followed(self) -> Earlier | None:
         """Find the piece whose layout it follows. One that was laid out otherwise is no model."""
         model = self.like or (self.own if self.own and self.own.kept.cover.follows else None)
@@ -95,8 +99,8 @@ class Piece:
         mended, model = self.own or self.like, self._followed()
         pasts = (mended.standing.past if mended else None, model.standing.past if model else None)
         known = {m.key: m for kept in self._stores(spare) for m in kept.cover.documents.values()}
-        self.planned, self.listed = await steps.plan(
-            run.shop, self.score, pasts, recipe, known, self._is_settled
+        self.planned, self.listed = await self._crew(run).do(
+            steps.plan, self.score, pasts, recipe, known, self._is_settled
         )
 
     def _stores(self, spare: Sequence[Kept]) -> list[Kept]:
@@ -114,7 +118,9 @@ class Piece:
             if task.final and (key := drawn_before.get(await compute(getattr, task.final, "key"))):
                 return Drawn(Done(task.final, task.made), key)
             drawn, failure = await attempt(
-                partial(finish_document, run.shop, task, self.recipe, alone, {*known}, False)
+                partial(
+                    self._crew(run).do, finish_document, task, self.recipe, alone, {*known}, False
+                )
             )
             finished.append(task)
             await run.progress(
@@ -161,8 +167,8 @@ class Piece:
             *((self._name_in(name), each) for name, one in drawn.items() for each in one.done.lost),
         ]
         keys = (full.key, old.proofread if old and self._goes_on else "")
-        summed = await steps.sum_up(
-            run.shop, after.settled(), self.planned.with_parts, pages, keys, lost
+        summed = await self._crew(run).do(
+            steps.sum_up, after.settled(), self.planned.with_parts, pages, keys, lost
         )
         history = await compute(
             portable.extended, self.files, self.score, after, histories.PREPARED, engine.name

@@ -277,7 +277,7 @@ def _counting(run: Run, number: int, count: int, title: str) -> Run:
     async def progress(text: str) -> None:
         await run.progress(Step(f"{title}: {text}", number, count + 1))
 
-    return Run(run.shop, progress)
+    return replace(run, progress=progress)
 
 
 async def prepare(run: Run, scores: Scores, options: Options) -> Result:

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
+from castoff.actors.concert.crew import Crew
 from castoff.actors.jobs.workshop import Workshop
 from castoff.actors.support.progress import Progress, no_progress
 from castoff.engraving.errors import EngineUnavailable, StorageFailed, as_refusal
@@ -17,6 +18,7 @@ class Run:
     """The actors that serve a request, and who is told how it goes."""
 
     shop: Workshop
+    crew: Crew
     progress: Progress = no_progress
 
 

@@ -3,14 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
 import msgspec
 
 from castoff.actors.jobs.drawings import picture_in
-from castoff.actors.jobs.opening import converted
-from castoff.actors.jobs.workshop import Workshop
-from castoff.actors.score import portable
+from castoff.actors.jobs.workshop import Bench
 from castoff.actors.support.threads import compute
 from castoff.engraving.concert import describing
 from castoff.engraving.concert.describing import Heading, Listed
@@ -23,19 +20,12 @@ from castoff.engraving.parts.matching import Skipped
 from castoff.engraving.proof.needs import Need, needs_of_remarks
 
 
-async def read_source(shop: Workshop, path: Path) -> tuple[dict[str, bytes], Score, Heading]:
-    """Convert a file. Returns a history that has only version 0, that version and its heading."""
-    manifest, original, base, score = await converted(shop, path)
-    heading = await compute(describing.heading_of, score, path.stem)
-    return portable.fresh(manifest, original, base), score, heading
-
-
-async def heading(shop: Workshop, score: Score, fallback: str) -> Heading:
+async def heading(shop: Bench, score: Score, fallback: str) -> Heading:
     return await compute(describing.heading_of, score, fallback)
 
 
 async def plan(
-    shop: Workshop,
+    shop: Bench,
     score: Score,
     pasts: tuple[Past | None, Past | None],
     recipe: Recipe,
@@ -85,7 +75,7 @@ def _needs(score: Score, pages: tuple[bytes, Places] | None, *, with_parts: bool
 
 
 async def sum_up(
-    shop: Workshop,
+    shop: Bench,
     score: Score,
     with_parts: bool,
     pages: tuple[bytes, Places] | None,

@@ -1,7 +1,7 @@
 """Draws what is saved: a PDF, and the pictures of a report."""
 
 from castoff.actors.engraver.actor import GetLayout, GetPdf
-from castoff.actors.jobs.workshop import Workshop
+from castoff.actors.jobs.workshop import Bench
 from castoff.actors.render import paint
 from castoff.actors.support import pdf
 from castoff.actors.support.threads import compute
@@ -34,7 +34,7 @@ def first_page(drawn: bytes, draft: Draft, layout: Layout) -> bytes:
     return paint(drawn, View(layout.systems[0].page), dpi, draft.spatium / MM_PER_INCH)
 
 
-async def labelled_pdf(services: Workshop, draft: Draft, layout: Layout | None = None) -> bytes:
+async def labelled_pdf(services: Bench, draft: Draft, layout: Layout | None = None) -> bytes:
     """Draw a draft, with its title, composer and part, and a bookmark for each movement."""
     drawn = await services.engraver.ask(GetPdf(draft))
     known = layout or await services.engraver.ask(GetLayout(draft))

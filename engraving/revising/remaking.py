@@ -10,6 +10,7 @@ from castoff.engraving.cautions import Caution
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.errors import InvalidArgument
+from castoff.engraving.music.players import shared_staves
 from castoff.engraving.music.reading import music_of
 from castoff.engraving.parts import derive, lineup
 from castoff.engraving.parts.lineup import PartPlan
@@ -50,7 +51,7 @@ def assign(
     full, (first, last) = score.full, score.full.check_measures(*span)
     music = music_of(full.document)
     shared = music.instruments[lineup.position_of(full.document, instrument) - 1]
-    if len(music.derived(lineup.shared_staves).get(shared.position, ())) != 2:
+    if len(shared_staves(music).get(shared.position, ())) != 2:
         raise InvalidArgument(f"{shared.name.plain} is not a staff that two wind players share.")
     figures = shared.name.figures or (1, 2)
     if not numbers or not {*numbers} <= {*figures}:

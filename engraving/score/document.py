@@ -1,9 +1,11 @@
 """One thing that can be laid out, the full score or a part, as it stands in its base."""
 
 import hashlib
+import io
 import posixpath
 import re
 import threading
+import zipfile
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any, TypeVar, cast
@@ -65,6 +67,20 @@ class Document:
     def key(self) -> str:
         return hashlib.sha256(self.zipped + self.entry.encode()).hexdigest()[:24]
 
+    @property
+    def size(self) -> int:
+        """The length of its XML, which is known without unzipping it."""
+        return zipfile.ZipFile(io.BytesIO(self.zipped)).getinfo(self.entry).file_size
+
+    @property
+    def facts(self) -> "Facts":
+        """What has been read of it that is small, and can be given to a copy of it to `learn`."""
+        return {f: self._derived[f] for f in (_outline, _style, _part_name) if f in self._derived}
+
+    def learn(self, facts: "Facts") -> None:
+        for derive, fact in facts.items():
+            self._derived.setdefault(derive, fact)
+
     def read(self, entry: str) -> bytes | None:
         return archive.unzip(self.zipped, lambda name: name == entry).get(entry)
 
@@ -117,6 +133,9 @@ class Document:
     @property
     def name(self) -> str:
         return self.derived(_part_name) if self.is_part else "the full score"
+
+
+Facts = dict[Callable[[Document], Any], Any]
 
 
 def _outline(document: Document) -> Outline:

@@ -17,7 +17,7 @@ from castoff.actors.pool.child import Program
 from castoff.actors.pool.failure import BadOutput
 from castoff.actors.pool.residents import Resident
 from castoff.actors.support.settings import Settings
-from castoff.actors.support.threads import compute
+from castoff.actors.support.threads import compute, in_lanes
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.errors import Refusal
 from castoff.engraving.limits import MEGABYTE
@@ -81,6 +81,11 @@ class Crew:
         worth = busy and self.settings.max_parallel > 1
         worth = worth and score.full.document.size >= WORTH_WORKERS
         return replace(self, piece=score.full.document if worth else None)
+
+    async def read_in(self, step: Callable[[Bench, Score], Awaitable[R]], score: Score) -> R:
+        """Do a piece's first step in every worker, so that they all start and read it at once."""
+        hands = range(self.settings.max_parallel if self.piece else 1)
+        return (await in_lanes(lambda _: self.do(step, score), hands, len(hands)))[0]
 
     async def do(
         self, step: Callable[Concatenate[Bench, P], Awaitable[R]], *args: P.args, **named: P.kwargs

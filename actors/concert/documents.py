@@ -24,7 +24,7 @@ from castoff.engraving.layout import Layout
 from castoff.engraving.plan import LayOut, ask
 from castoff.engraving.proof.checks import Proof
 from castoff.engraving.proof.needs import Need, needs_of_findings
-from castoff.engraving.proof.proofreading import proofread
+from castoff.engraving.proof.proofreading import Proofreading
 from castoff.engraving.score.part_edits import AddCue, among
 from castoff.engraving.style.profiles import choose_profile
 from castoff.engraving.summary import see
@@ -74,12 +74,15 @@ async def finish_document(
 
     With `compare`, even a part that castoff has just copied out is measured as it was.
     """
-    done = await shop.run(tasks.do(task, recipe, alone=alone))
+    done, read = await shop.run(tasks.do(task, recipe, alone=alone))
     draft = done.draft
     key = digest(await compute(content_key, draft), recipe.salt, recipe.min_seconds)
     if key in known:
         return Drawn(done, key)
-    proof = await shop.run(proofread(draft, await compute(choose_profile, draft, None)))
+    reading = Proofreading(draft, await compute(choose_profile, draft, None))
+    if read and read.draft.key == draft.key:
+        reading.recall(read, read.layout)
+    proof = await shop.run(reading.run())
     layout = proof.evidence.layout
     drawn, seen = await labelled_pdf(shop, draft, layout), await shop.run(see(draft, layout))
     did = await compute(changes, task.draft, draft)

@@ -91,7 +91,8 @@ class Opener:
         )
         manifest, original, base, score = await converted(self._run.shop, path)
         files = portable.fresh(manifest, original, base)
-        heading = await self._run.crew.for_score(score).do(steps.heading, score, path.stem)
+        crew = self._run.crew.for_score(score)
+        heading = await crew.read_in(partial(steps.heading, fallback=path.stem), score)
         origin = sources.origin_of(
             path, self._directory, manifest.original_sha256, manifest.beside_sha256
         )

@@ -1,8 +1,7 @@
 """Makes the copies that an engine loads, without rewriting the music for each new style."""
 
 from castoff.engraving.drafts.draft import Draft
-from castoff.engraving.score import archive, xml
-from castoff.engraving.score.apply import apply_style
+from castoff.engraving.score import archive
 from castoff.engraving.score.edits import SetStyle
 
 # A part's tacets are written out only while this is on.
@@ -26,6 +25,4 @@ class Copier:
         if key != plain.key:
             files = archive.unzip(plain.engine_copy())
             self._last = plain.key, files
-        sheet = draft.document.style_tree()
-        apply_style(sheet.findall("Style")[0], styles)
-        return archive.zipped(files | {archive.STYLE: xml.serialise(sheet)}, compress=False)
+        return archive.zipped(files | {archive.STYLE: draft.engine_sheet()}, compress=False)

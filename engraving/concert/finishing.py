@@ -1,7 +1,7 @@
 """Takes one document through style, casting-off and repair. What is already good is left alone."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from castoff.engraving.casting import balance
 from castoff.engraving.cautions import Caution
@@ -11,8 +11,10 @@ from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.ends import is_cast_off
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.placing.settle import settle_score
-from castoff.engraving.plan import Outcome, Plan
-from castoff.engraving.repair.repairer import Repaired, repair
+from castoff.engraving.plan import LayOut, Outcome, Plan, ask
+from castoff.engraving.proof.findings import Evidence
+from castoff.engraving.proof.page.part_checks import omissions
+from castoff.engraving.repair.repairer import repair
 from castoff.engraving.style.profiles import choose_profile
 from castoff.engraving.turns import planning
 
@@ -54,9 +56,19 @@ class Recipe:
         return planning.TurnLimits(seconds, self.max_extra_pages)
 
 
-def completed(draft: Draft) -> Plan[Outcome[Repaired]]:
+class Finished(NamedTuple):
+    draft: Draft
+    warnings: list[Caution]
+    # What has been read of its pages, so that nobody need draw them again.
+    evidence: Evidence | None = None
+
+
+def completed(draft: Draft) -> Plan[Draft]:
     """Give a part the instructions that it lacks, and change nothing else."""
-    return repair(draft, choose_profile(draft, None), ["missing_mark"])
+    profile, layout = choose_profile(draft, None), (yield from ask(LayOut(draft, fresh=False)))
+    if not any(each.cure for each in omissions(Evidence(draft, profile, layout))):
+        return draft
+    return (yield from repair(draft, profile, ["missing_mark"])).draft
 
 
 def _cast_score(draft: Draft, house: House, *, alone: bool, afresh: bool) -> Plan[Outcome[None]]:
@@ -87,7 +99,7 @@ def _cast_part(draft: Draft, recipe: Recipe) -> Plan[Outcome[None]]:
     styled = house.styled(draft)
     has_a_layout = is_cast_off(draft) and styled.key == draft.key
     # An instruction that is added later could move a turn.
-    part = house.bound((yield from completed(styled)).draft)
+    part = house.bound((yield from completed(styled)))
     if recipe.turns and (not has_a_layout or (yield from planning.rated(part, limits)).rank.bad):
         turned = yield from planning.place_turns(part, limits)
         if not has_a_layout or turned.after.rank.bad < turned.before.rank.bad:
@@ -95,24 +107,22 @@ def _cast_part(draft: Draft, recipe: Recipe) -> Plan[Outcome[None]]:
     return Outcome(part, "completed", None)
 
 
-def _settled(before: Draft, plan: Plan[Outcome[Any]]) -> Plan[tuple[Draft, list[Caution]]]:
-    """Run a plan, and follow it as every edit is followed."""
-    outcome = yield from plan
+def _settled(before: Draft, outcome: Outcome[Any]) -> Plan[tuple[Draft, list[Caution]]]:
+    """Follow an outcome as every edit is followed."""
     layouts = {outcome.draft.key: outcome.layout} if outcome.layout else {}
     settled, more = yield from settle_score(Score(before), Score(outcome.draft), layouts)
     return settled.full, outcome.warnings + more
 
 
-def finished(
-    draft: Draft, recipe: Recipe, *, alone: bool, styled: bool = False
-) -> Plan[tuple[Draft, list[Caution]]]:
+def finished(draft: Draft, recipe: Recipe, *, alone: bool, styled: bool = False) -> Plan[Finished]:
     """Style, cast off and repair a document. One that is `styled` has a layout to keep."""
     if styled:
         recipe = replace(recipe, house=House(binding=recipe.house.binding), reset=False)
     if draft.document.is_part:
-        cast, warnings = yield from _settled(draft, _cast_part(draft, recipe))
+        casting = _cast_part(draft, recipe)
     else:
         casting = _cast_score(draft, recipe.house, alone=alone, afresh=recipe.reset)
-        cast, warnings = yield from _settled(draft, casting)
-    repaired, more = yield from _settled(cast, repair(cast, choose_profile(cast, None), None))
-    return repaired, warnings + more
+    cast, warnings = yield from _settled(draft, (yield from casting))
+    outcome = yield from repair(cast, choose_profile(cast, None), None)
+    repaired, more = yield from _settled(cast, outcome)
+    return Finished(repaired, warnings + more, outcome.result.evidence)

@@ -1,10 +1,10 @@
 """A document with edits: what an engine is asked about, and what a planner returns."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Protocol
 
 import msgspec
@@ -20,7 +20,7 @@ from castoff.engraving.rewriting.part import for_the_file, for_the_stand
 from castoff.engraving.score import archive, elements, xml
 from castoff.engraving.score.apply import apply_style, apply_to_score
 from castoff.engraving.score.defaults import defaults, same
-from castoff.engraving.score.document import Document
+from castoff.engraving.score.document import Document, style_tree_of, unindented
 from castoff.engraving.score.edits import (
     AddMark,
     Edit,
@@ -44,6 +44,8 @@ from castoff.engraving.score.slices import slices_of
 from castoff.engraving.score.standalone import stand_alone
 
 MM_PER_INCH = 25.4
+# The XML of a document up to this size is kept ready for its next copy.
+_KEPT_BYTES = 4 * limits.MEGABYTE
 
 
 class Retouch(Protocol):
@@ -280,11 +282,11 @@ class Draft:
         self._unlabel(root)
         return root, self._style_tree()
 
-    def _edited_tree(self, *, lean: bool = False) -> xml.Element:
+    def _edited_tree(self, parse: Callable[[Document], xml.Element] = Document.tree) -> xml.Element:
         if self.excerpt:
             root = slices_of(self.document).hollow_tree(self.excerpt.measures)
         else:
-            root = self.document.lean_tree() if lean else self.document.tree()
+            root = parse(self.document)
         apply_to_score(root, list(self.edits.values()))
         return root
 
@@ -308,7 +310,10 @@ class Draft:
 
     def alone(self) -> tuple[xml.Element, xml.Element]:
         """Make the trees a score of its own in page view, and retouch them."""
-        root, sheet = self._edited_tree(lean=True), self._style_tree()
+        return self._alone(Document.lean_tree), self._style_tree()
+
+    def _alone(self, parse: Callable[[Document], xml.Element]) -> xml.Element:
+        root = self._edited_tree(parse)
         for score in root.iterchildren("Score"):
             xml.remove_all(score, "layoutMode", "Score")
         if self.document.full_score is not None:
@@ -320,7 +325,7 @@ class Draft:
         if self.excerpt:
             self.excerpt.cut(root)
         self._unlabel(root)
-        return root, sheet
+        return root
 
     def pack(self, score: bytes, sheet: bytes, *, compress: bool = False) -> bytes:
         """Zip these as an .mscz, with the pictures and chord list that they may use."""
@@ -340,8 +345,33 @@ class Draft:
             for edit in self.edits.values()
         )
         if untouched and in_sheet:
-            score = self.document.read(self.document.entry) or b""
-            return self.pack(without_idle_ids(score), xml.serialise(self._style_tree()))
-        with nullcontext() if self.excerpt else self.document.parsing:
-            score, sheet = map(xml.serialise, self.alone())
-        return self.pack(without_idle_ids(score), sheet)
+            score = without_idle_ids(self.document.read(self.document.entry) or b"")
+        elif self.document.size <= _KEPT_BYTES and not self.excerpt:
+            score = xml.serialise(
+                self._alone(lambda own: xml.parse(_stripped(own.zipped, own.entry)))
+            )
+        else:
+            with nullcontext() if self.excerpt else self.document.parsing:
+                score = xml.serialise(self._alone(Document.lean_tree))
+            score = without_idle_ids(score)
+        return self.pack(score, self.engine_sheet())
+
+    def engine_sheet(self) -> bytes:
+        """Write the style sheet of a throw-away copy."""
+        styles = (edit for edit in self.edits.values() if isinstance(edit, SetStyle))
+        return _sheet(self.document.read(self.document.style_entry), msgspec.json.encode([*styles]))
+
+
+# A search makes dozens of copies of one part, which share these.
+
+
+@lru_cache(4)
+def _stripped(zipped: bytes, entry: str) -> bytes:
+    return unindented(without_idle_ids(Document(zipped, entry).read(entry) or b""))
+
+
+@lru_cache(32)
+def _sheet(base: bytes | None, edits: bytes) -> bytes:
+    sheet = style_tree_of(base)
+    apply_style(sheet.findall("Style")[0], msgspec.json.decode(edits, type=list[SetStyle]))
+    return xml.serialise(sheet)

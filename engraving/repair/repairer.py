@@ -45,6 +45,8 @@ class Repaired:
     pages_remaining: list[int]
     # How far each mark was seen to move, by its id.
     travels: Mapping[str, Travel] = field(default_factory=dict)
+    # What was read of the result, if the repair ran to its end.
+    evidence: Evidence | None = None
 
 
 def _errors(evidence: Evidence) -> Counter[str]:
@@ -173,7 +175,7 @@ class _Repairer:
         counts = Counter(finding.kind for finding in fixed)
         did = "fixed " + ", ".join(f"{count} {kind}" for kind, count in counts.most_common())
         warnings = list(dict.fromkeys(warnings)) * (best is not start) + _stopped(pages)
-        result = Repaired(fixed, remaining, pages, travels)
+        result = Repaired(fixed, remaining, pages, travels, self._final)
         return Outcome(best.draft, did, result, warnings, self._recast, best.layout)
 
     def _unread(self) -> Outcome[Repaired]:

@@ -28,6 +28,21 @@ _INDENT = re.compile(
 _END_OF_HEAD = re.compile(rb"</Part>(?=\s*<Staff[ >])")
 
 
+def unindented(data: bytes) -> bytes:
+    """Take the indentation out of a score's XML."""
+    # In pieces, because a substitution takes eight times its input's size while it runs.
+    pieces = (data[at : at + MEGABYTE] for at in range(0, len(data), MEGABYTE))
+    return b"".join(_INDENT.sub(b"", piece) for piece in pieces)
+
+
+def style_tree_of(data: bytes | None) -> xml.Element:
+    """Parse an .mss, which always has a `<Style>`."""
+    root = xml.parse(data, "The style") if data else xml.new("museScore", version="4.00")
+    if root.find("Style") is None:
+        root.append(xml.new("Style"))
+    return root
+
+
 class Document:
     """The base XML of the full score or of one part, with the facts that follow from it.
 
@@ -67,7 +82,7 @@ class Document:
     def key(self) -> str:
         return hashlib.sha256(self.zipped + self.entry.encode()).hexdigest()[:24]
 
-    @property
+    @cached_property
     def size(self) -> int:
         """The length of its XML, which is known without unzipping it."""
         return zipfile.ZipFile(io.BytesIO(self.zipped)).getinfo(self.entry).file_size
@@ -98,18 +113,11 @@ class Document:
         """Parse it for a throw-away copy. A long score's indentation is a quarter of its tree."""
         data = self.read(self.entry) or b""
         if len(data) > _LONG_BYTES:
-            # In pieces, because a substitution takes eight times its input's size while it runs.
-            pieces = (data[at : at + MEGABYTE] for at in range(0, len(data), MEGABYTE))
-            data = b"".join(_INDENT.sub(b"", piece) for piece in pieces)
+            data = unindented(data)
         return xml.parse(data)
 
     def style_tree(self) -> xml.Element:
-        """Parse its .mss, which always has a `<Style>`."""
-        data = self.read(self.style_entry)
-        root = xml.parse(data, "The style") if data else xml.new("museScore", version="4.00")
-        if root.find("Style") is None:
-            root.append(xml.new("Style"))
-        return root
+        return style_tree_of(self.read(self.style_entry))
 
     def derived(self, derive: Callable[["Document"], T]) -> T:
         """Work out a small fact about the base once, and keep it."""

@@ -30,6 +30,8 @@ from castoff.engraving.turns.rating import Turn
 # How much closer notes may be packed, and systems set, than the part's own style has them.
 _DENSER, _CLOSER_BY, _CLOSEST = 1.1, 1.5, 6.0
 _DENSITY = "spacingDensity"
+# Closer notes and systems leave the music at least this much of its height.
+_LEFT_BY_PACKING = 0.8
 # A part of more pages than this is slow to cast off, and is spared the ways that seldom help it.
 _SHORT = 3
 # Worse than any casting-off, so that the first one to hold takes its place.
@@ -121,8 +123,18 @@ def _packed(draft: Draft) -> Draft:
     return draft.styled(**{key: gap, _DENSITY: density})
 
 
+def _tightest(draft: Draft) -> Plan[Layout]:
+    return (yield from ask(LayOut(probes.packed(meant.freed(draft, Keeping())))))
+
+
 def _fewest_pages(draft: Draft) -> Plan[int]:
-    return (yield from ask(LayOut(probes.packed(meant.freed(draft, Keeping()))))).page_count
+    return (yield from _tightest(draft)).page_count
+
+
+def _pages_filled(draft: Draft, layout: Layout) -> float:
+    """Add up how much of each page lies between the top of its music and the bottom."""
+    pages = filter(None, map(layout.on_page, range(1, layout.page_count + 1)))
+    return sum(each[-1].bottom - each[0].y for each in pages) / draft.in_spaces("pageHeight")
 
 
 class _Search:
@@ -149,7 +161,8 @@ class _Search:
 
     def run(self, draft: Draft) -> Plan[None]:
         """Try each way for as long as it could gain something."""
-        packed, least = _packed(draft), (yield from _fewest_pages(draft))
+        packed, tightest = _packed(draft), (yield from _tightest(draft))
+        least, filled = tightest.page_count, _pages_filled(draft, tightest)
         short, faults = least <= _SHORT, self.best.rank._replace(pages=self.best.rank.pages > least)
         if any(faults) and (short or not self._is_hurried()):
             yield from self._recast(draft, least)
@@ -160,6 +173,8 @@ class _Search:
         if self.best.rank.unseen:
             yield from self._recast(packed, self.best.rank.pages)
         for pages in range(self.best.rank.pages - 1, 0, -1):
+            if pages < _LEFT_BY_PACKING * filled:
+                break
             if pages == self.best.rank.pages - 1 and (yield from _fewest_pages(packed)) <= pages:
                 yield from self._recast(packed, pages)
         for covered in map(with_cover, (draft, packed) if short else (packed,)):

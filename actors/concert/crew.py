@@ -29,8 +29,8 @@ R = TypeVar("R")
 
 # A score with less XML than this is done before workers would have paid for their start.
 WORTH_WORKERS = MEGABYTE
-# Long enough to last from one piece of a concert to the next.
-_IDLE_SECONDS = 4.0
+# Long enough to wait while another worker plans the next piece.
+_IDLE_SECONDS = 30.0
 
 
 def pool_settings(settings: Settings) -> Settings:

@@ -22,7 +22,7 @@ class OddKey(NamedTuple):
     usual: int
 
 
-def _key(staff: Staff, position: Position) -> int | None:
+def key_stated_by(staff: Staff, position: Position) -> int | None:
     """Give a staff's concert key. None where its signature says nothing of the music's."""
     key, kind = staff.keys.at(position), staff.held.at(position).type
     keyless = kind and kind.kin in _KEYLESS and not (key.written % ENHARMONIC and key.concert)
@@ -36,7 +36,7 @@ def odd_keys(music: Music) -> Iterator[OddKey]:
     changed = {1, *(at.measure for _, staff in staves for at, _ in staff.keys.changes)}
     told: set[Instrument] = set()
     for measure in sorted(changed.intersection(music.bars)):
-        keys = [_key(staff, Position(measure, music.lengths[measure - 1])) for _, staff in staves]
+        keys = [key_stated_by(staff, Position(measure, music.lengths[measure - 1])) for _, staff in staves]
         usual = next(iter(Counter(key for key in keys if key is not None).most_common(1)), (0,))[0]
         for (instrument, _), key in zip(staves, keys, strict=True):
             if key is not None and (key - usual) % ENHARMONIC and instrument not in told:

@@ -10,7 +10,7 @@ from castoff.engraving.cautions import Caution
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.errors import InvalidArgument
-from castoff.engraving.music.players import shared_staves
+from castoff.engraving.music.players import figures_of, shared_staves
 from castoff.engraving.music.reading import music_of
 from castoff.engraving.parts import derive, lineup
 from castoff.engraving.parts.lineup import PartPlan
@@ -53,7 +53,7 @@ def assign(
     shared = music.instruments[lineup.position_of(full.document, instrument) - 1]
     if len(shared_staves(music).get(shared.position, ())) != 2:
         raise InvalidArgument(f"{shared.name.plain} is not a staff that two wind players share.")
-    figures = shared.name.figures or (1, 2)
+    figures = figures_of(music, shared.position)
     if not numbers or not {*numbers} <= {*figures}:
         raise InvalidArgument(f"Send players as [{figures[0]}], [{figures[1]}] or {[*figures]}.")
     who = frozenset(figures.index(number) for number in numbers)

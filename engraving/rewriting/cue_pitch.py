@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import NamedTuple
 
+from castoff.engraving.music.registers import MIDDLES
 from castoff.engraving.music.pitch import ENHARMONIC, Interval
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import Music
@@ -13,26 +14,6 @@ from castoff.engraving.music.staff import Staff
 from castoff.engraving.rewriting.quotation import QuotedNote
 from castoff.engraving.score import xml
 
-# The written pitch of each clef's middle line.
-_MIDDLES = {
-    "G": 71,
-    "G8va": 83,
-    "G15ma": 95,
-    "G8vb": 59,
-    "G8vbo": 59,
-    "G8vbp": 59,
-    "G15mb": 47,
-    "F": 50,
-    "F8vb": 38,
-    "F15mb": 26,
-    "F8va": 62,
-    "F15ma": 74,
-    "C1": 67,
-    "C2": 64,
-    "C3": 60,
-    "C4": 57,
-    "C5": 53,
-}
 # In semitones from the middle line: three ledger lines, and one for the line as a whole.
 _BELOW, _ABOVE, _MOSTLY = -17, 19, 13
 # On the line of fifths: D is the middle of C major, and F flat to B sharp need no double sign.
@@ -91,7 +72,7 @@ def _heights(notes: Sequence[QuotedNote], reader: CueStaff, way: Pitching) -> li
     return [
         note.pitch.moved(reader.up(note.position)).midi
         + 12 * way.octaves
-        - _MIDDLES.get(way.clef or reader.clef(note.position), 71)
+        - MIDDLES.get(way.clef or reader.clef(note.position), 71)
         for note in notes
     ]
 

@@ -98,6 +98,18 @@ class SetPlayers(_Edit, frozen=True, tag="players"):
         return ("players", self.measure, self.instrument)
 
 
+class ForReader(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """Whom a part is transposed for, as that was asked."""
+
+    # An instrument, a key or a clef.
+    to: str
+    clef: str | None = None
+    # How many octaves higher it sounds. None moves a substitute's phrases into their range.
+    octave: int | None = None
+    # Whether it is made from the whole score, and keeps that one's layout.
+    whole: bool = False
+
+
 class MadeFrom(_Edit, frozen=True, tag="madeFrom"):
     """How castoff wrote a part that stands alone, so that it can be checked and written again."""
 
@@ -108,6 +120,8 @@ class MadeFrom(_Edit, frozen=True, tag="madeFrom"):
     assigned: tuple[SetPlayers, ...] = ()
     # The id of the part whose place it has taken.
     replaces: str | None = None
+    # Set where it is a version, for another reader, of the part that the rest describes.
+    version: ForReader | None = None
 
     @property
     def slot(self) -> _Slot:
@@ -116,7 +130,12 @@ class MadeFrom(_Edit, frozen=True, tag="madeFrom"):
     @property
     def reader(self) -> tuple[object, ...]:
         """What two parts share if they are for the same player."""
-        return self.instruments, self.player
+        return self.instruments, self.player, self.version
+
+    @property
+    def model(self) -> tuple[object, ...]:
+        """The `reader` of the part that it is a version of."""
+        return self.instruments, self.player, None
 
     @property
     def who_plays(self) -> dict[int, frozenset[int]]:

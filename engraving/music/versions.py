@@ -1,0 +1,219 @@
+"""What a part is to be for another reader: its instruments, clefs and octaves, staff by staff."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from castoff.engraving.errors import InvalidArgument
+from castoff.engraving.music import registers
+from castoff.engraving.music.instruments import Held
+from castoff.engraving.music.pitch import Interval, Pitch
+from castoff.engraving.music.position import Position, Timeline
+from castoff.engraving.music.readers import Holding, Reader, holding_for, is_a_substitute, reader_of
+from castoff.engraving.music.reading import Instrument, Music
+from castoff.engraving.music.registers import Move, Played
+from castoff.engraving.music.settings import Setting, Wanted, has_no_signature, settings_of
+from castoff.engraving.music.sharing import sharing_of
+from castoff.engraving.music.staff import Staff
+from castoff.engraving.score.part_edits import ForReader, MadeFrom
+
+_OLD_CLEFS = ("C1", "C2", "C3", "C4", "C5")
+
+
+@dataclass(frozen=True)
+class StaffVersion:
+    """One staff of the score, as another reader is to have it."""
+
+    staff: Staff
+    line: Sequence[Played]
+    holdings: dict[Held, Holding]
+    settings: Timeline[Setting]
+    moves: Sequence[Move]
+    # Its clefs, by the measures at which they begin. Empty if its own stay.
+    clefs: dict[int, str]
+    # The range of a substitute.
+    bounds: Sequence[Pitch] = ()
+
+    @property
+    def octaves(self) -> Timeline[int]:
+        """By how many octaves its sound is moved."""
+        first = self.moves[0].octaves if self.moves else 0
+        return Timeline(first, ((move.first, move.octaves) for move in self.moves))
+
+    @property
+    def is_unchanged(self) -> bool:
+        """Whether it would read just as the score's staff does."""
+        own = {clef.written for clef in self.staff.clefs.values[bool(self.staff.clefs.changes) :]}
+        same = all(
+            (held.type, held.transposition) == (holding.type, holding.transposition)
+            and (not self.clefs or own <= {*holding.clefs})
+            for held, holding in self.holdings.items()
+        )
+        return same and not any(move.octaves for move in self.moves)
+
+
+@dataclass(frozen=True)
+class Version:
+    """A part for another reader."""
+
+    reader: Reader
+    # Whether it is for another instrument, and whether it is made from the whole score.
+    is_substitute: bool
+    is_whole: bool
+    # The staves that are transposed, by their numbers in the score. Drums are not among them.
+    staves: dict[int, StaffVersion]
+
+    @property
+    def main(self) -> StaffVersion:
+        """Its first staff that is not tablature."""
+        return next(each for each in self.staves.values() if each.staff.kind == "pitched")
+
+    @property
+    def holding(self) -> Holding:
+        """What its reader starts with."""
+        return self.main.holdings[self.main.staff.held.first]
+
+    @property
+    def is_unchanged(self) -> bool:
+        return all(each.is_unchanged for each in self.staves.values())
+
+
+def _line(music: Music, recipe: MadeFrom, staff: Staff) -> list[Played]:
+    if recipe.player is None:
+        return registers.line_of(staff)
+    shares = sharing_of(music, recipe.instruments[0], recipe.who_plays).played(recipe.player)
+    return [Played(share.position, share.chord, share.notes) for share in shares]
+
+
+def _written(staff: Staff, each: Played, holding: Holding, octaves: int) -> Iterator[int]:
+    """Yield the pitches at which a chord is written, where an octave line may stand over it."""
+    lower = holding.transposition.semitones + 12 * (staff.octaves.at(each.position) - octaves)
+    return (note.sounding.midi - lower for note in each.pitched)
+
+
+class _Planner:
+    """Plans one instrument of a version."""
+
+    def __init__(self, music: Music, recipe: MadeFrom, instrument: Instrument, reader: Reader):
+        self._music, self._instrument, self._reader = music, instrument, reader
+        assert recipe.version
+        self._asked: ForReader = recipe.version
+        self._lines = {staff: _line(music, recipe, staff) for staff in instrument.staves}
+        self._read = [s for s in instrument.staves if s.kind == "pitched" and s.shown]
+        self._substitute = is_a_substitute(reader, instrument.held.first)
+        self._among_others = len(recipe.instruments) > 1
+
+    def _holding(self, held: Held) -> Holding:
+        """Say what the reader holds, in the octave that suits the staff if that is open."""
+        first, reader = self._instrument.held.first, self._reader
+        holding = holding_for(reader, held, first)
+        if self._read[1:]:  # The staves of a keyboard keep their clefs.
+            return replace(holding, clefs=())
+        if self._among_others and reader.tonic is None:
+            # Of a choir's score, "treble clef" asks only that the old clefs go.
+            old = any(c.written in _OLD_CLEFS for c in self._read[0].clefs.values)
+            if not (old and held.family == "voice") and reader.clef == "G":
+                return Holding(held.type, held.transposition, ())
+        elif self._among_others and reader.clef is None:
+            return replace(holding, clefs=())
+        if not holding.any_octave or self._asked.octave is not None:
+            return holding
+        staff = self._read[0]
+        own = (each for each in self._lines[staff] if staff.held.at(each.position) == held)
+        written = [midi for each in own for midi in _written(staff, each, holding, 0)]
+        return holding.lowered(registers.octaves_to_fit(written, holding.clefs))
+
+    def _bounds(self) -> Sequence[Pitch]:
+        """Give a substitute's range. A near relative can be taken to have the whole of its own."""
+        kind, own = self._reader.instrument, self._instrument.type
+        if not (self._substitute and kind):
+            return ()
+        return kind.professional if own and own.kin == kind.kin == "tuba" else kind.amateur
+
+    def _moves(self) -> list[Move]:
+        staff, bounds = self._read[0], self._bounds()
+        if self._asked.octave:
+            return [Move(Position(1), Position(len(staff.meters)), self._asked.octave)]
+        if self._asked.octave is None and bounds and not self._read[1:]:
+            return registers.moves_into(bounds, self._lines[staff], staff)
+        return []
+
+    def _signatures(self, staff: Staff, holding: Holding) -> str:
+        """An orchestra's horns and trumpets keep to their custom of having no signature."""
+        if not has_no_signature(self._music, staff):
+            return "own"
+        crooked = holding.type and holding.type.family == "brass" and not self._substitute
+        return "none" if crooked or not staff.shows_keys else "usual"
+
+    def _clefs(self, planned: StaffVersion) -> dict[int, str]:
+        staff, octaves, chosen = planned.staff, planned.octaves, dict[int, str]()
+        by_clefs: dict[tuple[str, ...], dict[int, list[int]]] = defaultdict(dict)
+        for each in planned.line:
+            holding = planned.holdings[staff.held.at(each.position)]
+            written = _written(staff, each, holding, octaves.at(each.position))
+            by_clefs[holding.clefs].setdefault(each.position.measure, []).extend(written)
+        first = planned.holdings[staff.held.first].clefs
+        if not first or staff.kind != "pitched":
+            return {}
+        for clefs, measures in by_clefs.items():
+            chosen |= registers.choose_clefs(measures, clefs or first)
+        begun = {1: chosen[min(chosen)] if chosen else first[0]}
+        for measure, clef in sorted(chosen.items()):
+            if clef != begun[max(begun)]:
+                begun[measure] = clef
+        return begun
+
+    def staves(self) -> Iterator[StaffVersion]:
+        instrument = self._instrument
+        if self._substitute and self._read[1:]:
+            raise InvalidArgument(
+                f"{instrument.name.plain} has several staves, so it cannot be given to another "
+                "instrument. Send a key."
+            )
+        holdings = {held: self._holding(held) for held in instrument.held.values}
+        moves, first = self._moves(), holdings[instrument.held.first]
+        for staff in instrument.staves:
+            wanted = Wanted(
+                Interval(),
+                lambda held: holdings[held].transposition,
+                False,
+                self._signatures(staff, first),
+            )
+            settings = settings_of(self._music, staff, wanted)
+            line = self._lines[staff]
+            planned = StaffVersion(staff, line, holdings, settings, moves, {}, self._bounds())
+            yield replace(planned, clefs=self._clefs(planned))
+
+
+def has_pitches(instrument: Instrument) -> bool:
+    """Whether an instrument has a staff of notes that could be read in another key."""
+    return any(staff.kind == "pitched" and staff.shown for staff in instrument.staves)
+
+
+@dataclass(frozen=True)
+class _Asked:
+    recipe: MadeFrom
+
+    def __call__(self, music: Music) -> Version:
+        recipe, asked = self.recipe, self.recipe.version
+        assert asked
+        every = [music.instruments[at - 1] for at in recipe.instruments]
+        pitched = list(filter(has_pitches, every))
+        if not pitched:
+            what = "only tablature" if every[0].staves[0].kind == "tablature" else "no pitches"
+            raise InvalidArgument(f"{every[0].name.plain} has {what}, and cannot be transposed.")
+        reader = reader_of(asked.to, asked.clef, pitched[0].type)
+        substitute = any(is_a_substitute(reader, each.held.first) for each in pitched)
+        if substitute and pitched[1:]:
+            raise InvalidArgument(
+                f"One {asked.to} cannot play the music of {len(pitched)} instruments. Send one "
+                "part, or a key."
+            )
+        planners = (_Planner(music, recipe, each, reader) for each in pitched)
+        staves = {each.staff.number: each for one in planners for each in one.staves()}
+        return Version(reader, substitute, asked.whole, staves)
+
+
+def version_of(music: Music, recipe: MadeFrom) -> Version:
+    """Plan the part that a recipe with a `version` makes of a score, or refuse it."""
+    return music.derived(_Asked(recipe))

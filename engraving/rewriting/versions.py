@@ -1,0 +1,149 @@
+"""Rewrites an instrument's staves for another reader: their instrument, key, clefs and octaves."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from lxml import etree
+
+from castoff.engraving.music.directions import directions_in
+from castoff.engraving.music.instruments import Held
+from castoff.engraving.music.names import Name
+from castoff.engraving.music.position import Position
+from castoff.engraving.music.readers import Holding
+from castoff.engraving.music.reading import Instrument, Music
+from castoff.engraving.music.signs import OWN_WORDS
+from castoff.engraving.music.staff import timed
+from castoff.engraving.music.versions import StaffVersion, Version
+from castoff.engraving.music.vocabulary import spelt
+from castoff.engraving.rewriting.marks import put_at
+from castoff.engraving.rewriting.transposing import Transposer, free_the_stems, leave_out_diagrams
+from castoff.engraving.score import outline, xml
+
+_RANGE = ("minPitchP", "maxPitchP", "minPitchA", "maxPitchA")
+_CLEFS = ("clef", "concertClef", "transposingClef")
+_DEFAULT_CLEFS = ("defaultClef", "defaultConcertClef", "defaultTransposingClef")
+# These tell one instrument's player how, and would mislead another's.
+_FOR_FINGERS = ".//Note/Fingering | .//Articulation[contains(subtype, 'Bow')]"
+
+
+def _hold(instrument: xml.Element, held: Held, holding: Holding, name: Name | None) -> None:
+    """Make an `<Instrument>` the one that the reader holds."""
+    steps, semitones = holding.transposition
+    fields = {"transposeDiatonic": str(steps), "transposeChromatic": str(semitones)}
+    if name:
+        fields |= {"longName": name.plain, "shortName": name.short, "trackName": name.plain}
+    if holding.type and holding.type is not held.type:
+        instrument.attrib.pop("id", None)
+        xml.remove_all(instrument, "StringData")
+        fields["instrumentId"] = next(iter(holding.type.sounds), "").rstrip("*")
+    xml.remove_all(instrument, *fields, *_RANGE, *_CLEFS)
+    instrument[:0] = [xml.new(tag, text) for tag, text in fields.items()]
+
+
+def _announced(measures: Sequence[xml.Element], planned: StaffVersion) -> None:
+    """Remove the words that announce a change which this reader does not make, or name a crook."""
+    changes = len({holding.type for holding in planned.holdings.values()}) > 1
+    rekeyed = any(h.transposition != to.transposition for h, to in planned.holdings.items())
+    for _, text in list(timed(measures, *OWN_WORDS)):
+        said = directions_in(spelt(text.find("text")))
+        crook = rekeyed and any(each.tonic is not None for each in said)
+        idle = not changes and len(planned.holdings) > 1 and any(d.announces for d in said)
+        if idle or (crook and not any(each.instrument and changes for each in said)):
+            xml.remove(text)
+        elif crook:
+            named = next(each.instrument[0].type.name for each in said if each.instrument)
+            text.replace(text.findall("text")[0], xml.new("text", f"To {named}"))
+
+
+def _changes(measures: Sequence[xml.Element], planned: StaffVersion) -> None:
+    """Keep only the changes of instrument that are still changes."""
+    staff = planned.staff
+    last = planned.holdings[staff.held.first]
+    for position, change in sorted(timed(measures, "InstrumentChange"), key=lambda each: each[0]):
+        held = staff.held.at(position)
+        holding = planned.holdings[held]
+        if (holding.type, holding.transposition) == (last.type, last.transposition):
+            xml.remove(change)
+            continue
+        name = None
+        if holding.transposition != held.transposition:
+            name = replace(held.name, kind=held.name.keyless, key=f"in {holding.key}", printed="")
+            xml.remove_all(change, "text")
+            change.append(xml.new("text", replace(name, numbers=()).plain))
+        for instrument in change.iterchildren("Instrument"):
+            _hold(instrument, held, holding, name)
+        last = holding
+
+
+def _clefs(setup: xml.Element, measures: Sequence[xml.Element], clefs: dict[int, str]) -> None:
+    xml.remove_all(setup, *_DEFAULT_CLEFS)
+    setup.append(xml.new("defaultClef", clefs[1]))
+    for measure in measures:
+        etree.strip_elements(measure, "Clef", with_tail=False)
+    for number, kind in clefs.items():
+        clef = xml.holding("Clef", concertClefType=kind, transposingClefType=kind)
+        if number == 1:
+            put_at(measures[0], Position(1).at, clef)
+            clef.xpath("..")[0].insert(0, clef)
+        elif (before := measures[number - 2].find("voice")) is not None:
+            before.append(clef)
+        else:
+            put_at(measures[number - 1], Position(1).at, clef)
+
+
+def _staff(
+    setup: xml.Element, staff: xml.Element, planned: StaffVersion, music: Music, file_version: int
+) -> None:
+    measures = outline.measures_of(staff)
+    if planned.is_unchanged and not music.concert_pitch:
+        return
+    Transposer(
+        planned.staff, planned.settings, file_version, music.concert_pitch, False, planned.octaves
+    ).rewrite(measures)
+    _announced(measures, planned)
+    _changes(measures, planned)
+    if planned.clefs:
+        _clefs(setup, measures, planned.clefs)
+    free_the_stems(measures)
+
+
+def write_version(
+    version: Version,
+    source: tuple[Music, Instrument, int],
+    setup: xml.Element,
+    staves: Sequence[xml.Element],
+    name: Name | None,
+) -> list[str]:
+    """Rewrite copies of an instrument's `<Part>` and staves, and list what had to be left out.
+
+    `source` has the score, the instrument and the file's version.
+    """
+    (music, instrument, file_version), left_out = source, list[str]()
+    own = [version.staves.get(staff.number) for staff in instrument.staves]
+    moved = version.is_substitute or any(
+        setting.notes or any(planned.octaves.values)
+        for planned in filter(None, own)
+        for setting in planned.settings.values
+    )
+    for planned, each, staff in zip(own, setup.findall("Staff"), staves, strict=True):
+        if planned:
+            _staff(each, staff, planned, music, file_version)
+        if planned and moved:
+            left_out += leave_out_diagrams(outline.measures_of(staff))
+        if version.is_substitute:
+            for mark in staff.xpath(_FOR_FINGERS):
+                xml.remove(mark)
+    tablature = [s for s in instrument.staves if s.kind == "tablature" and s.shown]
+    if tablature and (moved or not any(own)):
+        left_out.append("tablature")
+        for staff, each in zip(instrument.staves, setup.findall("Staff"), strict=True):
+            if staff in tablature:
+                each.append(xml.new("isStaffVisible", "0"))
+    if first := next(filter(None, own), None):
+        held = instrument.held.first
+        _hold(setup.findall("Instrument")[0], held, first.holdings[held], name)
+        xml.remove_all(setup, "preferSharpFlat")
+        if name:
+            xml.remove_all(setup, "trackName")
+            setup.findall("Instrument")[0].addprevious(xml.new("trackName", name.plain))
+    return left_out

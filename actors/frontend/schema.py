@@ -46,16 +46,14 @@ def schema_of(struct: type[msgspec.Struct]) -> Schema:
     return result
 
 
-def schema_of_either(structs: Sequence[type[msgspec.Struct]]) -> dict[str, Any]:
-    """Make the schema of a reply that is one of these. Clients want an object at the top."""
-    first, *others = schemas = list(map(schema_of, structs))
-    if not others:
-        return first
-    return {
-        "type": "object",
-        "properties": {k: v for schema in schemas for k, v in schema["properties"].items()},
-        "anyOf": [{"required": schema["required"]} for schema in schemas],
-    }
+def schema_of_either(structs: Sequence[type[msgspec.Struct]]) -> Schema:
+    """Make the schema of a reply that is one of these. It names the first's fields, and no more.
+
+    Clients refuse a reference, so whole schemas would repeat every shared type for each tool, and
+    be longer than the rest of `tools/list`. This one allows other fields, so it fits them all.
+    """
+    fields = msgspec.structs.fields(structs[0])
+    return {"type": "object", "properties": {field.encode_name: {} for field in fields}}
 
 
 def choices_of(schema: Schema) -> dict[str, Schema]:

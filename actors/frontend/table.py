@@ -55,6 +55,7 @@ class Effect(enum.Enum):
     DESTROYS = (False, True, False, False)
     READS_OUTSIDE = (True, False, True, True)
     SETS_OUTSIDE = (False, False, True, True)
+    OVERWRITES_OUTSIDE = (False, True, True, True)
     DESTROYS_OUTSIDE = (False, True, False, True)
 
 

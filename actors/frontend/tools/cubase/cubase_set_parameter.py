@@ -34,7 +34,7 @@ class _Parameter(msgspec.Struct, frozen=True):
 def make(cubase: Remote) -> Tool:
     """Make the tool."""
 
-    @tool("Set a Quick Control in Cubase", Effect.SETS_OUTSIDE)
+    @tool("Set a Quick Control in Cubase", Effect.OVERWRITES_OUTSIDE)
     async def cubase_set_parameter(call: Call, args: _Arguments) -> _Parameter:
         """Set a Quick Control (a plug-in parameter) of Cubase's selected channel. index and name
         come from cubase_get_tracks. With channel, a name, it is refused if another is selected.

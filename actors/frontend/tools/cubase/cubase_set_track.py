@@ -38,7 +38,7 @@ class _Arguments(Arguments, frozen=True, kw_only=True):
 def make(cubase: Remote) -> Tool:
     """Make the tool."""
 
-    @tool("Set a Cubase channel", Effect.SETS_OUTSIDE)
+    @tool("Set a Cubase channel", Effect.OVERWRITES_OUTSIDE)
     async def cubase_set_track(call: Call, args: _Arguments) -> Change:
         """Change a mixer channel in Cubase. slot, name and generation come from cubase_get_tracks;
         stale ones are refused. volume is the fader's travel, not dB; pan 0.5 is the centre.

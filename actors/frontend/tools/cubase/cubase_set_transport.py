@@ -27,7 +27,7 @@ class _Arguments(Arguments, frozen=True, kw_only=True):
 def make(cubase: Remote) -> Tool:
     """Make the tool."""
 
-    @tool("Set Cubase's tempo, cycle and click", Effect.SETS_OUTSIDE)
+    @tool("Set Cubase's tempo, cycle and click", Effect.OVERWRITES_OUTSIDE)
     async def cubase_set_transport(call: Call, args: _Arguments) -> Change:
         """Set Cubase's tempo in BPM, which changes the project, and switch its cycle (loop) or
         metronome. With no arguments, only reads them.

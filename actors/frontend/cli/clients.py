@@ -6,6 +6,7 @@ import os
 import shlex
 import subprocess
 import sys
+from pathlib import Path
 from typing import Any
 
 from castoff.actors.support.settings import Settings
@@ -78,10 +79,18 @@ def config_for(client: Client, settings: Settings) -> str:
     return _json({"mcpServers": {"castoff": server}}, 2)
 
 
+def _claude_folder(settings: Settings) -> Path:
+    """Find Claude Desktop's settings. On Windows it is a packaged app, with a folder of its own."""
+    if settings.platform == "win32":
+        for package in sorted(settings.data_home.glob("Packages/Claude_*")):
+            return package / "LocalCache/Roaming/Claude"
+    return settings.config_home / "Claude"
+
+
 def place_for(client: Client, settings: Settings) -> str:
     """Say where a client's config goes."""
     files = {
-        Client.CLAUDE_DESKTOP: settings.config_home / "Claude/claude_desktop_config.json",
+        Client.CLAUDE_DESKTOP: _claude_folder(settings) / "claude_desktop_config.json",
         Client.VSCODE: settings.config_home / "Code/User/mcp.json",
         Client.CURSOR: settings.home / ".cursor/mcp.json",
         Client.CODEX: settings.home / ".codex/config.toml",

@@ -39,6 +39,17 @@ def test_the_place_is_the_systems(platform, place):
     assert place in place_for(Client.named("Claude Desktop"), settings)
 
 
+def test_on_windows_claude_desktops_own_package_comes_first(tmp_path):
+    folders = {"LOCALAPPDATA": str(tmp_path / "Local"), "APPDATA": str(tmp_path / "Roaming")}
+    settings = replace(Settings.read(folders), platform="win32")
+    usual, package = tmp_path / "Roaming/Claude", tmp_path / "Local/Packages/Claude_pzs8sxrjxfjjc"
+    usual.mkdir(parents=True)
+    assert str(usual) in place_for(Client.CLAUDE_DESKTOP, settings)
+    package.mkdir(parents=True)
+    config = package / "LocalCache/Roaming/Claude/claude_desktop_config.json"
+    assert str(config) in place_for(Client.CLAUDE_DESKTOP, settings)
+
+
 def test_only_the_config_is_on_stdout(env, folder):
     done = castoff(env, folder, "doctor", "--client", "VS Code")
     assert (list(json.loads(done.stdout)), "mcp.json" in done.stderr) == (["servers"], True)

@@ -20,6 +20,7 @@ _DIGITS = string.ascii_uppercase + string.ascii_lowercase + string.digits + "+/"
 # MuseScore pairs measures by their order, and keeps these to each document.
 _NEVER_LINKED = frozenset(
     {"Score", "Measure", "Accidental", "Beam", "Stem", "Hook", "NoteDot", "Number", "StemSlash"}
+    | {"Segment", "SlurSegment", "TieSegment"}
 )
 _FOLLOWED = re.compile(rb"<linkedTo>([^<]*)")
 _NOTE_ID = re.compile(rb"(<(?:Note|Chord|Rest)>)\s*<eid>([^<]*)</eid>")

@@ -9,7 +9,7 @@ from castoff.engraving.drafts.version import Score
 from castoff.engraving.errors import NotFound
 from castoff.engraving.parts import derive
 from castoff.engraving.rewriting.system_marks import system_marks as marks_on
-from castoff.engraving.score import archive, outline, roster
+from castoff.engraving.score import archive, links, outline, roster, xml
 from tests.engraving.parts.music import (
     END_REPEAT,
     FINAL_BARLINE,
@@ -171,6 +171,14 @@ def test_a_linked_part_names_the_scores_elements_and_shares_no_eid():
     assert set(links) == {(tag, tag) for tag in ("Staff", "Tempo", "Chord", "Note")}
     reopened = Score.of(whole.pack())
     assert [roster.held_by(part.document) for part in reopened.parts] == [[1], [2]]
+
+
+@pytest.mark.parametrize("tag", ["Segment", "SlurSegment", "TieSegment"])
+def test_the_segment_of_a_line_belongs_to_its_own_document(tag):
+    line = xml.parse(f"<Slur><eid>A_A</eid><{tag}><eid>A_B</eid></{tag}></Slur>".encode())
+    links.link(line, "part")
+    assert [link.text for link in line.iter("linkedTo")] == ["A_A"]
+    assert line.findtext(f"{tag}/eid") != "A_B"
 
 
 @pytest.mark.parametrize("mscx", [score(busy(1)), with_eids(score(busy(1), version="4.50"))])

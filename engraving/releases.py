@@ -37,8 +37,8 @@ _CHANGES: dict[tuple[int, ...], dict[str, bool]] = {
     (4, 5): {"locks": True},
     (4, 6): {"one_page": True, "own_music_fonts": True},
     (4, 7): {"residents": True, "every_style_key": True},
-    (4, 8): {"supported": False},
-    (5, 0): {"usable": False},
+    # It saves a file version above NEWEST_FILE_VERSION, so every score would be refused.
+    (4, 8): {"supported": False, "usable": False},
 }
 
 

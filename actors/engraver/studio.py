@@ -133,10 +133,12 @@ class Studio:
 
     async def normalise(self, source: Source) -> bytes:
         if (version := source.version or 0) > self.info.file_version:
+            cure = "Update MuseScore Studio, or export MusicXML from the newer one."
+            if version > NEWEST_FILE_VERSION:  # No Studio that opens it could be used.
+                cure = "Export MusicXML from it, and open that."
             raise TooNew(
                 f"The file was saved by a newer MuseScore (file version {version / 100:.2f}) than "
-                f"the installed {self.info.version}. Update MuseScore Studio, or export MusicXML "
-                "from the newer one."
+                f"the installed {self.info.version}. {cure}"
             )
         try:
             async with trio.open_nursery() as nursery:

@@ -101,6 +101,7 @@ async def test_mscore_bin_may_be_a_bare_name(machine, tmp_path):
 async def test_a_supported_release_is_preferred_to_a_newer_or_older_one(machine, tmp_path):
     program(tmp_path / "bin/mscore4portable", "MuseScore5 5.0.0")
     program(tmp_path / "bin/mscore4", "MuseScore4 4.0.2")
+    program(tmp_path / "bin/musescore4", "MuseScore4 4.8.0")
     assert await chosen(machine) == ("embedded", "4.0")
     program(tmp_path / "bin/mscore", "MuseScore4 4.2.1")
     assert await chosen(machine) == ("studio", "4.2.1")

@@ -51,7 +51,14 @@ async def test_a_newer_file_is_refused_before_any_launch(release, fake, folder):
     async with release("4.5.2") as (agent, _):
         refusal = await agent.refused("score_open", path=str(folder / "a.mscx"))
     assert (refusal.code, fake.launches) == ("TOO_NEW", [])
-    assert "(file version 4.60) than the installed 4.5.2" in refusal.message
+    assert "(file version 4.60) than the installed 4.5.2. Update MuseScore" in refusal.message
+
+
+async def test_a_file_that_no_update_would_open_is_sent_to_musicxml(release, folder):
+    (folder / "a.mscx").write_bytes(score(tune(2), version="5.00"))
+    async with release("4.7.0") as (agent, _):
+        refusal = await agent.refused("score_open", path=str(folder / "a.mscx"))
+    assert refusal.message.endswith("4.7.0. Export MusicXML from it, and open that.")
 
 
 async def test_a_base_above_4_70_is_refused(release, folder):

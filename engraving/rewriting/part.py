@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterable
 from castoff.engraving.cautions import Caution
 from castoff.engraving.rewriting.cues import write_cue
 from castoff.engraving.rewriting.tacets import write_tacet
-from castoff.engraving.score import outline, xml
+from castoff.engraving.score import outline, voices, xml
 from castoff.engraving.score.document import Document
 from castoff.engraving.score.edits import SetStyle
 from castoff.engraving.score.part_edits import AddCue, AddTacet, AddTurnSign, SetName, among
 
-# By this a turn sign is known in a saved file.
+# By this a turn sign is known in a file that the first release saved, where it is a marker.
 TURN_LABEL = "turn"
 
 
@@ -26,12 +26,18 @@ def _rename(score: xml.Element, document: Document, name: str) -> None:
 
 
 def _sign_turn(measure: xml.Element, words: str) -> None:
-    """Put words under the end of a measure, as MuseScore does a "D.C."."""
-    sign, text = xml.new("Marker"), xml.new("text")
+    """Put words under a measure's last note or rest, so that they end there.
+
+    They are staff text. MuseScore would play a marker, and export it, as a Fine.
+    """
+    # MuseScore goes by `align` before 4.6, and by `position` since.
+    sign = xml.holding("StaffText", placement="below", align="right,baseline", position="right")
+    sign.append(text := xml.new("text"))
     text.append(xml.new("b", words))
-    sign.extend([xml.new("style", "repeat_right"), text, xml.new("label", TURN_LABEL)])
-    sign.append(xml.new("placement", "below"))
-    measure.insert(0, sign)
+    lines = measure.iterchildren("voice")
+    timed = [event for line in lines for event in voices.events(line) if event.length]
+    if timed:
+        max(timed, key=lambda event: event.at).element.addprevious(sign)
 
 
 def _words(root: xml.Element, document: Document, edits: Collection[object]) -> None:

@@ -81,7 +81,8 @@ def _signs(draft: Draft) -> set[int]:
     """Find the measures that show "V.S.", by an edit or since the file was saved."""
     added = (sign.measure for sign in among(draft.edits.values(), AddTurnSign))
     saved = (m for m, bar in draft.music.bars.items() if TURN_LABEL in bar.labels)
-    return {*saved, *(measure for measure in added if "page" in draft.breaks(measure))}
+    written = (sign.measure for sign in draft.music.signs if sign.text == "V.S." and sign.visible)
+    return {*saved, *written, *(measure for measure in added if "page" in draft.breaks(measure))}
 
 
 def _spread(draft: Draft, page: int) -> int:

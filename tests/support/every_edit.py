@@ -149,7 +149,9 @@ RULES = {
         st.just(p.AddCue(2, 3, 1, "Fl.")), lambda _: f"{_TOP}/Measure/breakMultiMeasureRest"
     ),
     p.AddTacet: Rule(st.just(p.AddTacet(6, 6)), lambda _: "Score/SystemLocks"),
-    p.AddTurnSign: Rule(st.builds(p.AddTurnSign, _measure, _words), _of_measure("Marker")),
+    p.AddTurnSign: Rule(
+        st.builds(p.AddTurnSign, _measure, _words), _of_measure("voice/StaffText[position]")
+    ),
     p.SetBinding: Rule(st.just(p.SetBinding("tablet")), lambda _: "nothing"),
     p.SetName: Rule(st.builds(p.SetName, _words), lambda _: "Score/name"),
 }

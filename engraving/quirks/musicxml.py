@@ -1,12 +1,15 @@
 """Prepares MusicXML for an import, and mends the result, so that nothing written is lost."""
 
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.quirks.crooks import restate_crooks
 from castoff.engraving.quirks.importing import drop_template_names
 from castoff.engraving.quirks.lost_marks import hints_of, restore_rehearsal_marks
+from castoff.engraving.quirks.page_setup import lost_setup
 from castoff.engraving.quirks.tablature import restore_tablature
 from castoff.engraving.quirks.tempi import join_tempi
 from castoff.engraving.rewriting.jumps import promote
 from castoff.engraving.score import archive, outline, xml
+from castoff.engraving.score.apply import apply_style, apply_to_score
 from castoff.engraving.score.document import Document
 
 
@@ -20,13 +23,19 @@ def for_import(musicxml: bytes) -> bytes:
 def mended(mscz: bytes, musicxml: bytes, *, by_studio: bool) -> bytes:
     """Give back to an .mscz what its import from this file lost."""
     entry = archive.main_entry(archive.names(mscz))
-    root, original = Document(mscz, entry).tree(), xml.parse(musicxml)
+    document, original = Document(mscz, entry), xml.parse(musicxml)
+    root, files = document.tree(), {}
     score = outline.score_of(root)
     changes = [restore_tablature(score, original)]
     if by_studio:
+        if lost := lost_setup(Draft(document), original):
+            sheet = document.style_tree()
+            apply_to_score(root, lost)
+            apply_style(sheet.findall("Style")[0], lost)
+            files[archive.STYLE] = xml.serialise(sheet)
         changes += (promote(score, hints_of(original)), restore_rehearsal_marks(score, original))
     else:
         changes.append(drop_template_names(score, original))
-    if not any(changes):
+    if not (files or any(changes)):
         return mscz
-    return archive.zipped(archive.unzip(mscz) | {entry: xml.serialise(root)})
+    return archive.zipped(archive.unzip(mscz) | files | {entry: xml.serialise(root)})

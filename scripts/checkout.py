@@ -14,30 +14,43 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+LOCK = "requirements-dev.txt"
 OLDEST_PYTHON = (3, 11)
 
 
-def setup() -> None:
-    """Make .venv with the locked dependencies and this checkout, unless nothing has changed."""
-    lists = b"".join(
-        (ROOT / name).read_bytes() for name in ("requirements-dev.txt", "pyproject.toml")
-    )
-    wanted, stamp = hashlib.sha256(lists).hexdigest(), VENV / "installed"
-    if stamp.is_file() and stamp.read_text() == wanted:
+def _pip(*arguments: str) -> list[str]:
+    return [str(PYTHON), "-m", "pip", "install", "--quiet", *arguments]
+
+
+def _call(command: list[str]) -> int:
+    # An MCP client may be at the other end of stdin and stdout.
+    return subprocess.call(command, cwd=ROOT, stdin=subprocess.DEVNULL, stdout=sys.stderr)
+
+
+def setup(*, with_tools: bool) -> None:
+    """Make .venv with this checkout and the locked dependencies, unless nothing has changed.
+
+    The tools for testing and checking are left out unless they are asked for.
+    """
+    lists = b"".join((ROOT / name).read_bytes() for name in (LOCK, "pyproject.toml"))
+    whole, stamp = hashlib.sha256(lists).hexdigest(), VENV / "installed"
+    wanted = whole if with_tools else f"{whole} without tools"
+    if stamp.is_file() and stamp.read_text() in (wanted, whole):
         return
     if sys.version_info < OLDEST_PYTHON:
         sys.exit(f"castoff needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
     print("Setting up .venv", file=sys.stderr)
-    install = [PYTHON, "-m", "pip", "install", "--quiet", "--no-deps"]
-    steps = [
-        [sys.executable, "-m", "venv", VENV],
-        [*install, "-r", "requirements-dev.txt"],
-        [*install, "--no-build-isolation", "-e", "."],
-    ]
+    steps = [[sys.executable, "-m", "venv", str(VENV)]]
+    if with_tools:
+        steps.append(_pip("--no-deps", "-r", LOCK))
+        steps.append(_pip("--no-deps", "--no-build-isolation", "-e", "."))
+    else:
+        steps.append(_pip("-c", LOCK, "-e", "."))
     for step in steps:
-        # An MCP client may be at the other end of stdin and stdout.
-        if failed := subprocess.call(step, cwd=ROOT, stdin=subprocess.DEVNULL, stdout=sys.stderr):
+        if failed := _call(step):
             sys.exit(failed)
+    if not with_tools and _call(_pip("-c", LOCK, "--only-binary", ":all:", "supriya-midi")):
+        print("Only the MIDI bridge to Cubase needs that. Going on without it.", file=sys.stderr)
     stamp.write_text(wanted)
 
 
@@ -52,7 +65,7 @@ def become_python(*arguments: str) -> None:
 def main(action: str = "", *arguments: str) -> None:
     if action not in ("run", "test", "setup"):
         sys.exit(__doc__)
-    setup()
+    setup(with_tools=action != "run")
     if action == "run":
         become_python("-P", "-m", "castoff", *arguments)
     elif action == "test":

@@ -6,7 +6,7 @@ Frames are made and read here without castoff's codec, so that each checks the o
 import json
 from pathlib import Path
 
-import dukpy
+import pytest
 
 from castoff.actors.cubase.install import script
 
@@ -76,6 +76,7 @@ class Cubase:
 
     def __init__(self, started=True, host="full", lacks=(), api=None):
         self.host = host
+        dukpy = pytest.importorskip("dukpy", reason="needs Duktape, which has no wheel here")
         self.engine = dukpy.JSInterpreter()
         self._load("host.js")
         self.put(host=host, lacks=lacks, api=api)

@@ -23,8 +23,8 @@ class Abilities(NamedTuple):
     one_page: bool = False
     # It loads music fonts that it does not carry.
     own_music_fonts: bool = False
-    # An extension can export a score, which a resident needs.
-    residents: bool = False
+    # An extension can export a score.
+    extension: bool = False
     # It has all the keys of castoff's catalogue.
     every_style_key: bool = False
 
@@ -36,7 +36,7 @@ _CHANGES: dict[tuple[int, ...], dict[str, bool]] = {
     (4, 4): {"supported": True},
     (4, 5): {"locks": True},
     (4, 6): {"one_page": True, "own_music_fonts": True},
-    (4, 7): {"residents": True, "every_style_key": True},
+    (4, 7): {"extension": True, "every_style_key": True},
     # It saves a file version above NEWEST_FILE_VERSION, so every score would be refused.
     (4, 8): {"supported": False, "usable": False},
 }

@@ -1,6 +1,5 @@
 """The conversation with one resident MuseScore, through the extension in `plugin/extension`."""
 
-import errno
 import json
 import os
 import re
@@ -14,12 +13,14 @@ from urllib.parse import unquote
 import msgspec
 import trio
 
+from castoff.actors.engraver import gates, output
 from castoff.actors.engraver.copies import Copier
 from castoff.actors.pool.failure import BadOutput
 from castoff.actors.pool.home import Home
 from castoff.actors.pool.residents import Resident
 from castoff.actors.support.threads import compute
 from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.layout import Measured
 from castoff.engraving.quirks import live
 
 ARGUMENTS = ("-j", "job.json", "--extension", "musescore://extensions/castoff")
@@ -50,16 +51,8 @@ def install(home: Home, apps: Iterable[str], first_score: bytes) -> None:
 
 
 async def _ring(fifo: Path) -> None:
-    """Open a FIFO, which lets through the extension that waits at its other end."""
-    started = trio.current_time()
-    while True:
-        try:
-            os.close(os.open(fifo, os.O_WRONLY | getattr(os, "O_NONBLOCK", 0)))
-            return
-        except OSError as error:
-            if error.errno != errno.ENXIO:  # which means that it is not there yet
-                raise
-        await trio.sleep(min(0.001 + (trio.current_time() - started) / 50, 0.02))
+    """Let through the extension that waits at a FIFO, once it does."""
+    await gates.until(lambda: gates.ring(fifo))
 
 
 class Conversation:
@@ -114,7 +107,15 @@ class Conversation:
         self._loads += 1
         self._resident.spent = self._loads >= LOADS - 2
 
-    async def write(self, draft: Draft, kind: str, *, fresh: bool) -> tuple[Path, int]:
+    async def measure(self, draft: Draft, *, fresh: bool) -> Measured:
+        folder, pages = await self._write(draft, "mpos", fresh=fresh)
+        placed = await compute(output.positions, folder / "out.mpos", output.MPOS_UNITS_PER_INCH)
+        return Measured(pages, placed, self.fresh)
+
+    async def export(self, draft: Draft, kind: str, *, fresh: bool) -> Path:
+        return (await self._write(draft, kind, fresh=fresh))[0]
+
+    async def _write(self, draft: Draft, kind: str, *, fresh: bool) -> tuple[Path, int]:
         """Exports the draft into an empty folder. Returns that, and the page count."""
         edits = live.commands(self._draft, draft) if self._draft else None
         if edits is None or (fresh and (edits or not self.fresh)):
@@ -125,10 +126,7 @@ class Conversation:
             await self._loaded()
             edits, self.fresh = [], True
         self._draft, self.fresh = draft, self.fresh and not edits
-        out = self._home.cwd / "out"
-        out.mkdir(exist_ok=True)
-        for old in out.iterdir():  # MuseScore would ask before replacing one.
-            old.unlink()
+        out = output.emptied(self._home.cwd / "out")
         self._serial += 1
         await self._send(serial=self._serial, commands=edits, path=f"out/out.{kind}", format=kind)
         reply = await self._receive()

@@ -5,9 +5,22 @@ from pathlib import Path
 
 from castoff.actors.pool.failure import BadOutput
 from castoff.actors.support import pdf
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.errors import Refusal
-from castoff.engraving.layout import Placed, read_mpos
+from castoff.engraving.layout import Measured, Placed, read_mpos
 from castoff.engraving.score import archive, xml
+
+# Studio's .mpos counts in twelfths of this resolution.
+RESOLUTION = ("-r", "100")
+MPOS_UNITS_PER_INCH = 1200
+
+
+def emptied(folder: Path) -> Path:
+    """Make a folder ready for an export. MuseScore would ask before it replaced a file."""
+    folder.mkdir(exist_ok=True)
+    for old in folder.iterdir():
+        old.unlink()
+    return folder
 
 
 def _read(path: Path) -> bytes:
@@ -52,6 +65,25 @@ def document(path: Path) -> tuple[bytes, int]:
     if not count:
         raise BadOutput("the PDF it wrote cannot be read")
     return data, count
+
+
+def kinds_to_measure(draft: Draft) -> list[str]:
+    """List the exports that `measured` reads. Pages after the last measure show only in a PDF."""
+    ends_in_frames = any(frame.after == draft.measure_count for frame in draft.frames)
+    return ["mpos", "pdf"] if ends_in_frames else ["mpos"]
+
+
+def measured(draft: Draft, folder: Path) -> Measured:
+    """Read a draft's layout from the exports of Studio's command line."""
+    placed = positions(folder / "out.mpos", MPOS_UNITS_PER_INCH)
+    if "pdf" in kinds_to_measure(draft):
+        return Measured(document(folder / "out.pdf")[1], placed)
+    return Measured(placed[-1].page, placed)
+
+
+def svg_files(folder: Path) -> dict[int, Path]:
+    """Find an export's SVG files by page. The only page of a score may go unnumbered."""
+    return {int(file.stem.partition("-")[2] or 1): file for file in folder.glob("out*.svg")}
 
 
 def drawings(files: dict[int, Path], wanted: Collection[int]) -> dict[int, bytes]:

@@ -1,6 +1,7 @@
 """What an engine does. It only measures and draws, and is only ever given throw-away copies."""
 
 from collections.abc import Collection
+from pathlib import Path
 from typing import Protocol
 
 from castoff.engraving.cautions import Caution
@@ -32,3 +33,13 @@ class Engine(Protocol):
 
     async def warnings(self, draft: Draft) -> list[Caution]:
         """Say what it cannot draw of this draft."""
+
+
+class Session(Protocol):
+    """A Studio that is kept running, lent for one job. `fresh` is as in `Engine`."""
+
+    async def measure(self, draft: Draft, *, fresh: bool) -> Measured:
+        """Lay a draft out."""
+
+    async def export(self, draft: Draft, kind: str, *, fresh: bool) -> Path:
+        """Write a draft as `out.KIND` into an empty folder, and return the folder."""

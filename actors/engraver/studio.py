@@ -1,7 +1,7 @@
 """The installed MuseScore Studio: a resident where there can be one, else a process a job."""
 
-import json
-from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
+import logging
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -9,19 +9,17 @@ from typing import TypeVar
 import trio
 
 from castoff.actors.engraver import cautions, output
-from castoff.actors.engraver.batches import Batches
-from castoff.actors.engraver.extension import Conversation
-from castoff.actors.engraver.resident import ResidentStudio, svg_files
-from castoff.actors.engraver.sizing import is_long, load_factor
-from castoff.actors.pool.actor import Run
+from castoff.actors.engraver.cold import NAME, ColdStudio
+from castoff.actors.engraver.protocol import Session
+from castoff.actors.engraver.resident import ResidentStudio
+from castoff.actors.engraver.sizing import is_long
 from castoff.actors.pool.child import Program
-from castoff.actors.pool.home import Home
 from castoff.actors.support.cache import Cache
 from castoff.actors.support.settings import Settings
 from castoff.actors.support.threads import compute
 from castoff.engraving.cautions import Caution
 from castoff.engraving.drafts.draft import Draft
-from castoff.engraving.errors import EngineFailed, EngineUnavailable, TooNew
+from castoff.engraving.errors import EngineFailed, EngineUnavailable, Refusal, TooNew
 from castoff.engraving.ink.colours import Colouring
 from castoff.engraving.layout import EngineInfo, Measured
 from castoff.engraving.limits import MEGABYTE
@@ -31,16 +29,16 @@ from castoff.engraving.score import intake
 from castoff.engraving.score.intake import Source
 from castoff.kernel import Address, sole_exception
 
+log = logging.getLogger(__name__)
+
 R = TypeVar("R")
 
-NAME = "MuseScore Studio"
 # A larger file is given more time to convert, in proportion.
 _USUAL_SOURCE_BYTES = {"mscz": MEGABYTE, "musicxml": 10 * MEGABYTE}
 # Of pages that were drawn with their layout, and wait to be read.
 _DRAWN_BYTES = 48 * MEGABYTE
-# .mpos counts in twelfths of this resolution.
-RESOLUTION = ("-r", "100")
-MPOS_UNITS_PER_INCH = 1200
+# Of the copies of recent drafts. One that was measured is often drawn next.
+_COPIES_BYTES = 32 * MEGABYTE
 # Or it refuses a score with a measure of the wrong length. castoff refuses one that is too new.
 _FORCE = "-f"
 # Qt's warnings only, of which an SVG export logs thousands a page. MuseScore's errors stay.
@@ -61,66 +59,48 @@ class Studio:
         """`env` has the variables without which this executable does not start."""
         self.path = path
         self.info = EngineInfo("studio", version)
-        self._env = {**QUIET, **(env or {})}
-        self.resident = ResidentStudio(
-            [str(path), _FORCE, *RESOLUTION],
-            self._env,
-            settings,
-            pool,
-            _no_residents(self.info, settings),
-        )
         self._settings = settings
-        self._pool = pool
+        argv, env = [str(path), _FORCE], {**QUIET, **(env or {})}
+        copies = Cache[bytes](_COPIES_BYTES, len)
+        launch = Program(NAME, [*argv, *output.RESOLUTION], env)
+        self.resident = ResidentStudio(launch, self.info, settings, pool, copies)
+        self._cold = ColdStudio(argv, env, settings, pool, copies)
         # Whether the last job needed a launch, which layouts that are asked for at once can share.
         self.runs_cold = False
-        self._layouts = Batches(settings.max_parallel, self._measure_cold)
         self._drawn = Cache[dict[int, bytes]](_DRAWN_BYTES, lambda svg: sum(map(len, svg.values())))
-
-    async def _run(
-        self,
-        kind: str,
-        arguments: Sequence[str],
-        files: Mapping[str, bytes],
-        collect: Callable[[Path], R],
-        factor: float,
-    ) -> R:
-        """Run a cold process on these files. Their names are fixed, so it never sees the user's."""
-
-        def prepare(home: Home) -> None:
-            for name, content in files.items():
-                (home.cwd / name).parent.mkdir(exist_ok=True)
-                (home.cwd / name).write_bytes(content)
-
-        program = Program(
-            NAME, [str(self.path), _FORCE, *arguments], self._env, prepare, is_musescore=True
-        )
-        seconds = self._settings.timeout(kind) * factor
-        return await self._pool.ask(Run(program, seconds, lambda home: collect(home.cwd)))
-
-    async def _export(
-        self, draft: Draft, arguments: Sequence[str], collect: Callable[[Path], R]
-    ) -> R:
-        files = {"score.mscz": await compute(draft.engine_copy)}
-        return await self._run(
-            "render", [*arguments, "score.mscz"], files, collect, load_factor(draft)
-        )
 
     async def _either(
         self,
         draft: Draft,
-        warm: Callable[[Conversation], Awaitable[R]],
+        warm: Callable[[Session], Awaitable[R]],
         cold: Callable[[], Awaitable[R]],
         *,
         keep: bool = False,
     ) -> R:
-        """Do a job on a resident, or else on a cold process."""
+        """Do a job on a resident, or else on a cold process, which names any real fault."""
         self._check_can_load(draft)
-        result = await self.resident.attempt(draft, warm, keep=keep)
-        self.runs_cold = result is None
-        if result is None:
-            result = await cold()
-            self.resident.cold_succeeded()
+        way = await self.resident.way()
+        self.runs_cold = way is None
+        if way is None:
+            return await cold()
+        try:
+            return await way.do(draft, warm, keep=keep)
+        except Refusal as refusal:
+            log.warning("%s Using a cold process.", refusal)
+        result = await cold()
+        way.cold_succeeded()
         return result
+
+    async def _export(
+        self, draft: Draft, kind: str, collect: Callable[[Path], R], *, fresh: bool = True
+    ) -> R:
+        """Export a draft as `out.KIND`, and read that from its folder."""
+
+        async def warm(session: Session) -> R:
+            return await compute(collect, await session.export(draft, kind, fresh=fresh))
+
+        cold = partial(self._cold.export, draft, [kind], collect, "render")
+        return await self._either(draft, warm, cold)
 
     def _check_can_load(self, draft: Draft) -> None:
         """Refuse a score that an earlier session opened with a newer MuseScore."""
@@ -167,71 +147,51 @@ class Studio:
         name, data = f"source.{source.format}", source.data
         if source.format == "musicxml":
             data = await compute(musicxml.for_import, data)
-        # Always cold: an extension's export leaves out the audio and view settings.
-        return await self._run(
-            "export",
+        # Always cold: an extension's export leaves out the audio and view settings, and a base
+        # must owe nothing to what its process has loaded before.
+        factor = max(len(source.data) / _USUAL_SOURCE_BYTES[source.format], 1)
+        return await self._cold.run(
             ["-o", "score.mscz", name],
             {name: data},
             lambda cwd: output.score(cwd / "score.mscz"),
-            max(len(source.data) / _USUAL_SOURCE_BYTES[source.format], 1),
+            self._settings.timeout("export") * factor,
         )
 
     async def measure(self, draft: Draft, *, fresh: bool) -> Measured:
-        async def warm(session: Conversation) -> Measured:
-            folder, pages = await session.write(draft, "mpos", fresh=fresh)
-            placed = await compute(output.positions, folder / "out.mpos", MPOS_UNITS_PER_INCH)
-            return Measured(pages, placed, session.fresh)
-
-        drawn_next = isinstance(draft.retouch, Colouring)
-        return await self._either(draft, warm, lambda: self._layouts.do(draft), keep=drawn_next)
-
-    async def _measure_cold(self, drafts: Sequence[Draft]) -> list[Measured]:
-        """Lay drafts out in one new process, which also draws those that will be read next."""
-        files, jobs = {}, []
-        for at, draft in enumerate(drafts):
-            files[f"{at}/score.mscz"] = await compute(draft.engine_copy)
-            # The positions come after the drawings, which are whole once those can be read.
-            kinds = ["svg"] * _draws_ahead(draft) + ["mpos"] + ["pdf"] * _ends_in_frames(draft)
-            jobs += [{"in": f"{at}/score.mscz", "out": f"{at}/out.{kind}"} for kind in kinds]
-        files["job.json"] = json.dumps(jobs).encode()
-
-        def collect(cwd: Path) -> list[tuple[Measured, dict[int, bytes]]]:
-            return [
-                (_measured(draft, cwd / str(at)), output.drawings(svg_files(cwd / str(at)), ()))
-                for at, draft in enumerate(drafts)
-            ]
-
-        found = await self._run(
-            "info", [*RESOLUTION, "-j", "job.json"], files, collect, sum(map(load_factor, drafts))
+        return await self._either(
+            draft,
+            lambda session: session.measure(draft, fresh=fresh),
+            lambda: self._measure_cold(draft),
+            keep=isinstance(draft.retouch, Colouring),  # It is drawn next.
         )
-        for draft, (_, pages) in zip(drafts, found, strict=True):
-            if pages:
-                self._drawn.put(draft.key, pages)
-        return [measured for measured, _ in found]
+
+    async def _measure_cold(self, draft: Draft) -> Measured:
+        """Lay a draft out in a new process, which also draws it if it will be read next."""
+
+        def collect(folder: Path) -> tuple[Measured, dict[int, bytes]]:
+            return output.measured(draft, folder), output.drawings(output.svg_files(folder), ())
+
+        # The positions come after the drawings, which are whole once those can be read.
+        kinds = ["svg"] * _draws_ahead(draft) + output.kinds_to_measure(draft)
+        measured, pages = await self._cold.export(draft, kinds, collect, "info")
+        if pages:
+            self._drawn.put(draft.key, pages)
+        return measured
 
     async def rewrite(self, draft: Draft) -> bytes:
-        return await self._convert(Source("mscz", await compute(draft.engine_copy)))
+        return await self._export(draft, "mscz", lambda folder: output.score(folder / "out.mscz"))
 
     async def pdf(self, draft: Draft, *, fresh: bool) -> bytes:
-        def collect(folder: Path) -> bytes:
-            return output.document(folder / "out.pdf")[0]
-
-        async def warm(session: Conversation) -> bytes:
-            return await compute(collect, (await session.write(draft, "pdf", fresh=fresh))[0])
-
-        return await self._either(
-            draft, warm, lambda: self._export(draft, ["-o", "out.pdf"], collect)
+        return await self._export(
+            draft, "pdf", lambda folder: output.document(folder / "out.pdf")[0], fresh=fresh
         )
 
     async def svg(self, draft: Draft, pages: Collection[int]) -> dict[int, bytes]:
         def collect(folder: Path) -> dict[int, bytes]:
-            files = svg_files(folder)
+            files = output.svg_files(folder)
             if draft.excerpt:  # Its other pages are blank or partial.
                 files = {page: file for page, file in files.items() if page in pages}
             return output.drawings(files, pages)
-
-        async def warm(session: Conversation) -> dict[int, bytes]:
-            return await compute(collect, (await session.write(draft, "svg", fresh=True))[0])
 
         if (drawn := self._drawn.peek(draft.key)) and drawn.keys() >= set(pages):
             return drawn
@@ -241,47 +201,18 @@ class Studio:
                 f"MuseScore {self.info.version} draws only the first page for castoff to read. "
                 f"Install MuseScore Studio {SUPPORTED}, or set CASTOFF_ENGINE to embedded."
             )
-
-        async def cold() -> dict[int, bytes]:
-            if len(pages) > 1 or not can.one_page:
-                return await self._export(draft, ["-o", "out.svg"], collect)
-            (page,) = pages
-            return await self._export(
-                draft,
-                ["--page", str(page), "-o", "out.svg"],
-                lambda cwd: output.drawings({page: cwd / "out.svg"}, pages),
-            )
-
-        if len(pages) == 1 and is_long(draft) and not draft.excerpt:
-            return await cold()
-        return await self._either(draft, warm, cold)
+        if len(pages) == 1 and can.one_page:
+            all_is_slow = is_long(draft) and not draft.excerpt
+            if all_is_slow or await self.resident.way() is None:
+                self._check_can_load(draft)
+                return await self._cold.page(draft, *pages)
+        return await self._export(draft, "svg", collect)
 
     async def warnings(self, draft: Draft) -> list[Caution]:
         own = await compute(cautions.about_draft, draft, self.info, self._settings)
         return [*cautions.about_release(self.info), *own]
 
 
-def _no_residents(engine: EngineInfo, settings: Settings) -> str | None:
-    """Give the reason not even to try a resident, if there is one."""
-    if not engine.abilities.residents:
-        return f"MuseScore {engine.version} cannot export from an extension, as 4.7 can"
-    if settings.platform == "darwin" and not settings.environ.get("CASTOFF_RESIDENTS"):
-        return "on macOS one may keep MuseScore itself from opening. Set CASTOFF_RESIDENTS to try"
-    return None
-
-
-def _ends_in_frames(draft: Draft) -> bool:
-    """Whether it may have pages after its last measure, which show only in a PDF."""
-    return any(frame.after == draft.measure_count for frame in draft.frames)
-
-
 def _draws_ahead(draft: Draft) -> bool:
     """Whether a draft is a coloured copy, which is measured to be drawn, and is quick to draw."""
     return isinstance(draft.retouch, Colouring) and not is_long(draft)
-
-
-def _measured(draft: Draft, folder: Path) -> Measured:
-    placed = output.positions(folder / "out.mpos", MPOS_UNITS_PER_INCH)
-    if _ends_in_frames(draft):
-        return Measured(output.document(folder / "out.pdf")[1], placed)
-    return Measured(placed[-1].page, placed)

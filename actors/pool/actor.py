@@ -90,7 +90,7 @@ class Pool(Actor):
         home = Home(self._settings)
         try:
             await trio.to_thread.run_sync(home.create)
-            await trio.to_thread.run_sync(program.prepare, home)
+            prepared = await trio.to_thread.run_sync(program.prepare, home)
             child = await Child.start(program, home, self._lifeline)
         except BaseException as error:
             home.remove()
@@ -100,6 +100,7 @@ class Pool(Actor):
                     "Put that right, or set MSCORE_SANDBOX to another folder."
                 ) from None
             raise
+        child.prepared = prepared
         self._children.add(child)
         if self._closing:
             child.hurry()
@@ -166,10 +167,16 @@ class Pool(Actor):
                 await self._end(lent.child)
             else:
                 lent.subject, lent.lasting, survivor = message.subject, message.lasting, lent
+                if message.program.idle_seconds < self._settings.idle_seconds:
+                    self._background.start_soon(self._retire_after, message.program.idle_seconds)
             return result
         finally:
             self._residents.give_back(survivor)
             self._retire(self._settings.idle_seconds)
+
+    async def _retire_after(self, seconds: float) -> None:
+        await trio.sleep(seconds)
+        self._retire(self._settings.idle_seconds)
 
     def _retire(self, idle_seconds: float) -> None:
         for resident in self._residents.surplus(idle_seconds):

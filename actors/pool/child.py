@@ -1,5 +1,6 @@
 """One child process with all that it starts, and how it is stopped."""
 
+import math
 import os
 import signal
 import subprocess
@@ -8,6 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import psutil
 import trio
@@ -30,12 +32,16 @@ class Program:
     name: str  # as a message calls it
     argv: Sequence[str]
     env: Mapping[str, str] = field(default_factory=dict)
-    # Fills the new home and working directory. Runs in a thread.
+    # Fills the new home and working directory. Runs in a thread. The child keeps its result.
     prepare: Callable[[Home], object] = lambda home: None
     # Talks over stdin and stdout. Otherwise both are kept from it.
     pipes: bool = False
     # Writes its logs where MuseScore does.
     is_musescore: bool = False
+    # The errors in its logs tell why it failed. Not so where jobs are meant to fail.
+    logs_causes: bool = True
+    # As a resident it retires when idle for this long, if the settings allow longer.
+    idle_seconds: float = math.inf
 
 
 class Child:
@@ -45,6 +51,7 @@ class Child:
         self.program = program
         self.home = home
         self.process = process
+        self.prepared: Any = None
         self._grace = trio.CancelScope(shield=True)
         self._kill_job = confine(process.pid) if sys.platform == "win32" else None
         self._stopped = False

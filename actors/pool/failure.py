@@ -83,14 +83,14 @@ def explain(child: Child, problem: BadOutput, exit_code: int | None, kept: bool)
             f"({fault}). Free some space, or set MSCORE_SANDBOX to another folder."
         )
     shared = child.home.shared_logs() if child.program.is_musescore else []
-    lines = child.home.error_lines(shared)
+    lines = child.home.error_lines(shared) if child.program.logs_causes else []
     refusal, cause = problem.refusal, str(problem)
     if exit_code is not None:
         cause = cause_of(exit_code, cause)
     if not isinstance(problem, TimedOut):
         logged = (v for pattern, v in _LOGGED.items() if re.search(pattern, "\n".join(lines)))
         refusal, cause = next(logged, (refusal, cause))
-    said = " | ".join(lines) or child.home.last_output()
+    said = " | ".join(lines) or (child.home.last_output() if child.program.logs_causes else "")
     logs = [*shared, *child.home.logs() * kept]
     log = logs[0] if logs else "not kept, as MSCORE_MCP_KEEP_FAILED_RUNS is 0"
     return refusal(

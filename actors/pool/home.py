@@ -6,7 +6,7 @@ import secrets
 import shutil
 import time
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import filelock
@@ -48,6 +48,8 @@ class Home:
         self.output = self.path / "output.log"
         self._lock = filelock.FileLock(self.path / _LOCK, thread_local=False)
         self._created = 0.0
+        # What castoff holds open in it, and must let go of before it can be deleted.
+        self.held = ExitStack()
 
     def create(self) -> None:
         """Make the folder, lock it, and give it the user's fonts."""
@@ -121,11 +123,13 @@ class Home:
 
     def remove(self) -> None:
         """Delete the folder."""
+        self.held.close()
         self._lock.release()
         shutil.rmtree(self.path, ignore_errors=True)
 
     def keep_as_failed(self) -> None:
         """Keep the ends of the logs for a bug report, and delete the score's copy."""
+        self.held.close()
         shutil.rmtree(self.cwd, ignore_errors=True)
         with suppress(OSError):
             (self.path / _RUNNING).rename(self.path / _FAILED)

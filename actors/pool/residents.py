@@ -84,7 +84,7 @@ class Residents:
             if r.spent
             or r.jobs >= JOBS_EACH
             or r.child.process.returncode is not None
-            or trio.current_time() - r.idle_since >= idle_seconds
+            or trio.current_time() - r.idle_since >= min(idle_seconds, r.child.program.idle_seconds)
         ]
         self._idle = [r for r in self._idle if r not in leaving]
         while self._idle and (

@@ -12,6 +12,7 @@ import platformdirs
 from castoff.engraving.errors import BadSetting
 
 ENGINES = ("auto", "studio", "embedded")
+STUDIO_MODES = ("auto", "gates", "cold")
 TIMEOUT_SECONDS = {"info": 120, "export": 180, "render": 300, "extension": 180}
 # A reply is due in 50 s, and putting one together takes up to 6 s on hundreds of pages.
 REPLY_SECONDS = 42.0
@@ -41,6 +42,8 @@ class Settings:
     lasting_work: Path | None = None
     # How long after it arrives a search stops, to reply with what it has.
     reply_seconds: float = REPLY_SECONDS
+    # How Studio is kept running: in the best way that works, by gates alone, or not at all.
+    studio_mode: str = "auto"
     # Whose folders and rules apply. A call that only one system has goes by `sys.platform`.
     platform: str = sys.platform
 
@@ -48,9 +51,6 @@ class Settings:
     def read(cls, environ: Mapping[str, str] | None = None) -> "Settings":
         """Read the settings, or refuse the first that is wrong."""
         env = dict(os.environ if environ is None else environ)
-        engine = env.get("CASTOFF_ENGINE", "").lower() or "auto"
-        if engine not in ENGINES:
-            raise BadSetting(f"CASTOFF_ENGINE is {engine!r}. Set it to {', '.join(ENGINES)}.")
         keep = env.get("MSCORE_MCP_KEEP_FAILED_RUNS", "").lower() or "1"
         if keep not in _SWITCH:
             raise BadSetting(f"MSCORE_MCP_KEEP_FAILED_RUNS is {keep!r}. Set it to 1 or 0.")
@@ -58,7 +58,7 @@ class Settings:
         parallel = int(_number(env, "MSCORE_MCP_MAX_PARALLEL", min(os.cpu_count() or 1, 4), 1))
         readonly = env.get("MSCORE_MCP_READONLY_DIRS", "").split(os.pathsep)
         return cls(
-            engine=engine,
+            engine=_choice(env, "CASTOFF_ENGINE", ENGINES),
             mscore_bin=env.get("MSCORE_BIN") or None,
             work=_folder(
                 env.get("MSCORE_MCP_WORK") or platformdirs.user_data_dir("castoff", False)
@@ -73,6 +73,7 @@ class Settings:
             idle_seconds=_number(env, "CASTOFF_IDLE_SECONDS", 600, 0.01, whole=False),
             environ=env,
             reply_seconds=_number(env, "CASTOFF_REPLY_SECONDS", REPLY_SECONDS, 0, whole=False),
+            studio_mode=_choice(env, "CASTOFF_STUDIO_MODE", STUDIO_MODES),
         )
 
     def timeout(self, kind: str) -> float:
@@ -106,6 +107,14 @@ class Settings:
 
 def _folder(name: str) -> Path:
     return Path(os.path.abspath(os.path.expanduser(name)))
+
+
+def _choice(env: Mapping[str, str], name: str, choices: tuple[str, ...]) -> str:
+    """Read a setting that is one of these words, by default the first."""
+    value = env.get(name, "").lower() or choices[0]
+    if value not in choices:
+        raise BadSetting(f"{name} is {value!r}. Set it to {', '.join(choices)}.")
+    return value
 
 
 def _number(

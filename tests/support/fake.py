@@ -23,8 +23,16 @@ class Fake:
 
     def will(self, *behaviours):
         """succeed, fail [LOG TEXT], silent, rubbish, hang [deaf], wait (until `release`),
-        crash, crash-after, hang-after or grandchild: one for each of the next launches."""
+        crash, crash-after, hang-after, grandchild, rush or strict: one for each next launch."""
         (self.folder / "script").write_text("".join(f"{line}\n" for line in behaviours))
+
+    def will_between_gates(self, *behaviours):
+        """succeed, silent, rubbish, hang or crash: one for each of the next gated exports."""
+        (self.folder / "gated-script").write_text("".join(f"{line}\n" for line in behaviours))
+
+    @property
+    def is_hanging(self):
+        return (self.folder / "hanging").exists()
 
     def release(self):
         (self.folder / "go").touch()

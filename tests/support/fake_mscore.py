@@ -2,6 +2,8 @@
 
 FAKE_MSCORE names a folder. Each launch but `--version` takes the next line of its `script` file
 as a behaviour, succeeding when there is none, and adds what it saw to `launches`.
+In a batch it opens each input in its turn and goes on after one that fails, so gates hold it.
+Each export of such a batch takes the next line of `gated-script`.
 """
 
 import json
@@ -36,12 +38,12 @@ def alone():
         (FOLDER / "lock").rmdir()
 
 
-def next_behaviour():
-    if not (FOLDER / "script").exists():
+def next_behaviour(script="script"):
+    if not (FOLDER / script).exists():
         return "succeed"
     with alone():
-        first, *rest = (FOLDER / "script").read_text().splitlines() or ["succeed"]
-        (FOLDER / "script").write_text("".join(line + "\n" for line in rest))
+        first, *rest = (FOLDER / script).read_text().splitlines() or ["succeed"]
+        (FOLDER / script).write_text("".join(line + "\n" for line in rest))
     return first
 
 
@@ -113,6 +115,39 @@ def log_error(text):
     )
 
 
+def start_grandchild():
+    stubborn = "import signal, time; signal.signal(15, signal.SIG_IGN); time.sleep(3600)"
+    return subprocess.Popen([sys.executable, "-Sc", stubborn]).pid
+
+
+def run_batch(jobs, behaviour):
+    """Do the jobs. As "rush" it waits at no gate, and as "strict" it stops at the first."""
+    gated = False
+    for job in jobs:
+        source = Path(job["in"])
+        if not source.exists():
+            continue
+        if not source.stat().st_size:
+            gated = True
+            if behaviour != "rush":
+                source.open("rb").close()
+            log_error("failed load notation")
+            if behaviour == "strict":
+                sys.exit(23)
+            continue
+        now = next_behaviour("gated-script") if gated else behaviour
+        if gated and now == "hang":
+            start_grandchild()
+            (FOLDER / "hanging").touch()
+            time.sleep(3600)
+        if now == "crash":
+            crash()
+        if now == "rubbish":
+            Path(job["out"]).write_bytes(b"PK<score>%PDF rubbish")
+        elif now != "silent":
+            export(job["in"], job["out"], option("--page"))
+
+
 def main():
     version = os.environ.get("FAKE_MSCORE_VERSION", "MuseScore4 4.7.0")
     if "--version" in sys.argv:
@@ -123,10 +158,7 @@ def main():
     if "--extension" in sys.argv:
         sys.exit(23)
     behaviour, _, detail = next_behaviour().partition(" ")
-    grandchild = None
-    if behaviour in ("grandchild", "hang"):
-        stubborn = "import signal, time; signal.signal(15, signal.SIG_IGN); time.sleep(3600)"
-        grandchild = subprocess.Popen([sys.executable, "-Sc", stubborn]).pid
+    grandchild = start_grandchild() if behaviour in ("grandchild", "hang") else None
     if detail == "deaf":
         signal.signal(signal.SIGTERM, lambda *_: (FOLDER / "got-term").touch())
     group = None if sys.platform == "win32" else os.getpgid(0)
@@ -144,11 +176,7 @@ def main():
     while behaviour == "hang" or (behaviour == "wait" and not (FOLDER / "go").exists()):
         time.sleep(0.02)
     jobs = [{"in": sys.argv[-1], "out": option("-o")}]
-    for job in json.loads(Path(option("-j")).read_text()) if option("-j") else jobs:
-        if behaviour == "rubbish":
-            Path(job["out"]).write_bytes(b"PK<score>%PDF rubbish")
-        else:
-            export(job["in"], job["out"], option("--page"))
+    run_batch(json.loads(Path(option("-j")).read_text()) if option("-j") else jobs, behaviour)
     if behaviour == "crash-after":
         crash()
     while behaviour == "hang-after":

@@ -4,6 +4,7 @@ from castoff.actors.engraver import download, fonts
 from castoff.actors.engraver.actor import GetInfo
 from castoff.actors.engraver.cautions import about_release
 from castoff.actors.engraver.discovery import search
+from castoff.actors.engraver.resident import ResidentStudio
 from castoff.actors.frontend.cli.session import Session
 from castoff.actors.support.settings import Settings
 from castoff.engraving.errors import Refusal
@@ -11,6 +12,15 @@ from castoff.engraving.errors import Refusal
 Rows = list[tuple[str, str]]
 
 _JAPANESE = "あ歌"
+
+
+async def _residents(resident: ResidentStudio) -> str:
+    """Say how Studio is kept running, and why in no better way."""
+    if not (no_extension := await resident.extension.problem()):
+        return "working"
+    if no_gates := await resident.gates.problem():
+        return f"not used, so every job starts MuseScore: {no_gates}"
+    return f"working, by gates. The extension is not used: {no_extension}"
 
 
 async def engine_report(session: Session) -> tuple[Rows, bool]:
@@ -25,9 +35,7 @@ async def engine_report(session: Session) -> tuple[Rows, bool]:
         rows += [("Passed over", reason) for reason in searched.passed_over]
         if studio:
             rows += [("Warning", str(text)) for text in about_release(studio.info)]
-            problem = await studio.resident.problem()
-            slow = f"not used, so every job starts MuseScore: {problem}"
-            rows.append(("Residents", slow if problem else "working"))
+            rows.append(("Residents", await _residents(studio.resident)))
     except Refusal as refusal:
         rows.append(("MuseScore Studio", str(refusal)))
     fetched = download.is_fetched(services.settings)

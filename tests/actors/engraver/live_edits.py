@@ -27,7 +27,7 @@ def random_edit(rng, count):
 
 async def check_live_edits(agent, content, seed, steps):
     engine = await agent.services.engraver.ask(GetEngine())
-    assert await engine.resident.problem() is None
+    assert await engine.resident.extension.problem() is None
     rng = random.Random(seed)
     drafts = [Score.of(await engine.normalise(intake.recognise(content))).full]
     await engine.measure(drafts[0], fresh=True)

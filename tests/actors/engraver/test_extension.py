@@ -9,6 +9,7 @@ from castoff.actors.engraver import extension
 from castoff.actors.engraver.actor import GetEngine
 from castoff.actors.engraver.resident import FAILURES_IN_A_ROW
 from castoff.actors.support import pdf
+from castoff.engraving.drafts.version import Score
 from castoff.engraving.score.edits import SetBreak, SetLock, SetStretch
 from tests.actors.engraver.live_edits import check_live_edits, shape
 from tests.actors.engraver.simulation.handle import Simulated
@@ -16,7 +17,7 @@ from tests.support.client import connect, spans
 from tests.support.marks import dynamic, marked
 from tests.support.scores import as_draft, bar, frame, score, tune
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no residents")
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no extension")
 
 LINE, PAGE = frozenset({"line"}), frozenset({"page"})
 DRAFT = as_draft(score([frame(), bar(), bar(breaks="line"), bar(), bar()]))
@@ -51,7 +52,7 @@ async def studio(started, mscore):
     """An engine whose resident has `DRAFT` loaded."""
     async with started() as engine:
         await engine.measure(DRAFT, fresh=True)
-        assert await engine.resident.problem() is None
+        assert await engine.resident.extension.problem() is None
         mscore.events()
         yield engine
 
@@ -124,35 +125,43 @@ async def test_a_session_of_tools_needs_a_cold_process_only_to_open(simulated_ag
 @pytest.mark.parametrize("build", [{"named_enums": False}, {"app": "MuseScore4Testing"}], ids=str)
 async def test_another_build_gets_residents_too(started, build):
     async with started(**build) as engine:
-        assert await engine.resident.problem() is None
+        assert await engine.resident.extension.problem() is None
 
 
 @pytest.mark.parametrize(
     ("build", "problem"),
     [
-        ({"ignores": ["break"]}, "a break set through its extension had no effect"),
-        ({"ignores": ["stretch"]}, "a stretch set through its extension had no effect"),
+        ({"ignores": ["break"]}, "a break that was set had no effect"),
+        ({"ignores": ["stretch"]}, "a stretch that was set had no effect"),
         ({"cannot_write": ["pdf"]}, "could not write pdf"),
     ],
     ids=["breaks", "stretch", "pdf"],
 )
-async def test_a_build_that_lacks_something_is_found_out_and_run_cold(
+async def test_a_build_that_lacks_something_is_found_out_and_held_by_gates(
     started, mscore, build, problem
 ):
     async with started(**build) as engine:
-        assert problem in await engine.resident.problem()
+        assert problem in await engine.resident.extension.problem()
+        assert await engine.resident.way() is engine.resident.gates
         mscore.events()
         measured = await engine.measure(DRAFT.edited([SetBreak(1, PAGE)]), fresh=False)
-        assert (measured.page_count, mscore.events()) == (2, ["cold mpos"])
+        assert (measured.page_count, mscore.events()) == (2, ["gated mpos"])
 
 
 async def test_residents_that_keep_failing_cost_no_answer_and_are_given_up(studio, mscore):
     mscore.become(cannot_write=["mpos"])
     for _ in range(FAILURES_IN_A_ROW):
-        assert await studio.resident.problem() is None
+        assert await studio.resident.extension.problem() is None
         assert (await studio.measure(DRAFT, fresh=True)).page_count == 1
         assert mscore.events()[-2:] == ["write mpos", "cold mpos"]
-    assert "failed several times" in await studio.resident.problem()
+    assert "failed several times" in await studio.resident.extension.problem()
+    assert (await studio.measure(DRAFT, fresh=True)).page_count == 1
+    assert mscore.events()[-1] == "gated mpos"
+
+
+async def test_a_draft_is_saved_by_the_process_that_has_it_loaded(studio, mscore):
+    assert Score.of(await studio.rewrite(DRAFT)).full.measure_count == 4
+    assert mscore.events() == ["write mscz"]
 
 
 async def test_a_resident_retires_before_its_batch_runs_out(started, mscore, monkeypatch):

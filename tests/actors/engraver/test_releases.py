@@ -9,7 +9,9 @@ import trio.testing
 from castoff.actors.engraver.actor import GetEngine
 from castoff.actors.engraver.batches import Batches
 from castoff.actors.pool.home import Home
+from castoff.actors.support import pdf
 from castoff.actors.support.threads import in_lanes
+from castoff.engraving.drafts.version import Score
 from castoff.engraving.errors import EngineFailed
 from castoff.engraving.ink import colours
 from tests.support.client import Handle, connect
@@ -31,9 +33,8 @@ def release(env, fake, folder):
 
 @pytest.mark.parametrize(("version", "asked"), [("4.4.4", 0), ("4.5.2", 0), ("4.6.5", 1)])
 async def test_one_page_is_drawn_with_or_without_the_option_for_it(release, fake, version, asked):
-    async with release(version, CASTOFF_RESIDENTS="2") as (_, engine):
+    async with release(version) as (_, engine):
         assert 2 in await engine.svg(as_draft(score(tune(80), version="4.40")), [2])
-        assert "cannot export from an extension" in await engine.resident.problem()
     assert [launch["argv"].count("--page") for launch in fake.launches] == [asked]
 
 
@@ -116,6 +117,17 @@ async def test_layouts_that_would_wait_share_a_launch(release, fake):
     async with release("4.6.5", MSCORE_MCP_MAX_PARALLEL="1") as (_, engine):
         found = await in_lanes(lambda draft: engine.measure(draft, fresh=True), drafts, 5)
     assert [len(each.placed) for each in found] == [1, 2, 3, 4, 5]
+    assert len(fake.launches) <= 2
+
+
+async def test_so_do_drafts_that_are_printed_drawn_or_saved(release, fake):
+    drafts = [as_draft(score(tune(count), version="4.60")) for count in (1, 2, 80, 80, 5)]
+    async with release("4.6.5", MSCORE_MCP_MAX_PARALLEL="1") as (_, engine):
+        saving, printing = engine.rewrite, lambda draft: engine.pdf(draft, fresh=True)
+        ways = (saving, saving, printing, lambda draft: engine.svg(draft, [1, 2]), saving)
+        found = await in_lanes(lambda at: ways[at](drafts[at]), range(5), 5)
+    assert [Score.of(found[at]).full.measure_count for at in (0, 1, 4)] == [1, 2, 5]
+    assert pdf.page_count(found[2]) == len(found[3]) > 1
     assert len(fake.launches) <= 2
 
 

@@ -66,7 +66,7 @@ async def test_residents_are_bounded_and_retire_when_idle(engine_env, folder, tm
         assert (await agent.open(score(tune(2)))).opened["pageCount"] == 1
 
 
-async def test_a_build_whose_extension_fails_is_probed_once_and_run_cold(env, fake, folder):
+async def test_a_build_whose_extension_fails_is_probed_once_and_still_serves(env, fake, folder):
     async with connect(env | fake.env | {"CASTOFF_RESIDENTS": "2"}, folder) as agent:
         piece = await agent.open(score(tune(4)))
         assert spans(await piece.call("layout_set_break", measures=[2], kind="line")) == [
@@ -74,5 +74,5 @@ async def test_a_build_whose_extension_fails_is_probed_once_and_run_cold(env, fa
             (3, 4),
         ]
         engine = await agent.services.engraver.ask(GetEngine())
-        assert "exit code 23" in await engine.resident.problem()
+        assert "exit code 23" in await engine.resident.extension.problem()
     assert (folder.parent / "work/mscore-pids.log").read_text().count("exit=23") == 1

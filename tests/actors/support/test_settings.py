@@ -39,6 +39,7 @@ def test_folders_take_a_tilde_and_become_absolute():
     [
         ("CASTOFF_ENGINE", "finale"),
         ("CASTOFF_RESIDENTS", "-1"),
+        ("CASTOFF_STUDIO_MODE", "warm"),
         ("CASTOFF_IDLE_SECONDS", "0"),
         ("MSCORE_MCP_KEEP_FAILED_RUNS", "maybe"),
         ("MSCORE_MCP_MAX_PARALLEL", "0"),

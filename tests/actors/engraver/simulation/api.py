@@ -9,6 +9,7 @@ What is not here is undefined to the extension. The ways of the real one that ar
 """
 
 import os
+import shutil
 import signal
 from types import SimpleNamespace
 
@@ -137,6 +138,9 @@ class Globals:
         self._build.note(f"write {kind}")
         if self._build.refuses(kind):
             return False
+        if kind == "mscz":
+            shutil.copy("score.mscz", path)  # As it was loaded: castoff saves no live edit.
+            return True
         for file, content in exports.files(score._piece.style, score._pages, path).items():
             if kind == "svg" and file.exists():
                 os.kill(os.getpid(), signal.SIGKILL)

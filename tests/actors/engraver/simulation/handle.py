@@ -25,8 +25,8 @@ class Simulated:
     def events(self):
         """What it has done since it was last asked.
 
-        A resident notes "start", "load", "command" and "write FORMAT", and any other process
-        "cold FORMAT".
+        A resident notes "start", "load", "command" and "write FORMAT", one that gates hold
+        "gated FORMAT", and any other process "cold FORMAT".
         """
         journal = self._build.journal
         found = journal.read_text().splitlines() if journal.exists() else []

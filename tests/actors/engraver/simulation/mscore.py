@@ -69,8 +69,11 @@ def main():
         _run_extension(arguments.extension, jobs, data, build)
         return
     for job in jobs:
-        build.note(f"cold {Path(job['out']).suffix[1:]}")
-        _convert(job, arguments.page)
+        source = Path(job["in"])
+        if source.exists() and source.read_bytes():  # A gate is empty.
+            way = "gated" if Path("start.mscz").exists() else "cold"
+            build.note(f"{way} {Path(job['out']).suffix[1:]}")
+            _convert(job, arguments.page)
 
 
 if __name__ == "__main__":

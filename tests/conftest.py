@@ -122,7 +122,7 @@ def engine(request):
 @pytest.fixture
 def residents(request):
     """For a test of an engine that stays up, which not every Studio can."""
-    able = STUDIO.abilities.residents and sys.platform == "linux"
+    able = STUDIO.abilities.extension and sys.platform == "linux"
     if request.node.get_closest_marker("studio") and not able:
         pytest.skip("needs residents: MuseScore 4.7 on Linux")
 

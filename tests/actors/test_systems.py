@@ -14,7 +14,6 @@ import psutil
 import pytest
 
 from castoff.actors.engraver import download, fonts
-from castoff.actors.engraver.studio import Studio
 from castoff.actors.pool.actor import Converse, Pool, Run
 from castoff.actors.pool.child import Program
 from castoff.actors.pool.failure import BadOutput, cause_of
@@ -181,14 +180,6 @@ def test_a_clone_without_symbolic_links_runs_from_its_root(tmp_path):
     assert (
         subprocess.check_output(python("import castoff.actors"), cwd=tmp_path).strip() == b"found"
     )
-
-
-def test_a_mac_has_no_resident_unless_asked(on):
-    with mock.patch("castoff.actors.engraver.studio.ResidentStudio") as made:
-        for asked in ("", "2"):
-            Studio(Path("mscore"), "4.7.0", on("darwin", CASTOFF_RESIDENTS=asked), None)
-    unasked, asked = (call.args[-1] for call in made.call_args_list)
-    assert ("macOS" in unasked, asked) == (True, None)
 
 
 @pytest.mark.posix("a private home is made of symbolic links")

@@ -57,7 +57,8 @@ def test_doctor_reports_the_engine_and_a_usable_configuration(env, fake, folder)
     report, _, config = done.stdout.partition("For an MCP client:")
     assert done.returncode == 0
     assert f"4.7.0 at {fake.binary}" in report
-    assert "not used, so every job starts MuseScore" in report
+    assert "working, by gates. The extension is not used" in report
+    assert "every job starts MuseScore" in castoff(env | fake.env, folder, "doctor").stdout
     server = json.loads(config)["mcpServers"]["castoff"]
     assert Path(server["command"]).is_absolute()
     assert server["env"]["MSCORE_BIN"] == str(fake.binary)

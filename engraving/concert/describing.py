@@ -21,10 +21,13 @@ from castoff.engraving.parts.part_style import usual_paper
 from castoff.engraving.parts.titles import composer_of, movement_of
 from castoff.engraving.proof.audit import in_no_part
 from castoff.engraving.proof.music.checks import check_music
+from castoff.engraving.proof.music.desk import Copy
 from castoff.engraving.proof.music.questions import questions
 from castoff.engraving.proof.music.remarks import Remark
+from castoff.engraving.proof.music.strays import FERMATA
 from castoff.engraving.proof.needs import Need, id_of
 from castoff.engraving.score import xml
+from castoff.engraving.score.credits import credits_in
 from castoff.engraving.score.edits import is_added
 
 _MENDS = {
@@ -53,11 +56,12 @@ class Heading(NamedTuple):
 def heading_of(score: Score, fallback: str) -> Heading:
     """Read a score's heading. `fallback` is the title of one that has none."""
     whole = score.full.document
+    titled = score.full.shown if credits_in(score.full.edits.values()) else whole
     own = [paper_of(part) for part in score.parts if not part.is_made]
     return Heading(
-        words.one_line(whole.outline.title or "") or fallback,
-        words.one_line(movement_of(whole)),
-        words.one_line(composer_of(whole)),
+        words.one_line(titled.outline.title or "") or fallback,
+        words.one_line(movement_of(titled)),
+        words.one_line(composer_of(titled)),
         max(own, key=own.count) if own else usual_paper(score.full),
         is_ensemble(music_of(whole)),
     )
@@ -95,7 +99,10 @@ def remarks_key(score: Score, *, with_parts: bool) -> str:
 def remarks_on(score: Score, *, with_parts: bool) -> list[Remark]:
     """Proofread a piece's music, and ask about the guesses that its parts rest on."""
     of_the_parts = [*in_no_part(score), *questions(score)] if with_parts else []
-    return [*check_music(score.full.music), *of_the_parts]
+    asked = {each.measure for each in of_the_parts if each.subject == FERMATA}
+    found = check_music(Copy(score.full), notes=False)
+    # Where there are parts, a fermata that some lack is a question already.
+    return [*(r for r in found if r.subject != FERMATA or r.measure not in asked), *of_the_parts]
 
 
 def lost_mends(score: Score, lost: Sequence[tuple[str | None, Skipped]]) -> Iterator[Need]:

@@ -6,6 +6,7 @@ from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.layout import Layout
 from castoff.engraving.parts.titles import composer_of
 from castoff.engraving.score import outline, xml
+from castoff.engraving.score.credits import credits_in
 from castoff.engraving.score.document import Document
 
 
@@ -32,10 +33,11 @@ def _headings(document: Document) -> dict[int, str]:
 def labels_of(draft: Draft, layout: Layout) -> Labels:
     """Work out the labels of a draft's PDF."""
     whole = draft.document.full_score or draft.document
-    title, part = whole.outline.title or "", draft.name if draft.document.is_part else ""
+    asked, part = credits_in(draft.edits.values()), draft.name if draft.document.is_part else ""
+    title = asked.get("title", whole.outline.title or "")
     properties = {
         "Title": " - ".join(filter(None, (title, part))),
-        "Author": composer_of(whole),
+        "Author": asked.get("composer", composer_of(whole)),
         "Subject": part,
     }
     headings = draft.document.derived(_headings)

@@ -17,7 +17,7 @@ from castoff.engraving.parts.lineup import recipe_of
 from castoff.engraving.revising.aligning import Alignment
 from castoff.engraving.revising.carrying import carrier_for
 from castoff.engraving.score.document import Document
-from castoff.engraving.score.edits import AddMark, Edit, SetVisible, is_added
+from castoff.engraving.score.edits import AddMark, Edit, SetCredit, SetVisible, is_added
 from castoff.engraving.score.part_edits import AddTacet, MadeFrom, SetPlayers, among
 
 
@@ -60,7 +60,7 @@ def in_order(draft: Draft) -> tuple[Edit, ...]:
 def is_content(edit: Edit) -> bool:
     """Whether an edit of the full score changes what its parts are made from."""
     added = isinstance(edit, AddMark) and is_added(edit.markup)
-    return added or isinstance(edit, SetPlayers | SetVisible)
+    return added or isinstance(edit, SetPlayers | SetVisible | SetCredit)
 
 
 def bare(part: Draft) -> Draft:

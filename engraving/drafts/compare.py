@@ -16,6 +16,7 @@ from castoff.engraving.score.edits import (
     RemoveFrame,
     ResetElement,
     ResetFonts,
+    SetCredit,
     SetFrameSize,
     SetHideWhenEmpty,
     SetOffset,
@@ -188,6 +189,8 @@ def _of_edit(edit: Edit) -> tuple[str, dict[str, _Setting]]:
             return f"MEASURE#{edit.measure}" if edit.measure else "NAMES", {"fonts": "style"}
         case SetFrameSize():
             return f"FRAME#{edit.frame}", {"height": edit.height, "gap": edit.gap}
+        case SetCredit():
+            return "TITLES", {edit.role: edit.text}
         case RemoveFrame():
             return f"FRAME#{edit.frame}", {"removed": True}
         case SetStaffVisible():

@@ -11,6 +11,7 @@ from castoff.engraving.drafts.version import Score
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.music.directions import directions_in
 from castoff.engraving.music.instructions import instructions_of
+from castoff.engraving.music.pitch import Pitch
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import music_of
 from castoff.engraving.music.sharing import players_of
@@ -52,12 +53,26 @@ def _staves(draft: Draft, wanted: Wanted) -> list[Staff]:
     return music.shown if wanted.kind in ("fermata", "cautionary") else [music.staves[0]]
 
 
+def _named_note(draft: Draft, wanted: Wanted, here: Position) -> Pitch | None:
+    """Find the sound of the note that a cautionary's text names as it is written, such as "F4"."""
+    if not wanted.text:
+        return None
+    chords = (c for s in _staves(draft, wanted) for c in s.played(here.measure) if c.at == here.at)
+    notes = {note.written.name: note.sounding for chord in chords for note in chord.notes}
+    name = wanted.text[:1].upper() + wanted.text[1:].replace("#", "♯").replace("b", "♭")
+    if notes and name not in notes:
+        raise InvalidArgument(
+            f"No {wanted.text!r:.20} is written there. Send {words.listing(notes)}, or no text."
+        )
+    return notes.get(name)
+
+
 def _markup(draft: Draft, wanted: Wanted, here: Position) -> str:
     said, editorial = words.one_line(wanted.text or ""), wanted.editorial
     if wanted.kind == "fermata":
         return new_marks.fermata()
     if wanted.kind == "cautionary":
-        return new_marks.cautionary(editorial=editorial)
+        return new_marks.cautionary(_named_note(draft, wanted, here), editorial=editorial)
     if not said:
         raise InvalidArgument(f"A {wanted.kind} mark needs text.")
     if wanted.kind == "dynamic":

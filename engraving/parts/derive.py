@@ -26,7 +26,7 @@ from castoff.engraving.rewriting.written_pitch import to_written_pitch
 from castoff.engraving.score import archive, links, outline, roster, xml
 from castoff.engraving.score.apply import apply_style, set_breaks
 from castoff.engraving.score.document import Document
-from castoff.engraving.score.edits import SetStyle
+from castoff.engraving.score.edits import SetCredit, SetStyle
 from castoff.engraving.score.voices import whole
 
 _FROM_SCORE = ("Division", "showInvisible", "showUnprintable", "showFrames", "showMargins")
@@ -63,9 +63,11 @@ def with_planned_parts(score: Score, wanted: Sequence[PartPlan]) -> Score:
         files[f"{stem}.mscx"] = xml.serialise(source.part(plan, seed=full.key + stem))
         files[f"{stem}.mss"] = source.sheet
     grown = score.with_parts(parts_in(archive.zipped(files), full))
+    # A part is written with the score's frames, but reads its tags from the score's base.
+    titles = [edit for edit in score.full.edits.values() if isinstance(edit, SetCredit)]
     for plan, part in zip(wanted, grown.parts[len(score.parts) :], strict=True):
         recipe = [plan.recipe] if plan.stands_alone else []
-        grown = grown.with_draft(part.edited([*recipe, *silent_movements.tacets(part)]))
+        grown = grown.with_draft(part.edited([*recipe, *titles, *silent_movements.tacets(part)]))
     return grown
 
 

@@ -1,17 +1,15 @@
 """The head of a part's first page: the player's name, and the work's title and composer."""
 
 from castoff.engraving.score import xml
+from castoff.engraving.score.credits import PLACEHOLDERS
 from castoff.engraving.score.document import Document
-
-# What MuseScore and Finale put there for want of anything.
-_PLACEHOLDERS = ("Untitled score", "Composer / arranger", "Title", "Composer", "Subtitle")
 
 
 def _composer(document: Document) -> str:
     texts = document.tree().iterfind("Score/Staff/VBox/Text")
     printed = (t.find("text") for t in texts if t.findtext("style", "").lower() == "composer")
     names = (*map(xml.plain_text, printed), document.outline.meta.get("composer", ""))
-    return next((name for name in names if name and name not in _PLACEHOLDERS), "")
+    return next((name for name in names if name and name not in PLACEHOLDERS), "")
 
 
 def composer_of(full_score: Document) -> str:
@@ -24,9 +22,7 @@ def _movement(document: Document) -> str:
     printed = (t.find("text") for t in frames if t.findtext("style", "").lower() == "subtitle")
     tags, title = document.outline.meta, document.outline.title
     number, name = (tags.get(f"movement{tag}", "").strip() for tag in ("Number", "Title"))
-    subtitle = next(
-        (text for text in map(xml.plain_text, printed) if text not in _PLACEHOLDERS), ""
-    )
+    subtitle = next((text for text in map(xml.plain_text, printed) if text not in PLACEHOLDERS), "")
     if subtitle and not subtitle.isdigit():
         return subtitle
     name, number = "" if name in (title, number) else name, subtitle or number
@@ -56,7 +52,7 @@ def head_first_page(staff: xml.Element, name: str, full_score: Document) -> None
     A score that prints no title gives the part the one in its properties.
     """
     title = full_score.outline.title
-    if staff[0].tag == "Measure" and title and title not in _PLACEHOLDERS:
+    if staff[0].tag == "Measure" and title and title not in PLACEHOLDERS:
         staff.insert(0, _frame(10, title=title, composer=composer_of(full_score)))
     if staff[0].tag in ("VBox", "TBox"):
         staff[0].insert(0, xml.new("topGap", "0"))

@@ -83,11 +83,13 @@ def show_accidental(note: xml.Element, *, concert_pitch: bool = False, bracket: 
     accidental.append(xml.new("role", "1"))
 
 
-def _caution(measure: xml.Element, at: Fraction, bracket: str, *, concert_pitch: bool) -> None:
+def _caution(measure: xml.Element, at: Fraction, mark: xml.Element, *, concert_pitch: bool) -> None:
+    bracket, only = mark.findtext("bracket", ""), mark.get("pitchClass")
     for voice in measure.iterchildren("voice"):
         for event in (each for each in voices.events(voice) if each.at == at and each.length):
             for note in event.element.iterchildren("Note"):
-                show_accidental(note, concert_pitch=concert_pitch, bracket=bracket)
+                if only in (None, str(voices.whole(note.findtext("pitch")) % 12)):
+                    show_accidental(note, concert_pitch=concert_pitch, bracket=bracket)
 
 
 def add_marks(
@@ -106,7 +108,7 @@ def add_marks(
         if mark.tag in (*_FLAGS, "Marker", "Jump"):
             _first_voice(measure).addprevious(mark)
         elif mark.tag == "Accidental":
-            _caution(measure, at, mark.findtext("bracket", ""), concert_pitch=concert_pitch)
+            _caution(measure, at, mark, concert_pitch=concert_pitch)
         elif mark.tag == "Fermata":
             _, stretch = list(voices.meters(measures[: edit.measure]))[-1]
             _put_fermata(measure, stretch, at, mark)

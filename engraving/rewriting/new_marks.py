@@ -4,6 +4,7 @@ import re
 
 from lxml import etree
 
+from castoff.engraving.music.pitch import Pitch
 from castoff.engraving.score import xml
 from castoff.engraving.score.edits import ADDED
 
@@ -66,6 +67,12 @@ def fermata() -> str:
     return _markup(xml.holding("Fermata", subtype="fermataAbove"))
 
 
-def cautionary(*, editorial: bool = False) -> str:
-    """Write the accidental that `marks.add_marks` gives the notes at its place."""
-    return _markup(xml.holding("Accidental", role="1", bracket="2" if editorial else "1"))
+def cautionary(only: Pitch | None = None, *, editorial: bool = False) -> str:
+    """Write the accidental that `marks.add_marks` gives the notes at its place.
+
+    With `only`, the notes that sound this pitch in some octave get it, and no others.
+    """
+    mark = xml.holding("Accidental", role="1", bracket="2" if editorial else "1")
+    if only:
+        mark.set("pitchClass", str(only.midi % 12))
+    return _markup(mark)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from castoff.engraving.cautions import Caution
 from castoff.engraving.rewriting.cues import write_cue
 from castoff.engraving.rewriting.tacets import write_tacet
-from castoff.engraving.score import outline, xml
+from castoff.engraving.score import credits, outline, xml
 from castoff.engraving.score.document import Document
 from castoff.engraving.score.edits import SetStyle
 from castoff.engraving.score.part_edits import AddCue, AddTacet, AddTurnSign, SetName, among
@@ -36,6 +36,7 @@ def _sign_turn(measure: xml.Element, words: str) -> None:
 
 def _words(root: xml.Element, document: Document, edits: Collection[object]) -> None:
     score = outline.score_of(root)
+    credits.add_missing(score, edits)
     for edit in among(edits, SetName):
         _rename(score, document, edit.name)
     for sign in among(edits, AddTurnSign):

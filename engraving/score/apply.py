@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from castoff.engraving.score import elements, hiding, lettering, outline, pictures, xml
+from castoff.engraving.score import credits, elements, hiding, lettering, outline, pictures, xml
 from castoff.engraving.score.edits import (
     Edit,
     MovePicture,
@@ -73,6 +73,7 @@ def apply_to_score(root: xml.Element, edits: Sequence[Edit]) -> None:
     _set_locks(score, measures, [edit for edit in edits if isinstance(edit, SetLock)])
     lettering.letter(root, edits)  # First, since a text's new style resets its place.
     hiding.hide(root, edits)
+    credits.reword(score, edits)
     place_marks(root, edits)
     pictures.move(score, [edit for edit in edits if isinstance(edit, MovePicture)])
     pictures.scale(score, [edit for edit in edits if isinstance(edit, SetScale)])

@@ -19,6 +19,7 @@ Slot: TypeAlias = tuple[str, int | str, int]
 Raw: TypeAlias = str | dict[str, str]
 
 Side: TypeAlias = Literal["above", "below", "auto"]
+Credit: TypeAlias = Literal["title", "subtitle", "composer", "arranger", "lyricist", "copyright"]
 
 # The attribute of a mark that a person asked for. It stays on the mark in a part that is made
 # later.
@@ -278,6 +279,17 @@ class TrimText(_Edit, frozen=True, tag="trim"):
         return ("trim", self.element, 0)
 
 
+class SetCredit(_Edit, frozen=True, tag="credit"):
+    """The title or a credit, on the first page and in the tags. An empty one is not printed."""
+
+    role: Credit
+    text: str
+
+    @property
+    def slot(self) -> Slot:
+        return ("credit", self.role, 0)
+
+
 class AddMark(_Edit, frozen=True, tag="mark"):
     """A mark that the base lacks, such as a tempo that a part is given from its score.
 
@@ -298,7 +310,7 @@ Casting: TypeAlias = SetBreak | SetFrameBreak | SetLock
 Placing: TypeAlias = SetOffset | ResetElement | SetSide | BendSlur
 Sizing: TypeAlias = SetStretch | SetSpacer | SetScale | SetFrameSize
 Hiding: TypeAlias = SetVisible | SetStaffVisible | SetHideWhenEmpty
-Lettering: TypeAlias = ResetFonts | SetRole | SetTextSize | TrimText
+Lettering: TypeAlias = ResetFonts | SetRole | SetTextSize | TrimText | SetCredit
 # These change what the pages should hold, and not only where it stands.
 Showing: TypeAlias = Hiding | Lettering
 _Framing: TypeAlias = MovePicture | RemoveFrame

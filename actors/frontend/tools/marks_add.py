@@ -26,9 +26,9 @@ class MarksArguments(EditArguments, frozen=True, kw_only=True):
 @tool("Add marks", Effect.SETS)
 async def marks_add(call: Call, args: MarksArguments) -> EditSummary:
     """Add what the music lacks: a text such as "arco", a dynamic, a tempo ("Lento quarter = 60"), a
-    rehearsal mark, a fermata, or a cautionary accidental on the notes of a beat. Without `part` a
-    mark goes into the score and every part that should have it. No note changes, and score_undo
-    takes it back. Add only what the user has agreed to.
+    rehearsal mark, a fermata, or a cautionary accidental on the notes of a beat (`text` names
+    one, as "F4"). Without `part` a mark goes into the score and every part that should have it. No
+    note changes, and score_undo takes it back. Add only what the user has agreed to.
     """
     wanted = [Wanted(m.kind, m.measure, m.staff, m.beat, m.text, m.editorial) for m in args.marks]
     edited = await edit_score(

@@ -3,9 +3,19 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
-from castoff.engraving.music.reading import Music
+from castoff.engraving.music import markings
+from castoff.engraving.music.position import Position
+from castoff.engraving.music.reading import Instrument, Music
 from castoff.engraving.music.staff import Staff
-from castoff.engraving.proof.music.remarks import Remark, place
+from castoff.engraving.music.strokes import ticks
+from castoff.engraving.proof.findings import Severity
+from castoff.engraving.proof.music.desk import Copy
+from castoff.engraving.proof.music.remarks import Remark, at_a_place, place
+
+# Where more of a movement's bars than this are irregular, it is chant or otherwise unmeasured.
+_UNMEASURED, _FEW = 1 / 4, 3
+# A cadenza may take so many bars after the word that announces it.
+_CADENZA = 3
 
 
 def _beats(length: Fraction, staff: Staff, measure: int) -> str:
@@ -17,8 +27,13 @@ def _beats(length: Fraction, staff: Staff, measure: int) -> str:
 def _filled(staff: Staff, measure: int) -> Fraction | None:
     """Give how far a measure's notes and rests reach, if that is not its length."""
     read, (length, _) = staff.measures[measure - 1], staff.meters[measure - 1]
+    if read.model or not read.events:
+        return None
+    last = read.events[-1]
+    if not last.voice and ticks(last.at) + ticks(last.length) == ticks(length):
+        return None  # As nearly all are, and known without adding fractions.
     events = [event for event in read.events if event.length and event.value != "measure"]
-    if read.model or not events:
+    if not events:
         return None
     reach = max(event.end for event in events)
     # Only the first voice has to be full, and a gap may have been left in it on purpose.
@@ -27,19 +42,119 @@ def _filled(staff: Staff, measure: int) -> Fraction | None:
     return reach if reach > length or (short and sum(e.length for e in first) == reach) else None
 
 
-def measure_length(music: Music) -> Iterator[Remark]:
-    """Report each measure whose notes do not add up to it."""
+def _misfilled(music: Music, measure: int) -> Iterator[Remark]:
     for instrument in music.instruments:
-        for measure in music.bars:
-            for staff in instrument.audible:
-                if (reach := _filled(staff, measure)) is not None:
-                    has, wanted = (
-                        _beats(each, staff, measure)
-                        for each in (reach, staff.meters[measure - 1][0])
-                    )
-                    message = (
-                        f"{place(music, instrument, measure)}: it has {has} beats where the bar "
-                        f"has {wanted}. Correct it in MuseScore."
-                    )
-                    yield Remark("measure_length", "error", message, measure, None, instrument)
-                    break
+        for staff in instrument.audible:
+            if (reach := _filled(staff, measure)) is not None:
+                has, wanted = (
+                    _beats(each, staff, measure) for each in (reach, staff.meters[measure - 1][0])
+                )
+                message = (
+                    f"{place(music, instrument, measure)}: it has {has} beats where the bar "
+                    f"has {wanted}. Correct it in MuseScore."
+                )
+                yield Remark("measure_length", "error", message, measure, None, instrument)
+                break
+
+
+class _Irregular:
+    """The measures whose own length is not their metre's, and which of them are meant."""
+
+    def __init__(self, copy: Copy) -> None:
+        self._copy, self._music = copy, copy.music
+        music, top = copy.music, copy.music.staves[0]
+        measured = not top.has_own_time and markings.has_printed_metre(music)
+        # By how much each is too long.
+        self.excess = {
+            m: length - top.metre(m).length
+            for m, length in enumerate(music.lengths if measured else (), 1)
+            if length != top.metre(m).length
+        }
+        self._free = markings.free_measures(music) if self.excess else set()
+
+    def _divides(self, before: int) -> bool:
+        """Whether a section, a repeat or an ending starts or stops at the barline after this."""
+        bars, form, top = self._music.bars, self._copy.draft.form, self._music.staves[0]
+        if not 1 <= before < len(bars):
+            return True
+        one, following = bars[before], bars[before + 1]
+        return bool(
+            before + 1 in {*form.double_barlines, *form.movement_starts}
+            or one.laps
+            or following.starts_repeat
+            or one.jump
+            or one.labels
+            or following.labels
+            or following.sets_tempo
+            or one.ending != following.ending
+            or top.metre(before) != top.metre(before + 1)
+        )
+
+    def _is_split(self, measure: int) -> bool:
+        """Whether it makes whole bars together with some of its neighbours."""
+        whole, lengths = self._music.staves[0].metre(measure).length, self._music.lengths
+        spans = ((measure - a, measure + b) for a in range(3) for b in range(3) if a + b)
+        return any(
+            all(m in self.excess for m in range(first, last + 1))
+            and sum(lengths[first - 1 : last]) == whole
+            for first, last in spans
+        )
+
+    def _is_a_cadenza(self, measure: int) -> bool:
+        events = [e for staff in self._music.shown for e in staff.measures[measure - 1].events]
+        return (
+            measure in markings.paused_measures(self._music)
+            or any(measure - back in self._free for back in range(_CADENZA))
+            or any(event.small and event.notes and event.length for event in events)
+            or not any(event.visible for event in events)
+        )
+
+    def is_meant(self, measure: int) -> bool:
+        music, (first, last) = self._music, self._copy.movement(measure)
+        uncounted = music.number(measure) == (music.number(measure - 1) if measure > first else 0)
+        others = sum(first <= m <= last for m in self.excess)
+        if uncounted or others > max(_FEW, _UNMEASURED * (last - first + 1)):
+            return True
+        if self._is_a_cadenza(measure):
+            return True
+        if self.excess[measure] > 0:
+            return False
+        if self._is_split(measure) or self._divides(measure - 1):
+            return True
+        # A short bar that closes a section makes up for a pickup, wherever that is.
+        return self._divides(measure) and (others > 1 or first - 1 in self.excess)
+
+    def _culprit(self, measure: int) -> Instrument | None:
+        """Find the one instrument whose notes run over. An import pads the others with rests."""
+        whole = self._music.staves[0].metre(measure).length
+        over = [
+            each
+            for each in self._music.instruments
+            if any(c.end > whole for staff in each.audible for c in staff.played(measure))
+        ]
+        return over[0] if len(over) == 1 else None
+
+    def remark(self, measure: int) -> Remark:
+        music, top = self._music, self._music.staves[0]
+        metre, short = top.metre(measure), self.excess[measure] < 0
+        severity: Severity = "warning"
+        if short and measure == self._copy.movement(measure)[1]:
+            severity = "note"
+        said = (
+            f"it has {_beats(music.lengths[measure - 1], top, measure)} beats in "
+            f"{metre.beats}/{metre.unit}, and is no pickup, cadenza or half of a split bar. Is a "
+            f"note or rest too {'short' if short else 'long'}, or a time signature missing? "
+            "Correct it in MuseScore."
+        )
+        who = self._culprit(measure)
+        return at_a_place(music, "measure_length", severity, who, Position(measure), said)
+
+
+def measure_length(copy: Copy) -> Iterator[Remark]:
+    """Report each measure whose notes do not add up to it, or that does not fit its metre."""
+    irregular = _Irregular(copy)
+    for measure in copy.music.bars:
+        if measure not in irregular.excess:
+            yield from _misfilled(copy.music, measure)
+        elif not irregular.is_meant(measure):
+            yield irregular.remark(measure)

@@ -1,9 +1,11 @@
 """What a proofreader of the music reports: a place in the score, and no place on a page."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 
 from castoff.engraving import words
+from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import Instrument, Music
 from castoff.engraving.proof.findings import Fix, Severity
 
@@ -36,3 +38,30 @@ def bars(music: Music, first: int, last: int | None = None) -> str:
 def place(music: Music, instrument: Instrument, first: int, last: int | None = None) -> str:
     """Open a message: "Viola, bar 84"."""
     return f"{instrument.name.plain[:60]}, {bars(music, first, last)}"
+
+
+def names(instruments: Iterable[Instrument]) -> str:
+    """Name some instruments in a sentence: "Flute and Oboe", or "Flute, Oboe and 3 others"."""
+    *most, last = dict.fromkeys(each.name.plain[:40] or "an unnamed staff" for each in instruments)
+    if len(most) > 2:
+        most, last = most[:2], f"{len(most) - 1} others"
+    return f"{', '.join(most)} and {last}" if most else last
+
+
+def at_a_place(
+    music: Music,
+    kind: str,
+    severity: Severity,
+    instrument: Instrument | None,
+    position: Position,
+    said: str,
+    fix: Fix | None = None,
+    subject: str = "",
+    last: int | None = None,
+) -> Remark:
+    """Make a remark whose message opens with its place. With no instrument it is everyone's."""
+    measure, at = position
+    where = bars(music, measure, last).capitalize()
+    if instrument and instrument.name.plain:
+        where = place(music, instrument, measure, last)
+    return Remark(kind, severity, f"{where}: {said}", measure, at, instrument, fix, subject, last)

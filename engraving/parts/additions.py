@@ -1,0 +1,40 @@
+"""What `add` asks for: rehearsal letters for everyone, and cautionary accidentals in the parts."""
+
+from typing import Literal
+
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.drafts.version import Score
+from castoff.engraving.music.cautionaries import doubtful_notes
+from castoff.engraving.parts.added_marks import Wanted, with_marks
+from castoff.engraving.parts.letters import letters_for
+from castoff.engraving.rewriting import new_marks
+from castoff.engraving.score.edits import AddMark
+
+Addition = Literal["letters", "cautionaries"]
+
+
+def with_letters(score: Score) -> Score:
+    """Give each long movement that has no rehearsal marks its letters, in the score and parts."""
+    every = (each for letters in letters_for(score.full) for each in letters)
+    wanted = [Wanted("rehearsal", measure, text=letter) for measure, letter in every]
+    return with_marks(score, None, wanted) if wanted else score
+
+
+def with_cautionaries(draft: Draft) -> Draft:
+    """Give an accidental in brackets to each note that was altered in the bar before."""
+    music = draft.music
+    found = (
+        each
+        for instrument in music.instruments
+        for staff in instrument.audible
+        for each in doubtful_notes(music, staff)
+    )
+    return draft.edited(
+        AddMark(
+            each.position.measure,
+            str(each.position.at),
+            new_marks.cautionary(each.note.sounding),
+            each.staff.number,
+        )
+        for each in found
+    )

@@ -1,0 +1,78 @@
+"""Chooses where rehearsal letters go: at sections and tutti entries, 10 to 30 measures apart."""
+
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+from string import ascii_uppercase
+
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.music import markings
+from castoff.engraving.music.strokes import strokes_of
+
+_NEAREST, _USUAL, _FURTHEST = 10, 18, 30
+# A shorter movement is rehearsed from its start.
+_SHORTEST = 32
+# What a place is worth: a section's start, everyone's entry, and everyone's new dynamic.
+_SECTION, _ENTRY, _DYNAMIC = 3.0, 2.5, 1.5
+# What each letter costs, so that a weak place gets one only to bridge a gap.
+_PRICE = 1.0
+# On a page, I is taken for a first player or a 1.
+_LETTERS = ascii_uppercase.replace("I", "")
+
+
+def _worth(draft: Draft) -> dict[int, float]:
+    """Rate each measure as a place to start from."""
+    music, worth = draft.music, dict.fromkeys(draft.music.bars, 0.0)
+    clock = strokes_of(music)
+    for measure in draft.form.sections:
+        worth[measure] += _SECTION
+    for instrument, own in clock.by.items():
+        share = 1 / len(clock.by)
+        sounding = sorted({stroke.measure for stroke in own.strokes})
+        for before, measure in pairwise([0, *sounding]):
+            worth[measure] += _ENTRY * share * (measure - before > 1)
+        downbeats = (d for d in markings.dynamics_of(music)[instrument] if not d.sign.at)
+        for measure in {each.sign.measure for each in downbeats if each.level is not None}:
+            worth[measure] += _DYNAMIC * share
+        # Nobody can start in the middle of a tie.
+        for measure in {s.measure for s in own.strokes if not s.struck and not s.chord.at}:
+            worth[measure] -= share
+    for measure, bar in music.bars.items():
+        inside = measure > 1 and music.measures[measure - 2].in_measure_repeat
+        if (
+            bar.ending
+            or inside
+            or music.lengths[measure - 1] < music.staves[0].metre(measure).length
+        ):
+            worth[measure] -= 2 * _SECTION
+    return worth
+
+
+def _places(worth: Mapping[int, float], first: int, last: int) -> list[int]:
+    """Find the best chain of places from a movement's start to its end."""
+    best: dict[int, tuple[float, list[int]]] = {first: (0.0, [])}
+    for here in range(first + _NEAREST, last + 2):
+        gain = worth[here] - _PRICE if here <= last else 0.0
+        reached = [
+            (best[before][0] + gain - ((here - before - _USUAL) / _USUAL) ** 2, before)
+            for before in range(here - _FURTHEST, here - _NEAREST + 1)
+            if before in best
+        ]
+        score, before = max(reached)
+        best[here] = score, [*best[before][1], here]
+    return best[last + 1][1][:-1]
+
+
+def letters_for(draft: Draft) -> Iterator[list[tuple[int, str]]]:
+    """Yield the measures and letters for each long movement that has no rehearsal marks."""
+    music = draft.music
+    marked = [sign.measure for sign in markings.rehearsal_marks(music)]
+    lacking = [
+        (first, last)
+        for first, last in draft.movements
+        if last - first + 1 >= _SHORTEST and not any(first <= m <= last for m in marked)
+    ]
+    worth = _worth(draft) if lacking else {}
+    for first, last in lacking:
+        laps = (divmod(count, len(_LETTERS)) for count in range(last))
+        names = (_LETTERS[at] * (lap + 1) for lap, at in laps)
+        yield list(zip(_places(worth, first, last), names, strict=False))

@@ -1,0 +1,102 @@
+"""Finds a change of instrument, mute or timpani pitch that the player has no time for."""
+
+from collections.abc import Iterator
+
+from castoff.engraving.music import markings
+from castoff.engraving.music.position import Position
+from castoff.engraving.music.reading import Instrument
+from castoff.engraving.music.silence import clock_of
+from castoff.engraving.music.strokes import Stroke
+from castoff.engraving.proof.findings import Severity
+from castoff.engraving.proof.music.desk import Copy
+from castoff.engraving.proof.music.remarks import Remark, at_a_place
+
+# In seconds: what a professional wants for each change. With under a third of it, none can do it.
+_FOR_AN_INSTRUMENT, _FOR_A_MUTE, _TO_TUNE = 5.0, 2.0, 4.0
+_IMPOSSIBLE = 1 / 3
+_AN_AMATEUR_TAKES = 2
+_DRUMS = 4
+
+
+def _silence(copy: Copy, before: Stroke, after: Stroke) -> float | None:
+    """Give the seconds between two notes. None if the music waits there."""
+    paused = markings.paused_measures(copy.music)
+    if copy.movement(before.measure) != copy.movement(after.measure) or any(
+        m in paused for m in range(before.measure, after.measure + 1)
+    ):
+        return None
+    clock = clock_of(copy.music)
+    return max(clock.at(after.position) - clock.at(Position(before.measure, before.chord.end)), 0)
+
+
+def _hurried(
+    copy: Copy, instrument: Instrument, position: Position, what: str, wanted: float
+) -> Iterator[Remark]:
+    own, time = copy.players[instrument], copy.strokes.time(position)
+    before, after = own.last_before(time), own.next_from(time)
+    seconds = _silence(copy, before, after) if before and after else None
+    wanted *= _AN_AMATEUR_TAKES if copy.level == "amateur" else 1
+    if after and seconds is not None and seconds < wanted:
+        has = f"only {seconds:.1f} s" if seconds >= 0.05 else "no rest in which"
+        said = f"there is {has} to {what}. A player wants about {wanted:g} s."
+        severity: Severity = "warning" if seconds < _IMPOSSIBLE * wanted else "note"
+        yield at_a_place(
+            copy.music, "no_time", severity, instrument, after.position, said, None, what
+        )
+
+
+def _instruments(copy: Copy, instrument: Instrument) -> Iterator[Remark]:
+    held = instrument.held.first
+    for position, taken in instrument.held.changes:
+        blown = {held.family, taken.family} <= {"woodwind", "brass"}
+        if blown and taken.type and held.type and taken.type is not held.type:
+            what = f"change to the {taken.type.name.lower()}"
+            yield from _hurried(copy, instrument, position, what, _FOR_AN_INSTRUMENT)
+        held = taken
+
+
+def _mutes(copy: Copy, instrument: Instrument) -> Iterator[Remark]:
+    muted, movement = False, (0, 0)
+    for sign, direction in instrument.audible[0].directions():
+        if movement != (movement := copy.movement(sign.measure)):
+            muted = False
+        # With a number, it is one of two players who changes, and the notes may be the other's.
+        if direction.muted is not None and direction.muted != muted:
+            muted = direction.muted
+            if not direction.whose and not direction.unknown:
+                what = "put the mute on" if muted else "take the mute off"
+                yield from _hurried(copy, instrument, sign.position, what, _FOR_A_MUTE)
+
+
+def _timpani(copy: Copy, instrument: Instrument) -> Iterator[Remark]:
+    """Follow a set of four drums, always retuning the one that has been idle for longest."""
+    last_struck: dict[int, Stroke] = {}
+    wanted = _TO_TUNE * (_AN_AMATEUR_TAKES if copy.level == "amateur" else 1)
+    for stroke in copy.players[instrument].strokes:
+        for note in stroke.notes:
+            pitch = note.sounding.midi
+            if pitch not in last_struck and len(last_struck) == _DRUMS:
+                idle = last_struck.pop(min(last_struck, key=lambda drum: last_struck[drum].end))
+                seconds = _silence(copy, idle, stroke)
+                if seconds is not None and seconds < wanted:
+                    said = (
+                        f"{note.written.name} is a fifth pitch within {seconds:.1f} s, too soon to "
+                        f"retune one of {_DRUMS} drums. Is there a fifth drum, or a wrong note?"
+                    )
+                    # A professional may pedal it.
+                    severity: Severity = "warning" if copy.level == "amateur" else "note"
+                    yield at_a_place(
+                        copy.music, "no_time", severity, instrument, stroke.position, said
+                    )
+                    return
+            last_struck[pitch] = stroke
+
+
+def no_time(copy: Copy) -> Iterator[Remark]:
+    """Report each change that comes too soon after the player's last note."""
+    for instrument in copy.players:
+        yield from _instruments(copy, instrument)
+        if instrument.family in ("strings", "brass"):
+            yield from _mutes(copy, instrument)
+        if instrument.type and instrument.type.kin == "timpani":
+            yield from _timpani(copy, instrument)

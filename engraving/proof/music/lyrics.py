@@ -1,0 +1,121 @@
+"""Finds sung notes with no syllable, words that are left open, and verses that run short."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from castoff.engraving.music.notes import Syllable
+from castoff.engraving.music.reading import Instrument
+from castoff.engraving.music.strokes import Stroke, ticks
+from castoff.engraving.proof.findings import Severity
+from castoff.engraving.proof.music.desk import Copy
+from castoff.engraving.proof.music.remarks import Remark, at_a_place
+
+# A staff with fewer syllables to a note than this reads its words from another.
+_WORDED = 0.4
+# So many bare notes are no melisma that merely lacks its slur.
+_A_PHRASE = 4
+# With more gaps than this, they are how the staff is written.
+_FEW = 3
+
+
+def _is_open(syllable: Syllable) -> bool:
+    return syllable.syllabic in ("begin", "middle")
+
+
+def _remark(
+    copy: Copy, who: Instrument, sure: bool, stroke: Stroke, said: str, subject: str
+) -> Remark:
+    severity: Severity = "warning" if sure else "note"
+    return at_a_place(copy.music, "lyrics", severity, who, stroke.position, said, None, subject)
+
+
+def _bare(copy: Copy, line: Sequence[Stroke], worded: set[int]) -> Iterator[list[Stroke]]:
+    """Yield each run of notes that have no syllable, and that carry none on."""
+    covered, in_a_word = -1, False
+    run: list[Stroke] = []
+    for stroke in line:
+        if syllables := stroke.chord.syllables:
+            in_a_word = any(map(_is_open, syllables))
+            covered = max(covered, *(stroke.start + ticks(each.melisma) for each in syllables))
+        sung = stroke.start in worded or in_a_word or stroke.start <= covered
+        if not sung and stroke.struck and not stroke.chord.small:
+            run.append(stroke)
+        elif run and stroke.start in worded:
+            yield run
+            run = []
+        for reach in stroke.chord.slurs if sung else ():
+            covered = max(covered, copy.strokes.time(stroke.position.plus(reach)))
+    if run:
+        yield run
+
+
+def _unworded(copy: Copy, who: Instrument, line: Sequence[Stroke]) -> Iterator[Remark]:
+    # Another voice, or the instrument's other staff, may have the words.
+    worded = {stroke.start for stroke in copy.players[who].strokes if stroke.chord.syllables}
+    ends = {stroke.end for stroke in line}
+    runs = [r for r in _bare(copy, line, worded) if r[0].start not in ends or len(r) >= _A_PHRASE]
+    for run in runs[:_FEW]:
+        what = f"{len(run)} notes have" if run[1:] else "a note has"
+        said = f"{what} no syllable, and no slur or extender carries one on. Are words missing?"
+        # Short notes may be a melisma that only its beam shows.
+        beamed = run[0].start in ends and all(s.chord.value not in ("quarter", "half") for s in run)
+        sure = len(runs) <= _FEW and not beamed and who.family == "voice"
+        yield _remark(copy, who, sure, run[0], said, "bare")
+
+
+def _open_words(
+    copy: Copy, who: Instrument, verse: Sequence[tuple[Stroke, Syllable]]
+) -> Iterator[Remark]:
+    bars = copy.music.bars
+    for at, (stroke, syllable) in enumerate(verse):
+        following = verse[at + 1][1] if at + 1 < len(verse) else None
+        if not _is_open(syllable) or (following and following.syllabic in ("middle", "end")):
+            continue
+        # A word may go on at the start of a repeat, or in another ending.
+        near = (bars[m] for m in range(stroke.measure, stroke.measure + 3) if m in bars)
+        if not any(bar.laps or bar.ending or bar.jump for bar in near):
+            said = f"{syllable.text[:30]!r} has a hyphen after it, but its word does not go on."
+            ended = following is None or syllable.text.rstrip()[-1:] in tuple(".,;:!?")
+            yield _remark(copy, who, ended, stroke, said, f"open {syllable.verse}")
+
+
+def _short_verses(
+    copy: Copy, who: Instrument, verses: dict[int, list[tuple[Stroke, Syllable]]]
+) -> Iterator[Remark]:
+    """Compare each verse with the others. Where only one goes on, that is a refrain."""
+    times = {verse: {stroke.start for stroke, _ in own} for verse, own in verses.items()}
+    longest = max(verses, key=lambda verse: len(verses[verse]))
+    for verse, own in verses.items():
+        if verse == longest or 2 * len(own) < len(verses[longest]):
+            continue
+        others = [each for number, each in times.items() if number != verse]
+        model = [s for s, _ in verses[longest] if s.start > own[0][0].start]
+        model = [s for s in model if not copy.music.bars[s.measure].ending]
+        for lacks, together in groupby(model, lambda stroke: stroke.start not in times[verse]):
+            gap = list(together)
+            shared = [s for s in gap if sum(s.start in each for each in others) > 1]
+            inside = gap[-1].start < own[-1][0].start
+            if lacks and (len(shared) >= _A_PHRASE or (inside and len(gap) >= _A_PHRASE)):
+                said = f"verse {verse + 1} has no words for {len(shared or gap)} notes, where verse {longest + 1} has."
+                yield _remark(
+                    copy, who, len(shared) >= _A_PHRASE, (shared or gap)[0], said, f"short {verse}"
+                )
+                break
+
+
+def lyrics(copy: Copy) -> Iterator[Remark]:
+    """Report what leaves a singer without words."""
+    for instrument in copy.players if copy.music.has_lyrics else ():
+        for staff in (each for each in instrument.audible if each.has_syllables):
+            strokes, verses = copy.strokes.on[staff].strokes, defaultdict(list)
+            for stroke in strokes:
+                for syllable in stroke.chord.syllables:
+                    verses[syllable.verse].append((stroke, syllable))
+            line = [stroke for stroke in strokes if not stroke.chord.voice]
+            if not verses or sum(bool(s.chord.syllables) for s in line) < _WORDED * len(line):
+                continue
+            yield from _unworded(copy, instrument, line)
+            yield from _short_verses(copy, instrument, verses)
+            for verse in verses.values():
+                yield from _open_words(copy, instrument, verse)

@@ -1,0 +1,141 @@
+"""Finds repeats, endings and jumps that leave a player with nowhere to go."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from castoff.engraving.music import markings, senses
+from castoff.engraving.music.position import Position
+from castoff.engraving.music.reading import Music
+from castoff.engraving.music.repeats import Ending
+from castoff.engraving.proof.findings import Severity
+from castoff.engraving.proof.music.desk import Copy
+from castoff.engraving.proof.music.remarks import Remark, at_a_place, bars
+
+
+def _remark(music: Music, severity: Severity, measure: int, said: str, subject: str) -> Remark:
+    here = Position(measure)
+    return at_a_place(music, "broken_repeat", severity, None, here, said, None, subject)
+
+
+def _barlines(copy: Copy) -> Iterator[Remark]:
+    music, form = copy.music, copy.draft.form
+    opened = closed = None
+    afresh = {*form.movement_starts, *(heading.measure for heading in form.headings)}
+    for number, bar in music.bars.items():
+        if number in afresh:
+            closed = None
+        if bar.starts_repeat:
+            if opened:
+                said = (
+                    f"a repeat starts here, and another in {bars(music, number)} before it has "
+                    "ended. Is an end repeat missing?"
+                )
+                yield _remark(music, "warning", opened, said, "start")
+            opened = number
+        if bar.laps:
+            # Each ending but the last has an end repeat of its own.
+            further = closed and bar.ending and music.bars[closed].ending
+            if closed and not opened and not further:
+                start = closed + 1
+                while (ending := music.bars[start].ending) and ending.last < number:
+                    start = ending.last + 1
+                said = (
+                    f"this end repeat has no start since the last one, in {bars(music, closed)}. "
+                    f"Is a start repeat missing, perhaps at {bars(music, start)}?"
+                )
+                yield _remark(music, "warning", number, said, "end")
+            opened, closed = None, number
+        if opened and (number in copy.draft.section_ends or number == len(music.bars)):
+            said = "a repeat starts here and never ends. Is an end repeat missing?"
+            yield _remark(music, "error", opened, said, "start")
+            opened = None
+
+
+def _groups(music: Music) -> Iterator[list[Ending]]:
+    """Yield the endings that belong to one repeat."""
+    group: list[Ending] = []
+    for ending in dict.fromkeys(bar.ending for bar in music.bars.values() if bar.ending):
+        if group and (1 in ending.laps and ending.first > group[-1].last + 1):
+            yield group
+            group = []
+        group.append(ending)
+    if group:
+        yield group
+
+
+def _endings(music: Music) -> Iterator[Remark]:
+    # With a D.C. or D.S., an ending may be for the time after the jump.
+    jumps = bool(markings.jump_signs(music))
+    for group in _groups(music):
+        laps, first = sorted(lap for ending in group for lap in ending.laps), group[0]
+        stops = [*(ending.first for ending in group[1:]), first.last + 2][0]
+        goes_back = any(m in music.bars and music.bars[m].laps for m in range(first.first, stops))
+        numbered = ", ".join(map(str, laps))
+        if laps != list(range(1, len(laps) + 1)):
+            said = f"the endings here are for times {numbered}. Is one missing, or misnumbered?"
+            severity: Severity = "note" if jumps and len({*laps}) == len(laps) else "warning"
+            yield _remark(music, severity, first.first, said, "numbers")
+        elif not goes_back and not jumps:
+            said = "this first ending has no end repeat, so nothing leads to a second time."
+            yield _remark(music, "warning", first.first, said, "ending")
+        elif len(group) == 1 and goes_back:
+            said = "this ending has no later one after it. Is a bracket missing?"
+            yield _remark(music, "note", first.first, said, "alone")
+        for ending, following in pairwise(group):
+            if following.first > ending.last + 1 and music.bars[ending.last].laps and not jumps:
+                said = (
+                    f"the next ending starts only in {bars(music, following.first)}, and not "
+                    "straight after this one's repeat. Is its bracket on the wrong bar?"
+                )
+                yield _remark(music, "warning", ending.last, said, "apart")
+
+
+def _jumps(music: Music) -> Iterator[Remark]:
+    """Go by what is printed, since a player does not see how a sign is set to play back."""
+    signs = markings.jump_signs(music)
+    roles = [(sign, senses.jump_role(sign.text)) for sign in signs]
+    jumps = {sign.measure: (sign, role) for sign, role in roles if role in ("da capo", "dal segno")}
+    said = {role for _, role in roles} | {
+        label for bar in music.bars.values() for label in bar.labels
+    }
+    codas = {sign.measure for sign, role in roles if role in ("coda", "to coda")}
+    codas |= {m for m, bar in music.bars.items() if any("coda" in name for name in bar.labels)}
+    for measure, (sign, role) in jumps.items():
+        lacks = ""
+        if role == "dal segno" and not any("segno" in str(n) and n != role for n in said):
+            lacks = "no segno to go back to"
+        elif "fine" in sign.tokens and "fine" not in said:
+            # In older music a fermata marks the end.
+            paused = any(m < measure for m in markings.paused_measures(music))
+            lacks = "" if paused else "no Fine to stop at"
+        elif "coda" in sign.tokens and not codas:
+            lacks = "no coda to go to"
+        elif "coda" in sign.tokens and min(codas) > measure and len(sign.tokens) <= 4:
+            lacks = "no 'To Coda' that says where to leave"
+        if lacks:
+            sure = "Coda'" not in lacks
+            text = f"{sign.text[:40]!r} has {lacks}. Add the sign in MuseScore."
+            yield _remark(music, "error" if sure else "warning", measure, text, "jump")
+        elif (jump := music.bars[measure].jump) and jump.until == "fine" and "fine" not in said:
+            text = f"{sign.text[:40]!r} is set to play until a Fine, and there is none."
+            yield _remark(music, "note", measure, text, "jump")
+    if not jumps and not any(bar.jump for bar in music.bars.values()):
+        leading = [(sign, role) for sign, role in roles if role in ("segno", "to coda")]
+        repeated = any(bar.laps for bar in music.bars.values())
+        for sign, role in leading[:1]:
+            # Two segni are an old way to write the jump itself, and a repeat may lead to a coda.
+            meant = len({s.measure for s, _ in leading}) > 1 or (repeated and role == "to coda")
+            text = (
+                f"there is a {'segno' if role == 'segno' else 'To Coda'}, and no D.S. or D.C. that "
+                "leads to it. Is one missing?"
+            )
+            yield _remark(music, "note" if meant else "warning", sign.measure, text, "sign")
+
+
+def broken_repeat(copy: Copy) -> Iterator[Remark]:
+    """Report each repeat, ending or jump that lacks its other half."""
+    barlines = list(_barlines(copy))
+    yield from barlines
+    unended = any(remark.subject == "start" for remark in barlines)
+    yield from (r for r in _endings(copy.music) if not (unended and r.subject == "ending"))
+    yield from _jumps(copy.music)

@@ -1,0 +1,168 @@
+"""Finds key signatures and clefs that do not suit their notes or their player."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+
+from castoff.engraving import words
+from castoff.engraving.music.keys import odd_keys
+from castoff.engraving.music.pitch import letter_of
+from castoff.engraving.music.position import Position
+from castoff.engraving.music.reading import Instrument
+from castoff.engraving.music.staff import Staff
+from castoff.engraving.music.strokes import Stroke
+from castoff.engraving.proof.findings import Severity
+from castoff.engraving.proof.music.desk import Copy
+from castoff.engraving.proof.music.remarks import Remark, at_a_place, bars
+
+# A signature is contradicted where a letter has another accidental this often, in so many notes.
+_NEARLY_ALWAYS, _ENOUGH_NOTES, _ENOUGH_BARS = 0.9, 8, 12
+# The step of each clef's middle line, with middle C at 35, and its name.
+_CLEFS = {
+    "G": (41, "treble"),
+    "F": (29, "bass"),
+    "C1": (39, "soprano"),
+    "C2": (37, "mezzo-soprano"),
+    "C3": (35, "alto"),
+    "C4": (33, "tenor"),
+}
+_OCTAVES = {"": 0, "8va": 7, "8vb": -7, "15ma": 14, "15mb": -14}
+# From the middle line: on the second ledger line, and on the third.
+_OFF_THE_STAFF, _FAR_OFF = 8, 10
+_BARS_OFF = 4
+
+
+def _signature(sharps: int) -> str:
+    if not sharps:
+        return "no sharps or flats"
+    return words.count(abs(sharps), "sharp" if sharps > 0 else "flat")
+
+
+def _against_the_others(copy: Copy) -> Iterator[Remark]:
+    for instrument, measure, key, usual in odd_keys(copy.music):
+        if instrument not in copy.players:
+            continue
+        here, staff = Position(measure), instrument.audible[0]
+        following = (at.measure for at, _ in staff.keys.changes if at.measure > measure)
+        last = min(next(following, len(copy.music.bars) + 1) - 1, copy.movement(measure)[1])
+        own = copy.strokes.in_measures(copy.players[instrument], measure, last)
+        notes = [note.sounding for stroke in own for note in stroke.notes]
+        # Clarinets and harps are often given the signature that spares them accidentals.
+        suits = sum(n.is_in(key) for n in notes) >= sum(n.is_in(usual) for n in notes)
+        by_custom = instrument.type is not None and instrument.type.kin in ("clarinet", "harp")
+        by_custom |= (
+            instrument.family in ("brass", "percussion") and not staff.keys.at(here).written
+        )
+        said = (
+            f"at concert pitch its key signature has {_signature(key)}, and the other staves' has "
+            f"{_signature(usual)}. Is the signature wrong?"
+        )
+        severity: Severity = "note" if not notes or (by_custom and suits) else "warning"
+        yield at_a_place(copy.music, "odd_key", severity, instrument, here, said, None, "others")
+
+
+def _against_the_notes(copy: Copy) -> Iterator[Remark]:
+    music = copy.music
+    staves = [s for each in copy.players for s in each.audible if s.shows_keys]
+    if not staves:
+        return
+    model = min(staves, key=lambda s: (any(s.held.first.transposition), -len(s.keys.changes)))
+    starts = {1, *(at.measure for at, _ in model.keys.changes), *copy.draft.form.movement_starts}
+    for first, following in pairwise(sorted({*starts, len(music.bars) + 1})):
+        key = model.keys.at(Position(first))
+        if following - first < _ENOUGH_BARS or not key.ordinary:
+            continue
+        counts = Counter(
+            note.sounding.tpc
+            for staff in staves
+            for stroke in copy.strokes.in_measures(copy.strokes.on[staff], first, following - 1)
+            for note in stroke.notes
+        )
+        # The letters that a signature of more sharps would change, and one of more flats.
+        for way, edge in ((1, 13 + key.concert), (-1, 19 + key.concert)):
+            changed = []
+            for tpc in range(edge, edge + 7 * way, way):
+                kept, other = counts[tpc], counts[tpc + 7 * way]
+                if other < _ENOUGH_NOTES or other < _NEARLY_ALWAYS * (kept + other):
+                    break
+                changed.append(letter_of(tpc + 7 * way))
+            if changed:
+                said = (
+                    f"the key signature has {_signature(key.concert)}, but up to "
+                    f"{bars(music, following - 1)} the notes nearly always have "
+                    f"{' and '.join(changed)}. Should it have "
+                    f"{_signature(key.concert + way * len(changed))}?"
+                )
+                # Older and modal music is often written with one sharp or flat fewer.
+                severity: Severity = "warning" if changed[1:] else "note"
+                here = Position(first)
+                yield at_a_place(music, "odd_key", severity, None, here, said, None, "notes")
+
+
+def odd_key(copy: Copy) -> Iterator[Remark]:
+    """Report a staff in another key than the rest, and a signature that the notes contradict."""
+    yield from _against_the_others(copy)
+    yield from _against_the_notes(copy)
+
+
+def _read(clef: str) -> tuple[str, int] | None:
+    """Give a clef's plain kind, and the step of its middle line. None for an unusual one."""
+    found = re.fullmatch(r"(G|F|C[1-4])((?:8v|15m)[ab])?", clef)
+    return (found[1], _CLEFS[found[1]][0] + _OCTAVES[found[2] or ""]) if found else None
+
+
+def _stranded(strokes: Sequence[Stroke], middle: int, home: int) -> Stroke | None:
+    """Find where bars on end lie off the staff, and would lie on it in the player's own clef."""
+    run: list[tuple[Stroke, float]] = []
+    for _, together in groupby(strokes, lambda stroke: stroke.measure):
+        own = list(together)
+        steps = [note.written.step for stroke in own for note in stroke.notes]
+        step = sum(steps) / len(steps)
+        if abs(step - middle) < _OFF_THE_STAFF or abs(step - home) + 4 > abs(step - middle):
+            run = []
+            continue
+        run.append((own[0], abs(step - middle)))
+        if len(run) >= _BARS_OFF and max(far for _, far in run) >= _FAR_OFF:
+            return run[0][0]
+    return None
+
+
+def _clefs_of(copy: Copy, instrument: Instrument, staff: Staff) -> Iterator[Remark]:
+    clock, music = copy.strokes, copy.music
+    opening = (Position(1), staff.clefs.at(Position(1)))
+    changes = [opening, *(change for change in staff.clefs.changes if change[0] > opening[0])]
+    ends = [*(at for at, _ in changes[1:]), Position(len(music.bars) + 1)]
+    home, told = _read(opening[1].written), set[str]()
+    for (start, clef), end in zip(changes, ends, strict=True):
+        strokes = [s for s in clock.on[staff].between(*map(clock.time, (start, end))) if s.notes]
+        if not strokes or not (read := _read(clef.written)):
+            continue
+        kind, (plain, middle) = staff.held.at(strokes[0].position).type, read
+        name, here = _CLEFS[plain][1], Position(min(start.measure, len(music.bars)), start.at)
+        # Singers and keyboard players once read every clef.
+        if kind and kind.family in ("woodwind", "brass", "strings") and plain not in kind.clefs:
+            if plain not in told:
+                told.add(plain)
+                usual = _CLEFS.get(kind.clefs[0], (0, "usual"))[1]
+                said = (
+                    f"a {kind.name.lower()} player does not read the {name} clef. Use the {usual}?"
+                )
+                # Bands give any bass instrument a treble part.
+                sure = plain != "G" and kind.kin not in ("continuo", "viol")
+                severity: Severity = "warning" if sure else "note"
+                yield at_a_place(music, "odd_clef", severity, instrument, here, said, None, plain)
+        elif home and home != read and (first := _stranded(strokes, middle, home[1])):
+            said = (
+                f"the notes lie far off the staff in the {name} clef of "
+                f"{bars(music, here.measure)}. Is a change back to the {_CLEFS[home[0]][1]} clef "
+                "missing?"
+            )
+            yield at_a_place(music, "odd_clef", "warning", instrument, first.position, said)
+
+
+def odd_clef(copy: Copy) -> Iterator[Remark]:
+    """Report a clef that its player does not read, or that was never changed back."""
+    for instrument in copy.players:
+        for staff in (each for each in instrument.audible if each.kind == "pitched"):
+            yield from _clefs_of(copy, instrument, staff)

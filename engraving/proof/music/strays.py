@@ -1,0 +1,195 @@
+"""Finds marks that should not be there, or not twice, and tracks that nobody plays."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+
+from castoff.engraving.music import markings
+from castoff.engraving.music.fermatas import general_pauses
+from castoff.engraving.music.markings import Dynamic
+from castoff.engraving.music.reading import Instrument
+from castoff.engraving.music.sharing import players_of
+from castoff.engraving.music.signs import Sign
+from castoff.engraving.music.strokes import QUARTER, WHOLE
+from castoff.engraving.music.tracks import spare_tracks
+from castoff.engraving.music.vocabulary import for_people
+from castoff.engraving.proof.findings import Fix, Severity
+from castoff.engraving.proof.music.desk import Copy
+from castoff.engraving.proof.music.dynamics import Levels
+from castoff.engraving.proof.music.remarks import Remark, at_a_place, bars, names
+
+FERMATA = "fermata"
+# In steps from ppp to fff: from p to f, which no balancing of the players explains.
+_OPPOSITE = 3
+_SEVERAL = 3
+# Fewer rehearsal marks than this show no order.
+_A_SERIES = 3
+
+
+def _stray(copy: Copy, sign: Sign, sure: bool, said: str, subject: str) -> Remark:
+    severity: Severity = "warning" if sure else "note"
+    who, fix = copy.music.owner(sign.staff), copy.hiding(sign)
+    return at_a_place(copy.music, "stray_mark", severity, who, sign.position, said, fix, subject)
+
+
+def _under_rests(copy: Copy, levels: Levels) -> Iterator[Remark]:
+    for instrument, own in copy.players.items():
+        for dynamic in levels.marked[instrument]:
+            time, sign = dynamic.time, dynamic.sign
+            # One may close a hairpin as the note ends, or be set a little ahead of its note.
+            if (
+                own.sounding(time)
+                or own.sounding(time - 1)
+                or own.between(time, time + QUARTER + 1)
+            ):
+                continue
+            measures = [staff.measures[sign.measure - 1] for staff in instrument.staves]
+            if not dynamic.is_plain or any(m.cue or m.has_chord_symbols for m in measures):
+                continue
+            entry = own.next_from(time)
+            if entry and entry.measure == sign.measure:
+                continue
+            said = f"{dynamic.letters} stands under a rest"
+            if entry and not levels.between(instrument, time + 1, entry.start + QUARTER):
+                said += f". Is it meant for the entry in {bars(copy.music, entry.measure)}?"
+            else:
+                said += ", and no note is played at it. Is it a stray?"
+            silent = not any(m.played for m in measures)
+            yield _stray(
+                copy, sign, silent and not (entry and entry.start - time <= WHOLE), said, "rest"
+            )
+
+
+def _twice(copy: Copy, instrument: Instrument, dynamics: Sequence[Dynamic]) -> Iterator[Remark]:
+    said = [(d.sign, d.letters) for d in dynamics if d.is_plain]
+    said += [(s, for_people(s.text)) for staff in instrument.audible for s in markings.texts(staff)]
+    seen = set()
+    for sign, text in said:
+        # Two players on a staff may each have their own, on their own side.
+        if (key := (sign.staff, sign.measure, sign.at, text, sign.below, sign.voice)) in seen:
+            message = f"{text[:40]!r} is written twice at one place."
+            # A mark that has been dragged elsewhere is for another note, or another player.
+            moved = any(
+                b"<offset" in s.markup
+                for s, own in said
+                if own == text and s.position == sign.position
+            )
+            yield _stray(copy, sign, not moved, message, "twice")
+        seen.add(key)
+
+
+def _against_the_others(copy: Copy, levels: Levels) -> Iterator[Remark]:
+    for time, marked in levels.together():
+        lasting = {e: d.level for e, d in marked.items() if d.level is not None}
+        if not lasting or max(lasting.values()) - min(lasting.values()) < _OPPOSITE:
+            continue
+        usual, count = Counter(lasting.values()).most_common(1)[0]
+        odd = [each for each, level in lasting.items() if abs(level - usual) >= _OPPOSITE]
+        if len(odd) != 1 or count < _SEVERAL or not marked[odd[0]].is_plain:
+            continue
+        group = next((group for group in levels.alike(time) if odd[0] in group), [])
+        fellows = [each for each in group if lasting.get(each) == usual]
+        if len(fellows) >= _SEVERAL - 1:
+            own, theirs = marked[odd[0]], marked[fellows[0]].letters
+            said = (
+                f"{own.letters}, where {names(fellows)} have {theirs} in the same rhythm. Should "
+                f"it be {theirs}?"
+            )
+            # Brass and drums are often held back, and a soloist brought out.
+            sure = odd[0].family not in ("brass", "percussion") and len(fellows) >= _SEVERAL
+            yield _stray(copy, own.sign, sure and "fp" not in own.letters + theirs, said, "level")
+
+
+def _fermatas(copy: Copy) -> Iterator[Remark]:
+    music = copy.music
+    every = [sign for each in copy.players for s in each.audible for sign in markings.fermatas(s)]
+    strays = sorted({*every} - general_pauses(music, every), key=lambda s: (s.position, s.staff))
+    measures = Counter(sign.measure for sign in every)
+    # Where there are many, the sign means something else, such as a chorale's phrase.
+    few = len({sign.measure for sign in strays}) <= _SEVERAL
+    for measure, together in groupby(strays, lambda sign: sign.measure):
+        sign, owner = (first := next(together)), music.owner(first.staff)
+        start = copy.strokes.time(sign.position)
+        end = copy.strokes.time(sign.position._replace(at=sign.until))
+        moving = [
+            each
+            for each, own in copy.players.items()
+            if each is not owner and any(s.struck for s in own.between(start + 1, end))
+        ]
+        if moving:
+            said = (
+                f"{names(moving)} {'play' if moving[1:] else 'plays'} on through this fermata. Is "
+                "it a stray, or does everyone pause?"
+            )
+            sure = few and measures[measure] == 1 and bool(moving[1:])
+            yield _stray(copy, sign, sure, said, FERMATA)
+
+
+def _for_two(copy: Copy, instrument: Instrument) -> Iterator[Remark]:
+    if len(players_of(instrument)) == 1 and not any(
+        s.notes[1:] for s in copy.players[instrument].strokes
+    ):
+        found = [
+            sign
+            for sign, direction in instrument.staves[0].directions()
+            if direction.plays == "all" and sign.tokens & {"2", "a2", "zu2", "due"}
+        ]
+        for sign in found[:1]:
+            said = (
+                f"{sign.text[:40]!r} is on a staff for one player. Is it left from a shared staff?"
+            )
+            said += f" There are {len(found) - 1} more." if found[1:] else ""
+            yield _stray(copy, sign, True, said, "a 2")
+
+
+def _rank(text: str) -> tuple[bool, int] | None:
+    """Give a rehearsal mark's place among letters or numbers. None for a word."""
+    if re.fullmatch(r"\d{1,4}", text):
+        return False, int(text)
+    if re.fullmatch(r"([A-Z])\1{0,2}", text):
+        return True, 26 * (len(text) - 1) + ord(text[0]) - ord("A") + 1
+    return None
+
+
+def _letters(copy: Copy) -> Iterator[Remark]:
+    marks = markings.rehearsal_marks(copy.music)
+    for _, within in groupby(marks, lambda sign: copy.movement(sign.measure)):
+        ranked = [(sign, rank) for sign in within if (rank := _rank(sign.text.strip(". ")))]
+        pairs = [(a, b) for a, b in pairwise(ranked) if a[1][0] == b[1][0]]
+        back = [(a[0], b[0]) for a, b in pairs if b[1] <= a[1] and a[0].measure != b[0].measure]
+        # Marks that go back often name the sections of a form: A, B, A.
+        if len(back) == 1 and len(ranked) >= _A_SERIES:
+            before, sign = back[0]
+            said = (
+                f"rehearsal mark {sign.text} follows {before.text}, in "
+                f"{bars(copy.music, before.measure)}. Is one of them wrong?"
+            )
+            again = _rank(sign.text.strip(". ")) == ranked[0][1] and before.text != sign.text
+            severity: Severity = "note" if again else "warning"
+            yield at_a_place(
+                copy.music, "stray_mark", severity, None, sign.position, said, None, "order"
+            )
+
+
+def _tracks(copy: Copy) -> Iterator[Remark]:
+    for instrument, why in spare_tracks(copy.music).items():
+        for staff in instrument.audible[:1]:
+            what = "a click track" if why == "click" else "an empty track"
+            said = (
+                f"{instrument.name.plain[:60]} is {what}, so it gets no part. Hide it in the score?"
+            )
+            fix = Fix("staff_set", {"staff": staff.number, "visible": False})
+            yield Remark("stray_mark", "warning", said, None, None, instrument, fix, why)
+
+
+def stray_mark(copy: Copy) -> Iterator[Remark]:
+    """Report each mark that misleads by being there."""
+    levels = Levels(copy)
+    yield from _under_rests(copy, levels)
+    yield from _against_the_others(copy, levels)
+    for instrument in copy.players:
+        yield from _twice(copy, instrument, levels.marked[instrument])
+        yield from _for_two(copy, instrument)
+    for find in (_fermatas, _letters, _tracks):
+        yield from find(copy)

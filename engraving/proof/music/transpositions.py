@@ -1,0 +1,144 @@
+"""Finds an instrument whose transposition disagrees with its name, or with the harmony."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from castoff.engraving import words
+from castoff.engraving.music.pitch import ENHARMONIC, C, letter_of
+from castoff.engraving.music.position import Position
+from castoff.engraving.music.reading import Instrument
+from castoff.engraving.music.strokes import Stroke
+from castoff.engraving.music.tracks import has_a_tracks_name
+from castoff.engraving.proof.music.desk import Copy
+from castoff.engraving.proof.music.remarks import Remark, at_a_place
+
+_KIND = "wrong_transposition"
+# Fewer notes, or fewer different ones, fit some other key by chance.
+_ENOUGH_NOTES, _ENOUGH_PITCHES = 24, 4
+# A shift is believed if it fits this well, and so much better than none.
+_FITS, _BETTER = 0.55, 0.16
+# These are in a key even where their name has none. A sequencer's track has no transposition.
+_USUAL_KEYS = {"Trumpet": "B♭", "Cornet": "B♭", "Clarinet": "B♭", "Horn": "F"}
+
+Masks = NDArray[np.int64]
+
+
+def _by_name(instrument: Instrument) -> str | None:
+    """Say how the name and the transposition disagree, if they do."""
+    held = instrument.held.first
+    kind, tonic, fifths = held.type, held.name.tonic, held.transposition.fifths
+    if kind is None or kind.family not in ("woodwind", "brass"):
+        return None
+    # A tuba or a recorder is built in a key, and reads at pitch all the same.
+    at_pitch = kind.treble is not None or kind.kin in ("tuba", "recorder", "whistle", "trombone")
+    written = f"written in {letter_of(C + fifths)}" if fifths else "written at concert pitch"
+    if (
+        tonic is not None
+        and not at_pitch
+        and kind.kin in ("clarinet", "horn", "trumpet", "saxophone")
+    ):
+        # "In B" is B♭ in German, and B in English.
+        meant = {tonic, tonic + 7} if letter_of(tonic) == "B♭" and fifths else {tonic}
+        if all((each - C - fifths) % ENHARMONIC for each in meant):
+            return f"its name says {letter_of(tonic)}, but it is {written}"
+        return None
+    own = {each.fifths for each in kind.transpositions}
+    if own and not fifths and 0 not in own:
+        key = letter_of(C + kind.transpositions[0].fifths)
+        return f"it is {written}, but the {kind.name.lower()} is in {key}"
+    if not fifths and kind.name in _USUAL_KEYS and has_a_tracks_name(instrument):
+        return (
+            f"it is {written}, but the {kind.name.lower()} is usually in {_USUAL_KEYS[kind.name]}"
+        )
+    return None
+
+
+class _Harmony:
+    """The pitch classes that each instrument sounds, at each time when anybody starts a note."""
+
+    def __init__(self, copy: Copy) -> None:
+        times = sorted({time for own in copy.players.values() for time in own.starts})
+        self._times = np.array(times)
+        self._bars = np.searchsorted(copy.strokes.barlines, times, side="right")
+        self._masks = {each: self._sounded(own.strokes) for each, own in copy.players.items()}
+
+    def _sounded(self, strokes: Sequence[Stroke]) -> Masks:
+        notes = [(s.start, s.end, n.sounding.midi % 12) for s in strokes for n in s.notes]
+        starts, ends, classes = np.array(notes, np.int64).reshape(-1, 3).T
+        changes = np.zeros((len(self._times) + 1, 12), np.int64)
+        np.add.at(changes, (np.searchsorted(self._times, starts), classes), 1)
+        np.add.at(changes, (np.searchsorted(self._times, ends), classes), -1)
+        return np.asarray((changes.cumsum(0)[:-1] > 0) @ (1 << np.arange(12)), np.int64)
+
+    def fits(self, instrument: Instrument, strokes: Sequence[Stroke]) -> list[float] | None:
+        """Give how well these notes fit the others at each shift upward, from 0 to 1.
+
+        A note fits by half if another instrument sounds it then, and by half if one does in its bar.
+        """
+
+        def ally(other: Instrument) -> bool:
+            """Two horns that have the same fault would bear each other out."""
+            own = instrument.held.first
+            alike = other.type is own.type and other.held.first.transposition == own.transposition
+            return other is instrument or (alike and own.family in ("woodwind", "brass"))
+
+        others = [masks for each, masks in self._masks.items() if not ally(each)]
+        notes = [(s.start, n.sounding.midi % 12) for s in strokes if s.struck for n in s.notes]
+        if not others or len(notes) < _ENOUGH_NOTES:
+            return None
+        starts, classes = np.array(notes).T
+        now = np.bitwise_or.reduce(others)
+        in_bar = np.zeros(self._bars.max() + 1, np.int64)
+        np.bitwise_or.at(in_bar, self._bars, now)
+        at = np.searchsorted(self._times, starts)
+        heard = now[at] > 0
+        at, classes = at[heard], classes[heard]
+        if len(at) < _ENOUGH_NOTES or len({*classes.tolist()}) < _ENOUGH_PITCHES:
+            return None
+        shifted = (classes + np.arange(12)[:, None]) % 12
+        fit = (now[at] >> shifted & 1) + (in_bar[self._bars[at]] >> shifted & 1)
+        return [float(each) / 2 for each in fit.mean(1)]
+
+
+def _shift(
+    copy: Copy, harmony: _Harmony, instrument: Instrument
+) -> tuple[Stroke, str, float] | None:
+    """Find the first stretch that fits only when it is shifted, and by how much that is better."""
+    starts = {*map(Position, copy.draft.form.movement_starts), Position(len(copy.music.bars) + 1)}
+    starts.update(at for at, _ in instrument.held.changes)
+    for start, end in pairwise(sorted(map(copy.strokes.time, starts))):
+        strokes = copy.players[instrument].between(start, end)
+        if fits := harmony.fits(instrument, strokes):
+            best = max(range(12), key=fits.__getitem__)
+            if fits[best] >= _FITS and fits[best] - fits[0] >= _BETTER:
+                way = "higher" if best <= 6 else "lower"
+                said = (
+                    f"its notes fit the other staves if they sound "
+                    f"{words.count(min(best, 12 - best), 'semitone')} {way} "
+                    f"({fits[best]:.0%}, against {fits[0]:.0%} as they are)"
+                )
+                return strokes[0], said, fits[0]
+    return None
+
+
+def wrong_transposition(copy: Copy) -> Iterator[Remark]:
+    """Report each instrument that would sound in the wrong key, once."""
+    harmony = _Harmony(copy) if len(copy.players) > 1 else None
+    shifts = {e: found for e in copy.players if harmony and (found := _shift(copy, harmony, e))}
+    # Of two instruments, each fits the other when shifted. A keyboard is the less likely at fault.
+    if len(copy.players) == len(shifts) == 2:
+        del shifts[
+            max(shifts, key=lambda each: (len(each.staves), not any(each.held.first.transposition)))
+        ]
+    for instrument, own in copy.players.items():
+        named, shift = _by_name(instrument), shifts.get(instrument)
+        if named or shift:
+            reasons = ", and ".join(filter(None, (named, shift and shift[1])))
+            ask = "Was it typed as it is written, in a score that is in concert pitch?"
+            if named:
+                ask = "Set its transposition in MuseScore, or change its name."
+            here = (shift[0] if shift else own.strokes[0]).position
+            yield at_a_place(copy.music, _KIND, "warning", instrument, here, f"{reasons}. {ask}")

@@ -1,0 +1,113 @@
+"""Writes a score's title and credits: over its first measure, and in its tags.
+
+A text that is there is reworded and keeps its id. One that is not is added after all the other
+edits, and has none, so no stored id shifts.
+"""
+
+import re
+from collections.abc import Iterable
+from itertools import takewhile
+
+from castoff.engraving.score import elements, outline, xml
+from castoff.engraving.score.edits import Credit, SetCredit
+
+# What MuseScore and Finale put there for want of anything.
+PLACEHOLDERS = ("Untitled score", "Composer / arranger", "Title", "Composer", "Subtitle")
+# By text style. An arranger shares the composer's text, and a footer prints the copyright's tag.
+ROLES: dict[str, Credit] = {
+    "title": "title",
+    "subtitle": "subtitle",
+    "composer": "composer",
+    "lyricist": "lyricist",
+    "poet": "lyricist",
+}
+_STYLES = {role: style for style, role in ROLES.items()}
+_ARRANGER = re.compile(r"\W*arr(?:\.|anged|angement)", re.IGNORECASE)
+_FRAME_HEIGHT = "12"
+
+
+def credits_in(edits: Iterable[object]) -> dict[Credit, str]:
+    return {edit.role: edit.text for edit in edits if isinstance(edit, SetCredit)}
+
+
+def _opening(score: xml.Element) -> list[xml.Element]:
+    entries = score.findall("Staff")[0].iterchildren("Measure", *outline.FRAME_TAGS)
+    return list(takewhile(lambda entry: entry.tag != "Measure", entries))
+
+
+def _printed(score: xml.Element) -> dict[Credit, xml.Element]:
+    """Find the first text that is seen, of each role."""
+    texts = [text for frame in _opening(score) for text in frame.iter("Text")]
+    return {
+        role: text
+        for text in reversed(texts)
+        if elements.is_visible(text) and (role := ROLES.get(text.findtext("style", "").lower()))
+    }
+
+
+def _lines(text: xml.Element | None) -> list[str]:
+    words = None if text is None else text.find("text")
+    if words is None:
+        return []
+    pieces = [words.text or ""]
+    for child in words:
+        pieces += ["\n" if child.tag == "br" else xml.plain_text(child), child.tail or ""]
+    return [line.strip() for line in "".join(pieces).splitlines() if line.strip()]
+
+
+def _wording(role: Credit, asked: dict[Credit, str], old: xml.Element | None) -> str | None:
+    """Give what a role's text is to say. None if nothing was asked of it."""
+    if role != "composer" or not asked.keys() & {"composer", "arranger"}:
+        return asked.get(role)
+    lines = [line for line in _lines(old) if line not in PLACEHOLDERS]
+    arranged = [line for line in lines if _ARRANGER.match(line)]
+    composed = [line for line in lines if line not in arranged]
+    if "composer" in asked:
+        composed = [asked["composer"]]
+    if (name := asked.get("arranger")) is not None:
+        arranged = [name if not name or _ARRANGER.match(name) else f"arr. {name}"]
+    return "\n".join(filter(None, (*composed, *arranged)))
+
+
+def _tag(score: xml.Element, name: str, words: str) -> None:
+    found = [tag for tag in score.iterchildren("metaTag") if tag.get("name") == name]
+    if not found:
+        found = [xml.new("metaTag", name=name)]
+        next(score.iterchildren("Part", "Staff")).addprevious(found[0])
+    found[0].text = words
+
+
+def reword(score: xml.Element, edits: Iterable[object]) -> None:
+    """Set the tags, and the texts that the first page has already."""
+    if not (asked := credits_in(edits)):
+        return
+    for role, words in asked.items():
+        _tag(score, "workTitle" if role == "title" else role, words)
+    for role, text in _printed(score).items():
+        if wording := _wording(role, asked, text):
+            xml.remove_all(text, "text")
+            text.append(xml.new("text", wording))
+        elif wording is not None:
+            xml.remove_all(text, "visible")
+            text.append(xml.new("visible", "0"))
+
+
+def _title_frame(score: xml.Element) -> xml.Element:
+    """Find the frame of the title, or make one. A part's name may have a frame to itself."""
+    opening = _opening(score)
+    for frame in (each for each in opening if each.tag == "VBox"):
+        if {text.findtext("style") for text in frame.iter("Text")} != {"instrument_excerpt"}:
+            return frame
+    frame = xml.holding("VBox", height=_FRAME_HEIGHT)
+    next(score.findall("Staff")[0].iterchildren("Measure", "HBox")).addprevious(frame)
+    return frame
+
+
+def add_missing(score: xml.Element, edits: Iterable[object]) -> None:
+    """Add the texts that the first page lacks."""
+    if not (asked := credits_in(edits)):
+        return
+    printed = _printed(score)
+    for role, style in _STYLES.items():
+        if role not in printed and (wording := _wording(role, asked, None)):
+            _title_frame(score).append(xml.holding("Text", style=style, text=wording))

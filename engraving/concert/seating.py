@@ -22,6 +22,14 @@ _RELATED = (
     {"Cello", "Viola da gamba"},
 )
 
+# Where one of these has no part, they may well play the other's.
+_STAND_INS = (
+    {Seat("Baritone Horn"), Seat("Euphonium")},
+    {Seat("Bass Trombone"), Seat("Trombone", 3)},
+    {Seat("Cornet", 0, "Solo"), Seat("Cornet", 1)},
+    {Seat("Cornet", 0, "Repiano"), Seat("Cornet", 1)},
+)
+
 
 class Place(NamedTuple):
     """What a player has in one piece."""
@@ -147,6 +155,14 @@ def _are_related(a: Seat, b: Seat) -> bool:
     return a.type.kin == b.type.kin and a.type.kin not in ("violin", "voice", "viol")
 
 
+def _may_play(chair: Seat, seat: Seat) -> bool:
+    """Whether a player who has no part in a piece might be given this one."""
+    if seat.counted:  # A band's "Clarinets" are all of them, and an orchestra's are two.
+        return (chair.instrument, chair.title) == (seat.instrument, seat.title)
+    plain = (Seat(s.instrument) if s.type and s.type.kin == "tuba" else s for s in (chair, seat))
+    return {each.chair for each in plain} in _STAND_INS and not seat.optional
+
+
 class _Seater:
     """Seats one concert."""
 
@@ -177,7 +193,12 @@ class _Seater:
         seats = [seat for seat in self._pieces[piece][at].seats if not seat.optional]
         if len(seats) > 1 or any(seat.section and seat.instrument != PERCUSSION for seat in seats):
             return False
-        return any(at in self._roles[player][piece] for player in named)
+
+        def only_joins_in(player: str) -> bool:
+            chairs = seats_named(player)
+            return any(_may_play(c, s) and c.chair != s.chair for c in chairs for s in seats)
+
+        return any(at in self._roles[p][piece] and not only_joins_in(p) for p in named)
 
     def _seat_the_others(self) -> None:
         chairs, named = _chairs(self._pieces), list(self._roles)
@@ -303,10 +324,27 @@ class _Seater:
                 given = {**self._given, player: [f"{piece + 1}: {name}" for name in names]}
                 yield Doubt("question", message, piece + 1, f"{player} twice", given)
 
+    def _left_out(self, places: dict[str, list[Place]]) -> Iterator[Doubt]:
+        """Ask about each player who has no part in a piece, where another's may serve them."""
+        for player, chair in self._found.items():
+            for piece, roles in enumerate(self._pieces):
+                old = places[player][piece]
+                names = [r.name for r in roles if any(_may_play(chair, s) for s in r.seats)]
+                if not names or old.roles or old.maybe:
+                    continue
+                places[player][piece] = old._replace(maybe=tuple(names))
+                message = (
+                    f"{player} has no part, and is tacet. Should they play {names[0]!r}? The fix "
+                    "gives it to them. If not, accept this."
+                )
+                given = {**self._given, player: [f"{piece + 1}: {names[0]}"]}
+                yield Doubt("question", message, piece + 1, f"{player} left out", given)
+
     def seating(self) -> Seating:
         places = {player: [Place(own) for own in each] for player, each in self._roles.items()}
         self._settle(places)
         doubts = [*self._doubts, *self._doubled_up(places), *self._bare_parts()]
+        doubts += self._left_out(places)
         return Seating(places, doubts)
 
 

@@ -34,6 +34,8 @@ class Seat(msgspec.Struct, frozen=True, omit_defaults=True):
     section: bool = False
     # Whether it is only for such a player if the concert has one anyway.
     optional: bool = False
+    # Whether its number is castoff's own count of a staff such as "Horns".
+    counted: bool = False
 
     @property
     def chair(self) -> "Seat":
@@ -120,6 +122,10 @@ def _of_instrument(instrument: Instrument, name: str) -> tuple[Seat, ...]:
     if kind and kind.name in ("Double Bass", "Violone"):  # "Bassi" may be the cellos' part too.
         shared = any(each.type.family == "voice" for each in meanings_of(own))
         return (*seats, *([Seat("Cello", section=True, optional=True)] if shared else ()))
+    if kind and kind.name == "Cello" and any(m.type.kin == "bass" for m in meanings_of(own)):
+        return (*seats, Seat("Double Bass", section=True, optional=True))
+    if not instrument.name.numbers and instrument.name.is_plural:
+        return tuple(msgspec.structs.replace(seat, counted=bool(seat.number)) for seat in seats)
     return seats
 
 

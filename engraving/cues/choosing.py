@@ -53,6 +53,14 @@ class Chooser:
     def _sounds(self, measure: int) -> bool:
         return any(instrument.sounds(measure) for instrument in self._score.instruments)
 
+    def _always_plays(self, source: int, measure: int) -> bool:
+        """Whether a line is sure to be heard: one marked "1st time only" may not be."""
+        bars = self._score.bars
+        since = next((m for m in range(measure, 0, -1) if bars[m].starts_repeat), 1)
+        signs = (sign for staff in self._instruments[source].staves for sign in staff.signs)
+        near = (sign for sign in signs if since <= sign.measure <= measure)
+        return not any(each.conditional for sign in near for each in sign.directions)
+
     def _nearest(self, lines: list[Heard], seat: int, entry: int) -> Heard:
         """Take the tune from whichever instrument that has it is nearest in seat and range."""
         own = self._listener.line_of(seat, entry, entry)
@@ -100,6 +108,7 @@ class Chooser:
         """Cue the tune of the two measures that end with `heard_to`, and go on to `last`."""
         heard_from = max(heard_to - _SHORTEST + 1, rest.first)
         lines = self._listener.hear(heard_from, heard_to)
+        lines = [line for line in lines if self._always_plays(line.position, heard_to)] or lines
         chosen = self._nearest(lines, seat, rest.last + 1)
         first = self._start(chosen.position, rest.first, heard_from, last)
         cue = AddCue(

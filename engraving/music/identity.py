@@ -96,6 +96,7 @@ def _likeliest(meanings: Sequence[Meaning], clues: Clues) -> InstrumentType | No
     tonic = names.parse(clues.name).tonic
     # A file from a DAW transposes nothing, so that says little.
     transposed = clues.transposition is not None and any(clues.transposition)
+    in_a_rhythm_section = clues.above is not None and clues.above.family in ("keyboard", "plucked")
     tests: list[Callable[[Meaning], bool]] = [
         lambda m: m.type.family == "voice" and clues.sung,
         lambda m: tonic is not None and _comes_in(m.type, tonic),
@@ -103,6 +104,7 @@ def _likeliest(meanings: Sequence[Meaning], clues: Clues) -> InstrumentType | No
         lambda m: transposed and _transposes_so(m.type, clues),
         lambda m: clef == m.type.clefs[0],
         lambda m: clues.above is not None and m.type.kin == clues.above.kin,
+        lambda m: in_a_rhythm_section and m.type.kin == "bass",
         lambda m: clues.above is not None and m.type.family == clues.above.family != "woodwind",
         lambda m: clues.transposition is not None and _transposes_so(m.type, clues),
         lambda m: m.type.family in clues.company,

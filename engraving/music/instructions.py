@@ -225,8 +225,10 @@ def _read(music: Music) -> Instructions:
     ]
     starts = _starts(music)
     numbered = _numbered_movements(starts, signs)
-    if music.owner(shown[0]).position in shared_staves(music) and len(starts) == 1:
-        numbered = set()  # In a piece of one movement, that "I." is for the first player.
+    opening = [s.text for s in signs if s.measure in numbered and _is_numbered(s.text)]
+    alike = len(starts) == 1 or (len(numbered) > 1 and len({*opening}) == 1)
+    if alike and music.owner(shown[0]).position in shared_staves(music):
+        numbered = set()  # That "I." is for the first player.
     groups: dict[tuple[int, str, bool], list[tuple[Sign, Kind]]] = defaultdict(list)
     pauses = general_pauses(music, (sign for sign in signs if sign.tag == "Fermata"))
     for sign in signs:

@@ -36,7 +36,10 @@ def odd_keys(music: Music) -> Iterator[OddKey]:
     changed = {1, *(at.measure for _, staff in staves for at, _ in staff.keys.changes)}
     told: set[Instrument] = set()
     for measure in sorted(changed.intersection(music.bars)):
-        keys = [key_stated_by(staff, Position(measure, music.lengths[measure - 1])) for _, staff in staves]
+        keys = [
+            key_stated_by(staff, Position(measure, music.lengths[measure - 1]))
+            for _, staff in staves
+        ]
         usual = next(iter(Counter(key for key in keys if key is not None).most_common(1)), (0,))[0]
         for (instrument, _), key in zip(staves, keys, strict=True):
             if key is not None and (key - usual) % ENHARMONIC and instrument not in told:

@@ -4,6 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from castoff.engraving.music.catalogue import InstrumentType
+from castoff.engraving.music.identity import names_in
 from castoff.engraving.music.reading import Instrument, Music
 from castoff.engraving.music.staff import Staff
 from castoff.engraving.music.vocabulary import folded, number_of
@@ -47,7 +48,8 @@ def _unnumbered(instrument: Instrument, before: int) -> range:
     """Number the players of a staff whose name has no number. `before` are on the staves above."""
     staff = instrument.staves[0]
     together, called = _evidence(staff)
-    if not (instrument.name.is_plural or together):
+    # "Flute & Oboe" are two players, but not a first and a second flute.
+    if not (instrument.name.is_plural or together) or names_in(instrument.name.plain)[1:]:
         return range(0)
     count = max(2, together, _usual_chord(staff))
     if count == 2 and called and called <= {3, 4} and (before == 2 or 4 in called):

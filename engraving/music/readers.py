@@ -129,7 +129,9 @@ def _transposition(kind: InstrumentType, reader: Reader, own: Interval | None) -
     return next((each for each in kind.transpositions if C + each.fifths == tonic), None)
 
 
-def _clefs(kind: InstrumentType | None, transposition: Interval, clef: str | None) -> tuple[str, ...]:
+def _clefs(
+    kind: InstrumentType | None, transposition: Interval, clef: str | None
+) -> tuple[str, ...]:
     low_voice = kind and kind.name in _LOW_VOICES and not transposition.semitones
     if clef:
         return ("G8vb",) if clef == "G" and low_voice else (clef,)

@@ -11,9 +11,23 @@ from castoff.engraving.music.staff import Staff
 
 # The written pitch of each clef's middle line.
 MIDDLES = {
-    **{"G": 71, "G8va": 83, "G15ma": 95, "G8vb": 59, "G8vbo": 59, "G8vbp": 59, "G15mb": 47},
-    **{"F": 50, "F8vb": 38, "F15mb": 26, "F8va": 62, "F15ma": 74},
-    **{"C1": 67, "C2": 64, "C3": 60, "C4": 57, "C5": 53},
+    "G": 71,
+    "G8va": 83,
+    "G15ma": 95,
+    "G8vb": 59,
+    "G8vbo": 59,
+    "G8vbp": 59,
+    "G15mb": 47,
+    "F": 50,
+    "F8vb": 38,
+    "F15mb": 26,
+    "F8va": 62,
+    "F15ma": 74,
+    "C1": 67,
+    "C2": 64,
+    "C3": 60,
+    "C4": 57,
+    "C5": 53,
 }
 # In semitones from the middle line: how far a note may stand before it is hard to read.
 _EASY_BELOW, _EASY_ABOVE = -14, 13

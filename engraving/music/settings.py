@@ -110,8 +110,10 @@ def _setting(music: Music, staff: Staff, wanted: Wanted, position: Position) -> 
         written = plainest(written)
     shown = (concert if music.concert_pitch else spelt, moved if wanted.concert_pitch else written)
     return Setting(
-        Interval(wanted.sound.steps + (concert + wanted.sound.fifths - moved) // ENHARMONIC,
-                 wanted.sound.semitones),
+        Interval(
+            wanted.sound.steps + (concert + wanted.sound.fifths - moved) // ENHARMONIC,
+            wanted.sound.semitones,
+        ),
         Key(moved, written, ordinary),
         written - spelt,
         shown[1] - shown[0],

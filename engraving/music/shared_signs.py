@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import Literal, NamedTuple
 
 from castoff.engraving.music.directions import Direction
@@ -42,6 +43,15 @@ def _value(direction: Direction, aspect: Aspect) -> str | bool | None:
     return direction.technique
 
 
+def _timeline(aspect: Aspect, changes: list[tuple[Position, Told]]) -> Timeline[Told]:
+    """Keep a "senza sord." in force over a movement's end, for a player who has yet to read it."""
+    kept: list[tuple[Position, Told]] = []
+    for position, told in sorted(changes, key=lambda change: change[0]):
+        if told.sign or (kept and kept[-1][1].value):
+            kept.append((position, told))
+    return Timeline(_AT_FIRST[aspect], kept)
+
+
 def _is_above(sign: Sign) -> bool:
     return b"<placement>above" in sign.markup or b"<direction>up" in sign.markup
 
@@ -70,9 +80,9 @@ class SharedSigns:
         for sign in self._signs:
             self._share(sign)
         self._timelines = [
-            {aspect: Timeline(_AT_FIRST[aspect], own[aspect]) for aspect in ASPECTS}
-            for own in self._changes
+            {aspect: _timeline(aspect, own[aspect]) for aspect in ASPECTS} for own in self._changes
         ]
+        self.doubts += self._unheard()
 
     @property
     def signs(self) -> Sequence[Sign]:
@@ -89,6 +99,20 @@ class SharedSigns:
             if told.sign is None or (told.sign.position == place and self._has_read(player, told)):
                 return place, told.value
         return Position(1), _AT_FIRST[aspect].value
+
+    def _unheard(self) -> Iterator[Doubt]:
+        """Yield each entry under a mute that had no number, and came while the other played."""
+        for player, aspect in product(BOTH, ASPECTS[1:]):
+            seen: set[Sign] = set()
+            for share in self._sharing.played(player):
+                told = self.in_force(player, aspect, share.position)
+                if not (told.value and told.sign) or told.sign in seen:
+                    continue
+                seen.add(sign := told.sign)
+                numbered = any((sign, each) in self._sharing.addressed for each in sign.directions)
+                if not (numbered or self._has_read(player, told)):
+                    at = share.position.measure
+                    yield Doubt(at, at, frozenset({player}), Guess("told", sign.text))
 
     def _has_read(self, player: int, told: Told) -> bool:
         shown = self.shown[player].get(told.sign) if told.sign else None

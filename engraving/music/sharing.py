@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from castoff.engraving.music.directions import Direction
@@ -12,6 +12,7 @@ from castoff.engraving.music.notes import Event, Note
 from castoff.engraving.music.players import figures_of
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import Instrument, Music
+from castoff.engraving.music.repeats import playing_orders
 from castoff.engraving.music.signs import Sign
 from castoff.engraving.music.who_plays import BOTH, LOWER, UPPER, Entry, Guess, Who, Words
 from castoff.engraving.score.edits import is_added
@@ -75,6 +76,16 @@ def _voices(events: tuple[Event, ...], chords: tuple[Event, ...]) -> tuple[int, 
     return (lower, upper) if (upper % 2, lower % 2) == (1, 0) else (upper, lower)
 
 
+def _leaps(music: Music) -> dict[int, int]:
+    """Map each measure that is first reached by a leap forward to the one that is leapt from."""
+    reached: dict[int, int] = {}
+    for first, last in music.movements():
+        for order in playing_orders(music.bars, first, last):
+            for before, measure in pairwise(order):
+                reached.setdefault(measure, before)
+    return {measure: before for measure, before in reached.items() if before < measure - 1}
+
+
 class _Reader:
     """Goes through a staff in order."""
 
@@ -97,6 +108,8 @@ class _Reader:
         self._settled = True
         # The notes of an unmarked entry, for as long as it goes on unbroken.
         self._entry: list[Position] = []
+        self._leaps = _leaps(music)
+        self._said_at_the_end: dict[int, Who | None] = {}
 
     def _told_by(self, position: Position) -> list[tuple[Sign, Direction]]:
         told = []
@@ -174,6 +187,23 @@ class _Reader:
         full = measure > 0 and at >= self._staff.meters[measure - 1][0]
         return here > (Position(measure + 1) if full else self._end)
 
+    def _labels_voices(
+        self, told: list[tuple[Sign, Direction]], events: tuple[Event, ...], lines: set[int]
+    ) -> bool:
+        """Whether these numbers only say whose each voice is, and give no line to the other."""
+        named = [(sign, each.plays) for sign, each in told if isinstance(each.plays, tuple)]
+        elsewhere = any(sign.voice and sign.voice not in lines for sign, _ in named)
+        answered = any(event.notes and event.voice not in lines for event in events)
+        return bool(named) and (elsewhere or answered or len({who for _, who in named}) > 1)
+
+    def _arrive(self, measure: int) -> None:
+        """At a second ending or a coda, go by the word that held where the players came from."""
+        words = self._words
+        self._said_at_the_end[measure - 1] = words.said
+        said = self._said_at_the_end.get(self._leaps.get(measure, 0), words.said)
+        if said != words.said:
+            words.said, words.guess = said, Guess("order") if said else None
+
     def _onset(self, here: Position, chords: list[Event], events: tuple[Event, ...]) -> None:
         """Share out the chords that start together."""
         (upper, lower), words = self.sharing.voices[-1], self._words
@@ -189,7 +219,8 @@ class _Reader:
         fresh = words.hear(told, Entry(alone, after_rest, next(coming, None) == "all"))
         by_voice = rests or lines == {lower} != {upper}
         if fresh:
-            self._worded = lines if by_voice and not words.guess else set()
+            sure = by_voice and not words.guess and not self._labels_voices(told, events, lines)
+            self._worded = lines if sure else set()
         # The word outranks the rests only for that voice. The other voice is an answer to it.
         beats_rests = self._worded == lines
         sounding: Who = frozenset()
@@ -224,6 +255,7 @@ class _Reader:
     def read(self) -> Sharing:
         """Share out every measure."""
         for number, measure in enumerate(self._staff.measures, 1):
+            self._arrive(number)
             if number in self._staff.starts:
                 self._words.hear(self._told_by(Position(number, Fraction(-1))), None)
                 self._words.forget()

@@ -15,7 +15,7 @@ LOWER: Who = frozenset({SECOND})
 BOTH: Who = UPPER | LOWER
 
 # The reasons for a guess, the most doubtful first.
-Why = Literal["words", "mute", "marked", "phrase", "crowded", "unsaid"]
+Why = Literal["words", "mute", "told", "order", "marked", "phrase", "crowded", "unsaid"]
 # A longer text is a remark.
 _MOST_UNREAD = 4
 
@@ -45,6 +45,8 @@ class Words:
         """`everyones` are the score's instructions, such as a movement's number."""
         self._figures, self._kind, self._everyones = figures, kind, everyones
         self._taken_up: dict[InstrumentType, Who] = {}
+        # Whether a staff of players 2 and 3 has said "1.", so that its "2." may mean either.
+        self._counts_afresh = False
         self.said: Who | None = None
         # Set where `said` is castoff's reading, and not the score's plain word.
         self.guess: Guess | None = None
@@ -93,7 +95,11 @@ class Words:
         if direction.plays not in (None, "solo"):
             who = BOTH if direction.plays == "all" else whose
             self.addressed[sign, direction] = who
-            return self._say(who, Guess("words", sign.text) if direction.others else None)
+            self._counts_afresh |= self._figures[0] == 2 and 1 in direction.whose
+            unsure = direction.others or (self._counts_afresh and who != BOTH)
+            return self._say(who, Guess("words", sign.text) if unsure else None)
+        if says(sign.text, "end of a solo"):
+            self.forget()
         return False
 
     def _hint(self, sign: Sign, direction: Direction, entry: Entry) -> bool:

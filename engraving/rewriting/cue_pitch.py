@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import NamedTuple
 
-from castoff.engraving.music.registers import MIDDLES
 from castoff.engraving.music.pitch import ENHARMONIC, Interval
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import Music
+from castoff.engraving.music.registers import MIDDLES
 from castoff.engraving.music.staff import Staff
 from castoff.engraving.rewriting.quotation import QuotedNote
 from castoff.engraving.score import xml

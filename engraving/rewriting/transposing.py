@@ -67,7 +67,9 @@ class Transposer:
         concert = whole(note.findtext("tpc"), C)
         written = whole(note.findtext("tpc2"), concert + up)
         if (written - concert - up) % ENHARMONIC:  # MuseScore goes by what is shown.
-            written, concert = (concert + up, concert) if self.was_concert else (written, written - up)
+            written, concert = (
+                (concert + up, concert) if self.was_concert else (written, written - up)
+            )
         midi = whole(note.findtext("pitch")) + setting.sound.semitones + 12 * octaves
         if not 0 <= midi <= _HIGHEST:
             raise InvalidArgument(f"Measure {position.measure} would be beyond any instrument.")
@@ -203,6 +205,8 @@ def free_the_stems(measures: Sequence[xml.Element]) -> None:
             xml.remove_all(beam, "l1", "l2", "Fragment")
         etree.strip_elements(measure, "SlurSegment", "TieSegment", with_tail=False)
         if len(measure.xpath("voice[Chord]")) < 2:
-            for side in measure.xpath(".//StemDirection | .//Slur/up | .//Tie/up | .//Tuplet/direction"):
+            for side in measure.xpath(
+                ".//StemDirection | .//Slur/up | .//Tie/up | .//Tuplet/direction"
+            ):
                 if side.getparent().find("Note/head") is None:  # Slashes keep theirs.
                     xml.remove(side)

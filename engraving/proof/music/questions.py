@@ -25,6 +25,8 @@ _REASONS: dict[Why, str] = {
     "phrase": "the line has no word on who plays. It goes on a phrase of {who}, who has it",
     "unsaid": "the line has no word on who plays, so it went to {who}",
     "crowded": "more than two notes sound at once, so one player has several",
+    "order": "the players come here by a jump, so the line went to {who}, as before it",
+    "told": "{words} stands where only the other player has notes. {who} is told it too",
     "mute": "at 'a 2', one player has been told {words} and the other has not. {who} plays open",
 }
 
@@ -35,15 +37,22 @@ def _of_a_staff(music: Music, instrument: Instrument, doubt: Doubt) -> Remark:
     who = "both" if doubt.who == BOTH else f"{names[0]} alone"
     if why == "mute":
         who = "Each" if doubt.who == BOTH else f"Only {names[0]}"
+    elif why == "told":
+        who = names[0]
     reason = _REASONS[why].format(words=repr(doubt.guess.words[:MAX_TEXT]), who=who)
     figures = figures_of(music, instrument.position)
     arguments = {"instrument": instrument.position, "from": doubt.first, "to": doubt.last}
-    fix = Fix("parts_assign", {**arguments, "players": [figures[p] for p in sorted(doubt.who)]})
+    playing = BOTH if why == "mute" else doubt.who
+    fix = Fix("parts_assign", {**arguments, "players": [figures[p] for p in sorted(playing)]})
     ask = "Is that right? The fix confirms it; change its players to say otherwise."
     if why == "crowded":
         ask = "Is there a third player, or a wrong note? The fix leaves it as it is."
     elif why == "mute":
         ask = "Is that right? The fix confirms it; otherwise add the word with marks_add."
+    elif why == "told":
+        ask = "Is that right? If so, accept this. The fix lets that player come in open."
+        mark = {"kind": "text", "measure": doubt.first, "text": "open"}
+        fix = Fix("marks_add", {"part": names[0], "marks": [mark]})
     message = f"{place(music, instrument, doubt.first, doubt.last)}: {reason}. {ask}"
     return Remark(
         "who_plays", "question", message, doubt.first, None, instrument, fix, why, doubt.last

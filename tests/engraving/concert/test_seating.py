@@ -18,7 +18,7 @@ from tests.support.scores import as_score
 def roles(names, **options):
     sung = ("Soprano", "Alto", "Tenor", "Bass", "Women", "Men", "Voice")
     staves = {
-        name: "c4:1=la" if name.startswith(sung) and "Trom" not in name else "c4:1"
+        name: "c4:1=la" if name.split()[0] in sung and "Trom" not in name else "c4:1"
         for name in names.split("; ")
     }
     score = as_score(piece(staves, **options))
@@ -226,3 +226,45 @@ def test_a_choir_on_two_staves_is_one_choir_though_only_one_has_the_words(names)
         {names[0]: "c5:1=la // a4:1", names[1]: r"\clef=F c4:1 // c3:1", "Piano": "c4:1"}
     )
     assert [each.position for each in choir_of(closed)] == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "player"),
+    [
+        ("Flutes 1, 2; Oboe", "Flutes/Oboes; Cello", "Oboe"),
+        ("Flutes 1, 2; Piccolo", "Flutes & Piccolo; Cello", "Piccolo"),
+        ("Bass Trombone; Tuba", "Bass Trombone & Tuba; Cello", "Tuba"),
+    ],
+)
+def test_a_staff_for_two_instruments_goes_to_both(first, second, player):
+    assert seated(first, second)[0][player].endswith(second.split("; ")[0])
+
+
+def test_bassi_with_a_cellos_sound_is_the_basses_part_too():
+    grid, _ = seated(
+        "Cello; Double Bass", roles("Violin; Bassi", sounds={"Bassi": "strings.cello"})
+    )
+    assert (grid["Cello"], grid["Double Bass"]) == ("Cello | Bassi", "Double Bass | Bassi")
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "player"),
+    [
+        ("Clarinet 1; Clarinet 2; Clarinet 3", "Clarinets; Flute", "Clarinet 3"),
+        ("Euphonium; Baritone Horn", "Euphonium; Flute", "Baritone Horn"),
+        ("Solo Cornet; Cornet 1; Cornet 2", "Cornet 1; Cornet 2", "Solo Cornet"),
+    ],
+)
+def test_a_player_whom_anothers_part_may_serve_is_asked_about(first, second, player):
+    pieces = [roles(first), roles(second)]
+    before = seat_players(pieces, {})
+    (doubt,) = before.doubts
+    after = seat_players(pieces, doubt.players)
+    assert after.players.pop(player)[1].roles
+    assert not before.players.pop(player)[1].roles
+    assert (after.players, after.doubts) == (before.players, [])
+
+
+def test_a_bass_under_a_piano_is_no_tuba():
+    band = music({"Trumpet": "c5:1", "Piano": "c4:1", "Bass": r"\clef=F c2:1"})
+    assert band.instruments[2].family != "brass"

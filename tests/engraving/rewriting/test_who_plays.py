@@ -51,6 +51,16 @@ def asked(whole):
         ('"a 2" c5:1 | "první" d5 | e5', "c5 | d5 | e5", "c5 | d5 | e5", [("words", 2, 3)]),
         ('"1." c5:1 | % | "a 2" % | %', "c5 | c5 | c5 | c5", "- | - | c5 | c5", []),
         ('"1." c5:1 // R | R // a4:1', "c5 | -", "- | a4", []),
+        ('"1." g5:1 | a5:2 b5 // "2." r:2 c5:2', "g5 | a5 b5", "- | c5", []),
+        ('"1." a5:2 b5 // "2." R', "a5 b5", "-", []),
+        ('"I." c5:1 || "I." d5', "c5 | d5", "- | -", []),
+        ('"1. Solo" c5:1 | "end solo" R | d5', "c5 | - | d5", "- | - | d5", [("unsaid", 3, 3)]),
+        (
+            '"a 2" c5:1 |: d5 | [1 "1." e5 :| [2 f5 | g5',
+            "c5 | d5 | e5 | f5 | g5",
+            "c5 | d5 | - | f5 | g5",
+            [("order", 4, 5)],
+        ),
         ('"I." c5:1 | "II." d5', "c5 | -", "- | d5", []),
         ('"1." c5:1 | "1. u. 2." d5', "c5 | d5", "- | d5", []),
         ('"1." c5:1 | "2 players" d5 | "-2" e5', "c5 | d5 | e5", "- | d5 | -", []),
@@ -179,6 +189,7 @@ def test_numbered_titles_in_words_head_every_part_once():
         ({"Trombones": '"a 3" c3:1'}, ["Trombones"]),
         ({"Trombones": '"1." c3:1 | "3." d3'}, ["Trombones"]),
         ({"Trombones": "c3+e3+g3:1"}, ["Trombones"]),
+        ({"Bass Trombone & Tuba": 'c2+c3:1 | "a 2" c3'}, ["Bass Trombone & Tuba"]),
         ({"Horns in F": '"III." c4:1 | "IV." d4'}, ["Horn 3 in F", "Horn 4 in F"]),
         (
             {"Horns in F": "c4+e4:1", "Horns in D": "d4+f#4:1"},
@@ -210,3 +221,23 @@ def test_words_over_the_top_staff_are_given_to_all_or_asked_about(words, everyon
 def test_two_fermatas_of_a_bar_with_notes_between_them_are_asked_about():
     whole = with_parts({"Flute": r"\fermata c5:2 d5", "Cello": r"c3:2 \fermata g3"})
     assert asked(whole) == [("fermata", 1, 1)]
+
+
+def test_a_mute_that_came_during_the_other_players_solo_is_passed_on_with_a_question():
+    whole = split('"a 2" c5:1 | "1. Solo" "Cup mute" d5 | R | "Tutti" e5', "Trumpets 1, 2")
+    assert "4 Cup mute" in marked(staves(whole)[1])
+    assert asked(whole) == [("told", 4, 4)]
+
+
+def test_a_mute_is_cancelled_for_a_player_who_rested_through_a_movement():
+    whole = split('"a 2" "con sord." c5:1 || "1." "senza sord." c5 || "a 2" c5', "Trumpets 1, 2")
+    assert marked(staves(whole)[1]) == ["1 con sord.", "3 senza sord."]
+
+
+def test_a_staff_of_second_and_third_players_that_says_first_is_asked_about():
+    assert asked(split('"a 2" c5:1 | "1." d5 | "2." e5', "Trumpets 2, 3"))
+
+
+def test_a_straight_mute_is_no_tempo():
+    whole = with_parts({"Trumpet": 'c5:1 | "Straight" d5', "Trombone": "c3:1 | d3"})
+    assert marked(read_back(whole.parts[1]).staves[0]) == []

@@ -183,3 +183,8 @@ def may_head(sign: Sign) -> bool:
     """Whether a text stands where a tempo would, and is no direction that castoff knows."""
     own = sign.directions
     return sign.staff == 1 and not sign.below and (not own or any(d.unknown for d in own))
+
+
+def was_dragged(sign: Sign) -> bool:
+    """Whether somebody has moved a sign from its automatic place."""
+    return b"<offset" in sign.markup

@@ -43,7 +43,8 @@ def _check(snapshot: Snapshot, args: MusicArguments) -> MusicChecked:
     def is_wanted(remark: Remark) -> bool:
         """One about everyone is each instrument's, and one about the piece is its first bar's."""
         start = remark.measure or 1
-        theirs = not chosen or remark.instrument is None or remark.instrument.position in chosen
+        about = (remark.instrument, *remark.others)
+        theirs = not chosen or any(each is None or each.position in chosen for each in about)
         return theirs and start <= last and first <= (remark.last or start)
 
     copy = Copy(full, args.level, PurePath(snapshot.manifest.path).stem)

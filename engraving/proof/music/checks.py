@@ -1,9 +1,11 @@
 """The table of checks of the music."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import Literal, NamedTuple, get_args
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Literal, NamedTuple, cast, get_args
 
-from castoff.engraving.proof.findings import SEVERITIES
+from castoff.engraving.proof.findings import SEVERITIES, Fix
 from castoff.engraving.proof.music import (
     changes,
     dynamics,
@@ -20,7 +22,7 @@ from castoff.engraving.proof.music import (
     unclosed,
 )
 from castoff.engraving.proof.music.desk import Copy
-from castoff.engraving.proof.music.remarks import Remark
+from castoff.engraving.proof.music.remarks import Remark, names
 
 MusicKind = Literal[
     "measure_length",
@@ -88,6 +90,26 @@ def _is_a_symptom(remark: Remark, check: Check, causes: Sequence[Remark]) -> boo
     )
 
 
+def _folded(remarks: Sequence[Remark]) -> Iterator[Remark]:
+    """Make one remark of those that say the same of several instruments at one place."""
+    alike: dict[object, list[Remark]] = defaultdict(list)
+    for each in remarks:
+        said = each.message.partition(": ")[2] if each.measure else each.message
+        alike[each.severity, each.measure, each.at, said].append(each)
+    for first, *rest in alike.values():
+        owners = (each.instrument for each in rest if each.instrument is not first.instrument)
+        if not (others := tuple(filter(None, owners))):
+            yield first
+            continue
+        fix, message = first.fix, f"{first.message} The same goes for {names(others)}."
+        if fix and fix.tool == "marks_add":
+            lists = (each.fix.arguments["marks"] for each in (first, *rest) if each.fix)
+            fix = Fix(fix.tool, {"marks": [m for own in lists for m in cast(list[object], own)]})
+        elif fix:
+            message += " The fix is for the first: check again for the next."
+        yield replace(first, message=message, fix=fix, others=others)
+
+
 def check_music(
     copy: Copy, kinds: Collection[MusicKind] = MUSIC_KINDS, *, notes: bool = True
 ) -> list[Remark]:
@@ -104,5 +126,5 @@ def check_music(
         return found[kind]
 
     wanted = (kind for kind in CHECKS if kind in kinds and (notes or not CHECKS[kind].advises))
-    remarks = [each for kind in wanted for each in run(kind) if notes or each.severity != "note"]
+    remarks = [r for kind in wanted for r in _folded(run(kind)) if notes or r.severity != "note"]
     return sorted(remarks, key=lambda r: (SEVERITIES.index(r.severity), r.measure or 0))

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from castoff.engraving.music import markings
@@ -18,6 +18,8 @@ from castoff.engraving.proof.music.remarks import Remark, at_a_place, bars, name
 _LONG_REST = 8
 # "Everyone else" is at least so many, and this share of those who play the same rhythm.
 _SEVERAL, _NEARLY_ALL = 3, 0.85
+# A first dynamic is missing, and not left out by custom, if this share of the others have one.
+_MOST = 3 / 4
 # In steps from ppp to fff. Scores balance their players by less than this.
 _AUDIBLY = 2
 
@@ -38,6 +40,11 @@ class Levels:
     def in_force(self, instrument: Instrument, time: int) -> Dynamic | None:
         earlier = reversed(self.between(instrument, 0, time))
         return next((each for each in earlier if each.level is not None), None)
+
+    def swells(self, since: Dynamic, measure: int) -> bool:
+        """Whether a hairpin or a cresc. has changed a dynamic by this measure."""
+        signs = markings.swells(self._copy.music.staves[since.sign.staff - 1])
+        return any(since.sign.measure <= sign.measure <= measure for sign in signs)
 
     def together(self) -> Iterator[tuple[int, dict[Instrument, Dynamic]]]:
         """Yield each time at which several players have a dynamic, with theirs."""
@@ -87,38 +94,37 @@ def _company(copy: Copy, instrument: Instrument, stroke: Stroke) -> list[Instrum
     return starting or [each for each, own in others.items() if own]
 
 
-def _first_notes(copy: Copy, levels: Levels) -> Iterator[Remark]:
-    for first, last in copy.draft.movements:
-        entries = {
-            each: strokes[0]
-            for each, own in copy.players.items()
-            if (strokes := copy.strokes.in_measures(own, first, last))
-        }
-        start, barlines = copy.strokes.barlines[first - 1], copy.strokes.barlines
-        # The dynamic may stand after an upbeat.
-        lacking = [
-            each
-            for each, entry in entries.items()
-            if not levels.between(
-                each, start, max(barlines[entry.measure], entry.start + WHOLE // 2)
-            )
-        ]
-        if len(lacking) == len(entries) and entries and first == 1:
+def _first_notes(copy: Copy, levels: Levels, first: int, last: int) -> Iterator[Remark]:
+    barlines = copy.strokes.barlines
+    entries = {
+        each: strokes[0]
+        for each, own in copy.players.items()
+        if (strokes := copy.strokes.in_measures(own, first, last))
+    }
+    # The dynamic may stand after an upbeat.
+    ends = {e: max(barlines[s.measure] - 1, s.start + WHOLE // 2) for e, s in entries.items()}
+    lacking = [e for e, end in ends.items() if not levels.between(e, barlines[first - 1], end)]
+    if lacking and len(lacking) == len(entries):
+        # Of a singer and a pianist, often only one has dynamics at all.
+        lacking = [each for each in lacking if levels.marked[each]]
+        if first > 1:
+            return
+        if not 0 < len(lacking) < _SEVERAL:
             here = min(entries.values(), key=lambda stroke: stroke.start).position
             said = "nobody has a dynamic at their first note. How loud does it begin?"
             yield at_a_place(copy.music, "missing_dynamic", "note", None, here, said)
-        for instrument in lacking if len(lacking) < len(entries) else ():
-            entry, sings = entries[instrument], instrument.family == "voice"
-            # Singers, and a continuo, often go without where the players have theirs.
-            peers = [e for e in entries if e is not instrument and (e.family == "voice") == sings]
-            marked = [each for each in peers if each not in lacking]
-            others = _company(copy, instrument, entry) or marked
-            letters = levels.usual(others, entry.start + QUARTER)
-            said = "no dynamic at the first note"
-            said += f", where the others have {letters}." if letters else ". How loud is it?"
-            sure = len(marked) >= max(2, 3 / 4 * len(peers))
-            sure &= first == 1 or first - 1 in copy.draft.section_ends
-            yield _remark(copy, instrument, entry, sure, said, letters)
+            return
+    for instrument in lacking:
+        entry, sings = entries[instrument], instrument.family == "voice"
+        # Singers often go without where the players have theirs.
+        peers = [e for e in entries if e is not instrument and (e.family == "voice") == sings]
+        marked = [each for each in peers if each not in lacking and levels.marked[each]]
+        letters = levels.usual(_company(copy, instrument, entry) or marked, entry.start + QUARTER)
+        said = "no dynamic at the first note"
+        said += f", where the others have {letters}." if letters else ". How loud is it?"
+        opens = first == 1 or first - 1 in copy.draft.section_ends
+        sure = opens and len(marked) >= max(2, _MOST * len(peers))
+        yield _remark(copy, instrument, entry, sure, said, letters)
 
 
 def _entries(copy: Copy, levels: Levels) -> Iterator[Remark]:
@@ -143,47 +149,51 @@ def _entries(copy: Copy, levels: Levels) -> Iterator[Remark]:
             yield _remark(copy, instrument, entry, sure, said, letters)
 
 
-def _among_others(copy: Copy, levels: Levels) -> Iterator[Remark]:
-    swells = {
-        each: {sign.measure for staff in each.audible for sign in markings.swells(staff)}
-        for each in copy.players
-    }
-    for time, marked in levels.together():
-        for group in levels.alike(time):
-            lacking = [e for e in group if not levels.between(e, time - QUARTER, time + QUARTER)]
-            having = [each for each in group if each in marked]
-            if len(lacking) != 1 or not having:
-                continue
-            instrument = lacking[0]
-            letters = Counter(marked[each].letters for each in having).most_common(1)[0][0]
-            agreeing = [each for each, own in marked.items() if own.letters == letters]
-            playing = [e for e, own in copy.players.items() if own.between(time, time + 1)]
-            everyone = len(agreeing) >= max(_SEVERAL, _NEARLY_ALL * (len(playing) - 1))
-            if not everyone and sum(each in group for each in agreeing) < _SEVERAL:
-                continue
-            had, level = levels.in_force(instrument, time), LEVELS.get(letters)
-            stroke = copy.players[instrument].between(time, time + 1)[0]
-            swelled = had and any(
-                had.sign.measure <= m <= stroke.measure for m in swells[instrument]
-            )
-            # The others may only be entering, at the level that this player has already.
-            if had is None or (level == had.level and not swelled and "fp" not in letters):
-                continue
-            said = f"no dynamic, where {names(each for each in agreeing if each in group)} have {letters} in the same rhythm."
-            if len([each for each in agreeing if each in group]) == 1:
-                said = f"no dynamic, where {names(agreeing)} have {letters}."
-            if level is not None:
-                said += f" Its last was the {had.letters} of {bars(copy.music, had.sign.measure)}."
-            # A dynamic of its own, just before or after, is meant to differ.
-            own = levels.between(instrument, time - WHOLE // 2, time + WHOLE // 2)
-            differs = level is not None and had.level is not None and level != had.level
-            yield _remark(copy, instrument, stroke, everyone and differs and not own, said, letters)
+def _left_out(
+    copy: Copy, levels: Levels, time: int, marked: Mapping[Instrument, Dynamic]
+) -> Iterator[Remark]:
+    """Find who lacks the dynamic that all in their rhythm have at this time, or all who play."""
+    groups = list(levels.alike(time))
+    playing = [each for group in groups for each in group]
+    unmarked = {e for e in playing if not levels.between(e, time - QUARTER, time + QUARTER)}
+    for group in groups:
+        lacking = [each for each in group if each in unmarked]
+        fellows = [each for each in group if each in marked]
+        if len(lacking) != 1 or not (had := levels.in_force(lacking[0], time)):
+            continue
+        instrument, stroke = lacking[0], copy.players[lacking[0]].between(time, time + 1)[0]
+        letters = Counter(marked[e].letters for e in fellows or marked).most_common(1)[0][0]
+        agreeing = [each for each, own in marked.items() if own.letters == letters]
+        fellows = [each for each in fellows if each in agreeing]
+        everyone = len(agreeing) >= max(_SEVERAL, _NEARLY_ALL * (len(playing) - 1))
+        level = LEVELS.get(letters)
+        if not (len(fellows) >= _SEVERAL or (everyone and (fellows or level is not None))):
+            continue
+        # The others may only be entering, at the level that this player has already.
+        if level == had.level and "fp" not in letters and not levels.swells(had, stroke.measure):
+            continue
+        said = f"no dynamic, where {names(agreeing)} have {letters}."
+        if fellows[1:]:
+            said = f"no dynamic, where {names(fellows)} have {letters} in the same rhythm."
+        steps = 0
+        if level is not None and had.level is not None:
+            said += f" Its last was the {had.letters} of {bars(copy.music, had.sign.measure)}."
+            steps = abs(level - had.level)
+        # By one step, a line is often brought out, and brass and drums held back.
+        blends = instrument.family not in ("brass", "percussion") and len(fellows) >= _SEVERAL
+        differs = steps >= _AUDIBLY or (steps > 0 and blends and len(unmarked) == 1)
+        # A dynamic of its own, just before or after, is meant to differ.
+        own = levels.between(instrument, time - WHOLE // 2, time + WHOLE // 2)
+        sure = everyone and differs and bool(fellows) and not own
+        yield _remark(copy, instrument, stroke, sure, said, letters)
 
 
 def missing_dynamic(copy: Copy) -> Iterator[Remark]:
     """Report a first note, an entry or a tutti at which one player has no dynamic."""
     levels, told = Levels(copy), set()
-    found = [*_first_notes(copy, levels), *_among_others(copy, levels), *_entries(copy, levels)]
+    found = [r for span in copy.draft.movements for r in _first_notes(copy, levels, *span)]
+    found += (r for tutti in levels.together() for r in _left_out(copy, levels, *tutti))
+    found += _entries(copy, levels)
     for remark in sorted(found, key=lambda remark: remark.severity == "note"):
         if (place := (remark.instrument, remark.measure)) not in told:
             told.add(place)

@@ -49,7 +49,9 @@ def _credits(copy: Copy) -> Iterator[Remark]:
         # A text of no style, or a header, may be doing the job.
         if role not in printed and not unnamed:
             cure = f"The fix prints {guess[:60]!r}." if guess else "Give it with score_titles."
-            severity: Severity = "warning" if role == "title" and not printed else "note"
+            # The parts that castoff makes print a title that the tags have.
+            nowhere = not printed and copy.draft.outline.title in (None, *PLACEHOLDERS)
+            severity: Severity = "warning" if role == "title" and nowhere else "note"
             fix = _setting(role, guess) if guess else None
             yield Remark(_KIND, severity, f"No {role} is printed. {cure}", fix=fix, subject=role)
 

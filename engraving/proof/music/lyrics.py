@@ -70,14 +70,15 @@ def _open_words(
     bars = copy.music.bars
     for at, (stroke, syllable) in enumerate(verse):
         following = verse[at + 1][1] if at + 1 < len(verse) else None
-        if not _is_open(syllable) or (following and following.syllabic in ("middle", "end")):
-            continue
+        # A hyphen is drawn to the next syllable, whatever that says of itself. So only a stop, or
+        # the end of the verse, shows that the word is over.
+        stops = syllable.text.rstrip().endswith(tuple(".,;:!?"))
+        ended = following is None or (stops and following.syllabic not in ("middle", "end"))
         # A word may go on at the start of a repeat, or in another ending.
         near = (bars[m] for m in range(stroke.measure, stroke.measure + 3) if m in bars)
-        if not any(bar.laps or bar.ending or bar.jump for bar in near):
+        if _is_open(syllable) and ended and not any(b.laps or b.ending or b.jump for b in near):
             said = f"{syllable.text[:30]!r} has a hyphen after it, but its word does not go on."
-            ended = following is None or syllable.text.rstrip()[-1:] in tuple(".,;:!?")
-            yield _remark(copy, who, ended, stroke, said, f"open {syllable.verse}")
+            yield _remark(copy, who, True, stroke, said, f"open {syllable.verse}")
 
 
 def _short_verses(

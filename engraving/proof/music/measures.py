@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import groupby
 
 from castoff.engraving.music import markings
 from castoff.engraving.music.position import Position
@@ -134,27 +135,33 @@ class _Irregular:
         ]
         return over[0] if len(over) == 1 else None
 
-    def remark(self, measure: int) -> Remark:
+    def remark(self, measure: int, last: int) -> Remark:
         music, top = self._music, self._music.staves[0]
         metre, short = top.metre(measure), self.excess[measure] < 0
         severity: Severity = "warning"
         if short and measure == self._copy.movement(measure)[1]:
             severity = "note"
         said = (
-            f"it has {_beats(music.lengths[measure - 1], top, measure)} beats in "
+            f"{'each' if last > measure else 'it'} has "
+            f"{_beats(music.lengths[measure - 1], top, measure)} beats in "
             f"{metre.beats}/{metre.unit}, and is no pickup, cadenza or half of a split bar. Is a "
             f"note or rest too {'short' if short else 'long'}, or a time signature missing? "
             "Correct it in MuseScore."
         )
         who = self._culprit(measure)
-        return at_a_place(music, "measure_length", severity, who, Position(measure), said)
+        return at_a_place(
+            music, "measure_length", severity, who, Position(measure), said, last=last
+        )
 
 
 def measure_length(copy: Copy) -> Iterator[Remark]:
     """Report each measure whose notes do not add up to it, or that does not fit its metre."""
     irregular = _Irregular(copy)
-    for measure in copy.music.bars:
-        if measure not in irregular.excess:
-            yield from _misfilled(copy.music, measure)
-        elif not irregular.is_meant(measure):
-            yield irregular.remark(measure)
+    for measure in (m for m in copy.music.bars if m not in irregular.excess):
+        yield from _misfilled(copy.music, measure)
+    wrong = {m: excess for m, excess in irregular.excess.items() if not irregular.is_meant(m)}
+    # Bars on end that are wrong by the same length have one cause.
+    for excess, run in groupby(copy.music.bars, wrong.get):
+        if excess is not None:
+            measures = list(run)
+            yield irregular.remark(measures[0], measures[-1])

@@ -27,6 +27,8 @@ class Remark:
     subject: str = ""
     # The last measure that it is about, where there are several.
     last: int | None = None
+    # The other instruments that have the same fault at the same place.
+    others: tuple[Instrument, ...] = ()
 
 
 def bars(music: Music, first: int, last: int | None = None) -> str:

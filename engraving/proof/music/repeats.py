@@ -1,6 +1,6 @@
 """Finds repeats, endings and jumps that leave a player with nowhere to go."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import pairwise
 
 from castoff.engraving.music import markings, senses
@@ -71,6 +71,8 @@ def _endings(music: Music) -> Iterator[Remark]:
         stops = [*(ending.first for ending in group[1:]), first.last + 2][0]
         goes_back = any(m in music.bars and music.bars[m].laps for m in range(first.first, stops))
         numbered = ", ".join(map(str, laps))
+        if 0 in laps:  # It numbers something else, such as a theme and its variations.
+            continue
         if laps != list(range(1, len(laps) + 1)):
             said = f"the endings here are for times {numbered}. Is one missing, or misnumbered?"
             severity: Severity = "note" if jumps and len({*laps}) == len(laps) else "warning"
@@ -90,7 +92,7 @@ def _endings(music: Music) -> Iterator[Remark]:
                 yield _remark(music, "warning", ending.last, said, "apart")
 
 
-def _jumps(music: Music) -> Iterator[Remark]:
+def _jumps(music: Music, double_barlines: Collection[int]) -> Iterator[Remark]:
     """Go by what is printed, since a player does not see how a sign is set to play back."""
     signs = markings.jump_signs(music)
     roles = [(sign, senses.jump_role(sign.text)) for sign in signs]
@@ -106,7 +108,8 @@ def _jumps(music: Music) -> Iterator[Remark]:
             lacks = "no segno to go back to"
         elif "fine" in sign.tokens and "fine" not in said:
             # In older music a fermata marks the end.
-            paused = any(m < measure for m in markings.paused_measures(music))
+            ends = (m for m in markings.paused_measures(music) if m < measure)
+            paused = any(music.bars[m].laps or m + 1 in double_barlines for m in ends)
             lacks = "" if paused else "no Fine to stop at"
         elif "coda" in sign.tokens and not codas:
             lacks = "no coda to go to"
@@ -138,4 +141,4 @@ def broken_repeat(copy: Copy) -> Iterator[Remark]:
     yield from barlines
     unended = any(remark.subject == "start" for remark in barlines)
     yield from (r for r in _endings(copy.music) if not (unended and r.subject == "ending"))
-    yield from _jumps(copy.music)
+    yield from _jumps(copy.music, copy.draft.form.double_barlines)

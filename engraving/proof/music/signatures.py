@@ -31,6 +31,8 @@ _OCTAVES = {"": 0, "8va": 7, "8vb": -7, "15ma": 14, "15mb": -14}
 # From the middle line: on the second ledger line, and on the third.
 _OFF_THE_STAFF, _FAR_OFF = 8, 10
 _BARS_OFF = 4
+_BY_CUSTOM = ("clarinet", "harp", "horn", "trumpet", "timpani")
+_CHAMBER = 9
 
 
 def _signature(sharps: int) -> str:
@@ -40,6 +42,7 @@ def _signature(sharps: int) -> str:
 
 
 def _against_the_others(copy: Copy) -> Iterator[Remark]:
+    orchestral = len(copy.players) > _CHAMBER and any(e.family == "strings" for e in copy.players)
     for instrument, measure, key, usual in odd_keys(copy.music):
         if instrument not in copy.players:
             continue
@@ -47,18 +50,13 @@ def _against_the_others(copy: Copy) -> Iterator[Remark]:
         following = (at.measure for at, _ in staff.keys.changes if at.measure > measure)
         last = min(next(following, len(copy.music.bars) + 1) - 1, copy.movement(measure)[1])
         own = copy.strokes.in_measures(copy.players[instrument], measure, last)
-        notes = [note.sounding for stroke in own for note in stroke.notes]
-        # Clarinets and harps are often given the signature that spares them accidentals.
-        suits = sum(n.is_in(key) for n in notes) >= sum(n.is_in(usual) for n in notes)
-        by_custom = instrument.type is not None and instrument.type.kin in ("clarinet", "harp")
-        by_custom |= (
-            instrument.family in ("brass", "percussion") and not staff.keys.at(here).written
-        )
+        # An orchestra's clarinets, harps and brass get whichever signature spares them accidentals.
+        by_custom = orchestral and instrument.type is not None and instrument.type.kin in _BY_CUSTOM
         said = (
             f"at concert pitch its key signature has {_signature(key)}, and the other staves' has "
             f"{_signature(usual)}. Is the signature wrong?"
         )
-        severity: Severity = "note" if not notes or (by_custom and suits) else "warning"
+        severity: Severity = "note" if by_custom or not own else "warning"
         yield at_a_place(copy.music, "odd_key", severity, instrument, here, said, None, "others")
 
 
@@ -94,8 +92,10 @@ def _against_the_notes(copy: Copy) -> Iterator[Remark]:
                     f"{' and '.join(changed)}. Should it have "
                     f"{_signature(key.concert + way * len(changed))}?"
                 )
-                # Older and modal music is often written with one sharp or flat fewer.
-                severity: Severity = "warning" if changed[1:] else "note"
+                # Older and modal music is often written with one sharp or flat fewer, and an
+                # episode in another key without any signature of its own.
+                opens = first in copy.draft.form.movement_starts
+                severity: Severity = "warning" if changed[1:] and opens else "note"
                 here = Position(first)
                 yield at_a_place(music, "odd_key", severity, None, here, said, None, "notes")
 

@@ -1,7 +1,7 @@
 """Finds marks that should not be there, or not twice, and tracks that nobody plays."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
@@ -11,7 +11,7 @@ from castoff.engraving.music.markings import Dynamic
 from castoff.engraving.music.reading import Instrument
 from castoff.engraving.music.sharing import players_of
 from castoff.engraving.music.signs import Sign
-from castoff.engraving.music.strokes import QUARTER, WHOLE
+from castoff.engraving.music.strokes import QUARTER, WHOLE, ticks
 from castoff.engraving.music.tracks import spare_tracks
 from castoff.engraving.music.vocabulary import for_people
 from castoff.engraving.proof.findings import Fix, Severity
@@ -64,19 +64,17 @@ def _under_rests(copy: Copy, levels: Levels) -> Iterator[Remark]:
 def _twice(copy: Copy, instrument: Instrument, dynamics: Sequence[Dynamic]) -> Iterator[Remark]:
     said = [(d.sign, d.letters) for d in dynamics if d.is_plain]
     said += [(s, for_people(s.text)) for staff in instrument.audible for s in markings.texts(staff)]
-    seen = set()
+    copies = defaultdict(list)
     for sign, text in said:
         # Two players on a staff may each have their own, on their own side.
-        if (key := (sign.staff, sign.measure, sign.at, text, sign.below, sign.voice)) in seen:
-            message = f"{text[:40]!r} is written twice at one place."
-            # A mark that has been dragged elsewhere is for another note, or another player.
-            moved = any(
-                b"<offset" in s.markup
-                for s, own in said
-                if own == text and s.position == sign.position
-            )
-            yield _stray(copy, sign, not moved, message, "twice")
-        seen.add(key)
+        copies[text, sign.staff, sign.measure, ticks(sign.at), sign.below, sign.voice].append(sign)
+    for (text, *_), signs in copies.items():
+        if signs[1:]:
+            times = f"{len(signs)} times" if signs[2:] else "twice"
+            # One that was dragged elsewhere is for another note, or another player.
+            sure = not any(map(markings.was_dragged, signs))
+            message = f"{text[:40]!r} is written {times} at one place."
+            yield _stray(copy, signs[-1], sure, message, "twice")
 
 
 def _against_the_others(copy: Copy, levels: Levels) -> Iterator[Remark]:
@@ -126,21 +124,22 @@ def _fermatas(copy: Copy) -> Iterator[Remark]:
             yield _stray(copy, sign, sure, said, FERMATA)
 
 
-def _for_two(copy: Copy, instrument: Instrument) -> Iterator[Remark]:
-    if len(players_of(instrument)) == 1 and not any(
-        s.notes[1:] for s in copy.players[instrument].strokes
-    ):
-        found = [
-            sign
-            for sign, direction in instrument.staves[0].directions()
-            if direction.plays == "all" and sign.tokens & {"2", "a2", "zu2", "due"}
-        ]
-        for sign in found[:1]:
-            said = (
-                f"{sign.text[:40]!r} is on a staff for one player. Is it left from a shared staff?"
-            )
-            said += f" There are {len(found) - 1} more." if found[1:] else ""
-            yield _stray(copy, sign, True, said, "a 2")
+def _for_two(copy: Copy) -> Iterator[Remark]:
+    """Staves that were split keep their "a 2", so all of these have one cause."""
+    found = [
+        sign
+        for instrument, own in copy.players.items()
+        if len(players_of(instrument)) == 1 and not any(s.notes[1:] for s in own.strokes)
+        for sign, direction in instrument.staves[0].directions()
+        if direction.plays == "all" and sign.tokens & {"2", "a2", "zu2", "due"}
+    ]
+    if found:
+        sign = min(found, key=lambda each: each.position)
+        said = f"{sign.text[:40]!r} is on a staff for one player. Is it left from a shared staff?"
+        if found[1:]:
+            owners = names(copy.music.owner(each.staff) for each in found)
+            said += f" There are {len(found)} such in all, in {owners}."
+        yield _stray(copy, sign, True, said, "a 2")
 
 
 def _rank(text: str) -> tuple[bool, int] | None:
@@ -190,6 +189,5 @@ def stray_mark(copy: Copy) -> Iterator[Remark]:
     yield from _against_the_others(copy, levels)
     for instrument in copy.players:
         yield from _twice(copy, instrument, levels.marked[instrument])
-        yield from _for_two(copy, instrument)
-    for find in (_fermatas, _letters, _tracks):
+    for find in (_for_two, _fermatas, _letters, _tracks):
         yield from find(copy)

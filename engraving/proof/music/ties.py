@@ -20,8 +20,10 @@ def _fault(copy: Copy, instrument: Instrument, stroke: Stroke, note: Note) -> Re
     if any(note.sounding.midi == n.sounding.midi or note.written == n.written for n in there):
         return None
     target = stroke.measure + note.tie.measure
-    graces = (c for staff in instrument.staves for c in staff.played(target) if c.grace)
-    if any(n.tied_over and n.sounding == note.sounding for c in graces for n in c.notes):
+    # It may end on a grace note, or on a small one that is taken for a cue.
+    measures = (m for staff in instrument.staves for m in staff.measures[target - 1 : target])
+    unplayed = (event for each in measures for event in each.events if event.grace or event.small)
+    if any(n.tied_over and n.sounding == note.sounding for e in unplayed for n in e.notes):
         return None
     if tied := [each for each in there if each.tied_over]:
         other = min(tied, key=lambda each: abs(each.sounding.midi - note.sounding.midi))

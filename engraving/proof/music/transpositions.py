@@ -19,7 +19,7 @@ _KIND = "wrong_transposition"
 # Fewer notes, or fewer different ones, fit some other key by chance.
 _ENOUGH_NOTES, _ENOUGH_PITCHES = 24, 4
 # A shift is believed if it fits this well, and so much better than none.
-_FITS, _BETTER = 0.55, 0.16
+_FITS, _BETTER, _MORE_IN_SCALE = 0.5, 0.12, 0.02
 # These are in a key even where their name has none. A sequencer's track has no transposition.
 _USUAL_KEYS = {"Trumpet": "B♭", "Cornet": "B♭", "Clarinet": "B♭", "Horn": "F"}
 
@@ -76,7 +76,8 @@ class _Harmony:
     def fits(self, instrument: Instrument, strokes: Sequence[Stroke]) -> list[float] | None:
         """Give how well these notes fit the others at each shift upward, from 0 to 1.
 
-        A note fits by half if another instrument sounds it then, and by half if one does in its bar.
+        A note fits by half if another instrument sounds it then, and by half if one does in
+        its bar.
         """
 
         def ally(other: Instrument) -> bool:
@@ -99,14 +100,17 @@ class _Harmony:
         if len(at) < _ENOUGH_NOTES or len({*classes.tolist()}) < _ENOUGH_PITCHES:
             return None
         shifted = (classes + np.arange(12)[:, None]) % 12
-        fit = (now[at] >> shifted & 1) + (in_bar[self._bars[at]] >> shifted & 1)
-        return [float(each) / 2 for each in fit.mean(1)]
+        fit = ((now[at] >> shifted & 1) + (in_bar[self._bars[at]] >> shifted & 1)).mean(1) / 2
+        # An inner voice has the thirds that nobody doubles, and would double more if it were
+        # shifted. But it would then be no more in the others' scale than it is.
+        used = (now[at][:, None] >> np.arange(12) & 1).sum(0)
+        in_scale = np.isin(shifted, np.argsort(-used, kind="stable")[:7]).mean(1)
+        fit[1:][in_scale[1:] < in_scale[0] + _MORE_IN_SCALE] = 0
+        return [float(each) for each in fit]
 
 
-def _shift(
-    copy: Copy, harmony: _Harmony, instrument: Instrument
-) -> tuple[Stroke, str, float] | None:
-    """Find the first stretch that fits only when it is shifted, and by how much that is better."""
+def _shift(copy: Copy, harmony: _Harmony, instrument: Instrument) -> tuple[Stroke, str] | None:
+    """Find the first stretch that fits only when it is shifted, and say so."""
     starts = {*map(Position, copy.draft.form.movement_starts), Position(len(copy.music.bars) + 1)}
     starts.update(at for at, _ in instrument.held.changes)
     for start, end in pairwise(sorted(map(copy.strokes.time, starts))):
@@ -120,7 +124,7 @@ def _shift(
                     f"{words.count(min(best, 12 - best), 'semitone')} {way} "
                     f"({fits[best]:.0%}, against {fits[0]:.0%} as they are)"
                 )
-                return strokes[0], said, fits[0]
+                return strokes[0], said
     return None
 
 

@@ -105,6 +105,10 @@ def _bowed(copy: Copy, span: _Span) -> tuple[Stroke, str] | None:
         length = stroke.end - stroke.start
         return length >= WHOLE // 2 and 4 * length / WHOLE / clock.rate(stroke.position) >= _RINGS
 
+    def is_held(stroke: Stroke) -> bool:
+        tied = not stroke.struck or any(note.tie for note in stroke.notes)
+        return tied or stroke.end - stroke.start >= WHOLE
+
     def starts_a_slur(stroke: Stroke) -> bool:
         return any(reach > Position(0) for reach in stroke.chord.slurs)
 
@@ -115,7 +119,7 @@ def _bowed(copy: Copy, span: _Span) -> tuple[Stroke, str] | None:
         # Who writes long notes from the start of a pizz. means them to be plucked.
         "long notes": []
         if any(is_long(s) for s in span.strokes if s.measure == first)
-        else [s for s in span.strokes if is_long(s) and (s.end - s.start >= WHOLE or not s.struck)],
+        else [s for s in span.strokes if is_long(s) and is_held(s)],
     }
     found = [(own[0], what) for what, own in signs.items() if own[1:]]
     return min(found, key=lambda each: each[0].start, default=None)
@@ -172,10 +176,10 @@ def _mutes(copy: Copy) -> Iterator[Remark]:
             s for s in span.again if s.tokens == span.sign.tokens and not markings.is_reminder(s)
         ]
         if not span.end and (left := _left_behind(copy, span, spans)):
-            said = f"{since}, though {left[1]} have taken their mutes off. Is a {word!r} missing?"
+            said = f"{since}, though {left[1]} have taken their mutes off. Is the {word!r} missing?"
             yield _remark(copy, span, "warning", left[0], said, word)
         elif again and any(s.measure < again[0].measure for s in span.strokes):
-            said = f"told to mute, but {since}. Is a {word!r} missing between them?"
+            said = f"told to mute, but {since}. Is the {word!r} missing between them?"
             here = again[0].position
             yield at_a_place(
                 copy.music, "unclosed", "note", span.instrument, here, said, None, word

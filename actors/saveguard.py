@@ -22,7 +22,7 @@ from castoff.kernel import Actor, Ask
 
 # A temporary file this old was left by a server that was killed in mid-save.
 LEFTOVER_SECONDS = 3600
-_TEMPORARY = ".castoff-{}.tmp"
+TEMPORARY = ".castoff-{}.tmp"
 # After a colon, the file would be saved as a hidden stream of another.
 _NOT_ON_WINDOWS = '<>:"|?*'
 
@@ -209,11 +209,11 @@ def _saving(targets: Collection[Path]) -> Iterator[None]:
 
 
 def _temporary_beside(target: Path) -> Path:
-    return target.with_name(_TEMPORARY.format(secrets.token_hex(6)))
+    return target.with_name(TEMPORARY.format(secrets.token_hex(6)))
 
 
 def _remove_leftovers(folder: Path) -> None:
-    for file in folder.glob(_TEMPORARY.format("[0-9a-f]" * 12)):
+    for file in folder.glob(TEMPORARY.format("[0-9a-f]" * 12)):
         with suppress(OSError):
             # Not the time of writing, which a backup takes over from its original.
             if time.time() - file.stat().st_ctime > LEFTOVER_SECONDS:

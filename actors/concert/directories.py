@@ -1,12 +1,15 @@
 """Finds and reads prepared directories."""
 
 import os
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
 
 from castoff.actors.concert import first_format, record
 from castoff.actors.concert.record import Cover, Kept, Record, Stored
+from castoff.actors.score.store import new_id
 from castoff.actors.support import paths
 from castoff.engraving.errors import BadFile, NotFound
 
@@ -49,7 +52,44 @@ def read(directory: Path) -> Stored | None:
         [kept for name in names if (kept := found[name])] for names in (whole.pieces, whole.shelved)
     )
     damaged = [name for name in whole.pieces if found[name] is None]
-    return Stored(whole, pieces, shelved, spare_pieces(directory, {*found}), damaged)
+    return Stored(whole, pieces, shelved, spare_pieces(directory, {*found}), damaged, directory)
+
+
+def _record_in(directory: Path) -> Record | None:
+    with suppress(OSError, msgspec.DecodeError):
+        data = (directory / record.FOLDER / record.RECORD).read_bytes()
+        return msgspec.json.decode(data, type=Record)
+    return None
+
+
+def changed_programme(directory: Path) -> Path | None:
+    """Find the concert.toml that a directory was last prepared from, if it has changed since."""
+    found = _record_in(directory)
+    if not (found and found.programme):
+        return None
+    path, sha256 = Path(found.programme[0]), found.programme[1]
+    return None if paths.fingerprint_of(path) in (None, sha256) else path
+
+
+def read_own(directory: Path) -> Stored | None:
+    """Read a directory to prepare it. A copy of another gets ids of its own, to be mended apart."""
+    stored = read(directory)
+    if not (stored and stored.record.place) or stored.record.place == os.path.realpath(directory):
+        return stored
+    original = _record_in(Path(stored.record.place))
+    if original is None or original.identity != stored.record.identity:
+        return stored  # It was moved, or is on another machine.
+    if os.path.samefile(stored.record.place, directory):
+        return stored
+
+    def renamed(pieces: list[Kept]) -> list[Kept]:
+        covers = (msgspec.structs.replace(k.cover, score_id=new_id()) for k in pieces)
+        return [replace(kept, cover=cover) for kept, cover in zip(pieces, covers, strict=True)]
+
+    whole = msgspec.structs.replace(stored.record, identity=new_id())
+    return replace(
+        stored, record=whole, pieces=renamed(stored.pieces), shelved=renamed(stored.shelved)
+    )
 
 
 def concert_around(directory: Path) -> Stored | None:
@@ -68,7 +108,7 @@ def earlier_in(like: str) -> Stored:
     """Read the directory that `like` names, or one piece's folder in a concert, or refuse it."""
     directory = paths.user_path(like)
     if around := concert_around(directory):
-        return Stored(around.record, around.in_folder(directory.name), [], [], [])
+        return Stored(around.record, around.in_folder(directory.name), [], [], [], around.directory)
     stored = read(directory) if os.path.isdir(directory) else None
     if stored and stored.damaged:
         raise BadFile(

@@ -14,14 +14,24 @@ from castoff.actors.jobs.workshop import Workshop
 from castoff.actors.library import Add
 from castoff.actors.score import portable
 from castoff.actors.score.actor import Commit, Export, GetNote, Look, PutNote, Snapshot, Stale
-from castoff.actors.score.records import Manifest
+from castoff.actors.score.records import PREPARED, Manifest
 from castoff.actors.support.threads import compute
 from castoff.engraving.concert.content import digest
-from castoff.engraving.concert.past import Past
+from castoff.engraving.concert.past import Made, Past
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.errors import DamagedHistory, NotFound
+from castoff.engraving.score.part_edits import MadeFrom
 
-PREPARED = "prepared for printing"
+# For so many of its preparations, a piece can tell castoff's layout from mends after an undo.
+_REMEMBERED = 8
+
+
+class _Ledger(msgspec.Struct, frozen=True):
+    """What castoff had made of a piece at one version."""
+
+    version: int
+    documents: dict[str, Made]
+    unwanted: list[MadeFrom]
 
 
 class _Note(msgspec.Struct, frozen=True):
@@ -29,6 +39,7 @@ class _Note(msgspec.Struct, frozen=True):
     # The version that was printed, and the one that castoff itself last made.
     printed: int
     made: int
+    ledgers: list[_Ledger] = []
 
 
 @dataclass(frozen=True)
@@ -43,6 +54,8 @@ class Standing:
     # Set where the work folder's has edits that the directory's has left behind.
     diverged: bool = False
     note: _Note | None = None
+    # Whether the last preparation has been undone there.
+    undone: bool = False
 
     @property
     def absorbed(self) -> tuple[str, int] | None:
@@ -64,12 +77,15 @@ async def standing_of(shop: Workshop, directory: str, kept: Kept) -> Standing:
         local, noted = None, None
     note = msgspec.json.decode(noted, type=_Note) if noted else None
     if local and note and note.epoch == cover.epoch:
-        undone = note.made not in (0, *(each.version for each in local.past))
-        past = Past(local.score) if undone else Past(local.score, cover.documents, cover.unwanted)
-        if await compute(state_of, local.score) == cover.state:
-            return Standing(kept.history, past, local, in_step=True, note=note)
-        files = await shop.ask_score(cover.score_id, Export(local.version))
-        return Standing(files, past, local, in_step=True, note=note)
+        reached = {0, *(each.version for each in local.past)}
+        past = Past(local.score, cover.documents, cover.unwanted)
+        if undone := note.made not in reached:
+            last = [each for each in note.ledgers if each.version in reached][-1:]
+            past = Past(local.score, *((last[0].documents, last[0].unwanted) if last else ()))
+        files = kept.history
+        if await compute(state_of, local.score) != cover.state:
+            files = await shop.ask_score(cover.score_id, Export(local.version))
+        return Standing(files, past, local, in_step=True, note=note, undone=undone)
     past = Past(await compute(portable.latest, kept.history), cover.documents, cover.unwanted)
     behind = (
         local
@@ -86,8 +102,18 @@ class Step:
     local: Snapshot
     after: Score
     engine: str
-    # The version that castoff made there before.
-    made: int = 0
+    # What was noted of it before.
+    note: _Note | None = None
+
+    @property
+    def ledgers(self) -> list[_Ledger]:
+        reached = {each.version for each in self.local.past}
+        return [each for each in self.note.ledgers if each.version in reached] if self.note else []
+
+    @property
+    def made(self) -> int:
+        """The version that castoff last made there, and that has not been undone."""
+        return max((each.version for each in self.ledgers), default=0)
 
 
 async def _commit(shop: Workshop, step: Step) -> tuple[int, int] | None:
@@ -124,6 +150,8 @@ async def bring_in_step(
         await shop.library.ask(Add(manifest, original, base, None, "", added, cover.score_id))
         version = (await shop.ask_score(cover.score_id, Look())).version
         versions = (version, version)
-    note = msgspec.json.encode(_Note(cover.epoch, *versions)).decode()
+    ledgers = [each for each in (step.ledgers if step else ()) if each.version != versions[1]]
+    ledgers.append(_Ledger(versions[1], cover.documents, cover.unwanted))
+    note = msgspec.json.encode(_Note(cover.epoch, *versions, ledgers[-_REMEMBERED:])).decode()
     await shop.ask_score(cover.score_id, PutNote(directory, note))
     return versions[0]

@@ -1,11 +1,13 @@
 """What a directory holds now: which files are castoff's own, and which a person has changed."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from castoff.actors.concert.record import File, Theirs
+from msgspec.structs import replace
+
+from castoff.actors.concert.record import File, Record, Theirs
 from castoff.actors.support import paths, pdf
 from castoff.engraving.errors import Refusal
 from castoff.engraving.proof.needs import Need, id_of
@@ -46,23 +48,52 @@ class _Changed(NamedTuple):
 class Holdings:
     """A directory's files, read once at the start of a run."""
 
-    def __init__(self, directory: Path, files: Mapping[str, File], *, overwrite: bool) -> None:
-        self.directory, self._files, self._overwrite = directory, files, overwrite
+    def __init__(
+        self, directory: Path, old: Record | None, sources: Collection[object], *, overwrite: bool
+    ) -> None:
+        """`sources` has the hashes of the run's scores. A copy of one is nobody's own work."""
+        self.directory, self._overwrite = directory, overwrite
+        self._files = old.files if old else {}
         # The hash of each recorded file that is there.
         self.found: dict[str, str] = {}
         self._changed: dict[str, _Changed] = {}
         self.needs: list[tuple[str, Need]] = []
         self.warnings: list[str] = []
-        for name, file in files.items():
+        self._set_aside = old.set_aside if old else {}
+        for name, file in (self._set_aside | self._files).items():
             if (content := self._read(name)) is None:
                 continue
-            self.found[name] = sha256 = paths.fingerprint(content)
+            sha256 = paths.fingerprint(content)
+            if name in self._files:
+                self.found[name] = sha256
+            if sha256 in sources:
+                continue
             if file.theirs and file.theirs.sha256 == sha256:
                 self._changed[file.identity] = _Changed(name, content, file.theirs)
             elif sha256 != file.sha256:
                 prints = pdf.prints(content) if name.endswith(".pdf") else []
                 theirs = Theirs(sha256, file.key, file.music, prints)
                 self._changed[file.identity] = _Changed(name, content, theirs)
+
+    def take_over(self, model: "Holdings") -> None:
+        """Take in the parts and scores that people changed in a directory that this one follows."""
+        own = {file.identity for file in self._files.values()}
+        for identity, changed in model._changed.items():
+            of_a_piece = identity.endswith(".pdf") and not identity.startswith("Players/")
+            if of_a_piece and identity not in own:
+                self._changed.setdefault(identity, changed._replace(name=""))
+
+    def set_aside(self, moved: Mapping[str, str], staying: Collection[str]) -> dict[str, File]:
+        """Record people's files whose piece or player is gone, so that they can come back.
+
+        `moved` has the new names of the files that leave, and `staying` the identities that do not.
+        """
+        old = self._set_aside | self._files
+        return {
+            moved.get(each.name, each.name): replace(old[each.name], theirs=each.theirs)
+            for identity, each in self._changed.items()
+            if identity not in staying and (each.name in moved or each.name in self._set_aside)
+        }
 
     def path(self, name: str) -> Path:
         return self.directory.joinpath(*name.split("/"))
@@ -137,14 +168,7 @@ class Holdings:
         advice = ""
         if name.endswith("Score.mscz"):
             advice = " To make it the source, copy it out of this directory and prepare that copy."
+        elif name.endswith(".mscz"):
+            advice = " No PDF is made from it: export one from MuseScore over the part's own."
         self.warnings.append(f"{name} was changed by a person, and is kept.{advice}")
-        own = output.file
-        file = File(
-            identity=own.identity,
-            sha256=own.sha256,
-            key=own.key,
-            music=own.music,
-            prints=own.prints,
-            theirs=theirs,
-        )
-        return Output(changed.content, file)
+        return Output(changed.content, replace(output.file, theirs=theirs))

@@ -33,7 +33,12 @@ class Entry:
 def _heading(kept: Kept) -> Heading:
     cover, dossier = kept.cover, kept.cover.dossier
     return Heading(
-        dossier.title, dossier.movement, dossier.composer, cover.paper, cover.is_ensemble
+        dossier.title,
+        dossier.movement,
+        dossier.composer,
+        cover.paper,
+        cover.is_ensemble,
+        cover.sample,
     )
 
 

@@ -56,3 +56,5 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
     overwrite: bool = False
     # The ids of findings to be left. An empty list forgets those of earlier runs.
     accept: list[str] | None = None
+    # The concert.toml that the rest was read from.
+    programme: str | None = None

@@ -15,6 +15,7 @@ from castoff.actors.concert.run import Run, attempt
 from castoff.actors.concert.sources import name_of
 from castoff.actors.score import portable
 from castoff.actors.score.actor import Snapshot
+from castoff.actors.score.records import PREPARED, REVISED
 from castoff.actors.score.store import new_id
 from castoff.actors.support.progress import Step as Stride
 from castoff.actors.support.threads import compute, in_lanes
@@ -22,6 +23,7 @@ from castoff.engraving.concert.content import digest
 from castoff.engraving.concert.describing import Heading, Listed
 from castoff.engraving.concert.dossier import Dossier, Item, as_texts
 from castoff.engraving.concert.finishing import Recipe
+from castoff.engraving.concert.lost_mends import Lost
 from castoff.engraving.concert.past import Made, in_order
 from castoff.engraving.concert.planning import Planned, Task
 from castoff.engraving.concert.tasks import Done
@@ -72,7 +74,7 @@ class Piece:
 
     @property
     def _is_settled(self) -> bool:
-        cover = self.own.kept.cover if self.own else None
+        cover = self.own.kept.cover if self.own and not self.own.standing.undone else None
         return bool(
             cover and self._goes_on and cover.setup == self._setup and cover.dossier.is_finished
         )
@@ -162,17 +164,19 @@ class Piece:
         full = drawn[after.full.document.id]
         places = full.places or (known[full.key][1].cover.places if full.key in known else None)
         pages = (outputs[f"{full.key}.pdf"], places) if places else None
-        lost = [
+        skipped = [
             *self.planned.lost,
             *((self._name_in(name), each) for name, one in drawn.items() for each in one.done.lost),
         ]
+        lost = (old.unplaced if old else [], [Lost(p, e.kind, e.measure) for p, e in skipped])
         keys = (full.key, old.proofread if old and self._goes_on else "")
         summed = await self._crew(run).do(
             steps.sum_up, after.settled(), self.planned.with_parts, pages, keys, lost
         )
-        history = await compute(
-            portable.extended, self.files, self.score, after, histories.PREPARED, engine.name
-        )
+        model = self.own or self.like
+        did = REVISED if model and not (self._goes_on or self.opened) else PREPARED
+        history = await compute(portable.extended, self.files, self.score, after, did, engine.name)
+        state = await compute(lambda: histories.state_of(portable.latest(history)))
         dossier = Dossier(
             title=self.heading.title,
             source=", ".join(map(name_of, self.origins)),
@@ -190,10 +194,7 @@ class Piece:
             else as_texts(self.planned.warnings),
             added=summed.added,
         )
-        model, same = (
-            self.own or self.like,
-            history is self.files and self._goes_on and not self._diverged,
-        )
+        same = old and old.state == state and self._goes_on and not self._diverged
         cover = Cover(
             identity=model.kept.cover.identity if model else new_id(),
             score_id=self._score_id,
@@ -201,16 +202,16 @@ class Piece:
             absorbed=self.own.standing.absorbed if self.own else None,
             origins=self.origins,
             setup=self._setup,
-            state=await compute(lambda: histories.state_of(portable.latest(history))),
+            state=state,
             proofread=summed.proofread,
             paper=self.heading.paper,
             is_ensemble=self.heading.is_ensemble,
             follows=bool(model and model.kept.cover.follows and self._followed()),
             documents=_ledger(drawn),
             unwanted=list(self.planned.unwanted),
-            lost=list(
-                {need.id: need for need in (*(old.lost if old else ()), *summed.lost)}.values()
-            ),
+            lost=list(summed.lost.values()),
+            unplaced=list(summed.lost),
+            sample=list(self.heading.sample),
             places=places,
             dossier=dossier,
         )
@@ -251,8 +252,8 @@ class Piece:
         local = self.opened or (
             standing.local if standing and standing.in_step and self._goes_on else None
         )
-        made = standing.note.made if standing and standing.note and self._goes_on else 0
-        step = Step(local, self._after or local.score, engine.name, made) if local else None
+        note = standing.note if standing and self._goes_on else None
+        step = Step(local, self._after or local.score, engine.name, note) if local else None
         replaced = standing.local if standing else None
         return await histories.bring_in_step(run.shop, directory, kept, step, replaced)
 

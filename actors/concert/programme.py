@@ -27,6 +27,7 @@ from castoff.actors.score.store import new_id
 from castoff.actors.support import paths
 from castoff.actors.support.progress import Step
 from castoff.actors.support.threads import compute
+from castoff.engraving import words
 from castoff.engraving.concert.describing import Listed
 from castoff.engraving.concert.dossier import Dossier, Item
 from castoff.engraving.concert.finishing import Recipe
@@ -171,13 +172,24 @@ class _Preparation:
                 contents.put(name, Output.of(f"{entry.kept.cover.identity}/{REPORT}", page))
         contents.put(REPORT, Output.of(REPORT, await compute(write_report, report)))
 
+    def _holdings(self) -> Holdings:
+        files = (paths.user_path(each) for each in self._scores.files)
+        hashes, like = {*map(paths.fingerprint_of, files)}, self._like
+        holdings = Holdings(self._directory, self._old, hashes, overwrite=self._options.overwrite)
+        if like and like.directory and like is not self._own:
+            holdings.take_over(Holdings(like.directory, like.record, (), overwrite=False))
+        return holdings
+
+    def _programme(self) -> tuple[str, str] | None:
+        if path := self._options.programme:
+            return path, paths.fingerprint_of(Path(path)) or ""
+        return self._old.programme if self._old and self._again else None
+
     async def prepare(self) -> Result:
         """Do what has changed, and publish it."""
         self._choices.recipe.house.check()
         old, overwrite = self._old, self._options.overwrite
-        holdings = await compute(
-            partial(Holdings, self._directory, old.files if old else {}, overwrite=overwrite)
-        )
+        holdings = await compute(self._holdings)
         await self._publisher.vet(
             (), holdings, [paths.user_path(f) for f in self._scores.files], overwrite=overwrite
         )
@@ -216,6 +228,8 @@ class _Preparation:
         await self._add_reports(contents, report, entries)
         whole = Record(
             identity=old.identity if old else new_id(),
+            place=words.printable(os.path.realpath(self._directory)),
+            programme=await compute(self._programme),
             sources=[entry.origin for entry in entries],
             alone=self._alone,
             choices=self._choices,
@@ -228,13 +242,14 @@ class _Preparation:
             printed=contents.printed,
             reprint=told,
         )
-        published = await self._publisher.publish(
+        published, whole = await self._publisher.publish(
             whole, contents.outputs, holdings, old, overwrite=overwrite
         )
         finished = [
             await self._finished(e, piece, whole, engine)
             for e, piece in zip(entries, pieces, strict=True)
         ]
+        await self._publisher.conclude(whole)
         warnings = [*holdings.warnings, *self._warnings(entries)]
         return Result(
             self._directory, engine, finished, report, seating, reprint, published, warnings
@@ -258,7 +273,16 @@ class _Preparation:
     def _warnings(self, entries: Sequence[Entry]) -> list[str]:
         gone = [sources.name_of(entry.origin) for entry in entries if entry.from_the_copy]
         damaged = self._own.damaged if self._own else []
+        new = (entry.piece.heading for entry in entries if entry.piece and not entry.piece.own)
         return [
+            *(
+                f"{heading.title} has the notes of {kept.cover.dossier.title}, but another title "
+                "and file name, so it has none of that piece's mends or marked parts. If it "
+                "should, change only one of the two at a time."
+                for heading in new
+                for kept in self._opener.unclaimed
+                if sources.has_the_notes_of(heading, kept)
+            ),
             *(
                 f"{name} is no longer where it was, so the directory's own copy was used."
                 for name in gone
@@ -295,7 +319,7 @@ async def prepare(run: Run, scores: Scores, options: Options) -> Result:
     publisher = Publisher(run.shop.guard, directory)
     async with publisher.locked():
         recovered = await publisher.finish_pending()
-        own = await compute(directories.read, directory)
+        own = await compute(directories.read_own, directory)
         if own is None and not (scores.files or scores.opened):
             raise NotFound(
                 f"{directory} has not been prepared yet, so there is nothing to repeat. Name the "

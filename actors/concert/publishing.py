@@ -18,7 +18,7 @@ import trio
 from castoff.actors.concert import first_format, record
 from castoff.actors.concert.holdings import Holdings, Output
 from castoff.actors.concert.record import Kept, Record
-from castoff.actors.saveguard import Rules, Tidy, Vet, Write
+from castoff.actors.saveguard import TEMPORARY, Rules, Tidy, Vet, Write
 from castoff.actors.support import paths
 from castoff.actors.support.threads import compute
 from castoff.engraving.errors import BadFile, Busy, SaveRefused, StorageFailed
@@ -161,14 +161,20 @@ class Publisher:
         old: Record | None,
         *,
         overwrite: bool,
-    ) -> Published:
-        """Make the directory hold these files and this record, and set aside what else was its."""
+    ) -> tuple[Published, Record]:
+        """Make the directory hold these files, and set aside what else was its.
+
+        Until the record that comes back is given to `conclude`, the run does not count as finished.
+        """
         files = {
             n: o.content
             for n, o in outputs.items()
             if holdings.found.get(n) != paths.fingerprint(o.content)
         }
         leaving = await compute(self._leaving, outputs, holdings)
+        moved = {name: to for name, (_, to) in leaving.items() if to}
+        staying = {output.file.identity for output in outputs.values()}
+        whole = msgspec.structs.replace(whole, set_aside=holdings.set_aside(moved, staying))
         kept = {output.file.theirs.sha256 for output in outputs.values() if output.file.theirs}
         overwritten = {
             sha for name, sha in holdings.found.items() if holdings.is_theirs(name)
@@ -182,7 +188,11 @@ class Publisher:
             entries[_JOURNAL] = msgspec.json.encode(journal)
             zipped = await compute(lambda: archive.zipped(entries, compress=False))
             await self._write_own(self._folder / _PENDING, zipped)
-        return await self._carry_out(journal, files, whole)
+        return await self._carry_out(journal, files), whole
+
+    async def conclude(self, whole: Record) -> None:
+        """Make this run's pages the measure of what the next must print again."""
+        await self._write_own(self._folder / record.RECORD, msgspec.json.encode(whole))
 
     async def _put_in_place(self, journal: _Journal, files: Mapping[str, bytes]) -> list[str]:
         """Move the old files and write the new ones. Returns the backups."""
@@ -197,10 +207,9 @@ class Publisher:
         named = {self._path(name): content for name, content in files.items()}
         return (await self._guard.ask(Write(named, rules))).backups
 
-    async def _carry_out(
-        self, journal: _Journal, files: Mapping[str, bytes], whole: Record
-    ) -> Published:
+    async def _carry_out(self, journal: _Journal, files: Mapping[str, bytes]) -> Published:
         backups: list[str] = []
+        whole = msgspec.structs.replace(journal.record, printed=journal.printed)
         with trio.CancelScope(shield=True):
             if files or journal.leaving:
                 backups = await self._put_in_place(journal, files)
@@ -230,5 +239,6 @@ class Publisher:
             for n, c in files.items()
             if journal.overwrite or paths.fingerprint_of(self._path(n)) in free
         }
-        whole = msgspec.structs.replace(journal.record, printed=journal.printed)
-        return await self._carry_out(journal, files, whole)
+        halves = [path for path in self._directory.rglob(TEMPORARY.format("*")) if path.is_file()]
+        await self._guard.ask(Tidy(dict.fromkeys(halves), self._directory))
+        return await self._carry_out(journal, files)

@@ -21,6 +21,7 @@ import msgspec
 from castoff.actors.concert.options import Choices
 from castoff.actors.support import paths
 from castoff.engraving.concert.dossier import Dossier, Item
+from castoff.engraving.concert.lost_mends import Lost
 from castoff.engraving.concert.past import Made
 from castoff.engraving.concert.places import Places
 from castoff.engraving.concert.report import Reprint
@@ -81,6 +82,9 @@ class Cover(Format, frozen=True, kw_only=True):
     documents: dict[str, Made] = {}
     unwanted: list[MadeFrom] = []
     lost: list[Need] = []
+    unplaced: list[Lost] = []
+    # See `content.sample_of`.
+    sample: list[str] = []
     places: Places | None = None
     dossier: Dossier
 
@@ -109,8 +113,11 @@ class File(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 class Record(Format, frozen=True, kw_only=True):
     """A directory's request, and all that it holds."""
 
-    # Tells it from other directories, but not from its own copies.
+    # Tells it from other directories. A copy is known by its `place`, and gets one of its own.
     identity: str
+    place: str = ""
+    # The concert.toml that its request was read from, and that file's hash.
+    programme: tuple[str, str] | None = None
     # In programme order. One that could not be read has only its path.
     sources: list[Origin]
     # Whether it is one score, with no folder of its own and no players' folders.
@@ -124,6 +131,8 @@ class Record(Format, frozen=True, kw_only=True):
     pieces: list[str] = []
     shelved: list[str] = []
     files: dict[str, File] = {}
+    # People's files that left with their piece or player, by their names in `Superseded/`.
+    set_aside: dict[str, File] = {}
     # Each file's pages at the last finished run, by its identity.
     printed: dict[str, list[str]] = {}
     # What the last run that changed any page changed.
@@ -188,6 +197,7 @@ class Stored:
     spare: list[Kept]
     # The names of what could not be read.
     damaged: list[str]
+    directory: Path | None = None
 
     def in_folder(self, folder: str) -> list[Kept]:
         """Find the piece that has this folder."""

@@ -8,8 +8,12 @@ from pathlib import Path, PureWindowsPath
 from castoff.actors.concert.record import Kept, Origin
 from castoff.actors.support import paths
 from castoff.engraving import words
+from castoff.engraving.concert import content
 from castoff.engraving.concert.describing import Heading
 from castoff.engraving.errors import InvalidArgument
+
+# Shares of the measures of two scores.
+_HARDLY_THE_SAME, _MOSTLY_THE_SAME = 0.15, 0.8
 
 
 def origin_of(path: Path, directory: Path, sha256: str = "", beside: str | None = None) -> Origin:
@@ -55,6 +59,10 @@ def take_unchanged(files: Sequence[Path], earlier: list[Kept]) -> list[Kept | No
     return found
 
 
+def has_the_notes_of(heading: Heading, kept: Kept) -> bool:
+    return content.likeness(heading.sample, kept.cover.sample) > _MOSTLY_THE_SAME
+
+
 def take_revised(
     origin: Origin, heading: Heading, earlier: list[Kept], *, sure: bool
 ) -> Kept | None:
@@ -72,6 +80,9 @@ def take_revised(
         titled, named = (test(kept) for test in tests)
         # Another movement of the same work is no revision.
         titled = titled and (movement or named or kept.cover.follows)
+        # Nor is another work, though many a file is called "score".
+        alike = content.likeness(heading.sample, kept.cover.sample) > _HARDLY_THE_SAME
+        named = named and (titled or alike or not kept.cover.sample)
         return titled + named, movement, kept.cover.origins[0].path == origin.path
 
     ranks = list(map(likeness, earlier))

@@ -12,11 +12,11 @@ from castoff.actors.support.threads import compute
 from castoff.engraving.concert import describing
 from castoff.engraving.concert.describing import Heading, Listed
 from castoff.engraving.concert.finishing import Recipe
+from castoff.engraving.concert.lost_mends import Lost, is_made_good, questions_about
 from castoff.engraving.concert.past import Made, Past
 from castoff.engraving.concert.places import Places
 from castoff.engraving.concert.planning import Planned, as_mended, plan_piece
 from castoff.engraving.drafts.version import Score
-from castoff.engraving.parts.matching import Skipped
 from castoff.engraving.proof.needs import Need, needs_of_remarks
 
 
@@ -52,7 +52,7 @@ class Summed:
 
     listed: list[Listed]
     mscz: bytes
-    lost: list[Need]
+    lost: dict[Lost, Need]
     added: list[str]
     # None where those with the same key are known.
     needs: list[Need] | None
@@ -80,16 +80,21 @@ async def sum_up(
     with_parts: bool,
     pages: tuple[bytes, Places] | None,
     keys: tuple[str, str],
-    lost: Sequence[tuple[str | None, Skipped]],
+    lost: tuple[Sequence[Lost], Sequence[Lost]],
 ) -> Summed:
-    """Describe a final version. `keys` are its full score's, and that of its known needs."""
+    """Describe a final version.
+
+    `keys` are its full score's, and that of its known needs. `lost` has the mends that earlier runs
+    could not keep, and those that this one could not.
+    """
 
     def work() -> Summed:
         proofread = keys[0] + describing.remarks_key(score, with_parts=with_parts)
+        gone = dict.fromkeys([*(e for e in lost[0] if not is_made_good(score, e)), *lost[1]])
         return Summed(
             describing.listed(score, with_parts=with_parts),
             score.pack(),
-            list(describing.lost_mends(score, lost)),
+            dict(zip(gone, questions_about(score, gone), strict=True)),
             describing.added_marks(score),
             None if proofread == keys[1] else _needs(score, pages, with_parts=with_parts),
             proofread,

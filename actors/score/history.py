@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from castoff.actors.score.records import Delta, Edited, Moved, Overwrote, Record
+from castoff.actors.score.records import PREPARED, REVISED, Delta, Edited, Moved, Overwrote, Record
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.version import Score, parts_in
 from castoff.engraving.errors import InvalidArgument, NotFound
@@ -78,17 +78,30 @@ class History:
             self._additions[record.version] = tuple(map(Draft, parts))
         return True
 
+    def _stops(self) -> list[int]:
+        """List the positions at which undo and redo stop.
+
+        Preparing again goes with the mend before it, since the next run would only do it again.
+        Nothing goes back past a revision, which would lose the mends that it has taken over.
+        """
+        said = [record.did for record in self.line]
+        first = next((at for at, did in enumerate(said) if did in (PREPARED, REVISED)), len(said))
+        mend = next((at for at in range(first + 1, len(said)) if said[at] != PREPARED), len(said))
+        passed = {at for at in range(mend, len(said)) if said[at] == PREPARED}
+        floor = min(first + 1 if REVISED in said else 0, self.position)
+        return [at for at in range(floor, len(said) + 1) if at not in passed - {self.position}]
+
     def step(self, steps: int) -> int:
         """Find the version that many steps forward, or back if negative."""
-        if not 0 <= self.position + steps <= len(self.line):
-            verb, room = (
-                ("undo", self.position) if steps < 0 else ("redo", len(self.line) - self.position)
-            )
+        stops = self._stops()
+        here = stops.index(self.position)
+        if not 0 <= here + steps < len(stops):
+            verb, room = ("undo", here) if steps < 0 else ("redo", len(stops) - here - 1)
             advice = f"Send steps up to {room}." if room else "See score_status."
             raise InvalidArgument(
                 f"There {'is' if room == 1 else 'are'} {room} to {verb}. {advice}"
             )
-        return self.numbers[self.position + steps]
+        return self.numbers[stops[here + steps]]
 
     def leading_to(self, version: int) -> list[Edited]:
         """List the records that make a version, or refuse its number."""

@@ -27,6 +27,8 @@ from castoff.engraving.score.edits import Edit
 FORMAT = 1
 # An edit to every measure of a score is long, and shrinks to a tenth.
 PLAIN_BYTES = 1024
+# What preparing calls its versions. The second has mends of an earlier score in it.
+PREPARED, REVISED = "prepared for printing", "prepared for printing, with the earlier mends"
 NEWER = (
     "This score's history was written by a newer castoff, and was left untouched. "
     "Update castoff, or score_open the file again."

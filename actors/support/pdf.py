@@ -91,6 +91,19 @@ def _fit(page: "pypdf.PageObject", inches: tuple[float, float]) -> None:
         page.mediabox = pypdf.generic.RectangleObject((0, 0, sides[0], sides[1]))
 
 
+def _flattened(data: bytes) -> bytes:
+    """Make what people have drawn on the pages a part of them, so that it moves with the music."""
+    raw, out = pypdfium2.raw, io.BytesIO()
+    with _opened(data) as document:
+        for page in document:
+            with closing(page):
+                if raw.FPDFPage_GetAnnotCount(page):
+                    page.render(scale=0.1).close()  # That gives a stroke with no picture its own.
+                    raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
+        document.save(out)
+    return out.getvalue()
+
+
 def joined(
     runs: Iterable[tuple[bytes, str | None]],
     properties: Mapping[str, str],
@@ -101,7 +114,10 @@ def joined(
 
     writer = pypdf.PdfWriter()
     for data, bookmark in runs:
-        writer.append(io.BytesIO(data), bookmark, import_outline=bookmark is not None)
+        source = pypdf.PdfReader(io.BytesIO(data))
+        if any(page.annotations and page.annotations.get_object() for page in source.pages):
+            source = pypdf.PdfReader(io.BytesIO(_flattened(data)))
+        writer.append(source, bookmark, import_outline=bookmark is not None)
     for page in writer.pages:
         _fit(page, inches)
     return _written(writer, properties, "Long")

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Sequence
 
 import msgspec
 from lxml import etree
@@ -19,6 +20,7 @@ from castoff.engraving.score.part_edits import AddCue, MadeFrom, SetPlayers, amo
 
 # These differ between two conversions of one file. A lock names its measures by the first.
 _IDS = re.compile(rb"<(eid|linkedTo|startMeasure|endMeasure)>[^<]*|name=\"creationDate\">[^<]*")
+_SAMPLED = 64
 _OF_THE_PAGE = ("LayoutBreak", "stretch", "offset", "Segment", "SlurSegment", "autoplace")
 
 
@@ -32,7 +34,8 @@ def _of_the_base(document: Document) -> str:
     meta = {name: text for name, text in home.outline.meta.items() if name != "creationDate"}
     beside = archive.unzip(home.zipped, lambda name: name.startswith(("Pictures/", "chordlist")))
     own = _IDS.sub(b"", document.read(document.entry) or b"")
-    return digest(own, document.read(document.style_entry), document.outline.locks, meta, beside)
+    locks = sorted(document.outline.locks.items())
+    return digest(own, document.read(document.style_entry), locks, meta, beside)
 
 
 def _quoted(draft: Draft) -> list[str]:
@@ -81,3 +84,16 @@ def music_key(draft: Draft) -> str:
     """Name what a draft's player reads, however it is laid out."""
     added = [mark for mark in draft.additions if is_added(mark.markup)]
     return digest(draft.document.derived(_measures), added)
+
+
+def sample_of(document: Document) -> list[str]:
+    """Fingerprint some of a score's measures, by which it is known under another name."""
+    measures = (each.played for staff in music_of(document).staves for each in staff.measures)
+    notes = {tuple((c.value, c.top.sounding.midi) for c in each) for each in measures if each}
+    return sorted(digest(each)[:6] for each in notes)[:_SAMPLED]
+
+
+def likeness(one: Sequence[str], other: Sequence[str]) -> float:
+    """Estimate from their samples what share of two scores' measures are the same."""
+    first = sorted({*one, *other})[:_SAMPLED]
+    return sum(each in one and each in other for each in first) / max(len(first), 1)

@@ -1,10 +1,10 @@
 """Says what a piece's final version is: its files' names, who reads them, and what is in doubt."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from castoff.engraving import words
-from castoff.engraving.concert.content import digest
+from castoff.engraving.concert.content import digest, sample_of
 from castoff.engraving.concert.forces import is_ensemble
 from castoff.engraving.concert.house import paper_of
 from castoff.engraving.concert.part_files import documents_of
@@ -16,7 +16,6 @@ from castoff.engraving.music.reading import music_of
 from castoff.engraving.music.signs import sign_of
 from castoff.engraving.music.vocabulary import for_people
 from castoff.engraving.parts.lineup import recipe_of
-from castoff.engraving.parts.matching import Skipped
 from castoff.engraving.parts.part_style import usual_paper
 from castoff.engraving.parts.titles import composer_of, movement_of
 from castoff.engraving.proof.audit import in_no_part
@@ -25,21 +24,9 @@ from castoff.engraving.proof.music.desk import Copy
 from castoff.engraving.proof.music.questions import questions
 from castoff.engraving.proof.music.remarks import Remark
 from castoff.engraving.proof.music.strays import FERMATA
-from castoff.engraving.proof.needs import Need, id_of
 from castoff.engraving.score import xml
 from castoff.engraving.score.credits import credits_in
 from castoff.engraving.score.edits import is_added
-
-_MENDS = {
-    "offset": "moved mark",
-    "reset": "reset mark",
-    "side": "flipped mark",
-    "bend": "reshaped slur",
-    "visible": "hidden mark",
-    "mark": "added mark",
-    "players": "answer to who plays",
-    "turnSign": "turn sign",
-}
 
 
 class Heading(NamedTuple):
@@ -51,6 +38,8 @@ class Heading(NamedTuple):
     # The paper that its parts have if none is asked for.
     paper: str | None
     is_ensemble: bool
+    # See `sample_of`.
+    sample: Sequence[str] = ()
 
 
 def heading_of(score: Score, fallback: str) -> Heading:
@@ -64,6 +53,7 @@ def heading_of(score: Score, fallback: str) -> Heading:
         words.one_line(composer_of(titled)),
         max(own, key=own.count) if own else usual_paper(score.full),
         is_ensemble(music_of(whole)),
+        sample_of(whole),
     )
 
 
@@ -103,31 +93,6 @@ def remarks_on(score: Score, *, with_parts: bool) -> list[Remark]:
     found = check_music(Copy(score.full), notes=False)
     # Where there are parts, a fermata that some lack is a question already.
     return [*(r for r in found if r.subject != FERMATA or r.measure not in asked), *of_the_parts]
-
-
-def lost_mends(score: Score, lost: Sequence[tuple[str | None, Skipped]]) -> Iterator[Need]:
-    """Ask about each mend that has no place in the piece as it now is."""
-    music = music_of(score.full.document)
-    for part, skipped in dict.fromkeys((part, (each.kind, each.measure)) for part, each in lost):
-        (kind, measure), where = skipped, part or "the full score"
-        measure = min(measure, len(music.bars))
-        if kind == "part":
-            what = f"There is no longer a part {part!r}, so what was done to it is gone"
-        elif kind == "casting-off":
-            what = f"The lines and pages that were chosen for {where} do not fit its new paper"
-        else:
-            what = (
-                f"The {_MENDS.get(kind, kind)} at bar {music.number(measure)} of {where} was not "
-                "kept, because the music has changed there"
-            )
-        yield Need(
-            id=id_of(score.full.outline.title, "not_carried", part, kind, measure),
-            kind="not_carried",
-            severity="question",
-            message=f"{what}. Is it still wanted? Mend it again, or accept this.",
-            measure=None if kind in ("part", "casting-off") else measure,
-            no=None if kind in ("part", "casting-off") else music.number(measure),
-        )
 
 
 def added_marks(score: Score) -> list[str]:

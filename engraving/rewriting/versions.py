@@ -136,8 +136,8 @@ def write_version(
     tablature = [s for s in instrument.staves if s.kind == "tablature" and s.shown]
     if tablature and (moved or not any(own)):
         left_out.append("tablature")
-        for staff, each in zip(instrument.staves, setup.findall("Staff"), strict=True):
-            if staff in tablature:
+        for read, each in zip(instrument.staves, setup.findall("Staff"), strict=True):
+            if read in tablature:
                 each.append(xml.new("isStaffVisible", "0"))
     if first := next(filter(None, own), None):
         held = instrument.held.first

@@ -92,6 +92,7 @@ def prepare(
     import msgspec
 
     from castoff.actors.concert.actor import PrepareFiles
+    from castoff.actors.concert.directories import changed_programme
     from castoff.actors.frontend.cli.programme import read_programme
     from castoff.actors.frontend.cli.session import in_session
     from castoff.actors.frontend.tools.concert_prepare import ConcertArguments
@@ -108,20 +109,23 @@ def prepare(
     }
     flags |= {"paper": paper, "reset": reset, "binding": binding, "impose": impose}
     flags |= {"accept": [each for given in accept for each in given.split(",")] if accept else None}
-    scores = scores or []
+    edited = None if scores else changed_programme(user_path(output))
+    scores, programme = [str(edited)] if edited else scores or [], None
     asked: dict[str, Any] = {"paths": scores or None}
     alone = len(scores) == 1
     if any(score.lower().endswith(".toml") for score in scores):
         if scores[1:]:
             raise InvalidArgument("Name either scores or one concert.toml, which lists them.")
-        asked, alone = read_programme(user_path(scores[0])), False
+        programme = str(user_path(scores[0]))
+        asked, alone = read_programme(user_path(programme)), False
     asked |= {name: value for name, value in flags.items() if value is not None}
     asked |= {"directory": output, "overwrite": overwrite}
 
     args = msgspec.convert(asked, ConcertArguments)
 
     async def work(session: "Session") -> "Prepared":
-        request = PrepareFiles(args.paths or (), alone, args.options, session.say)
+        options = msgspec.structs.replace(args.options, programme=programme)
+        request = PrepareFiles(args.paths or (), alone, options, session.say)
         return as_reply(await session.toolbox.services.concert.ask(request))
 
     _show(done := in_session(work))

@@ -9,7 +9,6 @@ from castoff.engraving.music.catalogue import InstrumentType
 from castoff.engraving.music.notes import Note
 from castoff.engraving.music.pitch import Interval, Pitch
 from castoff.engraving.music.reading import Instrument
-from castoff.engraving.music.sharing import players_of
 from castoff.engraving.music.staff import Staff
 from castoff.engraving.music.strokes import Stroke
 from castoff.engraving.music.tracks import has_a_tracks_name
@@ -176,7 +175,7 @@ def _is_one_wind_player(instrument: Instrument) -> bool:
         if d.plays != "solo"
     )
     chordal = kind.kin in ("harmonica", "bagpipes")
-    return not (several or chordal or name.is_plural or players_of(instrument)[1:])
+    return not (several or chordal or name.is_plural or instrument.name.numbers[1:])
 
 
 def unplayable(copy: Copy) -> Iterator[Remark]:

@@ -9,7 +9,6 @@ from castoff.engraving.music import markings
 from castoff.engraving.music.fermatas import general_pauses
 from castoff.engraving.music.markings import Dynamic
 from castoff.engraving.music.reading import Instrument
-from castoff.engraving.music.sharing import players_of
 from castoff.engraving.music.signs import Sign
 from castoff.engraving.music.strokes import QUARTER, WHOLE, ticks
 from castoff.engraving.music.tracks import spare_tracks
@@ -129,7 +128,7 @@ def _for_two(copy: Copy) -> Iterator[Remark]:
     found = [
         sign
         for instrument, own in copy.players.items()
-        if len(players_of(instrument)) == 1 and not any(s.notes[1:] for s in own.strokes)
+        if len(instrument.name.numbers) == 1 and not any(s.notes[1:] for s in own.strokes)
         for sign, direction in instrument.staves[0].directions()
         if direction.plays == "all" and sign.tokens & {"2", "a2", "zu2", "due"}
     ]

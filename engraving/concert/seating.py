@@ -327,9 +327,12 @@ class _Seater:
     def _left_out(self, places: dict[str, list[Place]]) -> Iterator[Doubt]:
         """Ask about each player who has no part in a piece, where another's may serve them."""
         for player, chair in self._found.items():
+            apart = {*self._never_together(player)}  # Those are asked about as one person.
             for piece, roles in enumerate(self._pieces):
                 old = places[player][piece]
-                names = [r.name for r in roles if any(_may_play(chair, s) for s in r.seats)]
+                held = {at for p, own in self._roles.items() if p not in apart for at in own[piece]}
+                theirs = (roles[at] for at in sorted(held))
+                names = [r.name for r in theirs if any(_may_play(chair, s) for s in r.seats)]
                 if not names or old.roles or old.maybe:
                     continue
                 places[player][piece] = old._replace(maybe=tuple(names))

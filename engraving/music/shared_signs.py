@@ -96,7 +96,9 @@ class SharedSigns:
         """Find the last value that a player has read where it stands, and that place."""
         changes = self._timelines[player][aspect].changes
         for place, told in reversed(changes[: bisect_right(changes, position, key=lambda c: c[0])]):
-            if told.sign is None or (told.sign.position == place and self._has_read(player, told)):
+            if told.sign is None:  # A new movement: whether the mute is still on is anyone's guess.
+                return place, None
+            if told.sign.position == place and self._has_read(player, told):
                 return place, told.value
         return Position(1), _AT_FIRST[aspect].value
 

@@ -200,7 +200,7 @@ class _Reader:
         """At a second ending or a coda, go by the word that held where the players came from."""
         words = self._words
         self._said_at_the_end[measure - 1] = words.said
-        said = self._said_at_the_end.get(self._leaps.get(measure, 0), words.said)
+        said = self._said_at_the_end[self._leaps.get(measure, measure - 1)]
         if said != words.said:
             words.said, words.guess = said, Guess("order") if said else None
 

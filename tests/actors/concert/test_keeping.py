@@ -82,7 +82,7 @@ async def test_no_undo_goes_back_past_a_revision(concert, agent):
     concert.revise("Alpha", "f5")
     await concert.prepare()
     refused = await agent.refused("score_undo", score_id=concert.id_of("Alpha"))
-    assert "0 to undo" in refused["message"]
+    assert "0 to undo" in refused.message
 
 
 async def test_bowings_come_back_with_their_piece_and_follow_like(concert, agent):

@@ -10,8 +10,8 @@ from castoff.engraving.drafts.draft import MM_PER_INCH, Draft
 from castoff.engraving.score import xml
 from castoff.engraving.score.edits import Edit, SetBreak, SetFrameBreak, SetStyle
 
-# MuseScore rounds what it saves.
-_SAME = 1e-3
+# MuseScore saves six figures.
+_SAME = 1e-5
 # In inches: what MuseScore gives a page for which the file has no margins.
 _MARGIN = 0.2
 _DISTANCES = {

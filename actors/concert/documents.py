@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import msgspec
 
 from castoff.actors.jobs.drawings import first_page, labelled_pdf, picture_of
-from castoff.actors.jobs.workshop import Workshop
+from castoff.actors.jobs.workshop import Bench
 from castoff.actors.support import pdf
 from castoff.actors.support.threads import compute
 from castoff.engraving.concert import tasks
@@ -24,7 +24,7 @@ from castoff.engraving.layout import Layout
 from castoff.engraving.plan import LayOut, ask
 from castoff.engraving.proof.checks import Proof
 from castoff.engraving.proof.needs import Need, needs_of_findings
-from castoff.engraving.proof.proofreading import proofread
+from castoff.engraving.proof.proofreading import Proofreading
 from castoff.engraving.score.part_edits import AddCue, among
 from castoff.engraving.style.profiles import choose_profile
 from castoff.engraving.summary import see
@@ -52,7 +52,7 @@ def _state(draft: Draft, layout: Layout, recipe: Recipe, drawn: bytes | None) ->
     return State(layout.page_count, turns["good"], turns["tight"], turns["bad"], picture)
 
 
-async def _as_given(shop: Workshop, draft: Draft, recipe: Recipe) -> State:
+async def _as_given(shop: Bench, draft: Draft, recipe: Recipe) -> State:
     layout = await shop.run(ask(LayOut(draft, fresh=False)))
     drawn = None if draft.is_made else await labelled_pdf(shop, draft)
     return await compute(_state, draft, layout, recipe, drawn)
@@ -68,18 +68,21 @@ def _needs(proof: Proof, drawn: bytes) -> list[Need]:
 
 
 async def finish_document(
-    shop: Workshop, task: Task, recipe: Recipe, alone: bool, known: Collection[str], compare: bool
+    shop: Bench, task: Task, recipe: Recipe, alone: bool, known: Collection[str], compare: bool
 ) -> Drawn:
     """Do a task, and draw its result unless its key is `known`.
 
     With `compare`, even a part that castoff has just copied out is measured as it was.
     """
-    done = await shop.run(tasks.do(task, recipe, alone=alone))
+    done, read = await shop.run(tasks.do(task, recipe, alone=alone))
     draft = done.draft
     key = digest(await compute(content_key, draft), recipe.salt, recipe.min_seconds)
     if key in known:
         return Drawn(done, key)
-    proof = await shop.run(proofread(draft, await compute(choose_profile, draft, None)))
+    reading = Proofreading(draft, await compute(choose_profile, draft, None))
+    if read and read.draft.key == draft.key:
+        reading.recall(read, read.layout)
+    proof = await shop.run(reading.run())
     layout = proof.evidence.layout
     drawn, seen = await labelled_pdf(shop, draft, layout), await shop.run(see(draft, layout))
     did = await compute(changes, task.draft, draft)

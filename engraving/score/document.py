@@ -1,9 +1,11 @@
 """One thing that can be laid out, the full score or a part, as it stands in its base."""
 
 import hashlib
+import io
 import posixpath
 import re
 import threading
+import zipfile
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any, TypeVar, cast
@@ -24,6 +26,21 @@ _INDENT = re.compile(
     rb"\n +(?=</?(?:[A-Z]|eid|pitch|tpc|durationType|voice|location|next|prev|fractions|subtype))"
 )
 _END_OF_HEAD = re.compile(rb"</Part>(?=\s*<Staff[ >])")
+
+
+def unindented(data: bytes) -> bytes:
+    """Take the indentation out of a score's XML."""
+    # In pieces, because a substitution takes eight times its input's size while it runs.
+    pieces = (data[at : at + MEGABYTE] for at in range(0, len(data), MEGABYTE))
+    return b"".join(_INDENT.sub(b"", piece) for piece in pieces)
+
+
+def style_tree_of(data: bytes | None) -> xml.Element:
+    """Parse an .mss, which always has a `<Style>`."""
+    root = xml.parse(data, "The style") if data else xml.new("museScore", version="4.00")
+    if root.find("Style") is None:
+        root.append(xml.new("Style"))
+    return root
 
 
 class Document:
@@ -65,6 +82,20 @@ class Document:
     def key(self) -> str:
         return hashlib.sha256(self.zipped + self.entry.encode()).hexdigest()[:24]
 
+    @cached_property
+    def size(self) -> int:
+        """The length of its XML, which is known without unzipping it."""
+        return zipfile.ZipFile(io.BytesIO(self.zipped)).getinfo(self.entry).file_size
+
+    @property
+    def facts(self) -> "Facts":
+        """What has been read of it that is small, and can be given to a copy of it to `learn`."""
+        return {f: self._derived[f] for f in (_outline, _style, _part_name) if f in self._derived}
+
+    def learn(self, facts: "Facts") -> None:
+        for derive, fact in facts.items():
+            self._derived.setdefault(derive, fact)
+
     def read(self, entry: str) -> bytes | None:
         return archive.unzip(self.zipped, lambda name: name == entry).get(entry)
 
@@ -82,18 +113,11 @@ class Document:
         """Parse it for a throw-away copy. A long score's indentation is a quarter of its tree."""
         data = self.read(self.entry) or b""
         if len(data) > _LONG_BYTES:
-            # In pieces, because a substitution takes eight times its input's size while it runs.
-            pieces = (data[at : at + MEGABYTE] for at in range(0, len(data), MEGABYTE))
-            data = b"".join(_INDENT.sub(b"", piece) for piece in pieces)
+            data = unindented(data)
         return xml.parse(data)
 
     def style_tree(self) -> xml.Element:
-        """Parse its .mss, which always has a `<Style>`."""
-        data = self.read(self.style_entry)
-        root = xml.parse(data, "The style") if data else xml.new("museScore", version="4.00")
-        if root.find("Style") is None:
-            root.append(xml.new("Style"))
-        return root
+        return style_tree_of(self.read(self.style_entry))
 
     def derived(self, derive: Callable[["Document"], T]) -> T:
         """Work out a small fact about the base once, and keep it."""
@@ -117,6 +141,9 @@ class Document:
     @property
     def name(self) -> str:
         return self.derived(_part_name) if self.is_part else "the full score"
+
+
+Facts = dict[Callable[[Document], Any], Any]
 
 
 def _outline(document: Document) -> Outline:

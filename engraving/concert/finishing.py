@@ -39,6 +39,8 @@ class Recipe:
     max_extra_pages: int = 1
     # Names the castoff and the engine that do the work.
     salt: str = ""
+    # What is to be added to the music: see `parts/additions.py`.
+    add: tuple[str, ...] = ()
 
     def key(self, draft: Draft, *, alone: bool) -> object:
         """Give all of it that bears on one document's layout."""

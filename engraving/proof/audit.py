@@ -19,6 +19,7 @@ from castoff.engraving.music.reading import Instrument, Music, music_of
 from castoff.engraving.music.shared_signs import SharedSigns
 from castoff.engraving.music.sharing import sharing_of
 from castoff.engraving.music.staff import Staff
+from castoff.engraving.music.tracks import spare_tracks
 from castoff.engraving.parts.lineup import recipe_of
 from castoff.engraving.proof.findings import Fix
 from castoff.engraving.proof.music.remarks import Remark
@@ -234,7 +235,8 @@ def _unserved(whole: Music, recipes: Iterable[MadeFrom]) -> Iterator[tuple[Instr
     for recipe in recipes:
         for position in recipe.instruments:
             players.setdefault(position, set()).add(recipe.player)
-    for instrument in (each for each in whole.instruments if each.leading(1, len(whole.bars))):
+    played = (each for each in whole.instruments if each not in spare_tracks(whole))
+    for instrument in (each for each in played if each.leading(1, len(whole.bars))):
         served = players.get(instrument.position, set())
         if not served:
             yield instrument, instrument.name.plain

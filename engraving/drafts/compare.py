@@ -189,6 +189,8 @@ def _of_edit(edit: Edit) -> tuple[str, dict[str, _Setting]]:
             return f"MEASURE#{edit.measure}" if edit.measure else "NAMES", {"fonts": "style"}
         case SetFrameSize():
             return f"FRAME#{edit.frame}", {"height": edit.height, "gap": edit.gap}
+        case part_edits.MoveCueLabel():
+            return f"CUE#{edit.first}", {"x": edit.x, "y": edit.y}
         case SetCredit():
             return "TITLES", {edit.role: edit.text}
         case RemoveFrame():

@@ -143,6 +143,9 @@ class Carrier:
                 if not (n and staff and self._is_still_lacking(edit)):
                     return None
                 return replace(edit, measure=n, staff=staff)
+            case part_edits.MoveCueLabel():
+                n = self._measures.get(edit.first)
+                return replace(edit, first=n) if n else None
             case part_edits.SetPlayers():
                 n, at = (
                     self._measures.get(edit.measure),
@@ -212,7 +215,7 @@ class Carrier:
     def measure_of(self, edit: Edit) -> int:
         """Give the earlier measure that an edit is about."""
         mark = by_id(self._old.document).get(getattr(edit, "element", ""))
-        return mark.measure if mark else getattr(edit, "measure", 1)
+        return mark.measure if mark else getattr(edit, "measure", getattr(edit, "first", 1))
 
     def _others(self) -> Iterator[Edit]:
         apart = edits.SetBreak | edits.SetLock | edits.SetStretch | edits.SetStyle

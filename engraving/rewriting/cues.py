@@ -17,7 +17,7 @@ from castoff.engraving.rewriting.marks import move, put_at, show_accidental
 from castoff.engraving.rewriting.quotation import TEXT_POINTS, Quoted, QuotedNote, quote
 from castoff.engraving.score import outline, voices, xml
 from castoff.engraving.score.document import Document
-from castoff.engraving.score.part_edits import AddCue
+from castoff.engraving.score.part_edits import AddCue, MoveCueLabel
 from castoff.engraving.score.signatures import is_trailing
 
 # By how many octaves it is written above its sound. As on an octave line, 8va sounds higher.
@@ -100,9 +100,12 @@ def _change_clef(measures: list[xml.Element], first: int, end: int, clef: str, o
         voice.append(_clef(own))
 
 
-def _label(words: str, octaves: int) -> xml.Element:
+def _label(words: str, octaves: int, moved: MoveCueLabel | None) -> xml.Element:
     label, sounds = xml.new("StaffText"), _SOUNDS.get(octaves)
     label.append(xml.new("size", TEXT_POINTS))
+    if moved:
+        label.append(xml.new("autoplace", "0"))
+        label.append(xml.new("offset", x=f"{moved.x:g}", y=f"{moved.y:g}"))
     label.append(xml.new("text", f"{words} ({sounds})" if sounds else words))
     return label
 
@@ -155,7 +158,9 @@ def _write(
         _fill(voice, [(each.position.at, each.length, each.element) for each in quoted])
 
 
-def write_cue(score: xml.Element, part: Document, cue: AddCue) -> None:
+def write_cue(
+    score: xml.Element, part: Document, cue: AddCue, moved: MoveCueLabel | None = None
+) -> None:
     """Write a cue into the `<Score>` of a part, from the notes that the full score now has."""
     assert part.full_score is not None
     reader, whole = CueStaff.of(music_of(part)), music_of(part.full_score)
@@ -180,6 +185,6 @@ def write_cue(score: xml.Element, part: Document, cue: AddCue) -> None:
         note.note.addprevious(xml.new("StemDirection", side))
         for curve in note.element.iter("Slur", "Tie"):  # They keep clear of the rests.
             curve.append(xml.new("up", side))
-    label = _label(cue.label, way.octaves)
+    label = _label(cue.label, way.octaves, moved)
     line.insert(line.index(notes[0]), Quoted(notes[0].position, label))
     _write(line, measures, reader, way)

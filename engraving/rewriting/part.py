@@ -8,7 +8,14 @@ from castoff.engraving.rewriting.tacets import write_tacet
 from castoff.engraving.score import credits, outline, xml
 from castoff.engraving.score.document import Document
 from castoff.engraving.score.edits import SetStyle
-from castoff.engraving.score.part_edits import AddCue, AddTacet, AddTurnSign, SetName, among
+from castoff.engraving.score.part_edits import (
+    AddCue,
+    AddTacet,
+    AddTurnSign,
+    MoveCueLabel,
+    SetName,
+    among,
+)
 
 # By this a turn sign is known in a saved file.
 TURN_LABEL = "turn"
@@ -80,8 +87,9 @@ def for_the_stand(root: xml.Element, document: Document, edits: Collection[objec
     score, cues, tacets = outline.score_of(root), among(edits, AddCue), among(edits, AddTacet)
     if cues or tacets:
         _forget_rests(score)
+    labels = {moved.first: moved for moved in among(edits, MoveCueLabel)}
     for cue in cues:
-        write_cue(score, document, cue)
+        write_cue(score, document, cue, labels.get(cue.first))
     for tacet in () if SetStyle("createMultiMeasureRests", "0") in edits else tacets:
         write_tacet(score, tacet)
     _words(root, document, edits)

@@ -36,6 +36,18 @@ class AddCue(_Edit, frozen=True, tag="cue"):
         return ("cue", self.first, 0)
 
 
+class MoveCueLabel(_Edit, frozen=True, tag="cueLabel"):
+    """The offset of the label of the cue that starts in `first`, in sp. It stays exactly there."""
+
+    first: int
+    x: float
+    y: float
+
+    @property
+    def slot(self) -> _Slot:
+        return ("cueLabel", self.first, 0)
+
+
 class AddTacet(_Edit, frozen=True, tag="tacet"):
     """A movement in which the player is silent, shown as one line."""
 
@@ -124,7 +136,15 @@ class MadeFrom(_Edit, frozen=True, tag="madeFrom"):
 
 
 PartEdit: TypeAlias = (
-    SetPlayers | MadeFrom | AddCue | AddTacet | AddTurnSign | SetBinding | SetName | RemovePart
+    SetPlayers
+    | MadeFrom
+    | AddCue
+    | MoveCueLabel
+    | AddTacet
+    | AddTurnSign
+    | SetBinding
+    | SetName
+    | RemovePart
 )
 
 

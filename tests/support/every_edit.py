@@ -141,12 +141,19 @@ RULES = {
         st.builds(e.TrimText, st.just("LYRICS#1"), _one, _segment.map(lambda n: n + 2)),
         lambda edit: _in(edit, "text"),
     ),
+    e.SetCredit: Rule(
+        st.builds(e.SetCredit, st.just("copyright"), _words),
+        lambda _: "Score/metaTag[@name='copyright']",
+    ),
     e.AddMark: Rule(
         st.builds(e.AddMark, _measure, st.sampled_from(["0", "1/4"]), st.just(_ADDED)),
         _of_measure("voice/*[@added or self::location]"),
     ),
     p.AddCue: Rule(
         st.just(p.AddCue(2, 3, 1, "Fl.")), lambda _: f"{_TOP}/Measure/breakMultiMeasureRest"
+    ),
+    p.MoveCueLabel: Rule(
+        st.builds(p.MoveCueLabel, _measure, _eighths, _eighths), lambda _: "nothing"
     ),
     p.AddTacet: Rule(st.just(p.AddTacet(6, 6)), lambda _: "Score/SystemLocks"),
     p.AddTurnSign: Rule(st.builds(p.AddTurnSign, _measure, _words), _of_measure("Marker")),

@@ -20,7 +20,7 @@ from castoff.engraving.cautions import Caution
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.ink.marks import Mark
-from castoff.engraving.placing import moving, naming, offsets, picturing
+from castoff.engraving.placing import cue_labels, moving, naming, offsets, picturing
 from castoff.engraving.plan import Outcome, Plan
 
 Distance = Annotated[float, Meta(ge=-200, le=200, description="In staff spaces; y is downward")]
@@ -93,6 +93,29 @@ async def _move_picture(call: Call, args: OffsetArguments, name: str) -> Offset:
     )
 
 
+async def _move_cue_label(call: Call, args: OffsetArguments) -> Offset:
+    automatic = (args.dx, args.dy) == (None, None)
+    if bool(args.autoplace) != automatic:
+        raise InvalidArgument("Send a cue's label dx or dy, or else autoplace true to put it back.")
+
+    def plan(draft: Draft) -> Plan[Outcome[tuple[cue_labels.Label, cue_labels.Label]]]:
+        cue = cue_labels.cue_named(draft, args.id, args.measure)
+        return cue_labels.move(draft, cue, args.dx, args.dy, absolute=args.mode == "absolute")
+
+    edited = await edit(call, args, plan)
+    before, after = edited.result
+    return Offset(
+        **fields(edited.summary),
+        id=after.id,
+        page=after.page,
+        rect_before=box_around(before.rect),
+        rect_after=box_around(after.rect),
+        moved=Travel(dx=round(after.x - before.x, 2) + 0.0, dy=round(after.y - before.y, 2) + 0.0),
+        autoplace=automatic,
+        others=[],
+    )
+
+
 @tool("Move an element", Effect.CHANGES)
 async def element_offset(call: Call, args: OffsetArguments) -> Offset:
     """Move one element, named by `id` or by `type` and `measure`. `relative` moves it by `dx` and
@@ -100,12 +123,15 @@ async def element_offset(call: Call, args: OffsetArguments) -> Offset:
     line's id without a segment moves all its segments. With `autoplace` true MuseScore may push it
     back, and a warning says so; with false it lands exactly. Left out, a relative move lands
     exactly and keeps what automatic placement it can. `rectAfter` is where it really is, and
-    `moved` how far it went from its own staff, which may itself have moved.
+    `moved` how far it went from its own staff, which may itself have moved. A cue's label is
+    type CUE.
     """
     if (args.dx, args.dy, args.autoplace) == (None, None, None):
         raise InvalidArgument("Send dx, dy or autoplace.")
     if args.id is not None and picturing.is_id(args.id):
         return await _move_picture(call, args, args.id)
+    if cue_labels.is_meant(args.id or args.type):
+        return await _move_cue_label(call, args)
 
     def plan(draft: Draft) -> Plan[Outcome[tuple[moving.Moved, moving.Moved, list[Mark]]]]:
         marks, others = yield from _chosen(draft, args)

@@ -7,6 +7,7 @@ from msgspec import Meta
 
 from castoff.engraving.concert.finishing import Recipe
 from castoff.engraving.concert.house import House
+from castoff.engraving.parts.additions import Addition
 from castoff.engraving.score.part_edits import Binding
 
 
@@ -21,6 +22,7 @@ class SharedChoices(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=Tru
     reset: Annotated[bool | None, Meta(description="layout_reset first, for an import")] = None
     binding: Annotated[Binding | None, Meta(description="At first, booklet")] = None
     impose: Annotated[bool | None, Meta(description="Also write booklets")] = None
+    add: Annotated[list[Addition] | None, Meta(description="Only if the user asks")] = None
 
 
 class Choices(SharedChoices, frozen=True, kw_only=True, omit_defaults=True):
@@ -43,7 +45,12 @@ class Choices(SharedChoices, frozen=True, kw_only=True, omit_defaults=True):
     def recipe(self) -> Recipe:
         house = House(self.preset, self.paper, self.binding)
         return Recipe(
-            house, self.parts, bool(self.reset), self.split is not False, self.cues is not False
+            house,
+            self.parts,
+            bool(self.reset),
+            self.split is not False,
+            self.cues is not False,
+            add=tuple(sorted({*(self.add or ())})),
         )
 
 

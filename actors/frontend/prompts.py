@@ -12,11 +12,12 @@ To get music ready to print, score_open it and call score_prepare: it writes the
 player's part and a report. For several pieces and players' folders, concert_prepare. Both are jobs:
 call job_status until they end. Then give the user the headline, and put each question in needs to
 them: its fix answers it, and accept leaves it. After any mend or corrected file, prepare again.
-castoff checks the pages, and each part against the score. It cannot know that the score's own notes
-are the composer's, so never say that the music is free of mistakes. To work step by step:
+Asked whether anything is wrong with a piece, call music_check, and layout_check for its pages.
+Add or hide a mark only if the user agrees. castoff cannot know that the score's own notes are the
+composer's, so never say that the music is free of mistakes. To work step by step:
 1. score_open the file; other tools take the score_id it returns.
-2. layout_check lists what a music librarian would send back.
-3. layout_fix repairs it. layout_fit_pages meets a page count; layout_balance evens out systems.
+2. music_check finds slips in the music, and layout_check what a librarian would send back.
+3. layout_fix mends pages. layout_fit_pages meets a page count; layout_balance evens out systems.
 4. Look: score_render a page, or a few measures with mark. Read each reply's warnings.
 5. score_save to a new .pdf or .mscz. Nothing reaches the user's files until then.
 For a messy import from another program: layout_reset, layout_balance with own_lines, layout_fix.
@@ -45,10 +46,21 @@ PROMPTS = (
         "Make a score print-ready",
         "Proofread a score's layout, repair it and save a PDF.",
         _PATH,
-        "Make the score at {path} ready to print. Open it, run layout_check, then layout_fix. "
+        "Make the score at {path} ready to print. Open it, run music_check and layout_check, "
+        "then layout_fix. "
         "Look at what remains with score_render and mark, and mend it by hand where you can. "
         "Save a PDF and an .mscz under new names beside the original, then tell me in a "
         "musician's words what changed and what still needs my eye.",
+    ),
+    Prompt(
+        "proofread",
+        "Proofread the music",
+        "Look for wrong notes, missing directions and other slips, and put right what can be.",
+        _PATH,
+        "Proofread the score at {path} for me. Open it and run music_check. Look at each error and "
+        "warning with score_render, and tell me in a musician's words which you believe, and why. "
+        "Send a finding's fix only when I agree, and list the notes that I must correct myself. "
+        "Sum up the advice in a few lines. If anything was added, save an .mscz under a new name.",
     ),
     Prompt(
         "fit_to_pages",
@@ -76,8 +88,10 @@ PROMPTS = (
         "Prepare the players' parts",
         "Write the score and each player's part, with cues and good page turns, and a report.",
         _PATH | {"directory": "The folder for the score, the parts and the report"},
-        "Prepare the score at {path} and its parts. Open it, run score_prepare into {directory}, "
-        "and follow it with job_status. Look at each error that is left with score_render. If you "
+        "Prepare the score at {path} and its parts. Open it, and ask me about the errors and "
+        "warnings of music_check. Run score_prepare into {directory}, and follow it with "
+        "job_status. "
+        "Look at each error that is left with score_render. If you "
         "can mend one, do, and run score_prepare again. Tell me which page turns are still hard, "
         "what else needs my eye, and where the report is.",
     ),

@@ -39,7 +39,9 @@ _MENDS = {
     "mark": "added mark",
     "players": "answer to who plays",
     "turnSign": "turn sign",
+    "cueLabel": "moved cue label",
 }
+_CAUTIONARY = "a cautionary accidental"
 
 
 class Heading(NamedTuple):
@@ -130,27 +132,40 @@ def lost_mends(score: Score, lost: Sequence[tuple[str | None, Skipped]]) -> Iter
         )
 
 
-def added_marks(score: Score) -> list[str]:
-    """Describe the marks that people have added, each once."""
-    music, found = music_of(score.full.document), dict[tuple[int, str], str]()
+def _added(score: Score) -> Iterator[tuple[int, str, str, bool]]:
+    """Yield the measure of each mark that was asked for, what it is, whose, and if in a part."""
+    music = music_of(score.full.document)
     for draft in score.drafts:
         for mark in (each for each in draft.additions if is_added(each.markup)):
             sign = sign_of(xml.parse(mark.markup.encode()), mark.staff, Position(mark.measure))
             said = sign.subtype if sign.tag == "Dynamic" else for_people(sign.text)
-            what = (
-                repr(said)
-                if said
-                else "a fermata"
-                if sign.tag == "Fermata"
-                else "a cautionary accidental"
-            )
+            what = repr(said) if said else "a fermata" if sign.tag == "Fermata" else _CAUTIONARY
             on_a_staff = sign.tag in ("Dynamic", "StaffText", "Accidental")
-            where = draft.part_name or (
-                music.owner(mark.staff).name.plain if on_a_staff else "everyone"
-            )
-            if not draft.document.is_part or (mark.measure, what) not in found:
-                known = found.get((mark.measure, what))
-                found[mark.measure, what] = (
-                    f"{known}, {where}" if known and where not in known else known or where
-                )
-    return [f"Bar {music.number(m)}: {what}, for {who}" for (m, what), who in sorted(found.items())]
+            owner = music.owner(mark.staff).name.plain if on_a_staff else "everyone"
+            yield mark.measure, what, draft.part_name or owner, draft.document.is_part
+
+
+def added_marks(score: Score) -> list[str]:
+    """Describe the titles and marks that were added at somebody's request, each once."""
+    music, added = music_of(score.full.document), list(_added(score))
+    in_the_score = {(measure, what) for measure, what, _, in_a_part in added if not in_a_part}
+    marks: dict[tuple[int, str], list[str]] = {}
+    accidentals: dict[str, list[int]] = {}
+    for measure, what, whose, in_a_part in added:
+        if what == _CAUTIONARY:
+            accidentals.setdefault(whose, []).append(measure)
+        elif not (in_a_part and (measure, what) in in_the_score):
+            marks.setdefault((measure, what), []).append(whose)
+    titles = credits_in(score.full.edits.values())
+    return [
+        *(f"The {role}: {repr(text) if text else 'taken off'}" for role, text in titles.items()),
+        *(
+            f"Bar {music.number(measure)}: {what}, for {', '.join(dict.fromkeys(whose))}"
+            for (measure, what), whose in sorted(marks.items())
+        ),
+        *(
+            f"Cautionary accidentals for {whose}, in bar "
+            + ", ".join(str(music.number(measure)) for measure in sorted({*measures}))
+            for whose, measures in accidentals.items()
+        ),
+    ]

@@ -16,6 +16,7 @@ from castoff.engraving.cues.planning import Orders, cue_parts
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.parts import derive, lineup
+from castoff.engraving.parts.additions import with_additions
 from castoff.engraving.parts.lineup import Lineup, PartPlan
 from castoff.engraving.parts.matching import Skipped
 from castoff.engraving.plan import Plan
@@ -185,6 +186,8 @@ def plan_piece(
     if with_parts:
         ready, own = planner.with_parts(ready)
         start = replace(ready, full=start.full)
+    # These are no part of `start`, so they go again when they are no longer asked for.
+    ready = with_additions(ready, recipe.add, with_parts=with_parts)
     if with_parts and recipe.cues:
         cued, more = yield from cue_parts(ready, Orders(None, Patience(), apply=True))
         ready, warnings = cued.score, warnings + more

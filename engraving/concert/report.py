@@ -21,9 +21,10 @@ if TYPE_CHECKING:
     import jinja2
 
 CHECKED = (
-    "Checked: the pages' layout, that each part and cue has the score's notes and marks, the "
-    "length of each bar, and who gets which part. Not checked: whether the score's own notes and "
-    "words are what the composer meant."
+    "Checked: the pages' layout, that each part and cue has the score's notes and marks, who gets "
+    "which part, and the music for slips in bar lengths, repeats, keys, clefs, ranges, doubled "
+    "lines, ties, directions, dynamics, lyrics and titles. Not checked: whether the score's own "
+    "notes and words are what the composer meant."
 )
 
 

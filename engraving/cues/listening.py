@@ -14,6 +14,7 @@ from castoff.engraving.music import directions
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import Instrument, Music
 from castoff.engraving.music.staff import LEVELS, Staff
+from castoff.engraving.music.tracks import spare_tracks
 
 
 class _Trait(NamedTuple):
@@ -226,7 +227,7 @@ class Listener:
         if (first, last) not in self._heard:
             lines, levels = [], {}
             for position, own in enumerate(self._music.instruments, 1):
-                staff = own.leading(first, last)
+                staff = None if own in spare_tracks(self._music) else own.leading(first, last)
                 if staff and (notes := self._line(staff, first, last)):
                     lines.append(line := Heard(position, notes, {}))
                     phrase = self._line(staff, first - 2, last)

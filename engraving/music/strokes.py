@@ -18,7 +18,7 @@ from castoff.engraving.music.staff import Staff
 # Ticks in a whole note. Triplets, quintuplets and septuplets all come out whole.
 WHOLE = 128 * 9 * 5 * 7
 QUARTER = WHOLE // 4
-# These heads stand for speech, a rhythm or a finger's place, and not for the pitch that they are on.
+# These heads stand for speech, a rhythm or a finger's place, and not for a pitch.
 _PITCHLESS = ("cross", "xcircle", "withx", "plus", "slash", "diamond", "triangle")
 
 

@@ -1,5 +1,6 @@
 """What `add` asks for: rehearsal letters for everyone, and cautionary accidentals in the parts."""
 
+from collections.abc import Collection
 from typing import Literal
 
 from castoff.engraving.drafts.draft import Draft
@@ -38,3 +39,13 @@ def with_cautionaries(draft: Draft) -> Draft:
         )
         for each in found
     )
+
+
+def with_additions(score: Score, asked: Collection[str], *, with_parts: bool) -> Score:
+    """Add what is asked for. Where there are no parts, the score is what the players read."""
+    if "letters" in asked:
+        score = with_letters(score)
+    if "cautionaries" in asked:
+        for draft in score.parts if with_parts else [score.full]:
+            score = score.with_draft(with_cautionaries(draft))
+    return score

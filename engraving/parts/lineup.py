@@ -12,6 +12,7 @@ from castoff.engraving.errors import InvalidArgument, NotFound
 from castoff.engraving.music import sharing
 from castoff.engraving.music.names import Name
 from castoff.engraving.music.reading import Music, music_of
+from castoff.engraving.music.tracks import spare_tracks
 from castoff.engraving.score import roster
 from castoff.engraving.score.document import Document
 from castoff.engraving.score.part_edits import MadeFrom, SetPlayers, among
@@ -141,6 +142,7 @@ def wanted(score: Score, asked: Lineup, coming: Sequence[MadeFrom] = ()) -> list
         if len(numbers) == 2 and position not in served:
             served.add(position)
             plans += [plan_for(full, MadeFrom((position,), player)) for player in (0, 1)]
+    served.update(track.position for track in spare_tracks(music))
     count = len(music.instruments)
     # A "part" that holds every instrument is a second score, and serves no player.
     served.update(*(r.instruments for r in there if len(r.instruments) < count or count == 1))

@@ -18,7 +18,11 @@ from castoff.engraving.score.outline import check_sizes, file_version, read_styl
 
 ACCEPTED = "Send a .mscz, .mscx, .musicxml, .xml or .mxl file."
 _BY_MUSESCORE = "Open it in MuseScore, save it as .mscz, and send that."
-_MIDI = f"a MIDI file, which holds no notation. {_BY_MUSESCORE}"
+_MIDI = (
+    "a MIDI file, which holds no notation. Export MusicXML from the program that made it (in "
+    "Cubase, Logic or Reaper, from the score editor), and send that. Or open it in MuseScore, and "
+    "send an .mscz."
+)
 _GUITAR_PRO = f"a Guitar Pro file. {_BY_MUSESCORE}"
 _CAPELLA = f"a Capella file. {_BY_MUSESCORE}"
 _MEI = f"an MEI file. {_BY_MUSESCORE}"

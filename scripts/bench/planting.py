@@ -117,7 +117,7 @@ def measure_length(bed):
         if lengths[p[2] - 1] == p[1].metre(p[2]).length
     ]
     if place := bed.choose(places):
-        each, staff, m, chord = place
+        _, staff, m, chord = place
         value, more = bed.random.choice([("half", Fraction(1, 4)), ("eighth", Fraction(-1, 8))])
         bed.element(staff, m, chord).find("durationType").text = value
         # An import makes a bar as long as its longest staff.
@@ -237,7 +237,7 @@ def _levels(staff):
 
 
 def missing_dynamic(bed):
-    """The dynamic at a player's entry, or a change of level that three others have at the same time."""
+    """The dynamic at a player's first note, or a change of level that three others have too."""
     every = [(each, staff, sign) for each, staff in bed.staves for sign in _levels(staff)]
     counts = {}
     for _, _, sign in every:

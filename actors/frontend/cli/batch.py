@@ -1,6 +1,7 @@
 """Proofreads many files at once. One that cannot be read spoils no other."""
 
 import os
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,9 +12,10 @@ import trio
 
 from castoff.actors.engraver.actor import GetInfo, GetPdf
 from castoff.actors.frontend.cli.session import Session
-from castoff.actors.frontend.tools.findings import Found
+from castoff.actors.frontend.tools.findings import Found, Needed
 from castoff.actors.frontend.tools.layout_check import Checked
-from castoff.actors.jobs.drawings import picture_of
+from castoff.actors.frontend.tools.music_check import MusicChecked
+from castoff.actors.jobs.drawings import picture_in, picture_of
 from castoff.actors.jobs.driver import Driver
 from castoff.actors.score.actor import Look
 from castoff.actors.services import Services
@@ -21,6 +23,7 @@ from castoff.actors.support.paths import user_path
 from castoff.actors.support.progress import no_progress
 from castoff.actors.support.threads import compute
 from castoff.engraving import words
+from castoff.engraving.concert.places import Places
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.errors import (
     BadFile,
@@ -30,8 +33,11 @@ from castoff.engraving.errors import (
     Refusal,
     as_refusal,
 )
+from castoff.engraving.parts.lineup import recipe_of
 from castoff.engraving.proof.checks import KINDS
 from castoff.engraving.proof.findings import SEVERITIES, Kind
+from castoff.engraving.proof.music.checks import MUSIC_KINDS, MusicKind
+from castoff.engraving.proof.music.desk import Level
 from castoff.engraving.proof.proofreading import proofread
 from castoff.engraving.style.profiles import ProfileName, choose_profile
 from castoff.kernel import sole_exception
@@ -56,11 +62,25 @@ class Job:
     pictures: bool
     # All the parts, in place of the score.
     parts: bool = False
+    # None stands for all, and then the notes are only counted. Like `kinds`, it may be empty.
+    music_kinds: list[MusicKind] | None = None
+    level: Level = "professional"
 
 
 def part_names(reply: Any) -> dict[object, str]:
     """Map the positions of the parts that a check or a repair was about to their names."""
     return {state.part: state.name for state in reply.parts or ()}
+
+
+def _without_a_history(checked: Checked | MusicChecked | None) -> dict[str, Any]:
+    """Give a reply, less what names a history that is gone by now."""
+    reply: dict[str, Any] = msgspec.to_builtins(checked, enc_hook=str) or {}
+    for name in ("score_id", "version"):
+        reply.pop(name, None)
+    for finding in reply.get("findings", ()):
+        if finding["fix"]:
+            del finding["fix"]["arguments"]["score_id"]
+    return reply
 
 
 @dataclass
@@ -73,13 +93,26 @@ class Verdict:
     refusal: Refusal | None = None
     # One for each finding, if they were asked for.
     pictures: list[bytes] = field(default_factory=list)
+    music: MusicChecked | None = None
+    # Those of the music's findings that are listed, and a picture of each that has a place.
+    slips: list[Needed] = field(default_factory=list)
+    slip_pictures: dict[str, bytes] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
         return words.printable(self.path)
 
     def count(self, severity: str) -> int:
-        return sum(f.severity == severity for f in self.checked.findings) if self.checked else 0
+        found = [*(self.checked.findings if self.checked else ()), *self.slips]
+        return sum(each.severity == severity for each in found)
+
+    @property
+    def advice(self) -> str:
+        """Say how many notes on the music are not listed, and how to see them."""
+        found = self.music.findings if self.music else []
+        kinds = Counter(each.kind for each in found[len(self.slips) :])
+        counts = ", ".join(f"{count} {kind}" for kind, count in kinds.items())
+        return counts and f"Advice on the music, which --kind lists: {counts}."
 
     def place(self, found: Found) -> str:
         """Say where a finding is."""
@@ -88,9 +121,11 @@ class Verdict:
 
     @property
     def summary(self) -> str:
-        if self.checked is None:
+        if self.refusal:
             return f"not checked. {self.refusal}"
         counts = [words.count(n, name) for name in SEVERITIES if (n := self.count(name))]
+        if self.checked is None:
+            return f"{', '.join(counts) or 'no findings'} (the music only)"
         engine, pages = self.checked.engine, words.count(self.checked.page_count or 0, "page")
         return (
             f"{', '.join(counts) or 'no findings'} ({pages}"
@@ -98,13 +133,10 @@ class Verdict:
         )
 
     def as_json(self) -> dict[str, Any]:
-        """Give layout_check's reply, less what names a history that is gone by now."""
-        reply: dict[str, Any] = msgspec.to_builtins(self.checked, enc_hook=str) or {}
-        for name in ("score_id", "version"):
-            reply.pop(name, None)
-        for finding in reply.get("findings", ()):
-            if finding["fix"]:
-                del finding["fix"]["arguments"]["score_id"]
+        """Give layout_check's reply, with music_check's in it."""
+        reply = _without_a_history(self.checked)
+        if self.music:
+            reply["music"] = _without_a_history(self.music)
         error = self.refusal and {"code": self.refusal.code, "message": str(self.refusal)}
         return {"path": self.name, "title": self.title, "error": error, **reply}
 
@@ -115,6 +147,16 @@ def check_kinds(kinds: Sequence[str] | None) -> list[Kind] | None:
         if kind not in KINDS:
             raise InvalidArgument(f"There is no kind {kind!r}. The kinds: {', '.join(KINDS)}.")
     return cast(list[Kind], list(kinds)) if kinds else None
+
+
+def both_kinds(kinds: Sequence[str] | None) -> tuple[list[Kind] | None, list[MusicKind] | None]:
+    """Sort the kinds asked for into the pages' and the music's, or refuse one that is unknown."""
+    if not kinds:
+        return None, None
+    every = (*KINDS, *MUSIC_KINDS)
+    for kind in (each for each in kinds if each not in every):
+        raise InvalidArgument(f"There is no kind {kind!r}. The kinds: {', '.join(every)}.")
+    return [k for k in KINDS if k in kinds], [k for k in MUSIC_KINDS if k in kinds]
 
 
 def _search(top: Path) -> Iterator[str]:
@@ -163,11 +205,27 @@ async def _illustrate(services: Services, checked: Checked, job: Job) -> list[by
     return [next(drawn[found.part]) for found in checked.findings]
 
 
-async def _check(session: Session, verdict: Verdict, job: Job) -> None:
-    """Open one file, check it, and throw its history away."""
-    opened = await session.call("score_open", path=verdict.path)
-    score_id, verdict.title = opened.score_id, opened.title
-    checked = await session.call(
+async def _illustrate_music(
+    services: Services, score_id: str, slips: Sequence[Needed], job: Job
+) -> dict[str, bytes]:
+    """Picture each finding's bar in the full score, by the finding's id."""
+    if not any(slip.measure for slip in slips):
+        return {}
+    full = (await services.ask_score(score_id, Look())).score.full
+    # Any check that reads the ink says where the staves are.
+    plan = proofread(full, choose_profile(full, job.profile), None, ["off_page"])
+    places = Places.of((await Driver(services.oracles, no_progress).run(plan)).evidence)
+    drawn, pictures = await services.engraver.ask(GetPdf(full)), {}
+    for slip in slips:
+        if slip.measure:
+            staves = full.music.instruments[slip.instrument - 1].staves if slip.instrument else ()
+            view = places.view(slip.measure, None, [staff.number for staff in staves])
+            pictures[slip.id] = await compute(picture_in, drawn, view, places.spatium)
+    return pictures
+
+
+async def _check_pages(session: Session, score_id: str, verdict: Verdict, job: Job) -> None:
+    verdict.checked = checked = await session.call(
         "layout_check",
         score_id=score_id,
         profile=job.profile,
@@ -177,7 +235,33 @@ async def _check(session: Session, verdict: Verdict, job: Job) -> None:
     )
     if job.pictures:
         verdict.pictures = await _illustrate(session.toolbox.services, checked, job)
-    verdict.checked = checked
+
+
+async def _check_music(session: Session, score_id: str, verdict: Verdict, job: Job) -> None:
+    services, instruments = session.toolbox.services, None
+    if job.part is not None:
+        score = (await services.ask_score(score_id, Look())).score
+        instruments = list((await compute(recipe_of, score.draft(job.part))).instruments) or None
+    verdict.music = music = await session.call(
+        "music_check",
+        score_id=score_id,
+        instruments=instruments,
+        kinds=job.music_kinds,
+        level=job.level,
+    )
+    verdict.slips = [each for each in music.findings if job.music_kinds or each.severity != "note"]
+    if job.pictures:
+        verdict.slip_pictures = await _illustrate_music(services, score_id, verdict.slips, job)
+
+
+async def _check(session: Session, verdict: Verdict, job: Job) -> None:
+    """Open one file, check it, and throw its history away."""
+    opened = await session.call("score_open", path=verdict.path)
+    score_id, verdict.title = opened.score_id, opened.title
+    if job.kinds != []:
+        await _check_pages(session, score_id, verdict, job)
+    if job.music_kinds != []:
+        await _check_music(session, score_id, verdict, job)
     await session.call("score_close", score_id=score_id, discard=True)
 
 
@@ -203,6 +287,7 @@ async def check_all(
                 await _check(session, verdict, job)
             except Exception as error:  # Even a bug spoils only the file that met it.
                 verdict.refusal = as_refusal(sole_exception(error))
+                verdict.checked, verdict.music, verdict.slips = None, None, []
             session.advance(f"Checked {verdict.name}")
 
     session.count_to(len(verdicts))

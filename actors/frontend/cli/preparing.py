@@ -1,6 +1,6 @@
 """`castoff prepare`."""
 
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 
 import typer
 
@@ -57,6 +57,16 @@ def _show(done: "Prepared") -> None:
     )
 
 
+def _additions(given: list[str]) -> list[str]:
+    from castoff.engraving.errors import InvalidArgument
+    from castoff.engraving.parts.additions import Addition
+
+    asked = [each for words in given for each in words.split(",") if each != "none"]
+    if unknown := [each for each in asked if each not in get_args(Addition)]:
+        raise InvalidArgument(f"--add takes letters, cautionaries or none, not {unknown[0]!r:.40}.")
+    return asked
+
+
 def prepare(
     output: Annotated[
         str, typer.Option("--output", "-o", metavar="DIRECTORY", help="Made if it does not exist.")
@@ -82,6 +92,10 @@ def prepare(
         typer.Option(help="Turns follow odd pages (by default), even pages, or every page."),
     ] = None,
     impose: Annotated[Switch, typer.Option(help="Also write booklets, to fold.")] = None,
+    add: Annotated[
+        list[str] | None,
+        typer.Option(metavar="WHAT", help="letters, cautionaries, or none. Repeatable."),
+    ] = None,
     accept: Annotated[
         list[str] | None,
         typer.Option(metavar="ID", help="Leave this finding as it is. Repeatable."),
@@ -108,6 +122,7 @@ def prepare(
     }
     flags |= {"paper": paper, "reset": reset, "binding": binding, "impose": impose}
     flags |= {"accept": [each for given in accept for each in given.split(",")] if accept else None}
+    flags |= {"add": _additions(add) if add else None}
     scores = scores or []
     asked: dict[str, Any] = {"paths": scores or None}
     alone = len(scores) == 1

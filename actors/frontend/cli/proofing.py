@@ -54,6 +54,10 @@ def _show(verdicts: list["Verdict"]) -> None:
 
     for verdict in verdicts:
         out.print(f"{verdict.name}: {verdict.summary}")
+        for slip in verdict.slips:
+            out.print(f"{slip.severity}: {slip.message} [{slip.kind}]")
+        if verdict.advice:
+            out.print(verdict.advice)
         if verdict.checked:
             show_findings(verdict.checked.findings, part_names(verdict.checked))
             for warning in verdict.checked.warnings:
@@ -73,8 +77,11 @@ def check(
     part: PartOption = None,
     overwrite: Overwrite = False,
     parts: PartsOption = False,
+    level: Annotated[
+        Literal["professional", "amateur"], typer.Option(help="The players', for their ranges.")
+    ] = "professional",
 ) -> None:
-    """Proofread scores. Exits with 1 if one has errors, or 2 if one cannot be read."""
+    """Proofread scores' music and pages. Exits with 1 for an error, or 2 for an unreadable file."""
     from castoff.actors.frontend.cli import batch
     from castoff.actors.frontend.cli.session import Session, err, in_session
     from castoff.actors.saveguard import Rules, Vet, Write
@@ -85,7 +92,8 @@ def check(
     target = None if report is None else user_path(report)
     if target and target.suffix.lower() not in (".html", ".htm"):
         raise InvalidArgument(f"{report} must end in .html.")
-    job = batch.Job(profile, batch.check_kinds(kinds), part, target is not None, parts)
+    of_pages, of_music = batch.both_kinds(kinds)
+    job = batch.Job(profile, of_pages, part, target is not None, parts, of_music, level)
     files, skipped = batch.find_scores(scores), []
 
     def skip(verdict: batch.Verdict) -> None:

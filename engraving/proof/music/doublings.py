@@ -117,9 +117,9 @@ def _departure(lines: Sequence[_Line], place: _Place) -> _Departure | None:
     fellows: dict[int, list[tuple[tuple[int, int], _Place]]] = defaultdict(list)
     for other in (each for each in lines if each.staff is not line.staff):
         i = bisect_left(other.steps, (time, 0))
-        if i < len(other.steps) and other.steps[i][0] == time:
-            if sum(shared := _shared(place, (other, i))) >= _SHORT:
-                fellows[other.steps[i][1]].append((shared, (other, i)))
+        together = i < len(other.steps) and other.steps[i][0] == time
+        if together and sum(shared := _shared(place, (other, i))) >= _SHORT:
+            fellows[other.steps[i][1]].append((shared, (other, i)))
     # Where another staff has this note in this line, the score says both things twice.
     company = max((sum(shared) for shared, _ in fellows.pop(own, ())), default=0)
     agreeing = (each for each in fellows.values() if len({o.staff for _, (o, _) in each}) > 1)

@@ -17,6 +17,7 @@ _WORDED = 0.4
 _A_PHRASE = 4
 # With more gaps than this, they are how the staff is written.
 _FEW = 3
+_AN_INTERLUDE = 16
 
 
 def _is_open(syllable: Syllable) -> bool:
@@ -60,7 +61,9 @@ def _unworded(copy: Copy, who: Instrument, line: Sequence[Stroke]) -> Iterator[R
         said = f"{what} no syllable, and no slur or extender carries one on. Are words missing?"
         # Short notes may be a melisma that only its beam shows.
         beamed = run[0].start in ends and all(s.chord.value not in ("quarter", "half") for s in run)
-        sure = len(runs) <= _FEW and not beamed and who.family == "voice"
+        # Before the first word or after the last, an instrument may have the singer's staff.
+        outside = len(run) > _AN_INTERLUDE and (run[0] is line[0] or run[-1] is line[-1])
+        sure = len(runs) <= _FEW and not outside and not beamed and who.family == "voice"
         yield _remark(copy, who, sure, run[0], said, "bare")
 
 
@@ -93,15 +96,18 @@ def _short_verses(
         others = [each for number, each in times.items() if number != verse]
         model = [s for s, _ in verses[longest] if s.start > own[0][0].start]
         model = [s for s in model if not copy.music.bars[s.measure].ending]
-        for lacks, together in groupby(model, lambda stroke: stroke.start not in times[verse]):
-            gap = list(together)
+        sung = [(stroke.start in times[verse], stroke) for stroke in model]
+        for has_words, together in groupby(sung, lambda each: each[0]):
+            gap = [stroke for _, stroke in together]
             shared = [s for s in gap if sum(s.start in each for each in others) > 1]
-            inside = gap[-1].start < own[-1][0].start
-            if lacks and (len(shared) >= _A_PHRASE or (inside and len(gap) >= _A_PHRASE)):
-                said = f"verse {verse + 1} has no words for {len(shared or gap)} notes, where verse {longest + 1} has."
-                yield _remark(
-                    copy, who, len(shared) >= _A_PHRASE, (shared or gap)[0], said, f"short {verse}"
+            sure, inside = len(shared) >= _A_PHRASE, gap[-1].start < own[-1][0].start
+            if not has_words and (sure or (inside and len(gap) >= _A_PHRASE)):
+                gap = shared if sure else gap
+                said = (
+                    f"verse {verse + 1} has no words for {len(gap)} notes, where verse "
+                    f"{longest + 1} has."
                 )
+                yield _remark(copy, who, sure, gap[0], said, f"short {verse}")
                 break
 
 

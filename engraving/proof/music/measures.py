@@ -1,22 +1,25 @@
 """Finds measures that are too long or too short."""
 
+from collections import Counter
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import groupby
 
 from castoff.engraving.music import markings
+from castoff.engraving.music.imported_bars import imported_bars
 from castoff.engraving.music.position import Position
-from castoff.engraving.music.reading import Instrument, Music
+from castoff.engraving.music.reading import Instrument
 from castoff.engraving.music.staff import Staff
 from castoff.engraving.music.strokes import ticks
 from castoff.engraving.proof.findings import Severity
 from castoff.engraving.proof.music.desk import Copy
 from castoff.engraving.proof.music.remarks import Remark, at_a_place, place
 
-# Where more of a movement's bars than this are irregular, it is chant or otherwise unmeasured.
+# Where more of a movement's bars than this are unexplained, it is chant or otherwise unmeasured.
 _UNMEASURED, _FEW = 1 / 4, 3
 # A cadenza may take so many bars after the word that announces it.
 _CADENZA = 3
+_ROUNDING = Fraction(1, 48)
 
 
 def _beats(length: Fraction, staff: Staff, measure: int) -> str:
@@ -43,10 +46,22 @@ def _filled(staff: Staff, measure: int) -> Fraction | None:
     return reach if reach > length or (short and sum(e.length for e in first) == reach) else None
 
 
-def _misfilled(music: Music, measure: int) -> Iterator[Remark]:
+def _padded(copy: Copy, instrument: Instrument, staff: Staff, measure: int) -> Fraction | None:
+    """Give how far a part reached in its MusicXML, if the import hid a rest after its notes."""
+    read = staff.measures[measure - 1]
+    last = next((event for event in reversed(read.events) if not event.voice), None)
+    if not read.played or last is None or last.visible:
+        return None
+    reach = imported_bars(copy.draft.document).reaches.get((instrument.position, measure))
+    # Durations in tuplets are rounded.
+    return reach if reach and reach < staff.meters[measure - 1][0] - _ROUNDING else None
+
+
+def _misfilled(copy: Copy, measure: int) -> Iterator[Remark]:
+    music = copy.music
     for instrument in music.instruments:
         for staff in instrument.audible:
-            if (reach := _filled(staff, measure)) is not None:
+            if reach := _filled(staff, measure) or _padded(copy, instrument, staff, measure):
                 has, wanted = (
                     _beats(each, staff, measure) for each in (reach, staff.meters[measure - 1][0])
                 )
@@ -110,13 +125,20 @@ class _Irregular:
             or not any(event.visible for event in events)
         )
 
-    def is_meant(self, measure: int) -> bool:
+    def wrong(self) -> dict[int, Fraction]:
+        """Give the excess of each that nothing explains."""
+        found = {m: excess for m, excess in self.excess.items() if not self._is_meant(m)}
+        implicit = imported_bars(self._copy.draft.document).implicit if found else ()
+        found = {m: excess for m, excess in found.items() if m not in implicit}
+        counts = Counter(map(self._copy.movement, found))
+        chant = {(a, b) for (a, b), n in counts.items() if n > max(_FEW, _UNMEASURED * (b - a + 1))}
+        return {m: excess for m, excess in found.items() if self._copy.movement(m) not in chant}
+
+    def _is_meant(self, measure: int) -> bool:
         music, (first, last) = self._music, self._copy.movement(measure)
         uncounted = music.number(measure) == (music.number(measure - 1) if measure > first else 0)
         others = sum(first <= m <= last for m in self.excess)
-        if uncounted or others > max(_FEW, _UNMEASURED * (last - first + 1)):
-            return True
-        if self._is_a_cadenza(measure):
+        if uncounted or self._is_a_cadenza(measure):
             return True
         if self.excess[measure] > 0:
             return False
@@ -158,8 +180,8 @@ def measure_length(copy: Copy) -> Iterator[Remark]:
     """Report each measure whose notes do not add up to it, or that does not fit its metre."""
     irregular = _Irregular(copy)
     for measure in (m for m in copy.music.bars if m not in irregular.excess):
-        yield from _misfilled(copy.music, measure)
-    wrong = {m: excess for m, excess in irregular.excess.items() if not irregular.is_meant(m)}
+        yield from _misfilled(copy, measure)
+    wrong = irregular.wrong()
     # Bars on end that are wrong by the same length have one cause.
     for excess, run in groupby(copy.music.bars, wrong.get):
         if excess is not None:

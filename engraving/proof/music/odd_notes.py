@@ -1,4 +1,4 @@
-"""Finds a wrong note by what the score says twice: a doubled line, or a passage that comes again."""
+"""Finds a wrong note by what the score says twice: a doubled line, or a repeated passage."""
 
 from collections.abc import Iterator
 

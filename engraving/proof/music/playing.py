@@ -188,10 +188,10 @@ def unplayable(copy: Copy) -> Iterator[Remark]:
                 list(_stops(copy, instrument, staff)),
                 "Is a note wrong, or a div. missing?",
             )
-        elif chords := [s for s in own.strokes if s.notes[1:] and not s.chord.small]:
-            if _is_one_wind_player(instrument):
-                found = [(stroke, "the staff is for one player") for stroke in chords]
-                ask = "Is one a stray, or is a div. missing?"
+        elif _is_one_wind_player(instrument):
+            chords = (s for s in own.strokes if s.notes[1:] and not s.chord.small)
+            found = [(stroke, "the staff is for one player") for stroke in chords]
+            ask = "Is one a stray, or is a div. missing?"
         runs = _passages(found)
         # A section divides without being told to, and so does a band that has chords throughout.
         alone = len(copy.players) <= _CHAMBER if instrument.family == "strings" else len(found) < 3

@@ -19,7 +19,8 @@ def _remark(music: Music, severity: Severity, measure: int, said: str, subject: 
 
 def _barlines(copy: Copy) -> Iterator[Remark]:
     music, form = copy.music, copy.draft.form
-    opened = closed = None
+    opened: int | None = None
+    closed: int | None = None
     afresh = {*form.movement_starts, *(heading.measure for heading in form.headings)}
     for number, bar in music.bars.items():
         if number in afresh:
@@ -34,7 +35,7 @@ def _barlines(copy: Copy) -> Iterator[Remark]:
             opened = number
         if bar.laps:
             # Each ending but the last has an end repeat of its own.
-            further = closed and bar.ending and music.bars[closed].ending
+            further = bool(closed and bar.ending and music.bars[closed].ending)
             if closed and not opened and not further:
                 start = closed + 1
                 while (ending := music.bars[start].ending) and ending.last < number:
@@ -125,11 +126,11 @@ def _jumps(music: Music, double_barlines: Collection[int]) -> Iterator[Remark]:
     if not jumps and not any(bar.jump for bar in music.bars.values()):
         leading = [(sign, role) for sign, role in roles if role in ("segno", "to coda")]
         repeated = any(bar.laps for bar in music.bars.values())
-        for sign, role in leading[:1]:
+        for sign, name in leading[:1]:
             # Two segni are an old way to write the jump itself, and a repeat may lead to a coda.
-            meant = len({s.measure for s, _ in leading}) > 1 or (repeated and role == "to coda")
+            meant = len({s.measure for s, _ in leading}) > 1 or (repeated and name == "to coda")
             text = (
-                f"there is a {'segno' if role == 'segno' else 'To Coda'}, and no D.S. or D.C. that "
+                f"there is a {'segno' if name == 'segno' else 'To Coda'}, and no D.S. or D.C. that "
                 "leads to it. Is one missing?"
             )
             yield _remark(music, "note" if meant else "warning", sign.measure, text, "sign")

@@ -16,7 +16,8 @@ def _fault(copy: Copy, instrument: Instrument, stroke: Stroke, note: Note) -> Re
         Position(stroke.measure + note.tie.measure, stroke.chord.at + note.tie.at)
     )
     # Times in tuplets are rounded.
-    there = [n for s in copy.players[instrument].between(time - 2, time + 3) for n in s.chord.notes]
+    strokes = copy.players[instrument].between(time - 2, time + 3)
+    there = [n for each in strokes if each is not stroke for n in each.chord.notes]
     if any(note.sounding.midi == n.sounding.midi or note.written == n.written for n in there):
         return None
     target = stroke.measure + note.tie.measure

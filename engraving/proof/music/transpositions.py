@@ -20,6 +20,7 @@ _KIND = "wrong_transposition"
 _ENOUGH_NOTES, _ENOUGH_PITCHES = 24, 4
 # A shift is believed if it fits this well, and so much better than none.
 _FITS, _BETTER, _MORE_IN_SCALE = 0.5, 0.12, 0.02
+_CHANCE = 1.5
 # These are in a key even where their name has none. A sequencer's track has no transposition.
 _USUAL_KEYS = {"Trumpet": "B♭", "Cornet": "B♭", "Clarinet": "B♭", "Horn": "F"}
 
@@ -91,10 +92,10 @@ class _Harmony:
         if not others or len(notes) < _ENOUGH_NOTES:
             return None
         starts, classes = np.array(notes).T
-        now = np.bitwise_or.reduce(others)
+        now = np.asarray(np.bitwise_or.reduce(others), np.int64)
         in_bar = np.zeros(self._bars.max() + 1, np.int64)
         np.bitwise_or.at(in_bar, self._bars, now)
-        at = np.searchsorted(self._times, starts)
+        at = np.asarray(np.searchsorted(self._times, starts))
         heard = now[at] > 0
         at, classes = at[heard], classes[heard]
         if len(at) < _ENOUGH_NOTES or len({*classes.tolist()}) < _ENOUGH_PITCHES:
@@ -106,6 +107,8 @@ class _Harmony:
         used = (now[at][:, None] >> np.arange(12) & 1).sum(0)
         in_scale = np.isin(shifted, np.argsort(-used, kind="stable")[:7]).mean(1)
         fit[1:][in_scale[1:] < in_scale[0] + _MORE_IN_SCALE] = 0
+        # The fewer the notes, the more one shift or another gains by chance.
+        fit[1:][fit[1:] < fit[0] + _CHANCE / len(at) ** 0.5] = 0
         return [float(each) for each in fit]
 
 

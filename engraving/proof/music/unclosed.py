@@ -155,7 +155,10 @@ def _pizzicatos(copy: Copy) -> Iterator[Remark]:
                 copy, span, "note" if doubtful else "warning", _entry(span, stroke), said, "arco"
             )
         elif left := _left_behind(copy, span, spans):
-            said = f"still plucking since {since}, though {left[1]} have gone back to the bow. Is an arco missing?"
+            said = (
+                f"still plucking since {since}, though {left[1]} have gone back to the bow. "
+                "Is an arco missing?"
+            )
             yield _remark(
                 copy, span, "note" if span.end and not again else "warning", left[0], said, "arco"
             )
@@ -188,10 +191,14 @@ def _mutes(copy: Copy) -> Iterator[Remark]:
 
 def _sections(copy: Copy) -> Iterator[Remark]:
     for span in _spans(copy, "divided"):
-        two = [b for a, b in pairwise(span.strokes) if a.end > b.start or b.notes[1:]]
-        single = [s for s in span.strokes if two and s.start >= two[-1].end]
+        two = [b.end for a, b in pairwise(span.strokes) if a.end > b.start]
+        divided = max([*two, *(s.end for s in span.strokes if s.notes[1:])], default=None)
+        single = [s for s in span.strokes if divided and s.start >= divided]
         if not span.end and not span.instrument.staves[1:] and _bars_in(single) >= _A_WHILE:
-            said = f"one line again after the div. of {bars(copy.music, span.sign.measure)}. Is a unis. missing?"
+            said = (
+                f"one line again after the div. of {bars(copy.music, span.sign.measure)}. "
+                "Is a unis. missing?"
+            )
             yield _remark(copy, span, "note", single[0], said, "unis.")
     for span in _spans(copy, "solo") if len(copy.players) > _CHAMBER else ():
         if not span.end and span.sign.measure > 1 and _bars_in(span.strokes) >= _A_LONG_WHILE:
@@ -229,15 +236,14 @@ def _ritardandos(copy: Copy) -> Iterator[Remark]:
             later = [s for s in signs if s.measure == following and s is not sign]
             resumed = any(not markings.is_slowing(s) for s in later)
             ends = sign.end.measure if sign.end else sign.measure
+            # After a repeat sign or a double barline, players take up the tempo unasked.
+            resumed |= any(sign.measure < m <= ends + 2 for m in fresh)
             if markings.is_slowing(sign) and not resumed and following - ends > _A_WHILE:
-                if not any(sign.measure < m <= ends + 2 for m in fresh):
-                    said = (
-                        f"{for_people(sign.text)[:40]!r} is followed by {following - ends} bars with no "
-                        "tempo. Is an 'a tempo' missing?"
-                    )
-                    yield at_a_place(
-                        music, "unclosed", "note", None, sign.position, said, None, "rit."
-                    )
+                said = (
+                    f"{for_people(sign.text)[:40]!r} is followed by {following - ends} bars with "
+                    "no tempo. Is an 'a tempo' missing?"
+                )
+                yield at_a_place(music, "unclosed", "note", None, sign.position, said, None, "rit.")
 
 
 def unclosed(copy: Copy) -> Iterator[Remark]:

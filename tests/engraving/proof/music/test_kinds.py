@@ -1,0 +1,218 @@
+"""Each kind of slip, beside the custom that looks like it and must stay quiet."""
+
+import pytest
+
+from castoff.engraving.proof.music.checks import CHECKS, MUSIC_KINDS, check_music
+from castoff.engraving.proof.music.desk import Copy
+from tests.support.notation import piece
+from tests.support.scores import as_score
+
+TUNE = "c5:4 d5 e5 f5 | g5 a5 g5 e5 | f5 d5 b4 g4 | c5 e5 c5:2"
+SLIPPED = TUNE.replace("g5 a5", "g5 ab5")
+A_TONE_UP = "d5:4 e5 f#5 g5 | a5 b5 a5 f#5 | g5 e5 c#5 a4 | d5 f#5 d5:2"
+IN_D = " | ".join(["d5:4 f#5 a5 c#5"] * 12)
+QUARTET = ("Violin 1", "Violin 2", "Viola", "Cello")
+
+
+def times(line, count):
+    return " | ".join([line] * count)
+
+
+def strings(*lines):
+    """A quartet, in which the last line is given to all who are left."""
+    return dict(zip(QUARTET, [*lines, *lines[-1:] * 4], strict=False))
+
+
+def found(staves, kind, level="professional", **options):
+    full = as_score(piece(staves, **{"title": "Air", "composer": "Anon."} | options)).full
+    return check_music(Copy(full, level), [kind])
+
+
+# The kind, the music, and the one finding's severity, measure and some of its words.
+SLIPS = [
+    ("measure_length", {"Flute": "c5:1 | c5:2 d5 e5:4 | c5:1"}, "error", 2, "5 beats"),
+    ("measure_length", {"Flute": "c5:1 | \\len=5/4 c5:2 d5 e5:4 | c5:1"}, "warning", 2, "in 4/4"),
+    ("measure_length", {"Flute": "c5:1 | \\len=3/4 c5:2. | c5:1"}, "warning", 2, "too short"),
+    ("broken_repeat", {"Flute": "c5:1 |: d5 | e5"}, "error", 2, "never ends"),
+    ("broken_repeat", {"Flute": "c5:1 :| d5 | e5 :| f5"}, "warning", 3, "perhaps at bar 2"),
+    ("broken_repeat", {"Flute": "c5:1 | [1 d5 :| [3 e5 | f5"}, "warning", 2, "times 1, 3"),
+    ("broken_repeat", {"Flute": 'c5:1 | d5 "D.S. al Fine"'}, "error", 2, "no segno"),
+    ("broken_repeat", {"Flute": 'c5:1 | d5 "D.C. al Fine"'}, "error", 2, "no Fine"),
+    ("broken_repeat", {"Flute": 'c5:1 | d5 "D.C. al Coda"'}, "error", 2, "no coda"),
+    ("broken_repeat", {"Flute": "c5:1 | \\segno d5 | e5"}, "warning", 2, "no D.S."),
+    ("odd_key", strings("\\key=1 c5:1", "c5:1"), "warning", 1, "has 1 sharp"),
+    ("odd_key", {"Flute": IN_D}, "warning", 1, "Should it have 2 sharps?"),
+    ("odd_clef", {"Violin": "c5:1 | \\clef=C3 c4"}, "warning", 2, "alto clef"),
+    ("odd_clef", {"Cello": "c3:1 | \\clef=G a4 | " + times("c3", 4)}, "warning", 3, "bass clef"),
+    ("out_of_range", {"Violin": "g3:1 | f3"}, "error", 2, "F3 is below"),
+    ("out_of_range", {"Clarinet in Bb": "c5:1 | bb2"}, "error", 2, "written C3"),
+    ("out_of_range", {"Flute": "c5:1 | \\8va a6 \\8end | c5"}, "warning", 2, "above"),
+    ("out_of_range", {"Kontakt 01": "c1:4 e5 g5 e5"}, "warning", 1, "keyswitch"),
+    ("unplayable", {"Oboe 1": "c5:1 | c5+e5"}, "warning", 2, "one player"),
+    ("unplayable", {"Violin": "c5:1 | g3+b3"}, "warning", 2, "the G string"),
+    ("unplayable", {"Cello": "c3:1 | d2+g2+d3+a3+c4"}, "warning", 2, "no hand"),
+    ("odd_note", {"Flute": TUNE, "Oboe": SLIPPED, "Violin": TUNE}, "warning", 2, "be A5?"),
+    (
+        "odd_note",
+        {"Flute": TUNE, "Clarinet in Bb": SLIPPED, "Violin": TUNE},
+        *("warning", 2, "B♭5 on beat 2 leaves the line that it doubles with Flute and Violin"),
+    ),
+    ("odd_note", {"Flute": f"{TUNE} | {SLIPPED} | {TUNE}"}, "warning", 6, "bar 2 and bar 10"),
+    ("unclosed", {"Viola": '"pizz." c4:4 d4 e4 f4 | R | g4( a4) g4( e4)'}, "warning", 3, "slurs"),
+    ("unclosed", {"Viola": '"pizz." c4:4 d4 e4 f4 | g4:1 | a4'}, "warning", 2, "long notes"),
+    ("unclosed", {"Viola": '"pizz." c4:4 r r r | c4 r r r | "pizz." c4 r r r'}, "note", 3, "again"),
+    (
+        "unclosed",
+        strings(
+            f'"con sord." c5:1 | R | {times("c5", 8)}',
+            f'"con sord." c5:1 | R | "senza sord." {times("c5", 8)}',
+        ),
+        *("warning", 3, "taken their mutes off"),
+    ),
+    ("unclosed", {"Viola": f'"div." c4+e4:1 | {times("c4", 8)}'}, "note", 2, "unis."),
+    ("unclosed", {"Flute": f"c5:1 | \\8va {times('c5', 18)} \\8end"}, "warning", 2, "octave"),
+    ("unclosed", {"Flute": f'c5:1 | "rit." {times("c5", 12)}'}, "note", 2, "a tempo"),
+    ("no_time", {"Oboe": "c5:1 | \\to=English_Horn c4"}, "warning", 2, "english horn"),
+    ("no_time", {"Violin": 'c5:2 "con sord." d5'}, "warning", 1, "mute on"),
+    ("no_time", {"Timpani": "f2:4 a2 c3 d3 | e3:1"}, "note", 2, "fifth pitch"),
+    ("missing_dynamic", strings("c5:1", "\\mf c5:1"), "warning", 1, "others have mf"),
+    (
+        "missing_dynamic",
+        {"Flute": "\\p c5:1 | R*9 | c5", "Cello": f"\\p c3:1 | \\ff {times('c3', 10)}"},
+        *("warning", 11, "after 9 bars of rest"),
+    ),
+    ("missing_dynamic", strings("\\p c5:1 | c5", "\\p c5:1 | \\f c5"), "warning", 2, "rhythm"),
+    ("stray_mark", {"Flute": "c5:1 | R | \\p R | R | \\f c5"}, "warning", 3, "under a rest"),
+    ("stray_mark", {"Flute": "\\p \\p c5:1"}, "warning", 1, "twice"),
+    ("stray_mark", strings("\\p c5:1", "\\ff c5:1"), "warning", 1, "Should it be ff?"),
+    ("stray_mark", strings("\\fermata c5:1", "c5:2 d5"), "warning", 1, "play on through"),
+    ("stray_mark", {"Flute 1": '"a 2" c5:1'}, "warning", 1, "one player"),
+    ("stray_mark", {"Flute": "\\mark=A c5:1 | \\mark=C c5 | \\mark=B c5"}, "warning", 3, "follows"),
+    ("stray_mark", {"Flute": "c5:1", "Click": "c4:1"}, "warning", None, "click track"),
+    ("stray_mark", {"Flute": "c5:1", "MIDI 05": "R"}, "warning", None, "empty track"),
+    ("lyrics", {"Soprano": "c5:4=Sing d5=we r e5"}, "warning", 1, "no syl"),
+    ("lyrics", {"Soprano": "c5:2=Sing d5=glo-"}, "warning", 1, "hyphen"),
+    ("missing_text", {"Flute": "c5:1"}, "note", 1, "no tempo"),
+    ("missing_text", {"Flute 01": "\\tempo=60 c5:1"}, "warning", None, "'Flute 1'"),
+    ("cautionary", {"Flute": "f#5:1 | f5"}, "note", 2, "the F♯ of bar 1"),
+    ("no_letters", strings(times("c5:1", 40)), "note", 1, "no rehearsal marks"),
+    (
+        "wrong_transposition",
+        {"Flute": times(TUNE, 6), "Oboe": times(TUNE, 6), "Violin": times(A_TONE_UP, 6)},
+        *("warning", 1, "2 semitones lower"),
+    ),
+]
+
+CUSTOMS = [
+    ("measure_length", {"Flute": "\\len=1/4 c5:4 | c5:1 | \\len=3/4 c5:2."}),
+    ("measure_length", {"Flute": "c5:1 | \\len=3/4 c5:2. :| \\len=1/4 c5:4 | c5:1"}),
+    ("measure_length", {"Flute": "c5:1 | \\len=1/2 c5:2 | \\len=1/2 c5:2 | c5:1"}),
+    ("measure_length", {"Flute": 'c5:1 | \\len=6/4 "Cadenza" c5:1 d5:2 | c5:1'}),
+    ("measure_length", {"Flute": "c5:1 | \\len=6/4 \\fermata c5:1 d5:2 | c5:1"}),
+    ("broken_repeat", {"Flute": "c5:1 :| d5 |: e5 | [1 f5 :| [2 g5 | a5"}),
+    ("broken_repeat", {"Flute": 'c5:1 "Fine" | d5 "D.C. al Fine"'}),
+    ("broken_repeat", {"Flute": "c5:1 :| d5 || e5 :| f5"}),
+    ("odd_key", {"Flute": "\\key=2 d5:1", "Oboe": "\\key=2 d5:1", "Timpani": "d3:1"}),
+    ("odd_clef", {"Cello": f"c3:1 | \\clef=C4 {times('e4', 4)} | \\clef=F {times('c3', 4)}"}),
+    ("wrong_transposition", {"Horn in F": times(TUNE, 4), "Tuba in Bb": times("c2:1", 16)}),
+    ("out_of_range", {"Tenor": times("c5:4 e5 g5 e5", 3)}),
+    ("out_of_range", {"Flute": "c5:1 | R | \\to=Alto_Flute g3"}),
+    ("unplayable", {"Oboes 1, 2": "c5+e5:1", "Violin": 'g3+d4+b4+g5:1 | "div." g3+b3'}),
+    ("odd_note", {"Flute": TUNE, "Oboe": SLIPPED}),
+    ("odd_note", {"Flute": TUNE, "Oboe": SLIPPED, "Violin": TUNE, "Viola": SLIPPED}),
+    ("bad_tie", {"Flute": "c5:1~ | c5", "Piano": ["c5+e5:1~ | c5+e5", "c3:1 | c3"]}),
+    ("unclosed", {"Viola": '"pizz." c4:4 d4 e4 f4 | "arco" g4( a4) g4( e4) | "pizz." c4 r r r'}),
+    ("unclosed", {"Viola": '"pizz." c4:4 d4 e4 f4 || g4( a4) g4( e4)'}),
+    ("unclosed", {"Viola": f'"con sord." {times("c4:1", 12)} | "rit." c4 | c4'}),
+    (
+        "no_time",
+        {"Oboe": "c5:1 | R*4 | \\to=English_Horn c4", "Violin": 'c5:1 | R*4 | "con sord." c5'},
+    ),
+    ("missing_dynamic", strings('"p dolce" c5:1', "\\p c5:1")),
+    ("missing_dynamic", strings("\\f c5:1 | c5", "R | \\f c5:1")),
+    ("stray_mark", {"Piano": ["\\p R", "c3:1"], "Flute": "\\> c5:2 \\! \\pp r"}),
+    ("stray_mark", {"Flutes 1, 2": '"a 2" c5:1', "Trombone": "R"}),
+    ("stray_mark", {"Flute": "\\mark=A c5:1 | \\mark=B c5 || \\mark=A c5"}),
+    ("lyrics", {"Soprano": "c5:4=Glo- d5 e5 f5 | g5=ry c5(=be d5 e5)"}),
+    ("missing_text", {"Flute": '"Mit Schwung" c5:1'}),
+    ("cautionary", {"Flute": "f#5:2 f5 | f5:1 | f#5 | \\key=-1 f5"}),
+    ("no_letters", strings("\\mark=A " + times("c5:1", 40))),
+]
+
+
+@pytest.mark.parametrize(("kind", "staves", "severity", "measure", "words"), SLIPS)
+def test_a_slip_is_one_finding(kind, staves, severity, measure, words):
+    (remark,) = found(staves, kind)
+    assert (remark.kind, remark.severity, remark.measure) == (kind, severity, measure)
+    assert words in remark.message
+
+
+@pytest.mark.parametrize(("kind", "staves"), CUSTOMS)
+def test_a_custom_is_no_finding(kind, staves):
+    assert [remark.message for remark in found(staves, kind)] == []
+
+
+def test_every_kind_has_a_check_and_a_custom():
+    assert tuple(CHECKS) == MUSIC_KINDS
+    assert {kind for kind, _ in CUSTOMS} == {*MUSIC_KINDS}
+
+
+def test_a_tie_to_another_pitch_is_an_error_and_one_to_nothing_a_warning():
+    head, _, tail = piece({"Flute": "c5:1~ | c5"}).rpartition(b"72</pitch><tpc>14</tpc><tpc2>14")
+    other = head + b"74</pitch><tpc>16</tpc><tpc2>16" + tail
+    (remark,) = check_music(Copy(as_score(other).full), ["bad_tie"])
+    assert (remark.severity, "C5 is tied to D5" in remark.message) == ("error", True)
+    (remark,) = found({"Flute": "c5:1~ | R"}, "bad_tie")
+    assert (remark.severity, remark.measure) == ("warning", 1)
+
+
+def test_a_verse_that_stops_before_the_others_is_found_and_a_refrain_is_not():
+    def hymn(*lengths):
+        text = piece({"Soprano": times("c5:4=la d5=la e5=la f5=la", 4)}).decode().split("<Lyrics>")
+        more = (
+            "".join(
+                f"<Lyrics><no>{no}</no><text>lo</text></Lyrics>"
+                for no, length in enumerate(lengths, 1)
+                if at < length
+            )
+            for at in range(16)
+        )
+        sung = text[0] + "".join(f"{a}<Lyrics>{b}" for a, b in zip(more, text[1:], strict=True))
+        return check_music(Copy(as_score(sung.encode()).full), ["lyrics"])
+
+    (remark,) = hymn(16, 10)
+    assert (remark.measure, "verse 3 has no words for 6 notes" in remark.message) == (3, True)
+    assert hymn(10, 10) == []
+
+
+@pytest.mark.parametrize(("name", "words"), [("Alto Sax", "is in E♭"), ("Horn in F", "says F")])
+def test_a_name_that_disagrees_with_its_transposition(name, words):
+    (remark,) = found({name: "c4:1"}, "wrong_transposition", transpositions={name: (0, 0)})
+    assert words in remark.message
+
+
+def test_an_amateur_has_less_range():
+    staves = {"Flute": "c7:1"}
+    assert (len(found(staves, "out_of_range")), len(found(staves, "out_of_range", "amateur"))) == (
+        0,
+        1,
+    )
+
+
+def test_one_cause_is_one_finding():
+    lacking = strings("\\p c5:1") | {"Flute": "c5:1", "Oboe": "c5:1", "Horn": "\\p c4:1"}
+    (remark,) = found(lacking | {"Bassoon": "\\p c3:1"}, "missing_dynamic")
+    assert [each.name.plain for each in (remark.instrument, *remark.others)] == ["Flute", "Oboe"]
+    assert [mark["staff"] for mark in remark.fix.arguments["marks"]] == [5, 6]
+    # A note that is out of range also leaves its doubling.
+    fallen = {"Flute": TUNE, "Oboe": TUNE, "Violin": TUNE.replace("g5 a5", "g5 f#3")}
+    assert (len(found(fallen, "out_of_range")), found(fallen, "odd_note")) == (1, [])
+
+
+def test_the_templates_words_are_found_with_their_fix():
+    options = {"title": "Untitled score", "composer": "Composer / arranger"}
+    remarks = found({"Flute": "\\tempo=60 c5:1"}, "missing_text", **options)
+    assert sorted(list(r.fix.arguments.items()) for r in remarks) == [
+        [("composer", "")],
+        [("title", "")],
+    ]

@@ -19,6 +19,7 @@ _MENDS = {
     "mark": "added mark",
     "players": "answer to who plays",
     "turnSign": "turn sign",
+    "cueLabel": "moved cue label",
 }
 
 

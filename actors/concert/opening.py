@@ -17,7 +17,7 @@ from castoff.actors.support.threads import compute
 from castoff.engraving.concert.describing import Heading
 
 
-@dataclass
+@dataclass(eq=False)
 class Entry:
     """One place in the programme. One that has failed has no piece."""
 

@@ -23,6 +23,10 @@ class SharedChoices(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=Tru
     binding: Annotated[Binding | None, Meta(description="At first, booklet")] = None
     impose: Annotated[bool | None, Meta(description="Also write booklets")] = None
     add: Annotated[list[Addition] | None, Meta(description="Only if the user asks")] = None
+    also: Annotated[
+        dict[str, list[str]] | None,
+        Meta(description='Other versions: {"Horn 1": ["Horn in F"], "*": ["Bb", "bass clef"]}'),
+    ] = None
 
 
 class Choices(SharedChoices, frozen=True, kw_only=True, omit_defaults=True):
@@ -51,6 +55,10 @@ class Choices(SharedChoices, frozen=True, kw_only=True, omit_defaults=True):
             self.split is not False,
             self.cues is not False,
             add=tuple(sorted({*(self.add or ())})),
+            also=self.also or {},
+            players={
+                k: parts for k, parts in (self.players or {}).items() if k in (self.also or ())
+            },
         )
 
 

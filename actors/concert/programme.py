@@ -33,7 +33,8 @@ from castoff.engraving.concert.dossier import Dossier, Item
 from castoff.engraving.concert.finishing import Recipe
 from castoff.engraving.concert.part_files import within
 from castoff.engraving.concert.report import Report, write_report
-from castoff.engraving.concert.seating import Seating, seat_players
+from castoff.engraving.concert.seating import Seating
+from castoff.engraving.concert.version_folders import check_also, seat_with_versions
 from castoff.engraving.errors import InvalidArgument, NotFound
 from castoff.engraving.layout import EngineInfo
 from castoff.engraving.score.roster import file_stem
@@ -116,9 +117,13 @@ class _Preparation:
         if self._alone:
             return None
         each = [[role for document in piece for role in document.roles] for piece in roles]
-        return seat_players(each, self._choices.players or {})
+        return seat_with_versions(each, self._choices.players or {}, self._choices.also or {})
 
     async def _vet(self, entries: Sequence[Entry], holdings: Holdings) -> None:
+        if not any(entry.failure for entry in entries):
+            listed = [entry.piece.listed if entry.piece else () for entry in entries]
+            roles = [[role for document in piece for role in document.roles] for piece in listed]
+            check_also(roles, self._choices.players or {}, self._choices.also or {})
         impose, names = bool(self._choices.impose), list[str]()
         for number, entry in enumerate(entries, 1):
             if entry.piece:
@@ -199,7 +204,7 @@ class _Preparation:
 
         async def plan(run: Run, entry: Entry) -> None:
             assert entry.piece
-            await entry.piece.plan(run, recipe, self._spare)
+            await entry.piece.plan(run, recipe.at(entries.index(entry) + 1), self._spare)
 
         async def finish(run: Run, entry: Entry) -> None:
             assert entry.piece

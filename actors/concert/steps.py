@@ -38,8 +38,7 @@ async def plan(
     """
     past, like = pasts
     if settled and past and await compute(lambda: past.is_only_mended):
-        with_parts = len(past.made) > 1
-        planned = await compute(partial(as_mended, past, with_parts=with_parts))
+        planned = await compute(as_mended, past)
     else:
         planned = await shop.run(plan_piece(score, past, like, recipe, known))
     names = partial(describing.listed, planned.after.settled(), with_parts=planned.with_parts)

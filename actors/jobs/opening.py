@@ -6,6 +6,8 @@ import zlib
 from functools import lru_cache, partial
 from pathlib import Path
 
+import trio
+
 import castoff
 from castoff.actors.engraver.actor import GetInfo, Normalise
 from castoff.actors.engraver.sizing import is_long
@@ -23,13 +25,16 @@ from castoff.actors.support.threads import compute
 from castoff.engraving import limits, words
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.version import Score
-from castoff.engraving.errors import BadFile, Busy, TooLarge
+from castoff.engraving.errors import BadFile, Busy, StorageFailed, TooLarge
 from castoff.engraving.layout import EngineInfo
 from castoff.engraving.plan import Plan, Say, Sub, Together
 from castoff.engraving.proof.page.inventory import inventory_of
-from castoff.engraving.score import intake
+from castoff.engraving.score import intake, roster
 from castoff.engraving.score.slices import slices_of
 from castoff.engraving.summary import Seen, see
+
+# The folder, in the work folder, of the scores that castoff has made of others.
+MADE = "made"
 
 
 def _recognise(path: Path, data: bytes) -> tuple[intake.Source, str | None]:
@@ -150,3 +155,19 @@ async def open_score(
         )
     manifest = _manifest(path, (original, source, beside), base, score, engine)
     return await services.library.ask(Add(manifest, original, base, score, origin)), seen
+
+
+async def open_made(services: Workshop, name: str, zipped: bytes, progress: Progress) -> str:
+    """Open an .mscz that castoff has made. Its file stays in the work folder, as its original."""
+    folder = services.settings.work / MADE / paths.fingerprint(zipped)[:16]
+    path = folder / f"{roster.file_stem(name)}.mscz"
+
+    def write() -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(zipped)
+
+    try:
+        await trio.to_thread.run_sync(write)
+    except OSError as error:
+        raise StorageFailed(f"{folder} cannot be written: {error.strerror}.") from None
+    return (await open_score(services, path, progress))[0]

@@ -1,6 +1,6 @@
 """Says what a piece's final version is: its files' names, who reads them, and what is in doubt."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from castoff.engraving import words
@@ -10,6 +10,7 @@ from castoff.engraving.concert.house import paper_of
 from castoff.engraving.concert.part_files import documents_of
 from castoff.engraving.concert.past import in_order, is_content
 from castoff.engraving.concert.seats import Role, roles_of_a_score, roles_of_parts
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import music_of
@@ -24,6 +25,7 @@ from castoff.engraving.proof.music.desk import Copy
 from castoff.engraving.proof.music.questions import questions
 from castoff.engraving.proof.music.remarks import Remark
 from castoff.engraving.proof.music.strays import FERMATA
+from castoff.engraving.proof.music.versions import substitutes
 from castoff.engraving.score import xml
 from castoff.engraving.score.credits import credits_in
 from castoff.engraving.score.edits import is_added
@@ -69,12 +71,27 @@ class Listed(NamedTuple):
     roles: list[Role]
 
 
+def _of_a_version(part: Draft, parts: Sequence[Draft], readers: int) -> Role:
+    """Give a version's role. `readers` have the roles before the parts', and read the score."""
+    recipe = recipe_of(part)
+    assert recipe.version
+    models = [
+        at for at, each in enumerate(parts, readers) if recipe_of(each).reader == recipe.model
+    ]
+    asked = " ".join(filter(None, (recipe.version.to, recipe.version.clef)))
+    return Role(part.name, (), asked, tuple(range(readers) if readers else models))
+
+
 def listed(score: Score, *, with_parts: bool) -> list[Listed]:
     """List a piece's documents, the full score first and the parts in its order."""
     (file, full), *parts = documents_of(score, with_parts=with_parts).items()
-    roles = roles_of_parts(music_of(full.document), [part for _, part in parts])
+    plain = [part for _, part in parts if not part.is_a_version]
+    read = [] if plain else roles_of_a_score(full)
+    own = iter(roles_of_parts(music_of(full.document), plain))
+    every = [part for _, part in parts]
+    roles = [_of_a_version(p, every, len(read)) if p.is_a_version else next(own) for p in every]
     return [
-        Listed(full.document.id, None, file, None, [] if parts else roles_of_a_score(full)),
+        Listed(full.document.id, None, file, None, read),
         *(
             Listed(part.document.id, part.part_name, file, score.position(part), [role])
             for (file, part), role in zip(parts, roles, strict=True)
@@ -85,12 +102,12 @@ def listed(score: Score, *, with_parts: bool) -> list[Listed]:
 def remarks_key(score: Score, *, with_parts: bool) -> str:
     """Name all of a version that its music's remarks depend on, beside the full score's pages."""
     content = [edit for edit in in_order(score.full) if is_content(edit)]
-    return digest(content, [recipe_of(part) for part in score.parts] if with_parts else None)
+    return digest(content, [recipe_of(p) for p in score.parts if with_parts or p.is_a_version])
 
 
 def remarks_on(score: Score, *, with_parts: bool) -> list[Remark]:
     """Proofread a piece's music, and ask about the guesses that its parts rest on."""
-    of_the_parts = [*in_no_part(score), *questions(score)] if with_parts else []
+    of_the_parts = [*in_no_part(score), *questions(score)] if with_parts else [*substitutes(score)]
     asked = {each.measure for each in of_the_parts if each.subject == FERMATA}
     found = check_music(Copy(score.full), notes=False)
     # Where there are parts, a fermata that some lack is a question already.

@@ -1,5 +1,6 @@
 """Takes one document through style, casting-off and repair. What is already good is left alone."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -43,6 +44,11 @@ class Recipe:
     salt: str = ""
     # What is to be added to the music: see `parts/additions.py`.
     add: tuple[str, ...] = ()
+    # The versions that are wanted of some players' parts. Their names go by `players`, and by the
+    # piece's place in the programme.
+    also: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    players: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    number: int = 0
 
     def key(self, draft: Draft, *, alone: bool) -> object:
         """Give all of it that bears on one document's layout."""
@@ -52,6 +58,11 @@ class Recipe:
         ]
         limits = (self.turns, self.limits_for(draft)) if draft.document.is_part else self.reset
         return changes, limits, self.salt
+
+    def at(self, number: int) -> "Recipe":
+        """Make the recipe of one place in a programme. Only some names of parts go by that."""
+        named = (part for parts in self.players.values() for part in parts)
+        return replace(self, number=number * any(":" in name for name in (*self.also, *named)))
 
     def limits_for(self, part: Draft) -> planning.TurnLimits:
         seconds = self.min_seconds or turn_seconds(part.document)

@@ -22,7 +22,8 @@ def part_files(score: Score, directory: Path, suffix: str) -> dict[Path, Draft]:
 
 def documents_of(score: Score, *, with_parts: bool) -> dict[str, Draft]:
     """Name each document's PDF within its piece's folder, the full score's first."""
-    parts = part_files(score, Path("Parts"), "pdf") if with_parts and score.parts else {}
+    printed = Score(score.full, tuple(p for p in score.parts if with_parts or p.is_a_version))
+    parts = part_files(printed, Path("Parts"), "pdf") if printed.parts else {}
     return {"Score.pdf": score.full} | {path.as_posix(): part for path, part in parts.items()}
 
 

@@ -136,7 +136,16 @@ class Past:
     @property
     def is_only_mended(self) -> bool:
         """Whether it has the same music and parts as when it was prepared."""
-        full, *parts = self.lines
+        full = self.lines[0]
         same = full.made is not None and in_order(full.start) == full.made.start
-        printed = parts if len(self.made) > 1 else []
-        return same and all(part.current.document.id in self.made for part in printed)
+        return same and all(each.current.document.id in self.made for each in self.printed[1:])
+
+    @property
+    def with_parts(self) -> bool:
+        """Whether its parts were printed. A lead sheet has only versions."""
+        return any(line.made and not line.current.is_a_version for line in self.lines[1:])
+
+    @property
+    def printed(self) -> list[Line]:
+        full, *parts = self.lines
+        return [full, *(each for each in parts if self.with_parts or each.current.is_a_version)]

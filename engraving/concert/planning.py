@@ -11,6 +11,7 @@ from castoff.engraving.concert.content import content_key, digest
 from castoff.engraving.concert.finishing import Recipe
 from castoff.engraving.concert.forces import is_ensemble, vocal_score_of
 from castoff.engraving.concert.past import Line, Made, Past, as_draft, bare, in_order, is_content
+from castoff.engraving.concert.versions import asked_by_also
 from castoff.engraving.cues.entries import Patience
 from castoff.engraving.cues.planning import Orders, cue_parts
 from castoff.engraving.drafts.draft import Draft
@@ -19,10 +20,12 @@ from castoff.engraving.parts import derive, lineup
 from castoff.engraving.parts.additions import with_additions
 from castoff.engraving.parts.lineup import Lineup, PartPlan
 from castoff.engraving.parts.matching import Skipped
+from castoff.engraving.parts.versions import cautions_for
 from castoff.engraving.plan import Plan
 from castoff.engraving.revising import aligning, revision
 from castoff.engraving.revising.aligning import Alignment
 from castoff.engraving.revising.mends import mended_like
+from castoff.engraving.score import roster
 from castoff.engraving.score.part_edits import MadeFrom, RemovePart
 
 
@@ -65,11 +68,10 @@ class Planned:
     warnings: Sequence[Caution] = ()
 
 
-def as_mended(past: Past, *, with_parts: bool) -> Planned:
+def as_mended(past: Past) -> Planned:
     """Plan a piece in which only layouts have been mended since it was prepared."""
-    lines = past.lines if with_parts else past.lines[:1]
-    tasks = [Task(each.start, each.made, final=each.current) for each in lines if each.made]
-    return Planned(past.score, past.score, tasks, with_parts, past.unwanted)
+    tasks = [Task(each.start, each.made, final=each.current) for each in past.printed if each.made]
+    return Planned(past.score, past.score, tasks, past.with_parts, past.unwanted)
 
 
 def _twins(past: Past, score: Score, match: Alignment) -> list[Twin | None]:
@@ -78,8 +80,10 @@ def _twins(past: Past, score: Score, match: Alignment) -> list[Twin | None]:
     return [Twin(line, match) if line else None for line in found]
 
 
-def _mapped(recipe: MadeFrom, match: Alignment) -> MadeFrom | None:
+def _mapped(recipe: MadeFrom, match: Alignment, instruments: int) -> MadeFrom | None:
     kept = tuple(match.instruments[at] for at in recipe.instruments if at in match.instruments)
+    if recipe.version and recipe.version.whole:
+        kept = tuple(range(1, instruments + 1))
     return msgspec.structs.replace(recipe, instruments=kept, replaces=None) if kept else None
 
 
@@ -94,7 +98,10 @@ class _Planner:
         if past and not self._same:
             self._match = aligning.align(past.score.full.document, whole)
         self.lost: list[tuple[str | None, Skipped]] = []
-        mapped = (_mapped(recipe, self._match) for recipe in (past.unwanted if past else ()))
+        self._count = len(roster.entries_of(whole))
+        mapped = (
+            _mapped(recipe, self._match, self._count) for recipe in (past.unwanted if past else ())
+        )
         self.unwanted = [recipe for recipe in mapped if recipe]
 
     def _given(self, old: Line, new: Draft) -> Draft:
@@ -134,21 +141,28 @@ class _Planner:
         there = {lineup.recipe_of(part).reader for part in score.parts}
         found = []
         for line in (each for each in lines if each.current.is_made and not each.own):
-            recipe = _mapped(lineup.recipe_of(line.current), self._match)
+            recipe = _mapped(lineup.recipe_of(line.current), self._match, self._count)
             if recipe is None:
                 self.lost.append((line.current.name, Skipped(1, "part", "")))
             elif recipe.reader not in there:
                 found.append((line, lineup.plan_for(score.full, recipe)))
         return found
 
-    def with_parts(self, score: Score) -> tuple[Score, int]:
+    def grown(self, score: Score, *, with_parts: bool) -> tuple[Score, int]:
         """Add the parts that are lacking. Also count those, at the end, that are castoff's own."""
-        asked, music = self._asked_for(score), score.full.music
-        choir = Lineup(self._recipe.split, (), vocal_score_of(music), self._recipe.parts is True)
-        unwanted = {recipe.reader for recipe in self.unwanted}
-        others = [plan.recipe for _, plan in asked]
-        own = [p for p in lineup.wanted(score, choir, others) if p.recipe.reader not in unwanted]
-        grown = derive.with_planned_parts(score, [*(plan for _, plan in asked), *own])
+        asked = [(line, p) for line, p in self._asked_for(score) if with_parts or p.recipe.version]
+        music, recipe = score.full.music, self._recipe
+        choir = Lineup(recipe.split, (), vocal_score_of(music), recipe.parts is True)
+        unwanted = {each.reader for each in self.unwanted}
+        lacking = lineup.wanted(score, choir, [p.recipe for _, p in asked]) if with_parts else []
+        own = [plan for plan in lacking if plan.recipe.reader not in unwanted]
+        plans = [*(plan for _, plan in asked), *own]
+        earlier = self._past.score.parts if self._past and self._same else ()
+        grown = derive.with_planned_parts(score, plans)
+        if also := list(asked_by_also(grown, recipe, with_parts=with_parts)):
+            own += [plan for plan in also if plan.recipe.reader not in unwanted]
+            # Parts that are added together are stored together, so all are written at once.
+            grown = derive.with_planned_parts(score, [*plans[: len(asked)], *own], earlier)
         for (line, _), part in zip(asked, grown.parts[len(score.parts) :], strict=False):
             grown = grown.with_draft(self._given(line, part))
         return grown, len(own)
@@ -179,13 +193,13 @@ def plan_piece(
     planner = _Planner(score, past, recipe)
     start = planner.start()
     with_parts = is_ensemble(start.full.music) if recipe.parts is None else recipe.parts
-    ready, own, warnings = start, 0, list[Caution]()
+    ready, warnings = start, list[Caution]()
     if recipe.reset:
         cleaned = yield from reset(start.full, EVERYTHING, None, None)
         ready, warnings = start.with_draft(cleaned.draft), cleaned.warnings
-    if with_parts:
-        ready, own = planner.with_parts(ready)
-        start = replace(ready, full=start.full)
+    ready, own = planner.grown(ready, with_parts=with_parts)
+    start = replace(ready, full=start.full)
+    warnings += (said for part in ready.parts if part.is_a_version for said in cautions_for(part))
     # These are no part of `start`, so they go again when they are no longer asked for.
     ready = with_additions(ready, recipe.add, with_parts=with_parts)
     if with_parts and recipe.cues:
@@ -200,7 +214,9 @@ def plan_piece(
             else _twins(like, ready, aligning.align(like.score.full.document, ready.full.document))
         )
     tasks = []
-    for at, draft in enumerate(ready.drafts if with_parts else ready.drafts[:1]):
+    for at, draft in enumerate(ready.drafts):
+        if at and not (with_parts or draft.is_a_version):
+            continue
         twin, key = twins[at], digest(content_key(draft), recipe.key(draft, alone=not with_parts))
         earlier = next((t.line.made for t in (twin, followed[at]) if t and t.line.made), None)
         made = Made(

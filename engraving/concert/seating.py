@@ -14,6 +14,7 @@ from castoff.engraving.music.vocabulary import folded
 from castoff.engraving.parts.lineup import CHOIR
 
 Players = Mapping[str, Sequence[str]]
+EVERYONE = "*"
 _TUBAS = ("E♭ Tuba", "B♭ Tuba")
 # One person often plays several of a family, or of these.
 _RELATED = (
@@ -142,6 +143,14 @@ def _named(asked: str, piece: int, roles: Sequence[Role]) -> tuple[int, ...]:
     chairs = [seat.chair for seat in seats_named(asked) if not seat.optional]
     lower = [Seat(c.instrument, n, c.title) for c in chairs for n in range(1, c.number + 1)]
     return tuple(sorted({at for chair in chairs for at in _roles_of(chair, lower, roles)}))
+
+
+def roles_meant(key: str, given: Players, piece: int, roles: Sequence[Role]) -> list[int]:
+    """Find the roles that a key of `also` means: a player's, a part, or everyone's."""
+    if key == EVERYONE:
+        return [at for at, role in enumerate(roles) if role.seats]
+    named = {at for name in (key, *given.get(key, ())) for at in _named(name, piece, roles)}
+    return [at for at in sorted(named) if not roles[at].version]
 
 
 def _are_related(a: Seat, b: Seat) -> bool:

@@ -57,6 +57,9 @@ class Role(msgspec.Struct, frozen=True):
 
     name: str
     seats: tuple[Seat, ...]
+    # Where it is a version: what that was asked as, and the places of its models among the roles.
+    version: str = ""
+    models: tuple[int, ...] = ()
 
 
 def _title(text: str) -> str:

@@ -39,7 +39,7 @@ from castoff.engraving.score.edits import (
 from castoff.engraving.score.excerpt import Excerpt
 from castoff.engraving.score.links import without_idle_ids
 from castoff.engraving.score.outline import Frame, Outline, Span
-from castoff.engraving.score.part_edits import Binding, SetBinding, SetName
+from castoff.engraving.score.part_edits import Binding, MadeFrom, SetBinding, SetName
 from castoff.engraving.score.slices import slices_of
 from castoff.engraving.score.standalone import stand_alone
 
@@ -143,6 +143,12 @@ class Draft:
         """Whether it is a part that castoff made, and not one that the file came with."""
         whole = self.document.full_score
         return whole is not None and self.document.zipped != whole.zipped
+
+    @property
+    def is_a_version(self) -> bool:
+        """Whether it is a part that was transposed for another reader."""
+        recipe = self.edits.get(MadeFrom(()).slot)
+        return isinstance(recipe, MadeFrom) and recipe.version is not None
 
     @property
     def binding(self) -> Binding:

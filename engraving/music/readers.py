@@ -33,7 +33,7 @@ class Reader(NamedTuple):
     clef: str | None
 
 
-def _tonic(text: str) -> int | None:
+def tonic_in(text: str) -> int | None:
     """Read a key on its own. In such a request "B" is B natural, as in English."""
     if text.casefold() in _CONCERT:
         return C
@@ -72,7 +72,7 @@ def reader_of(to: str, clef: str | None, own: InstrumentType | None) -> Reader:
         short = {"t": "treble", "b": "bass", "": "treble"}[(said["short"] or "").lower()]
         clef = (said["long"] or short).lower()
     wanted = CLEFS[clef] if clef else None
-    if (tonic := _tonic(rest)) is not None or (wanted and not rest):
+    if (tonic := tonic_in(rest)) is not None or (wanted and not rest):
         return Reader(None, tonic, wanted)
     # "Baritone T.C." is a name of the brass instrument, and "Baritone" alone of a voice.
     named = to if said and said["short"] and meanings_of(to) else rest

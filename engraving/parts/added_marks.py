@@ -15,11 +15,13 @@ from castoff.engraving.music.pitch import Pitch
 from castoff.engraving.music.players import figures_of
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import music_of
+from castoff.engraving.music.signs import sign_of
 from castoff.engraving.music.silence import clock_of
 from castoff.engraving.music.staff import Staff
 from castoff.engraving.parts import lineup, missing_marks
 from castoff.engraving.plan import Plan, Proposal
 from castoff.engraving.rewriting import new_marks
+from castoff.engraving.score import xml
 from castoff.engraving.score.edits import AddMark, is_added
 
 MarkKind = Literal["text", "dynamic", "tempo", "rehearsal", "fermata", "cautionary"]
@@ -162,6 +164,18 @@ def _own_marks(part: Draft, marks: Sequence[AddMark]) -> Iterator[AddMark]:
                 yield AddMark(mark.measure, mark.at, mark.markup, own.number)
 
 
+def has_mark(part: Draft, mark: AddMark) -> bool:
+    """Whether a part was written with a mark, or has no such staff for it."""
+    staves = music_of(part.document).staves
+    if mark.staff > len(staves):
+        return True
+    here = Position(mark.measure, Fraction(mark.at))
+    added = sign_of(xml.parse(mark.markup.encode()), mark.staff, here)
+    there = (*staves[mark.staff - 1].signs, *staves[mark.staff - 1].nuances)
+    wanted = (here, added.tag, added.text, added.subtype)
+    return any((sign.position, sign.tag, sign.text, sign.subtype) == wanted for sign in there)
+
+
 def passed_on(full: Draft, part: Draft, marks: Sequence[AddMark]) -> Draft:
     """Give a part those of the score's new marks that it should have."""
     if part.measure_count != full.measure_count:
@@ -182,8 +196,11 @@ def with_marks(score: Score, part: str | int | None, wanted: Sequence[Wanted]) -
     draft = score.draft(part)
     marks = [edit for each in wanted for edit in edits_for(draft, each)]
     score = score.with_draft(draft.edited(marks))
-    for each in score.parts if part is None and marks else ():
-        score = score.with_draft(passed_on(score.full, each, marks))
+    for each in score.parts if marks else ():
+        if part is None:
+            score = score.with_draft(passed_on(score.full, each, marks))
+        elif each.is_a_version and lineup.recipe_of(each).model == lineup.recipe_of(draft).reader:
+            score = score.with_draft(each.edited(m for m in marks if not has_mark(each, m)))
     return score
 
 

@@ -4,7 +4,7 @@ The music goes across untouched. What belongs to the score's pages (breaks, stre
 marks moved by hand) stays behind, and what any staff holds for everyone comes along.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from copy import deepcopy
 
 from lxml import etree
@@ -16,17 +16,24 @@ from castoff.engraving.drafts.ends import forced_ends
 from castoff.engraving.drafts.version import Score, parts_in
 from castoff.engraving.music.instructions import instructions_of
 from castoff.engraving.music.names import Name
+from castoff.engraving.music.reading import music_of
+from castoff.engraving.music.versions import version_of
 from castoff.engraving.parts import completing, lineup, part_style, silent_movements
+from castoff.engraving.parts.added_marks import has_mark
 from castoff.engraving.parts.lineup import Lineup, PartPlan
 from castoff.engraving.parts.titles import head_first_page
+from castoff.engraving.parts.version_names import instrument_name
+from castoff.engraving.parts.whole_versions import whole_version
 from castoff.engraving.plan import Plan, Proposal, Say, ask
 from castoff.engraving.rewriting.split import keep_one_player
 from castoff.engraving.rewriting.system_marks import marks_of_score, put_marks, system_marks
+from castoff.engraving.rewriting.versions import note_left_out, write_version
 from castoff.engraving.rewriting.written_pitch import to_written_pitch
 from castoff.engraving.score import archive, links, outline, roster, xml
 from castoff.engraving.score.apply import apply_style, set_breaks
 from castoff.engraving.score.document import Document
-from castoff.engraving.score.edits import SetCredit, SetStyle
+from castoff.engraving.score.edits import AddMark, SetCredit, SetStyle, is_added
+from castoff.engraving.score.part_edits import MadeFrom
 from castoff.engraving.score.voices import whole
 
 _FROM_SCORE = ("Division", "showInvisible", "showUnprintable", "showFrames", "showMargins")
@@ -47,8 +54,21 @@ _LEAST_FRAME_HEIGHT = 10
 _AS_SCORED = Lineup()
 
 
-def with_planned_parts(score: Score, wanted: Sequence[PartPlan]) -> Score:
-    """Write these parts, and add them after the others."""
+def _marks_of_its_model(recipe: MadeFrom, parts: Iterable[Draft]) -> list[AddMark]:
+    """List what people have added to the part that a version is made from, and to it alone."""
+    models = (p for p in parts if recipe.version and lineup.recipe_of(p).reader == recipe.model)
+    whole = recipe.version and recipe.version.whole
+    marks = (mark for model in models if not whole for mark in model.additions)
+    return [mark for mark in marks if is_added(mark.markup)]
+
+
+def with_planned_parts(
+    score: Score, wanted: Sequence[PartPlan], earlier: Sequence[Draft] = ()
+) -> Score:
+    """Write these parts, and add them after the others.
+
+    `earlier` has parts of the same score, as people have left them, that are being written again.
+    """
     if not wanted:
         return score
     full, source = score.full.document, _Source(score.full)
@@ -60,14 +80,20 @@ def with_planned_parts(score: Score, wanted: Sequence[PartPlan]) -> Score:
         while f"{(stem := _entry(number, name))}.mscx".casefold() in taken:
             number += 1
         number += 1
-        files[f"{stem}.mscx"] = xml.serialise(source.part(plan, seed=full.key + stem))
-        files[f"{stem}.mss"] = source.sheet
+        if plan.recipe.version and plan.recipe.version.whole:
+            written = tuple(map(xml.serialise, whole_version(score.full, plan)))
+        else:
+            written = xml.serialise(source.part(plan, seed=full.key + stem)), source.sheet
+        files[f"{stem}.mscx"], files[f"{stem}.mss"] = written
     grown = score.with_parts(parts_in(archive.zipped(files), full))
     # A part is written with the score's frames, but reads its tags from the score's base.
     titles = [edit for edit in score.full.edits.values() if isinstance(edit, SetCredit)]
     for plan, part in zip(wanted, grown.parts[len(score.parts) :], strict=True):
         recipe = [plan.recipe] if plan.stands_alone else []
-        grown = grown.with_draft(part.edited([*recipe, *titles, *silent_movements.tacets(part)]))
+        new = part.edited([*recipe, *titles])
+        marks = _marks_of_its_model(plan.recipe, (*score.parts, *earlier))
+        marks = [mark for mark in marks if not has_mark(new, mark)]
+        grown = grown.with_draft(new.edited([*marks, *silent_movements.tacets(new)]))
     return grown
 
 
@@ -129,8 +155,10 @@ class _Source:
         """Make the tree of one part. `seed` makes its eids its own."""
         setups: list[xml.Element] = []
         staves: list[xml.Element] = []
+        left_out: list[str] = []
         for position in plan.positions:
             setup, own = self._instrument(position, plan)
+            left_out += self._transposed(position, plan, setup, own)
             setups.append(setup)
             staves += own
         if len(setups) > 1:
@@ -144,6 +172,7 @@ class _Source:
         score.extend([xml.new("name", plan.name), xml.new("initialPartId", setups[0].get("id"))])
         score.extend(map(deepcopy, self._score.iterchildren(*_FROM_SCORE)))
         score.extend([xml.new("metaTag", plan.name, name="partName"), *setups, *staves])
+        note_left_out(score, left_out)
         completing.complete(score, instructions_of(self._draft.music).certain)
         if self._linkable and not plan.stands_alone:
             links.link(root, seed)
@@ -169,9 +198,22 @@ class _Source:
             for measure in staff.iterchildren("Measure"):
                 xml.remove_all(measure, *_FOR_EVERYONE, *_OF_THE_SCORES_PAGES)
             _keep_within(staff, range(-at, len(staves) - at))
-        if self._draft.number("concertPitch"):
-            to_written_pitch(instrument, setup, staves, self._draft.outline.version)
         return setup, staves
+
+    def _transposed(
+        self, position: int, plan: PartPlan, setup: xml.Element, staves: list[xml.Element]
+    ) -> list[str]:
+        """Put an instrument's staves in their reader's key, and list what that leaves out."""
+        music, file_version = music_of(self._document), self._draft.outline.version
+        instrument = music.instruments[position - 1]
+        if plan.recipe.version is None:
+            if self._draft.number("concertPitch"):
+                to_written_pitch(instrument, setup, staves, file_version)
+            return []
+        version, name = version_of(music, plan.recipe), None
+        if not plan.positions[1:]:
+            name = instrument_name(version, lineup.name_of_the_model(music, plan.recipe))
+        return write_version(version, (music, instrument, file_version), setup, staves, name)
 
     def _give_form(self, staves: list[xml.Element]) -> None:
         """Give a part's staves what the score holds for everyone."""

@@ -14,9 +14,11 @@ from castoff.engraving.music.names import Name
 from castoff.engraving.music.players import shared_staves
 from castoff.engraving.music.reading import Music, music_of
 from castoff.engraving.music.tracks import spare_tracks
+from castoff.engraving.music.versions import version_of
+from castoff.engraving.parts import version_names
 from castoff.engraving.score import roster
 from castoff.engraving.score.document import Document
-from castoff.engraving.score.part_edits import MadeFrom, SetPlayers, among
+from castoff.engraving.score.part_edits import ForReader, MadeFrom, SetPlayers, among
 
 CHOIR = "Choir"
 
@@ -45,7 +47,8 @@ class PartPlan:
 
     @property
     def stands_alone(self) -> bool:
-        return self.recipe.player is not None or len(self.positions) > 1
+        recipe = self.recipe
+        return recipe.player is not None or recipe.version is not None or len(self.positions) > 1
 
 
 def assigned_in(full: Draft, position: int) -> tuple[SetPlayers, ...]:
@@ -94,8 +97,33 @@ def position_of(full: Document, asked: str | int) -> int:
     raise NotFound(f"No one instrument is {asked!r:.80}. Send a position, from: {listing}.")
 
 
+def name_of_the_model(music: Music, recipe: MadeFrom) -> Name:
+    """Name the one player whose music a recipe has."""
+    shared = recipe.player is not None
+    return (
+        player_name(music, recipe) if shared else music.instruments[recipe.instruments[0] - 1].name
+    )
+
+
+def _version(full: Draft, recipe: MadeFrom, asked: ForReader) -> PartPlan:
+    music, model = (
+        music_of(full.document),
+        plan_for(full, msgspec.structs.replace(recipe, version=None)),
+    )
+    recipe = msgspec.structs.replace(model.recipe, version=asked)
+    version = version_of(music, recipe)
+    if asked.whole:
+        return PartPlan(version_names.whole_name(version, asked.to), recipe)
+    sung = any(music.instruments[at - 1].family == "voice" for at in recipe.instruments)
+    several = CHOIR if sung else model.name
+    named = several if recipe.instruments[1:] else name_of_the_model(music, recipe)
+    return PartPlan(version_names.part_name(version, named), recipe)
+
+
 def plan_for(full: Draft, recipe: MadeFrom) -> PartPlan:
     """Name the part that a recipe makes of this score."""
+    if recipe.version:
+        return _version(full, recipe, recipe.version)
     music = music_of(full.document)
     instruments = [music.instruments[at - 1] for at in recipe.instruments]
     if len(shared_staves(music).get(recipe.instruments[0], ())) != 2:
@@ -128,7 +156,7 @@ def _asked_for(full: Draft, asked: Lineup) -> list[PartPlan]:
 def wanted(score: Score, asked: Lineup, coming: Sequence[MadeFrom] = ()) -> list[PartPlan]:
     """List the parts that a score lacks, in its order. Those that are `coming` count as there."""
     full, music = score.full, music_of(score.full.document)
-    there = [*map(recipe_of, score.parts), *coming]
+    there = [each for each in (*map(recipe_of, score.parts), *coming) if not each.version]
     plans = _asked_for(full, asked)
     served = {position for plan in plans for position in plan.positions}
     if asked.choir[1:]:

@@ -10,16 +10,20 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.music.notes import Event, Note
-from castoff.engraving.music.pitch import ENHARMONIC
+from castoff.engraving.music.pitch import ENHARMONIC, Interval
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import Instrument, Music, music_of
+from castoff.engraving.music.settings import usual_keys
 from castoff.engraving.music.shared_signs import SharedSigns, level_of
 from castoff.engraving.music.sharing import sharing_of
 from castoff.engraving.music.staff import Staff
 from castoff.engraving.music.tracks import spare_tracks
+from castoff.engraving.music.versions import version_of
 from castoff.engraving.parts.lineup import recipe_of
 from castoff.engraving.proof.findings import Fix
 from castoff.engraving.proof.music.remarks import Remark
@@ -113,6 +117,22 @@ def _hidden_words(staff: Staff) -> int:
     return sum(not sign.visible and each.lasts for sign, each in staff.directions(hidden=True))
 
 
+def _moved(notes: list[Note], octaves: int) -> list[Note]:
+    return [replace(n, sounding=n.sounding.moved(Interval.octaves(octaves))) for n in notes]
+
+
+def _keys_differ(whole: Music, theirs: Staff, ours: Staff) -> Iterator[Difference]:
+    """Yield where a transposed staff's signature is neither its model's nor the music's."""
+    usual = usual_keys(whole)
+    for position in sorted(
+        {Position(1), *(at for s in (theirs, ours) for at, _ in s.keys.changes)}
+    ):
+        key, by = ours.keys.at(position), ours.held.at(position).transposition.fifths
+        fair = (theirs.keys.at(position).concert, usual.at(position))
+        if key.ordinary and all(k is None or (key.written + by - k) % ENHARMONIC for k in fair):
+            yield Difference(position.measure, "has another key than the score")
+
+
 def _staff_differs(
     whole: Music, theirs: Staff, ours: Staff, recipe: MadeFrom
 ) -> Iterator[Difference]:
@@ -122,13 +142,19 @@ def _staff_differs(
         wanted = [(share.position, share.chord, share.notes) for share in shared.played(player)]
         signs = SharedSigns(theirs, shared)
     # Whoever hides a "con sord." in the score means it to be gone from the part.
-    unchecked = ("mute", "pizzicato") if _hidden_words(ours) > _hidden_words(theirs) else ()
+    unchecked = ["mute", "pizzicato"] if _hidden_words(ours) > _hidden_words(theirs) else []
+    version = version_of(whole, recipe).staves.get(theirs.number) if recipe.version else None
+    if version:
+        wanted = [(at, chord, _moved(notes, version.octaves.at(at))) for at, chord, notes in wanted]
+        unchecked += ["clef", "key"]
 
     def state(position: Position) -> dict[str, object]:
         found = _state(theirs, position)
         if signs and player is not None:
             found["dynamic"] = signs.in_force(player, "dynamic", position).value
             found["mute"] = bool(signs.in_force(player, "muted", position).value)
+        if version:
+            found["transposition"] = version.holdings[theirs.held.at(position)].transposition
         if whole.concert_pitch:  # The part has been put at written pitch.
             del found["key"]
         return {name: value for name, value in found.items() if name not in unchecked}
@@ -136,6 +162,8 @@ def _staff_differs(
     found = _line_of(ours)
     yield from _notes_differ(wanted, found)
     yield from _states_differ(state, ours, found)
+    if version:
+        yield from _keys_differ(whole, theirs, ours)
 
 
 def _heard(source: Instrument, position: Position, length: Fraction) -> Iterator[int]:
@@ -230,6 +258,13 @@ def differences(part: Draft) -> list[Difference]:
     return part.document.derived(_Asked(tuple(sorted(bearing, key=lambda edit: edit.slot))))
 
 
+def untrue(part: Draft) -> Iterator[Remark]:
+    """Report the first place at which a part is not true to its score."""
+    for measure, what in differences(part)[:1]:
+        message = f"In measure {part.outline.measures[measure - 1].no} {part.name} {what}."
+        yield Remark("wrong_notes", "error", f"{message} Do not hand it out.", measure)
+
+
 def _unserved(whole: Music, recipes: Iterable[MadeFrom]) -> Iterator[tuple[Instrument, str]]:
     players: dict[int, set[int | None]] = {}
     for recipe in recipes:
@@ -250,7 +285,8 @@ def _unserved(whole: Music, recipes: Iterable[MadeFrom]) -> Iterator[tuple[Instr
 def in_no_part(score: Score) -> Iterator[Remark]:
     """Report each player of the score whose notes no part has."""
     whole = music_of(score.full.document)
-    for instrument, who in _unserved(whole, map(recipe_of, score.parts)) if score.parts else ():
+    parted = not all(part.is_a_version for part in score.parts)
+    for instrument, who in _unserved(whole, map(recipe_of, score.parts)) if parted else ():
         first = next(m for m in whole.bars if instrument.sounds(m))
         message = f"No part has the notes of {who}."
         yield Remark(

@@ -14,6 +14,7 @@ from castoff.engraving.revising import aligning
 from castoff.engraving.revising.aligning import Alignment
 from castoff.engraving.revising.carrying import carrier_for
 from castoff.engraving.revising.recasting import recast
+from castoff.engraving.score.part_edits import MadeFrom
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Carried:
 def _lineup(earlier: Score, match: Alignment) -> Lineup:
     """Work out how the earlier parts were split and combined."""
     recipes = [lineup.recipe_of(part) for part in earlier.parts if part.is_made]
+    recipes = [recipe for recipe in recipes if not recipe.version]
     kept = (
         [match.instruments[at] for at in r.instruments if at in match.instruments] for r in recipes
     )
@@ -49,8 +51,16 @@ def _with_parts(earlier: Earlier, score: Score, match: Alignment) -> Score:
     if earlier.copied is None and (score.parts or not earlier.score.parts):
         return score
     copied = carrier_for(earlier.copied or earlier.score.full, score.full, match).carried()
-    grown = derive.with_new_parts(score.with_draft(copied), _lineup(earlier.score, match))
-    return grown.with_draft(score.full)
+    old = earlier.score.parts
+    parted = not all(part.is_a_version for part in old)
+    plans = lineup.wanted(ready := score.with_draft(copied), _lineup(earlier.score, match)) * parted
+    there = {lineup.recipe_of(part).reader for part in score.parts}
+    for recipe in (lineup.recipe_of(part) for part in old if part.is_a_version):
+        kept = tuple(match.instruments[at] for at in recipe.instruments if at in match.instruments)
+        moved = MadeFrom(kept, recipe.player, version=recipe.version)
+        if kept and moved.reader not in there:
+            plans.append(lineup.plan_for(copied, moved))
+    return derive.with_planned_parts(ready, plans).with_draft(score.full)
 
 
 def _pairs(earlier: Score, score: Score, match: Alignment) -> dict[int, int]:

@@ -19,6 +19,9 @@ from castoff.engraving.rewriting.marks import put_at
 from castoff.engraving.rewriting.transposing import Transposer, free_the_stems, leave_out_diagrams
 from castoff.engraving.score import outline, xml
 
+# The tag in which a version records what it had to leave out.
+LEFT_OUT = "leftOut"
+
 _RANGE = ("minPitchP", "maxPitchP", "minPitchA", "maxPitchA")
 _CLEFS = ("clef", "concertClef", "transposingClef")
 _DEFAULT_CLEFS = ("defaultClef", "defaultConcertClef", "defaultTransposingClef")
@@ -147,3 +150,9 @@ def write_version(
             xml.remove_all(setup, "trackName")
             setup.findall("Instrument")[0].addprevious(xml.new("trackName", name.plain))
     return left_out
+
+
+def note_left_out(score: xml.Element, left_out: Sequence[str]) -> None:
+    if left_out:
+        tag = xml.new("metaTag", ", ".join(dict.fromkeys(left_out)), name=LEFT_OUT)
+        score.findall("Part")[0].addprevious(tag)

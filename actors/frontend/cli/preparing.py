@@ -67,6 +67,13 @@ def _additions(given: list[str]) -> list[str]:
     return asked
 
 
+def _versions(asked: list[str]) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for player, _, reader in (each.rpartition("=") for each in asked):
+        found.setdefault(player.strip() or "*", []).append(reader.strip())
+    return found
+
+
 def prepare(
     output: Annotated[
         str, typer.Option("--output", "-o", metavar="DIRECTORY", help="Made if it does not exist.")
@@ -96,6 +103,13 @@ def prepare(
         list[str] | None,
         typer.Option(metavar="WHAT", help="letters, cautionaries, or none. Repeatable."),
     ] = None,
+    also: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="[PLAYER=]READER",
+            help='Another version, such as Bb or "Horn 1=Horn in F". Repeatable.',
+        ),
+    ] = None,
     accept: Annotated[
         list[str] | None,
         typer.Option(metavar="ID", help="Leave this finding as it is. Repeatable."),
@@ -124,6 +138,7 @@ def prepare(
     flags |= {"paper": paper, "reset": reset, "binding": binding, "impose": impose}
     flags |= {"accept": [each for given in accept for each in given.split(",")] if accept else None}
     flags |= {"add": _additions(add) if add else None}
+    flags |= {"also": _versions(also) if also else None}
     edited = None if scores else changed_programme(user_path(output))
     scores, programme = [str(edited)] if edited else scores or [], None
     asked: dict[str, Any] = {"paths": scores or None}

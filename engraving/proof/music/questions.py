@@ -14,6 +14,7 @@ from castoff.engraving.music.who_plays import BOTH, Why
 from castoff.engraving.parts import lineup
 from castoff.engraving.proof.findings import Fix
 from castoff.engraving.proof.music.remarks import Remark, bars, place
+from castoff.engraving.proof.music.versions import substitutes
 from castoff.engraving.score.elements import MAX_TEXT
 from castoff.engraving.score.part_edits import MadeFrom
 
@@ -136,7 +137,14 @@ def questions(score: Score) -> list[Remark]:
     """List the guesses that a score's parts rest on, the most doubtful first."""
     if not score.parts:
         return []
+    recipes = (lineup.recipe_of(part).version for part in score.parts)
+    parted = not all(version and version.whole for version in recipes)
     splits = list(_of_splits(score))
     plain = [each for each in splits if each.subject == "unsaid"]
     doubtful = [each for each in splits if each.subject != "unsaid"]
-    return [*doubtful, *_of_instructions(score.full.music), *plain]
+    return [
+        *substitutes(score),
+        *doubtful,
+        *(_of_instructions(score.full.music) if parted else ()),
+        *plain,
+    ]

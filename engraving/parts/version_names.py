@@ -1,0 +1,87 @@
+"""Names a part for another reader, and says what was done to make it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from castoff.engraving import words
+from castoff.engraving.music import names
+from castoff.engraving.music.names import Name
+from castoff.engraving.music.pitch import C, letter_of
+from castoff.engraving.music.readers import CLEFS
+from castoff.engraving.music.reading import Music
+from castoff.engraving.music.registers import Move
+from castoff.engraving.music.versions import Version
+
+# These come in several keys, so their names say which.
+_KEYED = ("horn", "wagner", "trumpet", "clarinet")
+
+
+def _clef(version: Version) -> str:
+    """Name the clef that was asked for, or that a band's player reads in place of the usual."""
+    holding, asked = version.holding, version.reader.clef
+    kind, was = holding.type, version.main.staff.held.first.transposition
+    if kind and kind.treble and kind.treble in (holding.transposition, was):
+        return "T.C." if holding.transposition == kind.treble else "B.C."
+    return next((f"{name} clef" for name, sign in CLEFS.items() if sign == asked), "")
+
+
+def instrument_name(version: Version, model: Name) -> Name:
+    """Name the reader's instrument, such as "Horn 1 in F"."""
+    holding, own = version.holding, version.main.staff.held.first
+    kind, banded = holding.type, _clef(version) in ("T.C.", "B.C.")
+    if version.is_substitute and kind:
+        keyed = kind.kin in _KEYED and not kind.in_key and len(kind.transpositions) != 1
+        return Name(kind.name, key=f"in {holding.key}" * keyed, abbreviation=kind.abbreviation)
+    bare = " ".join(
+        w for w in model.keyless.split() if w.upper().strip("().") not in ("T.C", "B.C")
+    )
+    if holding.transposition.fifths == own.transposition.fifths or banded:
+        return replace(model, kind=bare if banded else model.kind, printed="", doubles=())
+    return replace(model, kind=bare, key=f"in {holding.key}", printed="", doubles=())
+
+
+def part_name(version: Version, model: Name | str) -> str:
+    """Name the part, so that it says what it is: "Horn 1 in F (originally in D)"."""
+    clef, holding = _clef(version), version.holding
+    if isinstance(model, str):  # It has several instruments.
+        key = f"in {holding.key}" if version.reader.tonic is not None else ""
+        return f"{model} ({', '.join(filter(None, (key, clef)))})"
+    name, asides = instrument_name(version, model).plain, []
+    if clef.endswith("C."):
+        name = f"{name} {clef}"
+    elif clef:
+        asides.append(clef)
+    before = [*dict.fromkeys(held.transposition.fifths for held in version.main.holdings)]
+    if version.is_substitute:
+        asides.append(f"for {model.plain}")
+    elif before != [holding.transposition.fifths] and not clef.endswith("C."):
+        asides.append(f"originally in {', '.join(letter_of(C + fifths) for fifths in before)}")
+    return f"{name} ({', '.join(asides)})" if asides else name
+
+
+def whole_name(version: Version, to: str) -> str:
+    """Name a version of a whole score, such as a lead sheet: "B♭ Instruments"."""
+    if version.reader.instrument:
+        return instrument_name(version, names.parse(to)).plain
+    clef = _clef(version)
+    if version.reader.tonic is None:
+        return clef.capitalize() if clef.endswith("clef") else clef
+    return f"{version.holding.key} Instruments" + f" ({clef})" * bool(clef)
+
+
+def _octaves(count: int) -> str:
+    size = "an octave" if abs(count) == 1 else f"{abs(count)} octaves"
+    return f"{size} {'higher' if count > 0 else 'lower'}"
+
+
+def _bars(music: Music, move: Move) -> str:
+    return words.span(music.number(move.first.measure), music.number(move.last.measure))
+
+
+def octave_remarks(music: Music, version: Version) -> Iterator[str]:
+    """Say which phrases sound in another octave than the score has them."""
+    moves = version.main.moves
+    for octaves in sorted({move.octaves for move in moves} - {0}):
+        bars = [_bars(music, move) for move in moves if move.octaves == octaves]
+        what = "It all sounds" if len(moves) == 1 else f"Bars {words.listing(bars)} sound"
+        yield f"{what} {_octaves(octaves)} than in the score."

@@ -1,0 +1,51 @@
+"""Asks about what a substitute cannot play of another instrument's part."""
+
+from collections.abc import Iterator, Sequence
+
+from castoff.engraving import words
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.drafts.version import Score
+from castoff.engraving.music import registers
+from castoff.engraving.music.reading import Music, music_of
+from castoff.engraving.music.registers import Played
+from castoff.engraving.music.versions import version_of
+from castoff.engraving.parts.lineup import recipe_of
+from castoff.engraving.proof.music.remarks import Remark
+
+_ONE_NOTE_AT_A_TIME = ("woodwind", "brass", "voice")
+
+
+def _question(music: Music, part: Draft, found: Sequence[Played], what: str, ask: str) -> Remark:
+    numbers = sorted({music.number(each.position.measure) for each in found})
+    message = f"{part.name}, bar {words.ranges(numbers)}: {what}. {ask} If so, accept this."
+    first, instrument = found[0].position, music.instruments[recipe_of(part).instruments[0] - 1]
+    subject = f"{part.name} {what}"
+    return Remark("out_of_range", "question", message, *first, instrument, subject=subject)
+
+
+def _of_a_version(music: Music, part: Draft) -> Iterator[Remark]:
+    version = version_of(music, recipe_of(part))
+    staff, kind = version.main, version.holding.type
+    if not (staff.bounds and kind):
+        return
+    octaves = staff.octaves
+    out = [e for e in staff.line if registers.out_of(staff.bounds, [e], octaves.at(e.position))]
+    if out:
+        low, high = (bound.name for bound in staff.bounds)
+        what = f"some notes lie outside the usual range, which sounds from {low} to {high}"
+        yield _question(music, part, out, what, "Can the player reach them?")
+    touched = [e for e in staff.line if any(n.head.startswith("diamond") for n in e.notes)]
+    chords = [e for e in staff.line if e.pitched[1:] and kind.family in _ONE_NOTE_AT_A_TIME]
+    if touched:
+        what = "these are harmonics, written for another instrument's strings"
+        yield _question(music, part, touched, what, "Will the player be told what to sound?")
+    if chords := [each for each in chords if each not in touched]:
+        what = "there are chords, and one player has only one note"
+        yield _question(music, part, chords, what, "Will the player choose one?")
+
+
+def substitutes(score: Score) -> Iterator[Remark]:
+    """Yield the questions about a score's versions for other instruments."""
+    music = music_of(score.full.document)
+    for part in (each for each in score.parts if each.is_a_version):
+        yield from _of_a_version(music, part)

@@ -1,0 +1,160 @@
+"""Makes a new score that sounds higher or lower, with its linked parts and its layout."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from castoff.engraving import words
+from castoff.engraving.cautions import Caution
+from castoff.engraving.drafts.version import Score
+from castoff.engraving.errors import InvalidArgument
+from castoff.engraving.music import registers
+from castoff.engraving.music.pitch import ENHARMONIC, C, Interval, letter_of
+from castoff.engraving.music.position import Position
+from castoff.engraving.music.readers import tonic_in
+from castoff.engraving.music.reading import Music, music_of
+from castoff.engraving.music.settings import Wanted, plainest, settings_of, usual_keys
+from castoff.engraving.music.versions import has_pitches
+from castoff.engraving.rewriting.transposing import Transposer, free_the_stems, leave_out_diagrams
+from castoff.engraving.score import archive, outline, xml
+from castoff.engraving.score.document import Document
+from castoff.engraving.score.part_edits import AddCue
+
+_MODE = re.compile(r"\s*(?:(?P<minor>(?i:minor|min\.?|moll)|m)|(?i:major|maj\.?|dur))$")
+# In fifths, from a major key's tonic to that of the minor key with its signature.
+_RELATIVE_MINOR = 3
+_MOST_SHARPS = 7
+
+
+class Transposed(NamedTuple):
+    """A score in another key, as an .mscz."""
+
+    zipped: bytes
+    # Such as "E minor".
+    before: str
+    after: str
+    semitones: int
+    warnings: list[Caution]
+
+
+def _is_minor(music: Music, key: int) -> bool:
+    """Whether the first movement ends on the tonic of the minor key that has its signature."""
+    staves = [staff for staff in music.shown if staff.kind != "percussion"]
+    first, last = music.movements()[0]
+    for measure in range(last, first - 1, -1):
+        chords = [chord for staff in staves for chord in staff.played(measure)]
+        if chords:
+            end = max(chord.at for chord in chords)
+            bass = min(note.sounding for c in chords if c.end > end for note in c.notes)
+            return not (bass.tpc - C - key - _RELATIVE_MINOR) % ENHARMONIC
+    return False
+
+
+def _key_name(key: int, *, minor: bool) -> str:
+    return f"{letter_of(C + key + _RELATIVE_MINOR * minor)} {'minor' if minor else 'major'}"
+
+
+def _to_key(text: str, key: int, *, minor: bool) -> tuple[Interval, bool]:
+    """Find the nearest way to a key, downward if both are as far, and say if that key is minor."""
+    mode = _MODE.search(text)
+    tonic = tonic_in(text[: mode.start()] if mode else text.strip())
+    if tonic is None:
+        raise InvalidArgument(f'{text!r:.40} is no key. Send one such as "Bb" or "F# minor".')
+    minor = bool(mode["minor"]) if mode else minor
+    wanted = tonic - C - _RELATIVE_MINOR * minor
+    if abs(wanted) > _MOST_SHARPS:
+        raise InvalidArgument(
+            f"{_key_name(wanted, minor=minor)} has no key signature. Send "
+            f"{_key_name(plainest(wanted), minor=minor)}."
+        )
+    semitones = (7 * (wanted - key) + 6) % 12 - 6
+    return Interval((7 * semitones - wanted + key) // ENHARMONIC, semitones), minor
+
+
+def _by_semitones(semitones: int, keys: list[int]) -> Interval:
+    """Spell a distance so that the keys have the fewest sharps and flats, and rather flats."""
+    each = (Interval(round(semitones * 7 / 12) + more, semitones) for more in (0, 1, -1))
+    ways = [way for way in each if abs(keys[0] + way.fifths) <= _MOST_SHARPS]
+    if not semitones % 12:
+        return ways[0]
+    return min(ways, key=lambda way: (sum(abs(key + way.fifths) for key in keys), way.fifths))
+
+
+def _rewritten(document: Document, sound: Interval, left_out: set[str]) -> bytes:
+    music, root = music_of(document), document.tree()
+    score = outline.score_of(root)
+    staves, setups = score.findall("Staff"), score.findall("Part/Staff")
+    wanted = Wanted(sound, lambda held: held.transposition, music.concert_pitch)
+    for read, staff, setup in zip(music.staves, staves, setups, strict=True):
+        if read.kind == "percussion":
+            continue
+        for entry in staff.findall("Measure[multiMeasureRest]"):
+            # Their signatures are those of the old key. MuseScore makes them again.
+            for old in entry.findall("voice/KeySig") + entry.findall("voice/Harmony"):
+                xml.remove(old)
+        measures, shown = outline.measures_of(staff), music.concert_pitch
+        settings = settings_of(music, read, wanted)
+        Transposer(read, settings, document.outline.version, shown, shown).rewrite(measures)
+        free_the_stems(measures)
+        left_out.update(leave_out_diagrams(measures))
+        if read.kind == "tablature" and read.shown:
+            left_out.add("tablature")
+            setup.append(xml.new("isStaffVisible", "0"))
+    return xml.serialise(root)
+
+
+def _out_of_range(music: Music, semitones: int) -> Iterator[Caution]:
+    """Warn of the notes that were within a player's usual range, and are no longer."""
+    for instrument in music.instruments:
+        measures = set[int]()
+        for staff in (each for each in instrument.staves if each.kind == "pitched" and each.shown):
+            for each in registers.line_of(staff):
+                kind = staff.held.at(each.position).type
+                for low, high in filter(None, (kind.amateur, kind.professional) if kind else ()):
+                    inside = range(low.midi, high.midi + 1)
+                    pitches = (note.sounding.midi for note in each.pitched)
+                    if any(midi in inside and midi + semitones not in inside for midi in pitches):
+                        measures.add(music.number(each.position.measure))
+        if measures:
+            way = "high" if semitones > 0 else "low"
+            text = f"It now goes too {way} for its usual range in bar {words.ranges(measures)}."
+            yield Caution("fell_short", text, instrument.name.plain)
+
+
+def _cautions(score: Score, semitones: int, left_out: set[str]) -> Iterator[Caution]:
+    yield from _out_of_range(music_of(score.full.document), semitones)
+    if left_out:
+        said = words.listing(sorted(left_out))
+        yield Caution("fell_short", f"These cannot be transposed, and are left out: {said}.")
+    cued = any(isinstance(edit, AddCue) for part in score.parts for edit in part.edits.values())
+    if score.left_out or cued:
+        yield Caution(
+            "next_step",
+            "The new score has no cues, nor the parts that stood alone. score_prepare makes them.",
+        )
+
+
+def transposed(score: Score, key: str | None, semitones: int | None) -> Transposed:
+    """Transpose a version to a key, or by some semitones. Drums stay as they are."""
+    if (key is None) == (semitones is None):
+        raise InvalidArgument("Send either key or semitones.")
+    music = music_of(score.full.document)
+    for each in music.instruments:
+        if not has_pitches(each) and any(s.kind == "tablature" and s.shown for s in each.staves):
+            raise InvalidArgument(
+                f"{each.name.plain} has only tablature, and cannot be transposed."
+            )
+    usual = usual_keys(music)
+    keys = [usual.at(Position(1)) or 0, *(each for _, each in usual.changes if each is not None)]
+    minor = _is_minor(music, keys[0])
+    sound = _by_semitones(semitones or 0, keys)
+    if key is not None:
+        sound, minor = _to_key(key, keys[0], minor=minor)
+    if not any(sound):
+        raise InvalidArgument(f"The score is in {_key_name(keys[0], minor=minor)} already.")
+    files, left_out = archive.unzip(packed := score.pack()), set[str]()
+    for draft in Score.of(packed).drafts:
+        files[draft.document.entry] = _rewritten(draft.document, sound, left_out)
+    before, after = (_key_name(keys[0] + by, minor=minor) for by in (0, sound.fifths))
+    warnings = list(_cautions(score, sound.semitones, left_out))
+    return Transposed(archive.zipped(files), before, after, sound.semitones, warnings)

@@ -1,0 +1,244 @@
+"""Each case states a part and a reader, and what that reader should see."""
+
+import random
+
+import pytest
+
+from castoff.engraving.drafts.version import Score
+from castoff.engraving.errors import InvalidArgument
+from castoff.engraving.music.position import Position
+from castoff.engraving.parts import derive, lineup, versions
+from castoff.engraving.proof.audit import differences
+from castoff.engraving.proof.music.questions import questions
+from castoff.engraving.revising.remaking import assign
+from castoff.engraving.revising.transposed import transposed
+from castoff.engraving.rewriting import transposing
+from castoff.engraving.score.part_edits import ForReader
+from tests.engraving.cues.band import finished
+from tests.support.notation import marked, piece, read_back, sounded
+from tests.support.scores import as_score
+
+
+def with_version(score, to, part=1, **asked):
+    reader = ForReader(to, **asked)
+    recipe = versions.of_the_whole(score, reader)
+    if part is not None:
+        recipe = versions.of_a_part(versions.model_named(score, part), reader)
+    return derive.with_planned_parts(score, [lineup.plan_for(score.full, recipe)])
+
+
+def version(staves, to, part=1, **asked):
+    content = staves if isinstance(staves, bytes) else piece(staves)
+    made = with_version(as_score(content), to, part, **asked).parts[-1]
+    assert differences(made) == []
+    return made
+
+
+def seen(staff):
+    """Each measure's clef and signature where they change, and its notes as they are written."""
+    found, last = [], (None, None)
+    for number, measure in enumerate(staff.measures, 1):
+        key = staff.keys.at(here := Position(number))
+        now = (staff.clefs.at(here).written, key.written if key.ordinary else "none")
+        signs = [f"{new}:" for old, new in zip(last, now, strict=True) if old != new]
+        notes = ("+".join(note.written.name for note in chord.notes) for chord in measure.played)
+        found.append(" ".join([*signs, *notes]) or "-")
+        last = now
+    return " | ".join(found)
+
+
+def page(part):
+    return seen(read_back(part).staves[0])
+
+
+def roots(draft):
+    return [int(note.text) for note in draft.alone()[0].iter("root", "bass")]
+
+
+@pytest.mark.parametrize(
+    ("instrument", "line", "to", "name", "written"),
+    [
+        ("Horn in D", r"\key=2 d4:2 f#4", "F", "Horn in F (originally in D)", "G: 3: A4 C♯5"),
+        (
+            "Horn 1 in E♭",
+            r"\key=-3 eb4:1",
+            "Horn in F",
+            "Horn 1 in F (originally in E♭)",
+            "G: -2: B♭4",
+        ),
+        ("Trumpet in D", r"\key=2 d5:1", "Bb", "Trumpet in B♭ (originally in D)", "G: 4: E5"),
+        ("Trumpet in B♭", r"\key=-2 bb4:1", "C", "Trumpet in C (originally in B♭)", "G: -2: B♭4"),
+        (
+            "Clarinet in A",
+            r"\key=5 b4:2 d#5",
+            "Bb",
+            "Clarinet in B♭ (originally in A)",
+            "G: -5: D♭5 F5",
+        ),
+        ("Euphonium", r"\key=-2 bb2:1", "Euphonium T.C.", "Euphonium T.C.", "G: 0: C4"),
+        ("Baritone B.C.", r"\key=-2 bb2:1", "treble clef", "Baritone T.C.", "G: 0: C4"),
+        ("Trombone 2", r"\key=-2 bb2:1", "Bb", "Trombone 2 T.C.", "G: 0: C4"),
+        ("Tuba", r"\key=-3 eb2:1", "Eb Tuba T.C.", "E♭ Tuba T.C. (for Tuba)", "G: 0: C4"),
+        ("Horn in F", r"\key=-1 f4:1", "Alto Sax", "Alto Saxophone (for Horn in F)", "G: 2: D5"),
+        ("Viola", r"\key=0 c4:1", "treble clef", "Viola (treble clef)", "G: 0: C4"),
+        ("Tenor", r"\clef=C4 c4:1=la", "treble clef", "Tenor (treble clef)", "G8vb: 0: C4"),
+        ("Cello", r"\key=1 g2:2 d3", "Violin", "Violin (for Cello)", "G: 1: G3 D4"),
+    ],
+)
+def test_what_another_reader_sees(instrument, line, to, name, written):
+    part = version({instrument: line}, to)
+    assert (part.name, page(part)) == (name, written)
+
+
+def test_a_change_of_crook_and_its_words_are_gone_for_a_horn_in_f():
+    horn = r'\key=2 d4:1 | "muta in Es" R | \to=Horn_in_E♭ \key=-3 eb4:1'
+    part = version({"Horn in D": horn}, "Horn in F")
+    staff = read_back(part).staves[0]
+    assert (part.name, seen(staff)) == (
+        "Horn in F (originally in D, E♭)",
+        "G: 3: A4 | - | -2: B♭4",
+    )
+    assert (marked(staff), staff.held.changes) == ([], [])
+
+
+def test_one_who_doubles_still_takes_up_the_other_instrument():
+    part = version({"Clarinet in A": r"\key=0 c5:1 | \to=Bass_Clarinet c3:1"}, "Bb")
+    assert page(part) == "G: 2: D5 | D4"
+
+
+def test_a_natural_horn_stays_without_a_signature_but_a_saxophone_gets_one():
+    staves = {"Horn in D": "d4:1 | f#4", "Violin": r"\key=2 d5:1 | d5"}
+    assert page(version(staves, "F")) == "G: none: A4 | C♯5"
+    assert page(version(staves, "Alto Saxophone")) == "G: 5: B4 | D♯5"
+
+
+def test_a_trill_keeps_its_upper_note_where_the_signature_no_longer_implies_it():
+    trill = b"<Chord><Ornament><subtype>ornamentTrill</subtype></Ornament>"
+    content = piece({"Horn in D": "e4:1", "Violin": r"\key=2 d5:1"}).replace(b"<Chord>", trill, 1)
+    assert version(content, "F").alone()[0].findtext(".//intervalAbove") == "second,major"
+
+
+def test_an_accidental_over_a_trill_is_respelt():
+    flat = b"<Accidental><subtype>accidentalFlat</subtype></Accidental>"
+    trill = b"<Chord><Ornament>%s<subtype>ornamentTrill</subtype></Ornament>" % flat
+    part = version(piece({"Flute": r"\key=0 a4:1"}).replace(b"<Chord>", trill), "Bb")
+    assert part.alone()[0].findtext(".//Ornament/Accidental/subtype") == "accidentalNatural"
+
+
+def test_a_substitute_has_whole_phrases_moved_and_is_asked_about_the_rest():
+    horn = "f4:2 g4 | a4:1 | R | c3:2( e3 | g3:1) | R | c3:2 c6"
+    score = with_version(as_score(piece({"Horn in F": horn})), "Alto Sax")
+    (part,), (question,) = score.parts, questions(score)
+    assert sounded(read_back(part).staves[0])[:5] == ["f4 g4", "a4", "-", "c4 e4", "g4"]
+    assert (question.kind, question.measure, differences(part)) == ("out_of_range", 7, [])
+    assert "Bars 4-5" in next(versions.cautions_for(part)).text.replace("\u2013", "-")
+
+
+def test_a_bassoon_gets_the_tenor_clef_only_for_high_passages():
+    line = r"\key=0 c3:1 | e3 | a4:2 bb4 | c5 bb4 | a4 c5 | bb4 a4 | c3:1 | c2"
+    assert [c for c in page(version({"Cello": line}, "Bassoon", octave=0)).split() if ":" in c] == [
+        *("F:", "0:", "C4:", "F:")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("to", "name", "written", "fifths"),
+    [
+        ("Bb", "B♭ Instruments", "G: 1: G4 B4", 2),
+        ("Eb", "E♭ Instruments", "G: 2: D5 F♯5", 3),
+        ("bass clef", "Bass clef", "F: -1: F3 A3", 0),
+    ],
+)
+def test_a_lead_sheet_keeps_its_lines_and_has_its_chords_moved(to, name, written, fifths):
+    score = as_score(piece({"Voice": r"\key=-1 \chord=F7/A f4:2 a4"}, title="Tune"))
+    part = with_version(score, to, None).parts[0]
+    assert (part.name, page(part), differences(part)) == (name, written, [])
+    assert roots(part) == [tpc + fifths for tpc in roots(score.full)]
+
+
+def test_chord_diagrams_are_left_out_with_a_word_and_their_names_stay():
+    content = piece({"Guitar": r"\chord=G g4:1"})
+    content = content.replace(b"<Harmony>", b"<FretDiagram><Harmony>")
+    part = version(content.replace(b"</Harmony>", b"</Harmony></FretDiagram>"), "Bb", None)
+    assert (part.alone()[0].find(".//FretDiagram"), roots(part)) == (None, [17])
+    assert "chord diagrams" in next(versions.cautions_for(part)).text
+
+
+@pytest.mark.parametrize(
+    ("staves", "to", "cause"),
+    [
+        ({"Snare Drum": "d2:1"}, "Bb", "no pitches"),
+        ({"Piano": ["c5:1", "c3:1"]}, "Flute", "several staves"),
+        ({"Flute": "c5:1"}, "Kazoo", "does not know"),
+        ({"Flute": "c5:1"}, "Alto Saxophone in F", "does not come in F"),
+    ],
+)
+def test_what_cannot_be_transposed_is_refused(staves, to, cause):
+    with pytest.raises(InvalidArgument, match=cause):
+        version(staves, to)
+
+
+def test_a_version_of_one_player_follows_an_answer_to_who_plays():
+    score = with_version(as_score(piece({"Horns 1, 2 in D": "d4+f#4:1 | a4"})), "F", "Horn 2")
+    assert sounded(read_back(score.parts[0]).staves[0]) == ["d4", "a4"]
+    after = finished(assign(score, 1, (2, 2), [1]))[0].score.settled()
+    assert (after.parts[0].name, sounded(read_back(after.parts[0]).staves[0])) == (
+        "Horn 2 in F (originally in D)",
+        ["d4", "-"],
+    )
+
+
+def test_the_read_back_finds_a_note_or_a_key_that_was_transposed_wrongly(monkeypatch):
+    score = as_score(piece({"Horn in D": r"\key=2 d4:1"}))
+    with monkeypatch.context() as patch:
+        patch.setattr(transposing, "_spelt", lambda tpc, key: tpc + 7)
+        assert differences(with_version(score, "F").parts[0])
+    monkeypatch.setattr(transposing.Transposer, "_keys", lambda *_: None)
+    assert differences(with_version(score, "F").parts[0])
+
+
+def moved(score, key=None, semitones=None):
+    made = transposed(score, key, semitones)
+    return made, Score.of(made.zipped)
+
+
+def test_a_score_a_tone_lower_keeps_its_transposing_instruments_and_its_drums():
+    staves = {
+        "Soprano": r"\key=1 \chord=G g4:2=la c4=la",
+        "Clarinet in B♭": r"\key=1 g4:1",
+        "Snare Drum": "d2:1",
+    }
+    made, new = moved(as_score(piece(staves)), semitones=-2)
+    assert (made.before, made.after) == ("G major", "F major")
+    assert [seen(staff) for staff in new.full.music.staves[:2]] == ["G: -1: F4 B♭3", "G: 1: G4"]
+    assert (sounded(new.full.music.staves[2]), roots(new.full)) == (["d2"], [13])
+    assert [str(each) for each in made.warnings] == [
+        "Soprano: It now goes too low for its usual range in bar 1."
+    ]
+
+
+@pytest.mark.parametrize(("key", "after", "by"), [("D", "D minor", -2), ("G minor", "G minor", 3)])
+def test_a_key_is_taken_in_the_mode_of_the_piece(key, after, by):
+    made, _ = moved(as_score(piece({"Violin": r"\key=1 b4:1 | e4"})), key)
+    assert (made.before, made.after, made.semitones) == ("E minor", after, by)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_any_part_for_any_reader_sounds_the_same_and_any_score_comes_back(seed):
+    chance = random.Random(seed)
+    key = chance.randint(-3, 3)
+    scale = ["f", "c", "g", "d", "a", "e", "b"]
+    names = [scale[n % 7] + "#" * (n // 7) + "b" * -(n // 7) for n in range(key - 2, key + 9)]
+    bars = (" ".join(f"{chance.choice(names)}4:4" for _ in range(4)) for _ in range(4))
+    own = chance.choice(["Horn in D", "Clarinet in A", "Oboe", "Trumpet in B♭", "Viola"])
+    score = as_score(piece({own: rf"\key={key} " + " | ".join(bars)}))
+    to = chance.choice(["Bb", "Eb", "F", "C", "Tenor Sax", "Euphonium T.C.", "Bassoon"])
+    part = with_version(score, to, octave=0).parts[0]
+    assert sounded(read_back(part).staves[0]) == sounded(score.full.music.staves[0])
+    assert differences(part) == []
+
+    by = chance.choice([-5, -2, 2, 5])
+    _, there = moved(score, semitones=by)
+    _, back = moved(there, semitones=-by)
+    if abs(there.full.music.staves[0].keys.values[-1].written) < 5:
+        assert seen(back.full.music.staves[0]) == seen(score.full.music.staves[0])

@@ -96,7 +96,7 @@ class Engraver(Actor):
 
     async def handle(self, message: Ask[Any]) -> object:
         if isinstance(message, SharesLaunches):  # It needs no engine, so it must not choose one.
-            return isinstance(self._engine, Studio) and self._engine.runs_cold
+            return isinstance(self._engine, Studio) and await self._engine.runs_cold()
         async with self._choosing:
             if self._engine is None:
                 self._engine = await choose_engine(self._settings, self._pool)

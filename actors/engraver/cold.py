@@ -25,7 +25,7 @@ NAME = "MuseScore Studio"
 
 @dataclass(frozen=True)
 class _Export:
-    draft: Draft
+    copy: bytes
     kinds: Sequence[str]
     collect: Callable[[Path], object]
     seconds: float
@@ -71,7 +71,9 @@ class ColdStudio:
     ) -> R:
         """Export a draft in these formats in turn, in a launch that other drafts may share."""
         seconds = self._settings.timeout(timeout) * load_factor(draft)
-        return cast(R, await self._exports.do(_Export(draft, kinds, collect, seconds)))
+        # Copied before it queues, so that no launch is kept waiting for that.
+        export = _Export(await self._copy(draft), kinds, collect, seconds)
+        return cast(R, await self._exports.do(export))
 
     async def page(self, draft: Draft, page: int) -> dict[int, bytes]:
         """Draw one page as SVG."""
@@ -88,7 +90,7 @@ class ColdStudio:
     async def _export_all(self, exports: Sequence[_Export]) -> list[Any]:
         files, jobs = {}, []
         for at, export in enumerate(exports):
-            files[f"{at}/score.mscz"] = await self._copy(export.draft)
+            files[f"{at}/score.mscz"] = export.copy
             jobs += [{"in": f"{at}/score.mscz", "out": f"{at}/out.{kind}"} for kind in export.kinds]
         return await self.run(
             [*output.RESOLUTION, "-j", "job.json"],

@@ -65,9 +65,11 @@ class Studio:
         launch = Program(NAME, [*argv, *output.RESOLUTION], env)
         self.resident = ResidentStudio(launch, self.info, settings, pool, copies)
         self._cold = ColdStudio(argv, env, settings, pool, copies)
-        # Whether the last job needed a launch, which layouts that are asked for at once can share.
-        self.runs_cold = False
         self._drawn = Cache[dict[int, bytes]](_DRAWN_BYTES, lambda svg: sum(map(len, svg.values())))
+
+    async def runs_cold(self) -> bool:
+        """Say whether each job needs a launch, which jobs that are asked for at once can share."""
+        return await self.resident.way() is None
 
     async def _either(
         self,
@@ -80,7 +82,6 @@ class Studio:
         """Do a job on a resident, or else on a cold process, which names any real fault."""
         self._check_can_load(draft)
         way = await self.resident.way()
-        self.runs_cold = way is None
         if way is None:
             return await cold()
         try:
@@ -203,7 +204,7 @@ class Studio:
             )
         if len(pages) == 1 and can.one_page:
             all_is_slow = is_long(draft) and not draft.excerpt
-            if all_is_slow or await self.resident.way() is None:
+            if all_is_slow or await self.runs_cold():
                 self._check_can_load(draft)
                 return await self._cold.page(draft, *pages)
         return await self._export(draft, "svg", collect)

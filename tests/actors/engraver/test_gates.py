@@ -64,7 +64,7 @@ async def test_one_process_measures_prints_draws_and_saves(started, fake):
         assert Score.of(await studio.rewrite(long)).full.measure_count == 80
         assert (await studio.measure(draft_of(2, frame()), fresh=True)).page_count == 1
         assert "cannot export from an extension" in await studio.resident.extension.problem()
-        assert not studio.runs_cold
+        assert not await studio.runs_cold()
     assert len(fake.launches) == 1
 
 
@@ -88,7 +88,7 @@ async def test_a_build_that_gates_do_not_hold_is_found_out_once_and_run_cold(sta
     async with started() as studio:
         assert [await measures(studio, count) for count in (2, 3)] == [2, 3]
         assert "could not load the file" not in await studio.resident.gates.problem()
-        assert studio.runs_cold
+        assert await studio.runs_cold()
     assert ["start.mscz" in launch["files"] for launch in fake.launches] == [True, False, False]
 
 

@@ -50,5 +50,5 @@ async def test_the_extension_the_gates_and_a_new_process_agree(
             engine = await agent.services.engraver.ask(GetEngine())
             for draft, cold in zip(drafts, expected, strict=True):
                 assert await all_about(engine, draft) == cold, mode
-            assert not engine.runs_cold
+            assert not await engine.runs_cold()
     assert "cold process" not in caplog.text

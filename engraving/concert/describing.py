@@ -1,6 +1,6 @@
 """Says what a piece's final version is: its files' names, who reads them, and what is in doubt."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from castoff.engraving import words

@@ -19,9 +19,9 @@ from castoff.engraving.score.outline import check_sizes, file_version, read_styl
 ACCEPTED = "Send a .mscz, .mscx, .musicxml, .xml or .mxl file."
 _BY_MUSESCORE = "Open it in MuseScore, save it as .mscz, and send that."
 _MIDI = (
-    "a MIDI file, which holds no notation. Export MusicXML from the program that made it (in "
-    "Cubase, Logic or Reaper, from the score editor), and send that. Or open it in MuseScore, and "
-    "send an .mscz."
+    "a MIDI file, which holds no notation. Export MusicXML from the program that made it (in a "
+    "sequencer, quantise it in the score editor, and look under File > Export), and send that. Is "
+    f"there no such program? {_BY_MUSESCORE}"
 )
 _GUITAR_PRO = f"a Guitar Pro file. {_BY_MUSESCORE}"
 _CAPELLA = f"a Capella file. {_BY_MUSESCORE}"

@@ -8,7 +8,7 @@ from castoff.engraving.proof.music.desk import Copy
 RUB = 2
 # The sevenths that tonal music takes for chords. They hold every triad but the augmented.
 _SEVENTHS = ((0, 4, 7, 10), (0, 3, 7, 10), (0, 3, 6, 10), (0, 3, 6, 9))
-_CHORDS = [frozenset((root + n) % 12 for n in chord) for chord in _SEVENTHS for root in range(12)]
+CHORDS = [frozenset((root + n) % 12 for n in chord) for chord in _SEVENTHS for root in range(12)]
 
 
 def beside(copy: Copy, stroke: Stroke, note: Note) -> set[int]:
@@ -30,4 +30,4 @@ def is_alone(copy: Copy, stroke: Stroke, note: Note) -> bool:
 def makes_a_chord(copy: Copy, stroke: Stroke, note: Note) -> bool:
     """Whether it is one of a triad or a seventh with the rest. Against a unison it is not."""
     others = beside(copy, stroke, note)
-    return len(others) > 1 and any({*others, note.sounding.midi % 12} <= c for c in _CHORDS)
+    return len(others) > 1 and any({*others, note.sounding.midi % 12} <= c for c in CHORDS)

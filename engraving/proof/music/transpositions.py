@@ -1,6 +1,7 @@
 """Finds an instrument whose transposition disagrees with its name, or with the harmony."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -13,14 +14,19 @@ from castoff.engraving.music.reading import Instrument
 from castoff.engraving.music.strokes import Stroke
 from castoff.engraving.music.tracks import has_a_tracks_name
 from castoff.engraving.proof.music.desk import Copy
+from castoff.engraving.proof.music.harmony import CHORDS
 from castoff.engraving.proof.music.remarks import Remark, at_a_place
 
 _KIND = "wrong_transposition"
 # Fewer notes, or fewer different ones, fit some other key by chance.
 _ENOUGH_NOTES, _ENOUGH_PITCHES = 24, 4
 # A shift is believed if it fits this well, and so much better than none.
-_FITS, _BETTER, _MORE_IN_SCALE = 0.5, 0.12, 0.02
+_FITS, _BETTER, _MORE_CHORDS = 0.5, 0.12, 0.05
 _CHANCE = 1.5
+# A line that fits this well when it is shifted is a doubling, and no inner voice.
+_DOUBLES = 0.9
+# One wrong staff also spoils the fit of the others, but by less than this share as much.
+_KNOCK_ON = 0.75
 # These are in a key even where their name has none. A sequencer's track has no transposition.
 _USUAL_KEYS = {"Trumpet": "B♭", "Cornet": "B♭", "Clarinet": "B♭", "Horn": "F"}
 
@@ -55,6 +61,13 @@ def _by_name(instrument: Instrument) -> str | None:
             f"it is {written}, but the {kind.name.lower()} is usually in {_USUAL_KEYS[kind.name]}"
         )
     return None
+
+
+@cache
+def _chordal() -> NDArray[np.bool_]:
+    """Say of each set of pitch classes, as bits, whether it lies within one chord."""
+    chords = np.array([sum(1 << pitch for pitch in chord) for chord in CHORDS])
+    return np.asarray((np.arange(1 << 12)[:, None] & ~chords == 0).any(1))
 
 
 class _Harmony:
@@ -103,17 +116,18 @@ class _Harmony:
         shifted = (classes + np.arange(12)[:, None]) % 12
         fit = ((now[at] >> shifted & 1) + (in_bar[self._bars[at]] >> shifted & 1)).mean(1) / 2
         # An inner voice has the thirds that nobody doubles, and would double more if it were
-        # shifted. But it would then be no more in the others' scale than it is.
-        used = (now[at][:, None] >> np.arange(12) & 1).sum(0)
-        in_scale = np.isin(shifted, np.argsort(-used, kind="stable")[:7]).mean(1)
-        fit[1:][in_scale[1:] < in_scale[0] + _MORE_IN_SCALE] = 0
+        # shifted. But it would then make no more chords with the others than it does.
+        chordal = _chordal()[now[at] | 1 << shifted].mean(1)
+        fit[1:][(chordal[1:] < chordal[0] + _MORE_CHORDS) & (fit[1:] < _DOUBLES)] = 0
         # The fewer the notes, the more one shift or another gains by chance.
         fit[1:][fit[1:] < fit[0] + _CHANCE / len(at) ** 0.5] = 0
         return [float(each) for each in fit]
 
 
-def _shift(copy: Copy, harmony: _Harmony, instrument: Instrument) -> tuple[Stroke, str] | None:
-    """Find the first stretch that fits only when it is shifted, and say so."""
+def _shift(
+    copy: Copy, harmony: _Harmony, instrument: Instrument
+) -> tuple[Stroke, str, float] | None:
+    """Find the first stretch that fits only when it is shifted, say so, and give the gain."""
     starts = {*map(Position, copy.draft.form.movement_starts), Position(len(copy.music.bars) + 1)}
     starts.update(at for at, _ in instrument.held.changes)
     for start, end in pairwise(sorted(map(copy.strokes.time, starts))):
@@ -127,7 +141,7 @@ def _shift(copy: Copy, harmony: _Harmony, instrument: Instrument) -> tuple[Strok
                     f"{words.count(min(best, 12 - best), 'semitone')} {way} "
                     f"({fits[best]:.0%}, against {fits[0]:.0%} as they are)"
                 )
-                return strokes[0], said
+                return strokes[0], said, fits[best] - fits[0]
     return None
 
 
@@ -135,6 +149,8 @@ def wrong_transposition(copy: Copy) -> Iterator[Remark]:
     """Report each instrument that would sound in the wrong key, once."""
     harmony = _Harmony(copy) if len(copy.players) > 1 else None
     shifts = {e: found for e in copy.players if harmony and (found := _shift(copy, harmony, e))}
+    most = max((gain for _, _, gain in shifts.values()), default=0)
+    shifts = {each: shift for each, shift in shifts.items() if shift[2] >= _KNOCK_ON * most}
     # Of two instruments, each fits the other when shifted. A keyboard is the less likely at fault.
     if len(copy.players) == len(shifts) == 2:
         del shifts[

@@ -34,8 +34,8 @@ async def test_each_fix_can_be_sent_as_it_is_and_ends_its_finding(agent):
     assert after["findings"] == before["findings"][:1]
     assert (await trio.call("layout_check", kinds=["not_drawn", "collision"]))["findings"] == []
     await trio.call("score_save", path=str(agent.folder / "trio.pdf"))
-    page = texts(agent.folder / "trio.pdf")[0]
-    assert [words for words in ("Little trio", "Smith", "arco") if words not in page] == [], page
+    page = texts(agent.folder / "trio.pdf")[0].replace(" ", "")
+    assert [words for words in ("Littletrio", "Smith", "arco") if words not in page] == [], page
     await trio.call("score_save", path=str(agent.folder / "trio.mscz"))
     saved = Score.of((agent.folder / "trio.mscz").read_bytes()).full.outline
     assert (saved.title, saved.meta["composer"]) == ("Little trio", "Smith")

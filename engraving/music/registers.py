@@ -31,10 +31,11 @@ MIDDLES = {
 }
 # In semitones from the middle line: how far a note may stand before it is hard to read.
 _EASY_BELOW, _EASY_ABOVE = -14, 13
-# A player leaves their usual clef only for notes as far as these, which have four ledger lines.
-_STAYS_BELOW, _STAYS_ABOVE = -19, 19
-# In semitones beyond those limits: what a change of clef costs, and a bar in the lesser clef.
-_A_CHANGE, _AWAY = 6.0, 0.5
+# A player leaves their usual clef only for notes beyond these.
+_STAYS_BELOW, _STAYS_ABOVE = -19, 15
+# In semitones beyond those limits: what a change of clef costs, and a bar in another than the
+# usual clef, which is more if the bar would have been easy in that.
+_A_CHANGE, _AWAY, _NEEDLESS = 6.0, 0.3, 3.0
 # A whole line goes into another octave if more than this share of it is out of range.
 _MOSTLY_OUT = 1 / 3
 _OCTAVES = sorted(range(-4, 5), key=abs)
@@ -81,24 +82,23 @@ def octaves_to_fit(written: Sequence[int], clefs: Sequence[str]) -> int:
     return min(_OCTAVES, key=lambda octaves: strain(octaves) + abs(octaves) * len(written) / 4)
 
 
+def _cost(pitches: Sequence[int], clef: str, usual: str) -> float:
+    """Weigh a measure in a clef."""
+    easy = not any(_strain(midi, usual, _EASY_BELOW, _EASY_ABOVE) for midi in pitches)
+    strain = sum(_strain(midi, clef, _STAYS_BELOW, _STAYS_ABOVE) for midi in {*pitches})
+    return strain + (_NEEDLESS if easy else _AWAY) * (clef != usual)
+
+
 def choose_clefs(written: Mapping[int, Sequence[int]], clefs: Sequence[str]) -> dict[int, str]:
     """Give each measure that has written pitches a clef, with as few changes as read well."""
-    best: dict[str, tuple[float, list[str]]] = {
-        clef: (_A_CHANGE / 2 * (clef != clefs[0]), []) for clef in clefs
-    }
+    usual = clefs[0]
+    # For each clef, the cheapest way that ends in it.
+    best = {clef: (_A_CHANGE / 2 * (clef != usual), list[str]()) for clef in clefs}
     for pitches in written.values():
-        best = {
-            clef: (
-                cost
-                + sum(_strain(midi, clef, _STAYS_BELOW, _STAYS_ABOVE) for midi in {*pitches})
-                + _AWAY * (clef != clefs[0]),
-                [*chosen, clef],
-            )
-            for clef in clefs
-            for cost, chosen in [
-                min((c + _A_CHANGE * (old != clef), way) for old, (c, way) in best.items())
-            ]
-        }
+        before = list(best.items())
+        for clef in clefs:
+            cost, way = min((c + _A_CHANGE * (old != clef), way) for old, (c, way) in before)
+            best[clef] = (cost + _cost(pitches, clef, usual), [*way, clef])
     return dict(zip(written, min(best.values())[1], strict=True))
 
 

@@ -13,6 +13,7 @@ from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import Instrument
 from castoff.engraving.music.strokes import Stroke
 from castoff.engraving.music.tracks import has_a_tracks_name
+from castoff.engraving.proof.findings import Fix
 from castoff.engraving.proof.music.desk import Copy
 from castoff.engraving.proof.music.harmony import CHORDS
 from castoff.engraving.proof.music.remarks import Remark, at_a_place
@@ -145,6 +146,16 @@ def _shift(
     return None
 
 
+def _into_its_key(instrument: Instrument) -> Fix | None:
+    """Make the call that transposes a staff which stands at concert pitch."""
+    held = instrument.held.first
+    if held.type is None or held.transposition.fifths:
+        return None
+    own = (letter_of(C + each.fifths) for each in held.type.transpositions)
+    key = letter_of(held.name.tonic) if held.name.tonic else _USUAL_KEYS.get(held.type.name)
+    return Fix("parts_transpose", {"part": instrument.name.plain, "to": key or next(own)})
+
+
 def wrong_transposition(copy: Copy) -> Iterator[Remark]:
     """Report each instrument that would sound in the wrong key, once."""
     harmony = _Harmony(copy) if len(copy.players) > 1 else None
@@ -161,7 +172,12 @@ def wrong_transposition(copy: Copy) -> Iterator[Remark]:
         if named or shift:
             reasons = ", and ".join(filter(None, (named, shift and shift[1])))
             ask = "Was it typed as it is written, in a score that is in concert pitch?"
+            fix = _into_its_key(instrument) if named and not shift else None
             if named:
                 ask = "Set its transposition in MuseScore, or change its name."
+            if fix:
+                ask = "If it sounds right, the fix makes a part in the player's key."
             here = (shift[0] if shift else own.strokes[0]).position
-            yield at_a_place(copy.music, _KIND, "warning", instrument, here, f"{reasons}. {ask}")
+            yield at_a_place(
+                copy.music, _KIND, "warning", instrument, here, f"{reasons}. {ask}", fix
+            )

@@ -15,7 +15,7 @@ def text_of(path):
 
 
 async def test_a_horn_part_in_f_takes_one_call_and_an_undo_takes_it_back(agent):
-    score_id = (await agent.open(suite("Suite")))["score_id"]
+    score_id = (await agent.open(suite("Suite"))).id
     reply = await agent.call("parts_transpose", score_id=score_id, part="Horn in D", to="F")
     assert (reply["part"], reply["position"]) == ("Horn in F (originally in D)", 1)
     assert (reply["pageCount"], reply["needs"]) == (1, [])
@@ -27,10 +27,14 @@ async def test_a_horn_part_in_f_takes_one_call_and_an_undo_takes_it_back(agent):
 
 async def test_a_hymn_a_tone_lower_is_a_new_score(agent):
     old = await agent.open(piece({"Voice": LEAD}, title="Hymn"))
-    new = await agent.call("score_transpose", score_id=old["score_id"], semitones=-2)
-    assert (new["oldKey"], new["key"], new["systems"]) == ("F major", "E♭ major", old["systems"])
-    assert (await agent.call("score_status", score_id=old["score_id"]))["version"] == 0
-    assert new["score_id"] != old["score_id"]
+    new = await agent.call("score_transpose", score_id=old.id, semitones=-2)
+    assert (new["oldKey"], new["key"], new["systems"]) == (
+        "F major",
+        "E♭ major",
+        old.opened["systems"],
+    )
+    assert (await agent.call("score_status", score_id=old.id))["version"] == 0
+    assert new["score_id"] != old.id
 
 
 async def test_also_gives_a_player_a_second_folder_that_follows_a_mend(agent):
@@ -50,7 +54,7 @@ async def test_also_gives_a_player_a_second_folder_that_follows_a_mend(agent):
 
 
 async def test_a_lead_sheet_gets_its_copies_and_a_stranger_in_also_is_refused(agent):
-    score_id = (await agent.open(piece({"Voice": LEAD}, title="Tune")))["score_id"]
+    score_id = (await agent.open(piece({"Voice": LEAD}, title="Tune"))).id
     asked = {"score_id": score_id, "directory": str(out := agent.folder / "out")}
     error = await finished(agent, "score_prepare", **asked, also={"Bassoon": ["Bb"]})
     assert "no piece has such a player" in error["message"]

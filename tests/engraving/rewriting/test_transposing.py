@@ -9,7 +9,9 @@ from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.music.position import Position
 from castoff.engraving.parts import derive, lineup, versions
 from castoff.engraving.proof.audit import differences
+from castoff.engraving.proof.music.desk import Copy
 from castoff.engraving.proof.music.questions import questions
+from castoff.engraving.proof.music.transpositions import wrong_transposition
 from castoff.engraving.revising.remaking import assign
 from castoff.engraving.revising.transposed import transposed
 from castoff.engraving.rewriting import transposing
@@ -107,14 +109,14 @@ def test_one_who_doubles_still_takes_up_the_other_instrument():
 
 
 def test_a_natural_horn_stays_without_a_signature_but_a_saxophone_gets_one():
-    staves = {"Horn in D": "d4:1 | f#4", "Violin": r"\key=2 d5:1 | d5"}
+    staves = {"Horn in D": "d4:1 | f#4", "Violin": r"\key=1 d5:1 | d5"}
     assert page(version(staves, "F")) == "G: none: A4 | C♯5"
-    assert page(version(staves, "Alto Saxophone")) == "G: 5: B4 | D♯5"
+    assert page(version(staves, "Alto Saxophone")) == "G: 4: B4 | D♯5"
 
 
 def test_a_trill_keeps_its_upper_note_where_the_signature_no_longer_implies_it():
     trill = b"<Chord><Ornament><subtype>ornamentTrill</subtype></Ornament>"
-    content = piece({"Horn in D": "e4:1", "Violin": r"\key=2 d5:1"}).replace(b"<Chord>", trill, 1)
+    content = piece({"Horn in D": "e4:1", "Violin": r"\key=1 d5:1"}).replace(b"<Chord>", trill, 1)
     assert version(content, "F").alone()[0].findtext(".//intervalAbove") == "second,major"
 
 
@@ -131,7 +133,7 @@ def test_a_substitute_has_whole_phrases_moved_and_is_asked_about_the_rest():
     (part,), (question,) = score.parts, questions(score)
     assert sounded(read_back(part).staves[0])[:5] == ["f4 g4", "a4", "-", "c4 e4", "g4"]
     assert (question.kind, question.measure, differences(part)) == ("out_of_range", 7, [])
-    assert "Bars 4-5" in next(versions.cautions_for(part)).text.replace("\u2013", "-")
+    assert "Bars 4-7" in next(versions.cautions_for(part)).text.replace("\u2013", "-")
 
 
 def test_a_bassoon_gets_the_tenor_clef_only_for_high_passages():
@@ -242,3 +244,10 @@ def test_any_part_for_any_reader_sounds_the_same_and_any_score_comes_back(seed):
     _, back = moved(there, semitones=-by)
     if abs(there.full.music.staves[0].keys.values[-1].written) < 5:
         assert seen(back.full.music.staves[0]) == seen(score.full.music.staves[0])
+
+
+def test_a_trumpet_at_concert_pitch_has_a_fix_that_puts_it_in_its_key():
+    content = piece({"Trumpet in B♭": r"\key=0 c5:1"}, transpositions={"Trumpet in B♭": (0, 0)})
+    (found,) = wrong_transposition(Copy(as_score(content).full))
+    assert found.fix.tool == "parts_transpose"
+    assert page(version(content, **found.fix.arguments)) == "G: 2: D5"

@@ -79,7 +79,7 @@ def _of_a_version(part: Draft, parts: Sequence[Draft], readers: int) -> Role:
         at for at, each in enumerate(parts, readers) if recipe_of(each).reader == recipe.model
     ]
     asked = " ".join(filter(None, (recipe.version.to, recipe.version.clef)))
-    return Role(part.name, (), asked, tuple(range(readers) if readers else models))
+    return Role(part.name, (), asked, tuple(range(readers) if readers else models), readers > 0)
 
 
 def listed(score: Score, *, with_parts: bool) -> list[Listed]:

@@ -60,6 +60,8 @@ class Role(msgspec.Struct, frozen=True):
     # Where it is a version: what that was asked as, and the places of its models among the roles.
     version: str = ""
     models: tuple[int, ...] = ()
+    # Whether it is one of a score that has no parts.
+    whole: bool = False
 
 
 def _title(text: str) -> str:

@@ -33,40 +33,56 @@ def _versions(roles: Sequence[Role], at: int) -> Iterator[tuple[str, int]]:
     return ((role.version, n) for n, role in own if at in role.models)
 
 
+def _books(pieces: _Pieces) -> Iterator[tuple[str, list[Place]]]:
+    """Yield one folder for each version of some lead sheets, whoever is to read from it."""
+    names = {role.version: role.name for roles in pieces for role in roles if role.version}
+    for version, name in names.items():
+        # A piece that reads so already has no version. Its first role is its score.
+        found = (dict(_versions(roles, 0)).get(version, 0) for roles in pieces)
+        yield name, [Place((at,) * bool(roles)) for at, roles in zip(found, pieces, strict=True)]
+
+
+def _wanted(pieces: _Pieces, places: Sequence[Place], seating: Seating) -> list[str]:
+    """List the versions that there are of a player's parts, and that nobody has by name."""
+    found = (
+        version
+        for piece, roles in enumerate(pieces)
+        for at in places[piece].roles
+        for version, own in _versions(roles, at)
+        if not _is_held(seating, piece, own)
+    )
+    return list(dict.fromkeys(found))
+
+
+def _is_held(seating: Seating, piece: int, at: int) -> bool:
+    return any(at in places[piece].roles for places in seating.players.values())
+
+
 def seat_with_versions(pieces: _Pieces, given: Players, also: Players) -> Seating:
     """Seat a concert, and add a folder for each version that is in nobody's."""
     seating = seat_players(pieces, given)
-    served = [
-        {at for own in seating.players.values() for at in own[n].roles} for n in range(len(pieces))
-    ]
-    for player, places in list(seating.players.items()):
-        wanted = (
-            version
-            for roles, place, taken in zip(pieces, places, served, strict=True)
-            for at in place.roles
-            for version, own in _versions(roles, at)
-            if own not in taken
-        )
-        for version in dict.fromkeys(wanted):
-            name, folder = f"{player} ({version})", list[Place]()
-            for number, (roles, place) in enumerate(zip(pieces, places, strict=True), 1):
-                swapped = [dict(_versions(roles, at)).get(version, at) for at in place.roles]
-                folder.append(place._replace(roles=tuple(swapped)))
-                keys = (key for key, readers in also.items() if version in readers)
-                # Those that `also` means have no version only where they read so already.
-                meant = {at for key in keys for at in roles_meant(key, given, number, roles)}
-                for at in {*place.roles} & {*swapped} - meant:
-                    message = (
-                        f"The folder {name!r} has {roles[at].name!r} as it is, since no such "
-                        "version of it was asked for. Is that right? If not, name it in also."
-                    )
-                    seating.doubts.append(Doubt("question", message, number, name, given))
-            seating.players[name] = folder
-    for number, roles in enumerate(pieces):
-        held = {at for own in seating.players.values() for at in own[number].roles}
-        for at in (at for at, role in enumerate(roles) if role.version and at not in held):
-            # Its model is nobody's, so it has a folder of its own.
-            seating.players.setdefault(roles[at].name, [Place()] * len(pieces))[number] = Place(
-                (at,)
-            )
+    if EVERYONE in also and all(role.whole for roles in pieces for role in roles if role.version):
+        seating.players.update(_books(pieces))
+    wanted = {p: _wanted(pieces, places, seating) for p, places in seating.players.items()}
+    for player, version in ((p, each) for p, versions in wanted.items() for each in versions):
+        name = f"{player} ({version})"
+        keys = [key for key, readers in also.items() if version in readers]
+        folder = seating.players[name] = []
+        for number, (roles, place) in enumerate(
+            zip(pieces, seating.players[player], strict=True), 1
+        ):
+            swapped = [dict(_versions(roles, at)).get(version, at) for at in place.roles]
+            folder.append(place._replace(roles=tuple(swapped)))
+            # Those that `also` means have no version only where they read so already.
+            meant = {at for key in keys for at in roles_meant(key, given, number, roles)}
+            for at in sorted({*place.roles} & {*swapped} - meant):
+                message = (
+                    f"The folder {name!r} has {roles[at].name!r} as it is, since no such version "
+                    "of it was asked for. Is that right? If not, name it in also."
+                )
+                seating.doubts.append(Doubt("question", message, number, name, given))
+    for piece, roles in enumerate(pieces):
+        for at, role in enumerate(roles):
+            if role.version and not _is_held(seating, piece, at):  # Its model is nobody's.
+                seating.players.setdefault(role.name, [Place()] * len(pieces))[piece] = Place((at,))
     return seating

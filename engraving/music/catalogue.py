@@ -16,7 +16,7 @@ from importlib.resources import files
 from typing import Literal, NamedTuple, cast
 
 from castoff.engraving.music.pitch import Interval, Pitch, spelling_of
-from castoff.engraving.music.vocabulary import words_of
+from castoff.engraving.music.vocabulary import folded, words_of
 
 Family = Literal["woodwind", "brass", "percussion", "voice", "keyboard", "plucked", "strings"]
 
@@ -163,7 +163,7 @@ def meanings(name: str) -> list[Meaning]:
     """List what a name may stand for. It has no number or key, and every word of it must fit."""
     words = words_of(name)
     plain = [word.text for word in words]
-    singulars = [words_of(singular(word) or word)[0].text for word in plain]
+    singulars = [folded(singular(word) or word) for word in plain]
     for key in (*_keys(plain), *_keys(singulars)):
         if found := _index().names.get(key):
             return [Meaning(*each) for each in found.items()]

@@ -158,6 +158,11 @@ def holding_for(reader: Reader, held: Held, first: Held) -> Holding:
             transposition = found or held.transposition
             return Holding(kind, transposition, _clefs(kind, transposition, None))
     own = None if substitute else held.transposition
+    if kind and kind.name == "Tuba" and reader.clef == "G" and reader.tonic is None:
+        raise InvalidArgument(
+            'In the treble clef a tuba is read in its own key. Send "Eb Tuba T.C." or '
+            '"Bb Tuba T.C.".'
+        )
     found = _transposition(kind, reader, own) if kind else own if reader.tonic is None else None
     if found is not None:
         foreign = reader.clef and not (kind and reader.clef in kind.clefs)

@@ -83,5 +83,5 @@ def octave_remarks(music: Music, version: Version) -> Iterator[str]:
     moves = version.main.moves
     for octaves in sorted({move.octaves for move in moves} - {0}):
         bars = [_bars(music, move) for move in moves if move.octaves == octaves]
-        what = "It all sounds" if len(moves) == 1 else f"Bars {words.listing(bars)} sound"
+        what = "It all sounds" if len(moves) == 1 else f"Bar {words.listing(bars)}: it sounds"
         yield f"{what} {_octaves(octaves)} than in the score."

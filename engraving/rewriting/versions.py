@@ -83,12 +83,9 @@ def _clefs(setup: xml.Element, measures: Sequence[xml.Element], clefs: dict[int,
     setup.append(xml.new("defaultClef", clefs[1]))
     for measure in measures:
         etree.strip_elements(measure, "Clef", with_tail=False)
-    for number, kind in clefs.items():
+    for number, kind in list(clefs.items())[1:]:
         clef = xml.holding("Clef", concertClefType=kind, transposingClefType=kind)
-        if number == 1:
-            put_at(measures[0], Position(1).at, clef)
-            clef.xpath("..")[0].insert(0, clef)
-        elif (before := measures[number - 2].find("voice")) is not None:
+        if (before := measures[number - 2].find("voice")) is not None:
             before.append(clef)
         else:
             put_at(measures[number - 1], Position(1).at, clef)

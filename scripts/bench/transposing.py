@@ -33,7 +33,7 @@ READERS = {
     "clarinet": ("Bb", "A"),
     "bassoon": ("Euphonium T.C.",),
     "trombone": ("treble clef", "bass clef"),
-    "tuba": ("treble clef", "bass clef", "Bb"),
+    "tuba": ("Bb", "Eb"),
     "saxophone": ("C",),
 }
 

@@ -133,7 +133,7 @@ def test_a_substitute_has_whole_phrases_moved_and_is_asked_about_the_rest():
     (part,), (question,) = score.parts, questions(score)
     assert sounded(read_back(part).staves[0])[:5] == ["f4 g4", "a4", "-", "c4 e4", "g4"]
     assert (question.kind, question.measure, differences(part)) == ("out_of_range", 7, [])
-    assert "Bars 4-7" in next(versions.cautions_for(part)).text.replace("\u2013", "-")
+    assert "Bar 4-7" in next(versions.cautions_for(part)).text.replace("\u2013", "-")
 
 
 def test_a_bassoon_gets_the_tenor_clef_only_for_high_passages():

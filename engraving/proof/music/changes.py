@@ -46,8 +46,9 @@ def _hurried(
 
 
 def _instruments(copy: Copy, instrument: Instrument) -> Iterator[Remark]:
-    held = instrument.held.first
-    for position, taken in instrument.held.changes:
+    held, sung = instrument.held.first, any(staff.has_syllables for staff in instrument.staves)
+    # A singer's staff changes its instrument only to change the sound that plays it back.
+    for position, taken in () if sung else instrument.held.changes:
         blown = {held.family, taken.family} <= {"woodwind", "brass"}
         if blown and taken.type and held.type and taken.type is not held.type:
             what = f"change to the {taken.type.name.lower()}"

@@ -184,7 +184,7 @@ def _left_out(
         differs = steps >= _AUDIBLY or (steps > 0 and blends and len(unmarked) == 1)
         # A dynamic of its own, just before or after, is meant to differ.
         own = levels.between(instrument, time - WHOLE // 2, time + WHOLE // 2)
-        sure = everyone and differs and bool(fellows) and not own
+        sure = everyone and differs and len(fellows) > 1 and not own
         yield _remark(copy, instrument, stroke, sure, said, letters)
 
 

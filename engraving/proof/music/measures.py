@@ -33,9 +33,12 @@ def _filled(staff: Staff, measure: int) -> Fraction | None:
     read, (length, _) = staff.measures[measure - 1], staff.meters[measure - 1]
     if read.model or not read.events:
         return None
-    last = read.events[-1]
-    if not last.voice and ticks(last.at) + ticks(last.length) == ticks(length):
+    total = sum([ticks(event.length) for event in read.events if not event.voice])
+    if total == ticks(length) and not read.events[-1].voice:
         return None  # As nearly all are, and known without adding fractions.
+    # An old file's extra note may be set back over the others, and so reach no further.
+    if total > ticks(length) and all(event.value != "measure" for event in read.events):
+        return sum((event.length for event in read.events if not event.voice), Fraction(0))
     events = [event for event in read.events if event.length and event.value != "measure"]
     if not events:
         return None
@@ -57,11 +60,13 @@ def _padded(copy: Copy, instrument: Instrument, staff: Staff, measure: int) -> F
     return reach if reach and reach < staff.meters[measure - 1][0] - _ROUNDING else None
 
 
-def _misfilled(copy: Copy, measure: int) -> Iterator[Remark]:
+def _misfilled(copy: Copy, measure: int, *, irregular: bool) -> Iterator[Remark]:
+    """In an irregular measure, such as a cadenza, the other staves need not be full."""
     music = copy.music
     for instrument in music.instruments:
         for staff in instrument.audible:
-            if reach := _filled(staff, measure) or _padded(copy, instrument, staff, measure):
+            reach = _filled(staff, measure) or _padded(copy, instrument, staff, measure)
+            if reach and not (irregular and reach < staff.meters[measure - 1][0]):
                 has, wanted = (
                     _beats(each, staff, measure) for each in (reach, staff.meters[measure - 1][0])
                 )
@@ -179,9 +184,9 @@ class _Irregular:
 def measure_length(copy: Copy) -> Iterator[Remark]:
     """Report each measure whose notes do not add up to it, or that does not fit its metre."""
     irregular = _Irregular(copy)
-    for measure in (m for m in copy.music.bars if m not in irregular.excess):
-        yield from _misfilled(copy, measure)
     wrong = irregular.wrong()
+    for measure in (m for m in copy.music.bars if m not in wrong):
+        yield from _misfilled(copy, measure, irregular=measure in irregular.excess)
     # Bars on end that are wrong by the same length have one cause.
     for excess, run in groupby(copy.music.bars, wrong.get):
         if excess is not None:

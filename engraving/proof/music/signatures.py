@@ -141,7 +141,8 @@ def _clefs_of(copy: Copy, instrument: Instrument, staff: Staff) -> Iterator[Rema
         kind, (plain, middle) = staff.held.at(strokes[0].position).type, read
         name, here = _CLEFS[plain][1], Position(min(start.measure, len(music.bars)), start.at)
         # Singers and keyboard players once read every clef.
-        if kind and kind.family in ("woodwind", "brass", "strings") and plain not in kind.clefs:
+        reads = plain in kind.clefs or (kind.kin, plain) == ("horn", "F") if kind else True
+        if kind and kind.family in ("woodwind", "brass", "strings") and not reads:
             if plain not in told:
                 told.add(plain)
                 usual = _CLEFS.get(kind.clefs[0], (0, "usual"))[1]

@@ -216,3 +216,10 @@ def test_the_templates_words_are_found_with_their_fix():
         [("composer", "")],
         [("title", "")],
     ]
+
+
+def test_an_extra_note_that_is_set_back_over_the_others_is_found():
+    back = b"<location><fractions>-1/4</fractions></location><Rest>"
+    overfull = piece({"Flute": "c5:1 | c5:2 d5 r:4"}).replace(b"<Rest>", back)
+    (remark,) = check_music(Copy(as_score(overfull).full), ["measure_length"])
+    assert (remark.severity, remark.measure, "5 beats" in remark.message) == ("error", 2, True)

@@ -11,6 +11,8 @@ from typing import Concatenate, ParamSpec, TypeVar, cast
 import trio
 
 from castoff.actors.concert import parcels
+from castoff.actors.engraver.actor import SharesLaunches
+from castoff.actors.engraver.batches import MOST_JOBS
 from castoff.actors.jobs.workshop import Bench
 from castoff.actors.pool.actor import Converse
 from castoff.actors.pool.child import Program
@@ -82,16 +84,25 @@ class Crew:
         worth = worth and score.full.document.size >= WORTH_WORKERS
         return replace(self, piece=score.full.document if worth else None)
 
+    async def _shares_launches(self) -> bool:
+        """Whether every layout starts MuseScore. Only parts in one process can share a start."""
+        return await self.bench.engraver.ask(SharesLaunches())
+
+    async def lanes(self) -> int:
+        """Say how many documents to work on at once."""
+        return self.bench.oracles.lanes * (MOST_JOBS if await self._shares_launches() else 1)
+
     async def read_in(self, step: Callable[[Bench, Score], Awaitable[R]], score: Score) -> R:
         """Do a piece's first step in every worker, so that they all start and read it at once."""
-        hands = range(self.settings.max_parallel if self.piece else 1)
+        alone = self.piece is None or await self._shares_launches()
+        hands = range(1 if alone else self.settings.max_parallel)
         return (await in_lanes(lambda _: self.do(step, score), hands, len(hands)))[0]
 
     async def do(
         self, step: Callable[Concatenate[Bench, P], Awaitable[R]], *args: P.args, **named: P.kwargs
     ) -> R:
         """Do one step, which must take and give plain values."""
-        if self.piece is None:
+        if self.piece is None or await self._shares_launches():
             return await step(self.bench, *args, **named)
         settings = self.settings
         own = replace(settings, max_parallel=1, residents=min(settings.residents, 2))

@@ -58,7 +58,7 @@ async def write_parts(
         return msgspec.structs.replace(item, file=files[task.draft.document.id]), drawn
 
     done = sorted(
-        await in_lanes(finish, planned.tasks[1:], shop.oracles.lanes), key=lambda each: each[0].file
+        await in_lanes(finish, planned.tasks[1:], await crew.lanes()), key=lambda each: each[0].file
     )
     written = await shop.guard.ask(
         Write({folder / i.file: d.files[kind] for i, d in done if d}, rules)

@@ -136,7 +136,7 @@ class Piece:
             )
             return drawn or Drawn(Done(draft, made), "", Item(name=None, file="", failure=failure))
 
-        return await in_lanes(finish, tasks, run.shop.oracles.lanes)
+        return await in_lanes(finish, tasks, await run.crew.lanes())
 
     def _name_of(self, task: Task) -> str:
         return (

@@ -15,6 +15,7 @@ from mcp import Client, StdioServerParameters
 
 MODES = {
     "resident": {"CASTOFF_ENGINE": "studio"},
+    "gates": {"CASTOFF_ENGINE": "studio", "CASTOFF_STUDIO_MODE": "gates"},
     "cold": {"CASTOFF_ENGINE": "studio", "CASTOFF_RESIDENTS": "0"},
     "embedded": {"CASTOFF_ENGINE": "embedded"},
 }

@@ -20,7 +20,7 @@ from castoff.engraving.rewriting.part import for_the_file, for_the_stand
 from castoff.engraving.score import archive, elements, xml
 from castoff.engraving.score.apply import apply_style, apply_to_score
 from castoff.engraving.score.defaults import defaults, same
-from castoff.engraving.score.document import Document, style_tree_of, unindented
+from castoff.engraving.score.document import EXTRAS, Document, style_tree_of, unindented
 from castoff.engraving.score.edits import (
     AddMark,
     Edit,
@@ -337,7 +337,8 @@ class Draft:
         """Zip these as an .mscz, with the pictures and chord list that they may use."""
         home = self.document.full_score or self.document
         files = {"score.mscx": score, archive.STYLE: sheet}
-        files |= archive.unzip(home.zipped, lambda n: n.startswith(("Pictures/", "chordlist.xml")))
+        if home.has_extras:
+            files |= archive.unzip(home.zipped, lambda name: name.startswith(EXTRAS))
         files[archive.CONTAINER] = archive.container(list(files))
         return archive.zipped(files, compress=compress)
 
@@ -365,7 +366,8 @@ class Draft:
     def engine_sheet(self) -> bytes:
         """Write the style sheet of a throw-away copy."""
         styles = (edit for edit in self.edits.values() if isinstance(edit, SetStyle))
-        return _sheet(self.document.read(self.document.style_entry), msgspec.json.encode([*styles]))
+        own = self.document
+        return _sheet(own.zipped, own.style_entry, msgspec.json.encode([*styles]))
 
 
 # A search makes dozens of copies of one part, which share these.
@@ -376,8 +378,8 @@ def _stripped(zipped: bytes, entry: str) -> bytes:
     return unindented(without_idle_ids(Document(zipped, entry).read(entry) or b""))
 
 
-@lru_cache(32)
-def _sheet(base: bytes | None, edits: bytes) -> bytes:
-    sheet = style_tree_of(base)
+@lru_cache(12)
+def _sheet(zipped: bytes, entry: str, edits: bytes) -> bytes:
+    sheet = style_tree_of(archive.unzip(zipped, entry.__eq__).get(entry))
     apply_style(sheet.findall("Style")[0], msgspec.json.decode(edits, type=list[SetStyle]))
     return xml.serialise(sheet)

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from copy import deepcopy
+from dataclasses import dataclass
 from fractions import Fraction
 from itertools import groupby
+from typing import NamedTuple
 
 from lxml import etree
 
@@ -158,33 +160,64 @@ def _write(
         _fill(voice, [(each.position.at, each.length, each.element) for each in quoted])
 
 
+class _Written(NamedTuple):
+    """A cue's notes as this player reads them. A search writes one cue into dozens of copies."""
+
+    way: cue_pitch.Pitching
+    # The XML of the elements, and when each is, how long it lasts and whether it is a note.
+    markup: bytes
+    timed: list[tuple[Position, Fraction, bool]]
+
+    def line(self) -> list[Quoted]:
+        each = zip(self.timed, xml.parse(self.markup), strict=True)
+        return [Quoted(position, element, length) for (position, length, _), element in each]
+
+
+@dataclass(frozen=True)
+class _Quotation:
+    cue: AddCue
+    may_change_clef: bool
+
+    def __call__(self, part: Document) -> _Written | None:
+        assert part.full_score is not None
+        cue, whole = self.cue, music_of(part.full_score)
+        reader, source = CueStaff.of(music_of(part)), whole.instruments[cue.source - 1]
+        staff = source.leading(cue.first, cue.last)
+        if reader is None or staff is None:
+            return None
+        line = quote(staff, cue.first, cue.last, _run_on(cue, reader), sung=whole.has_lyrics)
+        notes = [each for each in line if isinstance(each, QuotedNote)]
+        for note in notes:  # The player's own octave line may run on through the rest.
+            note.pitch = note.pitch.moved(Interval.octaves(-reader.staff.octaves.at(note.position)))
+        drums = (reader.staff.held.at(note.position).drum is not None for note in notes)
+        if source.unpitched or any(drums):
+            way = cue_pitch.as_rhythm(notes, reader, crossed=source.unpitched)
+        else:
+            way = cue_pitch.pitch(notes, reader, may_change_clef=self.may_change_clef)
+        side = "up" if way.stems_up else "down"
+        for note in notes:
+            note.note.addprevious(xml.new("StemDirection", side))
+            for curve in note.element.iter("Slur", "Tie"):  # They keep clear of the rests.
+                curve.append(xml.new("up", side))
+        (voice := xml.new("voice")).extend(each.element for each in line)
+        timed = [(each.position, each.length, isinstance(each, QuotedNote)) for each in line]
+        return _Written(way, xml.serialise(voice), timed)
+
+
 def write_cue(
     score: xml.Element, part: Document, cue: AddCue, moved: MoveCueLabel | None = None
 ) -> None:
     """Write a cue into the `<Score>` of a part, from the notes that the full score now has."""
-    assert part.full_score is not None
-    reader, whole = CueStaff.of(music_of(part)), music_of(part.full_score)
-    source = whole.instruments[cue.source - 1]
-    staff = source.leading(cue.first, cue.last)
-    if reader is None or staff is None:
+    reader, written = CueStaff.of(music_of(part)), part.derived(_Quotation(cue, True))
+    if reader is None or written is None:
         return
-    line = quote(staff, cue.first, cue.last, _run_on(cue, reader), sung=whole.has_lyrics)
-    notes = [each for each in line if isinstance(each, QuotedNote)]
-    for note in notes:  # The player's own octave line may run on through the rest.
-        note.pitch = note.pitch.moved(Interval.octaves(-reader.staff.octaves.at(note.position)))
     measures = outline.measures_of(score.findall("Staff")[reader.staff.number - 1])
-    first, end = line[0].position.measure, line[-1].position.measure
-    if source.unpitched or any(reader.staff.held.at(n.position).drum is not None for n in notes):
-        way = cue_pitch.as_rhythm(notes, reader, crossed=source.unpitched)
-    else:
-        way = cue_pitch.pitch(notes, reader, may_change_clef=_may_change_clef(measures, first, end))
+    first, last = written.timed[0][0], written.timed[-1][0]
+    if written.way.clef and not _may_change_clef(measures, first.measure, last.measure):
+        written = part.derived(_Quotation(cue, False)) or written
+    line, way = written.line(), written.way
     if way.clef:
-        _change_clef(measures, first, end, way.clef, reader.clef(line[-1].position))
-    side = "up" if way.stems_up else "down"
-    for note in notes:
-        note.note.addprevious(xml.new("StemDirection", side))
-        for curve in note.element.iter("Slur", "Tie"):  # They keep clear of the rests.
-            curve.append(xml.new("up", side))
-    label = _label(cue.label, way.octaves, moved)
-    line.insert(line.index(notes[0]), Quoted(notes[0].position, label))
+        _change_clef(measures, first.measure, last.measure, way.clef, reader.clef(last))
+    at = next(at for at, (_, _, is_note) in enumerate(written.timed) if is_note)
+    line.insert(at, Quoted(line[at].position, _label(cue.label, way.octaves, moved)))
     _write(line, measures, reader, way)

@@ -18,6 +18,7 @@ from castoff.engraving.score.outline import Outline, check_sizes, read_outline, 
 T = TypeVar("T")
 
 FULL_SCORE = "score"
+EXTRAS = ("Pictures/", "chordlist.xml")
 
 # Below this, taking the indentation out is not worth its time.
 _LONG_BYTES = 16 * MEGABYTE
@@ -118,6 +119,11 @@ class Document:
 
     def style_tree(self) -> xml.Element:
         return style_tree_of(self.read(self.style_entry))
+
+    @cached_property
+    def has_extras(self) -> bool:
+        """Whether its zip has pictures or a list of chords."""
+        return any(name.startswith(EXTRAS) for name in archive.names(self.zipped))
 
     def derived(self, derive: Callable[["Document"], T]) -> T:
         """Work out a small fact about the base once, and keep it."""

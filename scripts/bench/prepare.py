@@ -10,6 +10,7 @@ import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 
@@ -18,17 +19,39 @@ from scripts.bench import harness
 from scripts.bench.parts import reference
 
 
+class Cost(NamedTuple):
+    seconds: float
+    # Of all castoff's own processes together, without MuseScore's.
+    peak_mb: int
+    # Of all the processor time, MuseScore's included.
+    main_share: float
+
+
+def _own_memory(process):
+    total = 0
+    for each in (process, *process.children(recursive=True)):
+        with suppress(psutil.Error):
+            total += each.memory_info().rss * (each.exe() == process.exe())
+    return total
+
+
 def prepare(scores, output, engine):
-    """Run the command. Returns its seconds, and the peak MB of its own process."""
+    """Run the command, and say what it cost."""
     command = [sys.executable, "-m", "castoff", "prepare", *scores, "-o", output, "--overwrite"]
-    started, peak = time.perf_counter(), 0
+    started, before, peak, main = time.perf_counter(), os.times(), 0, 0.0
     env, quiet = os.environ | {"CASTOFF_ENGINE": engine}, subprocess.DEVNULL
     with psutil.Popen(command, env=env, stdout=quiet, stderr=quiet) as process:
         while process.poll() is None:
             with suppress(psutil.Error):
-                peak = max(peak, process.memory_info().rss)
-            time.sleep(0.1)
-    return time.perf_counter() - started, peak >> 20
+                peak, main = max(peak, _own_memory(process)), sum(process.cpu_times()[:2])
+            with suppress(subprocess.TimeoutExpired, psutil.TimeoutExpired):
+                process.wait(0.5)
+    every = sum(os.times()[2:4]) - sum(before[2:4])
+    return Cost(time.perf_counter() - started, peak >> 20, main / every)
+
+
+def cells(cost):
+    return f"{cost.seconds:.0f}", cost.peak_mb, f"{cost.main_share:.0%}"
 
 
 def parts_in(output):
@@ -43,20 +66,29 @@ def parts_in(output):
 
 def run(options, folder):
     scores, counts = harness.chosen_scores(options), []
-    harness.header("Score", "Parts", "With no error", "Bad turns", "Seconds", "Peak MB", "Ratio")
+    harness.header(
+        "Score",
+        "Parts",
+        "With no error",
+        "Bad turns",
+        "Seconds",
+        "Peak MB",
+        "In the main process",
+        "Ratio",
+    )
     for score in [] if options.concert == "only" else scores:
-        seconds, peak = prepare([score], folder / score.stem, options.engine)
+        cost = prepare([score], folder / score.stem, options.engine)
         counts.append(parts_in(folder / score.stem))
         ratio = "-"
         if options.engine == "studio":
             with tempfile.TemporaryDirectory() as scratch:
-                ratio = f"{seconds / reference(score, Path(scratch))[0]:.1f}"
-        harness.row(score.stem, *counts[-1], f"{seconds:.0f}", peak, ratio)
+                ratio = f"{cost.seconds / reference(score, Path(scratch))[0]:.1f}"
+        harness.row(score.stem, *counts[-1], *cells(cost), ratio)
     if counts:
-        harness.row("All", *map(sum, zip(*counts, strict=True)), "", "", "")
+        harness.row("All", *map(sum, zip(*counts, strict=True)), "", "", "", "")
     if options.concert:
-        seconds, peak = prepare(scores, folder / "concert", options.engine)
-        harness.row("Together", *parts_in(folder / "concert"), f"{seconds:.0f}", peak, "")
+        cost = prepare(scores, folder / "concert", options.engine)
+        harness.row("Together", *parts_in(folder / "concert"), *cells(cost), "")
 
 
 def main():

@@ -56,10 +56,8 @@ class Standing:
     note: _Note | None = None
     # Whether the last preparation has been undone there.
     undone: bool = False
-
-    @property
-    def absorbed(self) -> tuple[str, int] | None:
-        return (self.note.epoch, self.local.version) if self.note and self.local else None
+    # The epoch and the state of that history.
+    absorbed: tuple[str, str] | None = None
 
 
 def state_of(score: Score) -> str:
@@ -76,6 +74,7 @@ async def standing_of(shop: Workshop, directory: str, kept: Kept) -> Standing:
     except (NotFound, DamagedHistory):
         local, noted = None, None
     note = msgspec.json.decode(noted, type=_Note) if noted else None
+    seen = (note.epoch, await compute(state_of, local.score)) if local and note else None
     if local and note and note.epoch == cover.epoch:
         reached = {0, *(each.version for each in local.past)}
         past = Past(local.score, cover.documents, cover.unwanted)
@@ -83,16 +82,13 @@ async def standing_of(shop: Workshop, directory: str, kept: Kept) -> Standing:
             last = [each for each in note.ledgers if each.version in reached][-1:]
             past = Past(local.score, *((last[0].documents, last[0].unwanted) if last else ()))
         files = kept.history
-        if await compute(state_of, local.score) != cover.state:
+        if seen != (cover.epoch, cover.state):
             files = await shop.ask_score(cover.score_id, Export(local.version))
-        return Standing(files, past, local, in_step=True, note=note, undone=undone)
+        return Standing(files, past, local, in_step=True, note=note, undone=undone, absorbed=seen)
     past = Past(await compute(portable.latest, kept.history), cover.documents, cover.unwanted)
-    behind = (
-        local
-        and note
-        and (local.version == note.printed or (note.epoch, local.version) == cover.absorbed)
-    )
-    return Standing(kept.history, past, local, diverged=bool(local and not behind), note=note)
+    behind = local and note and (local.version == note.printed or seen == cover.absorbed)
+    diverged = bool(local and not behind)
+    return Standing(kept.history, past, local, diverged=diverged, note=note, absorbed=seen)
 
 
 @dataclass(frozen=True)

@@ -60,6 +60,7 @@ class Holdings:
         self.needs: list[tuple[str, Need]] = []
         self.warnings: list[str] = []
         self._set_aside = old.set_aside if old else {}
+        self._by_identity = {file.identity: file for file in self._files.values()}
         for name, file in (self._set_aside | self._files).items():
             if (content := self._read(name)) is None:
                 continue
@@ -72,15 +73,14 @@ class Holdings:
                 self._changed[file.identity] = _Changed(name, content, file.theirs)
             elif sha256 != file.sha256:
                 prints = pdf.prints(content) if name.endswith(".pdf") else []
-                theirs = Theirs(sha256, file.key, file.music, prints)
+                theirs = Theirs(sha256, file.key, file.music, prints, file.revised)
                 self._changed[file.identity] = _Changed(name, content, theirs)
 
     def take_over(self, model: "Holdings") -> None:
         """Take in the parts and scores that people changed in a directory that this one follows."""
-        own = {file.identity for file in self._files.values()}
         for identity, changed in model._changed.items():
             of_a_piece = identity.endswith(".pdf") and not identity.startswith("Players/")
-            if of_a_piece and identity not in own:
+            if of_a_piece and identity not in self._by_identity:
                 self._changed.setdefault(identity, changed._replace(name=""))
 
     def set_aside(self, moved: Mapping[str, str], staying: Collection[str]) -> dict[str, File]:
@@ -144,6 +144,14 @@ class Holdings:
                 severity="error",
                 message=message,
             )
+        elif theirs.late:
+            message = (
+                f"{name} was changed by a person and is kept. Its music has been corrected since "
+                "it was first printed. Was their file made from the corrected one? If so, accept "
+                f"this. If not: {cure}"
+            )
+            about = id_of(own.identity, own.music, "late")
+            yield Need(id=about, kind="their_file", severity="question", message=message)
         elif theirs.key not in ("", own.key) and name.endswith(".pdf"):
             message = (
                 f"{name} was changed by a person and is kept, so it lacks a later change of "
@@ -158,6 +166,9 @@ class Holdings:
 
     def keeping(self, name: str, output: Output) -> Output:
         """Give a person's version of a file in place of castoff's, if there is one to keep."""
+        was = self._by_identity.get(output.file.identity)
+        if was and (was.revised or was.music not in ("", output.file.music)):
+            output = output._replace(file=replace(output.file, revised=True))
         changed = self._changed.get(output.file.identity)
         if changed is None or self._overwrite or changed.content == output.content:
             return output

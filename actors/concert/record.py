@@ -66,8 +66,8 @@ class Cover(Format, frozen=True, kw_only=True):
     score_id: str
     # It changes whenever preparing adds to the history, or replaces it.
     epoch: str
-    # The epoch and version of the work folder's history that this has taken in.
-    absorbed: tuple[str, int] | None = None
+    # The epoch and state of the work folder's history that this has taken in.
+    absorbed: tuple[str, str] | None = None
     origins: list[Origin]
     # Of the options and engine, of the score as it was printed, and of what its music's needs go
     # by.
@@ -96,6 +96,8 @@ class Theirs(msgspec.Struct, frozen=True):
     key: str
     music: str
     prints: list[str]
+    # Whether it may have been made from music that had been replaced when it came.
+    late: bool = False
 
 
 class File(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -108,6 +110,8 @@ class File(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     music: str = ""
     prints: list[str] = []
     theirs: Theirs | None = None
+    # Whether its music has changed since it was first written.
+    revised: bool = False
 
 
 class Record(Format, frozen=True, kw_only=True):

@@ -29,6 +29,7 @@ _STAND_INS = (
     {Seat("Bass Trombone"), Seat("Trombone", 3)},
     {Seat("Cornet", 0, "Solo"), Seat("Cornet", 1)},
     {Seat("Cornet", 0, "Repiano"), Seat("Cornet", 1)},
+    *({Seat("Cornet", number), Seat("Trumpet", number)} for number in range(5)),
 )
 
 
@@ -168,8 +169,10 @@ def _may_play(chair: Seat, seat: Seat) -> bool:
     """Whether a player who has no part in a piece might be given this one."""
     if seat.counted:  # A band's "Clarinets" are all of them, and an orchestra's are two.
         return (chair.instrument, chair.title) == (seat.instrument, seat.title)
+    if seat.optional:  # A choir's accompanist plays whichever keyboard there is.
+        return chair != seat.chair and {chair.instrument, seat.instrument} <= _RELATED[0]
     plain = (Seat(s.instrument) if s.type and s.type.kin == "tuba" else s for s in (chair, seat))
-    return {each.chair for each in plain} in _STAND_INS and not seat.optional
+    return {each.chair for each in plain} in _STAND_INS
 
 
 class _Seater:
@@ -339,8 +342,8 @@ class _Seater:
             apart = {*self._never_together(player)}  # Those are asked about as one person.
             for piece, roles in enumerate(self._pieces):
                 old = places[player][piece]
-                held = {at for p, own in self._roles.items() if p not in apart for at in own[piece]}
-                theirs = (roles[at] for at in sorted(held))
+                held = {at for p in apart for at in self._roles[p][piece]}
+                theirs = (role for at, role in enumerate(roles) if at not in held)
                 names = [r.name for r in theirs if any(_may_play(chair, s) for s in r.seats)]
                 if not names or old.roles or old.maybe:
                     continue

@@ -129,7 +129,7 @@ def _of_instrument(instrument: Instrument, name: str) -> tuple[Seat, ...]:
         return (*seats, *([Seat("Cello", section=True, optional=True)] if shared else ()))
     if kind and kind.name == "Cello" and any(m.type.kin == "bass" for m in meanings_of(own)):
         return (*seats, Seat("Double Bass", section=True, optional=True))
-    if not instrument.name.numbers and instrument.name.is_plural:
+    if not instrument.name.numbers and name != instrument.name.full:
         return tuple(msgspec.structs.replace(seat, counted=bool(seat.number)) for seat in seats)
     return seats
 

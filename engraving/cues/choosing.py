@@ -15,7 +15,10 @@ from castoff.engraving.cues.entries import (
 )
 from castoff.engraving.cues.listening import Heard, Listener
 from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.music.names import parse
+from castoff.engraving.music.players import shared_staves
 from castoff.engraving.music.reading import Music
+from castoff.engraving.music.sharing import sharing_of
 from castoff.engraving.music.silence import clock_of
 from castoff.engraving.score import roster
 from castoff.engraving.score.part_edits import AddCue
@@ -104,6 +107,16 @@ class Chooser:
         doubling = self._instruments[chosen.position].name.plain
         return f"{why} {doubling} doubles it, nearer in seat or range."
 
+    def _label(self, source: int, first: int, last: int) -> str:
+        """Name a cue's source. Of two players on a staff, it may be only one."""
+        instrument, numbers = self._instruments[source], shared_staves(self._score).get(source, ())
+        label = instrument.label(first, last)
+        if len(numbers) != 2:
+            return label
+        shares, measures = sharing_of(self._score, source, {}).shares, range(first, last + 1)
+        heard = [n for n, own in zip(numbers, shares, strict=True) if any(map(own.get, measures))]
+        return label if heard[1:] or not heard else parse(label).of_player(heard[0]).plain
+
     def _choice(self, seat: int, rest: LongRest, heard_to: int, last: int, occasion: str) -> Choice:
         """Cue the tune of the two measures that end with `heard_to`, and go on to `last`."""
         heard_from = max(heard_to - _SHORTEST + 1, rest.first)
@@ -111,9 +124,7 @@ class Chooser:
         lines = [line for line in lines if self._always_plays(line.position, heard_to)] or lines
         chosen = self._nearest(lines, seat, rest.last + 1)
         first = self._start(chosen.position, rest.first, heard_from, last)
-        cue = AddCue(
-            first, last, chosen.position, self._instruments[chosen.position].label(first, last)
-        )
+        cue = AddCue(first, last, chosen.position, self._label(chosen.position, first, last))
         return Choice(cue, f"{occasion} {self._why(lines, chosen)}")
 
     def _to_entry(self, seat: int, rest: LongRest) -> Choice | None:

@@ -11,6 +11,7 @@ from castoff.engraving.music.vocabulary import folded, number_of
 
 # A larger chord is a stray unless at least this share of the staff's chords are as large.
 _USUAL = 1 / 4
+_CHORDAL = ("harmonica", "bagpipes")
 
 
 class _Evidence(NamedTuple):
@@ -34,24 +35,27 @@ def _evidence(staff: Staff) -> _Evidence:
     return _Evidence(max((each.together for each in said), default=0), frozenset(called))
 
 
-def _usual_chord(staff: Staff) -> int:
-    """Count the notes of the largest chord that the staff often has, in all its voices."""
+def _chords(staff: Staff) -> list[int]:
+    """Count the notes that start together each time, in all voices. The most come first."""
     onsets: Counter[object] = Counter()
     for number, measure in enumerate(staff.measures):
         for chord in (each for each in measure.played if each.length):
             onsets[number, chord.at] += sum(note.visible for note in chord.notes)
-    chords = sorted((size for size in onsets.values() if size > 1), reverse=True)
-    return chords[int(_USUAL * len(chords))] if chords else 1
+    return sorted(onsets.values(), reverse=True)
 
 
 def _unnumbered(instrument: Instrument, before: int) -> range:
     """Number the players of a staff whose name has no number. `before` are on the staves above."""
-    staff = instrument.staves[0]
+    staff, kind = instrument.staves[0], instrument.type
     together, called = _evidence(staff)
     # "Flute & Oboe" are two players, but not a first and a second flute.
-    if not (instrument.name.is_plural or together) or names_in(instrument.name.plain)[1:]:
+    if names_in(instrument.name.plain)[1:] or (kind and kind.kin in _CHORDAL):
         return range(0)
-    count = max(2, together, _usual_chord(staff))
+    sizes = _chords(staff)
+    chords = [size for size in sizes if size > 1]
+    if not (instrument.name.is_plural or together or 2 * len(chords) > len(sizes)):
+        return range(0)
+    count = max(2, together, chords[int(_USUAL * len(chords))] if chords else 0)
     if count == 2 and called and called <= {3, 4} and (before == 2 or 4 in called):
         return range(3, 5)
     highest = max(called, default=0)

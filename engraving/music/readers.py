@@ -21,6 +21,9 @@ _KEY = re.compile(r"(?:in )?([A-H])(?:([b♭]|[ -]?flat|e?s)|([#♯]|[ -]?sharp)
 _CONCERT = ("concert", "concert pitch")
 # The usual key of those that come in any, and how far above written the highest crook sounds.
 _CROOKS = {"horn": ("F", -1), "wagner": ("F", -1), "trumpet": ("Bb", 8)}
+# A tuba's part in the treble clef, by the tuba's key.
+_TREBLE_TUBAS = (Interval(-12, -21), Interval(-15, -26))
+_OCTAVE_LOWER = Interval.octaves(-1)
 _LOW_VOICES = ("Tenor", "Baritone", "Bass", "Men")
 
 
@@ -31,6 +34,8 @@ class Reader(NamedTuple):
     # The spelling of the note that sounds when they read a C.
     tonic: int | None
     clef: str | None
+    # Whether a horn is crooked an octave lower than that key usually is.
+    basso: bool = False
 
 
 def tonic_in(text: str) -> int | None:
@@ -44,9 +49,10 @@ def tonic_in(text: str) -> int | None:
     return spelling_of(letter + ("b" if found[2] else "#" if found[3] else ""))
 
 
-def _instrument(text: str, clef: str | None, own: InstrumentType | None) -> InstrumentType:
+def _instrument(text: str, own: InstrumentType | None) -> InstrumentType:
     """Find an instrument by its name. Of the several senses of "Baritone", the player's own."""
-    if own and any(meaning.type is own and not meaning.usual for meaning in meanings_of(text)):
+    theirs = any(meaning.type is own and not meaning.usual for meaning in meanings_of(text))
+    if own and theirs and names.parse(text).tonic is None:
         return own
     found = identify(Clues(text, above=own))
     if found is None:
@@ -76,7 +82,8 @@ def reader_of(to: str, clef: str | None, own: InstrumentType | None) -> Reader:
         return Reader(None, tonic, wanted)
     # "Baritone T.C." is a name of the brass instrument, and "Baritone" alone of a voice.
     named = to if said and said["short"] and meanings_of(to) else rest
-    return Reader(_instrument(named, wanted, own), names.parse(rest).tonic, wanted)
+    name = names.parse(rest)
+    return Reader(_instrument(named, own), name.tonic, wanted, "basso" in name.key)
 
 
 def _in_key(tonic: int, highest: int) -> Interval:
@@ -107,34 +114,65 @@ class Holding:
         return replace(self, transposition=Interval(steps + 7 * octaves, semitones + 12 * octaves))
 
 
-def _transposition(kind: InstrumentType, reader: Reader, own: Interval | None) -> Interval | None:
-    """Find how this instrument transposes for the reader. None if it does not come in that key."""
-    tonic = reader.tonic
+def _as_a_band_reads(kind: InstrumentType, reader: Reader) -> Interval | None:
+    """Find the transposition of low brass in the treble clef, if that is what is asked for."""
+    tuba = kind.kin == "tuba" and kind.treble in (None, *_TREBLE_TUBAS)
     # "Tuba in E♭" names a size, and is read at concert pitch unless it is in the treble clef.
-    sized = reader.instrument and kind.in_key and tonic in kind.in_key[1] and kind.treble
-    banded = kind.treble and tonic == C + kind.treble.fifths and not sized
-    if kind.treble and reader.clef in (None, "G") and (banded or (reader.clef and tonic is None)):
-        return kind.treble
-    if sized:
-        return kind.treble if reader.clef == "G" else kind.transpositions[0]
+    sized = tuba and reader.instrument is not None
+    if reader.clef != "G" and (reader.clef or sized or reader.tonic is None):
+        return None
+    if reader.tonic is None and kind.name == "Tuba":
+        raise InvalidArgument(
+            'In the treble clef a tuba is read in its own key. Send "Eb Tuba T.C." or '
+            '"Bb Tuba T.C.".'
+        )
+    ways = _TREBLE_TUBAS if tuba and reader.tonic else filter(None, [kind.treble])
+    return next((way for way in ways if reader.tonic in (None, C + way.fifths)), None)
+
+
+def _crooked(kind: InstrumentType, reader: Reader, own: Interval | None) -> Interval:
+    usual, highest = _CROOKS[kind.kin]
+    if reader.tonic is None and own is not None:
+        return own
+    if reader.tonic == C and reader.instrument is None:
+        return Interval()
+    low = reader.basso and reader.tonic != C
+    return _in_key(reader.tonic or spelling_of(usual), highest - 12 * low)
+
+
+def _transposition(kind: InstrumentType, reader: Reader, own: Interval | None) -> Interval | None:
+    """Find how this instrument transposes for the reader. None if it does not come in that key.
+
+    `own` is how it transposes now, if the reader is to keep that unless they say otherwise.
+    """
+    if (banded := _as_a_band_reads(kind, reader)) is not None:
+        return banded
     if kind.kin in _CROOKS and not kind.transpositions:
-        usual, highest = _CROOKS[kind.kin]
-        if tonic is None and own is not None:
-            return own
-        at_pitch = tonic == C and reader.instrument is None
-        return Interval() if at_pitch else _in_key(tonic or spelling_of(usual), highest)
+        return _crooked(kind, reader, own)
+    usual, tonic = next(iter(kind.transpositions), Interval()), reader.tonic
+    if kind.kin == "tuba" and reader.instrument:
+        return usual
     if tonic is None:
-        keeps = own is not None and not (own == kind.treble and reader.clef)
-        return own if keeps else next(iter(kind.transpositions), Interval())
-    return next((each for each in kind.transpositions if C + each.fifths == tonic), None)
+        keeps = own is not None and (own != kind.treble or not reader.clef)
+        tonic = C + (own if keeps and own is not None else usual).fifths
+    ways = [way for way in kind.transpositions or [usual] if C + way.fifths == tonic]
+    if kind.name == "Bass Clarinet" and ways and (reader.clef or reader.instrument):
+        return ways[reader.clef == "F" and len(ways) > 1]  # The bass clef is an octave nearer.
+    return own if own is not None and C + own.fifths == tonic else next(iter(ways), None)
 
 
 def _clefs(
     kind: InstrumentType | None, transposition: Interval, clef: str | None
 ) -> tuple[str, ...]:
-    low_voice = kind and kind.name in _LOW_VOICES and not transposition.semitones
+    """List the clefs that a reader knows. One who sounds an octave lower has an 8 under theirs."""
+    at_pitch = kind is not None and not transposition.semitones
+    if kind and at_pitch and kind.family == "plucked" and _OCTAVE_LOWER in kind.transpositions:
+        return (f"{kind.clefs[0]}8vb" if clef in (None, kind.clefs[0]) else clef or "G",)
+    low_voice = kind and at_pitch and kind.name in _LOW_VOICES
     if clef:
         return ("G8vb",) if clef == "G" and low_voice else (clef,)
+    if kind and kind.name == "Bass Clarinet" and transposition.semitones > -12:
+        return ("F", "G")
     if kind is None or (transposition.fifths and kind.kin != "horn"):
         return ("G",)
     if kind.family == "voice" or kind.kin == "tuba":
@@ -147,33 +185,45 @@ def is_a_substitute(reader: Reader, first: Held) -> bool:
     return reader.instrument is not None and reader.instrument is not first.type
 
 
+def for_anyone(reader: Reader, held: Held) -> Holding:
+    """Say how music is written for whoever reads a key or a clef, as a lead sheet is."""
+    # The bass clef is read at concert pitch.
+    own = C if reader.clef not in (None, "G") else C + held.transposition.fifths
+    found = _in_key(own if reader.tonic is None else reader.tonic, 0)
+    clefs = (reader.clef,) if reader.clef else ("G",) if found.fifths else ("G", "F")
+    return Holding(held.type, found, clefs, any_octave=True)
+
+
+def _doubled(reader: Reader, held: Held) -> Holding | None:
+    """One who doubles takes up the other instrument, in the reader's key if it comes in that."""
+    kind, own = held.type, held.transposition
+    found = kind and _transposition(kind, Reader(None, reader.tonic, None), own)
+    if found is None and reader.tonic is not None and reader.instrument is None:
+        return None
+    return Holding(kind, found or own, _clefs(kind, found or own, None))
+
+
 def holding_for(reader: Reader, held: Held, first: Held) -> Holding:
     """Say what a reader holds where the music has `held`. The music starts on `first`."""
     substitute = is_a_substitute(reader, first)
     kind = reader.instrument if substitute else held.type
     if held.type is not first.type and not substitute:
-        # One who doubles takes up the other instrument, in the reader's key if it comes in that.
-        found = kind and _transposition(kind, Reader(None, reader.tonic, None), held.transposition)
-        if found or reader.instrument or reader.tonic is None:
-            transposition = found or held.transposition
-            return Holding(kind, transposition, _clefs(kind, transposition, None))
-    own = None if substitute else held.transposition
-    if kind and kind.name == "Tuba" and reader.clef == "G" and reader.tonic is None:
-        raise InvalidArgument(
-            'In the treble clef a tuba is read in its own key. Send "Eb Tuba T.C." or '
-            '"Bb Tuba T.C.".'
-        )
-    found = _transposition(kind, reader, own) if kind else own if reader.tonic is None else None
-    if found is not None:
-        foreign = reader.clef and not (kind and reader.clef in kind.clefs)
-        unnamed = reader.instrument is None and kind is not None and kind.name == "Voice"
-        return Holding(kind, found, _clefs(kind, found, reader.clef), bool(foreign or unnamed))
-    if kind and reader.instrument:
+        return _doubled(reader, held) or for_anyone(reader, held)
+    in_treble = held.type and held.type.treble == held.transposition
+    if substitute and in_treble and kind and kind.treble and reader.clef is None:
+        reader = reader._replace(clef="G")  # A brass band's players all read it.
+    foreign = kind is None or (reader.clef is not None and reader.clef not in kind.clefs)
+    own = None if reader.instrument else held.transposition
+    found = _transposition(kind, reader, own) if kind else None
+    if kind and found is None and reader.instrument:
         keys = dict.fromkeys(letter_of(C + each.fifths) for each in kind.transpositions)
         raise InvalidArgument(
             f"{kind.name} does not come in {letter_of(reader.tonic or C)}, but in "
             f"{' or '.join(keys) or 'C'}. Send that, or the key alone."
         )
-    found = _in_key(reader.tonic or C, 0)
-    clefs = (reader.clef,) if reader.clef else ("G",) if found.fifths else ("G", "F")
-    return Holding(kind, found, clefs, any_octave=True)
+    to_concert = foreign and reader.clef != "G" and reader.tonic is None and not reader.instrument
+    if found is None or (to_concert and found.fifths):
+        return for_anyone(reader, held)
+    clefs = _clefs(kind, found, reader.clef)
+    banded = kind and (kind.treble or kind.kin == "tuba") and found.fifths
+    return Holding(kind, found, clefs, foreign and not banded and clefs != ("G8vb",))

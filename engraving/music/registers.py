@@ -30,7 +30,7 @@ MIDDLES = {
     "C5": 53,
 }
 # In semitones from the middle line: how far a note may stand before it is hard to read.
-_EASY_BELOW, _EASY_ABOVE = -14, 13
+_EASY_BELOW, _EASY_ABOVE = -14, 14
 # A player leaves their usual clef only for notes beyond these.
 _STAYS_BELOW, _STAYS_ABOVE = -19, 15
 # In semitones beyond those limits: what a change of clef costs, and a bar in another than the

@@ -152,7 +152,10 @@ class SharedSigns:
             return self._sounding(here, sign.end) or BOTH
         starting = (p for p in BOTH if any(s.position == here for s in self._during(p, here, here)))
         if sign.tag != "Fermata" and (who := frozenset(starting)):
-            return who
+            # It is an entering player's own. Within a phrase it is also for one who holds a note.
+            shares = (s for p in who for s in self._sharing.shares[p].get(here.measure, ()))
+            goes_on = not sign.voice and any(share.end == here for share in shares)
+            return self._sounding(here) if goes_on else who
         if sign.tag == "Dynamic":  # Under a rest, it is for whoever comes in next in its measure.
             return self._sounding(here) or self._sounding(here, Position(here.measure + 1)) or BOTH
         return self._sounding(here) or BOTH

@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from castoff.engraving.music.directions import Direction
+from castoff.engraving.music.directions import Direction, says
 from castoff.engraving.music.instructions import instructions_of
 from castoff.engraving.music.notes import Event, Note
 from castoff.engraving.music.players import figures_of
@@ -19,6 +19,8 @@ from castoff.engraving.score.edits import is_added
 
 # Guesses of one kind are one question, unless more measures than this lie between them.
 _NEIGHBOURING = 12
+# After so many measures of rest, a score that does not say again who plays may have forgotten to.
+_LONG_REST = 4
 
 
 class Doubt(NamedTuple):
@@ -212,11 +214,15 @@ class _Reader:
         rests = len(lines) == 1 and any(e.voice not in lines for e in now)
         alone = len(lines) == 1 and all(sum(n.visible for n in c.notes) == 1 for c in chords)
         after_rest = self._follows_a_rest(here)
-        if words.guess and words.guess.why != "words" and here.measure > self._end.measure + 1:
+        rested = here.measure - self._end.measure - 1
+        if words.guess and words.guess.why not in ("words", "long ago") and rested > 0:
             words.forget()  # A guess is made afresh for each entry.
         told = self._told_by(here)
         coming = (each.plays for _, each in reversed(self._untold) if each.plays)
         fresh = words.hear(told, Entry(alone, after_rest, next(coming, None) == "all"))
+        if rested >= _LONG_REST and words.said and not (fresh or words.guess):
+            soloistic = any(says(sign.text, "alone") for sign, _ in told)
+            words.guess = Guess("long ago") if words.said != BOTH or soloistic else None
         by_voice = rests or lines == {lower} != {upper}
         if fresh:
             sure = by_voice and not words.guess and not self._labels_voices(told, events, lines)

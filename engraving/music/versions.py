@@ -9,7 +9,14 @@ from castoff.engraving.music import registers
 from castoff.engraving.music.instruments import Held
 from castoff.engraving.music.pitch import Interval, Pitch
 from castoff.engraving.music.position import Position, Timeline
-from castoff.engraving.music.readers import Holding, Reader, holding_for, is_a_substitute, reader_of
+from castoff.engraving.music.readers import (
+    Holding,
+    Reader,
+    for_anyone,
+    holding_for,
+    is_a_substitute,
+    reader_of,
+)
 from castoff.engraving.music.reading import Instrument, Music
 from castoff.engraving.music.registers import Move, Played
 from castoff.engraving.music.settings import Setting, Wanted, has_no_signature, settings_of
@@ -17,6 +24,7 @@ from castoff.engraving.music.sharing import sharing_of
 from castoff.engraving.music.staff import Staff
 from castoff.engraving.score.part_edits import ForReader, MadeFrom
 
+_B_FLAT = -2
 _OLD_CLEFS = ("C1", "C2", "C3", "C4", "C5")
 
 
@@ -31,7 +39,7 @@ class StaffVersion:
     moves: Sequence[Move]
     # Its clefs, by the measures at which they begin. Empty if its own stay.
     clefs: dict[int, str]
-    # The range of a substitute.
+    # Its reader's range, where that may be less than the model's.
     bounds: Sequence[Pitch] = ()
 
     @property
@@ -105,22 +113,28 @@ class _Planner:
 
     def _holding(self, held: Held) -> Holding:
         """Say what the reader holds, in the octave that suits the staff if that is open."""
-        first, reader = self._instrument.held.first, self._reader
-        holding = holding_for(reader, held, first)
+        reader, staff = self._reader, self._read[0]
+        own = {clef.written for clef in staff.clefs.values[bool(staff.clefs.changes) :]}
+        holding = holding_for(reader, held, self._instrument.held.first)
+        low_brass = held.type and (held.type.treble or held.type.kin == "tuba")
+        a_tune = self._asked.whole or (held.type and held.type.name == "Voice")
+        if a_tune and not (reader.instrument or low_brass or holding.clefs == ("G8vb",)):
+            holding = for_anyone(reader, held)
+        as_it_is = Holding(held.type, held.transposition, ())
+        same_key = holding.transposition.fifths == held.transposition.fifths
+        same_clef = reader.clef is None or all(clef.startswith(reader.clef) for clef in own)
+        if same_key and same_clef and not self._substitute:
+            return as_it_is
+        # Of a choir's score, "treble clef" asks only that the singers' old clefs go.
+        is_old = not own.isdisjoint(_OLD_CLEFS) and held.family in ("voice", None)
+        if self._among_others and (reader.tonic, reader.clef) == (None, "G") and not is_old:
+            return as_it_is
         if self._read[1:]:  # The staves of a keyboard keep their clefs.
-            return replace(holding, clefs=())
-        if self._among_others and reader.tonic is None:
-            # Of a choir's score, "treble clef" asks only that the old clefs go.
-            old = any(c.written in _OLD_CLEFS for c in self._read[0].clefs.values)
-            if not (old and held.family == "voice") and reader.clef == "G":
-                return Holding(held.type, held.transposition, ())
-        elif self._among_others and reader.clef is None:
-            return replace(holding, clefs=())
+            return replace(holding, clefs=()) if not same_key else as_it_is
         if not holding.any_octave or self._asked.octave is not None:
             return holding
-        staff = self._read[0]
-        own = (each for each in self._lines[staff] if staff.held.at(each.position) == held)
-        written = [midi for each in own for midi in _written(staff, each, holding, 0)]
+        line = (each for each in self._lines[staff] if staff.held.at(each.position) == held)
+        written = [midi for each in line for midi in _written(staff, each, holding, 0)]
         return holding.lowered(registers.octaves_to_fit(written, holding.clefs))
 
     def _bounds(self) -> Sequence[Pitch]:
@@ -129,6 +143,17 @@ class _Planner:
         if not (self._substitute and kind):
             return ()
         return kind.professional if own and own.kin == kind.kin == "tuba" else kind.amateur
+
+    def _reach(self, holding: Holding) -> Sequence[Pitch]:
+        """Give the range of a clarinet or trumpet in a higher key, which lacks the lowest notes."""
+        kind = holding.type
+        if kind is None or kind.kin not in ("clarinet", "trumpet") or holding.any_octave:
+            return ()
+        lowest = min((each.semitones for each in kind.transpositions), default=_B_FLAT)
+        lost = (holding.transposition.semitones - lowest) % 12
+        low = kind.amateur[0].moved(Interval(round(lost * 7 / 12), lost))
+        higher = holding.transposition.semitones > self._instrument.held.first.transposition[1]
+        return (low, kind.professional[1]) if higher and not self._instrument.name.doubles else ()
 
     def _moves(self) -> list[Move]:
         staff, bounds = self._read[0], self._bounds()
@@ -172,6 +197,7 @@ class _Planner:
             )
         holdings = {held: self._holding(held) for held in instrument.held.values}
         moves, first = self._moves(), holdings[instrument.held.first]
+        bounds = self._bounds() or self._reach(first)
         for staff in instrument.staves:
             wanted = Wanted(
                 Interval(),
@@ -181,7 +207,7 @@ class _Planner:
             )
             settings = settings_of(self._music, staff, wanted)
             line = self._lines[staff]
-            planned = StaffVersion(staff, line, holdings, settings, moves, {}, self._bounds())
+            planned = StaffVersion(staff, line, holdings, settings, moves, {}, bounds)
             yield replace(planned, clefs=self._clefs(planned))
 
 

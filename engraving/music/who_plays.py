@@ -15,7 +15,7 @@ LOWER: Who = frozenset({SECOND})
 BOTH: Who = UPPER | LOWER
 
 # The reasons for a guess, the most doubtful first.
-Why = Literal["words", "mute", "told", "order", "marked", "phrase", "crowded", "unsaid"]
+Why = Literal["words", "mute", "told", "order", "long ago", "marked", "phrase", "crowded", "unsaid"]
 # A longer text is a remark.
 _MOST_UNREAD = 4
 

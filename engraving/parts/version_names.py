@@ -20,8 +20,11 @@ def _clef(version: Version) -> str:
     """Name the clef that was asked for, or that a band's player reads in place of the usual."""
     holding, asked = version.holding, version.reader.clef
     kind, was = holding.type, version.main.staff.held.first.transposition
-    if kind and kind.treble and kind.treble in (holding.transposition, was):
-        return "T.C." if holding.transposition == kind.treble else "B.C."
+    if kind and (kind.treble or kind.kin == "tuba") and not holding.any_octave:
+        if holding.transposition.fifths:
+            return "T.C."
+        if was.fifths and not version.is_substitute:
+            return "B.C."
     return next((f"{name} clef" for name, sign in CLEFS.items() if sign == asked), "")
 
 
@@ -35,7 +38,8 @@ def instrument_name(version: Version, model: Name) -> Name:
     bare = " ".join(
         w for w in model.keyless.split() if w.upper().strip("().") not in ("T.C", "B.C")
     )
-    if holding.transposition.fifths == own.transposition.fifths or banded:
+    in_its_key = banded and kind and holding.transposition in (kind.treble, *kind.transpositions)
+    if holding.transposition.fifths == own.transposition.fifths or in_its_key:
         return replace(model, kind=bare if banded else model.kind, printed="", doubles=())
     return replace(model, kind=bare, key=f"in {holding.key}", printed="", doubles=())
 

@@ -13,10 +13,16 @@ from castoff.engraving.music.pitch import ENHARMONIC, C, Interval, letter_of
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.readers import tonic_in
 from castoff.engraving.music.reading import Music, music_of
-from castoff.engraving.music.settings import Wanted, plainest, settings_of, usual_keys
+from castoff.engraving.music.settings import (
+    Wanted,
+    has_no_signature,
+    plainest,
+    settings_of,
+    usual_keys,
+)
 from castoff.engraving.music.versions import has_pitches
 from castoff.engraving.rewriting.transposing import Transposer, free_the_stems, leave_out_diagrams
-from castoff.engraving.score import archive, outline, xml
+from castoff.engraving.score import archive, outline, roster, xml
 from castoff.engraving.score.document import Document
 from castoff.engraving.score.part_edits import AddCue
 
@@ -37,30 +43,45 @@ class Transposed(NamedTuple):
     warnings: list[Caution]
 
 
-def _is_minor(music: Music, key: int) -> bool:
-    """Whether the first movement ends on the tonic of the minor key that has its signature."""
+def _is_minor(music: Music, key: int) -> bool | None:
+    """Tell the mode by the last bass note of the first movement. None if that does not tell."""
     staves = [staff for staff in music.shown if staff.kind != "percussion"]
     first, last = music.movements()[0]
     for measure in range(last, first - 1, -1):
-        chords = [chord for staff in staves for chord in staff.played(measure)]
-        if chords:
+        if chords := [chord for staff in staves for chord in staff.played(measure)]:
             end = max(chord.at for chord in chords)
-            bass = min(note.sounding for c in chords if c.end > end for note in c.notes)
-            return not (bass.tpc - C - key - _RELATIVE_MINOR) % ENHARMONIC
-    return False
+            bass = min(
+                note.sounding for c in chords if c.end > end or c.at == end for note in c.notes
+            )
+            # A lead sheet's last note need not be the root of its chord.
+            symbols = any(each.has_chord_symbols for staff in staves for each in staff.measures)
+            modes = {0: False, _RELATIVE_MINOR: True}
+            return None if symbols else modes.get((bass.tpc - C - key) % ENHARMONIC)
+    return None
 
 
 def _key_name(key: int, *, minor: bool) -> str:
     return f"{letter_of(C + key + _RELATIVE_MINOR * minor)} {'minor' if minor else 'major'}"
 
 
-def _to_key(text: str, key: int, *, minor: bool) -> tuple[Interval, bool]:
+def _to_key(text: str, key: int, *, minor: bool | None) -> tuple[Interval, bool]:
     """Find the nearest way to a key, downward if both are as far, and say if that key is minor."""
     mode = _MODE.search(text)
     tonic = tonic_in(text[: mode.start()] if mode else text.strip())
     if tonic is None:
         raise InvalidArgument(f'{text!r:.40} is no key. Send one such as "Bb" or "F# minor".')
-    minor = bool(mode["minor"]) if mode else minor
+    major, relative = (_key_name(key, minor=each) for each in (False, True))
+    if mode is None and minor is None:
+        raise InvalidArgument(
+            f"The score may be in {major} or {relative}. Send key as '{letter_of(tonic)} major' or "
+            f"'{letter_of(tonic)} minor', whichever it is to stay, or send semitones."
+        )
+    if mode and minor is False and mode["minor"]:
+        raise InvalidArgument(
+            f"The score ends in {major}, and transposing does not change its mode. Send a major "
+            "key, or semitones."
+        )
+    minor = bool(mode["minor"] if mode else minor)
     wanted = tonic - C - _RELATIVE_MINOR * minor
     if abs(wanted) > _MOST_SHARPS:
         raise InvalidArgument(
@@ -84,7 +105,10 @@ def _rewritten(document: Document, sound: Interval, left_out: set[str]) -> bytes
     music, root = music_of(document), document.tree()
     score = outline.score_of(root)
     staves, setups = score.findall("Staff"), score.findall("Part/Staff")
-    wanted = Wanted(sound, lambda held: held.transposition, music.concert_pitch)
+    whole = music_of(document.full_score or document)
+    held = roster.held_by(document) if document.is_part else range(1, len(whole.instruments) + 1)
+    models = [staff for at in held for staff in whole.instruments[at - 1].staves]
+    bare = {at for at, staff in enumerate(models, 1) if has_no_signature(whole, staff)}
     for read, staff, setup in zip(music.staves, staves, setups, strict=True):
         if read.kind == "percussion":
             continue
@@ -93,6 +117,8 @@ def _rewritten(document: Document, sound: Interval, left_out: set[str]) -> bytes
             for old in entry.findall("voice/KeySig") + entry.findall("voice/Harmony"):
                 xml.remove(old)
         measures, shown = outline.measures_of(staff), music.concert_pitch
+        signatures = "none" if read.number in bare else "own"
+        wanted = Wanted(sound, lambda each: each.transposition, shown, signatures)
         settings = settings_of(music, read, wanted)
         Transposer(read, settings, document.outline.version, shown, shown).rewrite(measures)
         free_the_stems(measures)
@@ -123,6 +149,9 @@ def _out_of_range(music: Music, semitones: int) -> Iterator[Caution]:
 
 def _cautions(score: Score, semitones: int, left_out: set[str]) -> Iterator[Caution]:
     yield from _out_of_range(music_of(score.full.document), semitones)
+    for each in music_of(score.full.document).instruments:
+        if each.type and each.type.kin == "timpani" and each.name.tonic is not None:
+            yield Caution("fell_short", "Its name still has the old tuning.", each.name.plain)
     if left_out:
         said = words.listing(sorted(left_out))
         yield Caution("fell_short", f"These cannot be transposed, and are left out: {said}.")
@@ -146,10 +175,11 @@ def transposed(score: Score, key: str | None, semitones: int | None) -> Transpos
             )
     usual = usual_keys(music)
     keys = [usual.at(Position(1)) or 0, *(each for _, each in usual.changes if each is not None)]
-    minor = _is_minor(music, keys[0])
+    heard = _is_minor(music, keys[0])
+    minor = bool(heard)
     sound = _by_semitones(semitones or 0, keys)
     if key is not None:
-        sound, minor = _to_key(key, keys[0], minor=minor)
+        sound, minor = _to_key(key, keys[0], minor=heard)
     if not any(sound):
         raise InvalidArgument(f"The score is in {_key_name(keys[0], minor=minor)} already.")
     files, left_out = archive.unzip(packed := score.pack()), set[str]()

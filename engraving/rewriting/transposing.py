@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import groupby
 
 from lxml import etree
 
 from castoff.engraving.errors import InvalidArgument
-from castoff.engraving.music.pitch import ENHARMONIC, C, Pitch
+from castoff.engraving.music.pitch import ENHARMONIC, C, Key, Pitch
 from castoff.engraving.music.position import Position, Timeline
 from castoff.engraving.music.settings import Setting
 from castoff.engraving.music.staff import Staff, timed
@@ -19,6 +20,8 @@ from castoff.engraving.score.voices import whole
 
 # On the line of fifths: F double flat to B double sharp, and F flat to B sharp.
 _SPELLINGS, _SINGLE = range(-1, 34), range(6, 27)
+# G flat to A sharp.
+_PLAIN = range(8, 25)
 # Counted from a key's tonic: from its minor sixth to its raised fifth and ninth. A double sharp or
 # flat among these is the key's own.
 _OF_THE_KEY = range(-4, 10)
@@ -61,6 +64,19 @@ class Transposer:
     is_concert: bool = False
     octaves: Timeline[int] = field(default_factory=lambda: Timeline(0))
 
+    @cached_property
+    def _has_chord_symbols(self) -> bool:
+        return any(measure.has_chord_symbols for measure in self.read.measures)
+
+    def _spelt(self, tpc: int, key: Key, sharps: int) -> int:
+        """Spell a note. Under chord symbols it is as plain as they are, unless its key has it."""
+        if not self._has_chord_symbols:
+            return _spelt(tpc, sharps if key.ordinary else None)
+        in_key = key.ordinary and Pitch(0, tpc).is_in(sharps)
+        while not in_key and tpc not in _PLAIN:
+            tpc += ENHARMONIC if tpc < C else -ENHARMONIC
+        return tpc
+
     def _note(self, note: xml.Element, position: Position) -> None:
         setting, octaves = self.settings.at(position), self.octaves.at(position)
         up = -self.read.held.at(position).transposition.fifths
@@ -75,9 +91,9 @@ class Transposer:
             raise InvalidArgument(f"Measure {position.measure} would be beyond any instrument.")
         key = setting.key
         if setting.sound.fifths:
-            concert = _spelt(concert + setting.sound.fifths, key.concert if key.ordinary else None)
+            concert = self._spelt(concert + setting.sound.fifths, key, key.concert)
         if setting.notes:
-            written = _spelt(written + setting.notes, key.written if key.ordinary else None)
+            written = self._spelt(written + setting.notes, key, key.written)
         for tag, value in (("pitch", midi), ("tpc", concert), ("tpc2", written)):
             _set(note, tag, value)
         if setting.sound.semitones or octaves:
@@ -135,11 +151,17 @@ class Transposer:
                     self._chord(event.element, own, Position(number, at), seen)
 
     def _chord_symbols(self, measures: Sequence[xml.Element]) -> None:
-        for position, symbol in timed(measures, "Harmony", "FretDiagram"):
-            setting = self.settings.at(position)
-            for note in symbol.iter("root", "bass", "base") if setting.chords else ():
-                if note.getparent() is not symbol or symbol.tag == "Harmony":
-                    note.text = str(_spelt(whole(note.text) + setting.chords, None))
+        for position, holder in timed(measures, "Harmony", "FretDiagram"):
+            if not (by := self.settings.at(position).chords):
+                continue
+            for chord in holder.xpath("descendant-or-self::*[root or bass or base]"):
+                notes = list(chord.iterchildren("root", "bass", "base"))
+                moved = [whole(note.text) + by for note in notes]
+                # A chord and its bass note are respelt together.
+                ways = (0, ENHARMONIC, -ENHARMONIC)
+                shift = next((s for s in ways if all(t + s in _SINGLE for t in moved)), 0)
+                for note, tpc in zip(notes, moved, strict=True):
+                    note.text = str(_spelt(tpc + shift, None))
 
     def _write_key(self, sign: xml.Element, setting: Setting) -> None:
         key = setting.key

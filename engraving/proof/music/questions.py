@@ -27,6 +27,7 @@ _REASONS: dict[Why, str] = {
     "unsaid": "the line has no word on who plays, so it went to {who}",
     "crowded": "more than two notes sound at once, so one player has several",
     "order": "the players come here by a jump, so the line went to {who}, as before it",
+    "long ago": "nothing says who comes in, so the line went to {who}, as before the rest",
     "told": "{words} stands where only the other player has notes. {who} is told it too",
     "mute": "at 'a 2', one player has been told {words} and the other has not. {who} plays open",
 }

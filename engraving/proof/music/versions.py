@@ -34,6 +34,8 @@ def _of_a_version(music: Music, part: Draft) -> Iterator[Remark]:
         low, high = (bound.name for bound in staff.bounds)
         what = f"some notes lie outside the usual range, which sounds from {low} to {high}"
         yield _question(music, part, out, what, "Can the player reach them?")
+    if not version.is_substitute:
+        return
     touched = [e for e in staff.line if any(n.head.startswith("diamond") for n in e.notes)]
     chords = [e for e in staff.line if e.pitched[1:] and kind.family in _ONE_NOTE_AT_A_TIME]
     if touched:

@@ -14,6 +14,7 @@ from castoff.engraving.errors import StorageFailed
 from castoff.engraving.score.edits import SetLock
 from tests.actors.concert.test_mending import ARCO, FOLDER, PART, says
 from tests.actors.concert.week import Concert, tune
+from tests.support.client import connect
 from tests.support.command import castoff
 from tests.support.notation import piece
 from tests.support.scores import as_score
@@ -150,3 +151,26 @@ def test_a_repeat_on_the_command_line_reads_an_edited_programme(env, folder):
     programme.write_text('paths = ["Beta.mscx", "Alpha.mscx"]')
     castoff(env, folder, "prepare", "-o", folder / "out")
     assert (folder / "out/02 Alpha/Score.pdf").exists()
+
+
+async def test_a_part_that_comes_back_bowed_after_a_correction_is_asked_about(concert):
+    name = "01 Alpha/Parts/01 Flute 1.pdf"
+    sent = (concert.out / name).read_bytes()
+    concert.revise("Alpha", "f5")
+    await concert.prepare()
+    (concert.out / name).write_bytes(sent)
+    bow(concert.out / name)
+    await concert.prepare()
+    assert [need["severity"] for need in concert.needs("their_file")] == ["question"]
+
+
+async def test_a_mend_that_another_machines_run_has_passed_by_is_asked_about(concert, env, folder):
+    elsewhere = env | {"MSCORE_MCP_WORK": str(folder / "elsewhere")}
+    shutil.copytree(env["MSCORE_MCP_WORK"], elsewhere["MSCORE_MCP_WORK"])
+    await concert.mend("Alpha", "marks_add", part="Cello", marks=ARCO)
+    async with connect(elsewhere, folder) as agent:
+        other, mark = Concert(agent), [ARCO[0] | {"text": "frog"}]
+        await agent.call("marks_add", score_id=concert.id_of("Alpha"), part="Cello", marks=mark)
+        await other.prepare()
+    await concert.prepare()
+    assert len(concert.needs("not_carried")) == 1

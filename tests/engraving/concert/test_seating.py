@@ -253,6 +253,8 @@ def test_bassi_with_a_cellos_sound_is_the_basses_part_too():
         ("Clarinet 1; Clarinet 2; Clarinet 3", "Clarinets; Flute", "Clarinet 3"),
         ("Euphonium; Baritone Horn", "Euphonium; Flute", "Baritone Horn"),
         ("Solo Cornet; Cornet 1; Cornet 2", "Cornet 1; Cornet 2", "Solo Cornet"),
+        ("Cornet; Trumpet", "Trumpet; Flute", "Cornet"),
+        ("Soprano; Alto; Organ; Trumpet", "Soprano; Alto; Piano", "Organ"),
     ],
 )
 def test_a_player_whom_anothers_part_may_serve_is_asked_about(first, second, player):

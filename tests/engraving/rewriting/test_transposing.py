@@ -82,6 +82,31 @@ def roots(draft):
         ("Trombone 2", r"\key=-2 bb2:1", "Bb", "Trombone 2 T.C.", "G: 0: C4"),
         ("Tuba", r"\key=-3 eb2:1", "Eb Tuba T.C.", "E♭ Tuba T.C. (for Tuba)", "G: 0: C4"),
         ("Horn in F", r"\key=-1 f4:1", "Alto Sax", "Alto Saxophone (for Horn in F)", "G: 2: D5"),
+        ("Tuba", r"\key=-2 bb1:2 f2", "Bb", "Tuba in B♭ T.C.", "G: 0: C4 G4"),
+        ("Tuba", r"\key=-2 bb1:2 f2", "Eb", "Tuba in E♭ T.C.", "G: 1: G3 D4"),
+        ("Tuba", r"\key=-3 eb2:1", "Eb Bass T.C.", "E♭ Tuba T.C. (for Tuba)", "G: 0: C4"),
+        (
+            "Baritone Sax",
+            r"\key=-3 eb3:1",
+            "bass clef",
+            "Baritone Sax in C (bass clef, originally in E♭)",
+            "F: -3: E♭3",
+        ),
+        (
+            "Bass Clarinet",
+            r"\key=-2 bb2:1",
+            "bass clef",
+            "Bass Clarinet in B♭ (bass clef)",
+            "F: 0: C3",
+        ),
+        ("Violin", r"\key=0 c4:1", "Guitar", "Guitar (for Violin)", "G8vb: 0: C4"),
+        (
+            "Horn in F",
+            r"\key=-2 bb2:1",
+            "Horn in Bb basso",
+            "Horn in B♭ (originally in F)",
+            "G: 0: C4",
+        ),
         ("Viola", r"\key=0 c4:1", "treble clef", "Viola (treble clef)", "G: 0: C4"),
         ("Tenor", r"\clef=C4 c4:1=la", "treble clef", "Tenor (treble clef)", "G8vb: 0: C4"),
         ("Cello", r"\key=1 g2:2 d3", "Violin", "Violin (for Cello)", "G: 1: G3 D4"),
@@ -251,3 +276,39 @@ def test_a_trumpet_at_concert_pitch_has_a_fix_that_puts_it_in_its_key():
     (found,) = wrong_transposition(Copy(as_score(content).full))
     assert found.fix.tool == "parts_transpose"
     assert page(version(content, **found.fix.arguments)) == "G: 2: D5"
+
+
+@pytest.mark.parametrize("instrument", ["Piano", "Trumpet in B♭", "Tenor Sax"])
+def test_a_lead_sheet_in_the_bass_clef_is_at_concert_pitch_and_on_the_staff(instrument):
+    part = version({instrument: r"\key=-1 \chord=F f4:2 c5 | \chord=C7 e5:1"}, "bass clef", None)
+    assert (page(part), roots(part)) == ("F: -1: F3 C4 | E4", [13, 14])
+
+
+def test_a_saxophone_at_concert_pitch_is_put_in_its_key_when_asked_for_by_name():
+    content = piece({"Alto Sax": r"\key=0 c4:1"}, transpositions={"Alto Sax": (0, 0)})
+    assert page(version(content, "Alto Sax")) == "G: 3: A4"
+
+
+def test_the_low_note_that_a_clarinet_in_b_flat_lacks_is_asked_about():
+    score = with_version(as_score(piece({"Clarinet in A": r"\key=0 d3:1 | c#3"})), "Bb")
+    assert [(each.kind, each.measure) for each in questions(score)] == [("out_of_range", 2)]
+
+
+def test_notes_under_a_chord_symbol_are_spelt_as_plainly_as_it_is():
+    part = version({"Voice": r"\key=4 \chord=C7 g4:2 c5 | \chord=C#7/E# b4:1"}, "Eb", None)
+    assert page(part).startswith("G: -5: E5 A5")
+    assert roots(part) == [17, 12, 16]
+
+
+def test_timpani_without_a_signature_stay_without_in_another_key():
+    _, new = moved(as_score(piece({"Violin": r"\key=2 d5:1", "Timpani": "d3:1"})), semitones=-2)
+    assert [seen(staff) for staff in new.full.music.staves] == ["G: 0: C5", "F: none: C3"]
+
+
+@pytest.mark.parametrize(
+    ("line", "key", "cause"),
+    [(r"\chord=Am e4:1", "G", "may be in C major or A minor"), ("c4:1", "G minor", "its mode")],
+)
+def test_a_key_whose_mode_is_in_doubt_is_refused(line, key, cause):
+    with pytest.raises(InvalidArgument, match=cause):
+        moved(as_score(piece({"Voice": line})), key)

@@ -2,6 +2,8 @@
 
 import pytest
 
+from castoff.engraving.cues.choosing import Chooser
+from castoff.engraving.cues.entries import Patience
 from castoff.engraving.proof.audit import differences
 from castoff.engraving.proof.music.questions import questions
 from castoff.engraving.revising.remaking import assign
@@ -61,6 +63,12 @@ def asked(whole):
             "c5 | d5 | - | f5 | g5",
             [("order", 4, 5)],
         ),
+        (
+            '"2." c5:1 | R*4 | d5:1',
+            "- | - | - | - | - | -",
+            "c5 | - | - | - | - | d5",
+            [("long ago", 6, 6)],
+        ),
         ('"I." c5:1 | "II." d5', "c5 | -", "- | d5", []),
         ('"1." c5:1 | "1. u. 2." d5', "c5 | d5", "- | d5", []),
         ('"1." c5:1 | "2 players" d5 | "-2" e5', "c5 | d5 | e5", "- | d5 | -", []),
@@ -92,6 +100,7 @@ def test_a_repeat_sign_stays_only_where_the_player_has_its_model():
     ("line", "first", "second"),
     [
         ('"1. con sord." g5:1 // e4:1', ["1 con sord."], []),
+        (r"\p g5:2 \f a5 // e4:1", ["1 p", "1 f"], ["1 p", "1 f"]),
         (r'"1." \fp c5:1 | "a 2" d5', ["1 fp"], ["2 p"]),
         ('"1." "flz." c5:1 | "a 2" d5', ["1 flz."], []),
         ('"1." "stopped" c5:1 | "open" d5 | "a 2" e5', ["1 stopped", "2 open"], []),
@@ -189,6 +198,7 @@ def test_numbered_titles_in_words_head_every_part_once():
         ({"Trombones": '"a 3" c3:1'}, ["Trombones"]),
         ({"Trombones": '"1." c3:1 | "3." d3'}, ["Trombones"]),
         ({"Trombones": "c3+e3+g3:1"}, ["Trombones"]),
+        ({"Bassoon": "c3+e3:1 | c3+g3 | c3"}, ["Bassoon 1", "Bassoon 2"]),
         ({"Bass Trombone & Tuba": 'c2+c3:1 | "a 2" c3'}, ["Bass Trombone & Tuba"]),
         ({"Horns in F": '"III." c4:1 | "IV." d4'}, ["Horn 3 in F", "Horn 4 in F"]),
         (
@@ -241,3 +251,19 @@ def test_a_staff_of_second_and_third_players_that_says_first_is_asked_about():
 def test_a_straight_mute_is_no_tempo():
     whole = with_parts({"Trumpet": 'c5:1 | "Straight" d5', "Trombone": "c3:1 | d3"})
     assert marked(read_back(whole.parts[1]).staves[0]) == []
+
+
+def test_a_cue_from_one_player_of_a_shared_staff_has_that_players_name():
+    whole = with_parts(
+        {"Oboes 1, 2": 'R*10 | "1." c5:4 d5 e5 f5 | g5 f5 e5 d5 | c5:1', "Horn": "R*12 | c4:1"}
+    )
+    (choice,), _ = Chooser(whole.full.music, Patience()).choose(whole.parts[2])
+    assert choice.cue.label == "Oboe 1"
+
+
+def test_a_line_that_is_played_the_first_time_only_is_not_cued():
+    rests, tune = "R*12 |: ", "c5:8 d5 e5 f5 g5:4 c6 | a5 f5 e5 d5 :| R"
+    staves = {"Flute": rests + "R | R :| c5:1", "Oboe": f'{rests}"1st time only" {tune}'}
+    whole = with_parts(staves | {"Cello": rests + "c3:2 g2 | c3 g2 :| c3:1"})
+    (choice,), _ = Chooser(whole.full.music, Patience()).choose(whole.parts[0])
+    assert choice.cue.label == "Cello"

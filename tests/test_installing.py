@@ -35,6 +35,7 @@ def on(system, lines, name):
         (LINUX, "pypdfium2", ["5.7.1"]),
         (LINUX, "typer", ["0.18.0"]),
         (LINUX, "deno", ["2.5.6"]),
+        (LINUX, "trio", ["0.30.0"]),
     ],
 )
 def test_a_version_that_has_no_wheel_or_does_not_work_is_ruled_out(lines, system, name, unfit):

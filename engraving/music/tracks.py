@@ -6,6 +6,7 @@ The words here are model-labelled.
 import re
 from typing import Literal
 
+from castoff.engraving.music.identity import meanings_of
 from castoff.engraving.music.reading import Instrument, Music
 from castoff.engraving.music.vocabulary import folded
 
@@ -21,6 +22,11 @@ _TRACK = re.compile(
 def has_a_tracks_name(instrument: Instrument) -> bool:
     """Whether it is called such as "Trumpet 01", "MIDI 05" or "Kontakt Vlns"."""
     return _TRACK.search(folded(instrument.name.plain)) is not None
+
+
+def is_named(instrument: Instrument) -> bool:
+    """Whether its name says what it is. A staff called "Melody in C" only borrows a sound."""
+    return not instrument.name.plain or bool(meanings_of(instrument.name.plain))
 
 
 def _spare(instrument: Instrument) -> Spare | None:

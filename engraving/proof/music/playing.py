@@ -12,7 +12,7 @@ from castoff.engraving.music.reading import Instrument
 from castoff.engraving.music.sharing import players_of
 from castoff.engraving.music.staff import Staff
 from castoff.engraving.music.strokes import Stroke
-from castoff.engraving.music.tracks import has_a_tracks_name
+from castoff.engraving.music.tracks import has_a_tracks_name, is_named
 from castoff.engraving.proof.findings import Severity
 from castoff.engraving.proof.music.desk import Copy
 from castoff.engraving.proof.music.remarks import Remark, at_a_place, bars
@@ -112,6 +112,8 @@ def _of_a_range(copy: Copy, instrument: Instrument, worst: _Beyond) -> tuple[Sev
         "the wrong part?"
     )
     if kind.family == "voice" and abs(by) <= _A_VOICES_LEEWAY and copy.level == "professional":
+        return "note", said
+    if not is_named(instrument):
         return "note", said
     # Only where the instrument itself ends is there no doubt.
     ends = kind.family == "woodwind" or kind.kin == "violin"

@@ -223,3 +223,9 @@ def test_an_extra_note_that_is_set_back_over_the_others_is_found():
     overfull = piece({"Flute": "c5:1 | c5:2 d5 r:4"}).replace(b"<Rest>", back)
     (remark,) = check_music(Copy(as_score(overfull).full), ["measure_length"])
     assert (remark.severity, remark.measure, "5 beats" in remark.message) == ("error", 2, True)
+
+
+def test_a_staff_that_only_borrows_a_sound_is_not_held_to_its_range():
+    sounds = {"Melody": "wind.flutes.flute"}
+    (remark,) = found({"Melody": "c5:1 | f3"}, "out_of_range", sounds=sounds)
+    assert remark.severity == "note"

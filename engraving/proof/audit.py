@@ -174,7 +174,7 @@ def _heard(source: Instrument, position: Position, length: Fraction) -> Iterator
                 yield chord.heard(kind.strings if kind else ()).midi
 
 
-def _cue_differs(whole: Music, part: Music, cue: AddCue) -> Iterator[Difference]:
+def _cue_differs(whole: Music, uncued: Music, part: Music, cue: AddCue) -> Iterator[Difference]:
     source = whole.instruments[cue.source - 1]
     measures = range(cue.first, min(cue.last + 1, len(part.bars)) + 1)
     quoted = [
@@ -196,9 +196,9 @@ def _cue_differs(whole: Music, part: Music, cue: AddCue) -> Iterator[Difference]
         as_rhythm = source.unpitched or staff.held.at(here).drum is not None
         if not heard or not (as_rhythm or chord.top.sounding.midi - shift in heard):
             yield Difference(here.measure, f"has a cue note that {source.name.plain} does not play")
-    if len({staff.clefs.at(here) for _, here, _ in quoted}) > len(
-        {staff.clefs.at(Position(m)) for m in measures[:-1] or measures}
-    ):
+    # The player's own change of clef may fall in a cue. The one that is made for it may not.
+    own = uncued.staves[staff.number - 1].clefs
+    if len({staff.clefs.at(at) for _, at, _ in quoted}) > len({own.at(at) for _, at, _ in quoted}):
         yield Difference(quoted[-1][1].measure, "changes clef inside its cue")
     yield from _accidentals_lost(staff, quoted[-1][1].measure)
 
@@ -237,7 +237,7 @@ def _differences(part: Draft) -> Iterator[Difference]:
         for theirs, ours in zip(staves, read.staves, strict=True):
             yield from _staff_differs(whole, theirs, ours, recipe)
     for cue in among(part.edits.values(), AddCue):
-        yield from _cue_differs(whole, read, cue)
+        yield from _cue_differs(whole, music_of(part.document), read, cue)
 
 
 @dataclass(frozen=True)

@@ -120,3 +120,7 @@ def test_each_clause_is_for_its_own_player():
 @pytest.mark.parametrize("text", ["\u00a8", "\u2026 and so on", "\u00b4"])
 def test_a_sign_that_is_no_word_says_nothing(text):
     assert not any(each.plays or each.lasts for each in directions.directions_in(text))
+
+
+def test_a_mute_that_is_to_come_off_quickly_comes_off():
+    assert [each.muted for each in directions.directions_in("ôtez vite la sourdine")] == [False]

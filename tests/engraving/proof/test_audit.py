@@ -148,3 +148,8 @@ def test_random_ensembles_read_back_true(seed):
         staves[name] = " | ".join(["c5:1", *measures[:19]]) + " || " + " | ".join(measures[19:])
     whole = cued(staves)
     assert [(part.name, each) for part in whole.parts for each in differences(part)] == []
+
+
+def test_a_cue_that_runs_on_into_the_players_own_new_clef_is_true():
+    whole = cued({"Violin": tune(14), "Horn": r"\clef=F c3:1 | R*12 | \clef=G r:2 c4"})
+    assert (cues_of(whole.parts[1]) != [], found(whole)) == (True, [])

@@ -270,3 +270,7 @@ def test_a_player_whom_anothers_part_may_serve_is_asked_about(first, second, pla
 def test_a_bass_under_a_piano_is_no_tuba():
     band = music({"Trumpet": "c5:1", "Piano": "c4:1", "Bass": r"\clef=F c2:1"})
     assert band.instruments[2].family != "brass"
+
+
+def test_a_horn_in_a_high_crook_is_no_alto_horn():
+    assert [seat.name for seat in seats_named("B♭ (alto) Horn 1")] == ["Horn 1"]

@@ -36,6 +36,8 @@ class Reader(NamedTuple):
     clef: str | None
     # Whether a horn is crooked an octave lower than that key usually is.
     basso: bool = False
+    # Whether all that is asked is that a singer's C clefs go.
+    modern: bool = False
 
 
 def tonic_in(text: str) -> int | None:
@@ -79,7 +81,7 @@ def reader_of(to: str, clef: str | None, own: InstrumentType | None) -> Reader:
         clef = (said["long"] or short).lower()
     wanted = CLEFS[clef] if clef else None
     if (tonic := tonic_in(rest)) is not None or (wanted and not rest):
-        return Reader(None, tonic, wanted)
+        return Reader(None, tonic, wanted, modern=bool(said and said["modern"]))
     # "Baritone T.C." is a name of the brass instrument, and "Baritone" alone of a voice.
     named = to if said and said["short"] and meanings_of(to) else rest
     name = names.parse(rest)
@@ -194,11 +196,15 @@ def for_anyone(reader: Reader, held: Held) -> Holding:
     return Holding(held.type, found, clefs, any_octave=True)
 
 
-def _doubled(reader: Reader, held: Held) -> Holding | None:
-    """One who doubles takes up the other instrument, in the reader's key if it comes in that."""
-    kind, own = held.type, held.transposition
-    found = kind and _transposition(kind, Reader(None, reader.tonic, None), own)
-    if found is None and reader.tonic is not None and reader.instrument is None:
+def _doubled(reader: Reader, held: Held, first: Held) -> Holding | None:
+    """One who doubles takes up the other instrument, in the reader's key if it comes in that.
+
+    None if the first does not come in it either: then somebody else is to play them both.
+    """
+    kind, own, in_key = held.type, held.transposition, Reader(None, reader.tonic, None)
+    found = kind and _transposition(kind, in_key, own)
+    keeps = first.type and _transposition(first.type, in_key, first.transposition) is not None
+    if found is None and reader.tonic is not None and reader.instrument is None and not keeps:
         return None
     return Holding(kind, found or own, _clefs(kind, found or own, None))
 
@@ -208,7 +214,7 @@ def holding_for(reader: Reader, held: Held, first: Held) -> Holding:
     substitute = is_a_substitute(reader, first)
     kind = reader.instrument if substitute else held.type
     if held.type is not first.type and not substitute:
-        return _doubled(reader, held) or for_anyone(reader, held)
+        return _doubled(reader, held, first) or for_anyone(reader, held)
     in_treble = held.type and held.type.treble == held.transposition
     if substitute and in_treble and kind and kind.treble and reader.clef is None:
         reader = reader._replace(clef="G")  # A brass band's players all read it.

@@ -38,6 +38,8 @@ _STAYS_BELOW, _STAYS_ABOVE = -19, 15
 _A_CHANGE, _AWAY, _NEEDLESS = 6.0, 0.3, 3.0
 # A whole line goes into another octave if more than this share of it is out of range.
 _MOSTLY_OUT = 1 / 3
+# A note over the range is hard, but one under it is not there. It counts so many times more.
+_NO_SUCH_NOTE = 3
 _OCTAVES = sorted(range(-4, 5), key=abs)
 
 
@@ -86,6 +88,8 @@ def _cost(pitches: Sequence[int], clef: str, usual: str) -> float:
     """Weigh a measure in a clef."""
     easy = not any(_strain(midi, usual, _EASY_BELOW, _EASY_ABOVE) for midi in pitches)
     strain = sum(_strain(midi, clef, _STAYS_BELOW, _STAYS_ABOVE) for midi in {*pitches})
+    if clef == "G":  # Nobody is used to counting far down from it.
+        strain += sum(max(MIDDLES[clef] + _STAYS_BELOW - midi, 0) for midi in {*pitches})
     return strain + (_NEEDLESS if easy else _AWAY) * (clef != usual)
 
 
@@ -142,8 +146,13 @@ def moves_into(bounds: Sequence[Pitch], line: Sequence[Played], staff: Staff) ->
         usual = min(_OCTAVES, key=lambda octaves: len(out_of(bounds, line, octaves)))
     nearest = sorted(_OCTAVES, key=lambda octaves: abs(octaves - usual))
 
+    def faults(phrase: list[Played], octaves: int) -> int:
+        floor = bounds[0].midi - 12 * octaves
+        under = sum(any(note.sounding.midi < floor for note in e.pitched) for e in phrase)
+        return len(out_of(bounds, phrase, octaves)) + _NO_SUCH_NOTE * under
+
     def octave_of(phrase: list[Played]) -> int:
-        return min(nearest, key=lambda octaves: len(out_of(bounds, phrase, octaves)))
+        return min(nearest, key=lambda octaves: faults(phrase, octaves))
 
     runs = ((octaves, [*run]) for octaves, run in groupby(phrases_of(line, staff), octave_of))
     return [Move(run[0][0].position, run[-1][-1].position, octaves) for octaves, run in runs]

@@ -25,6 +25,7 @@ from castoff.engraving.music.staff import Staff
 from castoff.engraving.score.part_edits import ForReader, MadeFrom
 
 _B_FLAT = -2
+_WINDS = ("woodwind", "brass")
 _OLD_CLEFS = ("C1", "C2", "C3", "C4", "C5")
 
 
@@ -47,6 +48,12 @@ class StaffVersion:
         """By how many octaves its sound is moved."""
         first = self.moves[0].octaves if self.moves else 0
         return Timeline(first, ((move.first, move.octaves) for move in self.moves))
+
+    @property
+    def gives_strings_to_a_wind(self) -> bool:
+        held = self.staff.held.first
+        kind = self.holdings[held].type
+        return held.family == "strings" and kind is not None and kind.family in _WINDS
 
     @property
     def is_unchanged(self) -> bool:
@@ -117,25 +124,36 @@ class _Planner:
         own = {clef.written for clef in staff.clefs.values[bool(staff.clefs.changes) :]}
         holding = holding_for(reader, held, self._instrument.held.first)
         low_brass = held.type and (held.type.treble or held.type.kin == "tuba")
+        # Of a choir's score, "treble clef" asks only that the singers' old clefs go.
+        only_treble = (reader.tonic, reader.clef) == (None, "G")
+        modernises = only_treble and (reader.modern or self._among_others)
         a_tune = self._asked.whole or (held.type and held.type.name == "Voice")
-        if a_tune and not (reader.instrument or low_brass or holding.clefs == ("G8vb",)):
+        if a_tune and not (
+            reader.instrument or low_brass or modernises or holding.clefs == ("G8vb",)
+        ):
             holding = for_anyone(reader, held)
         as_it_is = Holding(held.type, held.transposition, ())
         same_key = holding.transposition.fifths == held.transposition.fifths
         same_clef = reader.clef is None or all(clef.startswith(reader.clef) for clef in own)
         if same_key and same_clef and not self._substitute:
             return as_it_is
-        # Of a choir's score, "treble clef" asks only that the singers' old clefs go.
-        is_old = not own.isdisjoint(_OLD_CLEFS) and held.family in ("voice", None)
-        if self._among_others and (reader.tonic, reader.clef) == (None, "G") and not is_old:
+        if modernises and (own.isdisjoint(_OLD_CLEFS) or held.family not in ("voice", None)):
             return as_it_is
+        if modernises and held.type and held.type.clefs[0] == "F":
+            return replace(as_it_is, clefs=("F",))
         if self._read[1:]:  # The staves of a keyboard keep their clefs.
             return replace(holding, clefs=()) if not same_key else as_it_is
         if not holding.any_octave or self._asked.octave is not None:
             return holding
+        if reader.clef is None and all(clef.startswith("G") for clef in own):
+            holding = replace(holding, clefs=("G",))
         line = (each for each in self._lines[staff] if staff.held.at(each.position) == held)
         written = [midi for each in line for midi in _written(staff, each, holding, 0)]
-        return holding.lowered(registers.octaves_to_fit(written, holding.clefs))
+        fitted = holding.lowered(registers.octaves_to_fit(written, holding.clefs))
+        if fitted.clefs == ("G",) and fitted.transposition == Interval.octaves(-1):
+            # At concert pitch, only an 8 under the clef tells the reader so.
+            return Holding(holding.type, Interval(), ("G8vb",))
+        return fitted
 
     def _bounds(self) -> Sequence[Pitch]:
         """Give a substitute's range. A near relative can be taken to have the whole of its own."""

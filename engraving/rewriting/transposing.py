@@ -20,8 +20,8 @@ from castoff.engraving.score.voices import whole
 
 # On the line of fifths: F double flat to B double sharp, and F flat to B sharp.
 _SPELLINGS, _SINGLE = range(-1, 34), range(6, 27)
-# G flat to A sharp.
-_PLAIN = range(8, 25)
+# C flat to B sharp.
+_PLAIN = range(7, 27)
 # Counted from a key's tonic: from its minor sixth to its raised fifth and ninth. A double sharp or
 # flat among these is the key's own.
 _OF_THE_KEY = range(-4, 10)

@@ -58,6 +58,27 @@ def _announced(measures: Sequence[xml.Element], planned: StaffVersion) -> None:
             text.replace(text.findall("text")[0], xml.new("text", f"To {named}"))
 
 
+def _for_strings(measures: Sequence[xml.Element], planned: StaffVersion) -> list[str]:
+    """Remove the words that only a string player can obey, if the reader is none."""
+    kind, removed = planned.holdings[planned.staff.held.first].type, list[str]()
+    if kind is None or not planned.gives_strings_to_a_wind:
+        return removed
+    for _, text in list(timed(measures, *OWN_WORDS)):
+        said = directions_in(spelt(text.find("text")))
+        if said and all(
+            not (d.unknown or d.plays)
+            and (
+                d.plucked is not None
+                or d.technique is not None
+                or (d.muted is not None and kind.family == "woodwind")
+            )
+            for d in said
+        ):
+            xml.remove(text)
+            removed.append("directions for strings")
+    return removed
+
+
 def _changes(measures: Sequence[xml.Element], planned: StaffVersion) -> None:
     """Keep only the changes of instrument that are still changes."""
     staff = planned.staff
@@ -130,7 +151,8 @@ def write_version(
             _staff(each, staff, planned, music, file_version)
         if planned and moved:
             left_out += leave_out_diagrams(outline.measures_of(staff))
-        if version.is_substitute:
+        if planned and version.is_substitute:
+            left_out += _for_strings(outline.measures_of(staff), planned)
             for mark in staff.xpath(_FOR_FINGERS):
                 xml.remove(mark)
     tablature = [s for s in instrument.staves if s.kind == "tablature" and s.shown]

@@ -312,3 +312,51 @@ def test_timpani_without_a_signature_stay_without_in_another_key():
 def test_a_key_whose_mode_is_in_doubt_is_refused(line, key, cause):
     with pytest.raises(InvalidArgument, match=cause):
         moved(as_score(piece({"Voice": line})), key)
+
+
+@pytest.mark.parametrize("to", ["treble clef", "modern clefs"])
+def test_a_choirs_old_clefs_go_and_every_voice_stays_in_its_octave(to):
+    voices = {
+        "Soprano": r"\clef=C1 c5:1",
+        "Alto": r"\clef=C3 g3:1=la",
+        "Quintus": r"\clef=C4 e3:1",
+        "Tenor": r"\clef=C4 e3:1",
+        "Bassus": r"\clef=C4 c3:1",
+        "Bass": r"\clef=F g2:1",
+    }
+    assert [seen(staff) for staff in read_back(version(voices, to, None)).staves] == [
+        *("G: 0: C5", "G: 0: G3", "G8vb: 0: E3", "G8vb: 0: E3", "F: 0: C3", "F: 0: G2")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("instrument", "line", "to", "written"),
+    [
+        ("Voice", r"\key=1 \chord=Em e4:2 \chord=B7 d#4", "Bb", "G: 3: F♯4 E♯4"),
+        ("Tenor Sax", r"\key=-2 bb2:2 d3", "C", "G8vb: -2: B♭2 D3"),
+        ("Horn in E♭", r"\key=-3 eb4:1 | eb2 | bb2", "F", "G: -2: B♭4 | F: B♭2 | F3"),
+        ("Clarinet in A", r"\key=0 c5:1 | \to=Flute c6:1", "Bb", "G: 2: D5 | 0: C6"),
+        ("Flute", "c5:1 | a7 | g7 | c6", "Violin", "G: 0: C4 | A6 | G6 | C5"),
+    ],
+)
+def test_spelling_clef_and_octave_are_those_that_the_reader_expects(instrument, line, to, written):
+    assert page(version({instrument: line}, to)) == written
+
+
+def test_a_wind_player_is_not_told_to_pluck():
+    part = version({"Viola": '"pizz." c4:1 | "arco" e4 | "dolce" g4'}, "Clarinet")
+    assert "pizz." not in str(marked(read_back(part).staves[0]))
+    assert "dolce" in str(marked(read_back(part).staves[0]))
+    assert "directions for strings" in str(list(versions.cautions_for(part)))
+
+
+def test_a_piece_in_the_minor_is_not_put_into_a_major_key():
+    with pytest.raises(InvalidArgument, match="ends in E minor"):
+        transposed(as_score(piece({"Cello": r"\key=1 e3:1"})), "D major", None)
+
+
+def test_words_that_name_the_old_key_are_warned_of():
+    staves = {"Timpani": '"G, D" g2:1', "Guitar": '"Capo 2" g3:1', "Flute": '"a tempo" g5:1'}
+    warned = str(transposed(as_score(piece(staves, title="Minuet in G")), None, -2).warnings)
+    assert all(said in warned for said in ("Minuet in G", "G, D", "Capo 2"))
+    assert "a tempo" not in warned

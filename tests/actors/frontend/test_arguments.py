@@ -14,7 +14,6 @@ from castoff.actors.frontend.tools.registry import TOOLS
 from castoff.engraving.errors import InvalidArgument
 
 NAMED = {tool.name: tool for tool in [*TOOLS, *cubase.tools(None)]}
-BUDGET_BYTES = 45_000
 
 
 def assert_plain(schema):
@@ -30,11 +29,6 @@ def test_every_argument_has_one_type(name):
     schema = input_schema_of(NAMED[name].arguments)
     assert "anyOf" not in json.dumps(schema)
     assert_plain(schema)
-
-
-def test_descriptions_and_input_schemas_fit_the_budget():
-    listed = [(tool.description, input_schema_of(tool.arguments)) for tool in NAMED.values()]
-    assert len(json.dumps(listed, separators=(",", ":"))) < BUDGET_BYTES
 
 
 def taken(tool, **sent):

@@ -14,15 +14,17 @@ from castoff.engraving.music.instructions import instructions_of
 from castoff.engraving.music.pitch import Pitch
 from castoff.engraving.music.players import figures_of
 from castoff.engraving.music.position import Position
-from castoff.engraving.music.reading import music_of
-from castoff.engraving.music.signs import sign_of
+from castoff.engraving.music.reading import Instrument, music_of
+from castoff.engraving.music.registers import line_of
+from castoff.engraving.music.signs import Sign, sign_of
 from castoff.engraving.music.silence import clock_of
-from castoff.engraving.music.staff import Staff
+from castoff.engraving.music.staff import LEVELS, Staff
+from castoff.engraving.music.vocabulary import for_people
 from castoff.engraving.parts import lineup, missing_marks
 from castoff.engraving.plan import Plan, Proposal
 from castoff.engraving.rewriting import new_marks
-from castoff.engraving.score import xml
-from castoff.engraving.score.edits import AddMark, is_added
+from castoff.engraving.score import elements, xml
+from castoff.engraving.score.edits import AddMark, SetVisible, is_added
 
 MarkKind = Literal["text", "dynamic", "tempo", "rehearsal", "fermata", "cautionary"]
 
@@ -38,6 +40,12 @@ class Wanted(NamedTuple):
     editorial: bool = False
 
 
+def _next_sound(instrument: Instrument, here: Position) -> Fraction | None:
+    """Find the first time in a measure, from here on, at which an instrument sounds."""
+    chords = (chord for staff in instrument.staves for chord in staff.played(here.measure))
+    return min((max(chord.at, here.at) for chord in chords if chord.end > here.at), default=None)
+
+
 def _staves(draft: Draft, wanted: Wanted) -> list[Staff]:
     """Find the staves that a mark goes on. A name means its instrument's first."""
     music = music_of(draft.document)
@@ -50,8 +58,12 @@ def _staves(draft: Draft, wanted: Wanted) -> list[Staff]:
             )
         return [music.staves[wanted.staff - 1]]
     if wanted.kind == "dynamic":
-        playing = [i.staves[0] for i in music.instruments if i.sounds(wanted.measure)]
+        here = music.position(wanted.measure, wanted.beat)
+        playing = [i.staves[0] for i in music.instruments if _next_sound(i, here) is not None]
         return playing or music.shown[:1]
+    said = directions_in(wanted.text or "") if wanted.kind == "text" else ()
+    if music.instruments[1:] and any(d.plucked is not None or d.technique for d in said):
+        raise InvalidArgument(f"{wanted.text!r:.40} tells one player how to play. Send its staff.")
     return music.shown if wanted.kind in ("fermata", "cautionary") else [music.staves[0]]
 
 
@@ -100,15 +112,36 @@ def _at_a_note(staff: Staff, wanted: Wanted, here: Position) -> Fraction | None:
     return max((e.at for e in events if e.at <= here.at), default=here.at)
 
 
-def _has(draft: Draft, staff: Staff, wanted: Wanted, here: Position) -> bool:
-    """Whether a staff has such a mark there already."""
-    own = draft.music.staves[staff.number - 1]
-    there = [s for s in (*own.signs, *own.nuances) if s.visible and s.position == here]
-    if wanted.kind == "fermata":
-        return any(sign.tag == "Fermata" for sign in there)
-    return wanted.kind == "dynamic" and any(
-        s.tag == "Dynamic" and s.subtype == wanted.text for s in there
-    )
+def _tells(sign: Sign) -> set[str]:
+    """Name what a mark settles, so that no other may settle it otherwise at the same place."""
+    if sign.tag == "Tempo":
+        said, figure, _ = for_people(sign.text).partition("=")
+        # The last word before the figure names its note.
+        named = said.split()[: -1 if figure else None]
+        return {what for what, so in (("tempo", named), ("metronome mark", figure)) if so}
+    if sign.tag == "Dynamic":
+        return {"dynamic"} if sign.subtype in LEVELS else set()
+    return {"rehearsal mark"} if sign.tag == "RehearsalMark" else set()
+
+
+def _has(draft: Draft, mark: AddMark) -> bool:
+    """Whether a staff has such a mark there already. One that says otherwise refuses it."""
+    own, here = draft.music.staves[mark.staff - 1], Position(mark.measure, Fraction(mark.at))
+    new = sign_of(xml.parse(mark.markup.encode()), mark.staff, here)
+    every = (*own.signs, *own.nuances)
+    there = [s for s in every if s.visible and (s.position, s.tag) == (here, new.tag)]
+    said = new.subtype if new.tag == "Dynamic" else new.text
+    for sign in there:
+        if new.tag == "Fermata" or said == (sign.subtype if new.tag == "Dynamic" else sign.text):
+            return True
+    for sign in there:
+        for what in sorted(_tells(sign) & _tells(new)):
+            theirs = sign.subtype if new.tag == "Dynamic" else for_people(sign.text)
+            raise InvalidArgument(
+                f"Measure {mark.measure} has the {what} {theirs!r:.40} there already. First hide "
+                "it with element_set, in the score and its parts, or undo it if it was added."
+            )
+    return False
 
 
 def edits_for(draft: Draft, wanted: Wanted) -> Iterator[AddMark]:
@@ -137,16 +170,39 @@ def edits_for(draft: Draft, wanted: Wanted) -> Iterator[AddMark]:
     if all(at is None for at in places.values()):
         raise InvalidArgument(f"No note starts on beat {wanted.beat:g} of measure {measure}.")
     for staff, at in places.items():
-        if at is not None and not _has(draft, staff, wanted, Position(measure, at)):
-            yield AddMark(
-                measure,
-                str(at),
-                markup,
-                1 if wanted.kind in ("tempo", "rehearsal") else staff.number,
-            )
+        if at is None:
+            continue
+        sounds = _next_sound(music.owner(staff.number), here)
+        for_all = wanted.kind == "dynamic" and wanted.staff is None and sounds is not None
+        number = 1 if wanted.kind in ("tempo", "rehearsal") else staff.number
+        mark = AddMark(measure, str(sounds if for_all else at), markup, number)
+        if wanted.kind == "cautionary" or not _has(draft, mark):
+            yield mark
 
 
-def _own_marks(part: Draft, marks: Sequence[AddMark]) -> Iterator[AddMark]:
+def _at_the_entry(
+    part: Draft, theirs: Staff, own: Staff, mark: AddMark
+) -> Iterator[AddMark | SetVisible]:
+    """Give one player of a shared staff a dynamic that came while they rested, when they enter."""
+    since = Position(mark.measure, Fraction(mark.at))
+    entry = next((each.position for each in line_of(own) if each.position >= since), None)
+    levels = [s for s in theirs.nuances if s.visible and _tells(s) == {"dynamic"}]
+    if entry is None or any(since < sign.position <= entry for sign in levels):
+        return
+    # The part may restate the dynamic that held before.
+    signs = [s for s in own.nuances if (s.tag, s.measure) == ("Dynamic", entry.measure)]
+    every = elements.elements_of(part.shown)
+    place = (elements.KINDS["Dynamic"], own.number, entry.measure)
+    named = [each for each in every if (each.kind, each.staff, each.measure) == place]
+    for element, sign in zip(named, signs, strict=False):
+        if sign.position == entry and _tells(sign):
+            yield SetVisible(element.id, visible=False)
+    yield AddMark(entry.measure, str(entry.at), mark.markup, own.number)
+
+
+def _own_marks(
+    full: Draft, part: Draft, marks: Sequence[AddMark]
+) -> Iterator[AddMark | SetVisible]:
     """Restate the score's marks that are on this part's staves."""
     assert part.document.full_score is not None
     whole, music = music_of(part.document.full_score), music_of(part.document)
@@ -162,6 +218,8 @@ def _own_marks(part: Draft, marks: Sequence[AddMark]) -> Iterator[AddMark]:
             lasts = mark.markup.startswith("<Staff")
             if recipe.player is None or lasts or own.played(mark.measure):
                 yield AddMark(mark.measure, mark.at, mark.markup, own.number)
+            elif _tells(sign_of(xml.parse(mark.markup.encode()), 1, Position(mark.measure))):
+                yield from _at_the_entry(part, full.music.staves[mark.staff - 1], own, mark)
 
 
 def has_mark(part: Draft, mark: AddMark) -> bool:
@@ -180,14 +238,13 @@ def passed_on(full: Draft, part: Draft, marks: Sequence[AddMark]) -> Draft:
     """Give a part those of the score's new marks that it should have."""
     if part.measure_count != full.measure_count:
         return part
-    part, measures = part.edited(_own_marks(part, marks)), {mark.measure for mark in marks}
-    new = [
+    part, measures = part.edited(_own_marks(full, part, marks)), {mark.measure for mark in marks}
+    there = [each for each in instructions_of(full.music).certain if each.sign.measure in measures]
+    standings = [
         each
-        for each in instructions_of(full.music).certain
-        if each.sign.measure in measures
-        and (is_added(each.sign.markup.decode()) or each.kind == "fermata")
+        for each in (missing_marks.compare(part.music, there) if there else [])
+        if is_added(each.instruction.sign.markup.decode()) or each.instruction.kind == "fermata"
     ]
-    standings = missing_marks.compare(part.music, new) if new else []
     return part.edited(edit for each in standings for edit in (*each.marks, *each.splits))
 
 

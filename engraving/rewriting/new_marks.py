@@ -13,7 +13,11 @@ _LETTERS = {"p": "Piano", "m": "Mezzo", "f": "Forte", "r": "Rinforzando", "s": "
 _LETTERS |= {"z": "Z", "n": "Niente"}
 _BEATS = {"quarter": 1, "half": 2, "eighth": 0.5, "♩": 1, "♪": 0.5, "q": 1}
 _SYMBOLS = {1: "metNoteQuarterUp", 2: "metNoteHalfUp", 0.5: "metNote8thUp"}
-_METRONOME = re.compile(rf"(?<!\w)({'|'.join(_BEATS)})(\.?) ?= ?(\d{{1,3}})")
+_METRONOME = re.compile(
+    rf"(?<!\w)(?P<dotted>dotted[ -])?(?P<beat>{'|'.join(_BEATS)})(?: note)?(?P<dot>\.?) ?= ?"
+    r"(?P<about>ca?\.? ?)?(?P<rate>\d{1,3})",
+    re.IGNORECASE,
+)
 DYNAMIC = re.compile("p{1,6}|f{1,6}|m[pf]|s?f{1,3}[zp]|sfpp|s?ff?|rfz?|pf|n")
 
 
@@ -51,13 +55,13 @@ def tempo(said: str, quarters_a_second: float, *, editorial: bool = False) -> st
     """Write a tempo. One with a metronome mark, such as "quarter = 96", sets its own speed."""
     text = xml.new("text", said)
     if found := _METRONOME.search(said):
-        beat = _BEATS[found[1]]
-        quarters_a_second = max(int(found[3]), 1) * beat * (1.5 if found[2] else 1) / 60
+        beat, dotted = _BEATS[found["beat"].lower()], found["dotted"] or found["dot"]
+        quarters_a_second = max(int(found["rate"]), 1) * beat * (1.5 if dotted else 1) / 60
         text.text = said[: found.start()]
         text.append(xml.new("sym", _SYMBOLS[beat]))
-        if found[2]:
+        if dotted:
             text.extend([xml.new("sym", "space"), xml.new("sym", "metAugmentationDot")])
-        text[-1].tail = f" = {found[3]}{said[found.end() :]}"
+        text[-1].tail = f" = {found['about'] or ''}{found['rate']}{said[found.end() :]}"
     mark = xml.holding("Tempo", tempo=f"{quarters_a_second:g}", followText="0")
     mark.append(_bracketed(text, editorial))
     return _markup(mark)

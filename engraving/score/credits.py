@@ -22,7 +22,11 @@ ROLES: dict[str, Credit] = {
     "poet": "lyricist",
 }
 _STYLES = {role: style for style, role in ROLES.items()}
-_ARRANGER = re.compile(r"\W*arr(?:\.|anged|angement)", re.IGNORECASE)
+_ARRANGED = r"arr(?:\b|anged|angement|anger)"
+_ARRANGER = re.compile(rf"\W*{_ARRANGED}", re.IGNORECASE)
+# Where an arranger follows the composer on one line.
+_THEN_AN_ARRANGER = re.compile(rf"[ ,;/]+(?=\(?{_ARRANGED})", re.IGNORECASE)
+_POET = re.compile(r"(?:words|lyrics|text)\b(?! (?:and|&))", re.IGNORECASE)
 _FRAME_HEIGHT = "12"
 
 
@@ -59,11 +63,12 @@ def _wording(role: Credit, asked: dict[Credit, str], old: xml.Element | None) ->
     """Give what a role's text is to say. None if nothing was asked of it."""
     if role != "composer" or not asked.keys() & {"composer", "arranger"}:
         return asked.get(role)
-    lines = [line for line in _lines(old) if line not in PLACEHOLDERS]
+    own = (line for line in _lines(old) if line not in PLACEHOLDERS)
+    lines = [each for line in own for each in _THEN_AN_ARRANGER.split(line)]
     arranged = [line for line in lines if _ARRANGER.match(line)]
     composed = [line for line in lines if line not in arranged]
     if "composer" in asked:
-        composed = [asked["composer"]]
+        composed = [*filter(_POET.match, composed), asked["composer"]]
     if (name := asked.get("arranger")) is not None:
         arranged = [name if not name or _ARRANGER.match(name) else f"arr. {name}"]
     return "\n".join(filter(None, (*composed, *arranged)))

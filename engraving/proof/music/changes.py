@@ -57,14 +57,16 @@ def _instruments(copy: Copy, instrument: Instrument) -> Iterator[Remark]:
 
 
 def _mutes(copy: Copy, instrument: Instrument) -> Iterator[Remark]:
-    muted, movement = False, (0, 0)
+    muted, movement, in_hand = False, (0, 0), False
     for sign, direction in instrument.audible[0].directions():
         if movement != (movement := copy.movement(sign.measure)):
             muted = False
         # With a number, it is one of two players who changes, and the notes may be the other's.
         if direction.muted is not None and direction.muted != muted:
             muted = direction.muted
-            if not direction.whose and not direction.unknown:
+            # A plunger is held, and opened and closed while the player plays.
+            in_hand = "plunger" in sign.tokens if muted else in_hand
+            if not (direction.whose or direction.unknown or in_hand):
                 what = "put the mute on" if muted else "take the mute off"
                 yield from _hurried(copy, instrument, sign.position, what, _FOR_A_MUTE)
 

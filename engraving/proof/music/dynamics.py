@@ -140,6 +140,9 @@ def _entries(copy: Copy, levels: Levels) -> Iterator[Remark]:
             letters = levels.usual(others, entry.start) or (had.letters if had else None)
             said = f"no dynamic at this entry, after {rested} bars of rest."
             sure = False
+            theirs = [d for each in others if (d := levels.in_force(each, entry.start))]
+            if 2 * sum(levels.swells(d, entry.measure - 1) for d in theirs) > len(theirs):
+                letters = None  # No letters say how far a crescendo has come.
             if had and letters and letters != had.letters and had.level is not None:
                 said += (
                     f" Its last was the {had.letters} of {bars(copy.music, had.sign.measure)}, and "

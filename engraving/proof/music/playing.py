@@ -191,6 +191,8 @@ def unplayable(copy: Copy) -> Iterator[Remark]:
             )
         elif _is_one_wind_player(instrument):
             chords = (s for s in own.strokes if s.notes[1:] and not s.chord.small)
+            if instrument.type and instrument.type.kin == "tuba":  # Its players pick an octave.
+                chords = (s for s in chords if len({n.sounding.midi % 12 for n in s.notes}) > 1)
             found = [(stroke, "the staff is for one player") for stroke in chords]
             ask = "Is one a stray, or is a div. missing?"
         runs = _passages(found)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby, pairwise
 
 from castoff.engraving.music import markings
@@ -10,6 +11,7 @@ from castoff.engraving.music.fermatas import general_pauses
 from castoff.engraving.music.markings import Dynamic
 from castoff.engraving.music.reading import Instrument
 from castoff.engraving.music.signs import Sign
+from castoff.engraving.music.staff import LEVELS
 from castoff.engraving.music.strokes import QUARTER, WHOLE, ticks
 from castoff.engraving.music.tracks import spare_tracks
 from castoff.engraving.music.vocabulary import for_people
@@ -74,6 +76,18 @@ def _twice(copy: Copy, instrument: Instrument, dynamics: Sequence[Dynamic]) -> I
             sure = not any(map(markings.was_dragged, signs))
             message = f"{text[:40]!r} is written {times} at one place."
             yield _stray(copy, signs[-1], sure, message, "twice")
+
+
+def _at_odds(copy: Copy, dynamics: Sequence[Dynamic]) -> Iterator[Remark]:
+    def place(each: Dynamic) -> tuple[object, ...]:
+        return each.time, each.sign.staff, each.sign.below, each.sign.voice
+
+    for one, other in pairwise(d for d in dynamics if d.is_plain and d.letters in LEVELS):
+        if place(one) == place(other) and one.letters != other.letters:
+            # Set side by side, they are for the first and the second time.
+            sure = not (markings.was_dragged(one.sign) or markings.was_dragged(other.sign))
+            said = f"{one.letters} and {other.letters} stand at one place. Which is meant?"
+            yield replace(_stray(copy, other.sign, sure, said, "both"), fix=None)
 
 
 def _against_the_others(copy: Copy, levels: Levels) -> Iterator[Remark]:
@@ -164,7 +178,8 @@ def _letters(copy: Copy) -> Iterator[Remark]:
                 f"{bars(copy.music, before.measure)}. Is one of them wrong?"
             )
             again = _rank(sign.text.strip(". ")) == ranked[0][1] and before.text != sign.text
-            severity: Severity = "note" if again else "warning"
+            tune = any(m.has_chord_symbols for s in copy.music.staves for m in s.measures)
+            severity: Severity = "note" if again or tune else "warning"
             yield at_a_place(
                 copy.music, "stray_mark", severity, None, sign.position, said, None, "order"
             )
@@ -188,5 +203,6 @@ def stray_mark(copy: Copy) -> Iterator[Remark]:
     yield from _against_the_others(copy, levels)
     for instrument in copy.players:
         yield from _twice(copy, instrument, levels.marked[instrument])
+        yield from _at_odds(copy, levels.marked[instrument])
     for find in (_for_two, _fermatas, _letters, _tracks):
         yield from find(copy)

@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -85,3 +86,17 @@ def test_a_text_that_is_there_is_reworded_or_taken_off_and_no_id_shifts():
 def test_a_click_and_an_empty_track_get_no_part_and_a_silent_player_does():
     score = with_parts({"Flute": "c5:1", "Trombone": "R", "Click": "c4:1", "MIDI 05": "R"})
     assert [part.name for part in score.parts] == ["Flute", "Trombone"]
+
+
+@pytest.mark.parametrize(
+    ("old", "asked", "new"),
+    [
+        ("Bach, arr. Smith", {"arranger": "Jones"}, "Bach arr. Jones"),
+        ("Bach, arr. Smith", {"composer": "Handel"}, "Handel arr. Smith"),
+        ("Bach\nArr: Smith", {"arranger": "Jones"}, "Bach arr. Jones"),
+        ("Words: Newton\nMusic: Trad.", {"composer": "Walker"}, "Words: Newton Walker"),
+    ],
+)
+def test_a_new_credit_takes_the_place_of_its_own_kind_alone(old, asked, new):
+    score = titled(as_score(piece({"Flute": "c5:1"}, title="Air", composer=old)), **asked)
+    assert printed(score.full)["composer"] == new

@@ -30,6 +30,7 @@ def found(staves, kind, level="professional", **options):
 
 # The kind, the music, and the one finding's severity, measure and some of its words.
 SLIPS = [
+    ("stray_mark", {"Flute": r"\p \f c5:1"}, "warning", 1, "p and f stand at one place"),
     ("measure_length", {"Flute": "c5:1 | c5:2 d5 e5:4 | c5:1"}, "error", 2, "5 beats"),
     ("measure_length", {"Flute": "c5:1 | \\len=5/4 c5:2 d5 e5:4 | c5:1"}, "warning", 2, "in 4/4"),
     ("measure_length", {"Flute": "c5:1 | \\len=3/4 c5:2. | c5:1"}, "warning", 2, "too short"),
@@ -104,6 +105,8 @@ SLIPS = [
 ]
 
 CUSTOMS = [
+    ("no_time", {"Trumpet in Bb": 'c5:2 "plunger" c5 | "open" c5:1'}),
+    ("unplayable", {"Tuba": "c2+c3:1"}),
     ("measure_length", {"Flute": "\\len=1/4 c5:4 | c5:1 | \\len=3/4 c5:2."}),
     ("measure_length", {"Flute": "c5:1 | \\len=3/4 c5:2. :| \\len=1/4 c5:4 | c5:1"}),
     ("measure_length", {"Flute": "c5:1 | \\len=1/2 c5:2 | \\len=1/2 c5:2 | c5:1"}),
@@ -229,3 +232,9 @@ def test_a_staff_that_only_borrows_a_sound_is_not_held_to_its_range():
     sounds = {"Melody": "wind.flutes.flute"}
     (remark,) = found({"Melody": "c5:1 | f3"}, "out_of_range", sounds=sounds)
     assert remark.severity == "note"
+
+
+def test_no_dynamic_is_offered_for_an_entry_into_a_crescendo():
+    others = rf'\pp c4:1 | "cresc." {times("c4", 10)}'
+    (entry,) = found(strings(r"\f c5:1 | R*9 | c5:1", others), "missing_dynamic")
+    assert (entry.measure, entry.fix) == (11, None)

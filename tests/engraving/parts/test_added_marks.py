@@ -1,0 +1,84 @@
+"""A mark that is asked for reaches whoever should have it, and contradicts nothing."""
+
+import pytest
+
+from castoff.engraving.drafts.version import Score
+from castoff.engraving.errors import InvalidArgument
+from castoff.engraving.parts.added_marks import Wanted, with_marks
+from castoff.engraving.parts.derive import with_new_parts
+from castoff.engraving.parts.lineup import Lineup
+from castoff.engraving.proof.audit import differences
+from castoff.engraving.rewriting import new_marks
+from tests.support.notation import marked, piece, read_back, with_parts
+from tests.support.scores import as_score
+
+DUO = {"Violin": r'\p c5:1 | \mark=A "arco" d5', "Cello": "c3:1 | d3"}
+
+
+def duo():
+    """The duo and its parts, with a metronome mark."""
+    timed = with_marks(as_score(piece(DUO)), None, [Wanted("tempo", 1, text="quarter = 60")])
+    return with_new_parts(Score.of(timed.pack()))
+
+
+def marks(draft):
+    return marked(read_back(draft).staves[0])
+
+
+def test_a_tempo_reaches_the_parts_beside_a_metronome_mark():
+    score = with_marks(duo(), None, [Wanted("tempo", 1, text="Allegro")])
+    assert all("1 Allegro" in marks(draft) for draft in score.drafts)
+
+
+@pytest.mark.parametrize(
+    "wanted",
+    [
+        Wanted("rehearsal", 2, text="A"),
+        Wanted("text", 2, "Violin", text="arco"),
+        Wanted("dynamic", 1, "Violin", text="p"),
+    ],
+)
+def test_what_is_there_is_not_added_again(wanted):
+    score = duo()
+    assert with_marks(score, None, [wanted]) == score
+
+
+@pytest.mark.parametrize(
+    ("wanted", "said"),
+    [
+        (Wanted("rehearsal", 2, text="B"), "rehearsal mark 'A' there already"),
+        (Wanted("dynamic", 1, "Violin", text="f"), "dynamic 'p' there already"),
+        (Wanted("tempo", 1, text="quarter = 120"), "metronome mark"),
+        (Wanted("text", 2, text="pizz."), "Send its staff"),
+    ],
+)
+def test_what_would_contradict_the_page_is_refused(wanted, said):
+    with pytest.raises(InvalidArgument, match=said):
+        with_marks(duo(), None, [wanted])
+
+
+def test_a_dynamic_for_everyone_is_under_no_rest():
+    staves = {"Flute": "c5:4 r r:2", "Oboe": "r:2. c5:4", "Cello": "c3:2 d3"}
+    score = with_marks(with_parts(staves), None, [Wanted("dynamic", 1, None, 3, "ff")])
+    places = [[str(sign.at) for sign in staff.nuances] for staff in read_back(score.full).staves]
+    assert places == [[], ["3/4"], ["1/2"]]
+
+
+def test_a_player_who_rested_through_a_new_dynamic_has_it_at_their_entry():
+    staves = {"Oboes 1, 2": r'\p "a 2" c5:1 | "1." d5 | e5 | "a 2" f5', "Cello": "c3:1 | R*3"}
+    wanted = [Wanted("dynamic", 3, 1, text="ff")]
+    later = with_new_parts(with_marks(as_score(piece(staves)), None, wanted), Lineup(split=True))
+    for score in (with_marks(with_parts(staves), None, wanted), later):
+        assert marks(score.parts[1]) == ["1 p", "4 ff"]
+        assert differences(score.parts[1]) == []
+
+
+@pytest.mark.parametrize(
+    ("said", "rate"),
+    [("dotted quarter = 60", "1.5"), ("Quarter note = 120", "2"), ("Andante (♩ = c. 60)", "1")],
+)
+def test_a_metronome_mark_in_words_is_printed_as_a_note(said, rate):
+    markup = new_marks.tempo(said, 9)
+    assert f"<tempo>{rate}</tempo>" in markup
+    assert "metNoteQuarterUp" in markup
+    assert "dotted" not in markup

@@ -21,7 +21,7 @@ from castoff.engraving.music.versions import version_of
 from castoff.engraving.parts import completing, lineup, part_style, silent_movements
 from castoff.engraving.parts.added_marks import has_mark
 from castoff.engraving.parts.lineup import Lineup, PartPlan
-from castoff.engraving.parts.titles import head_first_page
+from castoff.engraving.parts.titles import head_first_page, running_title
 from castoff.engraving.parts.version_names import instrument_name
 from castoff.engraving.parts.whole_versions import whole_version
 from castoff.engraving.plan import Plan, Proposal, Say, ask
@@ -171,6 +171,9 @@ class _Source:
         root.append(score)
         score.extend([xml.new("name", plan.name), xml.new("initialPartId", setups[0].get("id"))])
         score.extend(map(deepcopy, self._score.iterchildren(*_FROM_SCORE)))
+        title = running_title(self._draft.shown)
+        if title and title != self._document.outline.meta.get("workTitle"):
+            score.append(xml.new("metaTag", title, name="workTitle"))
         score.extend([xml.new("metaTag", plan.name, name="partName"), *setups, *staves])
         note_left_out(score, left_out)
         completing.complete(score, instructions_of(self._draft.music).certain)

@@ -1,13 +1,13 @@
 """A new part's style: the score's typefaces and notation, on a player's page."""
 
 from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.parts.running_heads import running_heads
+from castoff.engraving.parts.titles import running_title
 from castoff.engraving.score.edits import SetStyle
 from castoff.engraving.style import presets
 
 # One side of Letter, Legal, Tabloid, and the 9 by 12 and octavo of American publishers, in inches.
 _AMERICAN_SIDES = (8.5, 11, 12, 10.5)
-_NAME_AFTER_FIRST_PAGE = "$i"
-_HEADERS = ("oddHeaderC", "evenHeaderC")
 
 
 def usual_paper(score: Draft) -> str:
@@ -30,7 +30,4 @@ def part_style(score: Draft) -> list[SetStyle]:
     ]
     if _numbers_every_measure(score):  # A band is rehearsed by those numbers.
         edits = [edit for edit in edits if not edit.key.startswith("measureNumber")]
-    # A page that strays from its part must say whose it is.
-    if not any(score.raw_style(key) for key in _HEADERS) and score.number("showHeader"):
-        edits += [SetStyle(key, _NAME_AFTER_FIRST_PAGE) for key in _HEADERS]
-    return edits
+    return [*edits, *running_heads(score, titled=bool(running_title(score.shown)))]

@@ -1,8 +1,13 @@
 """The head of a part's first page: the player's name, and the work's title and composer."""
 
+import textwrap
+
 from castoff.engraving.score import xml
 from castoff.engraving.score.credits import PLACEHOLDERS
 from castoff.engraving.score.document import Document
+
+# In letters: with a long name of a part, this much title still clears the page's number.
+_LONGEST_RUNNING_TITLE = 60
 
 
 def _composer(document: Document) -> str:
@@ -34,6 +39,18 @@ def _movement(document: Document) -> str:
 def movement_of(full_score: Document) -> str:
     """Give what tells a score from others of its title: its subtitle, or its movement."""
     return full_score.derived(_movement)
+
+
+def running_title(full_score: Document) -> str:
+    """Give the title for the top of a page: as printed, or as tagged if that says more of it."""
+    title, tagged = full_score.outline.title or "", full_score.outline.meta.get("workTitle", "")
+    if title in ("", *PLACEHOLDERS):
+        return ""
+    if tagged.startswith(title) and len(tagged) <= _LONGEST_RUNNING_TITLE and tagged.isprintable():
+        return tagged
+    if len(title) <= _LONGEST_RUNNING_TITLE:
+        return title
+    return textwrap.wrap(title, _LONGEST_RUNNING_TITLE - 1)[0] + "\N{HORIZONTAL ELLIPSIS}"
 
 
 def _frame(height: int, **texts: str) -> xml.Element:

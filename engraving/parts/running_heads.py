@@ -1,0 +1,57 @@
+"""The line at the top of a part's later pages: the work, the player and the page's number."""
+
+import re
+from collections.abc import Iterator
+
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.score.defaults import defaults
+from castoff.engraving.score.edits import SetStyle
+
+# MuseScore fills these in from the tags, so they follow a new title or name.
+_WORK, _PLAYER, _PAGE = "$:workTitle:", "$i", "$p"
+_SIDES = ("odd", "even")
+_AS_BY_DEFAULT = (
+    *("showHeader", "headerFirstPage", "headerOddEven", "headerOffset", "headerAlign"),
+    *("headerFontSize", "headerFontSpatiumDependent"),
+)
+_ONLY_A_NUMBER = re.compile(r"\W*\$[pPN]\W*")
+_RIGHTS = re.compile(r"\$c|\$:copyright:|©|\(c\)|copyright", re.IGNORECASE)
+
+
+def _printed(score: Draft, line: str, side: str) -> dict[str, str]:
+    """Give what a score prints in its "Header" or "Footer", by the keys of one side."""
+    source = side if score.number(f"{line.lower()}OddEven") else "odd"
+    shown = score.number(f"show{line}")
+    return {
+        f"{side}{line}{at}": str(score.raw_style(f"{source}{line}{at}")) if shown else ""
+        for at in "LCR"
+    }
+
+
+def _feet(score: Draft, side: str) -> dict[str, str]:
+    """Give the score's footer without its page number, and with any rights from its header."""
+    feet = {
+        key: "" if _ONLY_A_NUMBER.fullmatch(text) else text
+        for key, text in _printed(score, "Footer", side).items()
+    }
+    heads = _printed(score, "Header", side).values()
+    rights = [text for text in heads if _RIGHTS.search(text) and text not in feet.values()]
+    middle = f"{side}FooterC"
+    return feet | {middle: "\n".join(filter(None, (feet[middle], *rights)))}
+
+
+def running_heads(score: Draft, *, titled: bool) -> Iterator[SetStyle]:
+    """Yield the edits that make every page of a part say whose it is.
+
+    The score's own header goes, since it names no player and may say "Full score".
+    """
+    yield from (SetStyle(key, defaults()[key].value) for key in _AS_BY_DEFAULT)
+    middle = f"{_WORK} \N{EN DASH} {_PLAYER}" if titled else _PLAYER
+    for side, outer in zip(_SIDES, "RL", strict=True):
+        cells = dict.fromkeys("LR", "") | {"C": middle, outer: _PAGE}
+        yield from (SetStyle(f"{side}Header{at}", text) for at, text in cells.items())
+    feet = {key: text for side in _SIDES for key, text in _feet(score, side).items()}
+    changed = {key: text for key, text in feet.items() if text != score.raw_style(key)}
+    if changed and any(feet.values()):
+        changed["showFooter"] = "1"
+    yield from (SetStyle(key, text) for key, text in changed.items())

@@ -1,0 +1,55 @@
+from castoff.engraving.parts.derive import with_new_parts
+from castoff.engraving.score.edits import SetCredit
+from tests.support.scores import as_score, bar, frame, score
+
+
+def part_of(*frames, **options):
+    return with_new_parts(as_score(score([*frames, bar()], **options))).parts[0]
+
+
+def line(part, name):
+    return [part.raw_style(f"{name}{at}") for at in "LCR"]
+
+
+def work_of(part):
+    return part.alone()[0].findtext("Score/metaTag[@name='workTitle']")
+
+
+def tagged(title):
+    return f'<metaTag name="workTitle">{title}</metaTag>'
+
+
+def test_the_work_and_the_player_replace_the_scores_own_header():
+    part = part_of(frame("Suite"), style={"oddHeaderC": "Full score", "oddHeaderL": "$p"})
+    head = "$:workTitle: \N{EN DASH} $i"
+    assert line(part, "oddHeader") == ["", head, "$p"]
+    assert line(part, "evenHeader") == ["$p", head, ""]
+    assert work_of(part) == "Suite"
+
+
+def test_an_old_scores_page_number_moves_from_the_foot_to_the_head():
+    part = part_of(style={"showHeader": 0, "oddFooterR": "- $p -", "oddFooterC": "$C"})
+    assert (part.number("showHeader"), line(part, "oddHeader")) == (1, ["", "$i", "$p"])
+    assert line(part, "oddFooter") == ["", "$C", ""]
+
+
+def test_a_copyright_in_the_header_is_kept_in_the_footer():
+    part = part_of(style={"oddHeaderL": "© A. Smith", "showFooter": 0, "oddFooterL": "Draft"})
+    assert (part.number("showFooter"), line(part, "oddFooter")) == (1, ["", "© A. Smith", ""])
+
+
+def test_the_tag_is_used_only_if_it_says_more_of_the_printed_title():
+    tags = ("Quartet in C, Op. 1", "draft_3_final")
+    found = [work_of(part_of(frame("Quartet in C"), extra=tagged(tag))) for tag in tags]
+    assert found == ["Quartet in C, Op. 1", "Quartet in C"]
+
+
+def test_a_long_title_is_cut_at_a_word():
+    assert work_of(part_of(frame("Variations " * 9))) == "Variations " * 4 + "Variations…"
+
+
+def test_a_title_that_was_given_since_the_score_was_opened_is_in_the_head():
+    whole = as_score(score([bar()]))
+    whole = whole.with_draft(whole.full.edited([SetCredit("title", "Air")]))
+    (part,) = with_new_parts(whole).parts
+    assert ("workTitle" in part.raw_style("oddHeaderC"), work_of(part)) == (True, "Air")

@@ -1,6 +1,8 @@
 """The head of a part's first page: the player's name, and the work's title and composer."""
 
+import re
 import textwrap
+from itertools import takewhile
 
 from castoff.engraving.score import xml
 from castoff.engraving.score.credits import PLACEHOLDERS
@@ -63,15 +65,46 @@ def _frame(height: int, **texts: str) -> xml.Element:
     return frame
 
 
-def head_first_page(staff: xml.Element, name: str, full_score: Document) -> None:
-    """Put the player's name in a frame of its own, where no title can run into it.
+def _opening(staff: xml.Element) -> list[xml.Element]:
+    return list(takewhile(lambda entry: entry.tag in ("VBox", "TBox"), staff))
 
-    A score that prints no title gives the part the one in its properties.
+
+def _name_the_movement(texts: list[xml.Element], full_score: Document) -> None:
+    """Spell out a subtitle that is only a number, if the properties name the movement."""
+    if full_score.outline.meta.get("movementTitle", "").strip():
+        for text in (t for t in texts if t.findtext("style", "").lower() == "subtitle"):
+            for words in text.iterchildren("text"):
+                number, name = xml.plain_text(words), movement_of(full_score)
+                if number.isdigit() and name.startswith(f"{number}. "):
+                    words[:], words.text = [], name
+
+
+def _complete_titles(staff: xml.Element, full_score: Document) -> None:
+    """Print what the properties know of a title block, and the score's own frames leave out."""
+    frames = _opening(staff)
+    texts = [text for frame in frames for text in frame.iterchildren("Text")]
+    _name_the_movement(texts, full_score)
+    title = full_score.outline.title or ""
+    title, composer = "" if title in PLACEHOLDERS else title, composer_of(full_score)
+    if not frames and (title or composer):
+        staff.insert(0, _frame(10 if title else 3, title=title, composer=composer))
+        return
+    # An import may print the composer in any style, and in other words than the properties.
+    printed = " ".join(xml.plain_text(text.find("text")) for text in texts).casefold()
+    named = any(word in printed for word in re.findall(r"\w{3,}", composer.casefold()))
+    styles = {text.findtext("style", "").lower() for text in texts}
+    if composer and not named and styles <= {"title", "subtitle"} and frames[0].tag == "VBox":
+        frames[0].append(xml.holding("Text", style="composer", text=composer))
+
+
+def head_first_page(staff: xml.Element, name: str, full_score: Document) -> None:
+    """Give a part its title block, under the player's name.
+
+    The name has a frame of its own, where no title can run into it.
     """
-    title = full_score.outline.title
-    if staff[0].tag == "Measure" and title and title not in PLACEHOLDERS:
-        staff.insert(0, _frame(10, title=title, composer=composer_of(full_score)))
-    if staff[0].tag in ("VBox", "TBox"):
-        staff[0].insert(0, xml.new("topGap", "0"))
+    _complete_titles(staff, full_score)
+    for first in _opening(staff)[:1]:
+        xml.remove_all(first, "topGap")
+        first.insert(0, xml.new("topGap", "0"))
     staff.insert(0, frame := _frame(3, instrument_excerpt=name))
     frame.insert(1, xml.new("bottomGap", "0"))

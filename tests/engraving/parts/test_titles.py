@@ -1,0 +1,30 @@
+from castoff.engraving.parts.derive import with_new_parts
+from tests.support.scores import as_score, bar, frame, score
+
+
+def block(*frames, **tags):
+    extra = "".join(f'<metaTag name="{name}">{text}</metaTag>' for name, text in tags.items())
+    (part,) = with_new_parts(as_score(score([*frames, bar()], names=["Oboe"], extra=extra))).parts
+    texts = part.document.tree().iterfind(".//VBox/Text")
+    return [text.findtext("text") for text in texts]
+
+
+def with_text(style, words):
+    text = f"<Text><style>{style}</style><text>{words}</text></Text>"
+    return frame("Suite").replace("</VBox>", f"{text}</VBox>")
+
+
+def test_a_composer_who_is_only_in_the_properties_is_printed():
+    assert block(composer="A. Smith") == ["Oboe", "A. Smith"]
+    assert block(frame("Suite"), composer="A. Smith") == ["Oboe", "Suite", "A. Smith"]
+
+
+def test_a_composer_who_is_printed_in_other_words_is_not_printed_again():
+    found = block(with_text("subtitle", "by Anne Smith"), composer="Smith, A.")
+    assert found == ["Oboe", "Suite", "by Anne Smith"]
+
+
+def test_a_movements_bare_number_gets_its_name():
+    numbered = with_text("subtitle", "3")
+    assert block(numbered, movementTitle="Scherzo") == ["Oboe", "Suite", "3. Scherzo"]
+    assert block(numbered) == ["Oboe", "Suite", "3"]

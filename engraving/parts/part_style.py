@@ -1,13 +1,37 @@
 """A new part's style: the score's typefaces and notation, on a player's page."""
 
+from collections.abc import Iterator
+
 from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.music.staff import Staff
 from castoff.engraving.parts.running_heads import running_heads
 from castoff.engraving.parts.titles import running_title
+from castoff.engraving.score import xml
 from castoff.engraving.score.edits import SetStyle
 from castoff.engraving.style import presets
 
 # One side of Letter, Legal, Tabloid, and the 9 by 12 and octavo of American publishers, in inches.
 _AMERICAN_SIDES = (8.5, 11, 12, 10.5)
+# In sp: the furthest from its staff that each kind of mark starts. MuseScore 3 had them up to 4 sp
+# away, which on a part's page is midway to the next line.
+_FURTHEST = {
+    "dynamicsPosAbove": -1.5,
+    "dynamicsPosBelow": 2.5,
+    "hairpinPosAbove": -2,
+    "hairpinPosBelow": 2,
+    "hairpinLinePosAbove": -1.5,
+    "hairpinLinePosBelow": 2.5,
+    "expressionOffset": 2.5,
+    "staffTextPosBelow": 2.5,
+    "pedalPosBelow": 2.5,
+    "ottavaPosAbove": -2,
+    "ottavaPosBelow": 2,
+    "rehearsalMarkPosAbove": -2,
+    "measureNumberPosAbove": -2,
+}
+# In sp: the least white between the ink of one line and that of the next. MuseScore 3 left 0.5.
+_BETWEEN_INK = 2.0
+_WORDED_HAIRPINS = ("2", "3")
 
 
 def usual_paper(score: Draft) -> str:
@@ -22,11 +46,32 @@ def _numbers_every_measure(score: Draft) -> bool:
     return [score.number(key) for key in keys] == [1, 0, 1]
 
 
+def _has_wedges_on_lines(staff: Staff) -> bool:
+    """Whether a hairpin lies along a "cresc." line, so that the two need their own levels."""
+    spans = [(s.subtype, s.position, s.end) for s in staff.nuances if s.tag == "HairPin" and s.end]
+    lines = [(start, end) for kind, start, end in spans if kind in _WORDED_HAIRPINS]
+    wedges = [(start, end) for kind, start, end in spans if kind not in _WORDED_HAIRPINS]
+    return any(a < end and start < b for start, end in lines for a, b in wedges)
+
+
+def _placement(score: Draft) -> Iterator[SetStyle]:
+    """Yield the edits that keep marks near their own staff, and away from the next line."""
+    for key, furthest in _FURTHEST.items():
+        own = score.raw_style(key)
+        if isinstance(own, dict) and xml.number(own.get("y"), 0) / furthest > 1:
+            if key.startswith("hairpinLine") and any(map(_has_wedges_on_lines, score.music.staves)):
+                continue
+            yield SetStyle(key, own | {"y": f"{furthest:g}"})
+    if score.number("minVerticalDistance") < _BETWEEN_INK:
+        yield SetStyle("minVerticalDistance", f"{_BETWEEN_INK:g}")
+
+
 def part_style(score: Draft) -> list[SetStyle]:
     """List the style edits that turn the score's style into a part's."""
     edits = [
         *presets.preset(f"part_{usual_paper(score)}").edits_for(score),
         SetStyle("concertPitch", "0"),
+        *_placement(score),
     ]
     if _numbers_every_measure(score):  # A band is rehearsed by those numbers.
         edits = [edit for edit in edits if not edit.key.startswith("measureNumber")]

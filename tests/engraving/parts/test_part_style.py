@@ -1,0 +1,31 @@
+from castoff.engraving.parts.derive import with_new_parts
+from castoff.engraving.score.edits import SetStyle
+from tests.support.marks import line, marked
+from tests.support.scores import as_score, bar, score
+
+
+def part_of(*measures, **style):
+    whole = as_score(score([*measures, bar()]))
+    styled = whole.full.edited(SetStyle(key, value) for key, value in style.items())
+    return with_new_parts(whole.with_draft(styled)).parts[0]
+
+
+def test_an_old_files_far_marks_are_brought_in_and_near_ones_stay():
+    part = part_of(dynamicsPosBelow={"x": "0", "y": "4"}, hairpinPosBelow={"x": "0", "y": "1.5"})
+    assert [part.raw_style(f"{kind}PosBelow")["y"] for kind in ("dynamics", "hairpin")] == [
+        "2.5",
+        "1.5",
+    ]
+
+
+def test_the_ink_of_two_lines_is_kept_apart():
+    parts = (part_of(minVerticalDistance=own) for own in ("0.5", "3"))
+    assert [part.number("minVerticalDistance") for part in parts] == [2, 3]
+
+
+def test_a_cresc_line_keeps_its_own_level_if_hairpins_lie_along_it():
+    wedge, cresc = line(), line(inside="<subtype>2</subtype>")
+    apart = marked(cresc[0]), marked(cresc[1], wedge[0]), marked(wedge[1])
+    along = marked(cresc[0], wedge[0]), marked(cresc[1], wedge[1])
+    parts = (part_of(*each, hairpinLinePosBelow={"x": "0", "y": "4"}) for each in (apart, along))
+    assert [part.raw_style("hairpinLinePosBelow")["y"] for part in parts] == ["2.5", "4"]

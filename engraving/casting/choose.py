@@ -28,6 +28,7 @@ _EVENNESS_ALONE = Costs(
     inside_volta=0,
     uneven_page=0,
     thin_last_page=0,
+    thin_page=0,
     buried_section=0,
     buried_repeat=0,
     page_inside_repeat=0,
@@ -43,7 +44,8 @@ def _pages_filled(problem: Problem, model: Model) -> float:
 
 
 def _page_fill(problem: Problem, model: Model, pages: int) -> float:
-    return min(_pages_filled(problem, model) / pages, 1.0)
+    with_music = pages - sum(position.blank_pages for position in problem.positions)
+    return min(_pages_filled(problem, model) / max(with_music, 1), 1.0)
 
 
 def roomy_pages(model: Model) -> int:

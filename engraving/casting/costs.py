@@ -26,7 +26,7 @@ class Costs:
     inside_volta: float = 0.05  # an ending is read in one glance
     after_pickup: float = 0.01
 
-    uneven_page: float = 0.03  # x (fill - aim)², but for a last page
+    uneven_page: float = 0.03  # x (fill - aim)²; a last page pays only for being fuller
     thin_last_page: float = 0.2  # x (THIN_PAGE - fill)², if it is under that
     page: float = 0.005  # for each
     bad_turn: float = 0.8  # x the turn's own cost, 0 to 1, after a right-hand page
@@ -45,6 +45,8 @@ class Costs:
     odd_in_chart: float = 0.2  # a chart's line of that kind, since its players count in fours
     buried_repeat: float = 0.05  # the eye has to find its way back there
     page_inside_repeat: float = 0.003  # as much as a page that is a third from the aim
+    orphan: float = 0.08  # a movement's first system alone at a page's foot; under a tight turn
+    thin_page: float = 0.5  # x (THIN_PAGE - fill)², for a page that the music runs on from
 
     def line(self, fullness: float, aim: float, sparse: float = SPARSE) -> float:
         """Charge one system for its fullness. Under `sparse` it looks stretched."""

@@ -172,6 +172,12 @@ def _would_be_a_widow(problem: Problem, line: Line, at: int) -> bool:
     return closes and not opens and line.height * _FEW_TO_A_PAGE < problem.capacity
 
 
+def _would_be_an_orphan(problem: Problem, line: Line) -> bool:
+    """Whether a system begins a movement after another, and a page holds several such."""
+    opens = problem.positions[line.start].ends_movement
+    return opens and line.height * _FEW_TO_A_PAGE < problem.capacity
+
+
 def _add_system(problem: Problem, goal: Goal, at: int, labels: list[_Labels]) -> _Labels:
     """Extend the earlier labels by each system that may end here."""
     here, positions = problem.positions[at], problem.positions
@@ -215,8 +221,13 @@ def _close_pages(problem: Problem, goal: Goal, at: int, labels: _Labels) -> _Lab
             labels[:, PAGES] > problem.positions[0].blank_pages
         )
         closed[:, COST] += costs.page + costs.thin_last_page * thin**2
+        closed[:, COST] += costs.uneven_page * np.maximum(fill - goal.page_fill, 0) ** 2
     else:
         closed[:, COST] += costs.page + costs.uneven_page * (fill - goal.page_fill) ** 2
+        if not here.ends_movement:
+            closed[:, COST] += costs.thin_page * np.maximum(THIN_PAGE - fill, 0) ** 2
+            for line in (line for line in here.lines if _would_be_an_orphan(problem, line)):
+                closed[:, COST] += costs.orphan * (labels[:, START] == line.start)
     closed[:, COST] += here.page_cost
     if here.turn_cost and not last:
         numbers = labels[:, PAGES].astype(np.int64) + problem.first_page_number

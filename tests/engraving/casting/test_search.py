@@ -58,14 +58,18 @@ def cost_of(problem, goal, marks):
         used = line.height + (positions[start].top if used is None else used + positions[start].gap)
         total += costs.line(line.fullness, goal.fullness) + here.break_cost
         total += 0 if previous is None else costs.jump * (line.fullness - previous) ** 2
+        orphan = positions[start].ends_movement and 4 * line.height < problem.capacity
         start, systems = end, systems + 1
         previous = None if here.ends_movement else line.fullness
         if mark == "page":
             fill, last = used / problem.capacity, end == len(marks)
             if last or here.ends_page:
                 total += costs.thin_last_page * max(THIN_PAGE - fill, 0) ** 2 * (pages > 0)
+                total += costs.uneven_page * max(fill - goal.page_fill, 0) ** 2
             else:
                 total += costs.uneven_page * (fill - goal.page_fill) ** 2
+                cut = costs.thin_page * max(THIN_PAGE - fill, 0) ** 2 + costs.orphan * orphan
+                total += cut * (not here.ends_movement)
             if not last and (pages + problem.first_page_number) % 2:
                 total += costs.bad_turn * here.turn_cost
             total, pages, used = total + costs.page, pages + 1, None
@@ -103,3 +107,21 @@ def test_the_beam_never_loses_the_fewest_pages(seed):
     assert fewest < math.inf
     assert search.solve(problem, Goal(int(fewest))).pages == fewest
     assert search.solve(problem, Goal(int(fewest) - 1)) is None
+
+
+def lines_on_pages(count, fill, movement_ends=()):
+    """Share out settled systems among two pages that hold ten each."""
+    positions = [Position()] + [
+        Position([Line(at - 1, 0.9, 10)], ends_movement=at in movement_ends)
+        for at in range(1, count + 1)
+    ]
+    return search.solve(Problem(positions, 100), Goal(2, page_fill=fill)).page_ends
+
+
+def test_a_movement_does_not_begin_with_one_line_at_the_foot_of_a_page():
+    assert lines_on_pages(16, 0.8) == [8, 16]
+    assert lines_on_pages(16, 0.8, movement_ends={7})[0] in (7, 9)
+
+
+def test_a_last_page_is_not_packed_to_keep_the_first_at_its_aim():
+    assert lines_on_pages(16, 0.6) == [8, 16]

@@ -60,6 +60,11 @@ class House:
             [SetBinding(self.binding)] if self.binding and part.document.is_part else []
         )
 
+    def opens_on_the_left(self, draft: Draft) -> bool:
+        """Whether a document starts on the other side from the rest of its folder."""
+        opened_out = draft.binding == "side_by_side" and self.binding in (None, "booklet")
+        return (draft.outline.first_page_number % 2 == 0) != opened_out
+
 
 def _overrun(draft: Draft) -> Plan[float]:
     """Give the largest share of a page's room that a system takes, among those that overrun it."""

@@ -1,9 +1,10 @@
 """Casts a part off again so that its page turns fall in rests. The staff size never changes.
 
-While a fault remains, ever dearer ways are tried: the fewest pages, more pages, closer packing, and
-a cover. Packing is also tried to save a page.
+While a fault remains, ever dearer ways are tried: the fewest pages, two pages side by side, more
+pages, closer packing, and a cover. Packing is also tried to save a page.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -22,7 +23,7 @@ from castoff.engraving.layout import Layout
 from castoff.engraving.plan import LayOut, Plan, ask
 from castoff.engraving.score.edits import SetBreak, SetFrameBreak
 from castoff.engraving.score.elements import elements_of
-from castoff.engraving.score.part_edits import AddTurnSign, among
+from castoff.engraving.score.part_edits import AddTurnSign, SetBinding, among
 from castoff.engraving.turns import rating
 from castoff.engraving.turns.pricing import TurnJudge, covers, turn_costs
 from castoff.engraving.turns.rating import Turn
@@ -34,6 +35,8 @@ _DENSITY = "spacingDensity"
 _LEFT_BY_PACKING = 0.8
 # A part of more pages than this is slow to cast off, and is spared the ways that seldom help it.
 _SHORT = 3
+# So many pages lie open on a stand together.
+_SPREAD = 2
 # Worse than any casting-off, so that the first one to hold takes its place.
 _UNTRIED = Faults(bad_turns=1_000_000)
 
@@ -44,6 +47,8 @@ class TurnLimits:
 
     min_seconds: float = rating.MIN_SECONDS
     max_extra_pages: int = 1
+    # With no binding asked for, a part of two pages may have them side by side.
+    any_binding: bool = False
 
 
 class Rank(NamedTuple):
@@ -159,6 +164,11 @@ class _Search:
     def _is_hurried(self) -> bool:
         return bool(self.best.rank.bad or self.best.rank.tight)
 
+    def _open_out(self, start: Draft) -> Plan[None]:
+        """Lay a part of two pages side by side, so that it has no turn and needs no cover."""
+        if self._limits.any_binding and start.binding == "booklet" and self._is_hurried():
+            yield from self._recast(start.edited([SetBinding("side_by_side")]), _SPREAD)
+
     def run(self, draft: Draft) -> Plan[None]:
         """Try each way for as long as it could gain something."""
         packed, tightest = _packed(draft), (yield from _tightest(draft))
@@ -166,6 +176,8 @@ class _Search:
         short, faults = least <= _SHORT, self.best.rank._replace(pages=self.best.rank.pages > least)
         if any(faults) and (short or not self._is_hurried()):
             yield from self._recast(draft, least)
+        if least == _SPREAD:
+            yield from self._open_out(draft)
         for pages in sorted({min(least + 1, self._most), self._most}):
             for start in (draft, packed):
                 if self._is_hurried():
@@ -177,6 +189,8 @@ class _Search:
                 break
             if pages == self.best.rank.pages - 1 and (yield from _fewest_pages(packed)) <= pages:
                 yield from self._recast(packed, pages)
+        if short and self.best.rank.bad and (yield from _fewest_pages(packed)) == _SPREAD:
+            yield from self._open_out(packed)
         for covered in map(with_cover, (draft, packed) if short else (packed,)):
             if covered and self.best.rank.bad and (yield from _fewest_pages(covered)) <= self._most:
                 yield from self._recast(covered, self._most)
@@ -208,12 +222,36 @@ def place_turns(draft: Draft, limits: TurnLimits) -> Plan[Turned]:
     return Turned(before, after)
 
 
-def _changes(before: Draft, after: Draft) -> Iterator[Caution]:
+def _short_pages(found: Rated) -> Iterator[int]:
+    """Yield the pages that stop early for a turn, with under half the lines of the fullest."""
+    lines = Counter(system.page for system in found.layout.systems)
+    for turn in found.turns:
+        in_a_rest = turn.rating != "bad" and turn.target == turn.measure + 1
+        if in_a_rest and not turn.ends_movement and 2 * lines[turn.page] < max(lines.values()):
+            yield turn.page
+
+
+def oddities(result: Turned) -> Iterator[Caution]:
+    """Explain what was done for the turns that would look like a mistake on the page."""
+    before, after = result.before.draft, result.after.draft
     if covers(after) > covers(before):
         yield Caution(
             "adjusted",
             "The title now has a page of its own, so that the music starts on the other side.",
         )
+    if after.binding != before.binding:
+        yield Caution(
+            "adjusted",
+            "Its two pages are to lie side by side, so that there is no turn. Do not print them "
+            "back to back.",
+        )
+    if after.key != before.key and (short := set(_short_pages(result.after))):
+        yield Caution(
+            "adjusted", f"Page {words.listing(short)} is left short, so that its turn is in a rest."
+        )
+
+
+def _packing(before: Draft, after: Draft) -> Iterator[Caution]:
     if (gap := after.number(key := gap_key(after))) != before.number(key):
         yield Caution(
             "adjusted", f"{key} was lowered to {gap:g} sp, to save a page or to reach a rest."
@@ -226,7 +264,8 @@ def _changes(before: Draft, after: Draft) -> Iterator[Caution]:
 
 def remarks(result: Turned, limits: TurnLimits) -> Iterator[Caution]:
     """Say what was done for the turns, and which are still bad."""
-    yield from _changes(result.before.draft, result.after.draft)
+    yield from oddities(result)
+    yield from _packing(result.before.draft, result.after.draft)
     bad = [turn for turn in result.after.turns if turn.rating == "bad"]
     if parted := [turn.page for turn in bad if turn.flaw == "endings"]:
         yield Caution(

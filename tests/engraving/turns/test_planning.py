@@ -52,10 +52,11 @@ def test_good_turns_are_left_where_they_are(toy):
 
 def test_an_extra_page_is_taken_only_if_it_is_allowed(toy):
     measures = resting_after(14, 88)
-    generous, _ = placed(toy, measures)
+    generous, explained = placed(toy, measures)
     strict, said = placed(toy, measures, TurnLimits(max_extra_pages=0))
     assert (generous.after.layout.page_count, ratings(generous.after)) == (3, ["good"])
     assert (strict.after.layout.page_count, ratings(strict.after)) == (2, ["bad"])
+    assert "Page 1 is left short" in str(explained[0])
     assert "No rest of 1 s is in reach of the turn after page 1" in str(said[0])
 
 
@@ -64,6 +65,15 @@ def test_two_pages_without_a_rest_face_each_other_behind_a_cover(toy):
     assert (ratings(turned.before), ratings(turned.after)) == (["bad"], [])
     assert {system.page for system in turned.after.layout.systems} == {2, 3}
     assert "The title now has a page of its own" in str(said[0])
+
+
+def test_with_no_binding_asked_for_they_lie_side_by_side_with_no_cover(toy):
+    limits = TurnLimits(any_binding=True)
+    turned, said = placed(toy, [frame(), *OPENING, *busy(69)], limits)
+    after = turned.after
+    assert (after.draft.binding, after.layout.page_count, after.turns) == ("side_by_side", 2, [])
+    assert "Do not print them back to back" in str(said[0])
+    assert toy.run(place_turns(after.draft, limits)).after.draft is after.draft
 
 
 def test_a_repeat_that_must_turn_back_is_named(toy):

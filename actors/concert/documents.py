@@ -97,7 +97,7 @@ async def finish_document(
         else None,
         cues=len(among(draft.edits.values(), AddCue)),
         changes=dict(Counter[str](change.what for change in did)),
-        opens_on_the_left=draft.outline.first_page_number % 2 == 0,
+        opens_on_the_left=recipe.house.opens_on_the_left(draft),
         key=key,
         size=(draft.number("pageWidth"), draft.number("pageHeight")),
         music=await compute(music_key, draft),

@@ -66,7 +66,7 @@ class Recipe:
 
     def limits_for(self, part: Draft) -> planning.TurnLimits:
         seconds = self.min_seconds or turn_seconds(part.document)
-        return planning.TurnLimits(seconds, self.max_extra_pages)
+        return planning.TurnLimits(seconds, self.max_extra_pages, self.house.binding is None)
 
 
 class Finished(NamedTuple):
@@ -116,7 +116,8 @@ def _cast_part(draft: Draft, recipe: Recipe) -> Plan[Outcome[None]]:
     if recipe.turns and (not has_a_layout or (yield from planning.rated(part, limits)).rank.bad):
         turned = yield from planning.place_turns(part, limits)
         if not has_a_layout or turned.after.rank.bad < turned.before.rank.bad:
-            return Outcome(turned.after.draft, "styled and cast off", None, cast_off=True)
+            said = list(planning.oddities(turned))
+            return Outcome(turned.after.draft, "styled and cast off", None, said, cast_off=True)
     return Outcome(part, "completed", None)
 
 

@@ -114,7 +114,7 @@ async def layout_page_turns(call: Call, args: TurnArguments) -> PageTurns:
     between movements, `tight` from half of that, else `bad`. A repeat or jump over a turn is one
     too. `flaw` lowers a rating: the turn parts two `endings`, or a `cue` from its entry, or its
     rest is `overleaf` with no "V.S.". With `apply`, replaces the line and page breaks, for even
-    lines on the fewest pages with good turns, and keeps the `binding`. It may pack 10% closer,
+    lines on the fewest pages with good turns, and keeps a sent `binding`. It may pack 10% closer,
     leave a page short, print "V.S.", give the title its own page and add up to max_extra_pages, but
     never shrinks the staff or accepts more bad turns. Send `part`, or `parts` for several in one
     version; while any are `unfinished`, send the same call again.
@@ -125,7 +125,7 @@ async def layout_page_turns(call: Call, args: TurnArguments) -> PageTurns:
         return turn_pages(
             score,
             [draft.edited(bound) for draft in chosen(score, args.part, args.parts)],
-            TurnLimits(args.min_seconds, args.max_extra_pages),
+            TurnLimits(args.min_seconds, args.max_extra_pages, args.binding is None),
             apply=args.apply,
             named=args.parts is not None,
         )

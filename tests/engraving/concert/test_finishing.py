@@ -61,3 +61,11 @@ def test_a_new_part_is_cast_off_and_one_that_has_a_layout_keeps_it():
     assert finished(own, House()) == own
     restyled = finished(own, House("part_9x12", binding="tablet"))
     assert (restyled.number("pageWidth"), restyled.binding) == (9, "tablet")
+
+
+def test_two_pages_with_no_rest_open_on_the_left_and_the_report_says_so():
+    part, house = parts(busy(90), busy(90))[0], House()
+    done = Driver().run(finishing.finished(part, finishing.Recipe(house), alone=False))
+    assert (house.opens_on_the_left(part), house.opens_on_the_left(done.draft)) == (False, True)
+    assert "side by side" in str(done.warnings[0])
+    assert not House(binding="side_by_side").opens_on_the_left(done.draft)

@@ -196,10 +196,11 @@ async def test_apply_moves_the_turn_into_a_rest_and_then_has_nothing_to_do(agent
 
 async def test_two_pages_with_no_rest_go_on_one_spread_if_a_page_may_be_added(agent):
     solo = await with_parts(agent, score([frame("Moto perpetuo"), *busy(70)]))
-    stuck = await solo.call("layout_page_turns", part=1, apply=True, max_extra_pages=0)
+    bound = {"part": 1, "apply": True, "binding": "booklet"}
+    stuck = await solo.call("layout_page_turns", **bound, max_extra_pages=0)
     assert (ratings(stuck), stuck["pageCount"]) == (["bad"], 2)
     assert any("No rest" in warning for warning in stuck["warnings"])
-    covered = await solo.call("layout_page_turns", part=1, apply=True)
+    covered = await solo.call("layout_page_turns", **bound)
     assert (covered["turns"], covered["pageCount"], covered["systems"][0]["page"]) == ([], 3, 2)
 
 

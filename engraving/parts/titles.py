@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from castoff.engraving.score import xml
 from castoff.engraving.score.credits import PLACEHOLDERS
@@ -103,8 +103,9 @@ def head_first_page(staff: xml.Element, name: str, full_score: Document) -> None
     The name has a frame of its own, where no title can run into it.
     """
     _complete_titles(staff, full_score)
-    for first in _opening(staff)[:1]:
-        xml.remove_all(first, "topGap")
-        first.insert(0, xml.new("topGap", "0"))
-    staff.insert(0, frame := _frame(3, instrument_excerpt=name))
-    frame.insert(1, xml.new("bottomGap", "0"))
+    staff.insert(0, _frame(3, instrument_excerpt=name))
+    # The style parts two frames as far as two systems, which costs the page a line of music.
+    for at, (upper, lower) in enumerate(pairwise(_opening(staff))):
+        for frame, tag in ((upper, "bottomGap"), (lower, "topGap")):
+            xml.remove_all(frame, tag)
+            frame.insert(0, xml.new(tag, "1" if at else "0"))

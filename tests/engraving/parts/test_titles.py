@@ -28,3 +28,8 @@ def test_a_movements_bare_number_gets_its_name():
     numbered = with_text("subtitle", "3")
     assert block(numbered, movementTitle="Scherzo") == ["Oboe", "Suite", "3. Scherzo"]
     assert block(numbered) == ["Oboe", "Suite", "3"]
+
+
+def test_the_first_movements_heading_stands_close_under_the_title():
+    (part,) = with_new_parts(as_score(score([frame("Suite"), frame("I."), bar()]))).parts
+    assert [each.gap for each in part.frames] == [0, 1, None]

@@ -46,6 +46,8 @@ class Costs:
     buried_repeat: float = 0.05  # the eye has to find its way back there
     page_inside_repeat: float = 0.003  # as much as a page that is a third from the aim
     orphan: float = 0.08  # a movement's first system alone at a page's foot; under a tight turn
+    page_in_part: float = 0.04  # so that the first plan has the fewest pages, and needs no second
+    page_inside_movement: float = 0.015  # in a part, so that a movement that fills a page gets it
     thin_page: float = 0.5  # x (THIN_PAGE - fill)², for a page that the music runs on from
 
     def line(self, fullness: float, aim: float, sparse: float = SPARSE) -> float:

@@ -58,9 +58,12 @@ class Heights:
                 self._tallest[i] = max(self._tallest[i], system.h)
         pages = [list(systems) for _, systems in groupby(layout.systems, lambda s: s.page)]
         for page in pages:
-            self._tops[self._span(page[0])[0]] = max(
-                page[0].y - self._sides.page(page[0].page).staves.top, 0
-            )
+            at = self._span(page[0])[0]
+            top = max(page[0].y - self._sides.page(page[0].page).staves.top, 0)
+            # The engine may leave a heading on the page before, where a planned break never does.
+            planned = not at or "page" in draft.breaks(page[0].first - 1)
+            if planned or top >= self._frames.get(at, 0) / 2:
+                self._tops[at] = top
             for above, below in pairwise(page):
                 self._gaps[self._span(below)[0]] = below.y - above.bottom
             if len(page) > 1:

@@ -118,12 +118,18 @@ class Model:
                     gap=heights.gap(at),
                     top=heights.top(at),
                     progress=widths.total[at] / (widths.total[-1] or 1),
-                    page_cost=0 if self._turn_costs else self.phrasing.page_cost(measure, costs),
+                    page_cost=self._page_cost(measure, costs),
                 )
             )
         first_page, binding = self.free.outline.first_page_number, self.free.binding
         turns = (binding != "booklet", binding != "side_by_side")
         return Problem(positions, heights.capacity, first_page, heights.shortfalls, turns)
+
+    def _page_cost(self, measure: int, costs: Costs) -> float:
+        if not self._turn_costs:
+            return self.phrasing.page_cost(measure, costs)
+        ends = self.phrasing.movement_ends
+        return costs.page_in_part + costs.page_inside_movement * bool(ends and measure not in ends)
 
     def _blank_pages(self) -> dict[int, int]:
         systems = self.filled.systems

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from castoff.engraving import words
 from castoff.engraving.casting.balance import MAX_LAYOUTS, Request
+from castoff.engraving.casting.breaks import with_page_ends
 from castoff.engraving.casting.contest import Contest, Entry
 from castoff.engraving.casting.meant import Keeping
 from castoff.engraving.casting.paging import other_pages
@@ -18,7 +19,14 @@ from castoff.engraving.proof.page.inventory import inventory_of
 from castoff.engraving.proof.page.page_checks import idle_breaks, measure_before
 from castoff.engraving.repair.cures import Terms
 from castoff.engraving.repair.judging import SystemJudge, reach_of
-from castoff.engraving.score.edits import Casting, SetBreak, SetFrameBreak, SetFrameSize, SetLock
+from castoff.engraving.score.edits import (
+    Casting,
+    RemoveFrame,
+    SetBreak,
+    SetFrameBreak,
+    SetFrameSize,
+    SetLock,
+)
 from castoff.engraving.score.elements import elements_of
 from castoff.engraving.score.outline import Span
 
@@ -50,12 +58,17 @@ def without_blank_page(evidence: Evidence, page: int) -> Iterator[Draft]:
 
 
 def _flattened(evidence: Evidence, page: int) -> Iterator[Draft]:
-    """Yield the draft in which the empty frames that may be on a page take no room."""
+    """Yield the drafts in which the empty frames that may be on a page take no room.
+
+    Even a flat frame has a first page to itself, if the first system needs all of one.
+    """
     draft, after = evidence.draft, measure_before(evidence.layout, page)
     filled = {element.frame for element in elements_of(draft.shown) if element.visible}
     empty = [f for f in draft.frames if f.after == after and f.vertical and f.index not in filled]
     if empty and not any(p.first <= after <= p.last for p in inventory_of(draft.shown).pictures):
         yield draft.edited(SetFrameSize(frame.index, 0, 0) for frame in empty)
+        if not after:
+            yield draft.edited(RemoveFrame(frame.index) for frame in empty)
 
 
 def _around(layout: Layout, finding: Finding) -> Span:
@@ -172,6 +185,19 @@ def evener_pages(
     yield Say("Sharing out the pages")
     draft = yield from other_pages(evidence.draft, Keeping(held=terms.held), terms.most_pages)
     return [draft] if draft.key != evidence.draft.key else []
+
+
+def is_a_stranded_heading(finding: Finding) -> bool:
+    return finding.kind == "title_block" and not finding.marks
+
+
+def headings_overleaf(
+    evidence: Evidence, findings: Sequence[Finding], terms: Terms
+) -> Plan[list[Draft]]:
+    """Offer the draft whose pages end before these headings, if that takes no more of them."""
+    draft = with_page_ends(evidence.draft, [finding.measure for finding in findings])
+    layout = yield from ask(LayOut(draft, to_survey=True))
+    return [draft] * terms.fit(layout, evidence.layout)
 
 
 def no_idle_breaks(

@@ -235,7 +235,8 @@ class Nudging:
                 self._drop(page, cause, f"No move keeps the meaning: {called(mark)} {harm}.")
         for finding in (finding for finding in findings if finding.key not in before):
             cause = _nearest(trials, finding.elements, finding.area)
-            fair = finding.kind in _FAIR and cause.nudge.finding.severity == "error"
+            slight = finding.kind in _FAIR or (finding.doubtful and finding.wants > 0)
+            fair = slight and cause.nudge.finding.severity == "error"
             if not (fair or cause in unsettled):
                 self._drop(page, cause, f"Moving it made something worse: {finding.message}")
         if not unsettled and page.trials == trials:

@@ -31,7 +31,7 @@ NO_TIME = "There was no time left to repair it. Call again."
 _NOT_WHOLE = (
     "Breaks are only changed, and marks added, when every page is repaired: leave out from_page."
 )
-_MAYBE_MEANT = "It may be meant: call its fix to move it back."
+_MAYBE_MEANT = "It may be meant, so it stays unless its fix is called."
 _HELD_BREAKS = "These breaks were set through castoff, so they stay. Its fix replaces them."
 _HELD_MARK = "It was placed through castoff, so it stays. Its fix moves it all the same."
 

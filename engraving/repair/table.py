@@ -43,6 +43,7 @@ _WORDS = tuple(Cure(by_room.word_space(share), by_room.is_about_words) for share
 RECAST = Cure(by_breaks.other_systems, _is_for_breaks, judged=True)
 _WIDEN = tuple(Cure(by_room.wider_measures(times), _is_for_width) for times in (1.5, 3))
 _PAGES = Cure(by_breaks.evener_pages)
+_HEADING = Cure(by_breaks.headings_overleaf, by_breaks.is_a_stranded_heading)
 _APART = Cure(by_room.systems_apart, _is_for_height)
 _GAPS = Cure(by_room.gaps_in_barlines, by_room.is_on_a_barline, stage="last resort")
 
@@ -59,6 +60,7 @@ CURES = (
     *_WIDEN,
     _APART,
     _PAGES,
+    _HEADING,
     _GAPS,
 )
 
@@ -86,7 +88,7 @@ REPAIRS: dict[Kind, Repair] = {
         left="That is a choice for a person to make.", cures=(_SCALE, RECAST, *_WIDEN)
     ),
     "ambiguous_mark": _MOVED._replace(cures=(_APART,)),
-    "title_block": _MOVED._replace(cures=(_FRAME,)),
+    "title_block": _MOVED._replace(left=_NO_ROOM, cures=(_FRAME, _HEADING)),
     "misaligned": _MOVED,
     "far_mark": _MOVED,
     "not_drawn": Repair(

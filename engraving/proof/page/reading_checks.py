@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import combinations, pairwise
 from statistics import median
 
@@ -13,9 +14,11 @@ from castoff.engraving.ink.spacing import Gap
 from castoff.engraving.layout import System
 from castoff.engraving.placing import offsets
 from castoff.engraving.proof.findings import Evidence, Finding, Severity, by_layout_fix
-from castoff.engraving.proof.page.mark_checks import FOR_THE_SYSTEM, called, subject_of
+from castoff.engraving.proof.page.mark_checks import FOR_THE_SYSTEM, called, is_dragged, subject_of
 from castoff.engraving.proof.page.page_checks import crowded_systems
 
+# What these say would be played wrongly on the next line, or missed on their own.
+_FOR_A_PLAYER = frozenset({"DYNAMIC", "EXPRESSION", "HAIRPIN", "STAFF_TEXT", "PLAYTECH_ANNOTATION"})
 # All in sp. How much more white a repair puts between systems than between their staves.
 _CLEARLY = 1.5
 # With this much white between them, systems read apart whatever their staves do.
@@ -26,6 +29,8 @@ _NEAR, _NEARER = 3.0, 1.0
 _ASTRAY = 3.0
 # The white that a title or credit needs beside it and over the music, and that a repair gives it.
 _BESIDE, _OVER_MUSIC, _AIRY = 1.0, 0.75, 1.5
+# A heading is lower than this, in sp, and this share of a line from its middle at most.
+_HEADING_HEIGHT, _CENTRED = 8.0, 0.1
 
 
 def gaps_of(sheet: Sheet, system: System) -> list[Gap]:
@@ -136,17 +141,46 @@ def _of_another_measure(evidence: Evidence, mark: Mark, own: Staff) -> Iterator[
 
 
 def ambiguous_mark(evidence: Evidence) -> Iterator[Finding]:
-    """Report each tempo, letter, jump or chord that reads as another system's or measure's."""
+    """Report each mark that reads as another system's, and each tempo or the like that strays."""
     for sheet in evidence.sheets:
         for mark in sheet.marks.values():
             if mark.staff and mark.type in FOR_THE_SYSTEM:
                 yield from _of_another_system(sheet, mark, mark.staff)
                 yield from _of_another_measure(evidence, mark, mark.staff)
+            elif mark.staff and mark.type in _FOR_A_PLAYER:
+                # A full page has no room to give, so it is not drawn again unless someone asks.
+                for found in _of_another_system(sheet, mark, mark.staff):
+                    if not is_dragged(evidence.draft, mark):  # That is a far mark.
+                        yield replace(found, doubtful=True)
+
+
+def _stranded_heading(evidence: Evidence, sheet: Sheet) -> Iterator[Finding]:
+    """Report a heading that ends a page, with its music on the next."""
+    draft, last = evidence.draft, max((s.last for s in sheet.setting.systems), default=0)
+    frames = [frame for frame in draft.frames if frame.after == last and frame.vertical]
+    # A frame that has a break of its own closes what went before.
+    if not 0 < last < draft.measure_count or not frames or any(f.breaks - {"line"} for f in frames):
+        return
+    room = evidence.printable(sheet.page)
+    texts = [mark for mark in sheet.marks.values() if mark.element.frame == frames[-1].index]
+    centred = [m for m in texts if abs(m.rect.x - room.x) < _CENTRED * room.width]
+    if centred and all(mark.rect.height < _HEADING_HEIGHT for mark in texts):
+        yield Finding(
+            "title_block",
+            "warning",
+            sheet.page,
+            last,
+            f"{subject_of(centred[0])} is at the foot of the page before its music.",
+            centred[0].rect,
+            by_layout_fix("title_block"),
+            subject=centred[0].id,
+        )
 
 
 def title_block(evidence: Evidence) -> Iterator[Finding]:
-    """Report the titles and credits that crowd each other or the music, short of touching."""
+    """Report the titles and credits that crowd each other or the music, or are parted from it."""
     for sheet in evidence.sheets:
+        yield from _stranded_heading(evidence, sheet)
         texts = [mark for mark in sheet.marks.values() if mark.type == "TEXT"]
         touching = {name for hit in sheet.collisions for name in hit.ids}
         texts = sorted((m for m in texts if m.id not in touching), key=lambda mark: mark.rect.y)

@@ -6,7 +6,7 @@ from castoff.engraving.casting.every import systems_every
 from castoff.engraving.drafts.changes import changes
 from castoff.engraving.proof.page import mark_checks, page_checks, reading_checks
 from castoff.engraving.repair.constraints import KEEPS, breaches
-from castoff.engraving.score.edits import SetBreak, SetLock, SetOffset
+from castoff.engraving.score.edits import SetBreak, SetLock, SetOffset, SetStyle
 from castoff.engraving.score.elements import TYPES
 from tests.engraving.parts.music import rehearsal
 from tests.engraving.proof.faulty import CASES, duo, solo
@@ -180,3 +180,28 @@ def test_a_style_value_of_the_users_gives_way_only_to_an_error(toy, words, kept)
     draft = solo(bar(sung), bar(), style={"lastSystemFillLimit": 1}).styled(lyricsMinDistance=0.1)
     assert faults(toy, draft) == ["tight_words"]
     assert (repaired(toy, draft).draft.number("lyricsMinDistance") == 0.1) == kept
+
+
+def _two_movements(lines):
+    first = [bar(), bar(), bar(), bar(breaks="line")] * (lines - 1) + [bar()] * 3
+    return duo(*first, bar(breaks="section"), frame("II. Adagio", height=4), *[bar()] * 4)
+
+
+def test_a_heading_at_the_foot_of_a_page_goes_over_to_its_music(toy):
+    drafts = map(_two_movements, range(3, 8))
+    draft = next(each for each in drafts if toy.engine.layout(each).page_count == 2)
+    assert faults(toy, draft) == ["title_block"]
+    after = repaired(toy, draft).draft
+    assert (toy.marks(draft)["TEXT#0"].page, toy.marks(after)["TEXT#0"].page) == (1, 2)
+    assert (faults(toy, after), toy.engine.layout(after).page_count) == ([], 2)
+
+
+def test_a_dynamic_that_stands_over_the_next_line_is_given_room_if_that_is_asked(toy):
+    style = {"enableVerticalSpread": 0, "minSystemDistance": 6, "maxSystemDistance": 6}
+    low = SetStyle("dynamicsPosBelow", {"x": "0", "y": "5"})
+    lines = marked(dynamic(at=(0, 5))), bar(), bar(), bar(breaks="line"), *tune(4)
+    draft = solo(*lines, style=style).edited([low])
+    assert faults(toy, draft) == ["ambiguous_mark"]
+    assert repaired(toy, draft).draft == draft
+    named = repaired(toy, draft, ["ambiguous_mark"], elements=["DYNAMIC#0"]).draft
+    assert faults(toy, named) == []

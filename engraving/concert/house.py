@@ -10,8 +10,6 @@ from castoff.engraving.style import papers, presets, sheets
 
 # With parts, these presets go to the full score, and every other to the parts.
 _FOR_A_SCORE = ("concert_score", "choral_octavo", "lead_sheet")
-# A spatium in mm: a staff of 3.6 mm, which is that of a study score.
-_SMALLEST = 0.9
 _SHRINKINGS, _TO_SPARE = 3, 0.97
 
 
@@ -78,7 +76,7 @@ def within_the_paper(draft: Draft) -> Plan[Draft | None]:
     for _ in range(_SHRINKINGS + 1):
         if (share := (yield from _overrun(draft))) <= 1:
             return draft
-        if (spatium := round(draft.spatium * _TO_SPARE / share, 3)) < _SMALLEST:
+        if (spatium := round(draft.spatium * _TO_SPARE / share, 3)) < papers.SMALLEST_SPATIUM:
             break
         draft = draft.styled(spatium=spatium)
     return None

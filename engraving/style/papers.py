@@ -31,6 +31,8 @@ PAPERS = {
     "tablet_11": (160.0, 230.0),
     "tablet_13": (197.0, 263.0),
 }
+# In mm: a staff of 3.6 mm, which is that of a study score. Music that needs less needs other paper.
+SMALLEST_SPATIUM = 0.9
 _SAME_MM = 2
 _ALIASES = {"us_letter": "letter", "8.5x11": "letter", "11x17": "tabloid", "tablet": "tablet_13"}
 

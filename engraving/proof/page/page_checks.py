@@ -22,6 +22,7 @@ from castoff.engraving.proof.findings import (
     on_system,
 )
 from castoff.engraving.proof.page.mark_checks import SLACK, is_squeezed
+from castoff.engraving.style.papers import PAPERS, SMALLEST_SPATIUM
 from castoff.engraving.turns.rating import find_turns
 
 # One or two measures that fill more of their line than this make a fair system.
@@ -30,6 +31,19 @@ FAIR = 0.6
 _BELOW = 4
 # In sp: less text than this makes no page of verses or notes.
 _FEW_LINES = 8
+_SCORE_PAPERS = ("a4", "b4", "a3", "tabloid")
+
+
+def _larger_paper(draft: Draft, room: Rect, spatium: float) -> str:
+    """Name the paper for a system that fits this room only at a spatium too small to read."""
+    if spatium >= SMALLEST_SPATIUM:
+        return ""
+    needed = room.height * draft.spatium * SMALLEST_SPATIUM / spatium if spatium else math.inf
+    margins = (draft.in_spaces("pageHeight") - room.height) * draft.spatium
+    for name in _SCORE_PAPERS:
+        if PAPERS[name][1] >= needed + margins:
+            return f" To be read, it needs the paper {name}."
+    return " No usual paper holds it at a size that can be read: hide the empty staves."
 
 
 def staves_off_page(evidence: Evidence) -> Iterator[Finding]:
@@ -42,15 +56,17 @@ def staves_off_page(evidence: Evidence) -> Iterator[Finding]:
         if not beyond and not any(way_in(area, printable.grown(SLACK, SLACK))):
             continue
         values: dict[str, float] = {}
+        advice = ""
         if printable.right > paper.right:
             margin = max(page.printable.left for page in Sides.of(draft))
             values["pagePrintableWidth"] = round(draft.in_inches(layout.width - 2 * margin), 3)
         elif area.bottom > printable.bottom:
             room = (printable.bottom - printable.top) / (area.bottom - printable.top + _BELOW)
             values["spatium"] = math.floor(draft.spatium * room * 100) / 100
+            advice = _larger_paper(draft, printable, values["spatium"])
         severity: Severity = "error" if beyond else "warning"
         fault = "runs off the paper" if beyond else "runs into the margin"
-        message = f"The system of {evidence.numbers(system)} {fault}."
+        message = f"The system of {evidence.numbers(system)} {fault}.{advice}"
         fix = Fix("style_set", {"values": values}) if values else None
         yield on_system("off_page", severity, system, message, fix)
 

@@ -105,3 +105,11 @@ def test_only_studio_can_use_an_installed_font(engine, missing):
 
 def test_a_font_that_no_text_uses_is_not_missed(toy):
     assert findings(toy, solo(bar(), style={"lyricsOddFontFace": "Garamond"})) == []
+
+
+def test_a_score_that_would_be_too_small_on_its_paper_is_told_which_to_use(toy):
+    def advice(staves):
+        found = findings(toy, as_draft(score(*[[bar()]] * staves)), kinds=["off_page"])
+        return found[0].message.partition(". ")[2]
+
+    assert (advice(24), advice(50)) == ("", "To be read, it needs the paper a3.")

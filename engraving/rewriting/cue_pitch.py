@@ -20,6 +20,7 @@ _BELOW, _ABOVE, _MOSTLY = -17, 19, 13
 _MIDDLE_OF_C, _PLAIN = 16, range(6, 27)
 # In steps above the middle line: the nearest note that does not touch a second voice's bar rest.
 _CLEAR_OF_A_LOW_REST, _CLEAR_OF_A_HIGH_REST = 0, 1
+_FOR_A_SLUR = 3  # the steps that one takes beyond the heads
 _RHYTHM_LINE = "-1"  # the space above the staff
 
 
@@ -97,6 +98,7 @@ def _choose(notes: Sequence[QuotedNote], reader: CueStaff, *, may_change_clef: b
     for note, height in zip(notes, heights, strict=True):
         steps = round(height * 7 / 12)
         inward = _CLEAR_OF_A_LOW_REST - steps if up else steps - _CLEAR_OF_A_HIGH_REST
+        inward += _FOR_A_SLUR * note.slurred_at_head
         out[note.position.measure] = max(out.get(note.position.measure, 0), math.ceil(inward / 2))
     return best._replace(stems_up=up, rests_out=out)
 

@@ -194,11 +194,12 @@ class _Quotation:
             way = cue_pitch.as_rhythm(notes, reader, crossed=source.unpitched)
         else:
             way = cue_pitch.pitch(notes, reader, may_change_clef=self.may_change_clef)
-        side = "up" if way.stems_up else "down"
+        side, other = ("up", "down") if way.stems_up else ("down", "up")
         for note in notes:
             note.note.addprevious(xml.new("StemDirection", side))
             for curve in note.element.iter("Slur", "Tie"):  # They keep clear of the rests.
-                curve.append(xml.new("up", side))
+                at_head = note.slurred_at_head and curve.tag == "Slur"
+                curve.append(xml.new("up", other if at_head else side))
         (voice := xml.new("voice")).extend(each.element for each in line)
         timed = [(each.position, each.length, isinstance(each, QuotedNote)) for each in line]
         return _Written(way, xml.serialise(voice), timed)

@@ -16,6 +16,7 @@ from castoff.engraving.score import xml
 from castoff.engraving.score.voices import ZERO
 
 TEXT_POINTS = "8"
+_NO_NUMBER = "2"
 # These tell the source how to play, and nothing of how it sounds.
 _TECHNIQUES = ("strings", "brass", "lute", "guitar", "plucked", "wind")
 
@@ -33,6 +34,8 @@ class Quoted:
 class QuotedNote(Quoted):
     source: Event
     pitch: Pitch  # as it sounds
+    # Under a slur that passes a tuplet's number, and so goes at the heads.
+    slurred_at_head: bool = False
 
     @property
     def note(self) -> xml.Element:
@@ -106,6 +109,10 @@ def _tie(notes: Sequence[QuotedNote]) -> None:
             b.note.append(line_end("Tie", b.position, a.position))
 
 
+def _has_a_number(note: QuotedNote) -> bool:
+    return any(("numberType", _NO_NUMBER) not in each.fields for each in note.source.tuplets)
+
+
 def _slur(notes: Sequence[QuotedNote]) -> None:
     """Give the notes their slurs. One that passes an end of the cue stops at that end."""
     spans = set()
@@ -114,7 +121,10 @@ def _slur(notes: Sequence[QuotedNote]) -> None:
             start, end = sorted((note.position, note.position.plus(reach)))
             under = [at for at, each in enumerate(notes) if start <= each.position <= end]
             spans.add((under[0], under[-1]))
-    for a, b in ((notes[first], notes[last]) for first, last in sorted(spans) if first < last):
+    for slurred in (notes[first : last + 1] for first, last in sorted(spans) if first < last):
+        a, b = slurred[0], slurred[-1]
+        for note in slurred if any(map(_has_a_number, slurred)) else ():
+            note.slurred_at_head = True
         a.note.addprevious(line_end("Slur", a.position, b.position, xml.new("Slur")))
         b.note.addprevious(line_end("Slur", b.position, a.position))
 

@@ -151,3 +151,17 @@ def test_a_saved_score_has_no_cue_and_no_break_that_a_rest_would_swallow():
     assert [m.find("breakMultiMeasureRest") is not None for m in measures(root)] == [0, 0, 1, 0]
     assert xml.serialise(saved.full.document.tree()) == xml.serialise(plain.full.document.tree())
     assert cued(whole, remove=[Asked(1, 2)])[0].score == plain
+
+
+def test_a_slur_over_a_tuplet_goes_at_the_heads_away_from_its_number():
+    start, end = line("Slur", "")
+    ratio = "<normalNotes>2</normalNotes><actualNotes>3</actualNotes><baseNote>half</baseNote>"
+
+    def sides(looks):
+        triplet = note(64, "half", start) + note(65, "half") * 2
+        first = bar(f"<Tuplet>{ratio}{looks}</Tuplet>{triplet}<endTuplet/>")
+        root = written([bar(), first, bar(note(64, "whole", end))])
+        return root.xpath("//StemDirection/text()")[0], root.findtext(".//Slur/up")
+
+    assert sides("") == ("down", "up")
+    assert sides("<numberType>2</numberType>") == ("down", "down")

@@ -1,5 +1,6 @@
 """Chooses a part's cues: one that leads to each late entry, and landmarks in a very long rest."""
 
+import math
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -30,6 +31,8 @@ _ENOUGH_SECONDS, _ENOUGH_NOTES = 5.0, 6
 _LANDMARK_AFTER, _LANDMARK_CLEAR = range(16, 25), 6
 # Only a line that is nearly note for note the tune may stand in for it.
 _SAME_LINE = 0.9
+# In octaves: a line further than this from the player's is hard to know once it is on their staff.
+_FAR = 1.5
 
 
 class Choice(NamedTuple):
@@ -74,7 +77,7 @@ class Chooser:
             octaves = abs(line.pitch - own.pitch) / 12 if own.notes else 0
             # The more salient of two is the first instrument, or the one who is heard.
             heard = line.salience / 4 + line.traits["marked"] / 2
-            return stranger / 2 + seats + octaves / 2 - heard
+            return stranger / 2 + seats + octaves / 2 + 2 * max(octaves - _FAR, 0) - heard
 
         same = [line for line in lines if line.shares(lines[0]) >= _SAME_LINE]
         return min(same or lines[:1], key=distance)
@@ -143,13 +146,22 @@ class Chooser:
         gone = sum(p.sounds(measure - 1) and not p.sounds(measure) for p in self._score.instruments)
         return (fresh + gone / 2) / len(playing)
 
+    def _steps(self, since: int, until: int) -> range:
+        """Give the measures from one landmark to the next, which are more in quick music."""
+        clock, (least, *_, most) = clock_of(self._score), _LANDMARK_AFTER
+        seconds = least * clock.lasts(since, until - 1) / (until - since)
+        marked = seconds > 0 and since > clock.unmarked
+        times = max(math.ceil(self._patience.brief / seconds), 1) if marked else 1
+        return range(least * times, most * times + 1)
+
     def _landmarks(self, seat: int, rest: LongRest, cued: set[int]) -> Iterator[Choice]:
         known = sorted(m for m in self._signposts | cued if rest.first < m <= rest.last)
         for since, until in pairwise([rest.first, *known, rest.last + 1]):
-            while until - since > _LANDMARK_AFTER[-1]:
-                places = [since + step for step in reversed(_LANDMARK_AFTER)]
+            steps = self._steps(since, until)
+            while until - since > steps[-1]:
+                places = [since + step for step in reversed(steps)]
                 places = [m for m in places if m + _LANDMARK_CLEAR <= until and self._sounds(m)]
-                since = max(places, key=self._novelty, default=since + _LANDMARK_AFTER[-1])
+                since = max(places, key=self._novelty, default=since + steps[-1])
                 if places:
                     occasion = f"A landmark in {rest.length} measures of rest."
                     within = rest._replace(first=since)

@@ -26,6 +26,8 @@ class Patience(NamedTuple):
 
     measures: int = 12
     seconds: float = 30.0
+    # At a marked tempo, a rest of fewer seconds than this needs none, whatever its measures.
+    brief: float = 15.0
 
 
 class LongRest(NamedTuple):
@@ -59,6 +61,7 @@ def long_rests(part: Document, patience: Patience) -> Iterator[LongRest]:
     """Yield each long rest that leads to an entry. A count starts afresh with each movement."""
     assert part.full_score is not None
     music, plays = music_of(part.full_score), activity_of(music_of(part)).plays
+    clock = clock_of(music)
     for start, end in music.movements():
         playing = [start - 1, *(m for m in range(start, end + 1) if m in plays)]
         order = [m for each in playing_orders(music.bars, start, end) for m in each]
@@ -67,8 +70,10 @@ def long_rests(part: Document, patience: Patience) -> Iterator[LongRest]:
             if leading is None:
                 continue
             rest = LongRest(before + 1, entry - 1, leading)
-            slow = clock_of(music).lasts(rest.first, rest.last) >= patience.seconds
-            if rest.length >= patience.measures or (slow and rest.length > _ALWAYS_COUNTED):
+            seconds = clock.lasts(rest.first, rest.last)
+            slow = seconds >= patience.seconds and rest.length > _ALWAYS_COUNTED
+            brief = seconds < patience.brief and rest.first > clock.unmarked
+            if slow or (rest.length >= patience.measures and not brief):
                 yield rest
 
 

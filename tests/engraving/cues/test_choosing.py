@@ -101,3 +101,17 @@ def test_a_cue_by_hand_replaces_one_that_it_overlaps_and_can_be_removed():
 def test_a_cue_that_cannot_be_is_refused_with_the_cause(orders, refusal, message):
     with pytest.raises(refusal, match=message):
         cued(band(late(12), repeated(MELODY, 13)), **orders)
+
+
+def test_a_rest_that_is_over_in_a_moment_needs_no_cue():
+    def rests(pace):
+        return spans(band([bar(tempo(pace) + rest()), *late(11)], repeated(MELODY, 13)))
+
+    assert (len(rests(120)), rests(300)) == (1, [])
+
+
+def test_landmarks_are_further_apart_in_quick_music():
+    def cues(pace):
+        return len(spans(band([bar(tempo(pace) + rest()), *late(99)], repeated(MELODY, 101))))
+
+    assert cues(120) > cues(400) > 1

@@ -22,7 +22,7 @@ TUNING = (
     *("beach-gaelic-3", "beethoven-sym3-2", "beethoven-sym6-5"),
     *("brahms-sym2-2", "haydn-sym104-1"),
 )
-BY_MEASURES = Patience(12, float("inf"))
+BY_MEASURES = Patience(12, float("inf"), brief=0)
 
 
 def tunes(path):

@@ -57,7 +57,10 @@ class CueArguments(ScoreArguments, frozen=True, kw_only=True):
     ] = "all"
     part: Annotated[str | int | None, Meta(description="One part, in place of `parts`")] = None
     apply: Annotated[bool, Meta(description="Put the proposed cues in")] = False
-    min_measures: Annotated[int, Meta(ge=1, description="A rest this long needs a cue")] = 12
+    min_measures: (
+        Annotated[int, Meta(ge=1, description="A rest this long needs a cue. Default: 12 and 15 s")]
+        | None
+    ) = None
     min_seconds: Annotated[float, Meta(gt=0, description="So does one that lasts this long")] = 30
     add: Annotated[list[CueToAdd] | None, Meta(description="Cues to put in")] = None
     remove: Annotated[list[CueToRemove] | None, Meta(description="Cues to take out")] = None
@@ -109,7 +112,9 @@ async def parts_cues(call: Call, args: CueArguments) -> Cues:
     several = None if args.parts == "all" else args.parts
     orders = Orders(
         several if args.part is None else [args.part],
-        Patience(args.min_measures, args.min_seconds),
+        Patience(args.min_measures, args.min_seconds, brief=0)
+        if args.min_measures
+        else Patience(seconds=args.min_seconds),
         args.apply,
         [_asked(cue) for cue in args.add or ()],
         [_asked(cue) for cue in args.remove or ()],

@@ -4,6 +4,7 @@ A break at a section's start is meant, and so is one after a line of a hymn. A p
 before a movement, or where the author put it before a heading. Elsewhere it only ends a line.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
@@ -17,6 +18,7 @@ from castoff.engraving.layout import Layout
 from castoff.engraving.score.edits import Casting, SetBreak, SetFrameBreak
 
 _LINE, _PAGE = frozenset({"line"}), frozenset({"page"})
+_MOST = 0.75
 
 
 class Respect(IntEnum):
@@ -41,6 +43,20 @@ class Keeping:
 def own_casting(draft: Draft) -> tuple[Casting, ...]:
     """List the breaks and locks that were set through castoff."""
     return tuple(edit for edit in draft.edits.values() if isinstance(edit, Casting))
+
+
+def asked_lines(draft: Draft, layout: Layout) -> tuple[Casting, ...]:
+    """List the line breaks and locks that were set through castoff, if a person chose them.
+
+    Those are few, or give most lines the same length. A search also ends pages.
+    """
+    own = own_casting(draft)
+    if any(isinstance(edit, SetBreak) and "page" in edit.kinds for edit in own):
+        return ()
+    ends = forced_ends(draft) - forced_ends(draft.without(edit.slot for edit in own))
+    lengths = Counter(len(s.boxes) for s in layout.systems if s.last in ends)
+    regular = max(lengths.values(), default=0) >= _MOST * lengths.total()
+    return own if ends and (regular or 2 * len(ends) < len(layout.systems)) else ()
 
 
 def meant_breaks(draft: Draft) -> dict[int, frozenset[str]]:

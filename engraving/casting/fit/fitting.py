@@ -18,6 +18,10 @@ from castoff.engraving.plan import LayOut, Offer, Outcome, Plan, ask
 
 OUT_OF_TIME = "The search ran out of time and stopped early. "
 _AGAIN = "Call again to go on."
+_LINES_LOST = Caution(
+    "fell_short",
+    "The lines that were set through castoff could not stay on so few pages, and were chosen anew.",
+)
 
 
 @dataclass(frozen=True)
@@ -82,6 +86,8 @@ def fit(draft: Draft, limits: FitLimits) -> Plan[Outcome[Fit]]:
         )
     # A meant break goes only if nothing else reaches the count, and never for a larger staff.
     ways = meant.ways_to_give_up(draft, limits.keeping)
+    if asked := meant.asked_lines(draft, layout):
+        ways.insert(0, replace(limits.keeping, held=asked))
     for keeping in ways if limits.reflow and not already else ways[:1]:
         search = Trials(draft, replace(limits, keeping=keeping), layout)
         if already:
@@ -91,7 +97,9 @@ def fit(draft: Draft, limits: FitLimits) -> Plan[Outcome[Fit]]:
         yield Offer("Trying the remedies", partial(_so_far, search, already), MAX_LAYOUTS + 1)
         yield from search.run()
         if search.best and (done := (yield from finish(search, search.best, growing=already))):
-            return _fitted(search, *done, [])
+            outcome = _fitted(search, *done, [])
+            lost = [_LINES_LOST] * bool(asked and not keeping.held)
+            return replace(outcome, warnings=outcome.warnings + lost)
     why = "The score already fits, and no larger staff does." if already else _no_fit(search)
     return Outcome(
         draft, "", Fit(already, search.fewest_pages, [], []), [Caution("fell_short", why)]

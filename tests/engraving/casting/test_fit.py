@@ -7,7 +7,7 @@ from castoff.engraving.casting.fit.trials import MAX_LAYOUTS
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.parts.derive import with_new_parts
 from castoff.engraving.score.edits import SetBreak
-from tests.support.scores import as_draft, as_score, score, tune
+from tests.support.scores import as_draft, as_score, bar, score, tune
 
 
 def quartet(count, *, break_every=0, **options):
@@ -102,3 +102,22 @@ def test_a_system_that_runs_off_the_paper_is_no_fit(toy):
 def test_limits_that_cross_are_refused(toy):
     with pytest.raises(InvalidArgument, match=r"min_spatium_mm \(2\) is over max_spatium_mm"):
         toy.run(fit(quartet(4), FitLimits(1, min_spatium=2, max_spatium=1.5)))
+
+
+def four_to_a_line(count):
+    ends = range(4, count, 4)
+    return as_draft(score([bar()] * count)).edited(SetBreak(m, frozenset({"line"})) for m in ends)
+
+
+def test_lines_that_were_asked_for_stay_and_the_staff_shrinks(toy):
+    draft = four_to_a_line(64)
+    outcome = toy.run(fit(draft, FitLimits(1)))
+    assert (toy.page_count(draft), toy.page_count(outcome.draft)) == (2, 1)
+    assert (toy.systems(outcome.draft), outcome.warnings) == (toy.systems(draft), [])
+
+
+def test_if_they_cannot_stay_the_fit_says_so(toy):
+    draft = four_to_a_line(64)
+    outcome = toy.run(fit(draft, FitLimits(1, min_spatium=draft.spatium)))
+    assert toy.page_count(outcome.draft) == 1
+    assert "could not stay" in str(outcome.warnings[0])

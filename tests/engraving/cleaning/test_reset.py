@@ -182,3 +182,12 @@ def test_a_second_reset_changes_nothing(toy):
     marks = marked(GARAMOND * 2, dynamic(at=(1, 1), inside=ABOVE), breaks="line")
     once = cleaned(toy, as_draft(score([frame(), marks, frame(""), bar()])))
     assert cleaned(toy, once).key == once.key
+
+
+def test_a_fingering_that_was_set_before_its_note_stays_there(toy):
+    def fingered(x, y):
+        finger = f'<Fingering><offset x="{x}" y="{y}"/><text>3</text></Fingering>'
+        return note(length="half").replace("<Note>", f"<Note>{finger}")
+
+    after = cleaned(toy, as_draft(score([bar(fingered(-1.6, 0) + fingered(0, -6))])))
+    assert after.trees()[0].xpath("//Fingering/offset/@x") == ["-1.6"]

@@ -9,7 +9,7 @@ With a layout to spare, a guess at 5 is laid out beside 4. Where the engine is t
 4 is left out. Whatever is returned has been laid out.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -68,6 +68,12 @@ class Request:
     brimful: bool = False
     # For `balance`: go by the lines of the base, even if they have been taken out since.
     own_lines: bool = False
+    # Given each measure's page in the first plan: whether that is worth any layouts.
+    is_promising: Callable[[Sequence[int]], bool] | None = None
+
+
+class Unpromising(Exception):
+    """The first plan was turned down, and nothing of it has been laid out."""
 
 
 @dataclass(frozen=True)
@@ -200,6 +206,9 @@ class _Caster:
         safe = self.model.filled  # The best that is known to lay out acceptably.
         tried: list[list[Span]] = []
         while self.left >= 2 and (plan := self.choose()):
+            promising = self.request.is_promising
+            if promising and not tried and not promising(self.model.pages(plan.page_ends)):
+                raise Unpromising
             yield from ask(Say("Trying the plan" if not tried else "Correcting the plan"))
             systems = self.model.spans(plan.ends)
             planned = [span for span in systems if self.inside(span)]

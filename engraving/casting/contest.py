@@ -1,7 +1,6 @@
 """The one loop that tries casting-offs on the engine, and keeps the best that it confirmed."""
 
 from abc import ABC, abstractmethod
-from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -83,10 +82,7 @@ class Contest:
             if (plan := choose.within(model, self._most_pages, for_turns=True)) is None:
                 continue
             ends = [model.measure_before(position) for position in plan.page_ends]
-            first, measures = model.filled.systems[0].page, range(1, model.free.measure_count + 1)
-            foreseen = self._judge.foresee(
-                model.free, [first + bisect_left(ends, m) for m in measures]
-            )
+            foreseen = self._judge.foresee(model.free, model.pages(plan.page_ends))
             lines = breaks.with_systems(model.free, model.spans(plan.ends), lock=lock)
             planned = breaks.with_page_ends(lines, ends)
             for draft in (planned, _closer(planned)):

@@ -1,5 +1,6 @@
 """A draft's measurements and binding marks, as a problem for the search."""
 
+from bisect import bisect_left
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import pairwise
 
@@ -65,6 +66,11 @@ class Model:
         """Turn the positions at which systems end into their measures."""
         measures = [self.measure_before(position) for position in (0, *ends)]
         return [(before + 1, last) for before, last in pairwise(measures)]
+
+    def pages(self, page_ends: Sequence[int]) -> list[int]:
+        """Turn the positions at which pages end into each measure's page."""
+        ends, first = [self.measure_before(at) for at in page_ends], self.filled.systems[0].page
+        return [first + bisect_left(ends, m) for m in range(1, self.free.measure_count + 1)]
 
     def _breakable(self, position: int) -> bool:
         if position in self._forced:

@@ -5,14 +5,16 @@ pages, closer packing, and a cover. Packing is also tried to save a page.
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
 from castoff.engraving import words
 from castoff.engraving.casting import meant, probes
-from castoff.engraving.casting.balance import Request
+from castoff.engraving.casting.balance import Request, Unpromising
 from castoff.engraving.casting.contest import Contest, Entry, gap_key
 from castoff.engraving.casting.faults import Faults
 from castoff.engraving.casting.meant import Keeping
@@ -63,6 +65,10 @@ class Rank(NamedTuple):
     uncast: bool  # its lines are the engine's own, which nobody has balanced
 
 
+def _unseen(turns: Sequence[Turn]) -> int:
+    return sum(turn.flaw == "overleaf" for turn in turns)
+
+
 @dataclass(frozen=True)
 class Rated:
     """A draft's layout and its turns."""
@@ -78,7 +84,7 @@ class Rated:
     @property
     def rank(self) -> Rank:
         draft, systems, (bad, tight) = self.draft, self.layout.systems, self.faults
-        unseen = sum(turn.flaw == "overleaf" for turn in self.turns)
+        unseen = _unseen(self.turns)
         ends = draft.section_ends | {draft.measure_count}
         lone = sum(
             b.last in ends and a.last not in ends and len(b.boxes) == 1 and len(a.boxes) > 2
@@ -156,10 +162,22 @@ class _Search:
         self._tried.add((start.key, pages))
         seconds, holder = self._limits.min_seconds, Entry(start, self.best.layout, _UNTRIED)
         contest = Contest(holder, TurnJudge(seconds), pages)
-        yield from contest.recast(start, Request(turn_costs=turn_costs(start, seconds)))
+        promising = partial(self._is_promising, start)
+        with suppress(Unpromising):
+            request = Request(turn_costs=turn_costs(start, seconds), is_promising=promising)
+            yield from contest.recast(start, request)
         if (won := contest.best) is not holder:
             found = Rated(won.draft, won.layout, rating.find_turns(won.draft, won.layout, seconds))
             self.best = min(self.best, found, key=lambda each: each.rank)
+
+    def _is_promising(self, start: Draft, pages: Sequence[int]) -> bool:
+        """Whether a plan could beat the best. Against a bad turn, any may turn out to."""
+        best = self.best.rank
+        if best.bad or best.lone or best.uncast:
+            return True
+        turns = rating.turns_between(start, pages, self._limits.min_seconds)
+        (bad, tight), unseen = rating.faults(turns), _unseen(turns)
+        return (bad, covers(start), tight - unseen, pages[-1], unseen) < best[:5]
 
     def _is_hurried(self) -> bool:
         return bool(self.best.rank.bad or self.best.rank.tight)

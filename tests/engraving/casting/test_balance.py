@@ -4,7 +4,7 @@ from statistics import pstdev
 import pytest
 
 from castoff.engraving.casting import probes
-from castoff.engraving.casting.balance import MAX_LAYOUTS, Request, balance, cast_off
+from castoff.engraving.casting.balance import MAX_LAYOUTS, Request, Unpromising, balance, cast_off
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.score.edits import SetBreak, SetLock
 from tests.engraving.parts.music import tacet
@@ -144,3 +144,11 @@ def test_marks_that_make_some_systems_tall_cost_no_page(toy, seed):
     assert cast.layout == toy.engine.layout(cast.draft)
     assert cast.layout.page_count <= toy.page_count(draft)
     assert list(cast.draft.locks.items()) == toy.systems(cast.draft)
+
+
+def test_a_first_plan_that_is_turned_down_costs_only_the_measuring(toy):
+    draft, seen = as_draft(score(tune(120))), []
+    with pytest.raises(Unpromising):
+        toy.run(cast_off(draft, Request(is_promising=seen.append)))
+    (pages,) = seen
+    assert (len(toy.engine.layouts), len(pages), pages[0], pages[-1]) == (3, 120, 1, 2)

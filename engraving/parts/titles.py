@@ -10,6 +10,8 @@ from castoff.engraving.score.document import Document
 
 # In letters: with a long name of a part, this much title still clears the page's number.
 _LONGEST_RUNNING_TITLE = 60
+# In sp: a frame that fits itself to its text is never lower than this, and a line of credits.
+_LEAST_FITTED, _LINE = 10, 3
 
 
 def _composer(document: Document) -> str:
@@ -56,8 +58,9 @@ def running_title(full_score: Document) -> str:
 
 
 def _frame(height: int, **texts: str) -> xml.Element:
-    frame = xml.new("VBox")
-    frame.append(xml.new("height", str(height)))
+    frame = xml.holding("VBox", height=str(height))
+    if height < _LEAST_FITTED:
+        frame.append(xml.new("boxAutoSize", "0"))
     for style, words in texts.items():
         if words:
             frame.append(text := xml.new("Text"))
@@ -69,6 +72,13 @@ def _opening(staff: xml.Element) -> list[xml.Element]:
     return list(takewhile(lambda entry: entry.tag in ("VBox", "TBox"), staff))
 
 
+def _add_a_line(frame: xml.Element) -> None:
+    """Make a frame taller, so that the credits at its foot clear a wide subtitle."""
+    height = max(xml.number(frame.findtext("height"), 0), _LEAST_FITTED) + _LINE
+    xml.remove_all(frame, "height", "boxAutoSize")
+    frame[:0] = [xml.new("height", f"{height:g}"), xml.new("boxAutoSize", "0")]
+
+
 def _name_the_movement(texts: list[xml.Element], full_score: Document) -> None:
     """Spell out a subtitle that is only a number, if the properties name the movement."""
     if full_score.outline.meta.get("movementTitle", "").strip():
@@ -77,6 +87,7 @@ def _name_the_movement(texts: list[xml.Element], full_score: Document) -> None:
                 number, name = xml.plain_text(words), movement_of(full_score)
                 if number.isdigit() and name.startswith(f"{number}. "):
                     words[:], words.text = [], name
+                    _add_a_line(next(text.iterancestors()))
 
 
 def _complete_titles(staff: xml.Element, full_score: Document) -> None:
@@ -87,7 +98,7 @@ def _complete_titles(staff: xml.Element, full_score: Document) -> None:
     title = full_score.outline.title or ""
     title, composer = "" if title in PLACEHOLDERS else title, composer_of(full_score)
     if not frames and (title or composer):
-        staff.insert(0, _frame(10 if title else 3, title=title, composer=composer))
+        staff.insert(0, _frame(_LEAST_FITTED if title else _LINE, title=title, composer=composer))
         return
     # An import may print the composer in any style, and in other words than the properties.
     printed = " ".join(xml.plain_text(text.find("text")) for text in texts).casefold()
@@ -103,7 +114,7 @@ def head_first_page(staff: xml.Element, name: str, full_score: Document) -> None
     The name has a frame of its own, where no title can run into it.
     """
     _complete_titles(staff, full_score)
-    staff.insert(0, _frame(3, instrument_excerpt=name))
+    staff.insert(0, _frame(_LINE + 1, instrument_excerpt=name))
     # The style parts two frames as far as two systems, which costs the page a line of music.
     for at, (upper, lower) in enumerate(pairwise(_opening(staff))):
         for frame, tag in ((upper, "bottomGap"), (lower, "topGap")):

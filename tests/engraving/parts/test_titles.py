@@ -33,3 +33,9 @@ def test_a_movements_bare_number_gets_its_name():
 def test_the_first_movements_heading_stands_close_under_the_title():
     (part,) = with_new_parts(as_score(score([frame("Suite"), frame("I."), bar()]))).parts
     assert [each.gap for each in part.frames] == [0, 1, None]
+
+
+def test_the_name_takes_one_line_and_a_named_movement_gets_one_more():
+    tag = '<metaTag name="movementTitle">Scherzo</metaTag>'
+    (part,) = with_new_parts(as_score(score([with_text("subtitle", "3"), bar()], extra=tag))).parts
+    assert [(each.height, each.fits_text) for each in part.frames] == [(4, False), (13, False)]

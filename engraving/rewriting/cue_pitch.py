@@ -20,7 +20,7 @@ _BELOW, _ABOVE, _MOSTLY = -17, 19, 13
 _MIDDLE_OF_C, _PLAIN = 16, range(6, 27)
 # In steps above the middle line: the nearest note that does not touch a second voice's bar rest.
 _CLEAR_OF_A_LOW_REST, _CLEAR_OF_A_HIGH_REST = 0, 1
-_FOR_A_SLUR = 3  # the steps that one takes beyond the heads
+_FOR_A_SLUR = 2  # the steps that one takes beyond the heads
 _RHYTHM_LINE = "-1"  # the space above the staff
 
 

@@ -13,7 +13,7 @@ from castoff.engraving.ink.sheet import Sheet
 from castoff.engraving.ink.spacing import Gap
 from castoff.engraving.layout import System
 from castoff.engraving.placing import offsets
-from castoff.engraving.proof.findings import Evidence, Finding, Severity, by_layout_fix
+from castoff.engraving.proof.findings import Evidence, Finding, Fix, Severity, by_layout_fix
 from castoff.engraving.proof.page.mark_checks import FOR_THE_SYSTEM, called, is_dragged, subject_of
 from castoff.engraving.proof.page.page_checks import crowded_systems
 
@@ -31,6 +31,8 @@ _ASTRAY = 3.0
 _BESIDE, _OVER_MUSIC, _AIRY = 1.0, 0.75, 1.5
 # A heading is lower than this, in sp, and this share of a line from its middle at most.
 _HEADING_HEIGHT, _CENTRED = 8.0, 0.1
+# Letters change sides together, or the one that is left would mislead all the more.
+_ALL_ABOVE = Fix("layout_reset", {"what": ["sides"]})
 
 
 def gaps_of(sheet: Sheet, system: System) -> list[Gap]:
@@ -102,7 +104,9 @@ def _of_another_system(sheet: Sheet, mark: Mark, own: Staff) -> Iterator[Finding
     others = [staff for staff in sheet.staves if staff.system is not own.system]
     for other in sorted(others, key=lambda staff: staff.distance(mark.rect))[:1]:
         theirs, ours = other.distance(mark.rect), own.distance(mark.rect)
-        if theirs < min(_NEAR, ours - _NEARER):
+        # A letter is looked for over its line, so one between two lines is the lower one's.
+        hangs = mark.type == "REHEARSAL_MARK" and own.rect.bottom < mark.rect.y < other.rect.top
+        if theirs < (_PLAINLY_APART if hangs else min(_NEAR, ours - _NEARER)):
             which = "above" if other.rect.y < own.rect.y else "below"
             yield Finding(
                 "ambiguous_mark",
@@ -111,9 +115,9 @@ def _of_another_system(sheet: Sheet, mark: Mark, own: Staff) -> Iterator[Finding
                 mark.measure,
                 f"{subject_of(mark)} reads as if it belonged to the system {which}.",
                 mark.rect,
-                by_layout_fix("ambiguous_mark", [mark]),
+                _ALL_ABOVE if hangs else by_layout_fix("ambiguous_mark", [mark]),
                 (mark,),
-                wants=min(_NEAR, ours) + _NEARER - theirs,
+                wants=0 if hangs else min(_NEAR, ours) + _NEARER - theirs,
             )
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 from castoff.engraving.casting.every import systems_every
+from castoff.engraving.cleaning.reset import reset
 from castoff.engraving.drafts.changes import changes
 from castoff.engraving.proof.page import mark_checks, page_checks, reading_checks
 from castoff.engraving.repair.constraints import KEEPS, breaches
@@ -205,3 +206,14 @@ def test_a_dynamic_that_stands_over_the_next_line_is_given_room_if_that_is_asked
     assert repaired(toy, draft).draft == draft
     named = repaired(toy, draft, ["ambiguous_mark"], elements=["DYNAMIC#0"]).draft
     assert faults(toy, named) == []
+
+
+def test_a_letter_that_hangs_between_two_lines_is_reported_and_a_reset_puts_it_above(toy):
+    style = {"enableVerticalSpread": 0, "minSystemDistance": 6, "maxSystemDistance": 6}
+    letter = text("A", tag="RehearsalMark", inside="<placement>below</placement>")
+    draft = solo(marked(letter), bar(), bar(), bar(breaks="line"), *tune(4), style=style)
+    ((found, _),) = repaired(toy, draft).result.remaining
+    assert (found.kind, found.fix.tool) == ("ambiguous_mark", "layout_reset")
+    after = toy.run(reset(draft, found.fix.arguments["what"], None, None)).draft
+    assert faults(toy, after) == []
+    assert not toy.marks(after)["REHEARSAL_MARK#0"].below

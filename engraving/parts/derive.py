@@ -50,7 +50,7 @@ _SEGMENTS = ("Segment", "SlurSegment", "TieSegment")
 # These stand against their own notes, wherever the system breaks.
 _KEEP_THEIR_PLACE = ("Chord", "Rest", "Beam", "Symbol", "Image")
 _SWALLOWED = ("HarpPedalDiagram", "Fermata", "FretDiagram", "FiguredBass")
-_LEAST_FRAME_HEIGHT = 10
+_LEAST_FRAME_HEIGHT, _A_LINE = 10, 3
 _AS_SCORED = Lineup()
 
 
@@ -318,6 +318,12 @@ def _frame(source: xml.Element, shrink: float) -> xml.Element:
         tall = xml.number(height.text, _LEAST_FRAME_HEIGHT)
         if frame.findtext("sizeIsSpatiumDependent") != "0":
             height.text = f"{max(tall * shrink, min(tall, _LEAST_FRAME_HEIGHT)):g}"
+    # A frame that fits itself to its texts makes no room for one that was dragged down.
+    drops = [xml.number(offset.get("y"), 0) for offset in frame.iterfind("Text/offset")]
+    if source.findtext("boxAutoSize") == "0" and max(drops, default=0) > _LEAST_FRAME_HEIGHT:
+        for height in frame.findall("height"):
+            height.text = f"{max(xml.number(height.text, 0), max(drops) + _A_LINE):g}"
+        frame.insert(0, xml.new("boxAutoSize", "0"))
     return frame
 
 

@@ -39,3 +39,10 @@ def test_the_name_takes_one_line_and_a_named_movement_gets_one_more():
     tag = '<metaTag name="movementTitle">Scherzo</metaTag>'
     (part,) = with_new_parts(as_score(score([with_text("subtitle", "3"), bar()], extra=tag))).parts
     assert [(each.height, each.fits_text) for each in part.frames] == [(4, False), (13, False)]
+
+
+def test_a_frame_stays_tall_enough_for_a_text_that_was_dragged_down():
+    low = '<Text><offset x="0" y="18"/><text>II.</text></Text><boxAutoSize>0</boxAutoSize></VBox>'
+    tall = frame(height=27).replace("</VBox>", low)
+    (part,) = with_new_parts(as_score(score([tall, bar()], style={"spatium": 1}))).parts
+    assert (part.frames[1].height, part.frames[1].fits_text) == (21, False)

@@ -1,5 +1,6 @@
 """A draft's measurements and binding marks, as a problem for the search."""
 
+from bisect import bisect_left
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import pairwise
 
@@ -66,6 +67,11 @@ class Model:
         measures = [self.measure_before(position) for position in (0, *ends)]
         return [(before + 1, last) for before, last in pairwise(measures)]
 
+    def pages(self, page_ends: Sequence[int]) -> list[int]:
+        """Turn the positions at which pages end into each measure's page."""
+        ends, first = [self.measure_before(at) for at in page_ends], self.filled.systems[0].page
+        return [first + bisect_left(ends, m) for m in range(1, self.free.measure_count + 1)]
+
     def _breakable(self, position: int) -> bool:
         if position in self._forced:
             return True
@@ -118,12 +124,18 @@ class Model:
                     gap=heights.gap(at),
                     top=heights.top(at),
                     progress=widths.total[at] / (widths.total[-1] or 1),
-                    page_cost=0 if self._turn_costs else self.phrasing.page_cost(measure, costs),
+                    page_cost=self._page_cost(measure, costs),
                 )
             )
         first_page, binding = self.free.outline.first_page_number, self.free.binding
         turns = (binding != "booklet", binding != "side_by_side")
         return Problem(positions, heights.capacity, first_page, heights.shortfalls, turns)
+
+    def _page_cost(self, measure: int, costs: Costs) -> float:
+        if not self._turn_costs:
+            return self.phrasing.page_cost(measure, costs)
+        ends = self.phrasing.movement_ends
+        return costs.page_in_part + costs.page_inside_movement * bool(ends and measure not in ends)
 
     def _blank_pages(self) -> dict[int, int]:
         systems = self.filled.systems

@@ -21,7 +21,7 @@ from castoff.engraving.music.versions import version_of
 from castoff.engraving.parts import completing, lineup, part_style, silent_movements
 from castoff.engraving.parts.added_marks import has_mark
 from castoff.engraving.parts.lineup import Lineup, PartPlan
-from castoff.engraving.parts.titles import head_first_page
+from castoff.engraving.parts.titles import head_first_page, running_title
 from castoff.engraving.parts.version_names import instrument_name
 from castoff.engraving.parts.whole_versions import whole_version
 from castoff.engraving.plan import Plan, Proposal, Say, ask
@@ -50,7 +50,7 @@ _SEGMENTS = ("Segment", "SlurSegment", "TieSegment")
 # These stand against their own notes, wherever the system breaks.
 _KEEP_THEIR_PLACE = ("Chord", "Rest", "Beam", "Symbol", "Image")
 _SWALLOWED = ("HarpPedalDiagram", "Fermata", "FretDiagram", "FiguredBass")
-_LEAST_FRAME_HEIGHT = 10
+_LEAST_FRAME_HEIGHT, _A_LINE = 10, 3
 _AS_SCORED = Lineup()
 
 
@@ -171,6 +171,9 @@ class _Source:
         root.append(score)
         score.extend([xml.new("name", plan.name), xml.new("initialPartId", setups[0].get("id"))])
         score.extend(map(deepcopy, self._score.iterchildren(*_FROM_SCORE)))
+        title = running_title(self._draft.shown)
+        if title and title != self._document.outline.meta.get("workTitle"):
+            score.append(xml.new("metaTag", title, name="workTitle"))
         score.extend([xml.new("metaTag", plan.name, name="partName"), *setups, *staves])
         note_left_out(score, left_out)
         completing.complete(score, instructions_of(self._draft.music).certain)
@@ -315,6 +318,12 @@ def _frame(source: xml.Element, shrink: float) -> xml.Element:
         tall = xml.number(height.text, _LEAST_FRAME_HEIGHT)
         if frame.findtext("sizeIsSpatiumDependent") != "0":
             height.text = f"{max(tall * shrink, min(tall, _LEAST_FRAME_HEIGHT)):g}"
+    # A frame that fits itself to its texts makes no room for one that was dragged down.
+    drops = [xml.number(offset.get("y"), 0) for offset in frame.iterfind("Text/offset")]
+    if source.findtext("boxAutoSize") == "0" and max(drops, default=0) > _LEAST_FRAME_HEIGHT:
+        for height in frame.findall("height"):
+            height.text = f"{max(xml.number(height.text, 0), max(drops) + _A_LINE):g}"
+        frame.insert(0, xml.new("boxAutoSize", "0"))
     return frame
 
 

@@ -1,8 +1,17 @@
 """The head of a part's first page: the player's name, and the work's title and composer."""
 
+import re
+import textwrap
+from itertools import pairwise, takewhile
+
 from castoff.engraving.score import xml
 from castoff.engraving.score.credits import PLACEHOLDERS
 from castoff.engraving.score.document import Document
+
+# In letters: with a long name of a part, this much title still clears the page's number.
+_LONGEST_RUNNING_TITLE = 60
+# In sp: a frame that fits itself to its text is never lower than this, and a line of credits.
+_LEAST_FITTED, _LINE = 10, 3
 
 
 def _composer(document: Document) -> str:
@@ -36,9 +45,22 @@ def movement_of(full_score: Document) -> str:
     return full_score.derived(_movement)
 
 
+def running_title(full_score: Document) -> str:
+    """Give the title for the top of a page: as printed, or as tagged if that says more of it."""
+    title, tagged = full_score.outline.title or "", full_score.outline.meta.get("workTitle", "")
+    if title in ("", *PLACEHOLDERS):
+        return ""
+    if tagged.startswith(title) and len(tagged) <= _LONGEST_RUNNING_TITLE and tagged.isprintable():
+        return tagged
+    if len(title) <= _LONGEST_RUNNING_TITLE:
+        return title
+    return textwrap.wrap(title, _LONGEST_RUNNING_TITLE - 1)[0] + "\N{HORIZONTAL ELLIPSIS}"
+
+
 def _frame(height: int, **texts: str) -> xml.Element:
-    frame = xml.new("VBox")
-    frame.append(xml.new("height", str(height)))
+    frame = xml.holding("VBox", height=str(height))
+    if height < _LEAST_FITTED:
+        frame.append(xml.new("boxAutoSize", "0"))
     for style, words in texts.items():
         if words:
             frame.append(text := xml.new("Text"))
@@ -46,15 +68,55 @@ def _frame(height: int, **texts: str) -> xml.Element:
     return frame
 
 
-def head_first_page(staff: xml.Element, name: str, full_score: Document) -> None:
-    """Put the player's name in a frame of its own, where no title can run into it.
+def _opening(staff: xml.Element) -> list[xml.Element]:
+    return list(takewhile(lambda entry: entry.tag in ("VBox", "TBox"), staff))
 
-    A score that prints no title gives the part the one in its properties.
+
+def _add_a_line(frame: xml.Element) -> None:
+    """Make a frame taller, so that the credits at its foot clear a wide subtitle."""
+    height = max(xml.number(frame.findtext("height"), 0), _LEAST_FITTED) + _LINE
+    xml.remove_all(frame, "height", "boxAutoSize")
+    frame[:0] = [xml.new("height", f"{height:g}"), xml.new("boxAutoSize", "0")]
+
+
+def _name_the_movement(texts: list[xml.Element], full_score: Document) -> None:
+    """Spell out a subtitle that is only a number, if the properties name the movement."""
+    if full_score.outline.meta.get("movementTitle", "").strip():
+        for text in (t for t in texts if t.findtext("style", "").lower() == "subtitle"):
+            for words in text.iterchildren("text"):
+                number, name = xml.plain_text(words), movement_of(full_score)
+                if number.isdigit() and name.startswith(f"{number}. "):
+                    words[:], words.text = [], name
+                    _add_a_line(next(text.iterancestors()))
+
+
+def _complete_titles(staff: xml.Element, full_score: Document) -> None:
+    """Print what the properties know of a title block, and the score's own frames leave out."""
+    frames = _opening(staff)
+    texts = [text for frame in frames for text in frame.iterchildren("Text")]
+    _name_the_movement(texts, full_score)
+    title = full_score.outline.title or ""
+    title, composer = "" if title in PLACEHOLDERS else title, composer_of(full_score)
+    if not frames and (title or composer):
+        staff.insert(0, _frame(_LEAST_FITTED if title else _LINE, title=title, composer=composer))
+        return
+    # An import may print the composer in any style, and in other words than the properties.
+    printed = " ".join(xml.plain_text(text.find("text")) for text in texts).casefold()
+    named = any(word in printed for word in re.findall(r"\w{3,}", composer.casefold()))
+    styles = {text.findtext("style", "").lower() for text in texts}
+    if composer and not named and styles <= {"title", "subtitle"} and frames[0].tag == "VBox":
+        frames[0].append(xml.holding("Text", style="composer", text=composer))
+
+
+def head_first_page(staff: xml.Element, name: str, full_score: Document) -> None:
+    """Give a part its title block, under the player's name.
+
+    The name has a frame of its own, where no title can run into it.
     """
-    title = full_score.outline.title
-    if staff[0].tag == "Measure" and title and title not in PLACEHOLDERS:
-        staff.insert(0, _frame(10, title=title, composer=composer_of(full_score)))
-    if staff[0].tag in ("VBox", "TBox"):
-        staff[0].insert(0, xml.new("topGap", "0"))
-    staff.insert(0, frame := _frame(3, instrument_excerpt=name))
-    frame.insert(1, xml.new("bottomGap", "0"))
+    _complete_titles(staff, full_score)
+    staff.insert(0, _frame(_LINE + 1, instrument_excerpt=name))
+    # The style parts two frames as far as two systems, which costs the page a line of music.
+    for at, (upper, lower) in enumerate(pairwise(_opening(staff))):
+        for frame, tag in ((upper, "bottomGap"), (lower, "topGap")):
+            xml.remove_all(frame, tag)
+            frame.insert(0, xml.new(tag, "1" if at else "0"))

@@ -1,17 +1,20 @@
 """Casts a part off again so that its page turns fall in rests. The staff size never changes.
 
-While a fault remains, ever dearer ways are tried: the fewest pages, more pages, closer packing, and
-a cover. Packing is also tried to save a page.
+While a fault remains, ever dearer ways are tried: the fewest pages, two pages side by side, more
+pages, closer packing, and a cover. Packing is also tried to save a page.
 """
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
 from castoff.engraving import words
 from castoff.engraving.casting import meant, probes
-from castoff.engraving.casting.balance import Request
+from castoff.engraving.casting.balance import Request, Unpromising
 from castoff.engraving.casting.contest import Contest, Entry, gap_key
 from castoff.engraving.casting.faults import Faults
 from castoff.engraving.casting.meant import Keeping
@@ -22,7 +25,7 @@ from castoff.engraving.layout import Layout
 from castoff.engraving.plan import LayOut, Plan, ask
 from castoff.engraving.score.edits import SetBreak, SetFrameBreak
 from castoff.engraving.score.elements import elements_of
-from castoff.engraving.score.part_edits import AddTurnSign, among
+from castoff.engraving.score.part_edits import AddTurnSign, SetBinding, among
 from castoff.engraving.turns import rating
 from castoff.engraving.turns.pricing import TurnJudge, covers, turn_costs
 from castoff.engraving.turns.rating import Turn
@@ -34,6 +37,8 @@ _DENSITY = "spacingDensity"
 _LEFT_BY_PACKING = 0.8
 # A part of more pages than this is slow to cast off, and is spared the ways that seldom help it.
 _SHORT = 3
+# So many pages lie open on a stand together.
+_SPREAD = 2
 # Worse than any casting-off, so that the first one to hold takes its place.
 _UNTRIED = Faults(bad_turns=1_000_000)
 
@@ -44,6 +49,8 @@ class TurnLimits:
 
     min_seconds: float = rating.MIN_SECONDS
     max_extra_pages: int = 1
+    # With no binding asked for, a part of two pages may have them side by side.
+    any_binding: bool = False
 
 
 class Rank(NamedTuple):
@@ -56,6 +63,10 @@ class Rank(NamedTuple):
     unseen: int  # turns that need "V.S."
     lone: int  # last lines with a single measure
     uncast: bool  # its lines are the engine's own, which nobody has balanced
+
+
+def _unseen(turns: Sequence[Turn]) -> int:
+    return sum(turn.flaw == "overleaf" for turn in turns)
 
 
 @dataclass(frozen=True)
@@ -73,7 +84,7 @@ class Rated:
     @property
     def rank(self) -> Rank:
         draft, systems, (bad, tight) = self.draft, self.layout.systems, self.faults
-        unseen = sum(turn.flaw == "overleaf" for turn in self.turns)
+        unseen = _unseen(self.turns)
         ends = draft.section_ends | {draft.measure_count}
         lone = sum(
             b.last in ends and a.last not in ends and len(b.boxes) == 1 and len(a.boxes) > 2
@@ -151,13 +162,30 @@ class _Search:
         self._tried.add((start.key, pages))
         seconds, holder = self._limits.min_seconds, Entry(start, self.best.layout, _UNTRIED)
         contest = Contest(holder, TurnJudge(seconds), pages)
-        yield from contest.recast(start, Request(turn_costs=turn_costs(start, seconds)))
+        promising = partial(self._is_promising, start)
+        with suppress(Unpromising):
+            request = Request(turn_costs=turn_costs(start, seconds), is_promising=promising)
+            yield from contest.recast(start, request)
         if (won := contest.best) is not holder:
             found = Rated(won.draft, won.layout, rating.find_turns(won.draft, won.layout, seconds))
             self.best = min(self.best, found, key=lambda each: each.rank)
 
+    def _is_promising(self, start: Draft, pages: Sequence[int]) -> bool:
+        """Whether a plan could beat the best. Against a bad turn, any may turn out to."""
+        best = self.best.rank
+        if best.bad or best.lone or best.uncast:
+            return True
+        turns = rating.turns_between(start, pages, self._limits.min_seconds)
+        (bad, tight), unseen = rating.faults(turns), _unseen(turns)
+        return (bad, covers(start), tight - unseen, pages[-1], unseen) < best[:5]
+
     def _is_hurried(self) -> bool:
         return bool(self.best.rank.bad or self.best.rank.tight)
+
+    def _open_out(self, start: Draft) -> Plan[None]:
+        """Lay a part of two pages side by side, so that it has no turn and needs no cover."""
+        if self._limits.any_binding and start.binding == "booklet" and self._is_hurried():
+            yield from self._recast(start.edited([SetBinding("side_by_side")]), _SPREAD)
 
     def run(self, draft: Draft) -> Plan[None]:
         """Try each way for as long as it could gain something."""
@@ -166,6 +194,8 @@ class _Search:
         short, faults = least <= _SHORT, self.best.rank._replace(pages=self.best.rank.pages > least)
         if any(faults) and (short or not self._is_hurried()):
             yield from self._recast(draft, least)
+        if least == _SPREAD:
+            yield from self._open_out(draft)
         for pages in sorted({min(least + 1, self._most), self._most}):
             for start in (draft, packed):
                 if self._is_hurried():
@@ -177,6 +207,8 @@ class _Search:
                 break
             if pages == self.best.rank.pages - 1 and (yield from _fewest_pages(packed)) <= pages:
                 yield from self._recast(packed, pages)
+        if short and self.best.rank.bad and (yield from _fewest_pages(packed)) == _SPREAD:
+            yield from self._open_out(packed)
         for covered in map(with_cover, (draft, packed) if short else (packed,)):
             if covered and self.best.rank.bad and (yield from _fewest_pages(covered)) <= self._most:
                 yield from self._recast(covered, self._most)
@@ -208,12 +240,36 @@ def place_turns(draft: Draft, limits: TurnLimits) -> Plan[Turned]:
     return Turned(before, after)
 
 
-def _changes(before: Draft, after: Draft) -> Iterator[Caution]:
+def _short_pages(found: Rated) -> Iterator[int]:
+    """Yield the pages that stop early for a turn, with under half the lines of the fullest."""
+    lines = Counter(system.page for system in found.layout.systems)
+    for turn in found.turns:
+        in_a_rest = turn.rating != "bad" and turn.target == turn.measure + 1
+        if in_a_rest and not turn.ends_movement and 2 * lines[turn.page] < max(lines.values()):
+            yield turn.page
+
+
+def oddities(result: Turned) -> Iterator[Caution]:
+    """Explain what was done for the turns that would look like a mistake on the page."""
+    before, after = result.before.draft, result.after.draft
     if covers(after) > covers(before):
         yield Caution(
             "adjusted",
             "The title now has a page of its own, so that the music starts on the other side.",
         )
+    if after.binding != before.binding:
+        yield Caution(
+            "adjusted",
+            "Its two pages are to lie side by side, so that there is no turn. Do not print them "
+            "back to back.",
+        )
+    if after.key != before.key and (short := set(_short_pages(result.after))):
+        yield Caution(
+            "adjusted", f"Page {words.listing(short)} is left short, so that its turn is in a rest."
+        )
+
+
+def _packing(before: Draft, after: Draft) -> Iterator[Caution]:
     if (gap := after.number(key := gap_key(after))) != before.number(key):
         yield Caution(
             "adjusted", f"{key} was lowered to {gap:g} sp, to save a page or to reach a rest."
@@ -226,7 +282,8 @@ def _changes(before: Draft, after: Draft) -> Iterator[Caution]:
 
 def remarks(result: Turned, limits: TurnLimits) -> Iterator[Caution]:
     """Say what was done for the turns, and which are still bad."""
-    yield from _changes(result.before.draft, result.after.draft)
+    yield from oddities(result)
+    yield from _packing(result.before.draft, result.after.draft)
     bad = [turn for turn in result.after.turns if turn.rating == "bad"]
     if parted := [turn.page for turn in bad if turn.flaw == "endings"]:
         yield Caution(

@@ -13,7 +13,7 @@ from castoff.engraving.music.sharing import Doubt, sharing_of
 from castoff.engraving.music.who_plays import BOTH, Why
 from castoff.engraving.parts import lineup
 from castoff.engraving.proof.findings import Fix
-from castoff.engraving.proof.music.remarks import Remark, bars, place
+from castoff.engraving.proof.music.remarks import Remark, bars, names, place
 from castoff.engraving.proof.music.versions import substitutes
 from castoff.engraving.score.elements import MAX_TEXT
 from castoff.engraving.score.part_edits import MadeFrom
@@ -35,12 +35,12 @@ _REASONS: dict[Why, str] = {
 
 def _of_a_staff(music: Music, instrument: Instrument, doubt: Doubt) -> Remark:
     numbers, why = shared_staves(music)[instrument.position], doubt.guess.why
-    names = [instrument.name.of_player(numbers[player]).plain for player in sorted(doubt.who)]
-    who = "both" if doubt.who == BOTH else f"{names[0]} alone"
+    called = [instrument.name.of_player(numbers[player]).plain for player in sorted(doubt.who)]
+    who = "both" if doubt.who == BOTH else f"{called[0]} alone"
     if why == "mute":
-        who = "Each" if doubt.who == BOTH else f"Only {names[0]}"
+        who = "Each" if doubt.who == BOTH else f"Only {called[0]}"
     elif why == "told":
-        who = names[0]
+        who = called[0]
     reason = _REASONS[why].format(words=repr(doubt.guess.words[:MAX_TEXT]), who=who)
     figures = figures_of(music, instrument.position)
     arguments = {"instrument": instrument.position, "from": doubt.first, "to": doubt.last}
@@ -54,7 +54,7 @@ def _of_a_staff(music: Music, instrument: Instrument, doubt: Doubt) -> Remark:
     elif why == "told":
         ask = "Is that right? If so, accept this. The fix lets that player come in open."
         mark = {"kind": "text", "measure": doubt.first, "text": "open"}
-        fix = Fix("marks_add", {"part": names[0], "marks": [mark]})
+        fix = Fix("marks_add", {"part": called[0], "marks": [mark]})
     message = f"{place(music, instrument, doubt.first, doubt.last)}: {reason}. {ask}"
     return Remark(
         "who_plays", "question", message, doubt.first, None, instrument, fix, why, doubt.last
@@ -77,6 +77,22 @@ def _of_splits(score: Score) -> Iterator[Remark]:
         found += [(instrument, doubt) for doubt in doubts]
     found.sort(key=lambda each: get_args(Why).index(each[1].guess.why))
     return (_of_a_staff(music, *each) for each in found)
+
+
+def _of_whole_sections(music: Music) -> Iterator[Remark]:
+    """Ask about an "a 4" that calls on more players than its staff has, while the others rest."""
+    for position, numbers in shared_staves(music).items():
+        own = music.instruments[position - 1]
+        fellows = [e for e in music.instruments if e is not own and e.type and e.type is own.type]
+        for sign, said in own.staves[0].directions():
+            resting = [each for each in fellows if not each.sounds(sign.measure)]
+            if said.together > len(numbers) and resting:
+                message = (
+                    f"{place(music, own, sign.measure)}: {sign.text[:MAX_TEXT]!r} is for more "
+                    f"players than this staff has, but {names(resting)} got rests there, as in the "
+                    "score. Do they play too? If so, copy the line to them in MuseScore."
+                )
+                yield Remark("who_plays", "question", message, *sign.position, own, None, "more")
 
 
 def _of_a_text(music: Music, doubt: Instruction) -> Remark:
@@ -145,6 +161,7 @@ def questions(score: Score) -> list[Remark]:
     doubtful = [each for each in splits if each.subject != "unsaid"]
     return [
         *substitutes(score),
+        *(_of_whole_sections(score.full.music) if parted else ()),
         *doubtful,
         *(_of_instructions(score.full.music) if parted else ()),
         *plain,

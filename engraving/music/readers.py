@@ -206,6 +206,8 @@ def _doubled(reader: Reader, held: Held, first: Held) -> Holding | None:
     keeps = first.type and _transposition(first.type, in_key, first.transposition) is not None
     if found is None and reader.tonic is not None and reader.instrument is None and not keeps:
         return None
+    if kind and kind.transpositions and kind.transpositions[0].fifths == own.fifths:
+        found = own  # Few players have their second instrument in any but its usual key.
     return Holding(kind, found or own, _clefs(kind, found or own, None))
 
 

@@ -50,10 +50,12 @@ class StaffVersion:
         return Timeline(first, ((move.first, move.octaves) for move in self.moves))
 
     @property
-    def gives_strings_to_a_wind(self) -> bool:
+    def changes_family(self) -> bool:
+        """Whether it gives a string or brass part to a wind player of another family."""
         held = self.staff.held.first
         kind = self.holdings[held].type
-        return held.family == "strings" and kind is not None and kind.family in _WINDS
+        to_a_wind = kind is not None and kind.family in _WINDS and kind.family != held.family
+        return to_a_wind and held.family in ("strings", "brass")
 
     @property
     def is_unchanged(self) -> bool:
@@ -145,15 +147,14 @@ class _Planner:
             return replace(holding, clefs=()) if not same_key else as_it_is
         if not holding.any_octave or self._asked.octave is not None:
             return holding
-        if reader.clef is None and all(clef.startswith("G") for clef in own):
-            holding = replace(holding, clefs=("G",))
         line = (each for each in self._lines[staff] if staff.held.at(each.position) == held)
         written = [midi for each in line for midi in _written(staff, each, holding, 0)]
-        fitted = holding.lowered(registers.octaves_to_fit(written, holding.clefs))
-        if fitted.clefs == ("G",) and fitted.transposition == Interval.octaves(-1):
+        treble = holding.lowered(registers.octaves_to_fit(written, ("G",)))
+        stays = reader.clef == "G" or (not reader.clef and all(c.startswith("G") for c in own))
+        if stays and treble.transposition == Interval.octaves(-1):
             # At concert pitch, only an 8 under the clef tells the reader so.
             return Holding(holding.type, Interval(), ("G8vb",))
-        return fitted
+        return holding.lowered(registers.octaves_to_fit(written, holding.clefs))
 
     def _bounds(self) -> Sequence[Pitch]:
         """Give a substitute's range. A near relative can be taken to have the whole of its own."""

@@ -6,8 +6,9 @@ from typing import Literal
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.music.cautionaries import doubtful_notes
-from castoff.engraving.parts.added_marks import Wanted, with_marks
+from castoff.engraving.parts.added_marks import with_marks
 from castoff.engraving.parts.letters import letters_for
+from castoff.engraving.parts.wanted_marks import Wanted
 from castoff.engraving.rewriting import new_marks
 from castoff.engraving.score.edits import AddMark
 

@@ -84,7 +84,10 @@ def _bars(music: Music, move: Move) -> str:
 
 def octave_remarks(music: Music, version: Version) -> Iterator[str]:
     """Say which phrases sound in another octave than the score has them."""
-    moves = version.main.moves
+    moves, holding = version.main.moves, version.holding
+    if holding.any_octave and not holding.transposition.fifths and holding.transposition.semitones:
+        written = _octaves(-holding.transposition.semitones // 12)
+        yield f"To lie on the staff, it is written {written} than it sounds in the score."
     for octaves in sorted({move.octaves for move in moves} - {0}):
         bars = [_bars(music, move) for move in moves if move.octaves == octaves]
         what = "It all sounds" if len(moves) == 1 else f"Bar {words.listing(bars)}: it sounds"

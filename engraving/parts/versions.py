@@ -10,6 +10,7 @@ from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.errors import NotFound
 from castoff.engraving.music.reading import music_of
+from castoff.engraving.music.version_words import typed_chords
 from castoff.engraving.music.versions import version_of
 from castoff.engraving.parts import lineup, version_names
 from castoff.engraving.parts.lineup import Lineup, recipe_of
@@ -60,8 +61,14 @@ def cautions_for(part: Draft) -> Iterator[Caution]:
     """Say what a version has in another octave, and what it has had to leave out."""
     assert part.document.full_score is not None
     music = music_of(part.document.full_score)
-    for text in version_names.octave_remarks(music, version_of(music, recipe_of(part))):
+    version = version_of(music, recipe_of(part))
+    for text in version_names.octave_remarks(music, version):
         yield Caution("adjusted", text, part.name)
+    rekeyed = (s for s in version.staves.values() if any(e.notes for e in s.settings.values))
+    typed = (f"{sign.text[:40]!r}" for each in rekeyed for sign in typed_chords(each.staff))
+    if texts := list(dict.fromkeys(typed))[:8]:
+        said = f"These are mere text, and are still in the old key: {words.listing(texts)}."
+        yield Caution("fell_short", said, part.name)
     if left_out := _left_out(part.document):
         said = f"These cannot be transposed, and are left out: {words.one_line(left_out)}."
         yield Caution("fell_short", said, part.name)

@@ -147,7 +147,7 @@ def _staff_differs(
     if version:
         wanted = [(at, chord, _moved(notes, version.octaves.at(at))) for at, chord, notes in wanted]
         unchecked += ["clef", "key"]
-        unchecked += ["mute", "pizzicato"] if version.gives_strings_to_a_wind else []
+        unchecked += ["mute", "pizzicato"] if version.changes_family else []
 
     def state(position: Position) -> dict[str, object]:
         found = _state(theirs, position)

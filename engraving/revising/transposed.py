@@ -8,8 +8,7 @@ from castoff.engraving import words
 from castoff.engraving.cautions import Caution
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.errors import InvalidArgument
-from castoff.engraving.music import markings, registers
-from castoff.engraving.music.directions import directions_in
+from castoff.engraving.music import registers
 from castoff.engraving.music.pitch import ENHARMONIC, C, Interval, letter_of
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.readers import tonic_in
@@ -21,6 +20,7 @@ from castoff.engraving.music.settings import (
     settings_of,
     usual_keys,
 )
+from castoff.engraving.music.version_words import naming_notes
 from castoff.engraving.music.versions import has_pitches
 from castoff.engraving.music.vocabulary import for_people
 from castoff.engraving.rewriting.transposing import Transposer, free_the_stems, leave_out_diagrams
@@ -29,12 +29,6 @@ from castoff.engraving.score.document import Document
 from castoff.engraving.score.part_edits import AddCue
 
 _MODE = re.compile(r"\s*(?:(?P<minor>(?i:minor|min\.?|moll)|m)|(?i:major|maj\.?|dur))$")
-_NOTE = r"(?:[A-H](?:[b♭#♯]|is|e?s)?|(?i:do|ut|r[eé]|mi|fa|sol|la|si))(?!\w)"
-_A_NOTE = re.compile(rf"(?<!\w){_NOTE}")
-_NAMES_A_NOTE = re.compile(
-    rf"\b(?i:in|sul|en|em|key of) {_NOTE}|\b(?i:{_NOTE}.{{0,7}}(?:major|minor|dur|moll)\b)"
-    r"|(?<![dD]a )\b(?i:capo) *[\dIV]"
-)
 # In fifths, from a major key's tonic to that of the minor key with its signature.
 _RELATIVE_MINOR = 3
 _MOST_SHARPS = 7
@@ -64,7 +58,10 @@ def _is_minor(music: Music, key: int) -> bool | None:
             # A lead sheet's last note need not be the root of its chord.
             symbols = any(each.has_chord_symbols for staff in staves for each in staff.measures)
             modes = {0: False, _RELATIVE_MINOR: True}
-            return None if symbols else modes.get((bass.tpc - C - key) % ENHARMONIC)
+            minor = modes.get((bass.tpc - C - key) % ENHARMONIC)
+            # E flat major may end in C major, and so may C minor.
+            moved = (usual_keys(music).at(Position(measure)) or 0) != key
+            return None if symbols or (minor and moved) else minor
     return None
 
 
@@ -155,29 +152,12 @@ def _out_of_range(music: Music, semitones: int) -> Iterator[Caution]:
             yield Caution("fell_short", text, instrument.name.plain)
 
 
-def _names_of_notes(music: Music) -> Iterator[Caution]:
-    """Warn of the words that name a key or a note, since they stay as they are."""
-    signs = list(markings.opening_texts(music))
-    found = [sign.text for sign in signs if _NAMES_A_NOTE.search(sign.text)]
-    for staff in (each for each in music.shown if each.kind == "pitched"):
-        kind = staff.held.first.type
-        pattern = _A_NOTE if kind and kind.kin in ("timpani", "harp") else _NAMES_A_NOTE
-        # An instrument's key is the same in any music.
-        own = (s for s in markings.texts(staff) if pattern is _A_NOTE or not _is_a_change(s.text))
-        found += (sign.text for sign in own if pattern.search(sign.text))
-    if found:
-        said = words.listing([f"{for_people(text)[:40]!r}" for text in dict.fromkeys(found)][:8])
-        yield Caution("fell_short", f"These words still speak of the old key: {said}.")
-
-
-def _is_a_change(text: str) -> bool:
-    return any(each.announces or each.instrument for each in directions_in(text))
-
-
 def _cautions(score: Score, semitones: int, left_out: set[str]) -> Iterator[Caution]:
     yield from _out_of_range(music_of(score.full.document), semitones)
-    if semitones % 12:
-        yield from _names_of_notes(score.full.music)
+    named = (f"{for_people(sign.text)[:40]!r}" for sign in naming_notes(score.full.music))
+    if semitones % 12 and (texts := list(dict.fromkeys(named))[:8]):
+        said = words.listing(texts)
+        yield Caution("fell_short", f"These words still speak of the old key: {said}.")
     for each in music_of(score.full.document).instruments:
         if each.type and each.type.kin == "timpani" and each.name.tonic is not None:
             yield Caution("fell_short", "Its name still has the old tuning.", each.name.plain)

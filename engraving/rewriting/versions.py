@@ -1,18 +1,21 @@
 """Rewrites an instrument's staves for another reader: their instrument, key, clefs and octaves."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from lxml import etree
 
 from castoff.engraving.music.directions import directions_in
 from castoff.engraving.music.instruments import Held
 from castoff.engraving.music.names import Name
+from castoff.engraving.music.pitch import C
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.readers import Holding
 from castoff.engraving.music.reading import Instrument, Music
 from castoff.engraving.music.signs import OWN_WORDS
 from castoff.engraving.music.staff import timed
+from castoff.engraving.music.version_words import is_foreign, without
 from castoff.engraving.music.versions import StaffVersion, Version
 from castoff.engraving.music.vocabulary import spelt
 from castoff.engraving.rewriting.marks import put_at
@@ -43,40 +46,37 @@ def _hold(instrument: xml.Element, held: Held, holding: Holding, name: Name | No
     instrument[:0] = [xml.new(tag, text) for tag, text in fields.items()]
 
 
+def _reword(text: xml.Element, words: str) -> None:
+    if words:
+        text.replace(text.findall("text")[0], xml.new("text", words))
+    else:
+        xml.remove(text)
+
+
 def _announced(measures: Sequence[xml.Element], planned: StaffVersion) -> None:
     """Remove the words that announce a change which this reader does not make, or name a crook."""
-    changes = len({holding.type for holding in planned.holdings.values()}) > 1
-    rekeyed = any(h.transposition != to.transposition for h, to in planned.holdings.items())
+    holdings = planned.holdings
+    changes = len({holding.type for holding in holdings.values()}) > 1
+    kept = [held for held, to in holdings.items() if held.transposition == to.transposition]
+    keys = {C + held.transposition.fifths for held in kept}
     for _, text in list(timed(measures, *OWN_WORDS)):
-        said = directions_in(spelt(text.find("text")))
-        crook = rekeyed and any(each.tonic is not None for each in said)
-        idle = not changes and len(planned.holdings) > 1 and any(d.announces for d in said)
-        if idle or (crook and not any(each.instrument and changes for each in said)):
-            xml.remove(text)
-        elif crook:
-            named = next(each.instrument[0].type.name for each in said if each.instrument)
-            text.replace(text.findall("text")[0], xml.new("text", f"To {named}"))
+        said = directions_in(words := spelt(text.find("text")))
+        crook = len(kept) < len(holdings) and any(each.tonic is not None for each in said)
+        named = next((each for each in said if each.instrument and changes), None)
+        idle = not changes and len(holdings) > 1 and any(d.announces for d in said)
+        if idle or (crook and not named):
+            _reword(text, without(words, lambda each: each.announces or each.tonic is not None))
+        elif crook and named and named.tonic not in keys:
+            _reword(text, f"To {named.instrument[0].type.name}")
 
 
-def _for_strings(measures: Sequence[xml.Element], planned: StaffVersion) -> list[str]:
-    """Remove the words that only a string player can obey, if the reader is none."""
-    kind, removed = planned.holdings[planned.staff.held.first].type, list[str]()
-    if kind is None or not planned.gives_strings_to_a_wind:
-        return removed
+def _for_another_family(measures: Sequence[xml.Element], planned: StaffVersion) -> Iterator[str]:
+    """Remove the directions that this reader cannot obey."""
+    foreign = partial(is_foreign, planned)
     for _, text in list(timed(measures, *OWN_WORDS)):
-        said = directions_in(spelt(text.find("text")))
-        if said and all(
-            not (d.unknown or d.plays)
-            and (
-                d.plucked is not None
-                or d.technique is not None
-                or (d.muted is not None and kind.family == "woodwind")
-            )
-            for d in said
-        ):
-            xml.remove(text)
-            removed.append("directions for strings")
-    return removed
+        if any(map(foreign, directions_in(words := spelt(text.find("text"))))):
+            _reword(text, without(words, foreign))
+            yield f"directions for {planned.staff.held.first.family}"
 
 
 def _changes(measures: Sequence[xml.Element], planned: StaffVersion) -> None:
@@ -152,7 +152,7 @@ def write_version(
         if planned and moved:
             left_out += leave_out_diagrams(outline.measures_of(staff))
         if planned and version.is_substitute:
-            left_out += _for_strings(outline.measures_of(staff), planned)
+            left_out += _for_another_family(outline.measures_of(staff), planned)
             for mark in staff.xpath(_FOR_FINGERS):
                 xml.remove(mark)
     tablature = [s for s in instrument.staves if s.kind == "tablature" and s.shown]

@@ -7,7 +7,8 @@ from msgspec import Meta
 from castoff.actors.frontend.table import Arguments, Call, Effect, tool
 from castoff.actors.frontend.tools.common import EditArguments, EditSummary, Measure, edit_score
 from castoff.engraving import limits
-from castoff.engraving.parts.added_marks import MarkKind, Wanted, add_marks
+from castoff.engraving.parts.added_marks import add_marks
+from castoff.engraving.parts.wanted_marks import MarkKind, Wanted
 
 
 class NewMark(Arguments, frozen=True, kw_only=True):

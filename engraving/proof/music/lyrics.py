@@ -1,9 +1,11 @@
 """Finds sung notes with no syllable, words that are left open, and verses that run short."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from castoff.engraving.music import markings
 from castoff.engraving.music.notes import Syllable
 from castoff.engraving.music.reading import Instrument
 from castoff.engraving.music.strokes import Stroke, ticks
@@ -18,6 +20,7 @@ _A_PHRASE = 4
 # With more gaps than this, they are how the staff is written.
 _FEW = 3
 _AN_INTERLUDE = 16
+_WORDLESS = re.compile(r"\b(?:hum\w*|bocca|bouche|summ\w+|o+h?|a+h|m{2,})\b", re.IGNORECASE)
 
 
 def _is_open(syllable: Syllable) -> bool:
@@ -56,6 +59,9 @@ def _unworded(copy: Copy, who: Instrument, line: Sequence[Stroke]) -> Iterator[R
     worded = {stroke.start for stroke in copy.players[who].strokes if stroke.chord.syllables}
     ends = {stroke.end for stroke in line}
     runs = [r for r in _bare(copy, line, worded) if r[0].start not in ends or len(r) >= _A_PHRASE]
+    texts = (sign for staff in who.audible for sign in markings.texts(staff))
+    hummed = {sign.measure for sign in texts if _WORDLESS.search(sign.text)}
+    runs = [run for run in runs if run[0].measure not in hummed]
     for run in runs[:_FEW]:
         what = f"{len(run)} notes have" if run[1:] else "a note has"
         said = f"{what} no syllable, and no slur or extender carries one on. Are words missing?"

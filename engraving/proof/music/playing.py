@@ -1,10 +1,12 @@
 """Finds what an instrument cannot play: notes beyond its range, and chords beyond its player."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby, permutations
 from statistics import median
 from typing import NamedTuple, TypeVar
 
+from castoff.engraving.music import markings
 from castoff.engraving.music.catalogue import InstrumentType
 from castoff.engraving.music.notes import Note
 from castoff.engraving.music.pitch import Interval, Pitch
@@ -27,6 +29,7 @@ _A_VOICES_LEEWAY = 2
 # How many semitones of a string one hand spans, by the length of the string.
 _SPANS = {"Violin": 9, "Viola": 8, "Cello": 7}
 _CHAMBER = 9
+_A_CHOICE = re.compile(r"\b(?:opt|optional|ossia|ad lib)\b", re.IGNORECASE)
 
 
 class _Beyond(NamedTuple):
@@ -190,7 +193,12 @@ def unplayable(copy: Copy) -> Iterator[Remark]:
                 "Is a note wrong, or a div. missing?",
             )
         elif _is_one_wind_player(instrument):
-            chords = (s for s in own.strokes if s.notes[1:] and not s.chord.small)
+            choices = {s.measure for s in markings.texts(staff) if _A_CHOICE.search(s.text)}
+            chords = (
+                s
+                for s in own.strokes
+                if s.notes[1:] and not (s.chord.small or s.measure in choices)
+            )
             if instrument.type and instrument.type.kin == "tuba":  # Its players pick an octave.
                 chords = (s for s in chords if len({n.sounding.midi % 12 for n in s.notes}) > 1)
             found = [(stroke, "the staff is for one player") for stroke in chords]

@@ -105,7 +105,7 @@ def _against_the_others(copy: Copy, levels: Levels) -> Iterator[Remark]:
             own, theirs = marked[odd[0]], marked[fellows[0]].letters
             said = (
                 f"{own.letters}, where {names(fellows)} have {theirs} in the same rhythm. Should "
-                f"it be {theirs}?"
+                f"it be {theirs}? The fix hides it; then add {theirs} with marks_add."
             )
             # Brass and drums are often held back, and a soloist brought out.
             sure = odd[0].family not in ("brass", "percussion") and len(fellows) >= _SEVERAL

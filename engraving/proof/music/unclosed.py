@@ -43,6 +43,9 @@ def _switch(direction: Direction, state: _State) -> bool | None:
         return None if direction.plays is None else direction.plays == "solo"
     if state == "muted" and direction.muted is None and direction.technique == "":
         return False
+    if state == "plucked" and direction.plucked is None:
+        bows = direction.technique == "" or "legno" in (direction.technique or "")
+        return False if bows else None
     switched: bool | None = getattr(direction, state)
     return False if state == "divided" and switched is None and direction.plays else switched
 

@@ -1,4 +1,4 @@
-"""Asks about what a substitute cannot play of another instrument's part."""
+"""Asks about what is doubtful in a version: a crook, or what a substitute cannot play."""
 
 from collections.abc import Iterator, Sequence
 
@@ -8,9 +8,10 @@ from castoff.engraving.drafts.version import Score
 from castoff.engraving.music import registers
 from castoff.engraving.music.reading import Music, music_of
 from castoff.engraving.music.registers import Played
+from castoff.engraving.music.version_words import unmade_changes
 from castoff.engraving.music.versions import version_of
 from castoff.engraving.parts.lineup import recipe_of
-from castoff.engraving.proof.music.remarks import Remark
+from castoff.engraving.proof.music.remarks import Remark, bars
 
 _ONE_NOTE_AT_A_TIME = ("woodwind", "brass", "voice")
 
@@ -46,8 +47,23 @@ def _of_a_version(music: Music, part: Draft) -> Iterator[Remark]:
         yield _question(music, part, chords, what, "Will the player choose one?")
 
 
+def _of_crooks(music: Music, part: Draft) -> Iterator[Remark]:
+    for planned in version_of(music, recipe_of(part)).staves.values():
+        for sign in () if planned.is_unchanged else unmade_changes(planned.staff):
+            message = (
+                f"{part.name}, {bars(music, sign.measure)}: the score says {sign.text[:40]!r}, but "
+                "has no change of instrument there, so the notes were written as MuseScore plays "
+                "them. Does the score play back right? If not, add the change in MuseScore."
+            )
+            owner, subject = music.owner(sign.staff), f"{part.name} crook"
+            yield Remark(
+                "wrong_transposition", "question", message, *sign.position, owner, subject=subject
+            )
+
+
 def substitutes(score: Score) -> Iterator[Remark]:
     """Yield the questions about a score's versions for other instruments."""
     music = music_of(score.full.document)
     for part in (each for each in score.parts if each.is_a_version):
+        yield from _of_crooks(music, part)
         yield from _of_a_version(music, part)

@@ -4,11 +4,13 @@ import pytest
 
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.errors import InvalidArgument
-from castoff.engraving.parts.added_marks import Wanted, with_marks
+from castoff.engraving.parts.added_marks import add_marks, with_marks
 from castoff.engraving.parts.derive import with_new_parts
 from castoff.engraving.parts.lineup import Lineup
+from castoff.engraving.parts.wanted_marks import Wanted
 from castoff.engraving.proof.audit import differences
 from castoff.engraving.rewriting import new_marks
+from tests.engraving.rewriting.test_transposing import with_version
 from tests.support.notation import marked, piece, read_back, with_parts
 from tests.support.scores import as_score
 
@@ -82,3 +84,24 @@ def test_a_metronome_mark_in_words_is_printed_as_a_note(said, rate):
     assert f"<tempo>{rate}</tempo>" in markup
     assert "metNoteQuarterUp" in markup
     assert "dotted" not in markup
+
+
+def test_a_dynamic_for_everyone_waits_for_a_player_who_rests():
+    staves = {"Flute": r"\p c5:1 | d5 | e5", "Oboe": r"\p c5:1 | R | e5:1"}
+    score = with_marks(with_parts(staves), None, [Wanted("dynamic", 2, text="ff")])
+    assert [marks(part) for part in score.parts] == [["1 p", "2 ff"], ["1 p", "3 ff"]]
+
+
+@pytest.mark.parametrize(
+    ("kind", "one", "other"), [("dynamic", "p", "f"), ("tempo", "Lento", "Vivo")]
+)
+def test_a_mark_for_the_score_that_a_part_contradicts_is_refused(kind, one, other):
+    score = with_marks(duo(), "Cello", [Wanted(kind, 2, text=one)])
+    with pytest.raises(InvalidArgument, match="of Cello has the"):
+        next(add_marks(score, None, [Wanted(kind, 2, "Cello", text=other)]))
+
+
+def test_an_arco_does_not_reach_a_wind_players_version():
+    score = with_version(with_parts({"Viola": '"pizz." c4:1 | d4', "Cello": "R*2"}), "Clarinet")
+    score = with_version(with_marks(score, None, [Wanted("text", 2, "Viola", text="arco")]), "Oboe")
+    assert [marks(part) for part in score.parts if part.is_a_version] == [[], []]

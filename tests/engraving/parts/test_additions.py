@@ -94,6 +94,7 @@ def test_a_click_and_an_empty_track_get_no_part_and_a_silent_player_does():
         ("Bach, arr. Smith", {"arranger": "Jones"}, "Bach arr. Jones"),
         ("Bach, arr. Smith", {"composer": "Handel"}, "Handel arr. Smith"),
         ("Bach\nArr: Smith", {"arranger": "Jones"}, "Bach arr. Jones"),
+        ("Bach\ned. Smith\nOp. 3", {"composer": "Handel"}, "Handel ed. Smith Op. 3"),
         ("Words: Newton\nMusic: Trad.", {"composer": "Walker"}, "Words: Newton Walker"),
     ],
 )

@@ -360,3 +360,48 @@ def test_words_that_name_the_old_key_are_warned_of():
     warned = str(transposed(as_score(piece(staves, title="Minuet in G")), None, -2).warnings)
     assert all(said in warned for said in ("Minuet in G", "G, D", "Capo 2"))
     assert "a tempo" not in warned
+
+
+@pytest.mark.parametrize(
+    ("instrument", "text", "to", "left"),
+    [
+        ("Horn in D", "Solo in D", "F", ["1 Solo"]),
+        ("Horn in D", "in D con sord.", "F", ["1 con sord."]),
+        ("Horn in D", "muta in D", "F", []),
+        ("Violin", "arco, dolce", "Flute", ["1 dolce"]),
+        ("Violin", "arco cresc.", "Flute", ["1 cresc."]),
+        ("Trumpet in B♭", "straight mute", "Clarinet", []),
+        ("Horn in F", "con sord.", "Alto Sax", []),
+        ("Horn in F", "con sord.", "Trombone", ["1 con sord."]),
+    ],
+)
+def test_only_the_words_that_no_longer_hold_go(instrument, text, to, left):
+    assert marked(read_back(version({instrument: f'"{text}" g4:1'}, to)).staves[0]) == left
+
+
+def test_a_change_of_crook_in_words_alone_is_a_question():
+    score = with_version(as_score(piece({"Horn in D": 'd4:1 | "muta in Es" R | d4:1'})), "F")
+    assert ["muta in Es" in each.message for each in questions(score)] == [True]
+
+
+def test_a_doubler_keeps_the_second_instrument_and_the_words_for_it():
+    line = r'd5:1 | "To Eb Clarinet" R | \to=Clarinet_in_E♭ d5:1'
+    assert "2 To Eb Clarinet" in marked(read_back(version({"Clarinet in A": line}, "Bb")).staves[0])
+    part = version({"Clarinet in B♭": r"d5:1 | \to=Bass_Clarinet d3:1"}, "Clarinet in A")
+    assert read_back(part).staves[0].held.at(Position(2)).transposition.semitones == -14
+
+
+@pytest.mark.parametrize(
+    ("staves", "to", "said"),
+    [
+        ({"Violin": "c6:2 e6"}, "alto clef", "octaves lower than it sounds"),
+        ({"Voice": '"Capo 3" c5:1'}, "Bb", "still in the old key: 'Capo 3'"),
+    ],
+)
+def test_what_a_reader_would_not_expect_is_said(staves, to, said):
+    assert said in str(list(versions.cautions_for(version(staves, to))))
+
+
+def test_a_piece_that_ends_in_another_signature_is_not_taken_for_a_minor_one():
+    score = as_score(piece({"Cello": r"\key=-3 eb3:1 | \key=0 c3"}))
+    assert transposed(score, "F major", None).semitones == 2

@@ -105,6 +105,12 @@ SLIPS = [
 ]
 
 CUSTOMS = [
+    ("unplayable", {"Flute 1": '"opt. 8vb" c5+c6:1'}),
+    ("lyrics", {"Alto": 'c4:4=a d4=b e4=c f4=d | r:1 | "hum" c4:4 d4 e4 f4 | c4=a d4=b e4=c f4=d'}),
+    *(
+        ("unclosed", {"Viola": f'"pizz." c4:4 d4 e4 f4 | "{word}" c4( d4) e4( f4)'})
+        for word in ("ord.", "bowed", "col legno")
+    ),
     ("no_time", {"Trumpet in Bb": 'c5:2 "plunger" c5 | "open" c5:1'}),
     ("unplayable", {"Tuba": "c2+c3:1"}),
     ("measure_length", {"Flute": "\\len=1/4 c5:4 | c5:1 | \\len=3/4 c5:2."}),

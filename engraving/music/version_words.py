@@ -1,0 +1,86 @@
+"""Says which words of a staff no longer hold in another key, or for another instrument."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from castoff.engraving.music import markings
+from castoff.engraving.music.directions import Direction, directions_in
+from castoff.engraving.music.pitch import C
+from castoff.engraving.music.reading import Music
+from castoff.engraving.music.signs import Sign
+from castoff.engraving.music.staff import Staff
+from castoff.engraving.music.versions import StaffVersion
+from castoff.engraving.music.vocabulary import folded
+
+_NOTE = r"(?:[A-H](?:[b♭#♯]|is|e?s)?|(?i:do|ut|r[eé]|mi|fa|sol|la|si))(?!\w)"
+_A_NOTE = re.compile(rf"(?<!\w){_NOTE}")
+_A_KEY = re.compile(
+    rf"\b(?i:in|sul|en|em|key of) {_NOTE}|\b(?i:{_NOTE}.{{0,7}}(?:major|minor|dur|moll)\b)"
+)
+_A_CAPO_OR_CHORD = re.compile(
+    r"(?<![dD]a )\b(?i:capo) *[\dIV]|^[A-G][b♭#♯]?(?:(?:m|maj|min|dim|aug|sus)\d*|[5679])(?:/\w+)?$"
+)
+# Alone, these are only the rest of a direction that has gone.
+_LINKS = frozenset(
+    {"muta", "mutano", "change", "take", "nimmt", "senza", "with", "without", "sempre", "sulla"}
+    | {"straight", "metal", "whisper", "practice", "poco", "coll"}
+)
+_SHORTEST = 4
+
+
+def is_foreign(planned: StaffVersion, said: Direction) -> bool:
+    """Whether a direction is for a bow, a string or a mute that a version's reader has not."""
+    if not planned.changes_family:
+        return False
+    kind = planned.holdings[planned.staff.held.first].type
+    no_mute = kind is not None and kind.family == "woodwind"
+    return (
+        said.plucked is not None
+        or said.technique is not None
+        or (no_mute and said.muted is not None)
+    )
+
+
+def without(text: str, goes: Callable[[Direction], bool]) -> str:
+    """Give what is left of a text when a direction goes: of "in D, dolce", "dolce"."""
+    words, left = text.split(), [""]
+    for cut in range(1, len(words)):
+        head, tail = " ".join(words[:cut]), " ".join(words[cut:])
+        for kept, gone in ((head, tail), (tail, head)):
+            said, last = directions_in(kept), folded(kept.split()[-1]).strip(".,;:")
+            lives = not any(goes(each) or each.instrument or each.announces for each in said)
+            whole = len(last) >= _SHORTEST and last not in _LINKS
+            if lives and whole and any(map(goes, directions_in(gone))):
+                left.append(kept.strip(",;: "))
+    return max(left, key=len)
+
+
+def typed_chords(staff: Staff) -> list[Sign]:
+    """List the capo marks and chords that are mere text, and so cannot be transposed."""
+    return [sign for sign in markings.texts(staff) if _A_CAPO_OR_CHORD.search(sign.text)]
+
+
+def naming_notes(music: Music) -> Iterator[Sign]:
+    """Yield the texts that name a key, a note or a chord of the music."""
+    yield from (sign for sign in markings.opening_texts(music) if _A_KEY.search(sign.text))
+    for staff in (each for each in music.shown if each.kind == "pitched"):
+        yield from typed_chords(staff)
+        kind = staff.held.first.type
+        tuned = kind and kind.kin in ("timpani", "harp")
+        for sign in markings.texts(staff):
+            # An instrument's own key is the same in any music.
+            change = any(each.announces or each.instrument for each in directions_in(sign.text))
+            if _A_NOTE.search(sign.text) if tuned else _A_KEY.search(sign.text) and not change:
+                yield sign
+
+
+def unmade_changes(staff: Staff) -> Iterator[Sign]:
+    """Yield the words that ask for another crook or key where the file makes no such change."""
+    for sign, said in (
+        staff.directions() if staff.held.first.family in ("woodwind", "brass") else ()
+    ):
+        later = [held for position, held in staff.held.changes if position >= sign.position]
+        keys = {C + held.transposition.fifths for held in (staff.held.at(sign.position), *later)}
+        plays_on = any(measure.played for measure in staff.measures[sign.measure - 1 :])
+        if said.tonic is not None and said.tonic not in keys and plays_on:
+            yield sign

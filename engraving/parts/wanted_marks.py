@@ -1,0 +1,200 @@
+"""Turns a mark that a person asks for into the edits of one document, or refuses it."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import Literal, NamedTuple
+
+from castoff.engraving import words
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.errors import InvalidArgument
+from castoff.engraving.music.directions import directions_in
+from castoff.engraving.music.pitch import Pitch
+from castoff.engraving.music.players import figures_of
+from castoff.engraving.music.position import Position
+from castoff.engraving.music.reading import Instrument, Music, music_of
+from castoff.engraving.music.signs import Sign, sign_of
+from castoff.engraving.music.silence import clock_of
+from castoff.engraving.music.staff import LEVELS, Staff
+from castoff.engraving.music.vocabulary import for_people
+from castoff.engraving.parts import lineup
+from castoff.engraving.rewriting import new_marks
+from castoff.engraving.score import xml
+from castoff.engraving.score.edits import AddMark
+
+MarkKind = Literal["text", "dynamic", "tempo", "rehearsal", "fermata", "cautionary"]
+
+
+class Wanted(NamedTuple):
+    """One mark, as it is asked for. With no staff it is for everyone."""
+
+    kind: MarkKind
+    measure: int
+    staff: str | int | None = None
+    beat: float = 1
+    text: str | None = None
+    editorial: bool = False
+
+
+def _next_sound(music: Music, instrument: Instrument, here: Position) -> Position | None:
+    """Find when an instrument next sounds, if that is before anyone has another dynamic."""
+    later = (s.position for staff in music.staves for s in staff.nuances if is_a_level(s))
+    last = next(last for _, last in music.movements() if last >= here.measure)
+    until = min((at for at in later if at.measure > here.measure), default=Position(last + 1))
+    for measure in range(here.measure, min(until.measure, last) + 1):
+        since = here.at if measure == here.measure else Fraction()
+        chords = (chord for staff in instrument.staves for chord in staff.played(measure))
+        if starts := [max(chord.at, since) for chord in chords if chord.end > since]:
+            return found if (found := Position(measure, min(starts))) < until else None
+    return None
+
+
+def is_a_level(sign: Sign) -> bool:
+    return sign.visible and sign.tag == "Dynamic" and sign.subtype in LEVELS
+
+
+def _for_everyone(draft: Draft, markup: str, here: Position) -> Iterator[AddMark]:
+    """Give a dynamic to whoever plays, and a lasting one to the others when they come in."""
+    music = draft.music
+    lasts = is_a_level(sign_of(xml.parse(markup.encode()), 1, here))
+    for instrument in music.instruments:
+        at, staff = _next_sound(music, instrument, here), instrument.staves[0]
+        if at is None or not (at == here or lasts):
+            continue
+        if at == here or not any(is_a_level(s) and here <= s.position <= at for s in staff.nuances):
+            yield AddMark(at.measure, str(at.at), markup, staff.number)
+
+
+def _staves(draft: Draft, wanted: Wanted) -> list[Staff]:
+    """Find the staves that a mark goes on. A name means its instrument's first."""
+    music = music_of(draft.document)
+    if isinstance(wanted.staff, str):
+        return [music.instruments[lineup.position_of(draft.document, wanted.staff) - 1].staves[0]]
+    if wanted.staff is not None:
+        if not 1 <= wanted.staff <= len(music.staves):
+            raise InvalidArgument(
+                f"There is no staff {wanted.staff}. Send 1 to {len(music.staves)}."
+            )
+        return [music.staves[wanted.staff - 1]]
+    said = directions_in(wanted.text or "") if wanted.kind == "text" else ()
+    if music.instruments[1:] and any(
+        d.plucked is not None or d.muted is not None or d.technique for d in said
+    ):
+        raise InvalidArgument(f"{wanted.text!r:.40} tells one player how to play. Send its staff.")
+    return music.shown if wanted.kind in ("fermata", "cautionary") else [music.staves[0]]
+
+
+def _named_note(draft: Draft, wanted: Wanted, here: Position) -> Pitch | None:
+    """Find the sound of the note that a cautionary's text names as it is written, such as "F4"."""
+    if not wanted.text:
+        return None
+    chords = (c for s in _staves(draft, wanted) for c in s.played(here.measure) if c.at == here.at)
+    notes = {note.written.name: note.sounding for chord in chords for note in chord.notes}
+    name = wanted.text[:1].upper() + wanted.text[1:].replace("#", "♯").replace("b", "♭")
+    if notes and name not in notes:
+        raise InvalidArgument(
+            f"No {wanted.text!r:.20} is written there. Send {words.listing(notes)}, or no text."
+        )
+    return notes.get(name)
+
+
+def _markup(draft: Draft, wanted: Wanted, here: Position) -> str:
+    said, editorial = words.one_line(wanted.text or ""), wanted.editorial
+    if wanted.kind == "fermata":
+        return new_marks.fermata()
+    if wanted.kind == "cautionary":
+        return new_marks.cautionary(_named_note(draft, wanted, here), editorial=editorial)
+    if not said:
+        raise InvalidArgument(f"A {wanted.kind} mark needs text.")
+    if wanted.kind == "dynamic":
+        if not new_marks.DYNAMIC.fullmatch(said):
+            raise InvalidArgument(
+                f"{said!r:.60} is no dynamic. Send such as p, mf or sfz, or kind text."
+            )
+        return new_marks.dynamic(said, editorial=editorial)
+    if wanted.kind == "tempo":
+        return new_marks.tempo(said, clock_of(draft.music).rate(here), editorial=editorial)
+    for_all = wanted.staff is None and not draft.document.is_part
+    tag = (
+        "RehearsalMark" if wanted.kind == "rehearsal" else "SystemText" if for_all else "StaffText"
+    )
+    return new_marks.words(tag, said, editorial=editorial)
+
+
+def _at_a_note(staff: Staff, wanted: Wanted, here: Position) -> Fraction | None:
+    """Find where a fermata or an accidental goes on a staff. None if it has no place there."""
+    events = [e for e in staff.measures[here.measure - 1].events if e.length and e.visible]
+    if wanted.kind == "cautionary":
+        return here.at if any(e.notes and e.at == here.at for e in events) else None
+    return max((e.at for e in events if e.at <= here.at), default=here.at)
+
+
+def _tells(sign: Sign) -> set[str]:
+    """Name what a mark settles, so that no other may settle it otherwise at the same place."""
+    if sign.tag == "Tempo":
+        said, figure, _ = for_people(sign.text).partition("=")
+        # The last word before the figure names its note.
+        named = said.split()[: -1 if figure else None]
+        return {what for what, so in (("tempo", named), ("metronome mark", figure)) if so}
+    if sign.tag == "Dynamic":
+        return {"dynamic"} if is_a_level(sign) else set()
+    return {"rehearsal mark"} if sign.tag == "RehearsalMark" else set()
+
+
+def is_there(draft: Draft, mark: AddMark) -> bool:
+    """Whether a staff has such a mark there already. One that says otherwise refuses it."""
+    own, here = draft.music.staves[mark.staff - 1], Position(mark.measure, Fraction(mark.at))
+    new = sign_of(xml.parse(mark.markup.encode()), mark.staff, here)
+    every = (*own.signs, *own.nuances)
+    there = [s for s in every if s.visible and (s.position, s.tag) == (here, new.tag)]
+    said = new.subtype if new.tag == "Dynamic" else new.text
+    for sign in there:
+        if new.tag == "Fermata" or said == (sign.subtype if new.tag == "Dynamic" else sign.text):
+            return True
+    for sign in there:
+        for what in sorted(_tells(sign) & _tells(new)):
+            theirs = sign.subtype if new.tag == "Dynamic" else for_people(sign.text)
+            raise InvalidArgument(
+                f"Measure {mark.measure} of {draft.name or 'the score'} has the {what} "
+                f"{theirs!r:.40} there already. First hide it with element_set, in the score and "
+                "in each part, or undo it if it was added."
+            )
+    return False
+
+
+def edits_for(draft: Draft, wanted: Wanted) -> Iterator[AddMark]:
+    """Write one mark into the full score or a part, or refuse it."""
+    music, (measure, _) = (
+        music_of(draft.document),
+        draft.check_measures(wanted.measure, wanted.measure),
+    )
+    here = music.position(measure, wanted.beat)
+    if not 0 <= here.at < music.lengths[measure - 1]:
+        last = music.beat(Position(measure, music.lengths[measure - 1]))
+        raise InvalidArgument(
+            f"Measure {measure} has no beat {wanted.beat:g}. Send 1 to under {last:g}."
+        )
+    staves, markup = _staves(draft, wanted), _markup(draft, wanted, here)
+    if wanted.kind == "dynamic" and wanted.staff is None:
+        if not (marks := list(_for_everyone(draft, markup, here))):
+            raise InvalidArgument(f"Nobody plays in measure {measure} from beat {wanted.beat:g}.")
+        yield from (mark for mark in marks if not is_there(draft, mark))
+        return
+    who = wanted.kind == "text" and any(
+        d.whose or d.plays for d in directions_in(wanted.text or "")
+    )
+    shared = len(figures_of(music, music.owner(staves[0].number).position)) == 2
+    if who and wanted.staff is not None and shared:
+        raise InvalidArgument(
+            "Say who plays with parts_assign. To tell one player something, send their part."
+        )
+    on_notes = wanted.kind in ("fermata", "cautionary")
+    places = {s: _at_a_note(s, wanted, here) if on_notes else here.at for s in staves}
+    if all(at is None for at in places.values()):
+        raise InvalidArgument(f"No note starts on beat {wanted.beat:g} of measure {measure}.")
+    for staff, at in places.items():
+        if at is None:
+            continue
+        number = 1 if wanted.kind in ("tempo", "rehearsal") else staff.number
+        mark = AddMark(measure, str(at), markup, number)
+        if wanted.kind == "cautionary" or not is_there(draft, mark):
+            yield mark

@@ -15,6 +15,10 @@ from castoff.engraving.music.vocabulary import folded, patterns
 from castoff.engraving.parts.lineup import CHOIR, recipe_of
 
 PERCUSSION = "Percussion"
+# Another instrument that may play the part: "Flute (or Oboe)", "Cello (Bass ad lib.)".
+_OR_ELSE = re.compile(
+    r"\((?!for |doubling |originally )((?:or|o|oder|ou) )?([^()]+?)( ad lib\w*\.?)?\)"
+)
 _ASIDE = re.compile(r"\((?:doubling|originally) [^)]*\)")
 # These have players of their own. All other percussion is one section's.
 _OWN_PLAYER = ("Timpani", "Drum Kit", "Handbells", "Steel Drums")
@@ -110,6 +114,13 @@ def seats_named(text: str, kind: InstrumentType | None = None) -> tuple[Seat, ..
         seats += _of_one(name, other, optional=not both)
         if other and other.name in _STANDS_IN:
             seats += _of_one(name, types()[_STANDS_IN[other.name]], optional=True)
+    for either, name, ad_lib in _OR_ELSE.findall(text):
+        meanings = [each.type for each in meanings_of(name)]
+        # A bare "(Bass)" or "(alto)" says which size of instrument it is.
+        plain = either or ad_lib or all(each.family != "voice" for each in meanings)
+        other = identify(Clues(name, above=kind)) if meanings and plain else None
+        if kind and other and kind not in meanings and other.name not in kind.name:
+            seats += _of_one(name, other, optional=True)
     return tuple(dict.fromkeys(seats))
 
 

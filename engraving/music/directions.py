@@ -12,6 +12,7 @@ from castoff.engraving.music.catalogue import Meaning
 from castoff.engraving.music.identity import meanings_of
 from castoff.engraving.music.vocabulary import is_a, number_of, patterns, plain_words, words_of
 
+_A_SENTENCE = 3
 _LONGEST_PHRASE = 5
 _FOR_ALL = ("tempo", "speed", "mood", "heading", "section")
 _WHO = ("number", "together", "unison", "solo", "only", "joins", "tacet", "player")
@@ -162,6 +163,20 @@ def _counts(text: str, phrases: list[_Phrase]) -> list[_Phrase]:
     return [first._replace(kind=kind, end=rest[0].end), *rest[1:]]
 
 
+def _joins_or_leaves(text: str, phrases: list[_Phrase]) -> list[_Phrase]:
+    """Read "senza 2." as one who stops, and "and 2nd" as one who joins in."""
+    at = next((at for at, phrase in enumerate(phrases) if phrase.kind == "number"), None)
+    if at is None or any(p.kind not in ("number", "instrument", "player") for p in phrases[1:]):
+        return phrases
+    first, lead = phrases[0], text[: phrases[0].end if at else phrases[0].start].strip("( ")
+    rest = phrases[bool(at) :]
+    if says(lead, "without"):
+        return [*rest, first._replace(kind="tacet")]
+    if lead == "&" or says(lead, "and"):
+        return [first._replace(kind="joins"), *rest]
+    return phrases
+
+
 def _opened(phrases: list[_Phrase]) -> list[_Phrase]:
     """Take "open" for the end of a mute or of stopping, unless it is said of something else."""
     of_a_mute = all(p.kind in ("open", "qualifier", "manner", "expression", *_WHO) for p in phrases)
@@ -239,7 +254,8 @@ def _words(text: str, clause: list[_Phrase], numbers: tuple[int, ...]) -> str | 
     )
     # A player likes to know of a solo.
     kept = [p for p in clause if (p.kind not in _WHO or p.text in _SOLOS) and p not in naming]
-    if kept == clause:
+    # A sentence makes no sense without its numbers.
+    if kept == clause or kinds.count("unknown") >= _A_SENTENCE:
         return None
     if all(p.kind == "qualifier" and len(p.text) <= 3 for p in kept):
         return ""
@@ -286,5 +302,6 @@ def _direction(text: str, clause: list[_Phrase]) -> Direction:
 @lru_cache(4096)
 def directions_in(text: str) -> tuple[Direction, ...]:
     """Read what a text tells the players of its own staff: one direction for each clause."""
-    phrases = _opened(_counts(text, _players_only(list(_phrases(text)))))
+    phrases = _counts(text, _players_only(list(_phrases(text))))
+    phrases = _opened(_joins_or_leaves(text, phrases))
     return tuple(_direction(text, clause) for clause in _clauses(phrases) if clause)

@@ -23,6 +23,8 @@ _FAMILIES: dict[str, Family] = {
 _AND = re.compile(r"[/+&,]| (?:e|ed|and|und|et|y|con|col|u\.) ")
 # "B♭ (alto) Horn" is no alto horn.
 _HIGH_OR_LOW_CROOK = re.compile(r"\b(B[♭b]?|[AC]) \(?(?:alto|basso)\)?(?= Horn)")
+# "Flute 2 (Piccolo)" is no flauto piccolo.
+_A_DOUBLED_PICCOLO = re.compile(r"^([^(]*\bFl[^(]*)\(Picc[^)]*\)", re.IGNORECASE)
 # In a brass band, a "Horn" in E♭ under one of these is a tenor horn.
 _ABOVE_A_TENOR_HORN = ("Cornet", "Flugelhorn", "Tenor Horn")
 
@@ -49,7 +51,7 @@ def family_of_sound(sound: str) -> Family | None:
 
 
 def _meanings_of_one(printed: str) -> list[Meaning]:
-    printed = _HIGH_OR_LOW_CROOK.sub(r"\1", printed)
+    printed = _A_DOUBLED_PICCOLO.sub(r"\1", _HIGH_OR_LOW_CROOK.sub(r"\1", printed))
     for text in dict.fromkeys((printed, re.sub(r"\([^)]*\)?", " ", printed))):
         name = names.parse(text)
         for kind in dict.fromkeys((name.kind, name.keyless)):

@@ -103,16 +103,19 @@ class SharedSigns:
         return Position(1), _AT_FIRST[aspect].value
 
     def _unheard(self) -> Iterator[Doubt]:
-        """Yield each entry under a mute that had no number, and came while the other played."""
+        """Yield each entry after a mute on or off that had no number, and came in a rest."""
         for player, aspect in product(BOTH, ASPECTS[1:]):
-            seen: set[Sign] = set()
+            seen, was = set[Sign](), False
             for share in self._sharing.played(player):
                 told = self.in_force(player, aspect, share.position)
-                if not (told.value and told.sign) or told.sign in seen:
+                changes, was = bool(told.value) or (was and aspect == "muted"), bool(told.value)
+                if not (changes and told.sign) or told.sign in seen:
                     continue
                 seen.add(sign := told.sign)
                 numbered = any((sign, each) in self._sharing.addressed for each in sign.directions)
-                if not (numbered or self._has_read(player, told)):
+                # Where both rest, it is for whoever had the mute on.
+                alone = bool(told.value) or self._sounding(sign.position) == BOTH - {player}
+                if alone and not (numbered or self._has_read(player, told)):
                     at = share.position.measure
                     yield Doubt(at, at, frozenset({player}), Guess("told", sign.text))
 

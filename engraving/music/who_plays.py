@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from castoff.engraving.music.catalogue import InstrumentType
 from castoff.engraving.music.directions import Direction, says
 from castoff.engraving.music.signs import Sign
+from castoff.engraving.music.vocabulary import is_a
 
 FIRST, SECOND = 0, 1
 Who = frozenset[int]
@@ -47,6 +48,8 @@ class Words:
         self._taken_up: dict[InstrumentType, Who] = {}
         # Whether a staff of players 2 and 3 has said "1.", so that its "2." may mean either.
         self._counts_afresh = False
+        # Whom the last word told to stop.
+        self._stopped = NOBODY
         self.said: Who | None = None
         # Set where `said` is castoff's reading, and not the score's plain word.
         self.guess: Guess | None = None
@@ -54,7 +57,7 @@ class Words:
         self.addressed: dict[tuple[Sign, Direction], Who] = {}
 
     def forget(self) -> None:
-        self.said, self.guess = None, None
+        self.said, self.guess, self._stopped = None, None, NOBODY
 
     def _numbered(self, numbers: Collection[int]) -> Who:
         """Horns 3 and 4 are also called the first and second of their staff."""
@@ -75,7 +78,7 @@ class Words:
         return next(filter(None, each), NOBODY)
 
     def _say(self, who: Who, guess: Guess | None = None) -> bool:
-        self.said, self.guess = who, guess
+        self.said, self.guess, self._stopped = who, guess, NOBODY
         return True
 
     def _plain_word(self, sign: Sign, direction: Direction) -> bool:
@@ -89,14 +92,17 @@ class Words:
             return False
         if direction.stops:
             self.addressed[sign, direction] = NOBODY
-            return self._say(
-                BOTH - whose or BOTH, None if BOTH - whose else Guess("words", sign.text)
-            )
+            self._say(BOTH - whose or BOTH, None if BOTH - whose else Guess("words", sign.text))
+            self._stopped = whose
+            return True
         if direction.plays not in (None, "solo"):
             who = BOTH if direction.plays == "all" else whose
             self.addressed[sign, direction] = who
             self._counts_afresh |= self._figures[0] == 2 and 1 in direction.whose
             unsure = direction.others or (self._counts_afresh and who != BOTH)
+            # After "2. tacet", "2. play" need not silence the first.
+            if who == self._stopped != BOTH and any(is_a("player", w) for w in sign.tokens):
+                who, unsure = BOTH, True
             return self._say(who, Guess("words", sign.text) if unsure else None)
         if says(sign.text, "end of a solo"):
             self.forget()
@@ -119,7 +125,9 @@ class Words:
                 self.guess = doubt
         elif self.said is None and says(sign.text, "alone"):
             return self._say(UPPER, Guess("marked", sign.text))
-        elif not whose and (direction.others or self._is_unread(direction)):
+        elif (direction.unknown and len({*direction.whose}) > 1) or (
+            not whose and (direction.others or self._is_unread(direction))
+        ):
             return self._say(self.said or BOTH, doubt)
         return False
 

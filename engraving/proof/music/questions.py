@@ -5,6 +5,7 @@ from typing import get_args
 
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.music import vocabulary
+from castoff.engraving.music.directions import directions_in
 from castoff.engraving.music.instructions import Instruction, instructions_of
 from castoff.engraving.music.players import figures_of, shared_staves
 from castoff.engraving.music.reading import Instrument, Music, music_of
@@ -52,8 +53,10 @@ def _of_a_staff(music: Music, instrument: Instrument, doubt: Doubt) -> Remark:
     elif why == "mute":
         ask = "Is that right? The fix confirms it; otherwise add the word with marks_add."
     elif why == "told":
-        ask = "Is that right? If so, accept this. The fix lets that player come in open."
-        mark = {"kind": "text", "measure": doubt.first, "text": "open"}
+        off = any(each.muted is False for each in directions_in(doubt.guess.words))
+        how = "muted" if off else "open"
+        ask = f"Is that right? If so, accept this. The fix lets that player come in {how}."
+        mark = {"kind": "text", "measure": doubt.first, "text": how}
         fix = Fix("marks_add", {"part": called[0], "marks": [mark]})
     message = f"{place(music, instrument, doubt.first, doubt.last)}: {reason}. {ask}"
     return Remark(

@@ -274,3 +274,16 @@ def test_a_bass_under_a_piano_is_no_tuba():
 
 def test_a_horn_in_a_high_crook_is_no_alto_horn():
     assert [seat.name for seat in seats_named("B♭ (alto) Horn 1")] == ["Horn 1"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "player", "part"),
+    [
+        ("Flute 1; Flute 2; Piccolo", "Flute 1; Flute 2 (Piccolo)", "Flute 2", "Flute 2"),
+        ("Flute; Oboe; Cello", "Flute (or Oboe); Cello", "Oboe", "Flute (or Oboe)"),
+        ("Violin 1; Viola", "Violin 1; Violin 3 (Viola)", "Viola", "Violin 3"),
+        ("Violin; Cello; Double Bass", "Violin; Cello (Bass ad lib.)", "Double Bass", "Cello"),
+    ],
+)
+def test_an_instrument_in_brackets_does_not_make_its_player_tacet(first, second, player, part):
+    assert seated(first, second)[0][player].split(" | ")[1].startswith(part)

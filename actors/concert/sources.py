@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from difflib import SequenceMatcher
 from pathlib import Path, PureWindowsPath
 
 from castoff.actors.concert.record import Kept, Origin
@@ -44,7 +45,16 @@ def is_unchanged(path: Path, origin: Origin) -> bool:
 def take_unchanged(files: Sequence[Path], earlier: list[Kept]) -> list[Kept | None]:
     """Find the earlier piece that each file still is, and take it out of the list."""
     found: list[Kept | None] = [None] * len(files)
-    # A file that is in the programme twice keeps its own piece.
+    # A file that is in the programme twice keeps its own piece, which its neighbours tell.
+    before = list(earlier)
+    order = SequenceMatcher(
+        None, [kept.cover.origins[0].path for kept in before], list(map(str, files)), False
+    )
+    for old, new, size in order.get_matching_blocks():
+        for at, kept in enumerate(before[old : old + size], new):
+            (origin, *others) = kept.cover.origins
+            if not others and is_unchanged(files[at], origin):
+                found[at] = earlier.pop(earlier.index(kept))
     for same_path in (True, False):
         for at, path in enumerate(files):
             for kept in list(earlier) if found[at] is None else ():

@@ -114,6 +114,8 @@ class Words:
         doubt = Guess("words", sign.text)
         if direction.plays == "solo":
             return not one and self._say(UPPER, Guess("marked", sign.text))
+        if direction.unknown and len({*direction.whose}) > 1:
+            return self._say(self.said or BOTH, doubt)
         if direction.announces:
             return False
         if whose and whose != self.said:
@@ -125,9 +127,7 @@ class Words:
                 self.guess = doubt
         elif self.said is None and says(sign.text, "alone"):
             return self._say(UPPER, Guess("marked", sign.text))
-        elif (direction.unknown and len({*direction.whose}) > 1) or (
-            not whose and (direction.others or self._is_unread(direction))
-        ):
+        elif not whose and (direction.others or self._is_unread(direction)):
             return self._say(self.said or BOTH, doubt)
         return False
 

@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -279,7 +280,14 @@ class _Preparation:
         gone = [sources.name_of(entry.origin) for entry in entries if entry.from_the_copy]
         damaged = self._own.damaged if self._own else []
         new = (entry.piece.heading for entry in entries if entry.piece and not entry.piece.own)
+        counts = Counter(entry.origin.path for entry in entries)
+        twice = (sources.name_of(e.origin) for e in entries if counts[e.origin.path] > 1)
         return [
+            *(
+                f"{name} is in the programme more than once. Each time has its own score_id, mends "
+                "and marked parts, so mend each."
+                for name in dict.fromkeys(twice)
+            ),
             *(
                 f"{heading.title} has the notes of {kept.cover.dossier.title}, but another title "
                 "and file name, so it has none of that piece's mends or marked parts. If it "

@@ -174,3 +174,13 @@ async def test_a_mend_that_another_machines_run_has_passed_by_is_asked_about(con
         await other.prepare()
     await concert.prepare()
     assert len(concert.needs("not_carried")) == 1
+
+
+async def test_an_encore_keeps_its_mend_when_the_first_time_is_dropped(concert, agent):
+    reply = await concert.prepare("Alpha", "Beta", "Alpha")
+    assert "more than once" in str(reply["warnings"])
+    encore = reply["pieces"][2]["score_id"]
+    await agent.call("marks_add", score_id=encore, part="Cello", marks=ARCO)
+    await concert.prepare("Beta", "Alpha")
+    assert concert.id_of("Alpha") == encore
+    assert says(concert, FOLDER, "at the tip")

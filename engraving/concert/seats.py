@@ -17,7 +17,8 @@ from castoff.engraving.parts.lineup import CHOIR, recipe_of
 PERCUSSION = "Percussion"
 # Another instrument that may play the part: "Flute (or Oboe)", "Cello (Bass ad lib.)".
 _OR_ELSE = re.compile(
-    r"\((?!for |doubling |originally )((?:or|o|oder|ou) )?([^()]+?)( ad lib\w*\.?)?\)"
+    r"\((?!for |doubling |originally )"
+    r"((?:or|o|oder|ou|with|and|con|e|opt\.?) |\+ ?)?([^()]+?)( ad lib\w*\.?)?\)"
 )
 _ASIDE = re.compile(r"\((?:doubling|originally) [^)]*\)")
 # These have players of their own. All other percussion is one section's.

@@ -134,6 +134,9 @@ def _players_only(phrases: list[_Phrase]) -> list[_Phrase]:
         before, after = phrases[at - 1] if at else None, read[0].kind if read else ""
         counted = before is not None and (before.kind in _FOR_ALL or before.text == "play")
         is_fraction = after == "qualifier" and read[0].text == "/" and read[1:2] != []
+        # "2nd 8vb" tells a player, and "2 octaves" counts.
+        if after == "unit" and re.fullmatch("8v[ab]?", read[0].text):
+            after = ""
         if re.fullmatch(r"\d+(?:st|nd|rd|th)?x", phrase.text):
             phrase = phrase._replace(kind="lap")
         elif phrase.kind == "number" and (
@@ -165,15 +168,15 @@ def _counts(text: str, phrases: list[_Phrase]) -> list[_Phrase]:
 
 def _joins_or_leaves(text: str, phrases: list[_Phrase]) -> list[_Phrase]:
     """Read "senza 2." as one who stops, and "and 2nd" as one who joins in."""
-    at = next((at for at, phrase in enumerate(phrases) if phrase.kind == "number"), None)
-    if at is None or any(p.kind not in ("number", "instrument", "player") for p in phrases[1:]):
+    named = [at for at, p in enumerate(phrases) if p.kind in ("number", "instrument", "player")]
+    who = phrases[named[0] : named[-1] + 1] if named else []
+    if len(who) != len(named) or not any(each.kind == "number" for each in who):
         return phrases
-    first, lead = phrases[0], text[: phrases[0].end if at else phrases[0].start].strip("( ")
-    rest = phrases[bool(at) :]
-    if says(lead, "without"):
-        return [*rest, first._replace(kind="tacet")]
-    if lead == "&" or says(lead, "and"):
-        return [first._replace(kind="joins"), *rest]
+    before, after = text[: who[0].start].strip("( "), text[who[-1].end :].strip(" ).!")
+    if says(before, "without") and not after:
+        return [*who, who[0]._replace(kind="tacet")]
+    if (before == "&" or says(before, "and")) if not after else says(after, "comes in"):
+        return [who[0]._replace(kind="joins"), *who]
     return phrases
 
 

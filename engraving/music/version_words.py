@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from string import ascii_uppercase
 
 from castoff.engraving.music import markings
 from castoff.engraving.music.directions import Direction, directions_in
@@ -17,13 +18,13 @@ _A_NOTE = re.compile(rf"(?<!\w){_NOTE}")
 _A_KEY = re.compile(
     rf"\b(?i:in|sul|en|em|key of) {_NOTE}|\b(?i:{_NOTE}.{{0,7}}(?:major|minor|dur|moll)\b)"
 )
-_A_CAPO_OR_CHORD = re.compile(
-    r"(?<![dD]a )\b(?i:capo) *[\dIV]|^[A-G][b♭#♯]?(?:(?:m|maj|min|dim|aug|sus)\d*|[5679])(?:/\w+)?$"
-)
+_A_CAPO = re.compile(r"(?<![dD]a )\b(?i:capo) *[\dIV]")
+_A_CHORD = re.compile(r"[A-G](?:maj|min|dim|aug|sus|add|[mb♭#♯+°ø()\d])*(?:/[A-G][b♭#♯]?)?")
+_JOINING = re.compile(r"^(?:e|ed|ma|and|but|und|et) | (?:e|ed|ma|and|but|und|et)$")
 # Alone, these are only the rest of a direction that has gone.
 _LINKS = frozenset(
     {"muta", "mutano", "change", "take", "nimmt", "senza", "with", "without", "sempre", "sulla"}
-    | {"straight", "metal", "whisper", "practice", "poco", "coll"}
+    | {"straight", "metal", "whisper", "practice", "poco", "coll", "remove", "quickly"}
 )
 _SHORTEST = 4
 
@@ -51,13 +52,18 @@ def without(text: str, goes: Callable[[Direction], bool]) -> str:
             lives = not any(goes(each) or each.instrument or each.announces for each in said)
             whole = len(last) >= _SHORTEST and last not in _LINKS
             if lives and whole and any(map(goes, directions_in(gone))):
-                left.append(kept.strip(",;: "))
+                left.append(_JOINING.sub("", kept.strip(",;: ")))
     return max(left, key=len)
 
 
 def typed_chords(staff: Staff) -> list[Sign]:
     """List the capo marks and chords that are mere text, and so cannot be transposed."""
-    return [sign for sign in markings.texts(staff) if _A_CAPO_OR_CHORD.search(sign.text)]
+    texts = markings.texts(staff)
+    chords = [sign for sign in texts if _A_CHORD.fullmatch(sign.text)]
+    letters = [sign.text for sign in chords]
+    # A, B, C are rehearsal letters.
+    lettered = letters == list(ascii_uppercase[: len(letters)])
+    return [*(sign for sign in texts if _A_CAPO.search(sign.text)), *(() if lettered else chords)]
 
 
 def naming_notes(music: Music) -> Iterator[Sign]:

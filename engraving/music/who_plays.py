@@ -101,8 +101,9 @@ class Words:
             self._counts_afresh |= self._figures[0] == 2 and 1 in direction.whose
             unsure = direction.others or (self._counts_afresh and who != BOTH)
             # After "2. tacet", "2. play" need not silence the first.
-            if who == self._stopped != BOTH and any(is_a("player", w) for w in sign.tokens):
-                who, unsure = BOTH, True
+            if who == self._stopped != BOTH:
+                plays = any(is_a("player", word) for word in sign.tokens)
+                who, unsure = BOTH if plays else who, True
             return self._say(who, Guess("words", sign.text) if unsure else None)
         if says(sign.text, "end of a solo"):
             self.forget()

@@ -12,13 +12,19 @@ from castoff.engraving.music.instructions import instructions_of
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import music_of
 from castoff.engraving.music.registers import line_of
-from castoff.engraving.music.signs import sign_of
+from castoff.engraving.music.signs import Sign, sign_of
 from castoff.engraving.music.staff import Staff
 from castoff.engraving.music.version_words import is_foreign
 from castoff.engraving.music.versions import version_of
 from castoff.engraving.music.vocabulary import spelt
 from castoff.engraving.parts import lineup, missing_marks
-from castoff.engraving.parts.wanted_marks import Wanted, edits_for, is_a_level, is_there
+from castoff.engraving.parts.wanted_marks import (
+    Wanted,
+    cautions_for,
+    edits_for,
+    is_a_level,
+    is_there,
+)
 from castoff.engraving.plan import Plan, Proposal
 from castoff.engraving.score import elements, xml
 from castoff.engraving.score.edits import AddMark, SetVisible, is_added
@@ -44,6 +50,16 @@ def _at_the_entry(
     yield AddMark(entry.measure, str(entry.at), mark.markup, own.number)
 
 
+def _concerns(own: Staff, sign: Sign) -> bool:
+    """Whether a mark on a shared staff is for one player: it lasts, or stands over their note."""
+    chords = own.played(sign.measure)
+    if sign.tag == "StaffText":
+        lasts = any(each.lasts for each in directions_in(sign.text))
+        return lasts or any(chord.end > sign.at for chord in chords)
+    sounding = any(chord.at <= sign.at < chord.end for chord in chords)
+    return sounding or (sign.tag == "Fermata" and bool(chords))
+
+
 def _own_marks(
     full: Draft, part: Draft, marks: Sequence[AddMark]
 ) -> Iterator[AddMark | SetVisible]:
@@ -59,15 +75,12 @@ def _own_marks(
             ("<Dyn", "<Staff", "<Acc", "<Fer")
         ):
             own = music.staves[staves.index(mark.staff)]
-            lasts = mark.markup.startswith("<Staff")
             here = Position(mark.measure, Fraction(mark.at))
-            level = is_a_level(sign_of(xml.parse(mark.markup.encode()), 1, here))
+            sign = sign_of(xml.parse(mark.markup.encode()), 1, here)
             held = any(chord.at < here.at < chord.end for chord in own.played(mark.measure))
-            if recipe.player is not None and level and not held:
+            if recipe.player is not None and is_a_level(sign) and not held:
                 yield from _at_the_entry(part, full.music.staves[mark.staff - 1], own, mark)
-            elif (recipe.player is None or lasts or own.played(mark.measure)) and _suits(
-                part, mark
-            ):
+            elif (recipe.player is None or _concerns(own, sign)) and _suits(part, mark):
                 yield AddMark(mark.measure, mark.at, mark.markup, own.number)
 
 
@@ -141,4 +154,5 @@ def add_marks(
     did = (
         f"added {words.listing(f'{w.text or w.kind!s:.30} in measure {w.measure}' for w in wanted)}"
     )
-    return Proposal(with_marks(score, part, wanted), did, None), []
+    marked = with_marks(score, part, wanted)
+    return Proposal(marked, did, None), list(cautions_for(marked.draft(part), wanted))

@@ -1,5 +1,6 @@
 """Names a part for another reader, and says what was done to make it."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -35,9 +36,9 @@ def instrument_name(version: Version, model: Name) -> Name:
     if version.is_substitute and kind:
         keyed = kind.kin in _KEYED and not kind.in_key and len(kind.transpositions) != 1
         return Name(kind.name, key=f"in {holding.key}" * keyed, abbreviation=kind.abbreviation)
-    bare = " ".join(
-        w for w in model.keyless.split() if w.upper().strip("().") not in ("T.C", "B.C")
-    )
+    # A note such as "[NB: B natural]" explains the old key.
+    plain = re.sub(r"\[.*?\]", " ", model.keyless)
+    bare = " ".join(w for w in plain.split() if w.upper().strip("().") not in ("T.C", "B.C"))
     in_its_key = banded and kind and holding.transposition in (kind.treble, *kind.transpositions)
     if holding.transposition.fifths == own.transposition.fifths or in_its_key:
         return replace(model, kind=bare if banded else model.kind, printed="", doubles=())

@@ -1,10 +1,11 @@
 """Turns a mark that a person asks for into the edits of one document, or refuses it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
 from castoff.engraving import words
+from castoff.engraving.cautions import Caution
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.music.directions import directions_in
@@ -35,16 +36,13 @@ class Wanted(NamedTuple):
     editorial: bool = False
 
 
-def _next_sound(music: Music, instrument: Instrument, here: Position) -> Position | None:
-    """Find when an instrument next sounds, if that is before anyone has another dynamic."""
-    later = (s.position for staff in music.staves for s in staff.nuances if is_a_level(s))
-    last = next(last for _, last in music.movements() if last >= here.measure)
-    until = min((at for at in later if at.measure > here.measure), default=Position(last + 1))
-    for measure in range(here.measure, min(until.measure, last) + 1):
+def _next_sound(instrument: Instrument, here: Position) -> Position | None:
+    """Find the first time, from here on, at which an instrument sounds."""
+    for measure in range(here.measure, len(instrument.staves[0].measures) + 1):
         since = here.at if measure == here.measure else Fraction()
         chords = (chord for staff in instrument.staves for chord in staff.played(measure))
         if starts := [max(chord.at, since) for chord in chords if chord.end > since]:
-            return found if (found := Position(measure, min(starts))) < until else None
+            return Position(measure, min(starts))
     return None
 
 
@@ -52,16 +50,38 @@ def is_a_level(sign: Sign) -> bool:
     return sign.visible and sign.tag == "Dynamic" and sign.subtype in LEVELS
 
 
-def _for_everyone(draft: Draft, markup: str, here: Position) -> Iterator[AddMark]:
-    """Give a dynamic to whoever plays, and a lasting one to the others when they come in."""
-    music = draft.music
-    lasts = is_a_level(sign_of(xml.parse(markup.encode()), 1, here))
+def _unmarked(music: Music, here: Position) -> Iterator[tuple[Instrument, Position]]:
+    """Yield where each instrument sounds from here on, unless it gets a dynamic on the way."""
+    last = next(last for _, last in music.movements() if last >= here.measure)
     for instrument in music.instruments:
-        at, staff = _next_sound(music, instrument, here), instrument.staves[0]
-        if at is None or not (at == here or lasts):
-            continue
-        if at == here or not any(is_a_level(s) and here <= s.position <= at for s in staff.nuances):
-            yield AddMark(at.measure, str(at.at), markup, staff.number)
+        at = _next_sound(instrument, here)
+        levels = (s.position for staff in instrument.staves for s in staff.nuances if is_a_level(s))
+        if at and at.measure <= last and (at == here or not any(here <= p <= at for p in levels)):
+            yield instrument, at
+
+
+def _for_everyone(draft: Draft, markup: str, here: Position) -> Iterator[AddMark]:
+    """Give a dynamic to whoever plays, and a lasting one to those who come in in that measure."""
+    lasts = is_a_level(sign_of(xml.parse(markup.encode()), 1, here))
+    for instrument, at in _unmarked(draft.music, here):
+        if at == here or (lasts and at.measure == here.measure):
+            yield AddMark(at.measure, str(at.at), markup, instrument.staves[0].number)
+
+
+def cautions_for(draft: Draft, wanted: Sequence[Wanted]) -> Iterator[Caution]:
+    """Ask about those who rest through a dynamic for everyone, and have none at their entry."""
+    music = draft.music
+    for each in (w for w in wanted if w.kind == "dynamic" and w.staff is None and w.text in LEVELS):
+        later = _unmarked(music, music.position(each.measure, each.beat))
+        entries = [
+            f"{i.name.plain} in {at.measure}" for i, at in later if at.measure > each.measure
+        ]
+        if entries:
+            yield Caution(
+                "next_step",
+                f"The {each.text} of measure {each.measure} went to those who play there. These "
+                f"come in later with no dynamic: {words.listing(entries)}. Should they have it?",
+            )
 
 
 def _staves(draft: Draft, wanted: Wanted) -> list[Staff]:
@@ -137,6 +157,9 @@ def _tells(sign: Sign) -> set[str]:
         return {what for what, so in (("tempo", named), ("metronome mark", figure)) if so}
     if sign.tag == "Dynamic":
         return {"dynamic"} if is_a_level(sign) else set()
+    if sign.tag == "StaffText":
+        told = (each for each in directions_in(sign.text) if not each.whose)
+        return {"direction"} if any(each.plucked is not None for each in told) else set()
     return {"rehearsal mark"} if sign.tag == "RehearsalMark" else set()
 
 

@@ -26,12 +26,9 @@ _ARRANGED = r"arr(?:\b|anged|angement|anger)"
 _ARRANGER = re.compile(rf"\W*{_ARRANGED}", re.IGNORECASE)
 # Where an arranger follows the composer on one line.
 _THEN_AN_ARRANGER = re.compile(rf"[ ,;/]+(?=\(?{_ARRANGED})", re.IGNORECASE)
-# Lines that share the composer's text, and say something else.
-_NO_COMPOSER = re.compile(
-    r"(?:words|lyrics|text|ed|edited|transcr\w*|transl\w*|harm|harmoni[sz]ed|orch|orchestrated|op"
-    r"|opus|bwv|hwv|kv)\b(?! (?:and|&))",
-    re.IGNORECASE,
-)
+# What may stand before the composer's name in its text, and the dates that go with that name.
+_A_POET = re.compile(r"(?:words|lyrics|text)\b(?! (?:and|&))", re.IGNORECASE)
+_DATES = re.compile(r"\W*(?:[bdc]\.? ?)?\d{4}\W*(?:\d{2,4}\W*)?")
 _FRAME_HEIGHT = "12"
 
 
@@ -73,9 +70,9 @@ def _wording(role: Credit, asked: dict[Credit, str], old: xml.Element | None) ->
     arranged = [line for line in lines if _ARRANGER.match(line)]
     composed = [line for line in lines if line not in arranged]
     if "composer" in asked:
-        others = [line for line in composed if _NO_COMPOSER.match(line)]
-        at = next((at for at, line in enumerate(composed) if line not in others), 0)
-        composed = [*others[:at], asked["composer"], *others[at:]]
+        poets = list(takewhile(_A_POET.match, composed))
+        later = (line for line in composed[len(poets) + 1 :] if not _DATES.fullmatch(line))
+        composed = [*poets, asked["composer"], *later]
     if (name := asked.get("arranger")) is not None:
         arranged = [name if not name or _ARRANGER.match(name) else f"arr. {name}"]
     return "\n".join(filter(None, (*composed, *arranged)))

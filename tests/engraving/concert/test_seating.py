@@ -281,6 +281,7 @@ def test_a_horn_in_a_high_crook_is_no_alto_horn():
     [
         ("Flute 1; Flute 2; Piccolo", "Flute 1; Flute 2 (Piccolo)", "Flute 2", "Flute 2"),
         ("Flute; Oboe; Cello", "Flute (or Oboe); Cello", "Oboe", "Flute (or Oboe)"),
+        ("Violin; Cello; Double Bass", "Violin; Cello (+ Bass)", "Double Bass", "Cello"),
         ("Violin 1; Viola", "Violin 1; Violin 3 (Viola)", "Viola", "Violin 3"),
         ("Violin; Cello; Double Bass", "Violin; Cello (Bass ad lib.)", "Double Bass", "Cello"),
     ],

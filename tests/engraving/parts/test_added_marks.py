@@ -51,6 +51,7 @@ def test_what_is_there_is_not_added_again(wanted):
         (Wanted("rehearsal", 2, text="B"), "rehearsal mark 'A' there already"),
         (Wanted("dynamic", 1, "Violin", text="f"), "dynamic 'p' there already"),
         (Wanted("tempo", 1, text="quarter = 120"), "metronome mark"),
+        (Wanted("text", 2, "Violin", text="pizz."), "direction 'arco' there already"),
         (Wanted("text", 2, text="pizz."), "Send its staff"),
     ],
 )
@@ -86,10 +87,20 @@ def test_a_metronome_mark_in_words_is_printed_as_a_note(said, rate):
     assert "dotted" not in markup
 
 
-def test_a_dynamic_for_everyone_waits_for_a_player_who_rests():
+def test_a_dynamic_for_everyone_asks_about_a_player_who_rests():
     staves = {"Flute": r"\p c5:1 | d5 | e5", "Oboe": r"\p c5:1 | R | e5:1"}
-    score = with_marks(with_parts(staves), None, [Wanted("dynamic", 2, text="ff")])
-    assert [marks(part) for part in score.parts] == [["1 p", "2 ff"], ["1 p", "3 ff"]]
+    with pytest.raises(StopIteration) as done:
+        next(add_marks(with_parts(staves), None, [Wanted("dynamic", 2, text="ff")]))
+    proposal, (asked,) = done.value.value
+    assert [marks(part) for part in proposal.score.parts] == [["1 p", "2 ff"], ["1 p"]]
+    assert "no dynamic: Oboe in 3" in str(asked)
+
+
+def test_an_accent_and_a_word_on_a_shared_staff_go_to_whoever_plays():
+    score = with_parts({"Oboes 1, 2": '"1." c5:2 "a 2" d5 | "1." d5:1', "Cello": "R*2"})
+    wanted = [Wanted("dynamic", 1, 1, text="sfz"), Wanted("text", 2, 1, text="dolce")]
+    first, second, _ = with_marks(score, None, wanted).parts
+    assert (marks(first), marks(second)) == (["1 sfz", "2 dolce"], [])
 
 
 @pytest.mark.parametrize(

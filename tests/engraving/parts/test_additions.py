@@ -95,6 +95,8 @@ def test_a_click_and_an_empty_track_get_no_part_and_a_silent_player_does():
         ("Bach, arr. Smith", {"composer": "Handel"}, "Handel arr. Smith"),
         ("Bach\nArr: Smith", {"arranger": "Jones"}, "Bach arr. Jones"),
         ("Bach\ned. Smith\nOp. 3", {"composer": "Handel"}, "Handel ed. Smith Op. 3"),
+        ("Mozart\n(1756-1791)\nK. 525", {"composer": "Handel"}, "Handel K. 525"),
+        ("Ed Jones", {"composer": "Handel"}, "Handel"),
         ("Words: Newton\nMusic: Trad.", {"composer": "Walker"}, "Words: Newton Walker"),
     ],
 )

@@ -369,6 +369,8 @@ def test_words_that_name_the_old_key_are_warned_of():
         ("Horn in D", "in D con sord.", "F", ["1 con sord."]),
         ("Horn in D", "muta in D", "F", []),
         ("Violin", "arco, dolce", "Flute", ["1 dolce"]),
+        ("Viola", "con sord. e dolce", "Clarinet", ["1 dolce"]),
+        ("Trumpet in B♭", "remove mute", "Clarinet", []),
         ("Violin", "arco cresc.", "Flute", ["1 cresc."]),
         ("Trumpet in B♭", "straight mute", "Clarinet", []),
         ("Horn in F", "con sord.", "Alto Sax", []),
@@ -395,6 +397,7 @@ def test_a_doubler_keeps_the_second_instrument_and_the_words_for_it():
     ("staves", "to", "said"),
     [
         ({"Violin": "c6:2 e6"}, "alto clef", "octaves lower than it sounds"),
+        ({"Voice": '"F" c5:2 "Dm7b5" d5'}, "Bb", "'F', 'Dm7b5'"),
         ({"Voice": '"Capo 3" c5:1'}, "Bb", "still in the old key: 'Capo 3'"),
     ],
 )
@@ -405,3 +408,9 @@ def test_what_a_reader_would_not_expect_is_said(staves, to, said):
 def test_a_piece_that_ends_in_another_signature_is_not_taken_for_a_minor_one():
     score = as_score(piece({"Cello": r"\key=-3 eb3:1 | \key=0 c3"}))
     assert transposed(score, "F major", None).semitones == 2
+
+
+def test_a_note_about_the_old_key_is_no_part_of_the_new_name():
+    name = "B Horn 4 [NB: B natural]"
+    content = piece({name: "b3:1"}, transpositions={name: (-8, -13)})
+    assert version(content, "F").name == "Horn 4 in F (originally in B)"

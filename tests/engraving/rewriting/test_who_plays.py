@@ -269,7 +269,7 @@ def test_a_line_that_is_played_the_first_time_only_is_not_cued():
     assert choice.cue.label == "Cello"
 
 
-@pytest.mark.parametrize("word", ["senza 2.", "senza II", "sans 2e", "without 2nd", "no 2nd"])
+@pytest.mark.parametrize("word", ["senza 2.", "senza II", "sans 2e", "without 2nd", "w/o 2nd"])
 def test_a_player_who_is_left_out_does_not_get_the_line(word):
     whole = split(f'"a 2" c5:1 | "{word}" d5')
     assert notes(whole) == ["c5 | d5", "c5 | -"]
@@ -278,7 +278,13 @@ def test_a_player_who_is_left_out_does_not_get_the_line(word):
 
 @pytest.mark.parametrize(
     ("before", "word"),
-    [*(("1.", word) for word in ("& 2.", "and 2nd", "con 2.", "e II")), ("2. tacet", "2. play")],
+    [
+        *(
+            ("1.", word)
+            for word in ("& 2.", "and 2nd", "con 2.", "e II", "w/ 2nd", "2nd in", "2nd enters")
+        ),
+        ("2. tacet", "2. play"),
+    ],
 )
 def test_a_player_who_joins_in_does_not_silence_the_other(before, word):
     assert notes(split(f'"{before}" c5:1 | "{word}" d5')) == ["c5 | d5", "- | d5"]
@@ -294,3 +300,8 @@ def test_a_sentence_about_the_players_is_a_question_and_is_printed_whole():
 def test_a_mute_that_comes_off_while_one_player_rests_is_a_question():
     line = '"con sord." c5+e5:1 | R | "1." "senza sord." d5:1 | R | c5+e5:1'
     assert asked(split(line, "Trumpets 1, 2")) == [("told", 5, 5)]
+
+
+@pytest.mark.parametrize(("before", "word"), [("1.", "2nd 8vb"), ("2. tacet", "2.")])
+def test_a_word_that_may_bring_the_second_player_in_is_a_question(before, word):
+    assert asked(split(f'"{before}" c5:1 | "{word}" d5')) == [("words", 2, 2)]

@@ -2,7 +2,6 @@
 
 import os
 from collections import Counter
-from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial

@@ -191,13 +191,15 @@ def _opened(phrases: list[_Phrase]) -> list[_Phrase]:
     ]
 
 
-def _clauses(phrases: list[_Phrase]) -> Iterator[list[_Phrase]]:
-    """Start a new clause at a number, once an earlier number has been told something."""
+def _clauses(text: str, phrases: list[_Phrase]) -> Iterator[list[_Phrase]]:
+    """Start a clause at a number in an aside, or once an earlier one has been told something."""
     clause: list[_Phrase] = []
     for phrase in phrases:
         kinds = [each.kind for each in clause]
         numbered = {"number", "together"} & {*kinds}
-        if phrase.kind == "number" and numbered and {*kinds} & {*_LASTING, "solo", "tacet"}:
+        aside = text[: phrase.start].endswith("(") and phrases[-1].kind != "number"
+        told = {*kinds} & {*_LASTING, "solo", "tacet"}
+        if phrase.kind == "number" and numbered and (told or aside):
             yield clause
             clause = []
         clause.append(phrase)
@@ -273,7 +275,9 @@ def _direction(text: str, clause: list[_Phrase]) -> Direction:
     named = [p for p in clause if p.kind == "instrument"]
     said = text[clause[0].start : clause[-1].end]
     key = names.parse(re.sub(r"\b(?i:to|nach) (?=[A-H]\W*$|[A-H][b♭])", "in ", said).rstrip("."))
-    tonic = key.tonic if key.key else None
+    # In "1st only to B", that is a rehearsal letter.
+    to_a_letter = not {"only", "tacet"}.isdisjoint(kinds) and " in " not in said
+    tonic = key.tonic if key.key and not to_a_letter else None
     if tonic is not None and isinstance(plays, tuple):
         plays = None
     words = _words(text, clause, numbers) if (numbers or plays) and not conditional else None
@@ -307,4 +311,4 @@ def directions_in(text: str) -> tuple[Direction, ...]:
     """Read what a text tells the players of its own staff: one direction for each clause."""
     phrases = _counts(text, _players_only(list(_phrases(text))))
     phrases = _opened(_joins_or_leaves(text, phrases))
-    return tuple(_direction(text, clause) for clause in _clauses(phrases) if clause)
+    return tuple(_direction(text, clause) for clause in _clauses(text, phrases) if clause)

@@ -76,7 +76,8 @@ class Name:
 
     @property
     def is_plural(self) -> bool:
-        return _singular(self.kind) != self.kind
+        own = re.sub(r"\(.*?\)", "", self.kind).strip() or self.kind
+        return _singular(own) != own
 
     @property
     def keyless(self) -> str:

@@ -16,7 +16,8 @@ from castoff.engraving.music.vocabulary import folded
 _NOTE = r"(?:[A-H](?:[b♭#♯]|is|e?s)?|(?i:do|ut|r[eé]|mi|fa|sol|la|si))(?!\w)"
 _A_NOTE = re.compile(rf"(?<!\w){_NOTE}")
 _A_KEY = re.compile(
-    rf"\b(?i:in|sul|en|em|key of) {_NOTE}|\b(?i:{_NOTE}.{{0,7}}(?:major|minor|dur|moll)\b)"
+    rf"\b(?i:in|sul|en|em|key of|key:|concert) {_NOTE}|\b[A-G][b♭#♯] |"
+    rf"\b(?i:{_NOTE}.{{0,7}}(?:major|minor|dur|moll)\b)"
 )
 _A_CAPO = re.compile(r"(?<![dD]a )\b(?i:capo) *[\dIV]")
 _A_CHORD = re.compile(r"[A-G](?:maj|min|dim|aug|sus|add|[mb♭#♯+°ø()\d])*(?:/[A-G][b♭#♯]?)?")
@@ -24,7 +25,7 @@ _JOINING = re.compile(r"^(?:e|ed|ma|and|but|und|et) | (?:e|ed|ma|and|but|und|et)
 # Alone, these are only the rest of a direction that has gone.
 _LINKS = frozenset(
     {"muta", "mutano", "change", "take", "nimmt", "senza", "with", "without", "sempre", "sulla"}
-    | {"straight", "metal", "whisper", "practice", "poco", "coll", "remove", "quickly"}
+    | {"straight", "metal", "whisper", "practice", "poco", "coll", "remove", "quickly", "only"}
 )
 _SHORTEST = 4
 
@@ -50,7 +51,10 @@ def without(text: str, goes: Callable[[Direction], bool]) -> str:
         for kept, gone in ((head, tail), (tail, head)):
             said, last = directions_in(kept), folded(kept.split()[-1]).strip(".,;:")
             lives = not any(goes(each) or each.instrument or each.announces for each in said)
-            whole = len(last) >= _SHORTEST and last not in _LINKS
+            # A lap, such as "2nd time", was said of the direction that goes.
+            lives = lives and not any(each.conditional for each in said)
+            whole = head.endswith(",") or (len(last) >= _SHORTEST and last not in _LINKS)
+            whole = whole or last in ("dim", "ten")
             if lives and whole and any(map(goes, directions_in(gone))):
                 left.append(_JOINING.sub("", kept.strip(",;: ")))
     return max(left, key=len)

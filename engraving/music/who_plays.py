@@ -92,7 +92,9 @@ class Words:
             return False
         if direction.stops:
             self.addressed[sign, direction] = NOBODY
-            self._say(BOTH - whose or BOTH, None if BOTH - whose else Guess("words", sign.text))
+            # Further words may say for how long.
+            sure = BOTH - whose and not direction.words
+            self._say(BOTH - whose or BOTH, None if sure else Guess("words", sign.text))
             self._stopped = whose
             return True
         if direction.plays not in (None, "solo"):
@@ -115,6 +117,8 @@ class Words:
         doubt = Guess("words", sign.text)
         if direction.plays == "solo":
             return not one and self._say(UPPER, Guess("marked", sign.text))
+        if says(sign.text, "doubling"):
+            return self._say(BOTH, doubt)
         if direction.unknown and len({*direction.whose}) > 1:
             return self._say(self.said or BOTH, doubt)
         if direction.announces:

@@ -50,12 +50,13 @@ def _at_the_entry(
     yield AddMark(entry.measure, str(entry.at), mark.markup, own.number)
 
 
-def _concerns(own: Staff, sign: Sign) -> bool:
-    """Whether a mark on a shared staff is for one player: it lasts, or stands over their note."""
+def _concerns(theirs: Staff, own: Staff, sign: Sign) -> bool:
+    """Whether a mark on a shared staff is for one player: it lasts, or is not the other's."""
     chords = own.played(sign.measure)
     if sign.tag == "StaffText":
         lasts = any(each.lasts for each in directions_in(sign.text))
-        return lasts or any(chord.end > sign.at for chord in chords)
+        others, ours = (any(c.end > sign.at for c in s.played(sign.measure)) for s in (theirs, own))
+        return lasts or ours or not others
     sounding = any(chord.at <= sign.at < chord.end for chord in chords)
     return sounding or (sign.tag == "Fermata" and bool(chords))
 
@@ -74,13 +75,13 @@ def _own_marks(
         if mark.staff in staves[: len(music.staves)] and mark.markup.startswith(
             ("<Dyn", "<Staff", "<Acc", "<Fer")
         ):
-            own = music.staves[staves.index(mark.staff)]
+            theirs, own = full.music.staves[mark.staff - 1], music.staves[staves.index(mark.staff)]
             here = Position(mark.measure, Fraction(mark.at))
             sign = sign_of(xml.parse(mark.markup.encode()), 1, here)
             held = any(chord.at < here.at < chord.end for chord in own.played(mark.measure))
             if recipe.player is not None and is_a_level(sign) and not held:
-                yield from _at_the_entry(part, full.music.staves[mark.staff - 1], own, mark)
-            elif (recipe.player is None or _concerns(own, sign)) and _suits(part, mark):
+                yield from _at_the_entry(part, theirs, own, mark)
+            elif (recipe.player is None or _concerns(theirs, own, sign)) and _suits(part, mark):
                 yield AddMark(mark.measure, mark.at, mark.markup, own.number)
 
 

@@ -158,8 +158,9 @@ def _tells(sign: Sign) -> set[str]:
     if sign.tag == "Dynamic":
         return {"dynamic"} if is_a_level(sign) else set()
     if sign.tag == "StaffText":
-        told = (each for each in directions_in(sign.text) if not each.whose)
-        return {"direction"} if any(each.plucked is not None for each in told) else set()
+        told = [each for each in directions_in(sign.text) if not each.whose]
+        plucked = {"direction" for each in told if each.plucked is not None}
+        return plucked | {"mute" for each in told if each.muted is not None}
     return {"rehearsal mark"} if sign.tag == "RehearsalMark" else set()
 
 

@@ -26,9 +26,11 @@ _ARRANGED = r"arr(?:\b|anged|angement|anger)"
 _ARRANGER = re.compile(rf"\W*{_ARRANGED}", re.IGNORECASE)
 # Where an arranger follows the composer on one line.
 _THEN_AN_ARRANGER = re.compile(rf"[ ,;/]+(?=\(?{_ARRANGED})", re.IGNORECASE)
-# What may stand before the composer's name in its text, and the dates that go with that name.
-_A_POET = re.compile(r"(?:words|lyrics|text)\b(?! (?:and|&))", re.IGNORECASE)
-_DATES = re.compile(r"\W*(?:[bdc]\.? ?)?\d{4}\W*(?:\d{2,4}\W*)?")
+# A line that names the composer outright, and one that credits or numbers something.
+_COMPOSED = re.compile(r"(?:words (?:and|&) )?(?:m[uú]si[ckq]\w*|composed|by)\b", re.IGNORECASE)
+_MORE_THAN_A_NAME = re.compile(r"[:\d]|\b(?:by|ed\.|transcr\w*|words|lyrics|text)(?!\w)", re.I)
+_GOES_ON = re.compile(r"(\bby|:)\n", re.IGNORECASE)
+_DATES = re.compile(r"\([^)]*\d{4}[^)]*\)|\d{4} ?[-\u2013] ?\d{2,4}")
 _FRAME_HEIGHT = "12"
 
 
@@ -61,18 +63,26 @@ def _lines(text: xml.Element | None) -> list[str]:
     return [line.strip() for line in "".join(pieces).splitlines() if line.strip()]
 
 
+def _is_the_composers(line: str) -> bool:
+    """Whether a line of the composer's text is their name or dates, and no other credit."""
+    name = _DATES.sub("", line)
+    return bool(_COMPOSED.match(line)) or not _MORE_THAN_A_NAME.search(name)
+
+
 def _wording(role: Credit, asked: dict[Credit, str], old: xml.Element | None) -> str | None:
     """Give what a role's text is to say. None if nothing was asked of it."""
     if role != "composer" or not asked.keys() & {"composer", "arranger"}:
         return asked.get(role)
     own = (line for line in _lines(old) if line not in PLACEHOLDERS)
-    lines = [each for line in own for each in _THEN_AN_ARRANGER.split(line)]
+    whole = _GOES_ON.sub(r"\1 ", "\n".join(own)).splitlines()
+    lines = [each for line in whole for each in _THEN_AN_ARRANGER.split(line)]
     arranged = [line for line in lines if _ARRANGER.match(line)]
     composed = [line for line in lines if line not in arranged]
     if "composer" in asked:
-        poets = list(takewhile(_A_POET.match, composed))
-        later = (line for line in composed[len(poets) + 1 :] if not _DATES.fullmatch(line))
-        composed = [*poets, asked["composer"], *later]
+        theirs = list(map(_is_the_composers, composed))
+        at = theirs.index(True) if any(theirs) else 0
+        composed = [line for line, goes in zip(composed, theirs, strict=True) if not goes]
+        composed.insert(at, asked["composer"])
     if (name := asked.get("arranger")) is not None:
         arranged = [name if not name or _ARRANGER.match(name) else f"arr. {name}"]
     return "\n".join(filter(None, (*composed, *arranged)))

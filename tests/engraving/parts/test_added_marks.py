@@ -116,3 +116,15 @@ def test_an_arco_does_not_reach_a_wind_players_version():
     score = with_version(with_parts({"Viola": '"pizz." c4:1 | d4', "Cello": "R*2"}), "Clarinet")
     score = with_version(with_marks(score, None, [Wanted("text", 2, "Viola", text="arco")]), "Oboe")
     assert [marks(part) for part in score.parts if part.is_a_version] == [[], []]
+
+
+def test_a_word_over_a_shared_staffs_rest_goes_to_both():
+    score = with_parts({"Flutes 1, 2": '"a 2" c5:1 | R | f5:1', "Cello": "R*3"})
+    *flutes, _ = with_marks(score, None, [Wanted("text", 2, 1, text="stand up")]).parts
+    assert list(map(marks, flutes)) == [["2 stand up"]] * 2
+
+
+def test_a_mute_is_not_put_on_and_off_at_one_place():
+    score = with_marks(duo(), None, [Wanted("text", 2, "Cello", text="con sord.")])
+    with pytest.raises(InvalidArgument, match="there already"):
+        with_marks(score, None, [Wanted("text", 2, "Cello", text="senza sord.")])

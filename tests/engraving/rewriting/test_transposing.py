@@ -371,6 +371,8 @@ def test_words_that_name_the_old_key_are_warned_of():
         ("Violin", "arco, dolce", "Flute", ["1 dolce"]),
         ("Viola", "con sord. e dolce", "Clarinet", ["1 dolce"]),
         ("Trumpet in B♭", "remove mute", "Clarinet", []),
+        ("Violin", "pizz., dim.", "Flute", ["1 dim."]),
+        ("Violin", "arco 2nd time only", "Flute", []),
         ("Violin", "arco cresc.", "Flute", ["1 cresc."]),
         ("Trumpet in B♭", "straight mute", "Clarinet", []),
         ("Horn in F", "con sord.", "Alto Sax", []),

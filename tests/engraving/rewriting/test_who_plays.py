@@ -305,3 +305,26 @@ def test_a_mute_that_comes_off_while_one_player_rests_is_a_question():
 @pytest.mark.parametrize(("before", "word"), [("1.", "2nd 8vb"), ("2. tacet", "2.")])
 def test_a_word_that_may_bring_the_second_player_in_is_a_question(before, word):
     assert asked(split(f'"{before}" c5:1 | "{word}" d5')) == [("words", 2, 2)]
+
+
+@pytest.mark.parametrize(
+    ("before", "word"),
+    [
+        *(("a 2", word) for word in ("2nd tacet until B", "2nd tacet to B", "2. tacet 2 bars")),
+        ("a 2", "1st only to B"),
+        ("1.", "double"),
+    ],
+)
+def test_words_that_castoff_cannot_follow_to_their_end_are_a_question(before, word):
+    whole = split(rf'"{before}" c5:1 | "{word}" d5 | \mark=B e5')
+    assert [each[:2] for each in asked(whole)] == [("words", 2)]
+
+
+def test_an_aside_for_one_player_is_theirs_alone():
+    whole = split('"a 2" c5:1 | "a 2 (2. con sord.)" e5', "Trumpets 1, 2")
+    assert notes(whole) == ["c5 | e5"] * 2
+    assert [marked(staff) for staff in staves(whole)] == [[], ["2 con sord."]]
+
+
+def test_a_plural_in_brackets_makes_no_second_player():
+    assert len(with_parts({"Oboe (Horn cues)": "c5:1", "Cello": "c3:1"}).parts) == 2

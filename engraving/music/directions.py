@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import groupby
 from typing import Literal, NamedTuple
@@ -196,7 +196,7 @@ def _clauses(text: str, phrases: list[_Phrase]) -> Iterator[list[_Phrase]]:
     clause: list[_Phrase] = []
     for phrase in phrases:
         kinds = [each.kind for each in clause]
-        numbered = {"number", "together"} & {*kinds}
+        numbered = {"number", "together", "unison"} & {*kinds}
         aside = text[: phrase.start].endswith("(") and phrases[-1].kind != "number"
         told = {*kinds} & {*_LASTING, "solo", "tacet"}
         if phrase.kind == "number" and numbered and (told or aside):
@@ -311,4 +311,10 @@ def directions_in(text: str) -> tuple[Direction, ...]:
     """Read what a text tells the players of its own staff: one direction for each clause."""
     phrases = _counts(text, _players_only(list(_phrases(text))))
     phrases = _opened(_joins_or_leaves(text, phrases))
-    return tuple(_direction(text, clause) for clause in _clauses(text, phrases) if clause)
+    found: list[Direction] = []
+    for clause in filter(None, _clauses(text, phrases)):
+        said = _direction(text, clause)
+        # In "a 2 (1. espr.)", the aside says whose its words are, and not who plays.
+        aside = found and found[0].plays and text[: clause[0].start].endswith("(")
+        found.append(replace(said, plays=None) if aside else said)
+    return tuple(found)

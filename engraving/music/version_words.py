@@ -25,7 +25,7 @@ _JOINING = re.compile(r"^(?:e|ed|ma|and|but|und|et) | (?:e|ed|ma|and|but|und|et)
 # Alone, these are only the rest of a direction that has gone.
 _LINKS = frozenset(
     {"muta", "mutano", "change", "take", "nimmt", "senza", "with", "without", "sempre", "sulla"}
-    | {"straight", "metal", "whisper", "practice", "poco", "coll", "remove", "quickly", "only"}
+    | {"straight", "metal", "whisper", "practice", "poco", "coll", "remove", "quickly", "stem"}
 )
 _SHORTEST = 4
 
@@ -43,21 +43,33 @@ def is_foreign(planned: StaffVersion, said: Direction) -> bool:
     )
 
 
-def without(text: str, goes: Callable[[Direction], bool]) -> str:
-    """Give what is left of a text when a direction goes: of "in D, dolce", "dolce"."""
-    words, left = text.split(), [""]
+def _rest_of(clause: str, goes: Callable[[Direction], bool]) -> str:
+    """Give what else a clause says than the direction that goes: of "arco cresc.", "cresc."."""
+    words, left = clause.split(), [""]
+    # A lap, such as "2nd time", was said of that direction.
+    if any(each.conditional and not (each.plays or each.stops) for each in directions_in(clause)):
+        return ""
     for cut in range(1, len(words)):
         head, tail = " ".join(words[:cut]), " ".join(words[cut:])
         for kept, gone in ((head, tail), (tail, head)):
-            said, last = directions_in(kept), folded(kept.split()[-1]).strip(".,;:")
+            said, last = directions_in(kept), folded(kept.split()[-1]).strip(".")
             lives = not any(goes(each) or each.instrument or each.announces for each in said)
-            # A lap, such as "2nd time", was said of the direction that goes.
-            lives = lives and not any(each.conditional for each in said)
-            whole = head.endswith(",") or (len(last) >= _SHORTEST and last not in _LINKS)
-            whole = whole or last in ("dim", "ten")
+            whole = (len(last) >= _SHORTEST and last not in _LINKS) or last in ("dim", "ten")
             if lives and whole and any(map(goes, directions_in(gone))):
-                left.append(_JOINING.sub("", kept.strip(",;: ")))
+                left.append(_JOINING.sub("", kept))
     return max(left, key=len)
+
+
+def without(text: str, goes: Callable[[Direction], bool]) -> str:
+    """Give what is left of a text when a direction goes: of "in D, dolce", "dolce"."""
+    left, went = list[str](), False
+    for mark, clause in re.findall(r"([,;(]?) *([^,;()]+)", text):
+        said = directions_in(clause := clause.strip())
+        # What follows a direction in brackets, or says how to obey it, goes with it.
+        belongs = went and (mark == "(" or not _LINKS.isdisjoint(folded(clause).split()[:1]))
+        went = any(map(goes, said))
+        left.append(_rest_of(clause, goes) if went else "" if belongs else clause)
+    return ", ".join(filter(None, left))
 
 
 def typed_chords(staff: Staff) -> list[Sign]:

@@ -7,7 +7,9 @@ from castoff.engraving.cautions import Caution
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.errors import InvalidArgument
+from castoff.engraving.music.markings import opening_texts
 from castoff.engraving.plan import Plan, Proposal
+from castoff.engraving.score.credits import PLACEHOLDERS
 from castoff.engraving.score.edits import Credit, SetCredit
 
 _RUNNING = [
@@ -24,6 +26,10 @@ def _prints_copyright(draft: Draft) -> bool:
     return "$c" in lines or "$:copyright:" in lines
 
 
+def _composers_text(draft: Draft) -> str:
+    return next((sign.text for sign in opening_texts(draft.music) if sign.style == "composer"), "")
+
+
 def set_credits(
     score: Score, asked: Mapping[Credit, str]
 ) -> Plan[tuple[Proposal[None], list[Caution]]]:
@@ -32,10 +38,15 @@ def set_credits(
     if not asked:
         raise InvalidArgument("Send title, subtitle, composer, arranger, lyricist or copyright.")
     edits = [SetCredit(role, words.one_line(text)) for role, text in asked.items()]
+    before = _composers_text(score.full)
     for draft in score.drafts:
         score = score.with_draft(draft.edited(edits))
     warnings = []
     if asked.get("copyright") and not all(map(_prints_copyright, score.drafts)):
         advice = "Put $C in oddFooterC with style_set, and switch showFooter on."
         warnings = [Caution("next_step", f"Not every footer prints the copyright. {advice}")]
+    # That text may credit several people, and which words were whose is a guess.
+    if before not in ("", *PLACEHOLDERS, after := _composers_text(score.full)):
+        said = f"The composer's text read {before!r:.200}, and now reads {after!r:.200}."
+        warnings.append(Caution("adjusted", said))
     return Proposal(score, f"set the {words.listing(asked)}", None), warnings

@@ -24,13 +24,17 @@ ROLES: dict[str, Credit] = {
 _STYLES = {role: style for style, role in ROLES.items()}
 _ARRANGED = r"arr(?:\b|anged|angement|anger)"
 _ARRANGER = re.compile(rf"\W*{_ARRANGED}", re.IGNORECASE)
-# Where an arranger follows the composer on one line.
-_THEN_AN_ARRANGER = re.compile(rf"[ ,;/]+(?=\(?{_ARRANGED})", re.IGNORECASE)
-# A line that names the composer outright, and one that credits or numbers something.
-_COMPOSED = re.compile(r"(?:words (?:and|&) )?(?:m[uú]si[ckq]\w*|composed|by)\b", re.IGNORECASE)
-_MORE_THAN_A_NAME = re.compile(r"[:\d]|\b(?:by|ed\.|transcr\w*|words|lyrics|text)(?!\w)", re.I)
+# How a credit to somebody else begins, or a work's number.
+_OTHER = (
+    r"(?:(?:words|lyrics?|text|poem|poetry|paroles|edited|transcri\w+|translat\w+|harmoni[sz]\w+"
+    r"|orchestrat\w+|setting|adapted|from|opus|bwv|hwv)\b(?! (?:and|&) )"
+    r"|(?:ed|trans|transcr|harm|orch|bearb|op)\.|(?:k|kv|d)\.? ?\d)"
+)
+_ANOTHER_CREDIT = re.compile(rf"\W*{_OTHER}", re.IGNORECASE)
+# Where one of those, or an arranger, follows on the same line.
+_NEXT_CREDIT = re.compile(rf"(?:(?<!\band)(?<!&)[ ,;/]+)(?=\(?(?:{_ARRANGED}|{_OTHER}))", re.I)
+_BOTH = re.compile(rf"^(?:composed|music) (?:and|&) {_ARRANGED}\.?(?: by)?:? (.+)$", re.I | re.M)
 _GOES_ON = re.compile(r"(\bby|:)\n", re.IGNORECASE)
-_DATES = re.compile(r"\([^)]*\d{4}[^)]*\)|\d{4} ?[-\u2013] ?\d{2,4}")
 _FRAME_HEIGHT = "12"
 
 
@@ -63,23 +67,17 @@ def _lines(text: xml.Element | None) -> list[str]:
     return [line.strip() for line in "".join(pieces).splitlines() if line.strip()]
 
 
-def _is_the_composers(line: str) -> bool:
-    """Whether a line of the composer's text is their name or dates, and no other credit."""
-    name = _DATES.sub("", line)
-    return bool(_COMPOSED.match(line)) or not _MORE_THAN_A_NAME.search(name)
-
-
 def _wording(role: Credit, asked: dict[Credit, str], old: xml.Element | None) -> str | None:
     """Give what a role's text is to say. None if nothing was asked of it."""
     if role != "composer" or not asked.keys() & {"composer", "arranger"}:
         return asked.get(role)
     own = (line for line in _lines(old) if line not in PLACEHOLDERS)
-    whole = _GOES_ON.sub(r"\1 ", "\n".join(own)).splitlines()
-    lines = [each for line in whole for each in _THEN_AN_ARRANGER.split(line)]
+    whole = _BOTH.sub(r"\1\narr. \1", _GOES_ON.sub(r"\1 ", "\n".join(own)))
+    lines = [each for line in whole.splitlines() for each in _NEXT_CREDIT.split(line)]
     arranged = [line for line in lines if _ARRANGER.match(line)]
     composed = [line for line in lines if line not in arranged]
     if "composer" in asked:
-        theirs = list(map(_is_the_composers, composed))
+        theirs = [not _ANOTHER_CREDIT.match(line) for line in composed]
         at = theirs.index(True) if any(theirs) else 0
         composed = [line for line, goes in zip(composed, theirs, strict=True) if not goes]
         composed.insert(at, asked["composer"])

@@ -100,6 +100,11 @@ def test_a_click_and_an_empty_track_get_no_part_and_a_silent_player_does():
         ("Op. 12\nLennon\nMcCartney", {"composer": "Handel"}, "Op. 12 Handel"),
         ("Bach (1685-1750)\nSetting by Jones", {"composer": "Handel"}, "Handel Setting by Jones"),
         ("Bach\nArranged by\nSmith", {"arranger": "Jones"}, "Bach arr. Jones"),
+        ("J. S. Bach, BWV 147", {"composer": "Handel"}, "Handel BWV 147"),
+        ("Lyrics and Music by Smith, 2019", {"composer": "Handel"}, "Handel"),
+        ("Music by Smith, Words by Jones", {"composer": "Handel"}, "Handel Words by Jones"),
+        ("Smith\nOrch. Ravel", {"composer": "Handel"}, "Handel Orch. Ravel"),
+        ("Composed and arranged by Smith", {"arranger": "Jones"}, "Smith arr. Jones"),
         ("Ed Jones", {"composer": "Handel"}, "Handel"),
         ("Words: Newton\nMusic: Trad.", {"composer": "Walker"}, "Words: Newton Walker"),
     ],
@@ -107,3 +112,10 @@ def test_a_click_and_an_empty_track_get_no_part_and_a_silent_player_does():
 def test_a_new_credit_takes_the_place_of_its_own_kind_alone(old, asked, new):
     score = titled(as_score(piece({"Flute": "c5:1"}, title="Air", composer=old)), **asked)
     assert printed(score.full)["composer"] == new
+
+
+def test_the_reply_says_what_became_of_the_composers_text():
+    score = as_score(piece({"Flute": "c5:1"}, title="Air", composer="Bach, arr. Smith"))
+    with pytest.raises(StopIteration) as done:
+        next(set_credits(score, {"arranger": "Jones"}))
+    assert "read 'Bach, arr. Smith', and now reads 'Bach arr. Jones'" in str(done.value.value[1])

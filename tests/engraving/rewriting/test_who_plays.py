@@ -328,3 +328,13 @@ def test_an_aside_for_one_player_is_theirs_alone():
 
 def test_a_plural_in_brackets_makes_no_second_player():
     assert len(with_parts({"Oboe (Horn cues)": "c5:1", "Cello": "c3:1"}).parts) == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [("a 2 (1. espr.)", [["2 espr."], []]), ("unis. (2nd opt.)", [[], ["2 opt."]])],
+)
+def test_an_aside_silences_nobody(text, words):
+    whole = split(f'"a 2" c5:1 | "{text}" d5 | e5')
+    assert notes(whole) == ["c5 | d5 | e5"] * 2
+    assert [marked(staff) for staff in staves(whole)] == words

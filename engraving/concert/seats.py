@@ -18,7 +18,7 @@ PERCUSSION = "Percussion"
 # Another instrument that may play the part: "Flute (or Oboe)", "Cello (Bass ad lib.)".
 _OR_ELSE = re.compile(
     r"\((?!for |doubling |originally )"
-    r"((?:or|o|oder|ou|with|and|con|e|opt\.?) |\+ ?)?([^()]+?)( ad lib\w*\.?)?\)"
+    r"((?:or|o|oder|ou|with|and|con|e|opt\.?) |\+ ?)?([^()]+?)( ad lib\w*\.?| 8v[ab])?\)"
 )
 _ASIDE = re.compile(r"\((?:doubling|originally) [^)]*\)")
 # These have players of their own. All other percussion is one section's.

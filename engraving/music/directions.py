@@ -13,6 +13,7 @@ from castoff.engraving.music.identity import meanings_of
 from castoff.engraving.music.vocabulary import is_a, number_of, patterns, plain_words, words_of
 
 _A_SENTENCE = 3
+_AFTER_A_JUMP = re.compile(r"\bD\.? ?[SC]\b")
 _LONGEST_PHRASE = 5
 _FOR_ALL = ("tempo", "speed", "mood", "heading", "section")
 _WHO = ("number", "together", "unison", "solo", "only", "joins", "tacet", "player")
@@ -105,6 +106,8 @@ def _kind_of(phrase: str, printed: str) -> str | None:
         return "number"
     kind = next((kind for kind in patterns("words") if is_a(kind, phrase)), None)
     numbered = any(map(number_of, phrase.split()))
+    if _AFTER_A_JUMP.search(printed):  # "D.S." is no snare drum.
+        return kind
     # "Piano" and "B." are seldom an instrument here. "Vib." is one, and "vib." is not.
     if (kind and (kind != "effect" or printed.islower())) or len(phrase) == 1 or numbered:
         return kind
@@ -161,6 +164,8 @@ def _counts(text: str, phrases: list[_Phrase]) -> list[_Phrase]:
         kind = "together" if noun.endswith("s") or rest[0].kind == "instrument" else "unknown"
     elif rest[0].kind == "instrument" and not {p.kind for p in rest} & {*_LASTING}:
         kind = "unknown"
+    elif rest[0].text in ("feel", "beat"):
+        kind = "unit"
     else:
         return phrases
     return [first._replace(kind=kind, end=rest[0].end), *rest[1:]]
@@ -173,6 +178,8 @@ def _joins_or_leaves(text: str, phrases: list[_Phrase]) -> list[_Phrase]:
     if len(who) != len(named) or not any(each.kind == "number" for each in who):
         return phrases
     before, after = text[: who[0].start].strip("( "), text[who[-1].end :].strip(" ).!")
+    if before.casefold() == "no.":  # It stands for "number".
+        return [who[0]._replace(start=phrases[0].start), *who[1:], *phrases[named[-1] + 1 :]]
     if says(before, "without") and not after:
         return [*who, who[0]._replace(kind="tacet")]
     if (before == "&" or says(before, "and")) if not after else says(after, "comes in"):
@@ -182,7 +189,10 @@ def _joins_or_leaves(text: str, phrases: list[_Phrase]) -> list[_Phrase]:
 
 def _opened(phrases: list[_Phrase]) -> list[_Phrase]:
     """Take "open" for the end of a mute or of stopping, unless it is said of something else."""
-    of_a_mute = all(p.kind in ("open", "qualifier", "manner", "expression", *_WHO) for p in phrases)
+    beside = ["open", "qualifier", "manner", "expression", *_WHO]
+    if sum(p.kind == "number" for p in phrases) > 1:  # "1st open, 2nd muted"
+        beside += _LASTING
+    of_a_mute = all(p.kind in beside for p in phrases)
     kinds = ("mute_off", "ordinary") if of_a_mute else ("effect",)
     return [
         phrase._replace(kind=kind)
@@ -197,7 +207,10 @@ def _clauses(text: str, phrases: list[_Phrase]) -> Iterator[list[_Phrase]]:
     for phrase in phrases:
         kinds = [each.kind for each in clause]
         numbered = {"number", "together", "unison"} & {*kinds}
-        aside = text[: phrase.start].endswith("(") and phrases[-1].kind != "number"
+        of_all = {"together", "unison"} & {*kinds} and "number" not in kinds
+        aside = (of_all or text[: phrase.start].endswith(("(", "["))) and phrases[
+            -1
+        ].kind != "number"
         told = {*kinds} & {*_LASTING, "solo", "tacet"}
         if phrase.kind == "number" and numbered and (told or aside):
             yield clause
@@ -271,7 +284,9 @@ def _words(text: str, clause: list[_Phrase], numbers: tuple[int, ...]) -> str | 
 def _direction(text: str, clause: list[_Phrase]) -> Direction:
     kinds = [phrase.kind for phrase in clause]
     numbers = tuple(number_of(p.text) or 0 for p in clause if p.kind == "number")
-    plays, conditional = _who_plays(kinds, numbers), "lap" in kinds
+    # "Cued in 2nd" and "1st only on D.S." hold only sometimes, as "2nd time" does.
+    sometimes = "cue" in kinds or _AFTER_A_JUMP.search(text) is not None
+    plays, conditional = _who_plays(kinds, numbers), "lap" in kinds or (sometimes and bool(numbers))
     named = [p for p in clause if p.kind == "instrument"]
     said = text[clause[0].start : clause[-1].end]
     key = names.parse(re.sub(r"\b(?i:to|nach) (?=[A-H]\W*$|[A-H][b♭])", "in ", said).rstrip("."))
@@ -284,6 +299,7 @@ def _direction(text: str, clause: list[_Phrase]) -> Direction:
     if words is None:
         start = 0 if clause[0].start <= 1 else clause[0].start
         words = text[start : clause[-1].end + text[clause[-1].end :].startswith(")")]
+        words = words if "(" in words else words.removesuffix(")")
     technique = next((p for p in clause if p.kind in ("technique", "ordinary")), None)
     return Direction(
         words,
@@ -315,6 +331,7 @@ def directions_in(text: str) -> tuple[Direction, ...]:
     for clause in filter(None, _clauses(text, phrases)):
         said = _direction(text, clause)
         # In "a 2 (1. espr.)", the aside says whose its words are, and not who plays.
-        aside = found and found[0].plays and text[: clause[0].start].endswith("(")
+        bracketed = text[: clause[0].start].endswith(("(", "["))
+        aside = found and (found[0].plays == "all" or (found[0].plays and bracketed))
         found.append(replace(said, plays=None) if aside else said)
     return tuple(found)

@@ -11,7 +11,7 @@ from castoff.engraving.music.reading import Music
 from castoff.engraving.music.signs import Sign
 from castoff.engraving.music.staff import Staff
 from castoff.engraving.music.versions import StaffVersion
-from castoff.engraving.music.vocabulary import folded
+from castoff.engraving.music.vocabulary import folded, is_a, plain_words
 
 _NOTE = r"(?:[A-H](?:[b♭#♯]|is|e?s)?|(?i:do|ut|r[eé]|mi|fa|sol|la|si))(?!\w)"
 _A_NOTE = re.compile(rf"(?<!\w){_NOTE}")
@@ -43,11 +43,17 @@ def is_foreign(planned: StaffVersion, said: Direction) -> bool:
     )
 
 
+def _is_to_play(clause: str, said: Direction) -> bool:
+    """Whether a clause says who plays, or whether to."""
+    words = plain_words(clause)
+    return bool(said.plays) or any(is_a(kind, w) for kind in ("tacet", "player") for w in words)
+
+
 def _rest_of(clause: str, goes: Callable[[Direction], bool]) -> str:
     """Give what else a clause says than the direction that goes: of "arco cresc.", "cresc."."""
     words, left = clause.split(), [""]
     # A lap, such as "2nd time", was said of that direction.
-    if any(each.conditional and not (each.plays or each.stops) for each in directions_in(clause)):
+    if any(each.conditional and not _is_to_play(clause, each) for each in directions_in(clause)):
         return ""
     for cut in range(1, len(words)):
         head, tail = " ".join(words[:cut]), " ".join(words[cut:])
@@ -65,8 +71,9 @@ def without(text: str, goes: Callable[[Direction], bool]) -> str:
     left, went = list[str](), False
     for mark, clause in re.findall(r"([,;(]?) *([^,;()]+)", text):
         said = directions_in(clause := clause.strip())
-        # What follows a direction in brackets, or says how to obey it, goes with it.
-        belongs = went and (mark == "(" or not _LINKS.isdisjoint(folded(clause).split()[:1]))
+        # A lap in brackets, or a word on how to handle a mute, goes with the direction before it.
+        lap = mark == "(" and all(d.conditional and not _is_to_play(clause, d) for d in said)
+        belongs = went and (lap or folded(clause).startswith(("stem ", "quickly")))
         went = any(map(goes, said))
         left.append(_rest_of(clause, goes) if went else "" if belongs else clause)
     return ", ".join(filter(None, left))

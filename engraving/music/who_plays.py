@@ -70,7 +70,8 @@ class Words:
         named = direction.instrument and not direction.announces
         foreign = named and all(each.type.kin != kin for each in direction.instrument)
         stray = direction.whose and not self._numbered(direction.whose)
-        return bool(sign in self._everyones or stray or (foreign and not self._holder(direction)))
+        for_all = sign in self._everyones and not (direction.conditional and direction.whose)
+        return bool(for_all or stray or (foreign and not self._holder(direction)))
 
     def _holder(self, direction: Direction) -> Who:
         """Find who was told to take up the instrument that a direction names."""
@@ -128,7 +129,7 @@ class Words:
             both_go_on = self.said == BOTH and not (entry.after_rest or entry.before_both)
             if label or not (one or both_go_on):
                 return self._say(whose, doubt)
-            if entry.after_rest or both_go_on or not direction.lasts:
+            if entry.after_rest or both_go_on or whose == BOTH or not direction.lasts:
                 self.guess = doubt
         elif self.said is None and says(sign.text, "alone"):
             return self._say(UPPER, Guess("marked", sign.text))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from functools import partial
 
 from castoff.engraving import words
 from castoff.engraving.cautions import Caution
@@ -14,7 +15,7 @@ from castoff.engraving.music.reading import music_of
 from castoff.engraving.music.registers import line_of
 from castoff.engraving.music.signs import Sign, sign_of
 from castoff.engraving.music.staff import Staff
-from castoff.engraving.music.version_words import is_foreign
+from castoff.engraving.music.version_words import is_foreign, without
 from castoff.engraving.music.versions import version_of
 from castoff.engraving.music.vocabulary import spelt
 from castoff.engraving.parts import lineup, missing_marks
@@ -86,13 +87,16 @@ def _own_marks(
 
 
 def _suits(part: Draft, mark: AddMark) -> bool:
-    """Whether a part's reader can obey a mark. A clarinet's version of a viola has no arco."""
+    """Whether a part's reader can obey any of a mark. A clarinettist has no use for arco."""
     if not part.is_a_version or not mark.markup.startswith("<Staff"):
         return True
     assert part.document.full_score is not None
     planned = version_of(music_of(part.document.full_score), lineup.recipe_of(part)).main
-    said = directions_in(spelt(xml.parse(mark.markup.encode()).find("text")))
-    return not any(is_foreign(planned, each) for each in said)
+    text, foreign = (
+        spelt(xml.parse(mark.markup.encode()).find("text")),
+        partial(is_foreign, planned),
+    )
+    return not any(map(foreign, directions_in(text))) or bool(without(text, foreign))
 
 
 def has_mark(part: Draft, mark: AddMark) -> bool:

@@ -338,3 +338,34 @@ def test_an_aside_silences_nobody(text, words):
     whole = split(f'"a 2" c5:1 | "{text}" d5 | e5')
     assert notes(whole) == ["c5 | d5 | e5"] * 2
     assert [marked(staff) for staff in staves(whole)] == words
+
+
+@pytest.mark.parametrize(
+    ("before", "text", "first", "second", "words"),
+    [
+        ("a 2", "2 feel", "d5", "d5", [["2 2 feel"]] * 2),
+        ("1.", "No. 2", "-", "d5", [[], []]),
+        ("a 2", "a 2, 2. con sord.", "d5", "d5", [[], ["2 con sord."]]),
+        ("a 2", "unis. - 2nd 8vb", "d5", "d5", [[], ["2 8vb"]]),
+    ],
+)
+def test_a_number_among_other_words(before, text, first, second, words):
+    whole = split(f'"{before}" c5:1 | "{text}" d5', "Trumpets 1, 2")
+    assert [line.split(" | ")[1] for line in notes(whole)] == [first, second]
+    assert [marked(staff) for staff in staves(whole)] == words
+
+
+def test_one_player_is_open_and_the_other_muted():
+    whole = split('"1st open, 2nd muted" c5+e5:1', "Trumpets 1, 2")
+    assert [marked(staff) for staff in staves(whole)] == [["1 open"], ["1 muted"]]
+
+
+@pytest.mark.parametrize("text", ["Solo (cued in 2nd)", "1st (cue in 2nd)", "1st only on D.S."])
+def test_words_that_hold_only_sometimes_go_whole_to_both(text):
+    whole = split(f'"1." c5:1 | "{text}" d5', "Trumpets 1, 2")
+    assert notes(whole) == ["c5 | d5", "- | d5"]
+    assert [marked(staff) for staff in staves(whole)] == [[f"2 {text}"]] * 2
+
+
+def test_a_mute_for_both_while_one_plays_is_a_question():
+    assert asked(split('"1." c5:1 | "1. 2. con sord." d5', "Trumpets 1, 2")) == [("words", 2, 2)]

@@ -13,6 +13,8 @@ from castoff.engraving.music.identity import meanings_of
 from castoff.engraving.music.vocabulary import is_a, number_of, patterns, plain_words, words_of
 
 _A_SENTENCE = 3
+_GOES_TO = re.compile(r"\b(?:cut|go|jump|skip|back|on|repeat) to\b", re.IGNORECASE)
+_ALONG_WITH = ("with", "w", "col", "coll", "colla", "con", "mit", "avec")
 _AFTER_A_JUMP = re.compile(r"\bD\.? ?[SC]\b")
 _LONGEST_PHRASE = 5
 _FOR_ALL = ("tempo", "speed", "mood", "heading", "section")
@@ -136,6 +138,7 @@ def _players_only(phrases: list[_Phrase]) -> list[_Phrase]:
     for at, phrase in reversed(list(enumerate(phrases))):
         before, after = phrases[at - 1] if at else None, read[0].kind if read else ""
         counted = before is not None and (before.kind in _FOR_ALL or before.text == "play")
+        counted &= after != "tacet"
         is_fraction = after == "qualifier" and read[0].text == "/" and read[1:2] != []
         # "2nd 8vb" tells a player, and "2 octaves" counts.
         if after == "unit" and re.fullmatch("8v[ab]?", read[0].text):
@@ -212,6 +215,7 @@ def _clauses(text: str, phrases: list[_Phrase]) -> Iterator[list[_Phrase]]:
             -1
         ].kind != "number"
         told = {*kinds} & {*_LASTING, "solo", "tacet"}
+        told |= {*kinds} & {"only", "player"} if phrases[-1].kind == "tacet" else set()
         if phrase.kind == "number" and numbered and (told or aside):
             yield clause
             clause = []
@@ -291,7 +295,8 @@ def _direction(text: str, clause: list[_Phrase]) -> Direction:
     said = text[clause[0].start : clause[-1].end]
     key = names.parse(re.sub(r"\b(?i:to|nach) (?=[A-H]\W*$|[A-H][b♭])", "in ", said).rstrip("."))
     # In "1st only to B", that is a rehearsal letter.
-    to_a_letter = not {"only", "tacet"}.isdisjoint(kinds) and " in " not in said
+    goes_to = not {"only", "tacet", "lap"}.isdisjoint(kinds) or _GOES_TO.search(said)
+    to_a_letter = goes_to and " in " not in said
     tonic = key.tonic if key.key and not to_a_letter else None
     if tonic is not None and isinstance(plays, tuple):
         plays = None
@@ -322,11 +327,27 @@ def _direction(text: str, clause: list[_Phrase]) -> Direction:
     )
 
 
+def _afterthought(text: str, phrases: list[_Phrase]) -> tuple[list[_Phrase], list[Direction]]:
+    """Take "with Ob." or "no 2nd" off the end of a text that has said who plays."""
+    for at, phrase in enumerate(phrases):
+        head, tail = phrases[:at], phrases[at:]
+        if {"number", "together", "solo"}.isdisjoint(each.kind for each in head):
+            continue
+        kinds = [each.kind for each in tail]
+        if says(phrase.text, "without") and kinds[1:] == ["number"]:
+            return head, [_direction(text, [tail[1], tail[1]._replace(kind="tacet")])]
+        if "instrument" in kinds and (phrase.text in _ALONG_WITH or "cue" in kinds[:2]):
+            words = text[phrase.start :].strip("()")
+            named = _direction(text, tail).instrument
+            return head, [Direction(words, instrument=named, is_cue="cue" in kinds)]
+    return phrases, []
+
+
 @lru_cache(4096)
 def directions_in(text: str) -> tuple[Direction, ...]:
     """Read what a text tells the players of its own staff: one direction for each clause."""
     phrases = _counts(text, _players_only(list(_phrases(text))))
-    phrases = _opened(_joins_or_leaves(text, phrases))
+    phrases, last = _afterthought(text, _opened(_joins_or_leaves(text, phrases)))
     found: list[Direction] = []
     for clause in filter(None, _clauses(text, phrases)):
         said = _direction(text, clause)
@@ -334,4 +355,4 @@ def directions_in(text: str) -> tuple[Direction, ...]:
         bracketed = text[: clause[0].start].endswith(("(", "["))
         aside = found and (found[0].plays == "all" or (found[0].plays and bracketed))
         found.append(replace(said, plays=None) if aside else said)
-    return tuple(found)
+    return (*found, *last)

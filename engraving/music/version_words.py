@@ -21,11 +21,27 @@ _A_KEY = re.compile(
 )
 _A_CAPO = re.compile(r"(?<![dD]a )\b(?i:capo) *[\dIV]")
 _A_CHORD = re.compile(r"[A-G](?:maj|min|dim|aug|sus|add|[mb♭#♯+°ø()\d])*(?:/[A-G][b♭#♯]?)?")
+# These end an octave line or a change of speed, and no way of playing.
+_ANYONES = re.compile(r"\b(?:loco|tempo)\b", re.IGNORECASE)
+_SHORT_AND_WHOLE = re.compile("dim|ten|p+|f+|m[pf]|sfz?|fp")
+_IF_ONE_CAN = ("opt", "if ", "ad lib")
 _JOINING = re.compile(r"^(?:e|ed|ma|and|but|und|et) | (?:e|ed|ma|and|but|und|et)$")
 # Alone, these are only the rest of a direction that has gone.
 _LINKS = frozenset(
     {"muta", "mutano", "change", "take", "nimmt", "senza", "with", "without", "sempre", "sulla"}
-    | {"straight", "metal", "whisper", "practice", "poco", "coll", "remove", "quickly", "stem"}
+    | {
+        "straight",
+        "metal",
+        "whisper",
+        "practice",
+        "poco",
+        "coll",
+        "remove",
+        "quickly",
+        "full",
+        "whole",
+        "down",
+    }
 )
 _SHORTEST = 4
 
@@ -38,7 +54,7 @@ def is_foreign(planned: StaffVersion, said: Direction) -> bool:
     no_mute = kind is not None and kind.family == "woodwind"
     return (
         said.plucked is not None
-        or said.technique is not None
+        or (said.technique is not None and not _ANYONES.search(said.words))
         or (no_mute and said.muted is not None)
     )
 
@@ -60,7 +76,9 @@ def _rest_of(clause: str, goes: Callable[[Direction], bool]) -> str:
         for kept, gone in ((head, tail), (tail, head)):
             said, last = directions_in(kept), folded(kept.split()[-1]).strip(".")
             lives = not any(goes(each) or each.instrument or each.announces for each in said)
-            whole = (len(last) >= _SHORTEST and last not in _LINKS) or last in ("dim", "ten")
+            whole = (len(last) >= _SHORTEST and last not in _LINKS) or _SHORT_AND_WHOLE.fullmatch(
+                last
+            )
             if lives and whole and any(map(goes, directions_in(gone))):
                 left.append(_JOINING.sub("", kept))
     return max(left, key=len)
@@ -71,18 +89,26 @@ def without(text: str, goes: Callable[[Direction], bool]) -> str:
     left, went = list[str](), False
     for mark, clause in re.findall(r"([,;(]?) *([^,;()]+)", text):
         said = directions_in(clause := clause.strip())
-        # A lap in brackets, or a word on how to handle a mute, goes with the direction before it.
+        # A condition in brackets, or how to handle a mute, goes with the direction before it.
         lap = mark == "(" and all(d.conditional and not _is_to_play(clause, d) for d in said)
+        lap |= mark == "(" and folded(clause).startswith(_IF_ONE_CAN)
         belongs = went and (lap or folded(clause).startswith(("stem ", "quickly")))
         went = any(map(goes, said))
         left.append(_rest_of(clause, goes) if went else "" if belongs else clause)
     return ", ".join(filter(None, left))
 
 
+def _is_chords(text: str) -> bool:
+    """Whether a text is a chord, or a run of them, as "Intro: F - Dm" is."""
+    words = [word for word in re.split(r"[\s|,-]+", text) if word and word != "pedal"]
+    count = sum(_A_CHORD.fullmatch(word) is not None for word in words)
+    return count > 1 or count == len(words) == 1
+
+
 def typed_chords(staff: Staff) -> list[Sign]:
     """List the capo marks and chords that are mere text, and so cannot be transposed."""
     texts = markings.texts(staff)
-    chords = [sign for sign in texts if _A_CHORD.fullmatch(sign.text)]
+    chords = [sign for sign in texts if _is_chords(sign.text)]
     letters = [sign.text for sign in chords]
     # A, B, C are rehearsal letters.
     lettered = letters == list(ascii_uppercase[: len(letters)])

@@ -1,5 +1,6 @@
 """Follows the words on a staff that two players share: who plays, and whose each text is."""
 
+import re
 from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
@@ -19,6 +20,8 @@ BOTH: Who = UPPER | LOWER
 Why = Literal["words", "mute", "told", "order", "long ago", "marked", "phrase", "crowded", "unsaid"]
 # A longer text is a remark.
 _MOST_UNREAD = 4
+# A bare figure may count repeated bars, and "all legato" may speak of the notes.
+_MAY_MEAN_ELSE = re.compile(r"\(?\d\)?|all (?!play)\w+\.?", re.IGNORECASE)
 
 
 class Guess(NamedTuple):
@@ -103,6 +106,7 @@ class Words:
             self.addressed[sign, direction] = who
             self._counts_afresh |= self._figures[0] == 2 and 1 in direction.whose
             unsure = direction.others or (self._counts_afresh and who != BOTH)
+            unsure |= who != self.said and _MAY_MEAN_ELSE.fullmatch(sign.text) is not None
             # After "2. tacet", "2. play" need not silence the first.
             if who == self._stopped != BOTH:
                 plays = any(is_a("player", word) for word in sign.tokens)

@@ -58,10 +58,12 @@ def _announced(measures: Sequence[xml.Element], planned: StaffVersion) -> None:
     holdings = planned.holdings
     changes = len({holding.type for holding in holdings.values()}) > 1
     kept = [held for held, to in holdings.items() if held.transposition == to.transposition]
+    # On any other staff, "in F" is the music's key.
+    keyed = any(held.transposition.fifths or held.family == "brass" for held in holdings)
     keys = {C + held.transposition.fifths for held in kept}
     for _, text in list(timed(measures, *OWN_WORDS)):
         said = directions_in(words := spelt(text.find("text")))
-        crook = len(kept) < len(holdings) and any(each.tonic is not None for each in said)
+        crook = keyed and len(kept) < len(holdings) and any(each.tonic is not None for each in said)
         named = next((each for each in said if each.instrument and changes), None)
         idle = not changes and len(holdings) > 1 and any(d.announces for d in said)
         if idle or (crook and not named):

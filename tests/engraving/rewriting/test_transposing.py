@@ -382,6 +382,11 @@ def test_words_that_name_the_old_key_are_warned_of():
         ("Horn in D", "in D, sempre piano", "F", ["1 sempre piano"]),
         ("Violin", "pizz. (tacet 1st time)", "Flute", ["1 tacet 1st time"]),
         ("Violin", "arco (Solo)", "Flute", ["1 Solo"]),
+        ("Horn in D", "cut to C", "F", ["1 cut to C"]),
+        ("Voice", "Vamp in F", "Bb", ["1 Vamp in F"]),
+        ("Violin", "loco", "Flute", ["1 loco"]),
+        ("Violin", "pizz. p", "Flute", ["1 p"]),
+        ("Trumpet in B♭", "Cup mute (opt.)", "Alto Sax", []),
         ("Violin", "arco cresc.", "Flute", ["1 cresc."]),
         ("Trumpet in B♭", "straight mute", "Clarinet", []),
         ("Horn in F", "con sord.", "Alto Sax", []),
@@ -409,6 +414,7 @@ def test_a_doubler_keeps_the_second_instrument_and_the_words_for_it():
     [
         ({"Violin": "c6:2 e6"}, "alto clef", "octaves lower than it sounds"),
         ({"Voice": '"F" c5:2 "Dm7b5" d5'}, "Bb", "'F', 'Dm7b5'"),
+        ({"Voice": '"Intro: F - Dm" c5:1'}, "Bb", "'Intro: F - Dm'"),
         ({"Voice": '"Capo 3" c5:1'}, "Bb", "still in the old key: 'Capo 3'"),
     ],
 )

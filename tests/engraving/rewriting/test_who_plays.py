@@ -313,6 +313,8 @@ def test_a_word_that_may_bring_the_second_player_in_is_a_question(before, word):
         *(("a 2", word) for word in ("2nd tacet until B", "2nd tacet to B", "2. tacet 2 bars")),
         ("a 2", "1st only to B"),
         ("1.", "double"),
+        ("1.", "all legato"),
+        ("a 2", "(2)"),
     ],
 )
 def test_words_that_castoff_cannot_follow_to_their_end_are_a_question(before, word):
@@ -344,6 +346,11 @@ def test_an_aside_silences_nobody(text, words):
     ("before", "text", "first", "second", "words"),
     [
         ("a 2", "2 feel", "d5", "d5", [["2 2 feel"]] * 2),
+        ("1.", "2. (with Ob.)", "-", "d5", [[], ["2 with Ob."]]),
+        ("1.", "a 2 col Viol. I", "d5", "d5", [["2 col Viol. I"]] * 2),
+        ("a 2", "1. (Oboe cue)", "d5", "-", [["2 Oboe cue"], []]),
+        ("a 2", "1st only (no 2nd)", "d5", "-", [[], []]),
+        ("a 2", "1st play, 2nd tacet", "d5", "-", [[], []]),
         ("1.", "No. 2", "-", "d5", [[], []]),
         ("a 2", "a 2, 2. con sord.", "d5", "d5", [[], ["2 con sord."]]),
         ("a 2", "unis. - 2nd 8vb", "d5", "d5", [[], ["2 8vb"]]),

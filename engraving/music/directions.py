@@ -295,7 +295,7 @@ def _direction(text: str, clause: list[_Phrase]) -> Direction:
     said = text[clause[0].start : clause[-1].end]
     key = names.parse(re.sub(r"\b(?i:to|nach) (?=[A-H]\W*$|[A-H][b♭])", "in ", said).rstrip("."))
     # In "1st only to B", that is a rehearsal letter.
-    goes_to = not {"only", "tacet", "lap"}.isdisjoint(kinds) or _GOES_TO.search(said)
+    goes_to = not {"only", "tacet", "lap", "player"}.isdisjoint(kinds) or _GOES_TO.search(said)
     to_a_letter = goes_to and " in " not in said
     tonic = key.tonic if key.key and not to_a_letter else None
     if tonic is not None and isinstance(plays, tuple):
@@ -337,9 +337,10 @@ def _afterthought(text: str, phrases: list[_Phrase]) -> tuple[list[_Phrase], lis
         if says(phrase.text, "without") and kinds[1:] == ["number"]:
             return head, [_direction(text, [tail[1], tail[1]._replace(kind="tacet")])]
         if "instrument" in kinds and (phrase.text in _ALONG_WITH or "cue" in kinds[:2]):
-            words = text[phrase.start :].strip("()")
-            named = _direction(text, tail).instrument
-            return head, [Direction(words, instrument=named, is_cue="cue" in kinds)]
+            words, said = text[phrase.start :], _direction(text, tail)
+            words = words if "(" in words else words.removesuffix(")")
+            # Its numbers are another staff's, or else it is a question.
+            return head, [replace(said, words=words, whose=(), plays=None, stops=(), others=True)]
     return phrases, []
 
 

@@ -16,14 +16,16 @@ from castoff.engraving.music.vocabulary import folded, is_a, plain_words
 _NOTE = r"(?:[A-H](?:[b♭#♯]|is|e?s)?|(?i:do|ut|r[eé]|mi|fa|sol|la|si))(?!\w)"
 _A_NOTE = re.compile(rf"(?<!\w){_NOTE}")
 _A_KEY = re.compile(
-    rf"\b(?i:in|sul|en|em|key of|key:|concert) {_NOTE}|\b[A-G][b♭#♯] |"
+    rf"\b(?i:in|sul|en|em|key of|key:|concert) {_NOTE}|\b[A-G][b♭#♯] |\bin [a-h]$|"
     rf"\b(?i:{_NOTE}.{{0,7}}(?:major|minor|dur|moll)\b)"
 )
 _A_CAPO = re.compile(r"(?<![dD]a )\b(?i:capo) *[\dIV]")
-_A_CHORD = re.compile(r"[A-G](?:maj|min|dim|aug|sus|add|[mb♭#♯+°ø()\d])*(?:/[A-G][b♭#♯]?)?")
+_A_CHORD = re.compile(
+    r"\(?[A-H](?:maj|min|dim|aug|sus|add|alt|[mMb♭#♯+°ø∆Δ()\d]|[-/]\d)*(?:/[A-H][b♭#♯]?)?\)?"
+)
 # These end an octave line or a change of speed, and no way of playing.
-_ANYONES = re.compile(r"\b(?:loco|tempo)\b", re.IGNORECASE)
-_SHORT_AND_WHOLE = re.compile("dim|ten|p+|f+|m[pf]|sfz?|fp")
+_ANYONES = re.compile(r"\b(?:loco|normal tempo)\b", re.IGNORECASE)
+_SHORT_AND_WHOLE = re.compile("dim|ten|rit|8v[ab]|p+|f+|m[pf]|sfz?|fp")
 _IF_ONE_CAN = ("opt", "if ", "ad lib")
 _JOINING = re.compile(r"^(?:e|ed|ma|and|but|und|et) | (?:e|ed|ma|and|but|und|et)$")
 # Alone, these are only the rest of a direction that has gone.
@@ -100,7 +102,7 @@ def without(text: str, goes: Callable[[Direction], bool]) -> str:
 
 def _is_chords(text: str) -> bool:
     """Whether a text is a chord, or a run of them, as "Intro: F - Dm" is."""
-    words = [word for word in re.split(r"[\s|,-]+", text) if word and word != "pedal"]
+    words = [word for word in re.split(r"(?:[\s|,]|-(?!\d))+", text) if word and word != "pedal"]
     count = sum(_A_CHORD.fullmatch(word) is not None for word in words)
     return count > 1 or count == len(words) == 1
 

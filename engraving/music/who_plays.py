@@ -122,6 +122,8 @@ class Words:
         doubt = Guess("words", sign.text)
         if direction.plays == "solo":
             return not one and self._say(UPPER, Guess("marked", sign.text))
+        if "only" in sign.tokens and not (whose or direction.instrument or direction.conditional):
+            return self._say(self.said or UPPER, doubt)
         if says(sign.text, "doubling"):
             return self._say(BOTH, doubt)
         if direction.unknown and len({*direction.whose}) > 1:
@@ -155,6 +157,10 @@ class Words:
             if whose := whose or (NOBODY if direction.announces else self._holder(direction)):
                 self.addressed[sign, direction] = whose
         decided = [self._plain_word(*each) for each in own]
+        # "2. col Fl. 1" names this staff's other player.
+        for sign, direction in own if self.said in (UPPER, LOWER) and any(decided) else ():
+            if direction.others and direction.instrument and not direction.whose:
+                self._say(BOTH, Guess("words", sign.text))
         if not any(decided) and entry and entry.alone:
             decided = [self._hint(*each, entry) for each in own]
         return any(decided)

@@ -73,12 +73,12 @@ def _announced(measures: Sequence[xml.Element], planned: StaffVersion) -> None:
 
 
 def _for_another_family(measures: Sequence[xml.Element], planned: StaffVersion) -> Iterator[str]:
-    """Remove the directions that this reader cannot obey."""
+    """Remove the directions that this reader cannot obey, and quote each."""
     foreign = partial(is_foreign, planned)
     for _, text in list(timed(measures, *OWN_WORDS)):
         if any(map(foreign, directions_in(words := spelt(text.find("text"))))):
-            _reword(text, without(words, foreign))
-            yield f"directions for {planned.staff.held.first.family}"
+            _reword(text, rest := without(words, foreign))
+            yield f"part of {words[:40]!r}" if rest else f"{words[:40]!r}"
 
 
 def _changes(measures: Sequence[xml.Element], planned: StaffVersion) -> None:

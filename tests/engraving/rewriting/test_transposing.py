@@ -347,7 +347,7 @@ def test_a_wind_player_is_not_told_to_pluck():
     part = version({"Viola": '"pizz." c4:1 | "arco" e4 | "dolce" g4'}, "Clarinet")
     assert "pizz." not in str(marked(read_back(part).staves[0]))
     assert "dolce" in str(marked(read_back(part).staves[0]))
-    assert "directions for strings" in str(list(versions.cautions_for(part)))
+    assert "left out: 'pizz.', 'arco'" in str(list(versions.cautions_for(part)))
 
 
 def test_a_piece_in_the_minor_is_not_put_into_a_major_key():
@@ -387,6 +387,9 @@ def test_words_that_name_the_old_key_are_warned_of():
         ("Violin", "loco", "Flute", ["1 loco"]),
         ("Violin", "pizz. p", "Flute", ["1 p"]),
         ("Trumpet in B♭", "Cup mute (opt.)", "Alto Sax", []),
+        ("Violin", "arco 8va", "Flute", ["1 8va"]),
+        ("Violin", "Solo with Fl., pizz.", "Flute", ["1 Solo with Fl."]),
+        ("Violin", "ord., a tempo", "Flute", ["1 a tempo"]),
         ("Violin", "arco cresc.", "Flute", ["1 cresc."]),
         ("Trumpet in B♭", "straight mute", "Clarinet", []),
         ("Horn in F", "con sord.", "Alto Sax", []),
@@ -415,6 +418,7 @@ def test_a_doubler_keeps_the_second_instrument_and_the_words_for_it():
         ({"Violin": "c6:2 e6"}, "alto clef", "octaves lower than it sounds"),
         ({"Voice": '"F" c5:2 "Dm7b5" d5'}, "Bb", "'F', 'Dm7b5'"),
         ({"Voice": '"Intro: F - Dm" c5:1'}, "Bb", "'Intro: F - Dm'"),
+        ({"Voice": '"CM7" c5:2 "F-7" d5'}, "Bb", "'CM7', 'F-7'"),
         ({"Voice": '"Capo 3" c5:1'}, "Bb", "still in the old key: 'Capo 3'"),
     ],
 )

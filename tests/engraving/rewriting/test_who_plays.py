@@ -313,6 +313,8 @@ def test_a_word_that_may_bring_the_second_player_in_is_a_question(before, word):
         *(("a 2", word) for word in ("2nd tacet until B", "2nd tacet to B", "2. tacet 2 bars")),
         ("a 2", "1st only to B"),
         ("1.", "double"),
+        ("1.", "2. col Fl. 1"),
+        ("a 2", "Lead only"),
         ("1.", "all legato"),
         ("a 2", "(2)"),
     ],
@@ -376,3 +378,8 @@ def test_words_that_hold_only_sometimes_go_whole_to_both(text):
 
 def test_a_mute_for_both_while_one_plays_is_a_question():
     assert asked(split('"1." c5:1 | "1. 2. con sord." d5', "Trumpets 1, 2")) == [("words", 2, 2)]
+
+
+def test_a_mute_after_another_instruments_name_is_followed():
+    line = '"a 2 with Hns., con sord." c5:1 | "1." d5 | "senza sord." e5 | "2." f5'
+    assert "4 senza sord." in marked(staves(split(line, "Trumpets 1, 2"))[1])

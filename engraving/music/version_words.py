@@ -104,7 +104,9 @@ def _is_chords(text: str) -> bool:
     """Whether a text is a chord, or a run of them, as "Intro: F - Dm" is."""
     words = [word for word in re.split(r"(?:[\s|,]|-(?!\d))+", text) if word and word != "pedal"]
     count = sum(_A_CHORD.fullmatch(word) is not None for word in words)
-    return count > 1 or count == len(words) == 1
+    # One with a figure is a chord in any company.
+    figured = any(_A_CHORD.fullmatch(word) and re.search(r"\d", word) for word in words)
+    return figured or count > 1 or count == len(words) == 1
 
 
 def typed_chords(staff: Staff) -> list[Sign]:
@@ -119,7 +121,8 @@ def typed_chords(staff: Staff) -> list[Sign]:
 
 def naming_notes(music: Music) -> Iterator[Sign]:
     """Yield the texts that name a key, a note or a chord of the music."""
-    yield from (sign for sign in markings.opening_texts(music) if _A_KEY.search(sign.text))
+    heads = markings.opening_texts(music)
+    yield from (sign for sign in heads if _A_KEY.search(sign.text) or _A_CAPO.search(sign.text))
     for staff in (each for each in music.shown if each.kind == "pitched"):
         yield from typed_chords(staff)
         kind = staff.held.first.type

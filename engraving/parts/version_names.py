@@ -36,8 +36,8 @@ def instrument_name(version: Version, model: Name) -> Name:
     if version.is_substitute and kind:
         keyed = kind.kin in _KEYED and not kind.in_key and len(kind.transpositions) != 1
         return Name(kind.name, key=f"in {holding.key}" * keyed, abbreviation=kind.abbreviation)
-    # A note such as "[NB: B natural]" explains the old key.
-    plain = re.sub(r"\[.*?\]", " ", model.keyless)
+    # A note such as "[NB: B natural]" explains the old key, as "(treble clef)" does the old clef.
+    plain = re.sub(r"(?i)\[.*?\]|\(?(?:treble|bass) clef\)?|\b[TB]C\b", " ", model.keyless)
     bare = " ".join(w for w in plain.split() if w.upper().strip("().") not in ("T.C", "B.C"))
     in_its_key = banded and kind and holding.transposition in (kind.treble, *kind.transpositions)
     if holding.transposition.fifths == own.transposition.fifths or in_its_key:
@@ -86,9 +86,13 @@ def _bars(music: Music, move: Move) -> str:
 def octave_remarks(music: Music, version: Version) -> Iterator[str]:
     """Say which phrases sound in another octave than the score has them."""
     moves, holding = version.main.moves, version.holding
-    if holding.any_octave and not holding.transposition.fifths and holding.transposition.semitones:
-        written = _octaves(-holding.transposition.semitones // 12)
-        yield f"To lie on the staff, it is written {written} than it sounds in the score."
+    # In a key alone, a part is usually written less than an octave above its sound.
+    if holding.any_octave and (beyond := -holding.transposition.semitones // 12):
+        written = f"To lie on the staff, it is written {_octaves(beyond)} than"
+        if not holding.transposition.fifths:
+            yield f"{written} it sounds in the score."
+        elif not version.is_whole:
+            yield f"{written} is usual in that key."
     for octaves in sorted({move.octaves for move in moves} - {0}):
         bars = [_bars(music, move) for move in moves if move.octaves == octaves]
         what = "It all sounds" if len(moves) == 1 else f"Bar {words.listing(bars)}: it sounds"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from statistics import multimode
 from typing import NamedTuple
 
 from castoff.engraving import words
@@ -60,9 +61,17 @@ def _is_minor(music: Music, key: int) -> bool | None:
             modes = {0: False, _RELATIVE_MINOR: True}
             minor = modes.get((bass.tpc - C - key) % ENHARMONIC)
             # E flat major may end in C major, and so may C minor.
-            moved = (usual_keys(music).at(Position(measure)) or 0) != key
+            moved = usual_keys(music).at(Position(measure)) not in (None, key)
             return None if symbols or (minor and moved) else minor
     return None
+
+
+def _first_key(music: Music) -> int:
+    """Give the opening key. Where only brass play, and show no signature, it is that of most."""
+    if (usual := usual_keys(music).at(Position(1))) is not None:
+        return usual
+    own = (staff.keys.at(Position(1)) for staff in music.shown if staff.kind == "pitched")
+    return next(iter(multimode(key.concert for key in own if key.ordinary)), 0)
 
 
 def _key_name(key: int, *, minor: bool) -> str:
@@ -183,7 +192,7 @@ def transposed(score: Score, key: str | None, semitones: int | None) -> Transpos
                 f"{each.name.plain} has only tablature, and cannot be transposed."
             )
     usual = usual_keys(music)
-    keys = [usual.at(Position(1)) or 0, *(each for _, each in usual.changes if each is not None)]
+    keys = [_first_key(music), *(each for _, each in usual.changes if each is not None)]
     heard = _is_minor(music, keys[0])
     minor = bool(heard)
     sound = _by_semitones(semitones or 0, keys)

@@ -419,6 +419,8 @@ def test_a_doubler_keeps_the_second_instrument_and_the_words_for_it():
         ({"Voice": '"F" c5:2 "Dm7b5" d5'}, "Bb", "'F', 'Dm7b5'"),
         ({"Voice": '"Intro: F - Dm" c5:1'}, "Bb", "'Intro: F - Dm'"),
         ({"Voice": '"CM7" c5:2 "F-7" d5'}, "Bb", "'CM7', 'F-7'"),
+        ({"Voice": '"Vamp on Dm7" c5:1'}, "Bb", "'Vamp on Dm7'"),
+        ({"Flute": "g6:2 a6"}, "Bb", "an octave lower than is usual"),
         ({"Voice": '"Capo 3" c5:1'}, "Bb", "still in the old key: 'Capo 3'"),
     ],
 )
@@ -435,3 +437,9 @@ def test_a_note_about_the_old_key_is_no_part_of_the_new_name():
     name = "B Horn 4 [NB: B natural]"
     content = piece({name: "b3:1"}, transpositions={name: (-8, -13)})
     assert version(content, "F").name == "Horn 4 in F (originally in B)"
+
+
+def test_a_trumpet_duet_that_shows_no_signature_is_in_b_flat():
+    staves = {"Trumpet 1 in B♭": r"\key=-2 d5:1 | bb4", "Trumpet 2 in B♭": r"\key=-2 f4:1 | bb3"}
+    made = transposed(as_score(piece(staves)), "Eb major", None)
+    assert (made.before, made.semitones) == ("B♭ major", 5)

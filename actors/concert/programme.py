@@ -70,6 +70,7 @@ class _Preparation:
             self._like and self._like.record.choices,
         )
         self._choices = Choices.of(options.choices, *earlier)
+        self._edited = directories.changed_programme(directory) if self._again else None
         self._publisher = Publisher(run.shop.guard, directory)
         self._opener = Opener(run, directory, self._own, self._like)
         self._spare = self._own.spare if self._own else directories.spare_pieces(directory, set())
@@ -281,7 +282,25 @@ class _Preparation:
         new = (entry.piece.heading for entry in entries if entry.piece and not entry.piece.own)
         counts = Counter(entry.origin.path for entry in entries)
         twice = (sources.name_of(e.origin) for e in entries if counts[e.origin.path] > 1)
+        old = [(e.piece, e.piece.own.kept) for e in entries if e.piece and e.piece.own]
         return [
+            *(
+                f"{piece.heading.title} has few of the notes of the earlier piece that it was "
+                "taken to revise, and has that one's mends. If it is another work, retitle it."
+                for piece, kept in old
+                if sources.is_other_music(piece.heading, kept)
+            ),
+            *(
+                f"{piece.heading.title} was prepared here before, so it has no mends or marked "
+                "parts from like. To have those, prepare into a new directory."
+                for piece, _ in old
+                if piece.like and self._like is not self._own
+            ),
+            *(
+                [f"{self._edited.name} has changed, and was not read. Run castoff prepare with it."]
+                if self._edited
+                else []
+            ),
             *(
                 f"{name} is in the programme more than once. Each time has its own score_id, mends "
                 "and marked parts, so mend each."

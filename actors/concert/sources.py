@@ -73,6 +73,11 @@ def has_the_notes_of(heading: Heading, kept: Kept) -> bool:
     return content.likeness(heading.sample, kept.cover.sample) > _MOSTLY_THE_SAME
 
 
+def is_other_music(heading: Heading, kept: Kept) -> bool:
+    sample = kept.cover.sample
+    return bool(sample) and content.likeness(heading.sample, sample) <= _HARDLY_THE_SAME
+
+
 def take_revised(
     origin: Origin, heading: Heading, earlier: list[Kept], *, sure: bool
 ) -> Kept | None:
@@ -85,15 +90,19 @@ def take_revised(
         lambda kept: any(name_of(each) == name_of(origin) for each in kept.cover.origins),
     ]
 
-    def likeness(kept: Kept) -> tuple[int, bool, bool]:
+    def likeness(kept: Kept) -> tuple[int, bool, bool, bool]:
         movement = kept.cover.dossier.movement == heading.movement
         titled, named = (test(kept) for test in tests)
         # Another movement of the same work is no revision.
         titled = titled and (movement or named or kept.cover.follows)
         # Nor is another work, though many a file is called "score".
-        alike = content.likeness(heading.sample, kept.cover.sample) > _HARDLY_THE_SAME
-        named = named and (titled or alike or not kept.cover.sample)
-        return titled + named, movement, kept.cover.origins[0].path == origin.path
+        named = named and (titled or not is_other_music(heading, kept))
+        return (
+            titled + named,
+            movement,
+            has_the_notes_of(heading, kept),
+            kept.cover.origins[0].path == origin.path,
+        )
 
     ranks = list(map(likeness, earlier))
     if not ranks or not max(ranks)[0]:

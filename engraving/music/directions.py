@@ -204,6 +204,10 @@ def _opened(phrases: list[_Phrase]) -> list[_Phrase]:
     ]
 
 
+def _opens_brackets(text: str, phrase: _Phrase) -> bool:
+    return text[: phrase.start].endswith(("(", "["))
+
+
 def _clauses(text: str, phrases: list[_Phrase]) -> Iterator[list[_Phrase]]:
     """Start a clause at a number in an aside, or once an earlier one has been told something."""
     clause: list[_Phrase] = []
@@ -211,9 +215,7 @@ def _clauses(text: str, phrases: list[_Phrase]) -> Iterator[list[_Phrase]]:
         kinds = [each.kind for each in clause]
         numbered = {"number", "together", "unison"} & {*kinds}
         of_all = {"together", "unison"} & {*kinds} and "number" not in kinds
-        aside = (of_all or text[: phrase.start].endswith(("(", "["))) and phrases[
-            -1
-        ].kind != "number"
+        aside = (of_all or _opens_brackets(text, phrase)) and phrases[-1].kind != "number"
         told = {*kinds} & {*_LASTING, "solo", "tacet"}
         told |= {*kinds} & {"only", "player"} if phrases[-1].kind == "tacet" else set()
         if phrase.kind == "number" and numbered and (told or aside):
@@ -353,7 +355,7 @@ def directions_in(text: str) -> tuple[Direction, ...]:
     for clause in filter(None, _clauses(text, phrases)):
         said = _direction(text, clause)
         # In "a 2 (1. espr.)", the aside says whose its words are, and not who plays.
-        bracketed = text[: clause[0].start].endswith(("(", "["))
+        bracketed = _opens_brackets(text, clause[0])
         aside = found and (found[0].plays == "all" or (found[0].plays and bracketed))
         found.append(replace(said, plays=None) if aside else said)
     return (*found, *last)

@@ -136,11 +136,10 @@ def naming_notes(music: Music) -> Iterator[Sign]:
 
 def unmade_changes(staff: Staff) -> Iterator[Sign]:
     """Yield the words that ask for another crook or key where the file makes no such change."""
-    for sign, said in (
-        staff.directions() if staff.held.first.family in ("woodwind", "brass") else ()
-    ):
+    if staff.held.first.family not in ("woodwind", "brass"):
+        return
+    for sign, said in (each for each in staff.directions() if each[1].tonic is not None):
         later = [held for position, held in staff.held.changes if position >= sign.position]
         keys = {C + held.transposition.fifths for held in (staff.held.at(sign.position), *later)}
-        plays_on = any(measure.played for measure in staff.measures[sign.measure - 1 :])
-        if said.tonic is not None and said.tonic not in keys and plays_on:
+        if said.tonic not in keys and any(m.played for m in staff.measures[sign.measure - 1 :]):
             yield sign

@@ -13,11 +13,10 @@ from castoff.engraving.music.instructions import instructions_of
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import music_of
 from castoff.engraving.music.registers import line_of
-from castoff.engraving.music.signs import Sign, sign_of
+from castoff.engraving.music.signs import Sign
 from castoff.engraving.music.staff import Staff
 from castoff.engraving.music.version_words import is_foreign, without
 from castoff.engraving.music.versions import version_of
-from castoff.engraving.music.vocabulary import spelt
 from castoff.engraving.parts import lineup, missing_marks
 from castoff.engraving.parts.wanted_marks import (
     Wanted,
@@ -25,9 +24,10 @@ from castoff.engraving.parts.wanted_marks import (
     edits_for,
     is_a_level,
     is_there,
+    sign_for,
 )
 from castoff.engraving.plan import Plan, Proposal
-from castoff.engraving.score import elements, xml
+from castoff.engraving.score import elements
 from castoff.engraving.score.edits import AddMark, SetVisible, is_added
 
 
@@ -77,9 +77,8 @@ def _own_marks(
             ("<Dyn", "<Staff", "<Acc", "<Fer")
         ):
             theirs, own = full.music.staves[mark.staff - 1], music.staves[staves.index(mark.staff)]
-            here = Position(mark.measure, Fraction(mark.at))
-            sign = sign_of(xml.parse(mark.markup.encode()), 1, here)
-            held = any(chord.at < here.at < chord.end for chord in own.played(mark.measure))
+            sign = sign_for(mark)
+            held = any(chord.at < sign.at < chord.end for chord in own.played(mark.measure))
             if recipe.player is not None and is_a_level(sign) and not held:
                 yield from _at_the_entry(part, theirs, own, mark)
             elif (recipe.player is None or _concerns(theirs, own, sign)) and _suits(part, mark):
@@ -92,10 +91,7 @@ def _suits(part: Draft, mark: AddMark) -> bool:
         return True
     assert part.document.full_score is not None
     planned = version_of(music_of(part.document.full_score), lineup.recipe_of(part)).main
-    text, foreign = (
-        spelt(xml.parse(mark.markup.encode()).find("text")),
-        partial(is_foreign, planned),
-    )
+    text, foreign = sign_for(mark).text, partial(is_foreign, planned)
     return not any(map(foreign, directions_in(text))) or bool(without(text, foreign))
 
 
@@ -104,10 +100,9 @@ def has_mark(part: Draft, mark: AddMark) -> bool:
     staves = music_of(part.document).staves
     if mark.staff > len(staves) or not _suits(part, mark):
         return True
-    here = Position(mark.measure, Fraction(mark.at))
-    added = sign_of(xml.parse(mark.markup.encode()), mark.staff, here)
+    added = sign_for(mark)
     there = (*staves[mark.staff - 1].signs, *staves[mark.staff - 1].nuances)
-    wanted = (here, added.tag, added.text, added.subtype)
+    wanted = (added.position, added.tag, added.text, added.subtype)
     return any((sign.position, sign.tag, sign.text, sign.subtype) == wanted for sign in there)
 
 

@@ -46,6 +46,12 @@ def _next_sound(instrument: Instrument, here: Position) -> Position | None:
     return None
 
 
+def sign_for(mark: AddMark) -> Sign:
+    """Read a mark that is to be added as the sign that it will be."""
+    here = Position(mark.measure, Fraction(mark.at))
+    return sign_of(xml.parse(mark.markup.encode()), mark.staff, here)
+
+
 def is_a_level(sign: Sign) -> bool:
     return sign.visible and sign.tag == "Dynamic" and sign.subtype in LEVELS
 
@@ -62,7 +68,7 @@ def _unmarked(music: Music, here: Position) -> Iterator[tuple[Instrument, Positi
 
 def _for_everyone(draft: Draft, markup: str, here: Position) -> Iterator[AddMark]:
     """Give a dynamic to whoever plays, and a lasting one to those who come in in that measure."""
-    lasts = is_a_level(sign_of(xml.parse(markup.encode()), 1, here))
+    lasts = is_a_level(sign_for(AddMark(here.measure, str(here.at), markup)))
     for instrument, at in _unmarked(draft.music, here):
         if at == here or (lasts and at.measure == here.measure):
             yield AddMark(at.measure, str(at.at), markup, instrument.staves[0].number)
@@ -166,10 +172,9 @@ def _tells(sign: Sign) -> set[str]:
 
 def is_there(draft: Draft, mark: AddMark) -> bool:
     """Whether a staff has such a mark there already. One that says otherwise refuses it."""
-    own, here = draft.music.staves[mark.staff - 1], Position(mark.measure, Fraction(mark.at))
-    new = sign_of(xml.parse(mark.markup.encode()), mark.staff, here)
+    own, new = draft.music.staves[mark.staff - 1], sign_for(mark)
     every = (*own.signs, *own.nuances)
-    there = [s for s in every if s.visible and (s.position, s.tag) == (here, new.tag)]
+    there = [s for s in every if s.visible and (s.position, s.tag) == (new.position, new.tag)]
     said = new.subtype if new.tag == "Dynamic" else new.text
     for sign in there:
         if new.tag == "Fermata" or said == (sign.subtype if new.tag == "Dynamic" else sign.text):

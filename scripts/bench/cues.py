@@ -41,7 +41,7 @@ def judge(path):
     tune, players, counts = tunes(path), score.full.music.instruments, [0, 0, 0, 0]
     for part, choices in zip(score.parts, chosen, strict=True):
         sources = {cue.last: cue.source for cue, _ in choices}
-        for _, last in long_rests(part.document, BY_MEASURES):
+        for last in (rest.last for rest in long_rests(part.document, BY_MEASURES)):
             sounds = any(player.sounds(m) for player in players for m in (last - 1, last))
             right = sources.get(last) in tune.get(last - 1, set()) | tune.get(last, set())
             for at, counted in enumerate((True, sounds, sounds and last in sources, right)):

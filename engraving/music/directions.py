@@ -1,26 +1,21 @@
 """Reads a text on a staff as typed directions to its players, or to some of them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import groupby
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from castoff.engraving.music import names
 from castoff.engraving.music.catalogue import Meaning
+from castoff.engraving.music.clauses import Clause, clauses_in
 from castoff.engraving.music.identity import meanings_of
-from castoff.engraving.music.vocabulary import is_a, number_of, patterns, plain_words, words_of
+from castoff.engraving.music.phrases import AFTER_A_JUMP, LASTING, Phrase, phrases_in
+from castoff.engraving.music.vocabulary import is_a, number_of, patterns, plain_words
 
-_A_SENTENCE = 3
 _GOES_TO = re.compile(r"\b(?:cut|go|jump|skip|back|on|repeat) to\b", re.IGNORECASE)
-_ALONG_WITH = ("with", "w", "col", "coll", "colla", "con", "mit", "avec")
-_AFTER_A_JUMP = re.compile(r"\bD\.? ?[SC]\b")
-_LONGEST_PHRASE = 5
-_FOR_ALL = ("tempo", "speed", "mood", "heading", "section")
-_WHO = ("number", "together", "unison", "solo", "only", "joins", "tacet", "player")
 _SOLOS = ("solo", "sola", "soli")
-_LASTING = ("mute_on", "mute_off", "pizzicato", "arco", "technique", "ordinary", "change")
 
 
 @dataclass(frozen=True)
@@ -52,6 +47,10 @@ class Direction:
     conditional: bool = False
     # Whether it speaks of "the others", which castoff does not follow.
     others: bool = False
+    # Whether it speaks of players in words that castoff cannot follow to their end.
+    unsure: bool = False
+    # Whether even its beginning is in no form that castoff knows.
+    unparsed: bool = False
     # The words that castoff cannot read.
     unknown: tuple[str, ...] = ()
 
@@ -59,13 +58,6 @@ class Direction:
     def lasts(self) -> bool:
         """Whether it changes how, or on what, a player goes on playing."""
         return self.announces or (self.muted, self.plucked, self.technique) != (None, None, None)
-
-
-class _Phrase(NamedTuple):
-    kind: str
-    text: str
-    start: int
-    end: int
 
 
 @lru_cache(4096)
@@ -103,159 +95,39 @@ def says(text: str, what: str) -> bool:
     return patterns("whole")[what].fullmatch(" ".join(plain_words(text))) is not None
 
 
-def _kind_of(phrase: str, printed: str) -> str | None:
-    if number_of(phrase):
-        return "number"
-    kind = next((kind for kind in patterns("words") if is_a(kind, phrase)), None)
-    numbered = any(map(number_of, phrase.split()))
-    if _AFTER_A_JUMP.search(printed):  # "D.S." is no snare drum.
-        return kind
-    # "Piano" and "B." are seldom an instrument here. "Vib." is one, and "vib." is not.
-    if (kind and (kind != "effect" or printed.islower())) or len(phrase) == 1 or numbered:
-        return kind
-    known = any(is_a(each, word) for word in phrase.split() for each in (*_WHO[1:], *_LASTING))
-    return "instrument" if not known and any(m.usual for m in meanings_of(printed)) else kind
-
-
-def _phrases(text: str) -> Iterator[_Phrase]:
-    """Cut a text into the longest phrases that the vocabulary has, and single unknown words."""
-    words, plain = words_of(text), plain_words(text)
-    at = 0
-    while at < len(words):
-        for stop in range(min(at + _LONGEST_PHRASE, len(words)), at, -1):
-            start, end = words[at].start, words[stop - 1].end
-            end += len(text[end:]) - len(text[end:].lstrip(".°"))
-            phrase = " ".join(plain[at:stop])
-            if (kind := _kind_of(phrase, text[start:end])) or stop == at + 1:
-                yield _Phrase(kind or "unknown", phrase, start, end)
-                at = stop
-                break
-
-
-def _players_only(phrases: list[_Phrase]) -> list[_Phrase]:
-    """Take the numbers that count something else, as in "2nd time" or "Tempo I", for that."""
-    read: list[_Phrase] = []
-    for at, phrase in reversed(list(enumerate(phrases))):
-        before, after = phrases[at - 1] if at else None, read[0].kind if read else ""
-        counted = before is not None and (before.kind in _FOR_ALL or before.text == "play")
-        counted &= after != "tacet"
-        is_fraction = after == "qualifier" and read[0].text == "/" and read[1:2] != []
-        # "2nd 8vb" tells a player, and "2 octaves" counts.
-        if after == "unit" and re.fullmatch("8v[ab]?", read[0].text):
-            after = ""
-        if re.fullmatch(r"\d+(?:st|nd|rd|th)?x", phrase.text):
-            phrase = phrase._replace(kind="lap")
-        elif phrase.kind == "number" and (
-            counted or (read[1].kind if is_fraction else after) in ("lap", "unit", "heading")
-        ):
-            phrase = phrase._replace(kind="unit")
-        read.insert(0, phrase)
-    return read
-
-
-def _counts(text: str, phrases: list[_Phrase]) -> list[_Phrase]:
-    """Take "2 players" for a count, "-2" for one who stops, and "2 Fl." for what it cannot tell."""
-    if not phrases or phrases[0].kind != "number":
-        return phrases
-    first, *rest = phrases
-    if re.fullmatch(r"[(\s]*[-\u2013]\s*", text[: first.start]) and not rest:
-        return [first, first._replace(kind="tacet")]
-    if not (rest and re.fullmatch("[2-8]", text[first.start : first.end])):
-        return phrases
-    noun = text[rest[0].start : rest[0].end]
-    if rest[0].kind == "player" or (rest[0].kind == "instrument" and names.parse(noun).is_plural):
-        kind = "together" if noun.endswith("s") or rest[0].kind == "instrument" else "unknown"
-    elif rest[0].kind == "instrument" and not {p.kind for p in rest} & {*_LASTING}:
-        kind = "unknown"
-    elif rest[0].text in ("feel", "beat"):
-        kind = "unit"
-    else:
-        return phrases
-    return [first._replace(kind=kind, end=rest[0].end), *rest[1:]]
-
-
-def _joins_or_leaves(text: str, phrases: list[_Phrase]) -> list[_Phrase]:
-    """Read "senza 2." as one who stops, and "and 2nd" as one who joins in."""
-    named = [at for at, p in enumerate(phrases) if p.kind in ("number", "instrument", "player")]
-    who = phrases[named[0] : named[-1] + 1] if named else []
-    if len(who) != len(named) or not any(each.kind == "number" for each in who):
-        return phrases
-    before, after = text[: who[0].start].strip("( "), text[who[-1].end :].strip(" ).!")
-    if before.casefold() == "no.":  # It stands for "number".
-        return [who[0]._replace(start=phrases[0].start), *who[1:], *phrases[named[-1] + 1 :]]
-    if says(before, "without") and not after:
-        return [*who, who[0]._replace(kind="tacet")]
-    if (before == "&" or says(before, "and")) if not after else says(after, "comes in"):
-        return [who[0]._replace(kind="joins"), *who]
-    return phrases
-
-
-def _opened(phrases: list[_Phrase]) -> list[_Phrase]:
-    """Take "open" for the end of a mute or of stopping, unless it is said of something else."""
-    beside = ["open", "qualifier", "manner", "expression", *_WHO]
-    if sum(p.kind == "number" for p in phrases) > 1:  # "1st open, 2nd muted"
-        beside += _LASTING
-    of_a_mute = all(p.kind in beside for p in phrases)
-    kinds = ("mute_off", "ordinary") if of_a_mute else ("effect",)
-    return [
-        phrase._replace(kind=kind)
-        for phrase in phrases
-        for kind in (kinds if phrase.kind == "open" else (phrase.kind,))
-    ]
-
-
-def _opens_brackets(text: str, phrase: _Phrase) -> bool:
-    return text[: phrase.start].endswith(("(", "["))
-
-
-def _clauses(text: str, phrases: list[_Phrase]) -> Iterator[list[_Phrase]]:
-    """Start a clause at a number in an aside, or once an earlier one has been told something."""
-    clause: list[_Phrase] = []
-    for phrase in phrases:
-        kinds = [each.kind for each in clause]
-        numbered = {"number", "together", "unison"} & {*kinds}
-        of_all = {"together", "unison"} & {*kinds} and "number" not in kinds
-        aside = (of_all or _opens_brackets(text, phrase)) and phrases[-1].kind != "number"
-        told = {*kinds} & {*_LASTING, "solo", "tacet"}
-        told |= {*kinds} & {"only", "player"} if phrases[-1].kind == "tacet" else set()
-        if phrase.kind == "number" and numbered and (told or aside):
-            yield clause
-            clause = []
-        clause.append(phrase)
-    yield clause
-
-
 def _switch(kinds: Sequence[str], on: str, off: str) -> bool | None:
     return next((kind == on for kind in reversed(kinds) if kind in (on, off)), None)
 
 
 def _who_plays(
-    kinds: Sequence[str], numbers: tuple[int, ...]
+    clause: Clause, numbers: tuple[int, ...]
 ) -> tuple[int, ...] | Literal["all", "solo"] | None:
-    if "tacet" in kinds:
+    kinds = {phrase.kind for phrase in clause.phrases}
+    if "tacet" in kinds or clause.role in ("stops", "along"):
         return None
-    if {"together", "unison"} & {*kinds} or (numbers and kinds[0] == "joins"):
+    if clause.role in ("all", "joins") or {"together", "unison"} & kinds:
         return "all"
     if "solo" in kinds:
         return numbers or "solo"
     # A number before an instruction says whose that is, and not who plays.
-    return numbers if numbers and not {*kinds} & {*_LASTING, "effect", "unit", "unknown"} else None
+    told = clause.loose or kinds & {*LASTING, "effect", "unit"}
+    return numbers if clause.role == "named" and not told else None
 
 
-def _together(clause: list[_Phrase]) -> int:
+def _together(clause: Sequence[Phrase]) -> int:
     """Count the players of "a 3" or "zu zweit"."""
     said = [phrase.text for phrase in clause if phrase.kind == "together"]
     counts = patterns("together").items()
     return max((int(n) for n, forms in counts if any(map(forms.fullmatch, said))), default=0)
 
 
-def _mute(clause: list[_Phrase]) -> str:
+def _mute(clause: Sequence[Phrase]) -> str:
     words = (word for phrase in clause if phrase.kind == "mute_on" for word in phrase.text.split())
     shapes = patterns("mutes").items()
     return next((name for word in words for name, forms in shapes if forms.fullmatch(word)), "")
 
 
-def _rejoins(clause: list[_Phrase]) -> bool:
+def _rejoins(clause: Sequence[Phrase]) -> bool:
     """Whether it ends a divisi, as "zus." does. To strings, "a 2" may begin one."""
     together = (phrase.text for phrase in clause if phrase.kind == "together")
     divides = any(phrase.kind == "divided" for phrase in clause)
@@ -264,98 +136,81 @@ def _rejoins(clause: list[_Phrase]) -> bool:
     )
 
 
-def _words(text: str, clause: list[_Phrase], numbers: tuple[int, ...]) -> str | None:
-    """Give a clause without the words that say who plays or whose it is. None if it has none."""
-    kinds = [phrase.kind for phrase in clause]
-    # In "Fl. 2 muta in Picc.", the first instrument is only a way to name the player.
-    named = [
-        p for at, p in enumerate(clause) if p.kind == "instrument" and "change" not in kinds[:at]
-    ]
-    naming = (
-        named[:1]
-        if numbers and clause.index(named[0] if named else clause[0]) <= kinds.index("number") + 1
-        else []
-    )
+def _words(text: str, clause: Clause, *, whole: bool) -> str:
+    """Give a clause without the words that say who plays or whose it is."""
+    phrases = clause.phrases
     # A player likes to know of a solo.
-    kept = [p for p in clause if (p.kind not in _WHO or p.text in _SOLOS) and p not in naming]
-    # A sentence makes no sense without its numbers.
-    if kept == clause or kinds.count("unknown") >= _A_SENTENCE:
-        return None
-    if all(p.kind == "qualifier" and len(p.text) <= 3 for p in kept):
-        return ""
-    runs = (list(run) for is_kept, run in groupby(clause, kept.__contains__) if is_kept)
-    return " ".join(text[run[0].start : run[-1].end] for run in runs).strip(" &+/")
+    kept = [p for p in phrases if p not in clause.who or p.text in _SOLOS]
+    if whole or len(kept) == len(phrases):
+        start = 0 if phrases[0].start <= 1 else phrases[0].start
+        words = text[start : phrases[-1].end + text[phrases[-1].end :].startswith(")")]
+        return words if "(" in words else words.removesuffix(")")
+    runs = (list(run) for is_kept, run in groupby(phrases, kept.__contains__) if is_kept)
+    words = " ".join(text[run[0].start : run[-1].end] for run in runs).strip(" &+/")
+    return words + ")" * (words.count("(") - words.count(")"))
 
 
-def _direction(text: str, clause: list[_Phrase]) -> Direction:
-    kinds = [phrase.kind for phrase in clause]
-    numbers = tuple(number_of(p.text) or 0 for p in clause if p.kind == "number")
-    # "Cued in 2nd" and "1st only on D.S." hold only sometimes, as "2nd time" does.
-    sometimes = "cue" in kinds or _AFTER_A_JUMP.search(text) is not None
-    plays, conditional = _who_plays(kinds, numbers), "lap" in kinds or (sometimes and bool(numbers))
-    named = [p for p in clause if p.kind == "instrument"]
-    said = text[clause[0].start : clause[-1].end]
+def _tonic(text: str, phrases: Sequence[Phrase]) -> int | None:
+    """Read the key of "muta in Es". In "1st only to B", that is a rehearsal letter."""
+    said = text[phrases[0].start : phrases[-1].end]
     key = names.parse(re.sub(r"\b(?i:to|nach) (?=[A-H]\W*$|[A-H][b♭])", "in ", said).rstrip("."))
-    # In "1st only to B", that is a rehearsal letter.
-    goes_to = not {"only", "tacet", "lap", "player"}.isdisjoint(kinds) or _GOES_TO.search(said)
-    to_a_letter = goes_to and " in " not in said
-    tonic = key.tonic if key.key and not to_a_letter else None
-    if tonic is not None and isinstance(plays, tuple):
-        plays = None
-    words = _words(text, clause, numbers) if (numbers or plays) and not conditional else None
-    if words is None:
-        start = 0 if clause[0].start <= 1 else clause[0].start
-        words = text[start : clause[-1].end + text[clause[-1].end :].startswith(")")]
-        words = words if "(" in words else words.removesuffix(")")
-    technique = next((p for p in clause if p.kind in ("technique", "ordinary")), None)
+    limited = any(phrase.kind in ("only", "tacet", "lap", "player") for phrase in phrases)
+    to_a_letter = (limited or _GOES_TO.search(said)) and " in " not in said
+    return key.tonic if key.key and not to_a_letter else None
+
+
+def _direction(text: str, clause: Clause) -> Direction:
+    phrases, role = clause.phrases, clause.role
+    kinds = [phrase.kind for phrase in phrases]
+    # The figure of "2 players" counts them, and those of "with Ob. 1" are another staff's.
+    numbered = () if role in ("all", "along") else (p for p in phrases if p.kind == "number")
+    numbers = tuple(number_of(phrase.text) or 0 for phrase in numbered)
+    # "Cued in 2nd" and "1st only on D.S." hold only sometimes, as "2nd time" does.
+    sometimes = "cue" in kinds or AFTER_A_JUMP.search(text) is not None
+    named = [phrase for phrase in phrases if phrase.kind == "instrument"]
+    tonic = _tonic(text, phrases)
+    technique = next((p for p in phrases if p.kind in ("technique", "ordinary")), None)
     return Direction(
-        words,
+        _words(text, clause, whole=role == "along" or (clause.loose and tonic is None)),
         whose=numbers,
-        plays=plays,
-        stops=numbers if "tacet" in kinds else (),
-        together=_together(clause),
+        plays=_who_plays(clause, numbers),
+        stops=numbers if role == "stops" else (),
+        together=_together(phrases),
         muted=_switch(kinds, "mute_on", "mute_off"),
-        mute=_mute(clause),
+        mute=_mute(phrases),
         plucked=_switch(kinds, "pizzicato", "arco"),
-        divided=False if _rejoins(clause) else _switch(kinds, "divided", "unison"),
+        divided=False if _rejoins(phrases) else _switch(kinds, "divided", "unison"),
         technique=technique and (technique.text if technique.kind == "technique" else ""),
         announces="change" in kinds and bool(named or tonic),
         instrument=meanings_of(text[named[-1].start : named[-1].end]) if named else (),
         tonic=tonic,
         is_cue="cue" in kinds or "section_name" in kinds,
-        conditional=conditional,
-        others="others" in kinds,
-        unknown=tuple(p.text for p in clause if p.kind == "unknown" and not tonic),
+        conditional="lap" in kinds or (sometimes and bool(numbers)),
+        others="others" in kinds or role == "along",
+        unsure=clause.loose and tonic is None and role != "along",
+        unknown=tuple(p.text for p in phrases if p.kind == "unknown" and not tonic),
     )
 
 
-def _afterthought(text: str, phrases: list[_Phrase]) -> tuple[list[_Phrase], list[Direction]]:
-    """Take "with Ob." or "no 2nd" off the end of a text that has said who plays."""
-    for at, phrase in enumerate(phrases):
-        head, tail = phrases[:at], phrases[at:]
-        if {"number", "together", "solo"}.isdisjoint(each.kind for each in head):
-            continue
-        kinds = [each.kind for each in tail]
-        if says(phrase.text, "without") and kinds[1:] == ["number"]:
-            return head, [_direction(text, [tail[1], tail[1]._replace(kind="tacet")])]
-        if "instrument" in kinds and (phrase.text in _ALONG_WITH or "cue" in kinds[:2]):
-            words, said = text[phrase.start :], _direction(text, tail)
-            words = words if "(" in words else words.removesuffix(")")
-            # Its numbers are another staff's, or else it is a question.
-            return head, [replace(said, words=words, whose=(), plays=None, stops=(), others=True)]
-    return phrases, []
+def _agree(said: Sequence[Direction]) -> bool:
+    """Whether a text's clauses can all be followed. In "1. (2. ad lib.)", the second may play."""
+    first, *rest = said
+    if rest and any(each.unsure for each in said):
+        return False
+    if first.plays in (None, "all"):
+        return first.plays == "all" or bool(first.stops) or not any(each.plays for each in rest)
+    return all(each.lasts or each.tonic or each.stops or each.others for each in rest)
 
 
 @lru_cache(4096)
 def directions_in(text: str) -> tuple[Direction, ...]:
     """Read what a text tells the players of its own staff: one direction for each clause."""
-    phrases = _counts(text, _players_only(list(_phrases(text))))
-    phrases, last = _afterthought(text, _opened(_joins_or_leaves(text, phrases)))
-    found: list[Direction] = []
-    for clause in filter(None, _clauses(text, phrases)):
-        said = _direction(text, clause)
-        # In "a 2 (1. espr.)", the aside says whose its words are, and not who plays.
-        bracketed = _opens_brackets(text, clause[0])
-        aside = found and (found[0].plays == "all" or (found[0].plays and bracketed))
-        found.append(replace(said, plays=None) if aside else said)
-    return (*found, *last)
+    if not (phrases := phrases_in(text)):
+        return ()
+    said = [_direction(text, clause) for clause in clauses_in(text, phrases) or ()]
+    if not said or not _agree(said):
+        whole = _direction(text, Clause("nobody", phrases))
+        return (replace(whole, words=text, unsure=True, unparsed=True),)
+    first, *rest = said
+    # In "a 2 (1. espr.)", the aside says whose its words are, and not who plays.
+    return (first, *(replace(each, plays=None) if first.plays == "all" else each for each in rest))

@@ -102,12 +102,15 @@ def _likeliest(meanings: Sequence[Meaning], clues: Clues) -> InstrumentType | No
     # A file from a DAW transposes nothing, so that says little.
     transposed = clues.transposition is not None and any(clues.transposition)
     in_a_rhythm_section = clues.above is not None and clues.above.family in ("keyboard", "plucked")
+    # "Alto 1" with no words, among brass, is a big band's.
+    in_a_band = "brass" in clues.company and names.parse(clues.name).numbers and not clues.sung
     tests: list[Callable[[Meaning], bool]] = [
         lambda m: m.type.family == "voice" and clues.sung,
         lambda m: tonic is not None and _comes_in(m.type, tonic),
         lambda m: not clef or clef in m.type.clefs,
         lambda m: transposed and _transposes_so(m.type, clues),
         lambda m: clef == m.type.clefs[0],
+        lambda m: bool(in_a_band) and m.type.family in ("woodwind", "brass"),
         lambda m: clues.above is not None and m.type.kin == clues.above.kin,
         lambda m: in_a_rhythm_section and m.type.kin == "bass",
         lambda m: clues.above is not None and m.type.family == clues.above.family != "woodwind",

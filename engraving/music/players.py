@@ -51,6 +51,9 @@ def _unnumbered(instrument: Instrument, before: int) -> range:
     # "Flute & Oboe" are two players, but not a first and a second flute.
     if names_in(instrument.name.plain)[1:] or (kind and kind.kin in _CHORDAL):
         return range(0)
+    # A band's basses are a section, which reads its octaves from one part.
+    if kind and kind.kin == "tuba" and not (together or called):
+        return range(0)
     sizes = _chords(staff)
     chords = [size for size in sizes if size > 1]
     if not (instrument.name.is_plural or together or 2 * len(chords) > len(sizes)):

@@ -43,7 +43,7 @@ def _may_be_for_all(text: str) -> bool:
     """Whether nothing in a text ties it to one staff, and some of it is a mood or is not known."""
     said = directions_in(text)
     told = any(each.whose or each.plays or each.instrument or each.lasts for each in said)
-    if told or _is_own(text) or _NOTE_NAMES.search(text):
+    if told or any(each.unparsed for each in said) or _is_own(text) or _NOTE_NAMES.search(text):
         return False
     unread = any(len(word) > 2 for each in said for word in each.unknown)
     return unread or any(is_a("mood", word) for word in plain_words(text))

@@ -144,6 +144,13 @@ class _Reader:
             doubts.append(Doubt(measure, measure, who, guess))
         self._settled = False
 
+    def _ask_about_words(self, measure: int, who: Who) -> None:
+        """Ask about each text that could not be followed, if no other question quotes it."""
+        while self._words.unfollowed:
+            text = self._words.unfollowed.pop(0).text
+            if not any(d.last == measure and d.guess.words == text for d in self.sharing.doubts):
+                self._doubt(measure, who, Guess("wording", text))
+
     def _holding(self, chord: Event) -> Who:
         """Find the players whose last note is tied over to this one."""
         last = ((p, own[max(own)][-1]) for p, own in enumerate(self.sharing.shares) if own)
@@ -249,6 +256,7 @@ class _Reader:
             self._entry = [here] if after_rest else [*self._entry, here]
         else:
             self._entry = []
+        self._ask_about_words(here.measure, sounding)
         if len(lines) > 2:
             self._doubt(here.measure, BOTH, Guess("crowded"))
         # Two-part writing ends a word. Its player's notes against the other's rests do not.

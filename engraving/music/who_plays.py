@@ -17,11 +17,12 @@ LOWER: Who = frozenset({SECOND})
 BOTH: Who = UPPER | LOWER
 
 # The reasons for a guess, the most doubtful first.
-Why = Literal["words", "mute", "told", "order", "long ago", "marked", "phrase", "crowded", "unsaid"]
-# A longer text is a remark.
-_MOST_UNREAD = 4
-# A bare figure may count repeated bars, and "all legato" may speak of the notes.
-_MAY_MEAN_ELSE = re.compile(r"\(?\d\)?|all (?!play)\w+\.?", re.IGNORECASE)
+Why = Literal[
+    "words", "wording", "mute", "told", "order", "long ago", "marked", "phrase", "crowded", "unsaid"
+]
+_A_NUMERAL = re.compile(r"(?:[IVX]+|No)\b")
+# A bare figure may count repeated bars, and "all legato" or "both muted" may speak of how to play.
+_MAY_MEAN_ELSE = re.compile(r"\(?\d\)?|(?:all|alle|both|beide|tous) (?!play).+", re.IGNORECASE)
 
 
 class Guess(NamedTuple):
@@ -56,6 +57,8 @@ class Words:
         self.said: Who | None = None
         # Set where `said` is castoff's reading, and not the score's plain word.
         self.guess: Guess | None = None
+        # The texts that castoff could not follow, until they have been asked about.
+        self.unfollowed: list[Sign] = []
         # Whom each direction is addressed to, where that is not simply whoever plays.
         self.addressed: dict[tuple[Sign, Direction], Who] = {}
 
@@ -73,8 +76,19 @@ class Words:
         named = direction.instrument and not direction.announces
         foreign = named and all(each.type.kin != kin for each in direction.instrument)
         stray = direction.whose and not self._numbered(direction.whose)
-        for_all = sign in self._everyones and not (direction.conditional and direction.whose)
-        return bool(for_all or stray or (foreign and not self._holder(direction)))
+        calls = direction.unparsed and (direction.whose or direction.plays == "all")
+        if sign in self._everyones and not (direction.conditional and direction.whose):
+            # "II. Largo" numbers a movement, and "Largo II." may name a player.
+            if direction.whose and sign.text[:1].isalpha() and not _A_NUMERAL.match(sign.text):
+                self.unfollowed.append(sign)
+            return True
+        if calls or (foreign and not self._holder(direction)):
+            return not calls
+        # "3." on a staff of two may hand the line to a player who reads another staff.
+        absent = any(not self._numbered([number]) for number in direction.whose)
+        if absent and not sign.text.isdigit():
+            self.unfollowed.append(sign)
+        return bool(stray)
 
     def _holder(self, direction: Direction) -> Who:
         """Find who was told to take up the instrument that a direction names."""
@@ -88,15 +102,14 @@ class Words:
     def _plain_word(self, sign: Sign, direction: Direction) -> bool:
         """Take in a direction that says outright who plays. Returns whether it is one."""
         whose = self._numbered(direction.whose)
-        if direction.conditional:
-            # Both get the notes and the words, and so can tell on which lap to play.
-            if whose or direction.plays:
+        if direction.unparsed or direction.conditional:
+            # Both get the notes and the words, and so can follow them as they would in the score.
+            if direction.whose or direction.plays == "all" or (direction.plays and not self.said):
                 self.addressed[sign, direction] = BOTH
                 return self._say(BOTH, Guess("words", sign.text))
             return False
         if direction.stops:
             self.addressed[sign, direction] = NOBODY
-            # Further words may say for how long.
             sure = BOTH - whose and not direction.words
             self._say(BOTH - whose or BOTH, None if sure else Guess("words", sign.text))
             self._stopped = whose
@@ -105,7 +118,7 @@ class Words:
             who = BOTH if direction.plays == "all" else whose
             self.addressed[sign, direction] = who
             self._counts_afresh |= self._figures[0] == 2 and 1 in direction.whose
-            unsure = direction.others or (self._counts_afresh and who != BOTH)
+            unsure = direction.unsure or direction.others or (self._counts_afresh and who != BOTH)
             unsure |= who != self.said and _MAY_MEAN_ELSE.fullmatch(sign.text) is not None
             # After "2. tacet", "2. play" need not silence the first.
             if who == self._stopped != BOTH:
@@ -122,12 +135,10 @@ class Words:
         doubt = Guess("words", sign.text)
         if direction.plays == "solo":
             return not one and self._say(UPPER, Guess("marked", sign.text))
-        if "only" in sign.tokens and not (whose or direction.instrument or direction.conditional):
-            return self._say(self.said or UPPER, doubt)
+        if direction.unparsed and (direction.plays or not direction.conditional):
+            return self._say(self.said or (UPPER if "only" in sign.tokens else BOTH), doubt)
         if says(sign.text, "doubling"):
             return self._say(BOTH, doubt)
-        if direction.unknown and len({*direction.whose}) > 1:
-            return self._say(self.said or BOTH, doubt)
         if direction.announces:
             return False
         if whose and whose != self.said:
@@ -145,7 +156,7 @@ class Words:
 
     def _is_unread(self, direction: Direction) -> bool:
         relative = any(each.type is not self._kind for each in direction.instrument)
-        return relative or bool(direction.unknown and len(direction.words.split()) <= _MOST_UNREAD)
+        return relative or bool(direction.unknown)
 
     def hear(self, told: Sequence[tuple[Sign, Direction]], entry: Entry | None) -> bool:
         """Take in the directions up to a note, or to the end. Say whether one tells who plays."""
@@ -156,6 +167,9 @@ class Words:
                 self._taken_up |= {meaning.type: whose for meaning in direction.instrument}
             if whose := whose or (NOBODY if direction.announces else self._holder(direction)):
                 self.addressed[sign, direction] = whose
+        self.unfollowed += (
+            sign for sign, each in own if each.unsure and (each.whose or each.plays == "all")
+        )
         decided = [self._plain_word(*each) for each in own]
         # "2. col Fl. 1" names this staff's other player.
         for sign, direction in own if self.said in (UPPER, LOWER) and any(decided) else ():

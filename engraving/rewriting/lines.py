@@ -73,6 +73,18 @@ class _Chords:
                     return
         xml.remove(start.spanner)
 
+    def start_at_a_note(self, start: _End, stop: _End) -> None:
+        """Begin a hairpin at the player's entry, if it began while only the other played."""
+        under = self._between(start.here, stop.here)
+        if self._sounds_at(start.here) or not under or under[0][0] == stop.here:
+            return
+        (first, chord), line = under[0], start.spanner.find("HairPin")
+        if line is not None:
+            chord.addprevious(line_end("HairPin", first, stop.here, line))
+            stop.spanner.addprevious(line_end("HairPin", stop.here, first))
+            xml.remove(start.spanner)
+            xml.remove(stop.spanner)
+
     def slur_anew(self, end: _End) -> None:
         """Draw a slur that has one end left over those of the player's notes that it covered."""
         start, stop = sorted((end.here, end.there))
@@ -105,6 +117,8 @@ def rejoin_lines(measures: list[xml.Element]) -> None:
             _join(start, stop)
             if start.spanner.get("type") == "Slur":
                 chords.slurred.add((start.here, stop.here))
+            elif start.spanner.get("type") == "HairPin":
+                chords.start_at_a_note(start, stop)
     # The loose ends of ties go first, since a note takes only one.
     for end in sorted(loose, key=lambda end: end.here < end.there):
         if end.spanner.get("type") == "Slur":

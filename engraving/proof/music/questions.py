@@ -23,6 +23,7 @@ from castoff.engraving.score.part_edits import MadeFrom
 _NEIGHBOURING = 4
 _REASONS: dict[Why, str] = {
     "words": "castoff is not sure what {words} says of who plays, and gave the line to {who}",
+    "wording": "castoff cannot follow {words}, and shared out the notes as if it were not there",
     "marked": "the line has {words} and no number, so it went to {who}",
     "phrase": "the line has no word on who plays. It goes on a phrase of {who}, who has it",
     "unsaid": "the line has no word on who plays, so it went to {who}",

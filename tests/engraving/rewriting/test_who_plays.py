@@ -73,7 +73,7 @@ def asked(whole):
         ('"1." c5:1 | "1. u. 2." d5', "c5 | d5", "- | d5", []),
         ('"1." c5:1 | "2 players" d5 | "-2" e5', "c5 | d5 | e5", "- | d5 | -", []),
         ('"1." c5:1 | "2 Flutes" d5', "c5 | d5", "- | d5", []),
-        ('"1." c5:1 | "2 Fl." d5', "c5 | d5", "- | -", [("words", 2, 2)]),
+        ('"1." c5:1 | "2 Fl." d5', "c5 | d5", "- | d5", [("words", 2, 2)]),
         ('"a 2" c5:1 | "2. con sord." d5', "c5 | d5", "c5 | d5", [("words", 2, 2)]),
         ('"a 2" c5:1 | "2. in Es" d5', "c5 | d5", "c5 | d5", [("words", 2, 2)]),
         ('"a 2" c5:1 | "2nd lower octave" d5', "c5 | d5", "c5 | d5", [("words", 2, 2)]),
@@ -125,7 +125,7 @@ def test_a_repeat_sign_stays_only_where_the_player_has_its_model():
         ('"a 2" c5:1 | "2nd time only" d5', ["2 2nd time only"], ["2 2nd time only"]),
         ('"Solo II" c5:1', [], ["1 Solo"]),
         ("\\f g5:1 // \\p e4:1", ["1 f"], ["1 p"]),
-        ('"1." \\< c5:1 | "a 2" d5 | \\! e5', ["1 hairpin"], ["1 hairpin"]),
+        ('"1." \\< c5:1 | "a 2" d5 | \\! e5', ["1 hairpin"], ["2 hairpin"]),
         ('"1." c5:2 \\fermata d5 | "2." e5:1', ["1 fermata"], ["1 fermata"]),
     ],
 )
@@ -383,3 +383,37 @@ def test_a_mute_for_both_while_one_plays_is_a_question():
 def test_a_mute_after_another_instruments_name_is_followed():
     line = '"a 2 with Hns., con sord." c5:1 | "1." d5 | "senza sord." e5 | "2." f5'
     assert "4 senza sord." in marked(staves(split(line, "Trumpets 1, 2"))[1])
+
+
+@pytest.mark.parametrize("before", ["1.", "a 2"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("1. (2nd time only)", "2nd drops out", "1. (2. ad lib.)", "1 or 2", "Oboe cue in 2nd"),
+        *("a 2 (opt. 1 only)", "non a 2", "1st, then 2nd", "muted 1st open 2nd", "2nd octave up"),
+    ],
+)
+def test_a_wording_that_is_no_known_form_goes_whole_to_both_with_a_question(before, text):
+    whole = split(f'"{before}" c5:1 | "{text}" d5', "Trumpets 1, 2")
+    assert [line[-2:] for line in notes(whole)] == ["d5", "d5"]
+    assert [marked(staff) for staff in staves(whole)] == [[f"2 {text}"]] * 2
+    assert asked(whole) == [("words", 2, 2)]
+
+
+@pytest.mark.parametrize("text", ["2nd drops out", "1st takes the lower", "3.", "Tranquillo 2."])
+def test_such_a_wording_is_a_question_over_two_parts_too(text):
+    assert asked(split(f'c5+e5:1 | "{text}" d5+f5')) == [("wording", 2, 2)]
+
+
+@pytest.mark.parametrize("text", ["2nd verse", "come prima", "with Ob. 1", "Tempo I", "1/2 valve"])
+def test_a_number_that_is_no_players_changes_nothing(text):
+    whole = split(f'"a 2" c5:1 | "{text}" d5', "Trumpets 1, 2")
+    assert notes(whole) == ["c5 | d5"] * 2
+    assert not any(each.kind == "who_plays" for each in questions(whole))
+
+
+def test_a_big_bands_altos_are_saxophones_and_its_basses_one_section():
+    whole = with_parts({"Alto 1": "c5:1", "Tenor 1": "c4:1", "Trumpet": "c5:1", "Tubas": "c2+c3:1"})
+    kinds = [each.type.name for each in whole.full.music.instruments]
+    assert kinds == ["Alto Saxophone", "Tenor Saxophone", "Trumpet", "Tuba"]
+    assert len(whole.parts) == 4

@@ -27,6 +27,7 @@ _RELATED = (
 _STAND_INS = (
     {Seat("Baritone Horn"), Seat("Euphonium")},
     {Seat("Bass Trombone"), Seat("Trombone", 3)},
+    {Seat("Drum Kit"), Seat(PERCUSSION)},  # A march's "Drums" are the snare and bass drums.
     {Seat("Cornet", 0, "Solo"), Seat("Cornet", 1)},
     {Seat("Cornet", 0, "Repiano"), Seat("Cornet", 1)},
     *({Seat("Cornet", number), Seat("Trumpet", number)} for number in range(5)),

@@ -38,6 +38,8 @@ class Direction:
     divided: bool | None = None
     # Such as "sul pont.". "" goes back to the ordinary way.
     technique: str | None = None
+    # Whether it may be such a way that castoff does not know, or an octave's shift in words.
+    may_last: bool = False
     # Whether it announces a change of instrument or crook.
     announces: bool = False
     instrument: tuple[Meaning, ...] = ()
@@ -181,6 +183,7 @@ def _direction(text: str, clause: Clause) -> Direction:
         plucked=_switch(kinds, "pizzicato", "arco"),
         divided=False if _rejoins(phrases) else _switch(kinds, "divided", "unison"),
         technique=technique and (technique.text if technique.kind == "technique" else ""),
+        may_last=not {"unknown", "effect", "unit"}.isdisjoint(kinds),
         announces="change" in kinds and bool(named or tonic),
         instrument=meanings_of(text[named[-1].start : named[-1].end]) if named else (),
         tonic=tonic,

@@ -62,9 +62,25 @@ def _meanings_of_one(printed: str) -> list[Meaning]:
     return []
 
 
+def _with_their_noun(pieces: list[str]) -> list[str]:
+    """Spell out the "Tenor" of "Alto & Tenor Trombone", which is no singer."""
+
+    def is_a_size(word: str) -> bool:
+        return any(each.type.family == "voice" for each in catalogue.meanings(word))
+
+    def spelt_out(size: str) -> str:
+        for words in (piece.split() for piece in pieces if " " in piece):
+            whole = " ".join(size if is_a_size(word) else word for word in words)
+            if any(map(is_a_size, words)) and not is_a_size(whole) and _meanings_of_one(whole):
+                return whole
+        return size
+
+    return [spelt_out(piece) if pieces[1:] and is_a_size(piece) else piece for piece in pieces]
+
+
 def names_in(printed: str) -> list[str]:
     """Take a name such as "Violoncello e Basso" or "Flute/Piccolo" apart. Any other stays whole."""
-    pieces = [piece.strip() for piece in _AND.split(printed)]
+    pieces = _with_their_noun([piece.strip() for piece in _AND.split(printed)])
     several = len(pieces) > 1 and not _meanings_of_one(printed)
     return pieces if several and all(map(_meanings_of_one, pieces)) else [printed]
 
@@ -102,8 +118,10 @@ def _likeliest(meanings: Sequence[Meaning], clues: Clues) -> InstrumentType | No
     # A file from a DAW transposes nothing, so that says little.
     transposed = clues.transposition is not None and any(clues.transposition)
     in_a_rhythm_section = clues.above is not None and clues.above.family in ("keyboard", "plucked")
-    # "Alto 1" with no words, among brass, is a big band's.
-    in_a_band = "brass" in clues.company and names.parse(clues.name).numbers and not clues.sung
+    # "Alto 1" with no words, among brass, is a big band's, unless it stands under a choir's voice.
+    in_a_choir = clues.above and clues.above.family == "voice" and clues.above.name != "Voice"
+    numbered = names.parse(clues.name).numbers
+    in_a_band = "brass" in clues.company and numbered and not (clues.sung or in_a_choir)
     tests: list[Callable[[Meaning], bool]] = [
         lambda m: m.type.family == "voice" and clues.sung,
         lambda m: tonic is not None and _comes_in(m.type, tonic),

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from castoff.engraving.music import catalogue
-from castoff.engraving.music.pitch import spelling_of
+from castoff.engraving.music.pitch import letter_of, spelling_of
 from castoff.engraving.music.vocabulary import Word, folded, number_of, words_of
 
 _SOLFA = {"do": "C", "ut": "C", "re": "D", "mi": "E", "fa": "F", "sol": "G", "la": "A", "si": "B"}
@@ -69,6 +69,8 @@ class Name:
     printed: str = ""
     doubles: tuple[str, ...] = ()
     abbreviation: str = ""
+    # The other keys in which the same instrument is played, such as a horn's crooks.
+    keys: tuple[str, ...] = ()
 
     @property
     def figures(self) -> tuple[int, ...]:
@@ -98,7 +100,12 @@ class Name:
 
     @property
     def full(self) -> str:
-        return f"{self.plain} (doubling {', '.join(self.doubles)})" if self.doubles else self.plain
+        name = self.plain
+        if self.keys and self.tonic is not None:
+            first = self.key or f"in {letter_of(self.tonic)}"
+            name = replace(self, kind=self.keyless, key=first, printed="").plain
+            name = ", ".join((name, *self.keys))
+        return f"{name} (doubling {', '.join(self.doubles)})" if self.doubles else name
 
     @property
     def short(self) -> str:
@@ -107,7 +114,7 @@ class Name:
 
     def of_player(self, number: str) -> "Name":
         """Name one of the players who share this name."""
-        return replace(self, numbers=(number,), printed="")
+        return replace(self, numbers=(re.sub(r"(?<=\d)(?:st|nd|rd|th)$", "", number),), printed="")
 
 
 def _numbers_in(text: str) -> list[Word]:

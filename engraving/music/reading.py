@@ -12,6 +12,7 @@ from castoff.engraving.music.catalogue import Family, InstrumentType
 from castoff.engraving.music.identity import Clues
 from castoff.engraving.music.instruments import Held, Listing
 from castoff.engraving.music.names import Name
+from castoff.engraving.music.pitch import C, letter_of
 from castoff.engraving.music.position import Position, Timeline
 from castoff.engraving.music.signs import Sign
 from castoff.engraving.music.staff import Staff, timed
@@ -57,8 +58,11 @@ class Instrument:
         taken = {identity(self.held.first): self.held.first}
         for held in (each for each in self.held.values if each in in_hand):
             taken.setdefault(identity(held), held)
-        names = (replace(held.name, numbers=(), printed="").plain for held in [*taken.values()][1:])
-        return replace(self.held.first.name, doubles=tuple(filter(None, dict.fromkeys(names))))
+        first, *others = taken.values()
+        crooks = [h for h in others if h.type and h.type is first.type and first.name.tonic]
+        names = (replace(h.name, numbers=(), printed="").plain for h in others if h not in crooks)
+        keys = tuple(letter_of(C + held.transposition.fifths) for held in crooks)
+        return replace(first.name, doubles=tuple(filter(None, dict.fromkeys(names))), keys=keys)
 
     @property
     def audible(self) -> list[Staff]:

@@ -52,6 +52,10 @@ def _timeline(aspect: Aspect, changes: list[tuple[Position, Told]]) -> Timeline[
     return Timeline(_AT_FIRST[aspect], kept)
 
 
+def _lasts(sign: Sign) -> bool:
+    return any(each.lasts or each.tonic is not None for each in sign.directions)
+
+
 def _is_above(sign: Sign) -> bool:
     return b"<placement>above" in sign.markup or b"<direction>up" in sign.markup
 
@@ -138,7 +142,9 @@ class SharedSigns:
         voices = self._sharing.voices[sign.measure - 1]
         if voices[FIRST] == voices[SECOND] or self._sounding(sign.position, sign.end) != BOTH:
             return None
-        twins = [s for s in self._beside[sign.position, sign.tag] if s is not sign]
+        # "espr." in the other voice is no answer to "con sord.".
+        beside = self._beside[sign.position, sign.tag]
+        twins = [s for s in beside if s is not sign and _lasts(s) >= _lasts(sign)]
         alone = b"currentVoiceOnly" in sign.markup or sign.tag == "Trill"
         if alone or any(twin.voice != sign.voice for twin in twins):
             return frozenset(player for player in BOTH if voices[player] == sign.voice) or None
@@ -173,9 +179,13 @@ class SharedSigns:
             resting = BOTH - self._sounding(here)
             self._tell(owners | resting, "dynamic", Told(level_of(sign.subtype), sign), here)
         directions = sign.directions if sign.visible else ()
-        if not any((sign, each) in self._sharing.addressed or each.lasts for each in directions):
-            for player in owners:
+        addressed = any((sign, each) in self._sharing.addressed for each in directions)
+        if not (directions and (addressed or _lasts(sign))):
+            # Whoever comes in later must know on which lap to play.
+            for player in BOTH if any(each.conditional for each in directions) else owners:
                 self.shown[player][sign] = sign.text
+            if any(each.may_last for each in directions):
+                self._may_be_cancelled(owners, sign)
             return
         said: tuple[list[str], ...] = ([], [])
         for direction in directions:
@@ -184,6 +194,14 @@ class SharedSigns:
         for player in BOTH:
             if words := ", ".join(filter(None, said[player])):
                 self.shown[player][sign] = words
+
+    def _may_be_cancelled(self, readers: Who, sign: Sign) -> None:
+        """Note words such as "in stand" or "8vb", so that their readers get "open" or "loco"."""
+        for player in readers:
+            earlier = (c for c in self._changes[player]["technique"] if c[0] <= sign.position)
+            if not max(list(earlier)[::-1], key=lambda change: change[0])[1].value:
+                told = Told(sign.text, sign, sign.text)
+                self._tell(frozenset({player}), "technique", told, sign.position)
 
     def _direct(self, sign: Sign, direction: Direction) -> Who:
         """Note what a direction changes, and return who is to read it where it stands."""
@@ -194,7 +212,7 @@ class SharedSigns:
         for aspect in ASPECTS[1:]:
             if (value := _value(direction, aspect)) is not None and not direction.conditional:
                 self._tell(whose, aspect, Told(value, sign, direction.words), here)
-        if addressed is not None or direction.announces:
+        if addressed is not None or direction.announces or direction.tonic is not None:
             return whose
         return whose & (self._sounding(here) or BOTH)
 

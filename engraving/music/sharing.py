@@ -110,6 +110,8 @@ class _Reader:
         self._settled = True
         # The notes of an unmarked entry, for as long as it goes on unbroken.
         self._entry: list[Position] = []
+        # Whether the first player has the second voice, for as long as there are two.
+        self._crossed = False
         self._leaps = _leaps(music)
         self._said_at_the_end: dict[int, Who | None] = {}
 
@@ -205,6 +207,21 @@ class _Reader:
         answered = any(event.notes and event.voice not in lines for event in events)
         return bool(named) and (elsewhere or answered or len({who for _, who in named}) > 1)
 
+    def _crosses(self, number: int, upper: int, lower: int) -> bool:
+        """Whether the first player comes in in the second voice, over the other in the first."""
+        chords = self._staff.played(number)
+        ours, theirs = ([c for c in chords if c.voice == voice] for voice in (upper, lower))
+        if upper == lower or not (ours and theirs):
+            return False
+        labels = (
+            each for sign, each in self._untold if (sign.measure, sign.voice) == (number, lower)
+        )
+        if self._crossed or any(each.plays == (1,) for each in labels):
+            return True
+        goes_on = self._last == LOWER and not self._follows_a_rest(Position(number, ours[0].at))
+        beneath = max(c.top.sounding for c in ours) < min(c.top.sounding for c in theirs)
+        return goes_on and (beneath or self._holding(ours[0]) == LOWER)
+
     def _arrive(self, measure: int) -> None:
         """At a second ending or a coda, go by the word that held where the players came from."""
         words = self._words
@@ -275,7 +292,11 @@ class _Reader:
                 self._words.forget()
                 self._last = BOTH
             events = self._staff.written_out(number)
-            self.sharing.voices.append(_voices(events, measure.played))
+            voices = _voices(events, measure.played)
+            self._crossed = self._crosses(number, *voices)
+            self.sharing.voices.append((voices[1], voices[0]) if self._crossed else voices)
+            if self._crossed:
+                self._doubt(number, BOTH, Guess("crossed"))
             in_order = sorted(measure.played, key=lambda chord: chord.at)
             for at, chords in groupby(in_order, lambda chord: chord.at):
                 self._onset(Position(number, at), list(chords), events)

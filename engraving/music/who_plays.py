@@ -18,7 +18,17 @@ BOTH: Who = UPPER | LOWER
 
 # The reasons for a guess, the most doubtful first.
 Why = Literal[
-    "words", "wording", "mute", "told", "order", "long ago", "marked", "phrase", "crowded", "unsaid"
+    "words",
+    "wording",
+    "crossed",
+    "mute",
+    "told",
+    "order",
+    "long ago",
+    "marked",
+    "phrase",
+    "crowded",
+    "unsaid",
 ]
 _A_NUMERAL = re.compile(r"(?:[IVX]+|No)\b")
 # A bare figure may count repeated bars, and "all legato" or "both muted" may speak of how to play.
@@ -158,23 +168,44 @@ class Words:
         relative = any(each.type is not self._kind for each in direction.instrument)
         return relative or bool(direction.unknown)
 
+    def _take_in(
+        self, sign: Sign, direction: Direction, told: Sequence[tuple[Sign, Direction]]
+    ) -> bool:
+        """Note whom a direction is addressed to. Returns whether it is for this staff's players."""
+        if self._is_about_others(sign, direction):
+            return False
+        whose = self._numbered(direction.whose)
+        if direction.announces and direction.instrument and not (whose or direction.tonic):
+            beside = (each.plays for other, each in told if other.position == sign.position)
+            whose = self._numbered(next((b for b in beside if isinstance(b, tuple)), ()))
+        if direction.announces and whose:
+            self._taken_up |= {meaning.type: whose for meaning in direction.instrument}
+        if whose := whose or (NOBODY if direction.announces else self._holder(direction)):
+            self.addressed[sign, direction] = whose
+        return True
+
+    def _weigh(self, own: Sequence[tuple[Sign, Direction]]) -> None:
+        """Ask where the words on who plays do not agree."""
+        for sign, direction in own:
+            # "2. col Fl. 1" names this staff's other player.
+            along = direction.others and direction.instrument and not direction.whose
+            if along and self.said in (UPPER, LOWER):
+                self._say(BOTH, Guess("words", sign.text))
+            # A concerto's "Tutti" may stand beside a "1.".
+            beside = (each.plays for other, each in own if other.position == sign.position)
+            one = next((each for each in beside if isinstance(each, tuple) and not each[1:]), None)
+            if one and direction.plays == "all" and sign.position == own[-1][0].position:
+                self._say(self._numbered(one), Guess("words", sign.text))
+
     def hear(self, told: Sequence[tuple[Sign, Direction]], entry: Entry | None) -> bool:
         """Take in the directions up to a note, or to the end. Say whether one tells who plays."""
-        own = [each for each in told if not self._is_about_others(*each)]
-        for sign, direction in own:
-            whose = self._numbered(direction.whose)
-            if direction.announces and whose:
-                self._taken_up |= {meaning.type: whose for meaning in direction.instrument}
-            if whose := whose or (NOBODY if direction.announces else self._holder(direction)):
-                self.addressed[sign, direction] = whose
+        own = [each for each in told if self._take_in(*each, told)]
         self.unfollowed += (
             sign for sign, each in own if each.unsure and (each.whose or each.plays == "all")
         )
         decided = [self._plain_word(*each) for each in own]
-        # "2. col Fl. 1" names this staff's other player.
-        for sign, direction in own if self.said in (UPPER, LOWER) and any(decided) else ():
-            if direction.others and direction.instrument and not direction.whose:
-                self._say(BOTH, Guess("words", sign.text))
+        if any(decided):
+            self._weigh(own)
         if not any(decided) and entry and entry.alone:
             decided = [self._hint(*each, entry) for each in own]
         return any(decided)

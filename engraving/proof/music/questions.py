@@ -24,6 +24,7 @@ _NEIGHBOURING = 4
 _REASONS: dict[Why, str] = {
     "words": "castoff is not sure what {words} says of who plays, and gave the line to {who}",
     "wording": "castoff cannot follow {words}, and shared out the notes as if it were not there",
+    "crossed": "the first player seems to have the second voice, so the voices were exchanged",
     "marked": "the line has {words} and no number, so it went to {who}",
     "phrase": "the line has no word on who plays. It goes on a phrase of {who}, who has it",
     "unsaid": "the line has no word on who plays, so it went to {who}",
@@ -51,6 +52,8 @@ def _of_a_staff(music: Music, instrument: Instrument, doubt: Doubt) -> Remark:
     ask = "Is that right? The fix confirms it; change its players to say otherwise."
     if why == "crowded":
         ask = "Is there a third player, or a wrong note? The fix leaves it as it is."
+    elif why == "crossed":
+        ask = "Is that right? The fix confirms it; otherwise exchange the voices in MuseScore."
     elif why == "mute":
         ask = "Is that right? The fix confirms it; otherwise add the word with marks_add."
     elif why == "told":

@@ -288,3 +288,14 @@ def test_a_horn_in_a_high_crook_is_no_alto_horn():
 )
 def test_an_instrument_in_brackets_does_not_make_its_player_tacet(first, second, player, part):
     assert seated(first, second)[0][player].split(" | ")[1].startswith(part)
+
+
+def test_trombones_that_share_a_staff_and_a_noun_both_get_it():
+    grid, _ = seated("Tromboni Alto e Tenore; Violin", "Trombone 1; Trombone 2; Violin")
+    assert grid["Trombone 2"] == "Tromboni Alto e Tenore | Trombone 2"
+    assert "Tenor" not in grid
+
+
+def test_percussion_that_is_tacet_beside_a_marchs_drums_is_asked_about():
+    _, doubts = seated("Flute; Drum Set; Percussion", "Flute; Drums")
+    assert doubts == [("question", "Percussion left out")]

@@ -21,7 +21,7 @@ from tests.support.scores import bar, frame, note, rest, score
         ("2 Clarinets in B♭", ["Clarinet 1 in B♭", "Clarinet 2 in B♭"]),
         ("Corni I. II. in Es", ["Corno I in Es", "Corno II in Es"]),
         ("Hautbois 1/2", ["Hautbois 1", "Hautbois 2"]),
-        ("1st and 2nd Oboes", ["Oboe 1st", "Oboe 2nd"]),
+        ("1st and 2nd Oboes", ["Oboe 1", "Oboe 2"]),
         ("12-string Guitar", []),
         ("Violoncello", []),
     ],

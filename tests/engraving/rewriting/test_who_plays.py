@@ -417,3 +417,44 @@ def test_a_big_bands_altos_are_saxophones_and_its_basses_one_section():
     kinds = [each.type.name for each in whole.full.music.instruments]
     assert kinds == ["Alto Saxophone", "Tenor Saxophone", "Trumpet", "Tuba"]
     assert len(whole.parts) == 4
+
+
+@pytest.mark.parametrize(
+    ("line", "first", "second"),
+    [
+        ('"2nd time only" e5:1 // r:4 g4 a4 b4', ["1 2nd time only"], ["1 2nd time only"]),
+        ('"con sord." e5:1 // "espr." g4:1', ["1 con sord."], ["1 con sord.", "1 espr."]),
+        ('c5+e5:1 | "1." "To Flute" R | "Flute" g5:1 // e4:1', ["2 To Flute", "3 Flute"], []),
+        (
+            '"in stand" c5+e5:1 | "1." "open" g5 | c5+e5',
+            ["1 in stand", "2 open"],
+            ["1 in stand", "3 open"],
+        ),
+        ('"a 2" "8vb" c5:1 | "1." "loco" e5 | c5+e5', ["1 8vb", "2 loco"], ["1 8vb", "3 loco"]),
+        ('c5+e5:1 | "in A" "1." e5', ["2 in A"], ["2 in A"]),
+    ],
+)
+def test_a_player_misses_no_word_that_bears_on_their_notes(line, first, second):
+    assert [marked(staff) for staff in staves(split(line, "Trumpets 1, 2"))] == [first, second]
+
+
+def test_a_first_player_who_comes_in_in_the_second_voice_has_it():
+    whole = split('"2." c3:1~ | c3:1~ // r:2 "1." g3:4 a3 | c3:1 // b3:2 c4', "Bassoons 1, 2")
+    assert notes(whole) == ["- | g3 a3 | b3 c4", "c3 | c3 | c3"]
+    assert {each[0] for each in asked(whole)} == {"crossed"}
+
+
+@pytest.mark.parametrize("words", ['"1." "Tutti"', '"Tutti" "1."'])
+def test_two_words_that_disagree_are_a_question(words):
+    whole = split(f"{words} e5:1 | d5")
+    assert (notes(whole), asked(whole)) == (["e5 | d5", "- | -"], [("words", 1, 2)])
+
+
+def test_a_choirs_second_tenors_are_singers_among_brass_too():
+    staves = {"Trumpet": "c5:1", "Tenor 1": "c4:1=glo", "Tenor 2": "a3:1"}
+    assert with_parts(staves).full.music.instruments[2].type.name == "Tenor"
+
+
+def test_a_crook_is_no_doubling():
+    whole = with_parts({"Horn in D": r"d4:1 | \to=Horn_in_F f4:1", "Cello": "c3:1 | c3"})
+    assert whole.parts[0].name == "Horn in D, F"

@@ -11,7 +11,7 @@ from castoff.engraving.music.reading import Music
 from castoff.engraving.music.signs import Sign
 from castoff.engraving.music.staff import Staff
 from castoff.engraving.music.versions import StaffVersion
-from castoff.engraving.music.vocabulary import folded, is_a, plain_words
+from castoff.engraving.music.vocabulary import folded, is_a, patterns, plain_words
 
 _NOTE = r"(?:[A-H](?:[b♭#♯]|is|e?s)?|(?i:do|ut|r[eé]|mi|fa|sol|la|si))(?!\w)"
 _A_NOTE = re.compile(rf"(?<!\w){_NOTE}")
@@ -19,6 +19,10 @@ _A_KEY = re.compile(
     rf"\b(?i:in|sul|en|em|key of|key:|concert) {_NOTE}|\b[A-G][b♭#♯] |\bin [a-h]$|"
     rf"\b(?i:{_NOTE}.{{0,7}}(?:major|minor|dur|moll)\b)"
 )
+_A_PITCH = re.compile(
+    r"\b(?i:on|to|from|the|pedal|hold|low|high) [A-G][b♭#♯]?(?!\w)|^\([A-G][b♭#♯]?\)$"
+)
+_OF_THE_MUSIC = re.compile(r"\b(?:key|modulat\w+)\b", re.IGNORECASE)
 _A_CAPO = re.compile(r"(?<![dD]a )\b(?i:capo) *[\dIV]")
 _A_CHORD = re.compile(
     r"\(?[A-H](?:maj|min|dim|aug|sus|add|alt|[mMb♭#♯+°ø∆Δ()\d]|[-/]\d)*(?:/[A-H][b♭#♯]?)?\)?"
@@ -49,16 +53,23 @@ _SHORTEST = 4
 
 
 def is_foreign(planned: StaffVersion, said: Direction) -> bool:
-    """Whether a direction is for a bow, a string or a mute that a version's reader has not."""
-    if not planned.changes_family:
+    """Whether a direction is for a bow, a string or a mute that a substitute has not."""
+    kind, text = planned.holdings[planned.staff.held.first].type, " ".join(plain_words(said.words))
+    if kind is None or kind is planned.staff.held.first.type:
         return False
-    kind = planned.holdings[planned.staff.held.first].type
-    no_mute = kind is not None and kind.family == "woodwind"
-    return (
-        said.plucked is not None
-        or (said.technique is not None and not _ANYONES.search(said.words))
-        or (no_mute and said.muted is not None)
-    )
+    for able, forms in patterns("only_for").items():
+        if {kind.family, kind.kin}.isdisjoint(able.split()) and re.search(
+            rf"\b(?:{forms.pattern})\b", text
+        ):
+            return True
+    cancels = said.technique == "" and said.muted is None and not _ANYONES.search(said.words)
+    no_mute = said.muted is not None and kind.family not in ("brass", "strings")
+    return planned.changes_family and (cancels or no_mute)
+
+
+def unread_words(staff: Staff) -> list[Sign]:
+    """List the directions that castoff cannot tell to be for any instrument."""
+    return list(dict.fromkeys(sign for sign, said in staff.directions() if said.may_last))
 
 
 def _is_to_play(clause: str, said: Direction) -> bool:
@@ -119,18 +130,25 @@ def typed_chords(staff: Staff) -> list[Sign]:
     return [*(sign for sign in texts if _A_CAPO.search(sign.text)), *(() if lettered else chords)]
 
 
-def naming_notes(music: Music) -> Iterator[Sign]:
-    """Yield the texts that name a key, a note or a chord of the music."""
-    heads = markings.opening_texts(music)
-    yield from (sign for sign in heads if _A_KEY.search(sign.text) or _A_CAPO.search(sign.text))
+def naming_notes(music: Music, *, titles: bool = True) -> Iterator[Sign]:
+    """Yield the texts that name a key, a note or a chord. Without `titles`, a work's name may."""
+    for sign in markings.opening_texts(music):
+        said = titles or sign.style not in ("title", "subtitle", "instrument_excerpt")
+        if _A_CAPO.search(sign.text) or (_A_KEY.search(sign.text) and said):
+            yield sign
     for staff in (each for each in music.shown if each.kind == "pitched"):
         yield from typed_chords(staff)
         kind = staff.held.first.type
         tuned = kind and kind.kin in ("timpani", "harp")
         for sign in markings.texts(staff):
             # An instrument's own key is the same in any music.
-            change = any(each.announces or each.instrument for each in directions_in(sign.text))
-            if _A_NOTE.search(sign.text) if tuned else _A_KEY.search(sign.text) and not change:
+            change = any(each.instrument for each in directions_in(sign.text))
+            crook = any(each.announces for each in directions_in(sign.text)) and (
+                staff.held.first.family in ("woodwind", "brass")
+                and not _OF_THE_MUSIC.search(sign.text)
+            )
+            named = _A_KEY.search(sign.text) or _A_PITCH.search(sign.text)
+            if _A_NOTE.search(sign.text) if tuned else named and not (change or crook):
                 yield sign
 
 

@@ -51,11 +51,10 @@ class StaffVersion:
 
     @property
     def changes_family(self) -> bool:
-        """Whether it gives a string or brass part to a wind player of another family."""
+        """Whether it gives a part to a player of another family."""
         held = self.staff.held.first
         kind = self.holdings[held].type
-        to_a_wind = kind is not None and kind.family in _WINDS and kind.family != held.family
-        return to_a_wind and held.family in ("strings", "brass")
+        return kind is not None and kind.family != held.family
 
     @property
     def is_unchanged(self) -> bool:
@@ -164,8 +163,12 @@ class _Planner:
         return kind.professional if own and own.kin == kind.kin == "tuba" else kind.amateur
 
     def _reach(self, holding: Holding) -> Sequence[Pitch]:
-        """Give the range of a clarinet or trumpet in a higher key, which lacks the lowest notes."""
+        """Give the range of the same kind of instrument in another key, which may lack notes."""
         kind = holding.type
+        if kind and kind.kin == "saxophone" and holding.any_octave and holding.transposition.fifths:
+            # Every saxophone is written within one range.
+            ways = (kind.transpositions or [Interval()])[0].inverse, holding.transposition
+            return [bound.moved(ways[0]).moved(ways[1]) for bound in kind.amateur]
         if kind is None or kind.kin not in ("clarinet", "trumpet") or holding.any_octave:
             return ()
         lowest = min((each.semitones for each in kind.transpositions), default=_B_FLAT)

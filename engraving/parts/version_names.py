@@ -56,7 +56,8 @@ def part_name(version: Version, model: Name | str) -> str:
         name = f"{name} {clef}"
     elif clef:
         asides.append(clef)
-    before = [*dict.fromkeys(held.transposition.fifths for held in version.main.holdings)]
+    own = (h for h in version.main.holdings if h.type is version.main.staff.held.first.type)
+    before = [*dict.fromkeys(held.transposition.fifths for held in own)]
     if version.is_substitute:
         asides.append(f"for {model.plain}")
     elif before != [holding.transposition.fifths] and not clef.endswith("C."):

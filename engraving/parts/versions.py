@@ -1,6 +1,6 @@
 """Finds the part that a version is to be made of, and says what a reader should know of it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import msgspec
 
@@ -10,8 +10,10 @@ from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.errors import NotFound
 from castoff.engraving.music.reading import music_of
-from castoff.engraving.music.version_words import typed_chords
+from castoff.engraving.music.signs import Sign
+from castoff.engraving.music.version_words import naming_notes, unread_words
 from castoff.engraving.music.versions import version_of
+from castoff.engraving.music.vocabulary import for_people
 from castoff.engraving.parts import lineup, version_names
 from castoff.engraving.parts.lineup import Lineup, recipe_of
 from castoff.engraving.rewriting.versions import LEFT_OUT
@@ -57,6 +59,11 @@ def _left_out(part: Document) -> str:
     return xml.plain_text(part.head().find(f"metaTag[@name='{LEFT_OUT}']"))
 
 
+def _quoting(part: Draft, what: str, signs: Iterable[Sign]) -> Iterator[Caution]:
+    if texts := dict.fromkeys(f"{for_people(sign.text)[:40]!r}" for sign in signs):
+        yield Caution("fell_short", f"These {what}: {words.listing(texts)}.", part.name)
+
+
 def cautions_for(part: Draft) -> Iterator[Caution]:
     """Say what a version has in another octave, and what it has had to leave out."""
     assert part.document.full_score is not None
@@ -64,11 +71,14 @@ def cautions_for(part: Draft) -> Iterator[Caution]:
     version = version_of(music, recipe_of(part))
     for text in version_names.octave_remarks(music, version):
         yield Caution("adjusted", text, part.name)
-    rekeyed = (s for s in version.staves.values() if any(e.notes for e in s.settings.values))
-    typed = (f"{sign.text[:40]!r}" for each in rekeyed for sign in typed_chords(each.staff))
-    if texts := list(dict.fromkeys(typed))[:8]:
-        said = f"These are mere text, and are still in the old key: {words.listing(texts)}."
-        yield Caution("fell_short", said, part.name)
+    own, staves = music_of(part.document), version.staves.values()
+    if any(setting.notes for each in staves for setting in each.settings.values):
+        yield from _quoting(
+            part, "are mere text, and are still in the old key", naming_notes(own, titles=False)
+        )
+    if version.main.changes_family and not version.is_whole:
+        kept = (sign for staff in own.shown for sign in unread_words(staff))
+        yield from _quoting(part, "were written for another instrument, and are kept", kept)
     if left_out := _left_out(part.document):
-        said = f"These cannot be transposed, and are left out: {words.one_line(left_out)}."
+        said = f"These do not suit its reader, and are left out: {words.one_line(left_out)}."
         yield Caution("fell_short", said, part.name)

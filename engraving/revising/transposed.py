@@ -74,7 +74,9 @@ def _first_key(music: Music) -> int:
     return next(iter(multimode(key.concert for key in own if key.ordinary)), 0)
 
 
-def _key_name(key: int, *, minor: bool) -> str:
+def _key_name(key: int, *, minor: bool | None) -> str:
+    if minor is None:
+        return " or ".join(_key_name(key, minor=each) for each in (False, True))
     return f"{letter_of(C + key + _RELATIVE_MINOR * minor)} {'minor' if minor else 'major'}"
 
 
@@ -193,11 +195,10 @@ def transposed(score: Score, key: str | None, semitones: int | None) -> Transpos
             )
     usual = usual_keys(music)
     keys = [_first_key(music), *(each for _, each in usual.changes if each is not None)]
-    heard = _is_minor(music, keys[0])
-    minor = bool(heard)
+    minor = _is_minor(music, keys[0])
     sound = _by_semitones(semitones or 0, keys)
     if key is not None:
-        sound, minor = _to_key(key, keys[0], minor=heard)
+        sound, minor = _to_key(key, keys[0], minor=minor)
     if not any(sound):
         raise InvalidArgument(f"The score is in {_key_name(keys[0], minor=minor)} already.")
     files, left_out = archive.unzip(packed := score.pack()), set[str]()

@@ -29,8 +29,8 @@ async def test_a_hymn_a_tone_lower_is_a_new_score(agent):
     old = await agent.open(piece({"Voice": LEAD}, title="Hymn"))
     new = await agent.call("score_transpose", score_id=old.id, semitones=-2)
     assert (new["oldKey"], new["key"], new["systems"]) == (
-        "F major",
-        "E♭ major",
+        "F major or D minor",
+        "E♭ major or C minor",
         old.opened["systems"],
     )
     assert (await agent.call("score_status", score_id=old.id))["version"] == 0

@@ -236,7 +236,7 @@ def test_a_score_a_tone_lower_keeps_its_transposing_instruments_and_its_drums():
         "Snare Drum": "d2:1",
     }
     made, new = moved(as_score(piece(staves)), semitones=-2)
-    assert (made.before, made.after) == ("G major", "F major")
+    assert (made.before, made.after) == ("G major or E minor", "F major or D minor")
     assert [seen(staff) for staff in new.full.music.staves[:2]] == ["G: -1: F4 B♭3", "G: 1: G4"]
     assert (sounded(new.full.music.staves[2]), roots(new.full)) == (["d2"], [13])
     assert [str(each) for each in made.warnings] == [
@@ -443,3 +443,39 @@ def test_a_trumpet_duet_that_shows_no_signature_is_in_b_flat():
     staves = {"Trumpet 1 in B♭": r"\key=-2 d5:1 | bb4", "Trumpet 2 in B♭": r"\key=-2 f4:1 | bb3"}
     made = transposed(as_score(piece(staves)), "Eb major", None)
     assert (made.before, made.semitones) == ("B♭ major", 5)
+
+
+def warned(part):
+    return " ".join(map(str, versions.cautions_for(part)))
+
+
+@pytest.mark.parametrize(
+    ("name", "to", "goes", "stays"),
+    [
+        ("Guitar", "Flute", "let ring", "dolce"),
+        ("Violin", "Clarinet", "spicc.", "espr."),
+        ("Trumpet", "Violin", "cup mute", "con sord."),
+        ("Horn in F", "Trombone", "stopped", "bells up"),
+    ],
+)
+def test_a_substitute_loses_only_the_directions_that_they_cannot_obey(name, to, goes, stays):
+    part = version({name: f'"{goes}" g4:1 | "{stays}" g4'}, to)
+    assert marked(read_back(part).staves[0]) == [f"2 {stays}"]
+    assert repr(goes) in warned(part)
+
+
+def test_a_direction_that_castoff_does_not_know_is_quoted_to_another_family():
+    assert "are kept: 'behind the bridge'" in warned(
+        version({"Violin": '"behind the bridge" g4:1'}, "Oboe")
+    )
+
+
+@pytest.mark.parametrize("text", ["Key of F", "Key change to G", "Start on A", "(D)"])
+def test_words_that_name_the_old_key_are_quoted(text):
+    assert f"old key: {text!r}" in warned(version({"Voice": f'"{text}" f4:1'}, "Bb", None))
+
+
+def test_a_saxophone_part_in_another_key_is_asked_about_below_its_range():
+    line = "eb3:4 eb4 g4 bb4 | c5 eb5 g4 bb4"
+    whole = with_version(as_score(piece({"Alto Saxophone": line})), "Bb")
+    assert [each.kind for each in questions(whole)] == ["out_of_range"]

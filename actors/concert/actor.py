@@ -7,7 +7,7 @@ from castoff.actors.concert import parts, programme
 from castoff.actors.concert.crew import Crew
 from castoff.actors.concert.options import Options
 from castoff.actors.concert.parts import PartsWritten
-from castoff.actors.concert.programme import Scores
+from castoff.actors.concert.request import Scores
 from castoff.actors.concert.result import Result
 from castoff.actors.concert.run import Run
 from castoff.actors.jobs.workshop import Workshop

@@ -55,20 +55,12 @@ def read(directory: Path) -> Stored | None:
     return Stored(whole, pieces, shelved, spare_pieces(directory, {*found}), damaged, directory)
 
 
-def _record_in(directory: Path) -> Record | None:
+def record_in(directory: Path) -> Record | None:
+    """Read a directory's record alone. None if it has none of today's format."""
     with suppress(OSError, msgspec.DecodeError):
         data = (directory / record.FOLDER / record.RECORD).read_bytes()
         return msgspec.json.decode(data, type=Record)
     return None
-
-
-def changed_programme(directory: Path) -> Path | None:
-    """Find the concert.toml that a directory was last prepared from, if it has changed since."""
-    found = _record_in(directory)
-    if not (found and found.programme):
-        return None
-    path, sha256 = Path(found.programme[0]), found.programme[1]
-    return None if paths.fingerprint_of(path) in (None, sha256) else path
 
 
 def read_own(directory: Path) -> Stored | None:
@@ -76,7 +68,7 @@ def read_own(directory: Path) -> Stored | None:
     stored = read(directory)
     if not (stored and stored.record.place) or stored.record.place == os.path.realpath(directory):
         return stored
-    original = _record_in(Path(stored.record.place))
+    original = record_in(Path(stored.record.place))
     if original is None or original.identity != stored.record.identity:
         return stored  # It was moved, or is on another machine.
     if os.path.samefile(stored.record.place, directory):

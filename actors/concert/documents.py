@@ -1,7 +1,7 @@
 """Takes one document to its files: lays it out, draws it, proofreads it and says how it stands."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 import msgspec
@@ -10,6 +10,7 @@ from castoff.actors.jobs.drawings import first_page, labelled_pdf, picture_of
 from castoff.actors.jobs.workshop import Bench
 from castoff.actors.support import pdf
 from castoff.actors.support.threads import compute
+from castoff.engraving import words
 from castoff.engraving.concert import tasks
 from castoff.engraving.concert.content import content_key, digest, music_key
 from castoff.engraving.concert.dossier import Item, State, as_texts
@@ -21,11 +22,12 @@ from castoff.engraving.concert.tasks import Done
 from castoff.engraving.drafts.changes import changes
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.layout import Layout
+from castoff.engraving.music.movement_names import movement_names
 from castoff.engraving.plan import LayOut, ask
 from castoff.engraving.proof.checks import Proof
-from castoff.engraving.proof.needs import Need, needs_of_findings
+from castoff.engraving.proof.needs import Need, id_of, needs_of_findings
 from castoff.engraving.proof.proofreading import Proofreading
-from castoff.engraving.score.part_edits import AddCue, among
+from castoff.engraving.score.part_edits import AddCue, AddTacet, SetBinding, among
 from castoff.engraving.style.profiles import choose_profile
 from castoff.engraving.summary import see
 from castoff.engraving.turns import rating
@@ -67,6 +69,33 @@ def _needs(proof: Proof, drawn: bytes) -> list[Need]:
     ]
 
 
+def _too_long(draft: Draft, layout: Layout, most: int | None) -> Iterator[Need]:
+    if most and layout.page_count > most:
+        message = (
+            f"It takes {words.count(layout.page_count, 'page')}, and does not fit on {most} with "
+            "a staff that can be read. Allow more pages, or use larger paper."
+        )
+        title = (draft.document.full_score or draft.document).outline.title
+        about = id_of(title, draft.name, "too_long", most)
+        yield Need(id=about, kind="too_long", severity="error", message=message)
+
+
+def _suits_either_side(draft: Draft, layout: Layout, recipe: Recipe) -> bool:
+    """Whether a document's turns are no worse if it begins on the other side of a folder."""
+    if not draft.document.is_part:
+        return layout.page_count == 1
+    seconds = recipe.limits_for(draft).min_seconds
+    other = draft.edited([SetBinding("side_by_side" if draft.binding == "booklet" else "booklet")])
+    own, moved = (rating.faults(rating.find_turns(d, layout, seconds)) for d in (draft, other))
+    return moved[0] <= own[0] and sum(moved) <= sum(own)
+
+
+def _tacets(draft: Draft) -> list[str]:
+    names = zip(draft.movements, movement_names(draft.music, draft.movements), strict=True)
+    silent = among(draft.edits.values(), AddTacet)
+    return [name for (first, _), name in names if any(t.first <= first <= t.last for t in silent)]
+
+
 async def finish_document(
     shop: Bench, task: Task, recipe: Recipe, alone: bool, known: Collection[str], compare: bool
 ) -> Drawn:
@@ -76,7 +105,8 @@ async def finish_document(
     """
     done, read = await shop.run(tasks.do(task, recipe, alone=alone))
     draft = done.draft
-    key = digest(await compute(content_key, draft), recipe.salt, recipe.min_seconds)
+    most = recipe.most_pages(draft, alone=alone)
+    key = digest(await compute(content_key, draft), recipe.salt, recipe.min_seconds, most)
     if key in known:
         return Drawn(done, key)
     reading = Proofreading(draft, await compute(choose_profile, draft, None))
@@ -89,7 +119,7 @@ async def finish_document(
     item = Item(
         name=draft.part_name,
         file="",
-        needs=await compute(_needs, proof, drawn),
+        needs=[*_too_long(draft, layout, most), *await compute(_needs, proof, drawn)],
         warnings=as_texts(seen.warnings),
         after=await compute(_state, draft, layout, recipe, drawn),
         before=await _as_given(shop, task.draft, recipe)
@@ -98,6 +128,8 @@ async def finish_document(
         cues=len(among(draft.edits.values(), AddCue)),
         changes=dict(Counter[str](change.what for change in did)),
         opens_on_the_left=recipe.house.opens_on_the_left(draft),
+        either_side=await compute(_suits_either_side, draft, layout, recipe),
+        tacets=await compute(_tacets, draft),
         key=key,
         size=(draft.number("pageWidth"), draft.number("pageHeight")),
         music=await compute(music_key, draft),

@@ -3,39 +3,64 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
-from castoff.actors.concert.binding import Binder, Size, prints_of
+from castoff.actors.concert.binding import Binder, prints_of
 from castoff.actors.concert.holdings import Holdings, Output
+from castoff.actors.concert.options import Choices
 from castoff.actors.concert.piece import MSCZ
 from castoff.actors.concert.record import Kept
 from castoff.actors.support import pdf
 from castoff.actors.support.threads import compute
+from castoff.engraving.concert.copies import copies_of
 from castoff.engraving.concert.describing import Listed
-from castoff.engraving.concert.dossier import Dossier
-from castoff.engraving.concert.folders import Folder, Holding, folder_files, sections_of
+from castoff.engraving.concert.dossier import FULL_SCORE, Dossier, Item
+from castoff.engraving.concert.folders import (
+    Bound,
+    Folder,
+    Holding,
+    Printing,
+    folder_files,
+    sections_of,
+)
+from castoff.engraving.concert.instrumentation import opening_pages
+from castoff.engraving.concert.notices import Size
 from castoff.engraving.concert.part_files import booklet_of, editable_of, within
 from castoff.engraving.concert.report import Reprint
 from castoff.engraving.concert.seating import Seating
+from castoff.engraving.parts.titles import as_spoken
 from castoff.engraving.score.part_edits import Binding
 
 REPORT = "report.html"
 _A4 = (8.27, 11.69)
 
 
-def names_of_a_piece(folder: str, listed: Sequence[Listed], *, impose: bool) -> Iterator[str]:
+def pdf_identity(kept: Kept, item: Item) -> str:
+    """Say what a document's PDF is the file of, under whatever name."""
+    return f"{kept.cover.identity}/{item.identity}.pdf"
+
+
+def _more_names(player: str, file: str, choices: Choices) -> list[str]:
+    """List the copies and booklets of what one player reads."""
+    copies = [name for name, _ in copies_of(choices.copies or {}, player, file)]
+    return [*copies, *(map(booklet_of, copies or [file]) if choices.impose else ())]
+
+
+def names_of_a_piece(folder: str, listed: Sequence[Listed], choices: Choices) -> Iterator[str]:
     """Yield the names that a piece's files will have. In a concert, only folders get booklets."""
     for each in listed:
         yield within(folder, each.file)
         if each.name is not None:
             yield within(folder, editable_of(each.file))
-        if impose and not folder:
-            yield booklet_of(each.file)
+        if not folder:
+            yield from _more_names(each.name or FULL_SCORE, each.file, choices)
     yield from (within(folder, name) for name in (MSCZ, REPORT))
 
 
-def names_of_folders(seating: Seating, *, impose: bool) -> list[str]:
-    files = list(folder_files(seating.players).values())
-    return [*files, *(map(booklet_of, files) if impose else ()), REPORT]
+def names_of_folders(seating: Seating, choices: Choices) -> Iterator[str]:
+    for player, file in folder_files(seating.players).items():
+        yield from (file, *_more_names(player, file, choices))
+    yield REPORT
 
 
 @dataclass
@@ -44,11 +69,10 @@ class Contents:
 
     holdings: Holdings
     binder: Binder
-    impose: bool
+    choices: Choices
     outputs: dict[str, Output] = field(default_factory=dict)
     folders: list[Folder] = field(default_factory=list)
-    # The size of the folders' pages, in inches.
-    size: Size | None = None
+    order: list[Printing] = field(default_factory=list)
     # What goes into a folder. A person's file that cannot be read does not.
     _bound: dict[str, Output] = field(default_factory=dict)
     # What each file with pages is of: a piece, a part or player, and the measures that changed.
@@ -60,32 +84,65 @@ class Contents:
         self._bound[name] = kept if prints_of(kept) else output
         return self._bound[name]
 
+    async def _to_print(
+        self,
+        name: str,
+        player: str,
+        title: str,
+        binding: Binding,
+        *,
+        opens_on_the_left: bool = False,
+    ) -> None:
+        """Add the copies and booklets of a file that a player reads, and order them."""
+        flat, about = self._bound[name], self._about[name]
+        files = {}
+        for copy, label in copies_of(self.choices.copies or {}, player, name):
+            files[copy] = self.put(copy, await self.binder.copy(copy, label, flat))
+        made = list(files)
+        how: Literal["both sides", "one side", "booklet"] = "both sides"
+        if self.choices.impose:
+            files, how = (
+                {booklet_of(n): each for n, each in (files or {name: flat}).items()},
+                "booklet",
+            )
+            for folded, each in files.items():
+                booklet = self.binder.booklet(
+                    folded, title, each, opens_on_the_left=opens_on_the_left
+                )
+                self.put(folded, await booklet)
+        elif binding == "tablet" or opens_on_the_left:
+            how = "one side"
+        self._about |= dict.fromkeys([*made, *files], about)
+        pages = len(prints_of(flat)) + (opens_on_the_left and how == "booklet")
+        size = await compute(pdf.size_of, flat.content)
+        self.order.append(Printing(list(files) or [name], pages, size, how))
+
+    async def _drawn(self, name: str, dossier: Dossier, item: Item, kept: Kept) -> Output:
+        identity, content = pdf_identity(kept, item), kept.output(item, "pdf")
+        drawn = Output.of(identity, content or b"", item.key, item.music, item.prints)
+        if item.name or not dossier.forces:
+            return drawn
+        more = (dossier.movement, as_spoken(dossier.composer), FULL_SCORE, self.choices.title or "")
+        pages = opening_pages(dossier.forces, (dossier.title, *more), item.size)
+        return await self.binder.with_opening(name, drawn, pages, item.size)
+
     async def add_piece(self, number: int, dossier: Dossier, kept: Kept) -> None:
         folder, piece = dossier.folder, kept.cover.identity
         for item in (each for each in dossier.items if not each.failure):
-            name, identity = within(folder, item.file), f"{piece}/{item.identity}"
-            drawn = Output.of(
-                f"{identity}.pdf",
-                kept.output(item, "pdf") or b"",
-                item.key,
-                item.music,
-                item.prints,
-            )
-            flat, self._about[name] = self.put(name, drawn), (number, item.name, item.changed)
+            name = within(folder, item.file)
+            flat = self.put(name, await self._drawn(name, dossier, item, kept))
+            self._about[name] = (number, item.name, item.changed)
             if editable := kept.output(item, "mscz"):
                 self.put(
                     within(folder, editable_of(item.file)),
-                    Output.of(f"{identity}.mscz", editable, item.key, item.music),
+                    Output.of(f"{piece}/{item.identity}.mscz", editable, item.key, item.music),
                 )
-            if self.impose and not folder:
-                name, left = booklet_of(item.file), item.opens_on_the_left
-                self.put(
-                    name,
-                    await self.binder.booklet(
-                        name, f"{dossier.title} - {item.title}", flat, opens_on_the_left=left
-                    ),
-                )
-                self._about[name] = (number, item.name, item.changed)
+            if not folder:
+                title, left = f"{dossier.title} - {item.title}", item.opens_on_the_left
+                binding = dossier.binding if item.roles else "booklet"
+                await self._to_print(name, item.title, title, binding, opens_on_the_left=left)
+            elif not item.name and dossier.has_parts:
+                self.order.append(Printing([name], len(prints_of(flat)), item.size, "both sides"))
         music = dossier.items[0].music
         self.put(
             within(folder, MSCZ), Output.of(f"{piece}/{MSCZ}", kept.outputs[MSCZ], music=music)
@@ -105,26 +162,26 @@ class Contents:
 
     async def add_folders(self, pieces: Sequence[Dossier], seating: Seating) -> None:
         """Bind a folder for each player."""
-        self.size = size = await compute(self._paper, pieces)
-        binding: Binding = next((piece.binding for piece in pieces if not piece.failure), "booklet")
+        house = self.choices.recipe.house
+        bound = Bound(
+            house.binding or "booklet",
+            await compute(self._paper, pieces),
+            self.choices.title or "",
+            is_a_book=bool(house.max_pages) or not any(piece.has_parts for piece in pieces),
+            cards=house.max_pages == 1,
+        )
         pages = {name: len(prints_of(output)) for name, output in self._bound.items()}
         for player, name in folder_files(seating.players).items():
             programme = [
                 Holding.of(piece, place)
                 for piece, place in zip(pieces, seating.players[player], strict=True)
             ]
-            sections = sections_of(player, programme, binding, pages)
-            flat = self.put(
-                name, await self.binder.folder(name, player, sections, self._bound, size)
-            )
-            self._about[name], folded = (
-                (None, player, []),
-                booklet_of(name) if self.impose else None,
-            )
-            if folded:
-                self.put(folded, await self.binder.booklet(folded, player, flat))
-                self._about[folded] = (None, player, [])
-            self.folders.append(Folder(player, name, len(prints_of(flat)), programme, folded))
+            sections = sections_of(player, programme, bound, pages)
+            title = " - ".join(filter(None, (bound.title, player)))
+            self.put(name, await self.binder.folder(name, title, sections, self._bound, bound.size))
+            self._about[name] = (None, player, [])
+            await self._to_print(name, player, title, bound.binding)
+            self.folders.append(Folder(player, name, programme))
 
     @property
     def printed(self) -> dict[str, list[str]]:

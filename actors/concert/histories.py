@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import msgspec
 
 from castoff.actors.concert.record import Kept
+from castoff.actors.jobs.opening import made_file
 from castoff.actors.jobs.workshop import Workshop
 from castoff.actors.library import Add
 from castoff.actors.score import portable
@@ -140,8 +141,11 @@ async def bring_in_step(
         used = max((each.version for each in replaced.line), default=0) if replaced else 0
         history = await compute(portable.renumbered, kept.history, used)
         manifest = msgspec.json.decode(history[portable.MANIFEST], type=Manifest)
-        manifest = msgspec.structs.replace(manifest, path=cover.origins[0].path)
         original, base = history[portable.ORIGINAL], history[portable.BASE]
+        path = cover.origins[0].path
+        if cover.origins[1:]:  # No file of the user's is a joined score's original.
+            path = str(await made_file(shop, cover.dossier.title, original))
+        manifest = msgspec.structs.replace(manifest, path=path)
         added = await compute(portable.added_to_the_base, history)
         await shop.library.ask(Add(manifest, original, base, None, "", added, cover.score_id))
         version = (await shop.ask_score(cover.score_id, Look())).version

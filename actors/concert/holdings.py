@@ -76,12 +76,14 @@ class Holdings:
                 theirs = Theirs(sha256, file.key, file.music, prints, file.revised)
                 self._changed[file.identity] = _Changed(name, content, theirs)
 
-    def take_over(self, model: "Holdings") -> None:
-        """Take in the parts and scores that people changed in a directory that this one follows."""
+    def take_over(self, model: "Holdings", identities: Mapping[str, str]) -> None:
+        """Take in the parts and scores that people changed in a directory that this one follows.
+
+        `identities` maps its files' to this one's. What a person has changed here stays.
+        """
         for identity, changed in model._changed.items():
-            of_a_piece = identity.endswith(".pdf") and not identity.startswith("Players/")
-            if of_a_piece and identity not in self._by_identity:
-                self._changed.setdefault(identity, changed._replace(name=""))
+            if identity in identities:
+                self._changed.setdefault(identities[identity], changed._replace(name=""))
 
     def set_aside(self, moved: Mapping[str, str], staying: Collection[str]) -> dict[str, File]:
         """Record people's files whose piece or player is gone, so that they can come back.
@@ -118,10 +120,14 @@ class Holdings:
     def identity_of(self, name: str) -> str:
         return self._files[name].identity
 
-    def made_before(self, name: str, key: str) -> Output | None:
+    def made_before(self, name: str, key: str, identity: str) -> Output | None:
         """Give a file that castoff made from the same things, if it is there and untouched."""
         file = self._files.get(name)
-        if file and file.key == key and self.found.get(name) == file.sha256:
+        if (
+            file
+            and (file.key, file.identity) == (key, identity)
+            and self.found.get(name) == file.sha256
+        ):
             content = self._read(name)
             return Output(content, file) if content else None
         return None

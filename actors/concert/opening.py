@@ -1,6 +1,5 @@
 """Opens a programme's scores, and finds what there is of each from before."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -10,10 +9,8 @@ from castoff.actors.concert import histories, sources, steps
 from castoff.actors.concert.piece import Earlier, Piece
 from castoff.actors.concert.record import Kept, Origin, Stored
 from castoff.actors.concert.run import Run, attempt
-from castoff.actors.jobs.opening import converted
-from castoff.actors.score import portable
+from castoff.actors.concert.source_files import File, Reader
 from castoff.actors.score.actor import Export, Snapshot
-from castoff.actors.support.threads import compute
 from castoff.engraving.concert.describing import Heading
 
 
@@ -21,13 +18,17 @@ from castoff.engraving.concert.describing import Heading
 class Entry:
     """One place in the programme. One that has failed has no piece."""
 
-    origin: Origin
+    origins: list[Origin]
     piece: Piece | None = None
     failure: str | None = None
     # Set once it is finished.
     kept: Kept | None = None
-    # Whether its file is gone, and the directory's copy stands in for it.
-    from_the_copy: bool = False
+    # The names of its files that are gone, where the directory's copy stands in for them.
+    gone: Sequence[str] = ()
+
+    @property
+    def source(self) -> str:
+        return ", ".join(map(sources.name_of, self.origins))
 
 
 def _heading(kept: Kept) -> Heading:
@@ -39,6 +40,7 @@ def _heading(kept: Kept) -> Heading:
         cover.paper,
         cover.is_ensemble,
         cover.sample,
+        cover.look,
     )
 
 
@@ -50,6 +52,8 @@ class Opener:
         # The earlier pieces that no score has turned out to be yet.
         self.unclaimed = [*own.pieces, *own.shelved] if own else []
         self._liked = list(like.pieces) if like and like is not own else []
+        self._reader = Reader(run, directory, own.pieces if own else (), own.shelved if own else ())
+        self.warnings = self._reader.warnings
 
     async def _earlier(self, kept: Kept | None, stored: Stored | None) -> Earlier | None:
         if kept is None or stored is None:
@@ -58,97 +62,87 @@ class Opener:
             kept, await histories.standing_of(self._run.shop, stored.record.identity, kept)
         )
 
-    async def _with_like(self, piece: Piece, *, alone: bool) -> Piece:
-        own, like = self._stored
-        if like is own:
-            piece.like = piece.own
-        elif like:
-            only = alone and len(self._liked) == 1
-            kept = (
-                self._liked.pop()
-                if only
-                else sources.take_revised(piece.origins[0], piece.heading, self._liked, sure=True)
-            )
-            piece.like = await self._earlier(kept, like)
-        return piece
-
-    async def _unchanged(self, origin: Origin, kept: Kept, *, alone: bool) -> Piece:
+    async def _unchanged(self, origins: list[Origin], kept: Kept) -> Piece:
         own = await self._earlier(kept, self._stored[0])
         assert own
         standing, heading = own.standing, _heading(kept)
         if not kept.cover.setup:  # The first format kept less of a heading.
             heading = await steps.heading(self._run.shop, standing.past.score, heading.title)
-        return await self._with_like(
-            Piece([origin], heading, standing.files, standing.past.score, own), alone=alone
-        )
+        score = standing.past.score
+        return Piece(origins, heading, standing.files, score, own, joining=kept.cover.joining)
 
-    async def _revised(self, piece: Piece, *, alone: bool) -> Piece:
-        kept = sources.take_revised(piece.origins[0], piece.heading, self.unclaimed, sure=False)
+    async def _new(self, files: Sequence[File]) -> Piece:
+        read = await self._reader.joined(files)
+        origins = [file.origin for file in files]
+        return Piece(origins, read.heading, read.files, read.score, joining=list(read.needs))
+
+    async def _find_revised(self, pieces: Sequence[Piece], *, alone: bool) -> None:
+        """Give each new score the piece that it revises, and those that are now its movements."""
         own, like = self._stored
-        if kept is None and alone and own and like is own and len(own.pieces) == 1:
-            kept = self.unclaimed.pop(0)
-        piece.own = await self._earlier(kept, own)
-        return await self._with_like(piece, alone=alone)
+        found = sources.take_revised([(p.origins, p.heading) for p in pieces], self.unclaimed)
+        if found == [None] and alone and own and like is own and len(own.pieces) == 1:
+            found = [self.unclaimed.pop(0)]
+        current = [kept for kept in self.unclaimed if own and kept in own.pieces]
+        for piece, kept in zip(pieces, found, strict=True):
+            piece.own = await self._earlier(kept, own)
+            for movement in sources.movements_among(piece.origins, current):
+                piece.others += filter(None, [await self._earlier(movement, own)])
 
-    async def _read(self, path: Path, *, alone: bool) -> Piece:
-        await self._run.progress(
-            f"Reading {sources.name_of(sources.origin_of(path, self._directory))}"
-        )
-        manifest, original, base, score = await converted(self._run.shop, path)
-        files = portable.fresh(manifest, original, base)
-        crew = self._run.crew.for_score(score)
-        heading = await crew.read_in(partial(steps.heading, fallback=path.stem), score)
-        origin = sources.origin_of(
-            path, self._directory, manifest.original_sha256, manifest.beside_sha256
-        )
-        return await self._revised(Piece([origin], heading, files, score), alone=alone)
-
-    def _copy_of(self, origin: Origin) -> Kept | None:
-        kept = next(
-            (k for k in self.unclaimed if [o.path for o in k.cover.origins] == [origin.path]), None
-        )
-        return self.unclaimed.pop(self.unclaimed.index(kept)) if kept else None
+    async def _find_liked(self, pieces: Sequence[Piece], *, alone: bool) -> None:
+        own, like = self._stored
+        found = sources.take_revised([(p.origins, p.heading) for p in pieces], self._liked)
+        if found == [None] and alone and len(self._liked) == 1:
+            found = [self._liked.pop()]
+        for piece, kept in zip(pieces, found, strict=True):
+            piece.like = piece.own if like is own else await self._earlier(kept, like)
+            for movement in sources.movements_among(piece.origins, self._liked):
+                piece.others += filter(None, [await self._earlier(movement, like)])
 
     async def files(
-        self, files: Sequence[Path], again: Sequence[Origin], *, alone: bool
+        self,
+        paths: Sequence[Path],
+        again: Sequence[Origin],
+        works: Sequence[Sequence[int]] | None,
+        *,
+        alone: bool,
     ) -> list[Entry]:
         """Open these files. `again` has their origins, if the last request is being repeated."""
-        same = await compute(sources.take_unchanged, files, self.unclaimed)
-        entries = [Entry(sources.origin_of(path, self._directory)) for path in files]
-        for at, (entry, path) in enumerate(zip(entries, files, strict=True)):
-            if again and not os.path.lexists(path) and (copy := self._copy_of(again[at])):
-                same[at], entry.origin, entry.from_the_copy = copy, again[at], True
-            elif kept := same[at]:
-                entry.origin = sources.origin_of(
-                    path, self._directory, *kept.cover.origins[0].content
-                )
-        for entry, path, kept in zip(entries, files, same, strict=True):
+        files = [
+            await self._reader.file(path, again[at] if again else None, alone=alone)
+            for at, path in enumerate(paths)
+        ]
+        groups = await self._reader.pieces(files, works)
+        entries = [Entry([file.origin for file in group]) for group in groups]
+        same = sources.take_unchanged([entry.origins for entry in entries], self.unclaimed)
+        for entry, group, kept in zip(entries, groups, same, strict=True):
             work = (
-                partial(self._unchanged, entry.origin, kept) if kept else partial(self._read, path)
+                partial(self._unchanged, entry.origins, kept) if kept else partial(self._new, group)
             )
+            entry.failure = next((file.failure for file in group if file.failure), None)
             if alone:
-                entry.piece = await work(alone=True)
-            else:
-                entry.piece, entry.failure = await attempt(partial(work, alone=False))
-            entry.origin = entry.piece.origins[0] if entry.piece else entry.origin
+                entry.piece = await work()
+            elif not entry.failure:
+                entry.piece, entry.failure = await attempt(work)
+            if entry.piece:
+                entry.origins = entry.piece.origins
+                entry.gone = [sources.name_of(file.origin) for file in group if file.gone]
+        pieces = [entry.piece for entry in entries if entry.piece]
+        await self._find_revised([piece for piece in pieces if not piece.own], alone=alone)
+        await self._find_liked(pieces, alone=alone)
         return entries
 
     async def opened(self, snapshot: Snapshot) -> Entry:
         """Take an open score as the programme's only piece."""
-        manifest, shop = snapshot.manifest, self._run.shop
-        path = Path(manifest.exact_path)
-        origin = sources.origin_of(
-            path, self._directory, manifest.original_sha256, manifest.beside_sha256
-        )
+        shop, path = self._run.shop, Path(snapshot.manifest.exact_path)
+        origins = [sources.read_as(sources.origin_of(path, self._directory), snapshot.manifest)]
         kept = next((k for k in self.unclaimed if k.cover.score_id == snapshot.score_id), None)
-        if (
-            kept
-            and (piece := await self._unchanged(origin, kept, alone=True)).own
-            and piece.own.standing.in_step
-        ):
+        piece = await self._unchanged(origins, kept) if kept else None
+        if kept and piece and piece.own and piece.own.standing.in_step:
             self.unclaimed.remove(kept)
-            return Entry(origin, piece)
-        heading = await steps.heading(shop, snapshot.score, path.stem)
-        files = await shop.ask_score(snapshot.score_id, Export(snapshot.version))
-        piece = Piece([origin], heading, files, snapshot.score, opened=snapshot)
-        return Entry(origin, await self._revised(piece, alone=True))
+        else:
+            heading = await steps.heading(shop, snapshot.score, path.stem)
+            files = await shop.ask_score(snapshot.score_id, Export(snapshot.version))
+            piece = Piece(origins, heading, files, snapshot.score, opened=snapshot)
+            await self._find_revised([piece], alone=True)
+        await self._find_liked([piece], alone=True)
+        return Entry(origins, piece)

@@ -5,6 +5,7 @@ from typing import Annotated, Self
 import msgspec
 from msgspec import Meta
 
+from castoff.engraving import limits
 from castoff.engraving.concert.finishing import Recipe
 from castoff.engraving.concert.house import House
 from castoff.engraving.parts.additions import Addition
@@ -27,12 +28,27 @@ class SharedChoices(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=Tru
         dict[str, list[str]] | None,
         Meta(description='Other versions: {"Horn 1": ["Horn in F"], "*": ["Bb", "bass clef"]}'),
     ] = None
+    title: Annotated[
+        Annotated[str, Meta(max_length=limits.NAME)] | None,
+        Meta(description="The concert's, for covers and contents"),
+    ] = None
+    copies: Annotated[
+        dict[str, Annotated[int, Meta(ge=1, le=99)]] | None,
+        Meta(description='Numbered copies: {"Violin 1": 6}'),
+    ] = None
+    score_paper: Annotated[str | None, Meta(description="The conductor's")] = None
+    landscape: bool | None = None
+    max_pages: Annotated[
+        Annotated[int, Meta(ge=1, le=999)] | None, Meta(description="For each part")
+    ] = None
 
 
 class Choices(SharedChoices, frozen=True, kw_only=True, omit_defaults=True):
     """All the options that a directory remembers. It is stored."""
 
     players: dict[str, list[str]] | None = None
+    # Positions among the files, from 1.
+    works: list[list[int]] | None = None
 
     @classmethod
     def of(cls, *layers: object) -> Self:
@@ -47,7 +63,14 @@ class Choices(SharedChoices, frozen=True, kw_only=True, omit_defaults=True):
 
     @property
     def recipe(self) -> Recipe:
-        house = House(self.preset, self.paper, self.binding)
+        house = House(
+            self.preset,
+            self.paper,
+            self.binding,
+            score_paper=self.score_paper,
+            landscape=self.landscape,
+            max_pages=self.max_pages,
+        ).completed()
         return Recipe(
             house,
             self.parts,
@@ -71,5 +94,3 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
     overwrite: bool = False
     # The ids of findings to be left. An empty list forgets those of earlier runs.
     accept: list[str] | None = None
-    # The concert.toml that the rest was read from.
-    programme: str | None = None

@@ -17,7 +17,7 @@ from castoff.actors.support import paths
 from castoff.actors.support.threads import compute, in_lanes
 from castoff.engraving.concert.dossier import Item, as_texts
 from castoff.engraving.concert.finishing import Recipe
-from castoff.engraving.concert.planning import Task
+from castoff.engraving.concert.planning import Pasts, Task
 from castoff.engraving.layout import EngineInfo
 from castoff.engraving.proof.audit import in_no_part
 from castoff.engraving.proof.music.questions import questions
@@ -40,7 +40,7 @@ async def write_parts(
     shop, folder, recipe = run.shop, paths.user_path(directory), replace(recipe, parts=True)
     manifest, _, _, score = await converted(shop, paths.user_path(path))
     crew = run.crew.for_score(score)
-    planned, listed = await crew.do(steps.plan, score, (None, None), recipe, {}, False)
+    planned, listed = await crew.do(steps.plan, score, Pasts(), recipe, {}, False)
     files = {each.document: Path(each.file).with_suffix(f".{kind}").name for each in listed[1:]}
     rules = Rules(overwrite, Original(manifest.exact_path, frozenset()), make_folder=True)
     await shop.guard.ask(Vet([folder / name for name in files.values()], rules))

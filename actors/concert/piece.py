@@ -25,10 +25,11 @@ from castoff.engraving.concert.dossier import Dossier, Item, as_texts
 from castoff.engraving.concert.finishing import Recipe
 from castoff.engraving.concert.lost_mends import Lost
 from castoff.engraving.concert.past import Made, in_order
-from castoff.engraving.concert.planning import Planned, Task
+from castoff.engraving.concert.planning import Pasts, Planned, Task
 from castoff.engraving.concert.tasks import Done
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.layout import EngineInfo
+from castoff.engraving.proof.needs import Need
 
 MSCZ = "Score.mscz"
 
@@ -53,6 +54,9 @@ class Piece:
     # Its piece in this directory, and in the one that `like` names.
     own: Earlier | None = None
     like: Earlier | None = None
+    # Earlier pieces that are now among its movements, and what was found in joining those.
+    others: list[Earlier] = field(default_factory=list)
+    joining: list[Need] = field(default_factory=list)
     # Set where it is an open score, whose history is to go on.
     opened: Snapshot | None = None
     recipe: Recipe = field(default_factory=Recipe)
@@ -74,10 +78,17 @@ class Piece:
 
     @property
     def _is_settled(self) -> bool:
-        cover = self.own.kept.cover if self.own and not self.own.standing.undone else None
+        as_left = self.own and not (self.own.standing.undone or self.also_mended)
+        cover = self.own.kept.cover if self.own and as_left else None
         return bool(
             cover and self._goes_on and cover.setup == self._setup and cover.dossier.is_finished
         )
+
+    @property
+    def also_mended(self) -> list[Earlier]:
+        """The pieces whose mends it takes beneath those of the one that it goes on from."""
+        beside_its_own = self.like and self.own and self.like is not self.own
+        return [*self.others, *([self.like] if self.like and beside_its_own else ())]
 
     def _crew(self, run: Run) -> Crew:
         return run.crew.for_score(self.score, busy=not self._is_settled)
@@ -99,7 +110,11 @@ class Piece:
             self.listed = [Listed("", i.name, i.file, i.position, i.roles) for i in items]
             return
         mended, model = self.own or self.like, self._followed()
-        pasts = (mended.standing.past if mended else None, model.standing.past if model else None)
+        pasts = Pasts(
+            mended.standing.past if mended else None,
+            model.standing.past if model else None,
+            [each.standing.past for each in self.also_mended],
+        )
         known = {m.key: m for kept in self._stores(spare) for m in kept.cover.documents.values()}
         self.planned, self.listed = await self._crew(run).do(
             steps.plan, self.score, pasts, recipe, known, self._is_settled
@@ -193,6 +208,7 @@ class Piece:
             if old and self._is_settled
             else as_texts(self.planned.warnings),
             added=summed.added,
+            forces=summed.forces,
         )
         same = old and old.state == state and self._goes_on and not self._diverged
         cover = Cover(
@@ -206,6 +222,8 @@ class Piece:
             proofread=summed.proofread,
             paper=self.heading.paper,
             is_ensemble=self.heading.is_ensemble,
+            look=self.heading.look,
+            joining=self.joining,
             follows=bool(model and model.kept.cover.follows and self._followed()),
             documents=_ledger(drawn),
             unwanted=list(self.planned.unwanted),

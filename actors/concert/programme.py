@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -12,24 +12,27 @@ import msgspec
 import castoff
 from castoff.actors.concert import directories, folders, sources
 from castoff.actors.concert.binding import Binder
-from castoff.actors.concert.folders import REPORT, Contents
+from castoff.actors.concert.folders import REPORT, Contents, pdf_identity
 from castoff.actors.concert.holdings import Holdings, Output
 from castoff.actors.concert.opening import Entry, Opener
 from castoff.actors.concert.options import Choices, Options
 from castoff.actors.concert.publishing import Published, Publisher
 from castoff.actors.concert.record import Kept, Record, Stored
+from castoff.actors.concert.request import Request, Scores, request_of
 from castoff.actors.concert.result import Finished, Result, gathered_needs, without_paths
 from castoff.actors.concert.run import Run, attempt
+from castoff.actors.concert.run_warnings import warnings_of
 from castoff.actors.engraver.actor import GetInfo
 from castoff.actors.engraver.discovery import stamp_of
-from castoff.actors.score.actor import Look, Snapshot
+from castoff.actors.score.actor import Look
 from castoff.actors.score.store import new_id
 from castoff.actors.support import paths
 from castoff.actors.support.progress import Step
 from castoff.actors.support.threads import compute
 from castoff.engraving import words
+from castoff.engraving.concert.copies import check_copies
 from castoff.engraving.concert.describing import Listed
-from castoff.engraving.concert.dossier import Dossier, Item
+from castoff.engraving.concert.dossier import FULL_SCORE, Dossier, Item
 from castoff.engraving.concert.finishing import Recipe
 from castoff.engraving.concert.part_files import within
 from castoff.engraving.concert.report import Report, write_report
@@ -37,43 +40,31 @@ from castoff.engraving.concert.seating import Seating
 from castoff.engraving.concert.version_folders import check_also, seat_with_versions
 from castoff.engraving.errors import InvalidArgument, NotFound
 from castoff.engraving.layout import EngineInfo
+from castoff.engraving.revising.aligning import paired
 from castoff.engraving.score.roster import file_stem
-
-
-@dataclass(frozen=True)
-class Scores:
-    """What is to be prepared. With no files and no open score, the last request is repeated."""
-
-    files: Sequence[str] = ()
-    opened: Snapshot | None = None
-    alone: bool = False
 
 
 class _Preparation:
     """One run, with the directory's lock held."""
 
     def __init__(
-        self,
-        run: Run,
-        directory: Path,
-        options: Options,
-        scores: Scores,
-        stored: tuple[Stored | None, Stored | None],
+        self, run: Run, directory: Path, request: Request, own: Stored | None, like: Stored | None
     ) -> None:
-        self._run, self._directory, self._options, self._scores = run, directory, options, scores
-        self._own, self._like = stored
-        self._old = self._own.record if self._own else None
-        self._again = self._old.sources if self._old and not (scores.files or scores.opened) else []
-        self._alone = self._old.alone if self._old and self._again else scores.alone
-        earlier = (
-            self._old.choices if self._old and self._again else None,
-            self._like and self._like.record.choices,
-        )
-        self._choices = Choices.of(options.choices, *earlier)
-        self._edited = directories.changed_programme(directory) if self._again else None
+        self._run, self._directory, self._request = run, directory, request
+        self._options, self._scores = request.options, request.scores
+        self._own, self._like, self._alone = own, like, request.scores.alone
+        self._old = own.record if own else None
+        self._files = [sources.found_again(origin, directory) for origin in request.again]
+        self._files = self._files or [paths.user_path(each) for each in request.scores.files]
+        self._choices = Choices.of(request.options.choices, like and self._choices_of(like.record))
         self._publisher = Publisher(run.shop.guard, directory)
         self._opener = Opener(run, directory, self._own, self._like)
         self._spare = self._own.spare if self._own else directories.spare_pieces(directory, set())
+
+    def _choices_of(self, model: Record) -> Choices:
+        """Give the options that `like` brings. Its `works` go by the places of its own files."""
+        same = len(model.sources) == len(self._files)
+        return model.choices if same else msgspec.structs.replace(model.choices, works=None)
 
     async def _engine(self) -> tuple[EngineInfo, str]:
         """Name the engine, without starting it if it must be the last run's."""
@@ -85,19 +76,20 @@ class _Preparation:
     async def _open(self) -> list[Entry]:
         if self._scores.opened:
             return [await self._opener.opened(self._scores.opened)]
-        files = [sources.found_again(origin, self._directory) for origin in self._again]
-        files = files or [paths.user_path(each) for each in self._scores.files]
-        return await self._opener.files(files, self._again, alone=self._alone)
+        again, works = self._request.again, self._choices.works
+        return await self._opener.files(self._files, again, works, alone=self._alone)
 
     def _recipe(self, entries: Sequence[Entry], engine: EngineInfo) -> Recipe:
-        """Complete the recipe with the one paper that the concert's parts share."""
+        """Complete the recipe with the one paper and look that the concert's parts share."""
         recipe = replace(self._choices.recipe, salt=f"{castoff.__version__} {engine}")
         headings = [entry.piece.heading for entry in entries if entry.piece]
-        papers = Counter(each.paper for each in headings if each.is_ensemble or recipe.parts)
-        named = next((paper for paper, _ in papers.most_common() if paper), None)
-        if len(papers) > 1 and not recipe.house.styles_parts:
-            return replace(recipe, house=replace(recipe.house, shared_paper=named))
-        return recipe
+        parted = [each for each in headings if each.is_ensemble or recipe.parts]
+        papers, house = Counter(each.paper for each in parted), recipe.house
+        if len(papers) > 1 and not house.styles_parts:
+            named = next((paper for paper, _ in papers.most_common() if paper), None)
+            house = replace(house, shared_paper=named)
+        one_look = len({each.look for each in parted if each.look}) > 1
+        return replace(recipe, house=replace(house, one_look=one_look))
 
     def _folder(self, number: int, count: int, title: str) -> str:
         return "" if self._alone else f"{number:0{max(len(str(count)), 2)}} {file_stem(title)}"
@@ -118,28 +110,30 @@ class _Preparation:
         if self._alone:
             return None
         each = [[role for document in piece for role in document.roles] for piece in roles]
-        return seat_with_versions(each, self._choices.players or {}, self._choices.also or {})
+        parted = any(not role.version for piece in roles for d in piece[1:] for role in d.roles)
+        given, also = self._choices.players or {}, self._choices.also or {}
+        return seat_with_versions(each, given, also, in_one_book=not parted)
 
     async def _vet(self, entries: Sequence[Entry], holdings: Holdings) -> None:
+        choices, names = self._choices, list[str]()
+        listed = [entry.piece.listed if entry.piece else () for entry in entries]
+        seating = self._seating(listed)
         if not any(entry.failure for entry in entries):
-            listed = [entry.piece.listed if entry.piece else () for entry in entries]
             roles = [[role for document in piece for role in document.roles] for piece in listed]
-            check_also(roles, self._choices.players or {}, self._choices.also or {})
-        impose, names = bool(self._choices.impose), list[str]()
+            check_also(roles, choices.players or {}, choices.also or {})
+            readers = seating.players if seating else [d.name or FULL_SCORE for d in listed[0]]
+            check_copies(choices.copies or {}, readers)
         for number, entry in enumerate(entries, 1):
             if entry.piece:
                 folder = self._folder(number, len(entries), entry.piece.heading.title)
-                names += folders.names_of_a_piece(folder, entry.piece.listed, impose=impose)
-        if seating := self._seating(
-            [entry.piece.listed if entry.piece else () for entry in entries]
-        ):
-            names += folders.names_of_folders(seating, impose=impose)
-        inputs = [Path(entry.origin.path) for entry in entries]
+                names += folders.names_of_a_piece(folder, entry.piece.listed, choices)
+        names += folders.names_of_folders(seating, choices) if seating else ()
+        inputs = [Path(origin.path) for entry in entries for origin in entry.origins]
         await self._publisher.vet(names, holdings, inputs, overwrite=self._options.overwrite)
 
     def _dossier(self, number: int, entries: Sequence[Entry]) -> Dossier:
         entry = entries[number - 1]
-        name = sources.name_of(entry.origin)
+        name = entry.source
         title = entry.piece.heading.title if entry.piece else os.path.splitext(name)[0]
         if entry.kept is None:
             return Dossier(title=title, source=name, folder="", failure=entry.failure)
@@ -155,7 +149,7 @@ class _Preparation:
     async def _contents(
         self, entries: Sequence[Entry], pieces: Sequence[Dossier], holdings: Holdings
     ) -> tuple[Contents, Seating | None]:
-        contents = Contents(holdings, Binder(self._run.shop, holdings), bool(self._choices.impose))
+        contents = Contents(holdings, Binder(self._run.shop, holdings), self._choices)
         for number, (entry, dossier) in enumerate(zip(entries, pieces, strict=True), 1):
             if entry.kept:
                 await contents.add_piece(number, dossier, entry.kept)
@@ -169,7 +163,7 @@ class _Preparation:
     async def _add_reports(
         self, contents: Contents, report: Report, entries: Sequence[Entry]
     ) -> None:
-        private = [Path(entry.origin.path).parent for entry in entries]
+        private = [Path(origin.path).parent for entry in entries for origin in entry.origins]
         report = without_paths(report, [*private, self._directory.parent])
         for number, entry in enumerate(entries, 1):
             if entry.kept and not self._alone:
@@ -179,26 +173,25 @@ class _Preparation:
         contents.put(REPORT, Output.of(REPORT, await compute(write_report, report)))
 
     def _holdings(self) -> Holdings:
-        files = (paths.user_path(each) for each in self._scores.files)
-        hashes, like = {*map(paths.fingerprint_of, files)}, self._like
-        holdings = Holdings(self._directory, self._old, hashes, overwrite=self._options.overwrite)
-        if like and like.directory and like is not self._own:
-            holdings.take_over(Holdings(like.directory, like.record, (), overwrite=False))
-        return holdings
+        hashes = {*map(paths.fingerprint_of, self._files)}
+        return Holdings(self._directory, self._old, hashes, overwrite=self._options.overwrite)
 
-    def _programme(self) -> tuple[str, str] | None:
-        if path := self._options.programme:
-            return path, paths.fingerprint_of(Path(path)) or ""
-        return self._old.programme if self._old and self._again else None
+    def _take_over(self, holdings: Holdings, entries: Sequence[Entry]) -> None:
+        """Take in the PDFs that people have marked in the directory that `like` names."""
+        if not (like := self._like) or not like.directory or like is self._own:
+            return
+        identities: dict[str, str] = {}
+        for entry in entries:
+            if entry.kept and entry.piece and entry.piece.like:
+                identities |= _same_files(entry.piece.like.kept, entry.kept)
+        holdings.take_over(Holdings(like.directory, like.record, (), overwrite=False), identities)
 
     async def prepare(self) -> Result:
         """Do what has changed, and publish it."""
         self._choices.recipe.house.check()
         old, overwrite = self._old, self._options.overwrite
         holdings = await compute(self._holdings)
-        await self._publisher.vet(
-            (), holdings, [paths.user_path(f) for f in self._scores.files], overwrite=overwrite
-        )
+        await self._publisher.vet((), holdings, self._files, overwrite=overwrite)
         engine, stamp = await self._engine()
         entries = await self._open()
         recipe = self._recipe(entries, engine)
@@ -216,6 +209,7 @@ class _Preparation:
         await self._each(entries, plan)
         await self._vet(entries, holdings)
         await self._each(entries, finish)
+        await compute(self._take_over, holdings, entries)
         pieces = [self._dossier(number, entries) for number in range(1, len(entries) + 1)]
         contents, seating = await self._contents(entries, pieces, holdings)
         model = self._like.record if self._like else old
@@ -227,16 +221,16 @@ class _Preparation:
             left,
             quieted,
             None if self._alone else contents.folders,
-            contents.size,
+            contents.order,
             told,
-            bool(self._choices.impose),
+            self._choices.title or "",
         )
         await self._add_reports(contents, report, entries)
         whole = Record(
             identity=old.identity if old else new_id(),
             place=words.printable(os.path.realpath(self._directory)),
-            programme=await compute(self._programme),
-            sources=[entry.origin for entry in entries],
+            concert_file=self._request.programme,
+            sources=[origin for entry in entries for origin in entry.origins],
             alone=self._alone,
             choices=self._choices,
             accepted=self._accepted(),
@@ -256,7 +250,12 @@ class _Preparation:
             for e, piece in zip(entries, pieces, strict=True)
         ]
         await self._publisher.conclude(whole)
-        warnings = [*holdings.warnings, *self._warnings(entries)]
+        warnings = [
+            *holdings.warnings,
+            *warnings_of(entries, self._own, self._opener.unclaimed),
+            *self._opener.warnings,
+            *map(str, self._scores.opened.original_warnings() if self._scores.opened else ()),
+        ]
         return Result(
             self._directory, engine, finished, report, seating, reprint, published, warnings
         )
@@ -276,54 +275,15 @@ class _Preparation:
         version = await entry.piece.bring_in_step(self._run, whole.identity, entry.kept, engine)
         return Finished(dossier, entry.kept.cover.score_id, version, entry.piece.reused)
 
-    def _warnings(self, entries: Sequence[Entry]) -> list[str]:
-        gone = [sources.name_of(entry.origin) for entry in entries if entry.from_the_copy]
-        damaged = self._own.damaged if self._own else []
-        new = (entry.piece.heading for entry in entries if entry.piece and not entry.piece.own)
-        counts = Counter(entry.origin.path for entry in entries)
-        twice = (sources.name_of(e.origin) for e in entries if counts[e.origin.path] > 1)
-        old = [(e.piece, e.piece.own.kept) for e in entries if e.piece and e.piece.own]
-        return [
-            *(
-                f"{piece.heading.title} has few of the notes of the earlier piece that it was "
-                "taken to revise, and has that one's mends. If it is another work, retitle it."
-                for piece, kept in old
-                if sources.is_other_music(piece.heading, kept)
-            ),
-            *(
-                f"{piece.heading.title} was prepared here before, so it has no mends or marked "
-                "parts from like. To have those, prepare into a new directory."
-                for piece, _ in old
-                if piece.like and self._like is not self._own
-            ),
-            *(
-                [f"{self._edited.name} has changed, and was not read. Run castoff prepare with it."]
-                if self._edited
-                else []
-            ),
-            *(
-                f"{name} is in the programme more than once. Each time has its own score_id, mends "
-                "and marked parts, so mend each."
-                for name in dict.fromkeys(twice)
-            ),
-            *(
-                f"{heading.title} has the notes of {kept.cover.dossier.title}, but another title "
-                "and file name, so it has none of that piece's mends or marked parts. If it "
-                "should, change only one of the two at a time."
-                for heading in new
-                for kept in self._opener.unclaimed
-                if sources.has_the_notes_of(heading, kept)
-            ),
-            *(
-                f"{name} is no longer where it was, so the directory's own copy was used."
-                for name in gone
-            ),
-            *(
-                f".castoff/{name} was damaged, so its piece was prepared afresh, without its mends."
-                for name in damaged
-            ),
-            *map(str, self._scores.opened.original_warnings() if self._scores.opened else ()),
-        ]
+
+def _same_files(theirs: Kept, ours: Kept) -> dict[str, str]:
+    """Map the identities of a piece's PDFs in another directory to those that they have here."""
+    old, new = (kept.cover.dossier.items for kept in (theirs, ours))
+    keys = (
+        ([getattr(i, k) for i in old], [getattr(i, k) for i in new]) for k in ("identity", "title")
+    )
+    pairs = paired(*keys).items()
+    return {pdf_identity(theirs, old[a]): pdf_identity(ours, new[b]) for a, b in pairs}
 
 
 def _counting(run: Run, number: int, count: int, title: str) -> Run:
@@ -335,10 +295,12 @@ def _counting(run: Run, number: int, count: int, title: str) -> Run:
     return replace(run, progress=progress)
 
 
-async def prepare(run: Run, scores: Scores, options: Options) -> Result:
+async def prepare(run: Run, scores: Scores, asked: Options) -> Result:
     """Prepare a directory."""
-    directory = paths.user_path(options.directory)
-    options.choices.recipe.house.check()
+    directory = paths.user_path(asked.directory)
+    asked.choices.recipe.house.check()
+    last = await compute(directories.record_in, directory)
+    options = (await compute(request_of, scores, asked, last)).options
     in_place = options.like is not None and os.path.realpath(
         paths.user_path(options.like)
     ) == os.path.realpath(directory)
@@ -358,8 +320,10 @@ async def prepare(run: Run, scores: Scores, options: Options) -> Result:
             )
         if in_place and options.like:
             await compute(directories.earlier_in, options.like)
+        # Another run may have ended since the record was read.
+        request = await compute(request_of, scores, asked, own.record if own else None)
         result = await _Preparation(
-            run, directory, options, scores, (own, own if in_place else like)
+            run, directory, request, own, own if in_place else like
         ).prepare()
     both = zip(recovered, result.published, strict=True)
     return replace(result, published=Published(*(a + b for a, b in both)))

@@ -4,21 +4,25 @@ import difflib
 import re
 import tomllib
 from pathlib import Path
-from typing import Any
+from typing import Annotated
 
 import msgspec
 
-from castoff.actors.frontend.tools.concert_prepare import ConcertArguments
+from castoff.actors.concert.options import Choices
 from castoff.actors.support import paths
 from castoff.engraving.concert.house import House
 from castoff.engraving.errors import InvalidArgument, Refusal
 
-# The command line says where the files go, and what they may replace.
-_TYPES = {
-    field.name: field.type
-    for field in msgspec.structs.fields(ConcertArguments)
-    if field.name not in ("directory", "overwrite")
-}
+
+class Written(Choices, frozen=True, kw_only=True):
+    """What a concert.toml asks for. The caller says where the files go, and what they replace."""
+
+    paths: Annotated[list[str], msgspec.Meta(min_length=1)]
+    like: str | None = None
+    accept: list[str] | None = None
+
+
+_TYPES = {field.name: field.type for field in msgspec.structs.fields(Written)}
 # A comment, a string in single quotes, or what is inside double ones.
 _STRINGS = re.compile(r"""#.*|'[^']*'|"((?:[^"\\]|\\.)*)"?""")
 
@@ -36,7 +40,7 @@ def _check(key: str, value: object) -> None:
         hint = f"Did you mean {near[0]}?" if near else f"The keys are {', '.join(_TYPES)}."
         raise InvalidArgument(f"There is no such key. {hint}")
     msgspec.convert(value, _TYPES[key])
-    if key in ("preset", "paper"):
+    if key in ("preset", "paper", "score_paper"):
         House(**{key: value}).check()  # type: ignore[arg-type]
 
 
@@ -51,7 +55,7 @@ def _refuse_backslashes(path: Path, text: str) -> None:
             )
 
 
-def read_programme(path: Path) -> dict[str, Any]:
+def read_programme(path: Path) -> Written:
     """Give a file's arguments, with paths taken from its folder, or refuse it by line and key."""
     try:
         table = tomllib.loads(text := paths.read_file(path).decode("utf-8-sig"))
@@ -78,4 +82,4 @@ def read_programme(path: Path) -> dict[str, Any]:
     table["paths"] = [str(path.parent / paths.as_written(each)) for each in table["paths"]]
     if "like" in table:
         table["like"] = str(path.parent / paths.as_written(table["like"]))
-    return table
+    return msgspec.convert(table, Written)

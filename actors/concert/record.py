@@ -25,6 +25,7 @@ from castoff.engraving.concert.lost_mends import Lost
 from castoff.engraving.concert.past import Made
 from castoff.engraving.concert.places import Places
 from castoff.engraving.concert.report import Reprint
+from castoff.engraving.concert.works import Label
 from castoff.engraving.errors import BadFile, TooLarge, TooNew
 from castoff.engraving.layout import EngineInfo
 from castoff.engraving.proof.needs import Need
@@ -52,10 +53,19 @@ class Origin(msgspec.Struct, frozen=True, kw_only=True):
     sha256: str
     # Of the style, parts and pictures that were read from beside a bare .mscx.
     beside: str | None = None
+    label: Label | None = None
 
     @property
     def content(self) -> tuple[str, str | None]:
         return self.sha256, self.beside
+
+
+class Programme(msgspec.Struct, frozen=True):
+    """A concert.toml, as it was read."""
+
+    path: str
+    sha256: str
+    choices: Choices
 
 
 class Cover(Format, frozen=True, kw_only=True):
@@ -77,6 +87,10 @@ class Cover(Format, frozen=True, kw_only=True):
     # The paper that its parts have if none is asked for, and whether it has parts then.
     paper: str | None = None
     is_ensemble: bool = False
+    # The fonts that its parts have.
+    look: str = ""
+    # What was found in joining its movements.
+    joining: list[Need] = []
     # Whether a revision follows its layout unasked, since its mends cannot be told from castoff's.
     follows: bool = False
     documents: dict[str, Made] = {}
@@ -120,8 +134,7 @@ class Record(Format, frozen=True, kw_only=True):
     # Tells it from other directories. A copy is known by its `place`, and gets one of its own.
     identity: str
     place: str = ""
-    # The concert.toml that its request was read from, and that file's hash.
-    programme: tuple[str, str] | None = None
+    concert_file: Programme | None = None
     # In programme order. One that could not be read has only its path.
     sources: list[Origin]
     # Whether it is one score, with no folder of its own and no players' folders.

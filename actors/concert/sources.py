@@ -1,29 +1,37 @@
 """The files that a programme is made from, and which earlier piece each is a revision of."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from difflib import SequenceMatcher
 from pathlib import Path, PureWindowsPath
 
+from msgspec.structs import replace
+
 from castoff.actors.concert.record import Kept, Origin
+from castoff.actors.score.records import Manifest
 from castoff.actors.support import paths
 from castoff.engraving import words
 from castoff.engraving.concert import content
 from castoff.engraving.concert.describing import Heading
-from castoff.engraving.errors import InvalidArgument
 
 # Shares of the measures of two scores.
 _HARDLY_THE_SAME, _MOSTLY_THE_SAME = 0.15, 0.8
+_Rank = tuple[int, ...]
 
 
-def origin_of(path: Path, directory: Path, sha256: str = "", beside: str | None = None) -> Origin:
-    """Describe a source of a directory."""
+def origin_of(path: Path, directory: Path, like: Origin | None = None) -> Origin:
+    """Describe a source of a directory. It has the content and label of `like`."""
     relative = ""
     with suppress(ValueError):  # They are on two drives.
         relative = Path(os.path.relpath(path, directory)).as_posix()
     whole, relative = words.printable(str(path)), words.printable(relative)
-    return Origin(path=whole, relative=relative, sha256=sha256, beside=beside)
+    return replace(like or Origin(path="", relative="", sha256=""), path=whole, relative=relative)
+
+
+def read_as(origin: Origin, manifest: Manifest) -> Origin:
+    """Give a source the content that was read from it."""
+    return replace(origin, sha256=manifest.original_sha256, beside=manifest.beside_sha256)
 
 
 def name_of(origin: Origin) -> str:
@@ -36,36 +44,46 @@ def found_again(origin: Origin, directory: Path) -> Path:
     return near if origin.relative and os.path.isfile(near) else Path(origin.path)
 
 
-def is_unchanged(path: Path, origin: Origin) -> bool:
-    """Whether a file, and any that are read with it, are as they were."""
-    same = paths.fingerprint_of(path) == origin.sha256
-    return same and (origin.beside is None or paths.fingerprint_beside(path) == origin.beside)
+def known_as(path: Path, earlier: Sequence[Origin]) -> Origin | None:
+    """Find an earlier source that a file, and any that are read with it, still are."""
+    sha256 = paths.fingerprint_of(path)
+    same = (origin for origin in earlier if origin.sha256 == sha256)
+    return next((o for o in same if o.beside in (None, paths.fingerprint_beside(path))), None)
 
 
-def take_unchanged(files: Sequence[Path], earlier: list[Kept]) -> list[Kept | None]:
-    """Find the earlier piece that each file still is, and take it out of the list."""
-    found: list[Kept | None] = [None] * len(files)
+def _paths(origins: Sequence[Origin]) -> tuple[str, ...]:
+    return tuple(origin.path for origin in origins)
+
+
+def is_made_of(kept: Kept, origins: Sequence[Origin]) -> bool:
+    return [o.content for o in kept.cover.origins] == [o.content for o in origins]
+
+
+def take_unchanged(pieces: Sequence[Sequence[Origin]], earlier: list[Kept]) -> list[Kept | None]:
+    """Find the earlier piece that each still is, and take it out of the list."""
+    old, new = [_paths(kept.cover.origins) for kept in earlier], list(map(_paths, pieces))
     # A file that is in the programme twice keeps its own piece, which its neighbours tell.
-    before = list(earlier)
-    order = SequenceMatcher(
-        None, [kept.cover.origins[0].path for kept in before], list(map(str, files)), False
-    )
-    for old, new, size in order.get_matching_blocks():
-        for at, kept in enumerate(before[old : old + size], new):
-            (origin, *others) = kept.cover.origins
-            if not others and is_unchanged(files[at], origin):
-                found[at] = earlier.pop(earlier.index(kept))
-    for same_path in (True, False):
-        for at, path in enumerate(files):
-            for kept in list(earlier) if found[at] is None else ():
-                (origin, *others) = kept.cover.origins
-                if (
-                    not others
-                    and (origin.path == str(path) or not same_path)
-                    and is_unchanged(path, origin)
-                ):
-                    found[at] = earlier.pop(earlier.index(kept))
-                    break
+    blocks = SequenceMatcher(None, old, new, autojunk=False).get_matching_blocks()
+    in_place = {(a + step, b + step) for a, b, size in blocks for step in range(size)}
+    ranks = {
+        (a, b): ((a, b) in in_place, old[a] == new[b])
+        for a, kept in enumerate(earlier)
+        for b, origins in enumerate(pieces)
+        if is_made_of(kept, origins)
+    }
+    return _take(ranks, len(pieces), earlier)
+
+
+def _take(
+    ranks: Mapping[tuple[int, int], _Rank], count: int, earlier: list[Kept]
+) -> list[Kept | None]:
+    """Pair earlier pieces with new ones, the likeliest pair first. `ranks` is by their places."""
+    taken: dict[int, int] = {}
+    for a, b in sorted(ranks, key=ranks.__getitem__, reverse=True):
+        if b not in taken and a not in taken.values():
+            taken[b] = a
+    found = [earlier[taken[b]] if b in taken else None for b in range(count)]
+    earlier[:] = [kept for a, kept in enumerate(earlier) if a not in taken.values()]
     return found
 
 
@@ -73,43 +91,44 @@ def has_the_notes_of(heading: Heading, kept: Kept) -> bool:
     return content.likeness(heading.sample, kept.cover.sample) > _MOSTLY_THE_SAME
 
 
-def is_other_music(heading: Heading, kept: Kept) -> bool:
-    sample = kept.cover.sample
-    return bool(sample) and content.likeness(heading.sample, sample) <= _HARDLY_THE_SAME
+def _likeness(origins: Sequence[Origin], heading: Heading, kept: Kept) -> _Rank | None:
+    """Rank a score as a revision of an earlier piece. None if it is another one."""
+    cover = kept.cover
+    notes = content.likeness(heading.sample, cover.sample) if cover.sample else 1.0
+    movement = cover.dossier.movement == heading.movement
+    named = not {*map(name_of, origins)}.isdisjoint(map(name_of, cover.origins))
+    same_file = not {*_paths(origins)}.isdisjoint(_paths(cover.origins))
+    # Another movement of the same work is no revision.
+    titled = cover.dossier.title == heading.title and (movement or named or cover.follows)
+    # Nor is another "Gloria", or another "score.mscz". Its own file may have been transposed.
+    is_other = notes <= _HARDLY_THE_SAME and not (titled and same_file)
+    shares = not {o.content for o in origins}.isdisjoint(o.content for o in cover.origins)
+    if not shares and (is_other or not (titled or named)):
+        return None
+    return notes > _HARDLY_THE_SAME, titled + named, movement, notes > _MOSTLY_THE_SAME, same_file
 
 
 def take_revised(
-    origin: Origin, heading: Heading, earlier: list[Kept], *, sure: bool
-) -> Kept | None:
-    """Find the earlier piece that a score is a revision of, and take it out of the list.
+    pieces: Sequence[tuple[Sequence[Origin], Heading]], earlier: list[Kept]
+) -> list[Kept | None]:
+    """Find the earlier piece that each score is a revision of, and take it out of the list.
 
-    It goes by title, movement and file. With `sure`, a score that fits several is refused.
+    It goes by title, movement, file and notes.
     """
-    tests: list[Callable[[Kept], bool]] = [
-        lambda kept: kept.cover.dossier.title == heading.title,
-        lambda kept: any(name_of(each) == name_of(origin) for each in kept.cover.origins),
+    ranks = {
+        (a, b): rank
+        for a, kept in enumerate(earlier)
+        for b, piece in enumerate(pieces)
+        if (rank := _likeness(*piece, kept))
+    }
+    return _take(ranks, len(pieces), earlier)
+
+
+def movements_among(origins: Sequence[Origin], earlier: Sequence[Kept]) -> list[Kept]:
+    """Find the earlier pieces that are now movements of a joined one."""
+    own = {key for origin in origins for key in (origin.path, origin.sha256)}
+    return [
+        kept
+        for kept in earlier
+        if origins[1:] and all({o.path, o.sha256} & own for o in kept.cover.origins)
     ]
-
-    def likeness(kept: Kept) -> tuple[int, bool, bool, bool]:
-        movement = kept.cover.dossier.movement == heading.movement
-        titled, named = (test(kept) for test in tests)
-        # Another movement of the same work is no revision.
-        titled = titled and (movement or named or kept.cover.follows)
-        # Nor is another work, though many a file is called "score".
-        named = named and (titled or not is_other_music(heading, kept))
-        return (
-            titled + named,
-            movement,
-            has_the_notes_of(heading, kept),
-            kept.cover.origins[0].path == origin.path,
-        )
-
-    ranks = list(map(likeness, earlier))
-    if not ranks or not max(ranks)[0]:
-        return None
-    if ranks.count(max(ranks)) > 1 and sure:
-        raise InvalidArgument(
-            f"It is not clear which earlier piece {name_of(origin)} is a revision of. Give it that "
-            "piece's title and file name, or prepare it alone with that piece's own folder as like."
-        )
-    return earlier.pop(ranks.index(max(ranks)))

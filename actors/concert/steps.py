@@ -12,10 +12,11 @@ from castoff.actors.support.threads import compute
 from castoff.engraving.concert import describing
 from castoff.engraving.concert.describing import Heading, Listed
 from castoff.engraving.concert.finishing import Recipe
+from castoff.engraving.concert.instrumentation import Instrumentation, instrumentation_of
 from castoff.engraving.concert.lost_mends import Lost, is_made_good, questions_about
-from castoff.engraving.concert.past import Made, Past
+from castoff.engraving.concert.past import Made
 from castoff.engraving.concert.places import Places
-from castoff.engraving.concert.planning import Planned, as_mended, plan_piece
+from castoff.engraving.concert.planning import Pasts, Planned, as_mended, plan_piece
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.proof.needs import Need, needs_of_remarks
 
@@ -27,20 +28,17 @@ async def heading(shop: Bench, score: Score, fallback: str) -> Heading:
 async def plan(
     shop: Bench,
     score: Score,
-    pasts: tuple[Past | None, Past | None],
+    pasts: Pasts,
     recipe: Recipe,
     known: Mapping[str, Made],
     settled: bool,
 ) -> tuple[Planned, list[Listed]]:
-    """Plan a piece, given the past whose mends it has and that whose layout it follows.
-
-    It is `settled` if its source and options are as they were.
-    """
-    past, like = pasts
+    """Plan a piece. It is `settled` if its source and options are as they were."""
+    past = pasts.mended
     if settled and past and await compute(lambda: past.is_only_mended):
         planned = await compute(as_mended, past)
     else:
-        planned = await shop.run(plan_piece(score, past, like, recipe, known))
+        planned = await shop.run(plan_piece(score, pasts, recipe, known))
     names = partial(describing.listed, planned.after.settled(), with_parts=planned.with_parts)
     return planned, await compute(names)
 
@@ -53,6 +51,7 @@ class Summed:
     mscz: bytes
     lost: dict[Lost, Need]
     added: list[str]
+    forces: Instrumentation | None
     # None where those with the same key are known.
     needs: list[Need] | None
     proofread: str
@@ -95,6 +94,7 @@ async def sum_up(
             score.pack(),
             dict(zip(gone, questions_about(score, gone), strict=True)),
             describing.added_marks(score),
+            instrumentation_of(score) if with_parts else None,
             None if proofread == keys[1] else _needs(score, pages, with_parts=with_parts),
             proofread,
         )

@@ -157,8 +157,8 @@ async def open_score(
     return await services.library.ask(Add(manifest, original, base, score, origin)), seen
 
 
-async def open_made(services: Workshop, name: str, zipped: bytes, progress: Progress) -> str:
-    """Open an .mscz that castoff has made. Its file stays in the work folder, as its original."""
+async def made_file(services: Workshop, name: str, zipped: bytes) -> Path:
+    """Keep an .mscz that castoff has made in the work folder, where it is a score's original."""
     folder = services.settings.work / MADE / paths.fingerprint(zipped)[:16]
     path = folder / f"{roster.file_stem(name)}.mscz"
 
@@ -170,4 +170,9 @@ async def open_made(services: Workshop, name: str, zipped: bytes, progress: Prog
         await trio.to_thread.run_sync(write)
     except OSError as error:
         raise StorageFailed(f"{folder} cannot be written: {error.strerror}.") from None
-    return (await open_score(services, path, progress))[0]
+    return path
+
+
+async def open_made(services: Workshop, name: str, zipped: bytes, progress: Progress) -> str:
+    """Open an .mscz that castoff has made."""
+    return (await open_score(services, await made_file(services, name, zipped), progress))[0]

@@ -1,12 +1,13 @@
 """Draws, labels and binds PDFs. PDFium is not thread-safe, so all calls to it are here, locked."""
 
+import ctypes
 import hashlib
 import io
 import math
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import pypdfium2
 from PIL import Image
@@ -23,6 +24,20 @@ _SAME_POINTS = 4
 
 # Left, top, right and bottom, in inches from the page's top left corner.
 Region = tuple[float, float, float, float]
+
+# In points: how far a stamp stands from the side of the paper, and from its top or foot.
+_STAMP_SIDE, _STAMP_EDGE = 22, 14
+
+
+class Stamp(NamedTuple):
+    """Some ASCII for a corner of one page, which counts from 0."""
+
+    page: int
+    text: str
+    at_the_top: bool = False
+    on_the_left: bool = False
+    points: float = 10
+
 
 _lock = threading.Lock()
 
@@ -68,6 +83,13 @@ def labelled(
     return _written(writer, properties, "Long")
 
 
+def properties_of(data: bytes) -> dict[str, str]:
+    """Read a PDF's title, author and subject."""
+    with _opened(data) as document:
+        found = {name: document.get_metadata_value(name) for name in ("Title", "Author", "Subject")}
+    return {name: text for name, text in found.items() if text}
+
+
 def size_of(data: bytes) -> tuple[float, float]:
     """Give the width and height of a PDF's first page, in inches."""
     with _opened(data) as document:
@@ -109,7 +131,7 @@ def joined(
     properties: Mapping[str, str],
     inches: tuple[float, float],
 ) -> bytes:
-    """Join PDFs on one paper. One that is given a bookmark keeps its own bookmarks under that."""
+    """Join PDFs on one paper. Each keeps its own bookmarks, under the one that it is given."""
     import pypdf
 
     writer = pypdf.PdfWriter()
@@ -117,10 +139,29 @@ def joined(
         source = pypdf.PdfReader(io.BytesIO(data))
         if any(page.annotations and page.annotations.get_object() for page in source.pages):
             source = pypdf.PdfReader(io.BytesIO(_flattened(data)))
-        writer.append(source, bookmark, import_outline=bookmark is not None)
+        writer.append(source, bookmark)
     for page in writer.pages:
         _fit(page, inches)
     return _written(writer, properties, "Long")
+
+
+def stamped(data: bytes, stamps: Iterable[Stamp]) -> bytes:
+    """Print figures and short words in the margins of a PDF's pages."""
+    raw, out = pypdfium2.raw, io.BytesIO()
+    with _opened(data) as document:
+        for stamp in stamps:
+            with closing(document[stamp.page]) as page:
+                text = raw.FPDFPageObj_NewTextObj(document, b"Times-Bold", stamp.points)
+                letters = ctypes.create_string_buffer(f"{stamp.text}\0".encode("utf-16-le"))
+                raw.FPDFText_SetText(text, ctypes.cast(letters, raw.FPDF_WIDESTRING))
+                page.insert_obj(placed := pypdfium2.PdfObject(text, pdf=document))
+                (left, bottom, right, top), size = page.get_cropbox(), placed.get_bounds()
+                across = left + _STAMP_SIDE if stamp.on_the_left else right - _STAMP_SIDE - size[2]
+                up = top - _STAMP_EDGE - size[3] if stamp.at_the_top else bottom + _STAMP_EDGE
+                placed.transform(pypdfium2.PdfMatrix().translate(across, up))
+                page.gen_content()
+        document.save(out)
+    return out.getvalue()
 
 
 def two_to_a_side(data: bytes, pairs: Iterable[tuple[int, int]], title: str) -> bytes:

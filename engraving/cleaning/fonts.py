@@ -84,3 +84,9 @@ def _imported_sizes(draft: Draft) -> list[SetStyle]:
 def with_default_faces(draft: Draft) -> Draft:
     """Give the style MuseScore's own text faces, and its sizes where an import replaced them."""
     return draft.edited([*_faces(draft), *_imported_sizes(draft)])
+
+
+def with_house_faces(draft: Draft) -> Draft:
+    """Give the style MuseScore's own faces for music and text. Chord symbols keep theirs."""
+    faces = (edit for edit in _faces(draft) if not edit.key.startswith("chordSymbol"))
+    return draft.edited([*faces, *map(_default, _MUSIC_FONTS)])

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from castoff.engraving import words
-from castoff.engraving.concert.content import digest, sample_of
+from castoff.engraving.concert.content import digest
 from castoff.engraving.concert.forces import is_ensemble
-from castoff.engraving.concert.house import paper_of
+from castoff.engraving.concert.house import look_of, paper_of
 from castoff.engraving.concert.part_files import documents_of
 from castoff.engraving.concert.past import in_order, is_content
 from castoff.engraving.concert.seats import Role, roles_of_a_score, roles_of_parts
+from castoff.engraving.concert.works import Label, label_of
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.music.position import Position
@@ -44,6 +45,9 @@ class Heading(NamedTuple):
     is_ensemble: bool
     # See `sample_of`.
     sample: Sequence[str] = ()
+    # Its fonts.
+    look: str = ""
+    label: Label | None = None
 
 
 def heading_of(score: Score, fallback: str) -> Heading:
@@ -51,13 +55,16 @@ def heading_of(score: Score, fallback: str) -> Heading:
     whole = score.full.document
     titled = score.full.shown if credits_in(score.full.edits.values()) else whole
     own = [paper_of(part) for part in score.parts if not part.is_made]
+    label = label_of(whole)
     return Heading(
         words.one_line(titled.outline.title or "") or fallback,
         words.one_line(movement_of(titled)),
         words.one_line(composer_of(titled)),
         max(own, key=own.count) if own else usual_paper(score.full),
         is_ensemble(music_of(whole)),
-        sample_of(whole),
+        label.sample,
+        look_of(score.full),
+        label,
     )
 
 

@@ -6,10 +6,13 @@ from collections.abc import Sequence
 import msgspec
 
 from castoff.engraving.cautions import Caution
+from castoff.engraving.concert.instrumentation import Instrumentation
 from castoff.engraving.concert.seats import Role
 from castoff.engraving.layout import EngineInfo
 from castoff.engraving.proof.needs import Need
 from castoff.engraving.score.part_edits import Binding
+
+FULL_SCORE = "Full score"
 
 
 class State(msgspec.Struct, frozen=True):
@@ -43,6 +46,10 @@ class Item(msgspec.Struct, frozen=True, kw_only=True):
     needs: list[Need] = []
     warnings: list[str] = []
     opens_on_the_left: bool = False
+    # Whether its turns are no worse if it opens on the other side.
+    either_side: bool = False
+    # The movements in which its player is silent.
+    tacets: list[str] = []
     # Of its pages, in inches.
     size: tuple[float, float] = (0, 0)
     # Who reads from it.
@@ -61,7 +68,7 @@ class Item(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def title(self) -> str:
-        return self.name or "Full score"
+        return self.name or FULL_SCORE
 
 
 class Dossier(msgspec.Struct, frozen=True, kw_only=True):
@@ -83,10 +90,17 @@ class Dossier(msgspec.Struct, frozen=True, kw_only=True):
     warnings: list[str] = []
     # The marks that people have added, in words.
     added: list[str] = []
+    # Set where its score opens with a cover and a page of its instruments.
+    forces: Instrumentation | None = None
 
     @property
     def heading(self) -> str:
         return ": ".join(filter(None, (self.title, self.movement)))
+
+    @property
+    def has_parts(self) -> bool:
+        """Whether its players read from parts, and not from the score or versions of that."""
+        return any(item.name and not all(r.version for r in item.roles) for item in self.items)
 
     @property
     def is_finished(self) -> bool:

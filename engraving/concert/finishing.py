@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from castoff.engraving.casting import balance
+from castoff.engraving.casting.fit import fitting
+from castoff.engraving.casting.fit.remedies import FitLimits
 from castoff.engraving.cautions import Caution
 from castoff.engraving.concert.forces import turn_seconds
 from castoff.engraving.concert.house import House, within_the_paper
@@ -57,7 +59,11 @@ class Recipe:
             edit for slot, edit in sorted(styled.edits.items()) if draft.edits.get(slot) != edit
         ]
         limits = (self.turns, self.limits_for(draft)) if draft.document.is_part else self.reset
-        return changes, limits, self.salt
+        return changes, limits, self.salt, *filter(None, [self.most_pages(draft, alone=alone)])
+
+    def most_pages(self, draft: Draft, *, alone: bool) -> int | None:
+        """Give the pages that a document may take. A conductor's score has no limit."""
+        return self.house.max_pages if alone or draft.document.is_part else None
 
     def at(self, number: int) -> "Recipe":
         """Make the recipe of one place in a programme. Only some names of parts go by that."""
@@ -66,7 +72,8 @@ class Recipe:
 
     def limits_for(self, part: Draft) -> planning.TurnLimits:
         seconds = self.min_seconds or turn_seconds(part.document)
-        return planning.TurnLimits(seconds, self.max_extra_pages, self.house.binding is None)
+        extra = 0 if self.house.max_pages else self.max_extra_pages
+        return planning.TurnLimits(seconds, extra, self.house.binding is None)
 
 
 class Finished(NamedTuple):
@@ -87,19 +94,19 @@ def completed(draft: Draft) -> Plan[Draft]:
 def _cast_score(draft: Draft, house: House, *, alone: bool, afresh: bool) -> Plan[Outcome[None]]:
     """Style a full score, and cast it off if that changed it or if it is to be done `afresh`."""
     styled, warnings = house.styled(draft, alone=alone), []
-    fitting = yield from within_the_paper(styled)
-    if fitting is None and styled.key != draft.key:
+    small = yield from within_the_paper(styled)
+    if small is None and styled.key != draft.key:
         warnings.append(_OWN_PAPER)
-        styled, fitting = draft, (yield from within_the_paper(draft))
-    if fitting and fitting.spatium != styled.spatium:
+        styled, small = draft, (yield from within_the_paper(draft))
+    if small and small.spatium != styled.spatium:
         warnings.append(
             Caution(
                 "adjusted",
-                f"The full score's spatium went from {styled.spatium:g} to {fitting.spatium:g} mm, "
+                f"The full score's spatium went from {styled.spatium:g} to {small.spatium:g} mm, "
                 "so that its staves fit on the page.",
             )
         )
-    styled = fitting or styled
+    styled = small or styled
     if styled.key == draft.key and not afresh:
         return Outcome(draft, "", None, warnings)
     cast = yield from balance.balance(styled, balance.Request(own_lines=afresh))
@@ -128,15 +135,45 @@ def _settled(before: Draft, outcome: Outcome[Any]) -> Plan[tuple[Draft, list[Cau
     return settled.full, outcome.warnings + more
 
 
+def _repaired(draft: Draft) -> Plan[Finished]:
+    outcome = yield from repair(draft, choose_profile(draft, None), None)
+    repaired, warnings = yield from _settled(draft, outcome)
+    return Finished(repaired, warnings, outcome.result.evidence)
+
+
+def _pages(draft: Draft) -> Plan[int]:
+    return (yield from ask(LayOut(draft, fresh=False))).page_count
+
+
+def _within(done: Finished, pages: int, recipe: Recipe) -> Plan[Finished]:
+    """Fit a finished document onto so many pages. One that will not fit stays as it is."""
+    if (yield from _pages(done.draft)) <= pages:
+        return done
+    least = recipe.house.least_spatium
+    limits = FitLimits(pages, min_spatium=least and min(least, done.draft.spatium))
+    if not (outcome := (yield from fitting.fit(done.draft, limits))).result.fitted:
+        return done
+    fitted, _ = yield from _settled(done.draft, outcome)
+    if fitted.document.is_part and pages > 1 and recipe.turns:
+        turned = (yield from planning.place_turns(fitted, recipe.limits_for(fitted))).after.draft
+        fitted = turned if (yield from _pages(turned)) <= pages else fitted
+    mended = yield from _repaired(fitted)
+    return mended if (yield from _pages(mended.draft)) <= pages else Finished(fitted, [])
+
+
 def finished(draft: Draft, recipe: Recipe, *, alone: bool, styled: bool = False) -> Plan[Finished]:
     """Style, cast off and repair a document. One that is `styled` has a layout to keep."""
-    if styled:
-        recipe = replace(recipe, house=House(binding=recipe.house.binding), reset=False)
+    own = (
+        replace(recipe, house=House(binding=recipe.house.binding), reset=False)
+        if styled
+        else recipe
+    )
     if draft.document.is_part:
-        casting = _cast_part(draft, recipe)
+        casting = _cast_part(draft, own)
     else:
-        casting = _cast_score(draft, recipe.house, alone=alone, afresh=recipe.reset)
+        casting = _cast_score(draft, own.house, alone=alone, afresh=own.reset)
     cast, warnings = yield from _settled(draft, (yield from casting))
-    outcome = yield from repair(cast, choose_profile(cast, None), None)
-    repaired, more = yield from _settled(cast, outcome)
-    return Finished(repaired, warnings + more, outcome.result.evidence)
+    done = yield from _repaired(cast)
+    done = done._replace(warnings=warnings + done.warnings)
+    pages = recipe.most_pages(draft, alone=alone)
+    return (yield from _within(done, pages, recipe)) if pages else done

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from castoff.engraving.concert.dossier import Dossier, Item
-from castoff.engraving.concert.notices import BLANK
+from castoff.engraving.concert.notices import BLANK, Page, Row, Size, paged, statement
 from castoff.engraving.concert.part_files import within
 from castoff.engraving.concert.seating import Place
+from castoff.engraving.parts.titles import as_spoken
 from castoff.engraving.score.part_edits import Binding
 from castoff.engraving.score.roster import file_stem
 from castoff.engraving.words import listing
@@ -17,12 +18,30 @@ from castoff.engraving.words import listing
 _DEVICE = re.compile(r"^(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)", re.IGNORECASE)
 
 
+# A folder of fewer pieces is taken in at a glance.
+_PIECES_FOR_CONTENTS = 3
+
+
 class Section(NamedTuple):
     """A run of a folder's pages: a file of a piece, or else one page with a notice."""
 
     bookmark: str | None
     file: str | None = None
-    notice: tuple[str, ...] = ()
+    notice: Page = ()
+    # Its first page's running number, and its piece's number. None where that is not printed.
+    page: int | None = None
+    number: int | None = None
+
+
+class Bound(NamedTuple):
+    """How a concert's folders are made up."""
+
+    binding: Binding
+    size: Size
+    title: str = ""
+    # Whether pieces are called by their numbers, and whether each has one page, which needs none.
+    is_a_book: bool = False
+    cards: bool = False
 
 
 class Holding(NamedTuple):
@@ -51,21 +70,42 @@ class Holding(NamedTuple):
         silent = "not yet assigned" if self.place.unassigned else "tacet"
         return " and ".join(item.name or "from the score" for item in self.items) or silent
 
-    def notice(self, player: str) -> tuple[str, ...]:
-        """Give the page that stands in place of music, if there is none or some is missing."""
-        heading, maybe = (
-            (*filter(None, (self.piece.title, self.piece.movement)), player),
-            listing(self.place.maybe, 4),
-        )
-        if (
-            self.has_failed
-        ):  # Never "tacet": the player would take it that there is nothing to play.
-            return (*heading, "This music could not be prepared")
+    @property
+    def is_tacet(self) -> bool:
+        return not (self.items or self.has_failed or self.place.unassigned)
+
+    @property
+    def _instead(self) -> tuple[str, ...]:
+        """What stands in place of music, if there is none or some is missing."""
+        maybe = listing(self.place.maybe, 4)
+        if self.has_failed:  # Never "tacet": the player would take it that they need not play.
+            return ("This music could not be prepared",)
         if self.items:
             return ()
         if self.place.unassigned:
-            return (*heading, f"A part is not yet assigned: {maybe}. Ask the librarian")
-        return (*heading, "TACET", *([f"unless you also play {maybe}"] if maybe else ()))
+            return (f"A part is not yet assigned: {maybe}. Ask the librarian",)
+        return ("TACET", *([f"unless you also play {maybe}"] if maybe else ()))
+
+    def notice(self, player: str) -> Page:
+        """Give the page that stands in place of music, if there is one."""
+        heading = filter(None, (self.piece.title, self.piece.movement, player))
+        return statement(*heading, *self._instead) if self._instead else ()
+
+    def rows(self, player: str, number: int, page: str | None) -> list[Row]:
+        """Give its entry in a player's contents: also what they double, and where they rest.
+
+        A card has no `page`, and a short entry.
+        """
+        parts = [item.name for item in self.items if item.name and item.name != player]
+        silent = [f"Tacet in {'; '.join(item.tacets)}" for item in self.items[:1] if item.tacets]
+        composer = "" if page is None else as_spoken(self.piece.composer)
+        said = (composer, *parts, *silent, *self._instead[self.is_tacet :])
+        right = "TACET" if self.is_tacet else page or ""
+        gap = 0.1 if page is None else 0.6
+        rows = [Row(f"{number}.  {self.piece.heading}", bold=True, right=right, gap=gap)]
+        if text := " \N{MIDDLE DOT} ".join(filter(None, said)):
+            rows.append(Row(text, 10, follows=True))
+        return rows
 
 
 @dataclass(frozen=True)
@@ -74,9 +114,17 @@ class Folder:
 
     player: str
     file: str
-    pages: int
     programme: Sequence[Holding]
-    booklet: str | None
+
+
+class Printing(NamedTuple):
+    """One line of the order for the printer."""
+
+    # Numbered copies are a file each.
+    files: Sequence[str]
+    pages: int
+    size: Size
+    how: Literal["both sides", "one side", "booklet"]
 
 
 def folder_files(players: Iterable[str]) -> dict[str, str]:
@@ -89,23 +137,58 @@ def folder_files(players: Iterable[str]) -> dict[str, str]:
     return files
 
 
-def sections_of(
-    player: str, programme: Sequence[Holding], binding: Binding, pages_of: Mapping[str, int]
-) -> list[Section]:
-    """Lay a folder out. Each part opens on the side that its turns were planned for."""
-    sections, pages = [], 0
+def _contents(
+    player: str, programme: Sequence[Holding], bound: Bound, starts: Mapping[int, int]
+) -> list[Page]:
+    """Make a folder's contents, given the page on which each piece starts."""
+    if len(programme) < _PIECES_FOR_CONTENTS:
+        return []
+    rows = [Row(bound.title, 20, centred=True)] if bound.title else []
+    rows += [Row(player, 20, centred=True, bold=True), Row("Contents", 12, centred=True, gap=0.3)]
     for number, holding in enumerate(programme, 1):
-        bookmark: str | None = f"{number}. {holding.piece.heading}"
-        if notice := holding.notice(player):
-            sections.append(Section(bookmark, notice=notice))
-            pages, bookmark = pages + 1, None
+        rows += holding.rows(player, number, None if bound.cards else str(starts.get(number, "")))
+    return paged(rows, bound.size)
+
+
+def _is_on_its_side(item: Item, pages: int, before: int) -> bool:
+    """Whether a part can begin after so many pages. A person's file may have other pages."""
+    as_planned = item.after is not None and item.after.pages == pages
+    free = pages == 1 or (item.either_side and as_planned)
+    return free or before % 2 == item.opens_on_the_left
+
+
+def sections_of(
+    player: str, programme: Sequence[Holding], bound: Bound, pages_of: Mapping[str, int]
+) -> list[Section]:
+    """Lay a folder out. A page is left blank only to save a part's turns.
+
+    Where there are contents, they list the tacets, which then need no pages.
+    """
+    listed = pages = len(_contents(player, programme, bound, {}))
+    sections, starts = list[Section](), dict[int, int]()
+
+    def add(number: int, section: Section, count: int) -> None:
+        nonlocal pages
+        if section.bookmark and number not in starts:
+            starts[number] = pages + 1
+            section = section._replace(number=number if bound.is_a_book else None)
+        else:
+            section = section._replace(bookmark=None)
+        running = len(programme) > 1 and not bound.cards
+        sections.append(section._replace(page=pages + 1 if running else None))
+        pages += count
+
+    for number, holding in enumerate(programme, 1):
+        bookmark, notice = f"{number}. {holding.piece.heading}", holding.notice(player)
+        if notice and not (listed and holding.is_tacet):
+            add(number, Section(bookmark, notice=notice), 1)
         for item in (each for each in holding.items if not each.failure):
-            if binding != "tablet" and pages % 2 != item.opens_on_the_left:
-                sections.append(Section(None, notice=BLANK))
-                pages += 1
-            sections.append(Section(bookmark, file := within(holding.piece.folder, item.file)))
-            pages, bookmark = pages + pages_of[file], None
-    return sections
+            count = pages_of[file := within(holding.piece.folder, item.file)]
+            if bound.binding != "tablet" and not _is_on_its_side(item, count, pages):
+                add(number, Section(None, notice=BLANK), 1)
+            add(number, Section(bookmark, file), count)
+    contents = enumerate(_contents(player, programme, bound, starts))
+    return [*(Section(None if at else "Contents", notice=page) for at, page in contents), *sections]
 
 
 def booklet_order(pages: int) -> list[tuple[int, int]]:

@@ -1,7 +1,8 @@
 """The house style that is asked for, as it applies to the score and to each part."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from castoff.engraving.cleaning.fonts import with_house_faces
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.geometry import page_geometry
 from castoff.engraving.plan import LayOut, Plan, ask
@@ -10,12 +11,18 @@ from castoff.engraving.style import papers, presets, sheets
 
 # With parts, these presets go to the full score, and every other to the parts.
 _FOR_A_SCORE = ("concert_score", "choral_octavo", "lead_sheet")
+_FLIP_FOLDER = "flip_folder"
 _SHRINKINGS, _TO_SPARE = 3, 0.97
 
 
 def paper_of(draft: Draft) -> str | None:
     """Name a draft's paper, if it has a name."""
     return papers.name_of(draft.number("pageWidth"), draft.number("pageHeight"))
+
+
+def look_of(draft: Draft) -> str:
+    """Name a draft's fonts."""
+    return ", ".join(str(draft.raw_style(key)) for key in ("musicalSymbolFont", "titleFontFace"))
 
 
 @dataclass(frozen=True)
@@ -27,29 +34,58 @@ class House:
     binding: Binding | None = None
     # Where no paper is asked for, the one that a concert's parts share.
     shared_paper: str | None = None
+    # Whether the parts that castoff makes get MuseScore's own fonts, since the pieces' differ.
+    one_look: bool = False
+    # The full score's, where there are parts.
+    score_paper: str | None = None
+    # These are for what the players read.
+    landscape: bool | None = None
+    max_pages: int | None = None
+
+    def completed(self) -> "House":
+        """Add what its preset implies: no page of a tablet or a flip folder faces another."""
+        single = self.preset is not None and self.preset.startswith(("tablet", _FLIP_FOLDER))
+        return replace(
+            self,
+            binding=self.binding or ("tablet" if single else None),
+            max_pages=self.max_pages or (1 if self.preset == _FLIP_FOLDER else None),
+        )
 
     def check(self) -> None:
         """Refuse a preset or a paper that does not exist."""
         if self.preset is not None:
             presets.preset(self.preset)
-        if self.paper is not None:
-            papers.size_of(self.paper)
+        for paper in (each for each in (self.paper, self.score_paper) if each is not None):
+            papers.size_of(paper)
 
     @property
     def styles_parts(self) -> bool:
         """Whether it says what paper the parts have."""
         return bool(self.paper or (self.preset and self.preset not in _FOR_A_SCORE))
 
+    @property
+    def least_spatium(self) -> float | None:
+        """How far a staff may shrink to keep to `max_pages`, if its preset says."""
+        least = self.preset and presets.preset(self.preset).least_staff_mm
+        return least / presets.SPACES_A_STAFF if least else None
+
+    def _paper_for(self, draft: Draft, *, alone: bool) -> str | None:
+        if not draft.document.is_part:
+            return self.paper if alone else self.score_paper or self.paper
+        return self.paper or (self.shared_paper if paper_of(draft) != self.shared_paper else None)
+
     def styled(self, draft: Draft, *, alone: bool = False) -> Draft:
         """Give a document the style. A full score is `alone` if no parts are printed."""
-        if self.preset and (alone or draft.document.is_part != (self.preset in _FOR_A_SCORE)):
+        is_part = draft.document.is_part
+        if self.one_look and draft.is_made:
+            draft = with_house_faces(draft)
+        if self.preset and (alone or is_part != (self.preset in _FOR_A_SCORE)):
             draft = sheets.restyled(draft, presets.preset(self.preset).edits_for(draft))
-        paper = self.paper
-        if not paper and draft.document.is_part and paper_of(draft) != self.shared_paper:
-            paper = self.shared_paper
-        if paper:
-            across = draft.number("pageWidth") > draft.number("pageHeight")
-            draft = sheets.restyled(draft, papers.on_paper(draft, paper, across))
+        paper = self._paper_for(draft, alone=alone)
+        across = draft.number("pageWidth") > draft.number("pageHeight")
+        turned = self.landscape not in (None, across) and (alone or is_part)
+        if paper or turned:
+            draft = sheets.restyled(draft, papers.on_paper(draft, paper, across != turned))
         return draft
 
     def bound(self, part: Draft) -> Draft:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import msgspec
 
@@ -46,11 +47,22 @@ class Task:
     # Its `auto` is still to be made, unless `laid_out`.
     made: Made
     laid_out: bool = False
-    # Whose mends it takes, and whose layout it follows.
+    # Whose mends it takes, and whose layout it follows. It takes those of `others` first.
     mended: Twin | None = None
     followed: Twin | None = None
     # Set where nothing is left to do but to draw it.
     final: Draft | None = None
+    others: Sequence[Twin] = ()
+
+
+class Pasts(NamedTuple):
+    """What a piece has from before."""
+
+    # The past that it goes on from, with its mends, and the one whose layout it follows.
+    mended: Past | None = None
+    followed: Past | None = None
+    # Those whose mends it also takes: another directory's, or its movements'.
+    others: Sequence[Past] = ()
 
 
 @dataclass(frozen=True)
@@ -114,9 +126,9 @@ class _Planner:
         self.lost += [(new.part_name, each) for each in lost]
         return draft
 
-    def start(self) -> Score:
-        """Give the score as people have it, without what castoff has made or done."""
-        score, past = self._before, self._past
+    def start(self, score: Score) -> Score:
+        """Give a score as people have it, without what castoff has made or done."""
+        past = self._past
         if past is None:
             return score
         if self._same:
@@ -148,23 +160,33 @@ class _Planner:
                 found.append((line, lineup.plan_for(score.full, recipe)))
         return found
 
-    def grown(self, score: Score, *, with_parts: bool) -> tuple[Score, int]:
+    def grown(
+        self, score: Score, others: Sequence["_Planner"], *, with_parts: bool
+    ) -> tuple[Score, int]:
         """Add the parts that are lacking. Also count those, at the end, that are castoff's own."""
-        asked = [(line, p) for line, p in self._asked_for(score) if with_parts or p.recipe.version]
+        made = {
+            plan.recipe.reader: (planner, line, plan)
+            for planner in (*others, self)
+            for line, plan in planner._asked_for(score)
+            if with_parts or plan.recipe.version
+        }
+        asked = [plan for _, _, plan in made.values()]
         music, recipe = score.full.music, self._recipe
         choir = Lineup(recipe.split, (), vocal_score_of(music), recipe.parts is True)
+        self.unwanted += (each for planner in others for each in planner.unwanted)
         unwanted = {each.reader for each in self.unwanted}
-        lacking = lineup.wanted(score, choir, [p.recipe for _, p in asked]) if with_parts else []
+        lacking = lineup.wanted(score, choir, [p.recipe for p in asked]) if with_parts else []
         own = [plan for plan in lacking if plan.recipe.reader not in unwanted]
-        plans = [*(plan for _, plan in asked), *own]
+        plans = [*asked, *own]
         earlier = self._past.score.parts if self._past and self._same else ()
         grown = derive.with_planned_parts(score, plans)
         if also := list(asked_by_also(grown, recipe, with_parts=with_parts)):
             own += [plan for plan in also if plan.recipe.reader not in unwanted]
             # Parts that are added together are stored together, so all are written at once.
             grown = derive.with_planned_parts(score, [*plans[: len(asked)], *own], earlier)
-        for (line, _), part in zip(asked, grown.parts[len(score.parts) :], strict=False):
-            grown = grown.with_draft(self._given(line, part))
+        new = grown.parts[len(score.parts) :]
+        for (planner, line, _), part in zip(made.values(), new, strict=False):
+            grown = grown.with_draft(planner._given(line, part))
         return grown, len(own)
 
     def twins(self, score: Score) -> list[Twin | None]:
@@ -187,17 +209,20 @@ class _Planner:
 
 
 def plan_piece(
-    score: Score, past: Past | None, like: Past | None, recipe: Recipe, known: Mapping[str, Made]
+    score: Score, pasts: Pasts, recipe: Recipe, known: Mapping[str, Made]
 ) -> Plan[Planned]:
     """Plan a piece, or its revision. `known` has the layouts that are made already, by key."""
-    planner = _Planner(score, past, recipe)
-    start = planner.start()
+    past, like = pasts.mended, pasts.followed
+    planner, *others = (_Planner(score, each, recipe) for each in (past, *pasts.others))
+    start = planner.start(score)
+    for other in others:
+        start = other.start(start)
     with_parts = is_ensemble(start.full.music) if recipe.parts is None else recipe.parts
     ready, warnings = start, list[Caution]()
     if recipe.reset:
         cleaned = yield from reset(start.full, EVERYTHING, None, None)
         ready, warnings = start.with_draft(cleaned.draft), cleaned.warnings
-    ready, own = planner.grown(ready, with_parts=with_parts)
+    ready, own = planner.grown(ready, others, with_parts=with_parts)
     start = replace(ready, full=start.full)
     warnings += (said for part in ready.parts if part.is_a_version for said in cautions_for(part))
     # These are no part of `start`, so they go again when they are no longer asked for.
@@ -205,7 +230,7 @@ def plan_piece(
     if with_parts and recipe.cues:
         cued, more = yield from cue_parts(ready, Orders(None, Patience(), apply=True))
         ready, warnings = cued.score, warnings + more
-    twins = planner.twins(ready)
+    twins, more_twins = planner.twins(ready), [other.twins(ready) for other in others]
     followed: Sequence[Twin | None] = [None] * len(twins)
     if like:
         followed = (
@@ -227,6 +252,10 @@ def plan_piece(
             key=key,
             warnings=known[key].warnings if key in known else (),
         )
-        tasks.append(Task(draft, made, key in known, twin, followed[at]))
+        also = [twin for each in more_twins if (twin := each[at])]
+        tasks.append(Task(draft, made, key in known, twins[at], followed[at], others=also))
     after = planner.committed(ready)
-    return Planned(score, after, tasks, with_parts, planner.unwanted, planner.lost, warnings)
+    lost = [each for one in (planner, *others) for each in one.lost]
+    return Planned(
+        score, after, tasks, with_parts, list(dict.fromkeys(planner.unwanted)), lost, warnings
+    )

@@ -11,8 +11,8 @@ import msgspec
 
 from castoff.engraving import words
 from castoff.engraving.concert.dossier import Dossier, sheets_for
-from castoff.engraving.concert.folders import Folder
-from castoff.engraving.concert.part_files import booklet_of, within
+from castoff.engraving.concert.folders import Folder, Printing
+from castoff.engraving.concert.part_files import within
 from castoff.engraving.drafts.draft import MM_PER_INCH
 from castoff.engraving.proof.needs import Need
 from castoff.engraving.style import papers
@@ -65,10 +65,9 @@ class Report:
     accepted: int = 0
     # None where it is about one piece.
     folders: Sequence[Folder] | None = None
-    # Of the folders' pages, in inches.
-    size: tuple[float, float] | None = None
+    order: Sequence[Printing] = ()
     reprint: Sequence[Reprint] = ()
-    imposed: bool = False
+    title: str = ""
     # For each piece.
     warnings: Sequence[Sequence[str]] = ()
 
@@ -114,7 +113,7 @@ def _templates() -> "jinja2.Environment":
     templates.filters |= {"count": words.count, "ranges": words.ranges, "paper": paper_name}
     templates.filters["base64"] = lambda data: base64.b64encode(data).decode()
     templates.globals |= {"sheets_for": sheets_for, "counts_of": counts_of}
-    templates.globals |= {"within": within, "booklet_of": booklet_of}
+    templates.globals |= {"within": within}
     return templates
 
 

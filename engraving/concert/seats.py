@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import msgspec
 
@@ -10,6 +11,7 @@ from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.music.catalogue import InstrumentType, types
 from castoff.engraving.music.identity import Clues, identify, meanings_of, names_in
 from castoff.engraving.music.names import parse
+from castoff.engraving.music.players import shared_staves
 from castoff.engraving.music.reading import Instrument, Music, music_of
 from castoff.engraving.music.vocabulary import folded, patterns
 from castoff.engraving.parts.lineup import CHOIR, recipe_of
@@ -218,6 +220,18 @@ def roles_of_parts(whole: Music, parts: Sequence[Draft]) -> list[Role]:
     """Say who reads each of a score's parts."""
     roles = _numbered_trombones([_of_a_part(whole, part) for part in parts])
     return _with_soloists(_numbered_twins(roles))
+
+
+def roles_of_instruments(music: Music) -> list[Role]:
+    """Say who reads each of a score's instruments, as it stands in the score."""
+    roles = []
+    for each in music.instruments:
+        name = each.held.first.name
+        if numbers := shared_staves(music).get(each.position):
+            name = replace(name, numbers=numbers, printed="")
+        seats = _of_instrument(each, name.plain)
+        roles.append(Role(each.name.plain, tuple(seats)))
+    return _with_soloists(_numbered_twins(_numbered_trombones(roles)))
 
 
 def roles_of_a_score(full: Draft) -> list[Role]:

@@ -74,10 +74,9 @@ def do(task: Task, recipe: Recipe, *, alone: bool) -> Plan[tuple[Done, Evidence 
     else:
         auto, warnings, seen = yield from finishing.finished(draft, recipe, alone=alone)
     final, lost, changed = auto, list[Skipped](), list[int]()
-    if twin := task.mended:
-        final, lost = mended_like(
-            twin.line.auto or twin.line.current, twin.line.current, auto, twin.match
-        )
+    for line, match in ((t.line, t.match) for t in (*task.others, task.mended) if t):
+        final, skipped = mended_like(line.auto or line.current, line.current, final, match)
+        lost += skipped
     if (twin := task.mended or task.followed) and twin.line.current.document is not draft.document:
         touched = carrier_for(twin.line.current, final, twin.match).touched
         changed = sorted({final.outline.measures[measure - 1].no for measure in touched})

@@ -14,6 +14,7 @@ from castoff.engraving.concert.seating import (
 from castoff.engraving.concert.seats import Role
 from castoff.engraving.errors import InvalidArgument
 
+BOOK = "Book"
 _Pieces = Sequence[Sequence[Role]]
 
 
@@ -58,9 +59,21 @@ def _is_held(seating: Seating, piece: int, at: int) -> bool:
     return any(at in places[piece].roles for places in seating.players.values())
 
 
-def seat_with_versions(pieces: _Pieces, given: Players, also: Players) -> Seating:
-    """Seat a concert, and add a folder for each version that is in nobody's."""
+def _is_one_players(seating: Seating) -> bool:
+    """Whether some player has every piece, as a choir has all its hymns."""
+    return any(all(place.roles for place in places) for places in seating.players.values())
+
+
+def seat_with_versions(
+    pieces: _Pieces, given: Players, also: Players, *, in_one_book: bool = False
+) -> Seating:
+    """Seat a concert, and add a folder for each version that is in nobody's.
+
+    Pieces that have no parts are `in_one_book`, unless that would be some player's folder.
+    """
     seating = seat_players(pieces, given)
+    if in_one_book and not given and not _is_one_players(seating):
+        seating = Seating({BOOK: [Place((0,) * bool(roles)) for roles in pieces]})
     if EVERYONE in also and all(role.whole for roles in pieces for role in roles if role.version):
         seating.players.update(_books(pieces))
     wanted = {p: _wanted(pieces, places, seating) for p, places in seating.players.items()}

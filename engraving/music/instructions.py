@@ -212,6 +212,22 @@ def _unsettled(doubtful: list[Instruction], certain: list[Instruction]) -> Itera
             yield each
 
 
+def _top_staves(music: Music, signs: Sequence[Sign]) -> dict[int, int]:
+    """Find each measure's top staff. A piccolo that has no part in a movement is not that one's."""
+    tops, movements = dict[int, int](), music.movements()
+    for first, last in movements:
+        worded = {sign.staff for sign in signs if _is_plain(sign) and first <= sign.measure <= last}
+        there = (
+            staff
+            for staff in music.shown
+            if not movements[1:]
+            or staff.number in worded
+            or any(map(staff.played, range(first, last + 1)))
+        )
+        tops |= dict.fromkeys(range(first, last + 1), next(there, music.shown[0]).number)
+    return tops
+
+
 def _read(music: Music) -> Instructions:
     shown = [staff.number for staff in music.staves if staff.shown] or [1]
     every = candidates(music)
@@ -223,7 +239,7 @@ def _read(music: Music) -> Instructions:
         # MuseScore prints a hidden staff's system marks over the next staff.
         if sign.staff in shown or not (_is_plain(sign) or sign.tag in ("Fermata", "Breath"))
     ]
-    starts = _starts(music)
+    starts, tops = _starts(music), _top_staves(music, signs)
     numbered = _numbered_movements(starts, signs)
     opening = [s.text for s in signs if s.measure in numbered and _is_numbered(s.text)]
     alike = len(starts) == 1 or (len(numbered) > 1 and len({*opening}) == 1)
@@ -234,7 +250,7 @@ def _read(music: Music) -> Instructions:
     for sign in signs:
         if sign.tag == "Fermata":
             groups[sign.measure, "fermata", sign in pauses].append((sign, "fermata"))
-        elif sense := _sense(sign, shown[0], starts, numbered):
+        elif sense := _sense(sign, tops[sign.measure], starts, numbered):
             groups[sign.measure, family_of(sign), sense[1]].append((sign, sense[0]))
     found: dict[bool, list[Instruction]] = {True: [], False: []}
     for (measure, family, certain), group in sorted(groups.items()):

@@ -26,6 +26,7 @@ from castoff.engraving.parts.version_names import instrument_name
 from castoff.engraving.parts.whole_versions import whole_version
 from castoff.engraving.plan import Plan, Proposal, Say, ask
 from castoff.engraving.rewriting.split import keep_one_player
+from castoff.engraving.rewriting.staves import FOR_EVERYONE, keep_within, rename
 from castoff.engraving.rewriting.system_marks import marks_of_score, put_marks, system_marks
 from castoff.engraving.rewriting.versions import note_left_out, write_version
 from castoff.engraving.rewriting.written_pitch import to_written_pitch
@@ -37,10 +38,6 @@ from castoff.engraving.score.part_edits import MadeFrom
 from castoff.engraving.score.voices import whole
 
 _FROM_SCORE = ("Division", "showInvisible", "showUnprintable", "showFrames", "showMargins")
-_FOR_EVERYONE = (
-    *("eid", "irregular", "noOffset", "measureNumberMode", "breakMultiMeasureRest"),
-    *("startRepeat", "endRepeat", "Marker", "Jump", "LayoutBreak"),
-)
 _OF_THE_SCORES_PAGES = (
     *("stretch", "vspacer", "vspacerUp", "vspacerDown", "vspacerFixed", "hideIfEmpty"),
     *("SystemDivider", "MeasureNumber", "MMRestRange"),
@@ -193,14 +190,14 @@ class _Source:
         if (player := plan.recipe.player) is not None:
             music = self._draft.music
             keep_one_player(staves[0], music, instrument, player, plan.recipe.who_plays)
-            _rename(setup, lineup.player_name(music, plan.recipe))
+            rename(setup, lineup.player_name(music, plan.recipe))
         for at, staff in enumerate(staves):
             for mark in list(system_marks(staff)):
                 xml.remove(mark.element)
             xml.remove_all(staff, *outline.FRAME_TAGS)
             for measure in staff.iterchildren("Measure"):
-                xml.remove_all(measure, *_FOR_EVERYONE, *_OF_THE_SCORES_PAGES)
-            _keep_within(staff, range(-at, len(staves) - at))
+                xml.remove_all(measure, *FOR_EVERYONE, *_OF_THE_SCORES_PAGES)
+            keep_within(staff, range(-at, len(staves) - at))
         return setup, staves
 
     def _transposed(
@@ -237,7 +234,7 @@ class _Source:
             if entry.tag != "Measure":
                 entries.append(_frame(entry, self._shrink))
             elif (measure := next(own, None)) is not None:
-                measure[:0] = map(deepcopy, entry.iterchildren(*_FOR_EVERYONE))
+                measure[:0] = map(deepcopy, entry.iterchildren(*FOR_EVERYONE))
                 entries.append(measure)
         for entry in entries:
             set_breaks(entry, outline.breaks_of(entry) & {"section"})
@@ -278,16 +275,10 @@ def _set_apart(setup: xml.Element) -> None:
             etree.strip_elements(staff, "small", with_tail=False)
 
 
-def _rename(setup: xml.Element, name: Name) -> None:
-    for instrument in setup.findall("Instrument")[:1]:
-        xml.remove_all(instrument, "longName", "shortName")
-        instrument[:0] = [xml.new("longName", name.plain), xml.new("shortName", name.short)]
-
-
 def _join(setups: list[xml.Element], names: list[Name]) -> None:
     """Name each of one part's instruments at its staff, and join them with a bracket."""
     for setup, name in zip(setups, names, strict=True):
-        _rename(setup, name)
+        rename(setup, name)
     staves = [staff for setup in setups for staff in setup.iterchildren("Staff")]
     column = str(len(staves[0].findall("bracket")))
     staves[0].append(xml.new("bracket", type="0", span=str(len(staves)), col=column))
@@ -296,16 +287,6 @@ def _join(setups: list[xml.Element], names: list[Name]) -> None:
             staff.set("id", str(number))
         xml.remove_all(staff, "barLineSpan")
         staff.extend([xml.new("barLineSpan", "1")] * (number < len(staves)))
-
-
-def _keep_within(staff: xml.Element, reach: range) -> None:
-    """Drops what leads to another instrument's staff. `reach` is counted from this one."""
-    for step in staff.findall(".//Spanner/*/location/staves"):
-        if whole(step.text) not in reach:
-            xml.remove(next(step.iterancestors("Spanner")))
-    if 1 not in reach:
-        for span in staff.findall("Measure/voice/BarLine/span"):
-            xml.remove(span)
 
 
 def _frame(source: xml.Element, shrink: float) -> xml.Element:

@@ -4,12 +4,17 @@ import re
 import textwrap
 from itertools import pairwise, takewhile
 
+from castoff.engraving.music.vocabulary import folded, patterns
 from castoff.engraving.score import xml
 from castoff.engraving.score.credits import PLACEHOLDERS
 from castoff.engraving.score.document import Document
 
 # In letters: with a long name of a part, this much title still clears the page's number.
 _LONGEST_RUNNING_TITLE = 60
+_AS_CATALOGUED = re.compile(
+    r"(?P<last>[^\W\d][\w'-]+), (?P<first>[^\W\d][\w.'-]*(?: [^\W\d][\w.'-]*){0,3})"
+    r"(?P<dates> \([\d\s\u2013-]+\))?"
+)
 # In sp: a frame that fits itself to its text is never lower than this, and a line of credits.
 _LEAST_FITTED, _LINE = 10, 3
 
@@ -24,6 +29,15 @@ def _composer(document: Document) -> str:
 def composer_of(full_score: Document) -> str:
     """Give the composer as printed, or else as the file's properties have it."""
     return full_score.derived(_composer)
+
+
+def as_spoken(name: str) -> str:
+    """Turn a catalogue's "Beethoven, Ludwig van" round. Two people's names stay as they are."""
+    found = _AS_CATALOGUED.fullmatch(name.strip())
+    forename = found and found["first"].split()[0]
+    if not found or not patterns("names")["forename"].fullmatch(folded(forename or "").strip(".")):
+        return name
+    return f"{found['first']} {found['last']}{found['dates'] or ''}"
 
 
 def _movement(document: Document) -> str:
@@ -95,8 +109,11 @@ def _complete_titles(staff: xml.Element, full_score: Document) -> None:
     frames = _opening(staff)
     texts = [text for frame in frames for text in frame.iterchildren("Text")]
     _name_the_movement(texts, full_score)
+    for words in (t.find("text") for t in texts if t.findtext("style", "").lower() == "composer"):
+        if words is not None and (spoken := as_spoken(plain := xml.plain_text(words))) != plain:
+            words[:], words.text = [], spoken
     title = full_score.outline.title or ""
-    title, composer = "" if title in PLACEHOLDERS else title, composer_of(full_score)
+    title, composer = "" if title in PLACEHOLDERS else title, as_spoken(composer_of(full_score))
     if not frames and (title or composer):
         staff.insert(0, _frame(_LEAST_FITTED if title else _LINE, title=title, composer=composer))
         return

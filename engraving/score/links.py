@@ -52,6 +52,12 @@ def link(root: xml.Element, seed: str) -> None:
         eid.text = f"{own}_{_half(next(numbers))}"
 
 
+def renumber(root: xml.Element, seed: str) -> None:
+    """Give each element a fresh eid, and let none follow another."""
+    link(root, seed)
+    unlink(root)
+
+
 def unlink(root: xml.Element) -> None:
     """Remove every link to another document."""
     etree.strip_elements(root, "linkedTo", "linked", "linkedMain", with_tail=False)

@@ -34,6 +34,7 @@ class Preset(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     staff_mm: float
     style: dict[str, Any]
     like: str | None = None
+    least_staff_mm: float | None = None
 
     def edits_for(self, draft: Draft) -> list[SetStyle]:
         """List the edits that give a draft this style."""

@@ -1,6 +1,7 @@
 """`castoff prepare`."""
 
-from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
+import re
+from typing import TYPE_CHECKING, Annotated, Literal, get_args
 
 import typer
 
@@ -74,6 +75,31 @@ def _versions(asked: list[str]) -> dict[str, list[str]]:
     return found
 
 
+def _works(given: list[str]) -> list[list[int]]:
+    from castoff.engraving.errors import InvalidArgument
+
+    works = []
+    for each in (work for work in given if work != "none"):
+        if not re.fullmatch(r"\d{1,3}(?:-\d{1,3}|(?:,\d{1,3})*)", each):
+            raise InvalidArgument(
+                f"--works takes positions such as 2-4, or none, not {each!r:.40}."
+            )
+        numbers = list(map(int, re.split("[-,]", each)))
+        works.append(list(range(numbers[0], numbers[1] + 1)) if "-" in each else numbers)
+    return works
+
+
+def _copies(given: list[str]) -> dict[str, int]:
+    from castoff.engraving.errors import InvalidArgument
+
+    found = {}
+    for each in given:
+        if not (asked := re.fullmatch(r"(.+)= *(\d{1,3})", each)):
+            raise InvalidArgument(f'--copies takes such as "Violin 1=6", not {each!r:.40}.')
+        found[asked[1].strip()] = int(asked[2])
+    return found
+
+
 def prepare(
     output: Annotated[
         str, typer.Option("--output", "-o", metavar="DIRECTORY", help="Made if it does not exist.")
@@ -110,6 +136,20 @@ def prepare(
             help='Another version, such as Bb or "Horn 1=Horn in F". Repeatable.',
         ),
     ] = None,
+    works: Annotated[
+        list[str] | None,
+        typer.Option(metavar="2-4", help="Scores to join as movements, or none. Repeatable."),
+    ] = None,
+    title: Annotated[
+        str | None, typer.Option(help="The concert's, for covers and contents.")
+    ] = None,
+    copies: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PLAYER=N", help='Numbered copies, as "Violin 1=6". Repeatable.'),
+    ] = None,
+    score_paper: Annotated[str | None, typer.Option(help="The conductor's, such as a3.")] = None,
+    landscape: Annotated[Switch, typer.Option(help="Turn the parts' paper.")] = None,
+    max_pages: Annotated[int | None, typer.Option(min=1, help="For each part.")] = None,
     accept: Annotated[
         list[str] | None,
         typer.Option(metavar="ID", help="Leave this finding as it is. Repeatable."),
@@ -120,12 +160,9 @@ def prepare(
     import msgspec
 
     from castoff.actors.concert.actor import PrepareFiles
-    from castoff.actors.concert.directories import changed_programme
-    from castoff.actors.frontend.cli.programme import read_programme
     from castoff.actors.frontend.cli.session import in_session
     from castoff.actors.frontend.tools.concert_prepare import ConcertArguments
     from castoff.actors.frontend.tools.prepared import as_reply
-    from castoff.actors.support.paths import user_path
     from castoff.engraving.errors import InvalidArgument
 
     flags: dict[str, object] = {
@@ -139,23 +176,18 @@ def prepare(
     flags |= {"accept": [each for given in accept for each in given.split(",")] if accept else None}
     flags |= {"add": _additions(add) if add else None}
     flags |= {"also": _versions(also) if also else None}
-    edited = None if scores else changed_programme(user_path(output))
-    scores, programme = [str(edited)] if edited else scores or [], None
-    asked: dict[str, Any] = {"paths": scores or None}
-    alone = len(scores) == 1
-    if any(score.lower().endswith(".toml") for score in scores):
-        if scores[1:]:
-            raise InvalidArgument("Name either scores or one concert.toml, which lists them.")
-        programme = str(user_path(scores[0]))
-        asked, alone = read_programme(user_path(programme)), False
-    asked |= {name: value for name, value in flags.items() if value is not None}
-    asked |= {"directory": output, "overwrite": overwrite}
-
-    args = msgspec.convert(asked, ConcertArguments)
+    flags |= {"title": title, "score_paper": score_paper, "landscape": landscape}
+    flags |= {"max_pages": max_pages, "works": _works(works) if works else None}
+    flags |= {"copies": _copies(copies) if copies else None}
+    asked = {name: value for name, value in flags.items() if value is not None}
+    asked |= {"paths": scores or None, "directory": output, "overwrite": overwrite}
+    try:
+        args = msgspec.convert(asked, ConcertArguments)
+    except msgspec.ValidationError as error:
+        raise InvalidArgument(f"{error}.") from None
 
     async def work(session: "Session") -> "Prepared":
-        options = msgspec.structs.replace(args.options, programme=programme)
-        request = PrepareFiles(args.paths or (), alone, options, session.say)
+        request = PrepareFiles(args.paths or (), len(scores or ()) == 1, args.options, session.say)
         return as_reply(await session.toolbox.services.concert.ask(request))
 
     _show(done := in_session(work))

@@ -184,20 +184,3 @@ async def test_an_encore_keeps_its_mend_when_the_first_time_is_dropped(concert, 
     await concert.prepare("Beta", "Alpha")
     assert concert.id_of("Alpha") == encore
     assert says(concert, FOLDER, "at the tip")
-
-
-async def test_another_work_of_the_same_title_and_a_late_like_are_warned_of(concert, agent):
-    tour = Concert(agent, "tour")
-    await tour.prepare("Alpha")
-    assert "prepared here before" in str(await tour.prepare("Alpha", like=str(concert.out)))
-    other = {"Flutes 1, 2": '"a 2" a4:4 b4 a4 f4', "Cello": "d3:2 f3"}
-    concert.source("Alpha").write_bytes(piece(other, title="Alpha"))
-    assert "few of the notes" in str((await concert.prepare())["warnings"])
-
-
-async def test_a_repeat_says_that_it_has_not_read_an_edited_programme(agent, env, folder):
-    concert = Concert(agent)
-    (programme := agent.folder / "concert.toml").write_text('paths = ["alpha.mscx"]')
-    castoff(env, folder, "prepare", programme, "-o", concert.out)
-    programme.write_text('paths = ["beta.mscx"]')
-    assert "concert.toml has changed" in str((await concert.prepare())["warnings"])

@@ -95,7 +95,7 @@ async def test_a_concert_with_a_bad_piece_and_then_without(agent, folder):
     assert [row["reused"] for row in result["pieces"]] == [True, False]
     assert (result["players"], result["backups"]) == (["Oboe", "Violin 1", "Flute"], [])
     assert not list(out.rglob("*.bak-*"))
-    assert texts(out / "Players/Oboe.pdf")[1:] == ["Air Oboe TACET"]
+    assert sorted(texts(out / "Players/Oboe.pdf")[1].split()) == ["2", "Air", "Oboe", "TACET"]
     violin = pypdf.PdfReader(out / "Players/Violin 1.pdf")
     marks = [mark for mark in violin.outline if not isinstance(mark, list)]
     assert [(mark.title, violin.get_destination_page_number(mark)) for mark in marks] == [

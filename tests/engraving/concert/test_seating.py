@@ -7,7 +7,7 @@ import pytest
 from castoff.engraving.concert.describing import listed
 from castoff.engraving.concert.finishing import Recipe
 from castoff.engraving.concert.forces import choir_of
-from castoff.engraving.concert.planning import plan_piece
+from castoff.engraving.concert.planning import Pasts, plan_piece
 from castoff.engraving.concert.seating import seat_players
 from castoff.engraving.concert.seats import Role, seats_named
 from tests.support.driver import Driver
@@ -22,7 +22,7 @@ def roles(names, **options):
         for name in names.split("; ")
     }
     score = as_score(piece(staves, **options))
-    planned = Driver().run(plan_piece(score, None, None, Recipe(cues=False), {}))
+    planned = Driver().run(plan_piece(score, Pasts(), Recipe(cues=False), {}))
     documents = listed(planned.after, with_parts=planned.with_parts)
     return [role for each in documents for role in each.roles]
 

@@ -1,6 +1,6 @@
 import pytest
 
-from castoff.actors.frontend.cli.programme import read_programme
+from castoff.actors.concert.programme_file import read_programme
 from castoff.engraving.errors import InvalidArgument
 from tests.actors.concert.test_preparing import duo
 from tests.support.command import castoff

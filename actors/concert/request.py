@@ -1,0 +1,71 @@
+"""Works out what a run is asked for, from its call, a concert.toml and the last run."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import msgspec
+
+from castoff.actors.concert.options import Choices, Options
+from castoff.actors.concert.programme_file import read_programme
+from castoff.actors.concert.record import Origin, Programme, Record
+from castoff.actors.score.actor import Snapshot
+from castoff.actors.support import paths
+from castoff.engraving.errors import InvalidArgument
+
+
+@dataclass(frozen=True)
+class Scores:
+    """What is to be prepared. With no files and no open score, the last request is repeated."""
+
+    files: Sequence[str] = ()
+    opened: Snapshot | None = None
+    alone: bool = False
+
+
+@dataclass(frozen=True)
+class Request:
+    """All that one run is asked for."""
+
+    scores: Scores
+    options: Options
+    programme: Programme | None = None
+    # The last run's sources, where its request is being repeated.
+    again: Sequence[Origin] = ()
+
+
+def _kept_since(old: Record, now: Choices) -> Choices:
+    """Pick the options that were given after the concert.toml, and that its edit leaves alone."""
+    assert old.concert_file
+    then, fields = old.concert_file.choices, Choices.__struct_fields__
+    unedited = (name for name in fields if getattr(then, name) == getattr(now, name))
+    return Choices(**{name: getattr(old.choices, name) for name in unedited})
+
+
+def _from_a_file(path: Path, options: Options, old: Record | None) -> Request:
+    """Read a concert.toml. `old` is the last run, if this one repeats it."""
+    written = read_programme(path)
+    own = Choices.of(written)
+    options = msgspec.structs.replace(
+        options,
+        choices=Choices.of(options.choices, old and _kept_since(old, own), own),
+        like=options.like or written.like,
+        accept=written.accept if options.accept is None else options.accept,
+    )
+    programme = Programme(str(path), paths.fingerprint_of(path) or "", own)
+    return Request(Scores(written.paths), options, programme)
+
+
+def request_of(scores: Scores, options: Options, old: Record | None) -> Request:
+    """Complete a call. One with no scores repeats `old`, with any edit of its concert.toml."""
+    if any(name.lower().endswith(".toml") for name in scores.files):
+        if scores.files[1:]:
+            raise InvalidArgument("Name either scores or one concert.toml, which lists them.")
+        return _from_a_file(paths.user_path(scores.files[0]), options, None)
+    if scores.files or scores.opened or old is None:
+        return Request(scores, options)
+    file = old.concert_file
+    if file and paths.fingerprint_of(Path(file.path)) not in (None, file.sha256):
+        return _from_a_file(Path(file.path), options, old)
+    options = msgspec.structs.replace(options, choices=Choices.of(options.choices, old.choices))
+    return Request(replace(scores, alone=old.alone), options, file, old.sources)

@@ -1,0 +1,157 @@
+"""Matches the instruments of a work's movements, as a concert's players are matched."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from castoff.engraving import words
+from castoff.engraving.concert.seating import Seating, seat_players
+from castoff.engraving.concert.seats import Role, Seat, roles_of_instruments
+from castoff.engraving.music.names import Name, parse
+from castoff.engraving.music.players import figures_of
+from castoff.engraving.music.reading import Instrument, Music
+from castoff.engraving.music.shared_signs import SharedSigns
+from castoff.engraving.music.sharing import sharing_of
+from castoff.engraving.rewriting.joined_staves import Source
+from castoff.engraving.rewriting.joining import Row
+
+# A player's instrument in each movement, by its position. None where they have none.
+_Positions = tuple[int | None, ...]
+# Marks the seat of an instrument that is matched only with its like.
+_ALIKE = " as "
+_WINDS = ("woodwind", "brass")
+
+
+@dataclass(frozen=True)
+class Forces:
+    """The instruments of a joined score."""
+
+    rows: list[Row]
+    questions: list[str]
+    # What would make its parts worse than those of separate pieces.
+    drawbacks: list[str]
+
+
+def _roles(music: Music) -> list[Role]:
+    """Say whom each instrument is for. Drums and tablature are matched only with their like."""
+    roles, seen = [], Counter[str]()
+    for each, role in zip(music.instruments, roles_of_instruments(music), strict=True):
+        seats = tuple(seat for seat in role.seats if not seat.optional)
+        if each.family == "percussion" or each.staves[0].kind != "pitched" or not seats:
+            kind = f"{each.type.name if each.type else each.name.kind}{_ALIKE}{each.staves[0].kind}"
+            seen[kind] += 1
+            seats = (Seat(kind, next(iter(each.name.figures), seen[kind])),)
+        roles.append(Role(each.name.plain, seats))
+    return roles
+
+
+def _players(seating: Seating) -> dict[_Positions, list[str]]:
+    """Group the players who read the same staves throughout."""
+    found: dict[_Positions, list[str]] = {}
+    for player, places in seating.players.items():
+        for nth in range(max(len(place.roles) for place in places)):
+            own = tuple(p.roles[nth] + 1 if p.roles[nth:] else None for p in places)
+            found.setdefault(own, []).append(player)
+    return found
+
+
+def _in_score_order(players: Sequence[_Positions], main: int) -> list[_Positions]:
+    """Order them as the fullest movement does, and each other one under its own neighbour."""
+    ordered: list[_Positions] = []
+    for at in sorted(range(len(players[0])), key=lambda at: at != main):
+        place = 0
+        for own in sorted((p for p in players if p[at]), key=lambda p: p[at] or 0):
+            if own not in ordered:
+                ordered.insert(place, own)
+            place = max(place, ordered.index(own) + 1)
+    return ordered
+
+
+def _player_of(music: Music, instrument: Instrument, number: int) -> int | None:
+    """Find a player's place on a staff of two, if it can be split without a guess."""
+    figures = figures_of(music, instrument.position)
+    if len(figures) != 2 or number not in figures:
+        return None
+    sharing = sharing_of(music, instrument.position, {})
+    sure = not (sharing.doubts or SharedSigns(instrument.staves[0], sharing).doubts)
+    return figures.index(number) if sure else None
+
+
+class _Matcher:
+    def __init__(self, movements: Sequence[Music], headings: Sequence[str]) -> None:
+        self._movements, self._headings = movements, headings
+        self._roles = [_roles(music) for music in movements]
+        self._seating = seat_players(self._roles, {})
+        self._players = _players(self._seating)
+        self.drawbacks: list[str] = []
+
+    def _instrument(self, at: int, position: int) -> Instrument:
+        return self._movements[at].instruments[position - 1]
+
+    def _source(self, at: int, position: int, players: Sequence[str]) -> Source:
+        instrument = self._instrument(at, position)
+        if sum(own[at] == position for own in self._players) == 1:
+            return Source(position)
+        number = next(iter(parse(players[0]).figures), 0) if len(players) == 1 else 0
+        player = _player_of(self._movements[at], instrument, number)
+        if player is None and instrument.family in _WINDS:
+            self.drawbacks.append(
+                f"{instrument.name.plain} share a staff in {self._headings[at]!r} and not in "
+                "another movement, so each would have that whole staff."
+            )
+        return Source(position, True, player)
+
+    def _row(self, positions: _Positions) -> Row:
+        players = self._players[positions]
+        sources = tuple(
+            self._source(at, position, players) if position else None
+            for at, position in enumerate(positions)
+        )
+        own = {at: self._instrument(at, s.position) for at, s in enumerate(sources) if s}
+        alone = [at for at, source in enumerate(sources) if source and not source.shared]
+        kind = own[next(iter(alone or own))].type
+        home = next(at for at, each in own.items() if each.type is kind)
+        name = own[home].held.first.name
+        numbers = tuple(number for player in players for number in parse(player).numbers)
+        if home not in alone or (not name.numbers and any(e.name.numbers for e in own.values())):
+            name = Name(name.kind, numbers, name.key) if numbers else parse(" & ".join(players))
+        return Row(name, sources, home)
+
+    def rows(self, main: int) -> list[Row]:
+        return [self._row(each) for each in _in_score_order(list(self._players), main)]
+
+    def _tacets(self) -> Iterator[str]:
+        """Ask about each tacet that may be untrue."""
+        for player, places in self._seating.players.items():
+            for heading, place in zip(self._headings, places, strict=True):
+                if place.maybe and _ALIKE not in player:
+                    yield (
+                        f"{player} is tacet in {heading!r}, where {words.listing(place.maybe)} "
+                        "plays. Are they one player? If so, give them one name in the files."
+                    )
+
+    def questions(self) -> Iterator[str]:
+        """Ask about the tacets, and about each part that has a number only in other movements."""
+        yield from self._tacets()
+        for doubt in self._seating.doubts:
+            at, roles = (doubt.piece or 1) - 1, self._roles[(doubt.piece or 1) - 1]
+            for position, role in enumerate(roles, 1):
+                players = [
+                    p for own, each in self._players.items() if own[at] == position for p in each
+                ]
+                if (
+                    role.name == doubt.subject
+                    and role.name not in players
+                    and _ALIKE not in players[0]
+                ):
+                    yield (
+                        f"{role.name} in {self._headings[at]!r} went to {words.listing(players)}. "
+                        "Is that right? If not, number it in its file."
+                    )
+
+
+def forces_of(movements: Sequence[Music], headings: Sequence[str], main: int) -> Forces:
+    """Match the movements' instruments. They stand in the order of the movement `main`."""
+    matcher = _Matcher(movements, headings)
+    rows = matcher.rows(main)
+    return Forces(rows, list(matcher.questions()), list(dict.fromkeys(matcher.drawbacks)))

@@ -1,0 +1,90 @@
+"""Tells which files of a programme are the movements of one work."""
+
+import re
+from collections.abc import Collection, Sequence
+
+import msgspec
+
+from castoff.engraving import words
+from castoff.engraving.concert import content
+from castoff.engraving.errors import InvalidArgument
+from castoff.engraving.music.vocabulary import folded
+from castoff.engraving.parts.titles import composer_of, movement_of
+from castoff.engraving.score.credits import PLACEHOLDERS
+from castoff.engraving.score.document import Document
+
+_NUMBERED = re.compile(r"(?:[IVX]+\b|(?i:n[or]|mvt|movement)\.? ?\d|\d+\b)")
+# A share of two scores' measures. With more in common, they are two versions of one piece.
+_ONE_PIECE = 0.5
+
+
+class Label(msgspec.Struct, frozen=True):
+    """What a file says of the work that it belongs to. It is stored."""
+
+    # Empty where it has no title.
+    work: str
+    composer: str
+    movement: str
+    measures: int
+    # See `content.sample_of`.
+    sample: Sequence[str]
+
+
+def label_of(document: Document) -> Label:
+    """Read a file's label. Its printed title may be the movement's, such as "II. Andante"."""
+    title, tags = words.one_line(document.outline.title or ""), document.outline.meta
+    work, movement = title, words.one_line(movement_of(document))
+    tagged = words.one_line(tags.get("workTitle", ""))
+    of_a_movement = title == tags.get("movementTitle") or _NUMBERED.match(title)
+    if of_a_movement and tagged not in ("", title, *PLACEHOLDERS):
+        number = tags.get("movementNumber", "").strip()
+        work = tagged
+        movement = f"{number}. {title}" if number and not _NUMBERED.match(title) else title
+    return Label(
+        "" if work in PLACEHOLDERS else work,
+        words.one_line(composer_of(document)),
+        movement,
+        len(document.outline.measures),
+        content.sample_of(document),
+    )
+
+
+def _plain(text: str) -> list[str]:
+    return re.findall(r"\w+", folded(text))
+
+
+def are_movements(a: Label | None, b: Label | None) -> bool:
+    """Whether two files have one title and composer, and are different movements."""
+    if not (a and b and a.work and a.movement and b.movement):
+        return False
+    same = _plain(a.work) == _plain(b.work) and {*_plain(a.composer)} == {*_plain(b.composer)}
+    numbered = _NUMBERED.match(a.movement) and _NUMBERED.match(b.movement)
+    # "for high voice" and "for low voice" are no movements.
+    versions = a.measures == b.measures or content.likeness(a.sample, b.sample) > _ONE_PIECE
+    return same and _plain(a.movement) != _plain(b.movement) and bool(numbered or not versions)
+
+
+def found(labels: Sequence[Label | None], apart: Collection[int] = ()) -> list[list[int]]:
+    """Group a programme's places, from 0, into pieces. Two that are both `apart` stay so."""
+    pieces: list[list[int]] = []
+    for at, label in enumerate(labels):
+        goes_on = at and all(are_movements(labels[other], label) for other in pieces[-1])
+        if goes_on and not (at in apart and at - 1 in apart):
+            pieces[-1].append(at)
+        else:
+            pieces.append([at])
+    return pieces
+
+
+def asked(works: Sequence[Sequence[int]], count: int) -> list[list[int]]:
+    """Group a programme's places, from 0, as `works` says, or refuse it."""
+    named = [at for work in works for at in work]
+    for work in works:
+        in_a_row = bool(work) and list(work) == list(range(work[0], work[0] + len(work)))
+        if not in_a_row or work[0] < 1 or work[-1] > count or len({*named}) < len(named):
+            raise InvalidArgument(
+                f"works has {list(work)!s:.80}. Each work must be neighbouring positions in paths, "
+                f"in order, from 1 to {count}, and none may be in two works."
+            )
+    alone = ([at] for at in range(1, count + 1) if at not in named)
+    return sorted([at - 1 for at in work] for work in (*works, *alone))

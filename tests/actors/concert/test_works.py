@@ -1,0 +1,141 @@
+"""Movements in separate files, books, and the librarian's set."""
+
+import pytest
+
+from tests.actors.concert.test_keeping import bow
+from tests.actors.concert.test_mending import ARCO, says
+from tests.actors.concert.test_preparing import finished, texts
+from tests.actors.concert.week import Concert, tune
+from tests.engraving.concert.test_joining import movement
+from tests.support.command import castoff
+from tests.support.notation import piece
+
+FIRST = {"Clarinet in A": r"\tempo=60 \p c5:1 | d5 | e5 | f5", "Cello": r"\p c3:1 | g2 | c3 | g2"}
+
+
+def second(note="a4"):
+    staves = {
+        "Piccolo": r"\tempo=90 \p c6:1 | d6 | e6 | f6",
+        "Clarinet in Bb": rf"\p g4:1 | {note} | b4 | c5",
+    }
+    return movement(staves | {"Cello": r"\p e3:1 | a2 | e3 | a2"}, "II. Reel")
+
+
+@pytest.fixture
+def concert(agent):
+    made = Concert(agent)
+    made.source("one").write_bytes(movement(FIRST, "I. Air"))
+    made.source("two").write_bytes(second())
+    return made
+
+
+async def test_score_join_makes_one_score_that_the_engine_opens(concert, agent):
+    paths = [str(concert.source(name)) for name in ("one", "two")]
+    joined = await agent.call("score_join", paths=paths, title="R & <J>")
+    assert (joined["title"], joined["measureCount"], joined["needs"]) == ("R & <J>", 8, [])
+    assert joined["instruments"] == ["Piccolo", "Clarinet in A", "Cello"]
+    assert joined["pageCount"] == 2
+
+
+async def test_movements_are_joined_and_a_corrected_one_is_a_revision(concert):
+    reply = await concert.prepare("one", "two", "Alpha", "Beta", title="Spring")
+    assert [row["title"] for row in reply["pieces"]] == ["Suite", "Alpha", "Beta"]
+    assert "are joined" in reply["warnings"][0]
+    contents, music = texts(concert.out / "Players/Piccolo.pdf")
+    assert all(words in contents for words in ("Spring", "Tacet in I. Air", "TACET"))
+    assert all(words in music for words in ("I. Air", "Tacet", "II. Reel"))
+    cover, forces, *_ = texts(concert.out / "01 Suite/Score.pdf")
+    assert ("Full score" in cover, "estimates" in forces) == (True, True)
+
+    suite = concert.id_of("Suite")
+    await concert.mend("Suite", "marks_add", part="Cello", marks=ARCO)
+    concert.source("two").write_bytes(second("f4"))
+    reply = await concert.prepare()
+    assert (concert.id_of("Suite"), says(concert, "Players/Cello.pdf", "at the tip")) == (
+        suite,
+        True,
+    )
+    assert ("Clarinet in A, B♭", [2]) in [(e["part"], e["measures"]) for e in reply["reprint"]]
+    assert (await concert.prepare())["reprint"] == []
+
+
+async def test_separate_pieces_stay_so_and_bring_their_mends_when_they_are_joined(concert, agent):
+    await concert.prepare("one", "two", works=[])
+    reply = await concert.prepare("one", "two")
+    assert (len(reply["pieces"]), "works = [[1, 2]]" in str(reply["warnings"])) == (2, True)
+    for row, text in zip(reply["pieces"], ("tip", "frog"), strict=True):
+        marks = [ARCO[0] | {"text": text}]
+        await agent.call("marks_add", score_id=row["score_id"], part="Cello", marks=marks)
+    assert len((await concert.prepare(works=[[1, 2]]))["pieces"]) == 1
+    assert all(says(concert, "Players/Cello.pdf", text) for text in ("tip", "frog"))
+
+
+async def test_a_work_with_a_damaged_movement_is_not_printed_without_it(concert):
+    await concert.prepare("one", "two", "Alpha")
+    await concert.mend("Suite", "marks_add", part="Cello", marks=ARCO)
+    concert.source("two").write_bytes(b"no score")
+    assert [row["score_id"] is None for row in (await concert.prepare())["pieces"]] == [True, False]
+    concert.source("two").write_bytes(second())
+    await concert.prepare()
+    assert says(concert, "Players/Cello.pdf", "at the tip")
+
+
+async def test_desks_get_numbered_copies_and_the_report_orders_them(concert):
+    assert (await concert.prepare("Alpha", "Beta", copies={"Viola": 2}))[
+        "code"
+    ] == "INVALID_ARGUMENT"
+    await concert.prepare("Alpha", "Beta", copies={"Vc.": 2})
+    assert all("Desk 2" in page for page in texts(concert.out / "Copies/Cello, desk 2.pdf"))
+    assert "2, one of each" in (concert.out / "report.html").read_text("utf-8")
+
+
+async def test_a_flip_folder_has_a_card_for_each_tune_and_names_one_that_will_not_fit(concert):
+    long = " | ".join(["c5:8 d5 e5 f5 g5 f5 e5 d5"] * 130)
+    concert.source("Gamma").write_bytes(
+        piece({"Flute 1": long, "Tuba": "c2:1 | R*129"}, title="Gamma")
+    )
+    await concert.prepare("Alpha", "Gamma", "Beta", preset="flip_folder")
+    assert [(need["piece"], need["part"]) for need in concert.needs("too_long")] == [(2, "Flute 1")]
+    _, first, third = texts(concert.out / "Players/Cello.pdf")
+    assert ("No. 1" in first, "No. 3" in third) == (True, True)
+
+
+async def test_pieces_with_no_parts_are_one_book_and_one_for_each_key(concert):
+    for title, name in (("Alpha", "Piano"), ("Beta", "Guitar"), ("Gamma", "Flute")):
+        concert.source(title).write_bytes(piece({name: r"\chord=C c5:1"}, title=title))
+    reply = await concert.prepare("Alpha", "Beta", "Gamma", also={"*": ["Bb"]})
+    assert reply["players"] == ["Book", "B♭ Instruments"]
+    assert len(texts(concert.out / "Players/Book.pdf")) == 4
+
+
+async def test_like_brings_mends_and_bowings_to_a_piece_that_is_there_already(concert, agent):
+    tour = Concert(agent, "tour")
+    for each, text in ((concert, "tip"), (tour, "frog")):
+        await each.prepare("Alpha")
+        await each.mend("Alpha", "marks_add", part="Cello", marks=[ARCO[0] | {"text": text}])
+    bowed = bow(concert.out / (part := "01 Alpha/Parts/01 Flute 1.pdf"))
+    for _ in range(2):
+        reply = await tour.prepare("Alpha", like=str(concert.out))
+        assert all(says(tour, "Players/Cello.pdf", text) for text in ("tip", "frog"))
+        assert ((tour.out / part).read_bytes(), tour.needs("not_carried")) == (bowed, [])
+    assert reply["backups"] == []
+
+
+async def test_another_work_of_the_same_title_gets_none_of_the_mends(concert):
+    await concert.prepare("Alpha")
+    first = concert.id_of("Alpha")
+    other = {"Flutes 1, 2": '"a 2" a4:4 b4 a4 f4', "Cello": "d3:2 f3"}
+    concert.source("other").write_bytes(piece(other, title="Alpha"))
+    concert.source("revised").write_bytes(tune("Alpha", "f5"))
+    reply = await concert.prepare("other", "revised")
+    assert [row["score_id"] == first for row in reply["pieces"]] == [False, True]
+
+
+async def test_a_repeat_reads_an_edited_programme_and_keeps_later_options(concert, agent, env):
+    (programme := agent.folder / "concert.toml").write_text('paths = ["alpha.mscx"]\npaper = "a4"')
+    castoff(env, agent.folder, "prepare", programme, "-o", concert.out)
+    await finished(agent, "concert_prepare", directory=str(concert.out), impose=True)
+    programme.write_text('paths = ["beta.mscx"]\npaper = "letter"')
+    assert [row["title"] for row in (await concert.prepare())["pieces"]] == ["Beta"]
+    assert (concert.out / "Booklets/Cello.pdf").exists()
+    assert "Letter" in (concert.out / "report.html").read_text("utf-8")

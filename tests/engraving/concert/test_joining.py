@@ -1,0 +1,169 @@
+"""Each case states some movements, and what the joined score and its parts should have."""
+
+import random
+
+import pytest
+
+from castoff.engraving.concert import works
+from castoff.engraving.concert.instrumentation import instrumentation_of
+from castoff.engraving.concert.joining import Work
+from castoff.engraving.drafts.version import Score
+from castoff.engraving.errors import InvalidArgument
+from castoff.engraving.music.movement_names import movement_names
+from castoff.engraving.parts.derive import with_new_parts
+from castoff.engraving.parts.lineup import Lineup
+from castoff.engraving.proof.audit import differences
+from castoff.engraving.rewriting import joined_staves
+from tests.support.notation import marked, piece, read_back, sounded
+from tests.support.scores import as_score
+
+
+def movement(staves, subtitle, title="Suite", composer="A. Composer"):
+    text = f"<Text><style>subtitle</style><text>{subtitle}</text></Text></VBox>"
+    return piece(staves, title=title, composer=composer).replace(b"</VBox>", text.encode())
+
+
+def work_of(*movements):
+    scores = [as_score(movement(each, f"No. {n}")) for n, each in enumerate(movements, 1)]
+    return Work(scores, [f"{n}.mscx" for n in range(len(scores))])
+
+
+def join(*movements, asks=0):
+    work = work_of(*movements)
+    whole = Score.of(work.zipped())
+    assert [need.severity for need in work.needs(whole)] == ["question"] * asks
+    return whole
+
+
+def lines(whole):
+    return {e.name.full: " | ".join(sounded(e.staves[0])) for e in whole.full.music.instruments}
+
+
+def parts(whole):
+    made = with_new_parts(whole, Lineup(split=True)).parts
+    assert [differences(part) for part in made] == [[]] * len(made)
+    return {part.name: read_back(part) for part in made}
+
+
+def test_instruments_come_and_go_and_change_their_keys_and_names():
+    whole = join(
+        {"Flute": "c5:1 | d5", "Clarinet in A": "e4:1 | f4", "Violino I": "g4:1 | a4"},
+        {
+            "Piccolo": "c6:1 | d6",
+            "Flute": "e5:1 | f5",
+            "Clarinet in Bb": "g4:1 | a4",
+            "Vln. 1": "b4:1 | c5",
+        },
+    )
+    assert lines(whole) == {
+        "Piccolo": "- | - | c6 | d6",
+        "Flute": "c5 | d5 | e5 | f5",
+        "Clarinet in A, B♭": "e4 | f4 | g4 | a4",
+        "Violino I": "g4 | a4 | b4 | c5",
+    }
+    music = whole.full.music
+    assert [measure.no for measure in music.measures] == [1, 2, 1, 2]
+    assert movement_names(music, music.movements()) == ["No. 1", "No. 2"]
+    assert marked(parts(whole)["Piccolo"].staves[0]) == ["1 Tacet"]
+
+
+def test_each_movement_has_its_own_key_clef_and_metre():
+    whole = join(
+        {"Horn in F": r"\key=-1 \time=3/4 f4:2.", "Cello": r"\key=-1 \time=3/4 \clef=C4 c4:2."},
+        {"Horn in F": "c4:1", "Cello": "c3:1"},
+    )
+    cello = whole.full.music.staves[1]
+    state = cello.state_at(whole.full.music.position(2, 1))
+    assert (state.clef.written, state.key.written, cello.metre(2)) == ("F", 0, (4, 4))
+
+
+def test_what_a_movement_tells_everyone_survives_a_new_top_staff():
+    first = {
+        "Oboe": r'|: "Maestoso" \mark=A c5:1 | [1 d5 :| [2 e5 | f5',
+        "Cello": "c3:1 | c3 | c3 | c3",
+    }
+    whole = join(first, {"Flute": "c6:1", "Oboe": "c5:1", "Cello": "c3:1"})
+    cello = parts(whole)["Cello"]
+    assert marked(cello.staves[0]) == ["1 A", "1 Maestoso"]
+    assert (cello.bars[2].laps, cello.bars[3].ending.laps) == (2, {2})
+
+
+def test_a_shared_staff_is_split_where_another_movement_has_two():
+    whole = join({"Oboes 1, 2": "c5+e5:1"}, {"Oboe 1": "g5:1", "Oboe 2": "d5:1"})
+    assert lines(whole) == {"Oboe 1": "e5 | g5", "Oboe 2": "c5 | d5"}
+
+
+def test_one_that_cannot_be_split_without_a_guess_goes_whole_to_both():
+    work = work_of({"Oboes 1, 2": "c5:1"}, {"Oboe 1": "g5:1", "Oboe 2": "d5:1"})
+    assert "each would have that whole staff" in work.forces.drawbacks[0]
+
+
+def test_basses_read_the_cellos_line_an_octave_lower():
+    whole = join({"Violoncello e Basso": "c3:1"}, {"Cello": "e3:1", "Double Bass": "g1:1"})
+    assert list(lines(whole).values()) == ["c3 | e3", "c2 | g1"]
+
+
+def test_a_part_that_has_a_number_only_in_another_movement_is_a_question():
+    whole = join({"Flute": "c5:1"}, {"Flute 1": "g5:1", "Flute 2": "d5:1"}, asks=1)
+    assert lines(whole) == {"Flute 1": "c5 | g5", "Flute 2": "- | d5"}
+
+
+def test_a_tacet_that_may_be_untrue_is_a_question():
+    work = work_of({"Oboe": "c5:1", "Cello": "c3:1"}, {"English Horn": "c5:1", "Cello": "c3:1"})
+    assert work.forces.questions[0].startswith("Oboe is tacet in 'No. 2', where English Horn")
+
+
+def test_the_read_back_finds_a_key_that_was_not_restated(monkeypatch):
+    monkeypatch.setattr(joined_staves, "_open_with", lambda *_: None)
+    work = work_of({"Flute": r"\key=2 d5:1"}, {"Flute": "c5:1"})
+    assert [need.kind for need in work.needs(Score.of(work.zipped()))] == ["wrong_notes"]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_any_movements_are_read_back_whole(seed):
+    chance = random.Random(seed)
+    names = ["Piccolo", "Flutes 1, 2", "Clarinet in {}", "Horn in {}", "Timpani", "Viola", "Cello"]
+
+    def staves():
+        key, bars = chance.randrange(-3, 4), chance.randrange(1, 4)
+        own = [n for n in names if chance.random() < 0.7] or names
+        chord = {"Flutes 1, 2": "c5+e5:1"}
+        return {
+            name.format(chance.choice(["A", "Bb"])): rf"\key={key} "
+            + " | ".join([chord.get(name, chance.choice(["c4:1", "d4:2 e4"]))] * bars)
+            for name in own
+        }
+
+    work = work_of(staves(), staves(), staves())
+    whole = Score.of(work.zipped())
+    assert "wrong_notes" not in [need.kind for need in work.needs(whole)]
+    assert parts(whole)
+
+
+def test_a_work_has_a_page_of_its_instruments_and_durations():
+    whole = join({"Flute": r"|: \tempo=60 c5:1 :|"}, {"Flute": "c5:1", "Horn in F": "c4:1"})
+    forces = instrumentation_of(whole)
+    assert forces.movements == [("No. 1", 8), ("No. 2", None)]
+    assert forces.families == [("Woodwind", ["Flute"]), ("Brass", ["Horn in F"])]
+
+
+@pytest.mark.parametrize(
+    ("second", "joined"),
+    [
+        ({"subtitle": "II. Air"}, True),
+        ({"subtitle": "I. Prelude"}, False),
+        ({"subtitle": "II. Air", "title": "Sonata"}, False),
+        ({"subtitle": "II. Air", "composer": "B. Other"}, False),
+        ({"subtitle": "for low voice"}, False),
+    ],
+)
+def test_neighbours_of_one_title_and_composer_are_one_work(second, joined):
+    files = movement({"Flute": "c5:1"}, "I. Prelude"), movement({"Flute": "d5:1"}, **second)
+    labels = [works.label_of(as_score(each).full.document) for each in files]
+    assert works.found(labels) == ([[0, 1]] if joined else [[0], [1]])
+
+
+@pytest.mark.parametrize("asked", [[[1, 3]], [[2, 1]], [[3, 4]], [[1, 2], [2, 3]], [[]]])
+def test_works_that_are_not_neighbours_in_the_programme_are_refused(asked):
+    with pytest.raises(InvalidArgument, match="neighbouring positions"):
+        works.asked(asked, 3)

@@ -114,6 +114,8 @@ def seats_named(text: str, kind: InstrumentType | None = None) -> tuple[Seat, ..
         other = identify(Clues(name, above=kind))
         # "Cello/Bass" is for two sections, and "Flute/Piccolo" for one player.
         both = other is not None and other.family in ("strings", "voice")
+        # "Bass Trombone & Tuba" is for two.
+        both |= bool(kind and other and other.kin != kind.kin and "/" not in text)
         seats += _of_one(name, other, optional=not both)
         if other and other.name in _STANDS_IN:
             seats += _of_one(name, types()[_STANDS_IN[other.name]], optional=True)

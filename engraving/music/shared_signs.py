@@ -212,9 +212,18 @@ class SharedSigns:
         for aspect in ASPECTS[1:]:
             if (value := _value(direction, aspect)) is not None and not direction.conditional:
                 self._tell(whose, aspect, Told(value, sign, direction.words), here)
+        if direction.announces and direction.instrument and addressed is None and whose == BOTH:
+            self._ask_whose(sign)
         if addressed is not None or direction.announces or direction.tonic is not None:
             return whose
         return whose & (self._sounding(here) or BOTH)
+
+    def _ask_whose(self, sign: Sign) -> None:
+        """Ask about a change of instrument with no number, unless both come in together next."""
+        end = Position(len(self._staff.meters) + 1)
+        firsts = [next(self._during(player, sign.position, end), None) for player in BOTH]
+        if len({share and share.position.measure for share in firsts}) > 1:
+            self.doubts.append(Doubt(sign.measure, sign.measure, BOTH, Guess("change", sign.text)))
 
     def _rejoin(self, sign: Sign) -> None:
         """At "a 2", let a player who has rested take the mute off as the other has."""

@@ -21,6 +21,7 @@ Why = Literal[
     "words",
     "wording",
     "crossed",
+    "change",
     "mute",
     "told",
     "order",

@@ -25,6 +25,7 @@ _REASONS: dict[Why, str] = {
     "words": "castoff is not sure what {words} says of who plays, and gave the line to {who}",
     "wording": "castoff cannot follow {words}, and shared out the notes as if it were not there",
     "crossed": "the first player seems to have the second voice, so the voices were exchanged",
+    "change": "{words} has no player's number, so both read it, though only one comes in next",
     "marked": "the line has {words} and no number, so it went to {who}",
     "phrase": "the line has no word on who plays. It goes on a phrase of {who}, who has it",
     "unsaid": "the line has no word on who plays, so it went to {who}",
@@ -52,6 +53,8 @@ def _of_a_staff(music: Music, instrument: Instrument, doubt: Doubt) -> Remark:
     ask = "Is that right? The fix confirms it; change its players to say otherwise."
     if why == "crowded":
         ask = "Is there a third player, or a wrong note? The fix leaves it as it is."
+    elif why == "change":
+        ask = "Do both change? If so, accept this. If not, add the number in MuseScore."
     elif why == "crossed":
         ask = "Is that right? The fix confirms it; otherwise exchange the voices in MuseScore."
     elif why == "mute":
@@ -63,8 +66,9 @@ def _of_a_staff(music: Music, instrument: Instrument, doubt: Doubt) -> Remark:
         mark = {"kind": "text", "measure": doubt.first, "text": how}
         fix = Fix("marks_add", {"part": called[0], "marks": [mark]})
     message = f"{place(music, instrument, doubt.first, doubt.last)}: {reason}. {ask}"
+    cure = None if why == "change" else fix
     return Remark(
-        "who_plays", "question", message, doubt.first, None, instrument, fix, why, doubt.last
+        "who_plays", "question", message, doubt.first, None, instrument, cure, why, doubt.last
     )
 
 

@@ -299,3 +299,8 @@ def test_trombones_that_share_a_staff_and_a_noun_both_get_it():
 def test_percussion_that_is_tacet_beside_a_marchs_drums_is_asked_about():
     _, doubts = seated("Flute; Drum Set; Percussion", "Flute; Drums")
     assert doubts == [("question", "Percussion left out")]
+
+
+def test_a_tuba_that_shares_the_bass_trombones_staff_has_a_folder():
+    grid, _ = seated("Flute; Bass Trombone & Tuba", "Flute; Bass Trombone")
+    assert grid["Tuba"] == "Bass Trombone & Tuba | -"

@@ -216,6 +216,8 @@ def test_the_players_of_a_plural_name_are_counted_from_its_music(staves, names):
     [
         ("Play 3 times", True),
         ("Repeat 4x", True),
+        ("No repeat on D.S.", True),
+        ("On cue", True),
         ("Open for solos", True),
         ("Straight 8ths", True),
         ("Grandioso", True),
@@ -458,3 +460,8 @@ def test_a_choirs_second_tenors_are_singers_among_brass_too():
 def test_a_crook_is_no_doubling():
     whole = with_parts({"Horn in D": r"d4:1 | \to=Horn_in_F f4:1", "Cello": "c3:1 | c3"})
     assert whole.parts[0].name == "Horn in D, F"
+
+
+def test_a_change_of_instrument_with_no_number_is_a_question_unless_both_come_in():
+    assert asked(split('c5+e5:1 | "muta in Picc." R | "1." e5')) == [("change", 2, 2)]
+    assert asked(split('c5+e5:1 | "muta in Picc." R | c5+e5')) == []

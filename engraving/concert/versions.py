@@ -47,7 +47,12 @@ def asked_by_also(score: Score, recipe: Recipe, *, with_parts: bool) -> Iterator
                 if made.reader in there or (key == EVERYONE and not pitched):
                     continue
                 there.add(made.reader)
-                if not version_of(music, made).is_unchanged:
+                # A score in C does not show what its transposing players read.
+                held = (h for each in music.instruments for h in each.held.values)
+                in_c = (
+                    not model and music.concert_pitch and any(h.transposition.fifths for h in held)
+                )
+                if in_c or not version_of(music, made).is_unchanged:
                     yield lineup.plan_for(score.full, made)
 
 

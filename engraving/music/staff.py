@@ -247,6 +247,11 @@ class Staff:
         """Its dynamics, hairpins, trills and pedal lines, and the words typed as fingerings."""
         return self._read_notes()[1]
 
+    @property
+    def written_clefs(self) -> set[str]:
+        """The clefs that its player reads."""
+        return {self.clefs.at(Position(1)).written, *(c.written for _, c in self.clefs.changes)}
+
     def metre(self, measure: int) -> Metre:
         return self._metres.at(Position(measure))
 

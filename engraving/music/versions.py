@@ -59,7 +59,7 @@ class StaffVersion:
     @property
     def is_unchanged(self) -> bool:
         """Whether it would read just as the score's staff does."""
-        own = {clef.written for clef in self.staff.clefs.values[bool(self.staff.clefs.changes) :]}
+        own = self.staff.written_clefs
         same = all(
             (held.type, held.transposition) == (holding.type, holding.transposition)
             and (not self.clefs or own <= {*holding.clefs})
@@ -122,7 +122,7 @@ class _Planner:
     def _holding(self, held: Held) -> Holding:
         """Say what the reader holds, in the octave that suits the staff if that is open."""
         reader, staff = self._reader, self._read[0]
-        own = {clef.written for clef in staff.clefs.values[bool(staff.clefs.changes) :]}
+        own = staff.written_clefs
         holding = holding_for(reader, held, self._instrument.held.first)
         low_brass = held.type and (held.type.treble or held.type.kin == "tuba")
         # Of a choir's score, "treble clef" asks only that the singers' old clefs go.

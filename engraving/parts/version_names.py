@@ -41,7 +41,10 @@ def instrument_name(version: Version, model: Name) -> Name:
     bare = " ".join(w for w in plain.split() if w.upper().strip("().") not in ("T.C", "B.C"))
     in_its_key = banded and kind and holding.transposition in (kind.treble, *kind.transpositions)
     if holding.transposition.fifths == own.transposition.fifths or in_its_key:
-        return replace(model, kind=bare if banded else model.kind, printed="", doubles=())
+        sized = kind is not None and kind.in_key and _clef(version) == "B.C."
+        return replace(
+            model, kind=bare if banded and not sized else model.kind, printed="", doubles=()
+        )
     return replace(model, kind=bare, key=f"in {holding.key}", printed="", doubles=())
 
 
@@ -85,8 +88,12 @@ def _bars(music: Music, move: Move) -> str:
 
 
 def octave_remarks(music: Music, version: Version) -> Iterator[str]:
-    """Say which phrases sound in another octave than the score has them."""
+    """Say which phrases sound in another octave, or on another instrument, than in the score."""
     moves, holding = version.main.moves, version.holding
+    first = version.main.staff.held.first
+    doubled = {h.type.name for h in version.main.holdings if h.type and h.type is not first.type}
+    if version.is_substitute and doubled:
+        yield f"It also has the passages for {words.listing(sorted(doubled))}, with no change."
     # In a key alone, a part is usually written less than an octave above its sound.
     if holding.any_octave and (beyond := -holding.transposition.semitones // 12):
         written = f"To lie on the staff, it is written {_octaves(beyond)} than"

@@ -14,6 +14,7 @@ from castoff.engraving.music.pitch import ENHARMONIC, C, Interval, letter_of
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.readers import tonic_in
 from castoff.engraving.music.reading import Music, music_of
+from castoff.engraving.music.repeats import playing_orders
 from castoff.engraving.music.settings import (
     Wanted,
     has_no_signature,
@@ -47,10 +48,9 @@ class Transposed(NamedTuple):
 
 
 def _is_minor(music: Music, key: int) -> bool | None:
-    """Tell the mode by the last bass note of the first movement. None if that does not tell."""
+    """Tell the mode by the last bass note that is played. None if that does not tell."""
     staves = [staff for staff in music.shown if staff.kind != "percussion"]
-    first, last = music.movements()[0]
-    for measure in range(last, first - 1, -1):
+    for measure in reversed(next(playing_orders(music.bars, *music.movements()[0]))):
         if chords := [chord for staff in staves for chord in staff.played(measure)]:
             end = max(chord.at for chord in chords)
             bass = min(

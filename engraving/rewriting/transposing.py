@@ -1,5 +1,6 @@
 """Writes a staff in another key: its notes, signatures and chord symbols."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -218,6 +219,11 @@ def leave_out_diagrams(measures: Sequence[xml.Element]) -> Iterator[str]:
             each.addprevious(name)
         xml.remove(each)
         yield _LEFT_OUT[str(each.tag)]
+    # Valves, slide positions and strings are other ones too. Words that were typed so stay.
+    for each in [found for measure in measures for found in measure.iter("Fingering")]:
+        if not re.search(r"[^\W\dIVX]{2}", xml.plain_text(each.find("text"))):
+            xml.remove(each)
+            yield "fingerings"
 
 
 def free_the_stems(measures: Sequence[xml.Element]) -> None:

@@ -479,3 +479,26 @@ def test_a_saxophone_part_in_another_key_is_asked_about_below_its_range():
     line = "eb3:4 eb4 g4 bb4 | c5 eb5 g4 bb4"
     whole = with_version(as_score(piece({"Alto Saxophone": line})), "Bb")
     assert [each.kind for each in questions(whole)] == ["out_of_range"]
+
+
+def test_a_da_capo_aria_is_in_the_key_of_its_fine():
+    line = r"\key=-1 f3:2 c3 | \fine f2:1 | a2:1 | \dc=fine d3:1"
+    assert transposed(as_score(piece({"Cello": line})), "G", None).semitones == 2
+
+
+def test_valves_and_slide_positions_do_not_outlive_their_notes():
+    fingered = piece({"Trumpet in Bb": "bb3:1"}).replace(
+        b"<Note>", b"<Note><Fingering><text>0</text></Fingering>"
+    )
+    part, (made, lower) = version(fingered, "C"), moved(as_score(fingered), semitones=-2)
+    assert not any(draft.alone()[0].xpath("//Fingering") for draft in (part, lower.full))
+    assert all("fingerings" in said for said in (warned(part), str(made.warnings)))
+
+
+def test_an_opening_clef_goes_though_the_staff_changes_to_the_wanted_one_later():
+    assert page(version({"Viola": r"c4:1 | \clef=G e5"}, "treble clef")) == "G: 0: C4 | E5"
+
+
+def test_a_substitute_is_told_of_the_passages_of_a_doubling():
+    part = version({"Alto Sax": r"f4:1 | \to=Flute bb4"}, "Tenor Sax")
+    assert "also has the passages for Flute" in warned(part)

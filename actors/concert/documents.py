@@ -60,9 +60,11 @@ async def _as_given(shop: Bench, draft: Draft, recipe: Recipe) -> State:
     return await compute(_state, draft, layout, recipe, drawn)
 
 
-def _needs(proof: Proof, drawn: bytes) -> list[Need]:
+def _needs(proof: Proof, drawn: bytes, recipe: Recipe) -> list[Need]:
     draft, layout = proof.evidence.draft, proof.evidence.layout
-    found = [finding for finding in proof.findings if finding.severity != "note"]
+    # A flip folder's staff is meant to be small.
+    meant = ["small_staff"] if recipe.house.least_spatium else []
+    found = [f for f in proof.findings if f.severity != "note" and f.kind not in meant]
     return [
         msgspec.structs.replace(need, picture=picture_of(drawn, draft, layout, finding))
         for finding, need in zip(found, needs_of_findings(draft, found), strict=True)
@@ -119,7 +121,7 @@ async def finish_document(
     item = Item(
         name=draft.part_name,
         file="",
-        needs=[*_too_long(draft, layout, most), *await compute(_needs, proof, drawn)],
+        needs=[*_too_long(draft, layout, most), *await compute(_needs, proof, drawn, recipe)],
         warnings=as_texts(seen.warnings),
         after=await compute(_state, draft, layout, recipe, drawn),
         before=await _as_given(shop, task.draft, recipe)

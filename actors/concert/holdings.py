@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from castoff.actors.concert.record import File, Record, Theirs
 from castoff.actors.support import paths, pdf
+from castoff.engraving import words
 from castoff.engraving.errors import Refusal
 from castoff.engraving.proof.needs import Need, id_of
 
@@ -81,9 +82,31 @@ class Holdings:
 
         `identities` maps its files' to this one's. What a person has changed here stays.
         """
+        for theirs, ours in identities.items():
+            if theirs in model._by_identity:  # It tells whether the music has been corrected.
+                self._by_identity.setdefault(ours, model._by_identity[theirs])
         for identity, changed in model._changed.items():
             if identity in identities:
                 self._changed.setdefault(identities[identity], changed._replace(name=""))
+            elif changed.name.startswith("Players/"):
+                self.warnings.append(
+                    f"{changed.name} was changed by a person in the earlier directory, and does "
+                    "not follow. Only a part's own PDF does."
+                )
+
+    def strays(self, names: Collection[str]) -> list[str]:
+        """Warn of what people have left in the folder of a piece that has moved or gone."""
+        old, new = (
+            {n.partition("/")[0] for n in each if "/" in n} for each in (self._files, names)
+        )
+        left = (
+            path for folder in sorted(old - new - {".."}) for path in self.path(folder).rglob("*")
+        )
+        found = [p.relative_to(self.directory).as_posix() for p in left if p.is_file()]
+        if found := [name for name in found if not name.rpartition("/")[2].startswith(".")]:
+            said = "These are not castoff's, and stay in a folder that is no longer part of the set"
+            return [f"{said}: {words.listing(found)}."]
+        return []
 
     def set_aside(self, moved: Mapping[str, str], staying: Collection[str]) -> dict[str, File]:
         """Record people's files whose piece or player is gone, so that they can come back.

@@ -1,5 +1,6 @@
 """Opens a programme's scores, and finds what there is of each from before."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -27,21 +28,20 @@ class Entry:
     gone: Sequence[str] = ()
 
     @property
+    def title(self) -> str:
+        """Its title, or for one that has failed, what is known of that."""
+        label = self.origins[0].label
+        known = label.work if label and self.origins[1:] else os.path.splitext(self.source)[0]
+        return self.piece.titles[0] if self.piece else known
+
+    @property
     def source(self) -> str:
         return ", ".join(map(sources.name_of, self.origins))
 
 
 def _heading(kept: Kept) -> Heading:
-    cover, dossier = kept.cover, kept.cover.dossier
-    return Heading(
-        dossier.title,
-        dossier.movement,
-        dossier.composer,
-        cover.paper,
-        cover.is_ensemble,
-        cover.sample,
-        cover.look,
-    )
+    cover = kept.cover
+    return Heading(*cover.as_titled, cover.paper, cover.is_ensemble, cover.sample, cover.look)
 
 
 class Opener:

@@ -20,7 +20,7 @@ from castoff.actors.score.store import new_id
 from castoff.actors.support.progress import Step as Stride
 from castoff.actors.support.threads import compute, in_lanes
 from castoff.engraving.concert.content import digest
-from castoff.engraving.concert.describing import Heading, Listed
+from castoff.engraving.concert.describing import Heading, Listed, titles_of
 from castoff.engraving.concert.dossier import Dossier, Item, as_texts
 from castoff.engraving.concert.finishing import Recipe
 from castoff.engraving.concert.lost_mends import Lost
@@ -30,6 +30,7 @@ from castoff.engraving.concert.tasks import Done
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.layout import EngineInfo
 from castoff.engraving.proof.needs import Need
+from castoff.engraving.score.credits import credits_in
 
 MSCZ = "Score.mscz"
 
@@ -64,8 +65,14 @@ class Piece:
     listed: Sequence[Listed] = ()
     # Whether no page of it had to be drawn.
     reused: bool = True
+    # Its title, movement and composer, where a mend has changed them.
+    _retitled: tuple[str, str, str] | None = None
     # The same as `planned.after`, with each document's final edits.
     _after: Score | None = None
+
+    @property
+    def titles(self) -> tuple[str, str, str]:
+        return self._retitled or self.heading[:3]
 
     @property
     def _goes_on(self) -> bool:
@@ -106,7 +113,11 @@ class Piece:
             and self._is_settled
             and await compute(histories.state_of, self.score) == self.own.kept.cover.state
         ):
-            items = self.own.kept.cover.dossier.items
+            dossier = self.own.kept.cover.dossier
+            items, self._retitled = (
+                dossier.items,
+                (dossier.title, dossier.movement, dossier.composer),
+            )
             self.listed = [Listed("", i.name, i.file, i.position, i.roles) for i in items]
             return
         mended, model = self.own or self.like, self._followed()
@@ -119,6 +130,8 @@ class Piece:
         self.planned, self.listed = await self._crew(run).do(
             steps.plan, self.score, pasts, recipe, known, self._is_settled
         )
+        if credits_in((full := self.planned.after.full).edits.values()):
+            self._retitled = await compute(titles_of, full, self.heading.title)
 
     def _stores(self, spare: Sequence[Kept]) -> list[Kept]:
         """List where finished work may be found, the likeliest last."""
@@ -193,11 +206,11 @@ class Piece:
         history = await compute(portable.extended, self.files, self.score, after, did, engine.name)
         state = await compute(lambda: histories.state_of(portable.latest(history)))
         dossier = Dossier(
-            title=self.heading.title,
+            title=self.titles[0],
             source=", ".join(map(name_of, self.origins)),
             folder="",
-            movement=self.heading.movement,
-            composer=self.heading.composer,
+            movement=self.titles[1],
+            composer=self.titles[2],
             engine=engine,
             binding=self.recipe.house.binding or "booklet",
             items=[
@@ -222,6 +235,7 @@ class Piece:
             proofread=summed.proofread,
             paper=self.heading.paper,
             is_ensemble=self.heading.is_ensemble,
+            titles=self.heading[:3],
             look=self.heading.look,
             joining=self.joining,
             follows=bool(model and model.kept.cover.follows and self._followed()),

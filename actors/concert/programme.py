@@ -100,7 +100,7 @@ class _Preparation:
         """Do something to each piece. In a concert, one that fails spoils no other."""
         for number, entry in enumerate(entries):
             if entry.piece and not entry.failure:
-                run = _counting(self._run, number, len(entries), entry.piece.heading.title)
+                run = _counting(self._run, number, len(entries), entry.title)
                 if self._alone:
                     await work(self._run, entry)
                 else:
@@ -125,7 +125,7 @@ class _Preparation:
             check_copies(choices.copies or {}, readers)
         for number, entry in enumerate(entries, 1):
             if entry.piece:
-                folder = self._folder(number, len(entries), entry.piece.heading.title)
+                folder = self._folder(number, len(entries), entry.title)
                 names += folders.names_of_a_piece(folder, entry.piece.listed, choices)
         names += folders.names_of_folders(seating, choices) if seating else ()
         inputs = [Path(origin.path) for entry in entries for origin in entry.origins]
@@ -133,8 +133,7 @@ class _Preparation:
 
     def _dossier(self, number: int, entries: Sequence[Entry]) -> Dossier:
         entry = entries[number - 1]
-        name = entry.source
-        title = entry.piece.heading.title if entry.piece else os.path.splitext(name)[0]
+        name, title = entry.source, entry.title
         if entry.kept is None:
             return Dossier(title=title, source=name, folder="", failure=entry.failure)
         cover = entry.kept.cover
@@ -212,7 +211,7 @@ class _Preparation:
         await compute(self._take_over, holdings, entries)
         pieces = [self._dossier(number, entries) for number in range(1, len(entries) + 1)]
         contents, seating = await self._contents(entries, pieces, holdings)
-        model = self._like.record if self._like else old
+        model = old if (old and old.printed) or not self._like else self._like.record
         reprint = list(contents.reprints(model.printed)) if model and model.printed else None
         told = reprint or (old.reprint if old else [])
         left, quieted = gathered_needs(pieces, entries, seating, holdings, self._accepted())
@@ -252,6 +251,7 @@ class _Preparation:
         await self._publisher.conclude(whole)
         warnings = [
             *holdings.warnings,
+            *await compute(holdings.strays, contents.outputs),
             *warnings_of(entries, self._own, self._opener.unclaimed),
             *self._opener.warnings,
             *map(str, self._scores.opened.original_warnings() if self._scores.opened else ()),

@@ -63,8 +63,7 @@ class Origin(msgspec.Struct, frozen=True, kw_only=True):
 class Programme(msgspec.Struct, frozen=True):
     """A concert.toml, as it was read."""
 
-    path: str
-    sha256: str
+    origin: Origin
     choices: Choices
 
 
@@ -87,6 +86,8 @@ class Cover(Format, frozen=True, kw_only=True):
     # The paper that its parts have if none is asked for, and whether it has parts then.
     paper: str | None = None
     is_ensemble: bool = False
+    # Its title, movement and composer as its source has them, which a mend may have changed.
+    titles: tuple[str, str, str] | None = None
     # The fonts that its parts have.
     look: str = ""
     # What was found in joining its movements.
@@ -101,6 +102,10 @@ class Cover(Format, frozen=True, kw_only=True):
     sample: list[str] = []
     places: Places | None = None
     dossier: Dossier
+
+    @property
+    def as_titled(self) -> tuple[str, str, str]:
+        return self.titles or (self.dossier.title, self.dossier.movement, self.dossier.composer)
 
 
 class Theirs(msgspec.Struct, frozen=True):

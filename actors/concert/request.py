@@ -6,6 +6,7 @@ from pathlib import Path
 
 import msgspec
 
+from castoff.actors.concert import sources
 from castoff.actors.concert.options import Choices, Options
 from castoff.actors.concert.programme_file import read_programme
 from castoff.actors.concert.record import Origin, Programme, Record
@@ -52,7 +53,10 @@ def _from_a_file(path: Path, options: Options, old: Record | None) -> Request:
         like=options.like or written.like,
         accept=written.accept if options.accept is None else options.accept,
     )
-    programme = Programme(str(path), paths.fingerprint_of(path) or "", own)
+    origin = sources.origin_of(path, paths.user_path(options.directory))
+    programme = Programme(
+        msgspec.structs.replace(origin, sha256=paths.fingerprint_of(path) or ""), own
+    )
     return Request(Scores(written.paths), options, programme)
 
 
@@ -65,7 +69,9 @@ def request_of(scores: Scores, options: Options, old: Record | None) -> Request:
     if scores.files or scores.opened or old is None:
         return Request(scores, options)
     file = old.concert_file
-    if file and paths.fingerprint_of(Path(file.path)) not in (None, file.sha256):
-        return _from_a_file(Path(file.path), options, old)
+    if file:
+        path = sources.found_again(file.origin, paths.user_path(options.directory))
+        if paths.fingerprint_of(path) not in (None, file.origin.sha256):
+            return _from_a_file(path, options, old)
     options = msgspec.structs.replace(options, choices=Choices.of(options.choices, old.choices))
     return Request(replace(scores, alone=old.alone), options, file, old.sources)

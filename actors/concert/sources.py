@@ -95,11 +95,11 @@ def _likeness(origins: Sequence[Origin], heading: Heading, kept: Kept) -> _Rank 
     """Rank a score as a revision of an earlier piece. None if it is another one."""
     cover = kept.cover
     notes = content.likeness(heading.sample, cover.sample) if cover.sample else 1.0
-    movement = cover.dossier.movement == heading.movement
+    title, movement = cover.as_titled[0], cover.as_titled[1] == heading.movement
     named = not {*map(name_of, origins)}.isdisjoint(map(name_of, cover.origins))
     same_file = not {*_paths(origins)}.isdisjoint(_paths(cover.origins))
     # Another movement of the same work is no revision.
-    titled = cover.dossier.title == heading.title and (movement or named or cover.follows)
+    titled = heading.title in (title, cover.dossier.title) and (movement or named or cover.follows)
     # Nor is another "Gloria", or another "score.mscz". Its own file may have been transposed.
     is_other = notes <= _HARDLY_THE_SAME and not (titled and same_file)
     shares = not {o.content for o in origins}.isdisjoint(o.content for o in cover.origins)

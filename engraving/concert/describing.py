@@ -50,16 +50,21 @@ class Heading(NamedTuple):
     label: Label | None = None
 
 
+def titles_of(full: Draft, fallback: str) -> tuple[str, str, str]:
+    """Read a score's title, movement and composer. `fallback` is the title of one that has none."""
+    titled = full.shown if credits_in(full.edits.values()) else full.document
+    title, *others = map(
+        words.one_line, (titled.outline.title or "", movement_of(titled), composer_of(titled))
+    )
+    return title or fallback, others[0], others[1]
+
+
 def heading_of(score: Score, fallback: str) -> Heading:
-    """Read a score's heading. `fallback` is the title of one that has none."""
+    """Read a score's heading."""
     whole = score.full.document
-    titled = score.full.shown if credits_in(score.full.edits.values()) else whole
-    own = [paper_of(part) for part in score.parts if not part.is_made]
-    label = label_of(whole)
+    own, label = [paper_of(part) for part in score.parts if not part.is_made], label_of(whole)
     return Heading(
-        words.one_line(titled.outline.title or "") or fallback,
-        words.one_line(movement_of(titled)),
-        words.one_line(composer_of(titled)),
+        *titles_of(Draft(whole), fallback),
         max(own, key=own.count) if own else usual_paper(score.full),
         is_ensemble(music_of(whole)),
         label.sample,

@@ -21,6 +21,8 @@ _MENDS = {
     "turnSign": "turn sign",
     "cueLabel": "moved cue label",
 }
+# A part that a person made, one that they mended, and the lines and pages that they chose.
+_WHOLE = ("part", "mended part", "casting-off")
 
 
 class Lost(NamedTuple):
@@ -28,7 +30,7 @@ class Lost(NamedTuple):
 
     # The name of its part. None for the full score.
     part: str | None
-    # The kind of its edit, or "part" or "casting-off".
+    # The kind of its edit, or one of `_WHOLE`.
     kind: str
     measure: int
 
@@ -57,8 +59,8 @@ def questions_about(score: Score, lost: Iterable[Lost]) -> Iterator[Need]:
     music = music_of(score.full.document)
     for part, kind, last_seen in lost:
         measure, where = min(last_seen, len(music.bars)), part or "the full score"
-        if kind == "part":
-            what = f"There is no longer a part {part!r}, so what was done to it is gone"
+        if kind in ("part", "mended part"):
+            what = f"The part {part!r} was dropped, so what was done to it is gone"
         elif kind == "casting-off":
             what = f"The lines and pages that were chosen for {where} do not fit its new paper"
         else:
@@ -71,6 +73,6 @@ def questions_about(score: Score, lost: Iterable[Lost]) -> Iterator[Need]:
             kind="not_carried",
             severity="question",
             message=f"{what}. Is it still wanted? Mend it again, or accept this.",
-            measure=None if kind in ("part", "casting-off") else measure,
-            no=None if kind in ("part", "casting-off") else music.number(measure),
+            measure=None if kind in _WHOLE else measure,
+            no=None if kind in _WHOLE else music.number(measure),
         )

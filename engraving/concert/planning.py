@@ -197,7 +197,7 @@ class _Planner:
         found = {twin.line.current.document for twin in twins if twin}
         for line in (each for each in self._past.lines if each.current.document not in found):
             if line.auto and line.auto.edits != line.current.edits:
-                self.lost.append((line.current.name, Skipped(1, "part", "")))
+                self.lost.append((line.current.name, Skipped(1, "mended part", "")))
         return twins
 
     def committed(self, score: Score) -> Score:
@@ -238,14 +238,17 @@ def plan_piece(
             if like is past
             else _twins(like, ready, aligning.align(like.score.full.document, ready.full.document))
         )
-    tasks = []
+    tasks, taken = [], {t.line.made.identity for t in (*twins, *followed) if t and t.line.made}
     for at, draft in enumerate(ready.drafts):
         if at and not (with_parts or draft.is_a_version):
             continue
         twin, key = twins[at], digest(content_key(draft), recipe.key(draft, alone=not with_parts))
         earlier = next((t.line.made for t in (twin, followed[at]) if t and t.line.made), None)
+        # By its name, so that a part that is made again finds its marked PDF.
+        fresh = digest(draft.name) if digest(draft.name) not in taken else digest(draft.name, at)
+        taken.add(fresh)
         made = Made(
-            identity=earlier.identity if earlier else digest(draft.name, key),
+            identity=earlier.identity if earlier else fresh,
             start=in_order(start.drafts[at]),
             auto=known[key].auto if key in known else (),
             own=at >= len(ready.drafts) - own,

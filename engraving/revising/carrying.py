@@ -36,6 +36,7 @@ _OF_AN_ELEMENT = (
     | edits.SetRole
     | edits.SetTextSize
     | edits.TrimText
+    | edits.BackText
 )
 _CHANGED = "the music has changed there"
 

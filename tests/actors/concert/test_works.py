@@ -2,12 +2,10 @@
 
 import pytest
 
-from tests.actors.concert.test_keeping import bow
 from tests.actors.concert.test_mending import ARCO, says
-from tests.actors.concert.test_preparing import finished, texts
-from tests.actors.concert.week import Concert, tune
+from tests.actors.concert.test_preparing import texts
+from tests.actors.concert.week import Concert
 from tests.engraving.concert.test_joining import movement
-from tests.support.command import castoff
 from tests.support.notation import piece
 
 FIRST = {"Clarinet in A": r"\tempo=60 \p c5:1 | d5 | e5 | f5", "Cello": r"\p c3:1 | g2 | c3 | g2"}
@@ -106,36 +104,3 @@ async def test_pieces_with_no_parts_are_one_book_and_one_for_each_key(concert):
     reply = await concert.prepare("Alpha", "Beta", "Gamma", also={"*": ["Bb"]})
     assert reply["players"] == ["Book", "B♭ Instruments"]
     assert len(texts(concert.out / "Players/Book.pdf")) == 4
-
-
-async def test_like_brings_mends_and_bowings_to_a_piece_that_is_there_already(concert, agent):
-    tour = Concert(agent, "tour")
-    for each, text in ((concert, "tip"), (tour, "frog")):
-        await each.prepare("Alpha")
-        await each.mend("Alpha", "marks_add", part="Cello", marks=[ARCO[0] | {"text": text}])
-    bowed = bow(concert.out / (part := "01 Alpha/Parts/01 Flute 1.pdf"))
-    for _ in range(2):
-        reply = await tour.prepare("Alpha", like=str(concert.out))
-        assert all(says(tour, "Players/Cello.pdf", text) for text in ("tip", "frog"))
-        assert ((tour.out / part).read_bytes(), tour.needs("not_carried")) == (bowed, [])
-    assert reply["backups"] == []
-
-
-async def test_another_work_of_the_same_title_gets_none_of_the_mends(concert):
-    await concert.prepare("Alpha")
-    first = concert.id_of("Alpha")
-    other = {"Flutes 1, 2": '"a 2" a4:4 b4 a4 f4', "Cello": "d3:2 f3"}
-    concert.source("other").write_bytes(piece(other, title="Alpha"))
-    concert.source("revised").write_bytes(tune("Alpha", "f5"))
-    reply = await concert.prepare("other", "revised")
-    assert [row["score_id"] == first for row in reply["pieces"]] == [False, True]
-
-
-async def test_a_repeat_reads_an_edited_programme_and_keeps_later_options(concert, agent, env):
-    (programme := agent.folder / "concert.toml").write_text('paths = ["alpha.mscx"]\npaper = "a4"')
-    castoff(env, agent.folder, "prepare", programme, "-o", concert.out)
-    await finished(agent, "concert_prepare", directory=str(concert.out), impose=True)
-    programme.write_text('paths = ["beta.mscx"]\npaper = "letter"')
-    assert [row["title"] for row in (await concert.prepare())["pieces"]] == ["Beta"]
-    assert (concert.out / "Booklets/Cello.pdf").exists()
-    assert "Letter" in (concert.out / "report.html").read_text("utf-8")

@@ -33,7 +33,7 @@ class Concert:
     def id_of(self, title):
         return next(row["score_id"] for row in self.reply["pieces"] if row["title"] == title)
 
-    async def mend(self, title, tool, **arguments):
+    async def mend(self, title, tool, /, **arguments):
         return await self.agent.call(tool, score_id=self.id_of(title), **arguments)
 
     def needs(self, kind):

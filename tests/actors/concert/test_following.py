@@ -1,0 +1,95 @@
+"""Which earlier piece, directory or concert.toml a run goes on from, and what it takes along."""
+
+import shutil
+
+import pytest
+
+from tests.actors.concert.test_keeping import bow
+from tests.actors.concert.test_mending import ARCO, FOLDER, PART, says
+from tests.actors.concert.test_preparing import finished
+from tests.actors.concert.week import Concert, tune
+from tests.support.command import castoff
+from tests.support.notation import piece
+
+
+@pytest.fixture
+def concert(agent):
+    return Concert(agent)
+
+
+async def test_like_brings_mends_and_bowings_to_a_piece_that_is_there_already(concert, agent):
+    tour = Concert(agent, "tour")
+    for each, text in ((concert, "tip"), (tour, "frog")):
+        await each.prepare("Alpha")
+        await each.mend("Alpha", "marks_add", part="Cello", marks=[ARCO[0] | {"text": text}])
+    bowed = bow(concert.out / (part := "01 Alpha/Parts/01 Flute 1.pdf"))
+    for _ in range(2):
+        reply = await tour.prepare("Alpha", like=str(concert.out))
+        assert all(says(tour, "Players/Cello.pdf", text) for text in ("tip", "frog"))
+        assert ((tour.out / part).read_bytes(), tour.needs("not_carried")) == (bowed, [])
+    assert reply["backups"] == []
+
+
+async def test_another_work_of_the_same_title_gets_none_of_the_mends(concert):
+    await concert.prepare("Alpha")
+    first = concert.id_of("Alpha")
+    other = {"Flutes 1, 2": '"a 2" a4:4 b4 a4 f4', "Cello": "d3:2 f3"}
+    concert.source("other").write_bytes(piece(other, title="Alpha"))
+    concert.source("revised").write_bytes(tune("Alpha", "f5"))
+    reply = await concert.prepare("other", "revised")
+    assert [row["score_id"] == first for row in reply["pieces"]] == [False, True]
+
+
+async def test_a_repeat_reads_an_edited_programme_and_keeps_later_options(concert, agent, env):
+    (programme := agent.folder / "concert.toml").write_text('paths = ["alpha.mscx"]\npaper = "a4"')
+    castoff(env, agent.folder, "prepare", programme, "-o", concert.out)
+    await finished(agent, "concert_prepare", directory=str(concert.out), impose=True)
+    programme.write_text('paths = ["beta.mscx"]\npaper = "letter"')
+    assert [row["title"] for row in (await concert.prepare())["pieces"]] == ["Beta"]
+    assert (concert.out / "Booklets/Cello.pdf").exists()
+    assert "Letter" in (concert.out / "report.html").read_text("utf-8")
+
+
+async def test_a_project_that_is_copied_goes_by_its_own_programme(concert, agent):
+    (spring := agent.folder / "spring").mkdir()
+    (programme := spring / "concert.toml").write_text('paths = ["../alpha.mscx"]')
+    await finished(agent, "concert_prepare", paths=[str(programme)], directory=str(spring / "out"))
+    shutil.copytree(spring, agent.folder / "tour")
+    programme.write_text('paths = ["../beta.mscx"]')
+    tour = Concert(agent, "tour/out")
+    assert (await tour.prepare())["pieces"][0]["title"] == "Alpha"
+    (agent.folder / "tour/concert.toml").write_text('paths = ["../gamma.mscx"]')
+    assert (await tour.prepare())["pieces"][0]["title"] == "Gamma"
+
+
+async def test_after_like_reprints_and_late_bowings_go_by_the_new_directory(concert, agent):
+    await concert.prepare("Alpha")
+    sent = (concert.out / (name := "01 Alpha/Parts/01 Flute 1.pdf")).read_bytes()
+    concert.revise("Alpha", "f5")
+    second = Concert(agent, "second")
+    assert (await second.prepare("Alpha", like=str(concert.out)))["reprint"]
+    assert (await second.prepare("Alpha", like=str(concert.out)))["reprint"] == []
+    (second.out / name).write_bytes(sent)
+    bow(second.out / name)
+    await second.prepare()
+    assert [need["severity"] for need in second.needs("their_file")] == ["question"]
+
+
+async def test_a_part_that_is_made_again_has_its_bowings_and_its_mends_are_asked_for(concert):
+    await concert.prepare("Alpha")
+    await concert.mend("Alpha", "marks_add", part="Flute 1", marks=ARCO)
+    bowed = bow(concert.out / PART)
+    for options in ({"paper": "9x12"}, {"parts": False}, {"parts": True}):
+        await concert.prepare(**options)
+    assert ((concert.out / PART).read_bytes(), len(concert.needs("not_carried"))) == (bowed, 1)
+
+
+async def test_a_new_title_reaches_the_contents_and_outlasts_a_revision(concert):
+    await concert.prepare("Alpha", "Beta", "Gamma")
+    first = concert.id_of("Alpha")
+    await concert.mend("Alpha", "score_titles", title="Aubade")
+    (concert.out / "01 Alpha/Cello bowed.pdf").write_bytes(b"mine")
+    assert "01 Alpha/Cello bowed.pdf" in str((await concert.prepare())["warnings"])
+    concert.revise("Alpha", "f5")
+    await concert.prepare()
+    assert (concert.id_of("Aubade"), says(concert, FOLDER, "1. Aubade")) == (first, True)

@@ -97,9 +97,10 @@ class Holding(NamedTuple):
         A card has no `page`, and a short entry.
         """
         parts = [item.name for item in self.items if item.name and item.name != player]
-        silent = [f"Tacet in {'; '.join(item.tacets)}" for item in self.items[:1] if item.tacets]
+        tacets = (t for item in self.items[:1] for t in item.tacets)
+        in_all = "; ".join(t for t in tacets if all(t in item.tacets for item in self.items))
         composer = "" if page is None else as_spoken(self.piece.composer)
-        said = (composer, *parts, *silent, *self._instead[self.is_tacet :])
+        said = (composer, *parts, in_all and f"Tacet in {in_all}", *self._instead[self.is_tacet :])
         right = "TACET" if self.is_tacet else page or ""
         gap = 0.1 if page is None else 0.6
         rows = [Row(f"{number}.  {self.piece.heading}", bold=True, right=right, gap=gap)]
@@ -172,8 +173,9 @@ def sections_of(
         if section.bookmark and number not in starts:
             starts[number] = pages + 1
             section = section._replace(number=number if bound.is_a_book else None)
-        else:
-            section = section._replace(bookmark=None)
+        else:  # Each card stands alone.
+            own = number if bound.cards and section.file else None
+            section = section._replace(bookmark=None, number=own)
         running = len(programme) > 1 and not bound.cards
         sections.append(section._replace(page=pages + 1 if running else None))
         pages += count

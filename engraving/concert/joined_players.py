@@ -3,8 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 from castoff.engraving import words
+from castoff.engraving.concert.forces import choir_of
 from castoff.engraving.concert.seating import Seating, seat_players
 from castoff.engraving.concert.seats import Role, Seat, roles_of_instruments
 from castoff.engraving.music.names import Name, parse
@@ -32,13 +34,23 @@ class Forces:
     drawbacks: list[str]
 
 
+def _shares_a_staff(seat: Seat) -> bool:
+    """Whether a line can be put on this player's staff as it is, like "Bassi" on a cello's."""
+    return not seat.optional or bool(seat.section and seat.type and seat.type.family == "strings")
+
+
 def _roles(music: Music) -> list[Role]:
     """Say whom each instrument is for. Drums and tablature are matched only with their like."""
     roles, seen = [], Counter[str]()
     for each, role in zip(music.instruments, roles_of_instruments(music), strict=True):
-        seats = tuple(seat for seat in role.seats if not seat.optional)
-        if each.family == "percussion" or each.staves[0].kind != "pitched" or not seats:
-            kind = f"{each.type.name if each.type else each.name.kind}{_ALIKE}{each.staves[0].kind}"
+        seats, staff = tuple(filter(_shares_a_staff, role.seats)), each.staves[0]
+        if (
+            each.family == "percussion"
+            or (staff.kind, staff.lines) != ("pitched", "5")
+            or not seats
+        ):
+            kind = each.type.name if each.type else each.name.kind
+            kind += f"{_ALIKE}{staff.kind} on {staff.lines} lines"
             seen[kind] += 1
             seats = (Seat(kind, next(iter(each.name.figures), seen[kind])),)
         roles.append(Role(each.name.plain, seats))
@@ -118,7 +130,40 @@ class _Matcher:
         return Row(name, sources, home)
 
     def rows(self, main: int) -> list[Row]:
-        return [self._row(each) for each in _in_score_order(list(self._players), main)]
+        rows = [self._row(each) for each in _in_score_order(list(self._players), main)]
+        self.drawbacks += (*self._left_out(), *self._in_two(rows))
+        return rows
+
+    def _left_out(self) -> Iterator[str]:
+        """Name each player who would have a movement of separate pieces, and is tacet here."""
+        apart = seat_players([roles_of_instruments(music) for music in self._movements], {})
+        for player, places in self._seating.players.items():
+            theirs = apart.players.get(player, places)
+            for at, (own, other) in enumerate(zip(places, theirs, strict=True)):
+                if other.roles and not own.roles:
+                    name = self._instrument(at, other.roles[0] + 1).name.plain
+                    yield f"{player} may play {name} in {self._headings[at]!r}, and would be tacet."
+
+    def _in_two(self, rows: Sequence[Row]) -> Iterator[str]:
+        """Name each player whose music would be in two parts, each with a false tacet."""
+        for a, b in combinations(rows, 2):
+            together = any(map(all, zip(a.sources, b.sources, strict=True)))
+            if a.name.plain == b.name.plain and not together:
+                yield (
+                    f"{a.name.plain} has another instrument or kind of staff in each, and would "
+                    "get two parts."
+                )
+
+    def _soloists(self) -> Iterator[str]:
+        """Ask about each voice of the choir that is no choir's in some movement."""
+        for positions in self._players:
+            own = {at: self._instrument(at, p) for at, p in enumerate(positions) if p}
+            alone = [at for at, each in own.items() if each not in choir_of(self._movements[at])]
+            for at in alone if len(alone) < len(own) else ():
+                yield (
+                    f"{own[at].name.plain} in {self._headings[at]!r} is on the choir's staff. Is "
+                    f"it a soloist? If so, call it '{own[at].name.plain} Solo' in its file."
+                )
 
     def _tacets(self) -> Iterator[str]:
         """Ask about each tacet that may be untrue."""
@@ -131,8 +176,9 @@ class _Matcher:
                     )
 
     def questions(self) -> Iterator[str]:
-        """Ask about the tacets, and about each part that has a number only in other movements."""
+        """Ask about tacets, soloists, and each part that has a number only in other movements."""
         yield from self._tacets()
+        yield from self._soloists()
         for doubt in self._seating.doubts:
             at, roles = (doubt.piece or 1) - 1, self._roles[(doubt.piece or 1) - 1]
             for position, role in enumerate(roles, 1):

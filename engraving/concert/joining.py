@@ -100,7 +100,8 @@ class Work:
         for at, (draft, heading) in enumerate(zip(self._drafts, headings, strict=True)):
             own = {text for text in blocks[at] - {title} if text in heading}
             # What every file says is the work's, and stays on the first page.
-            said = {*blocks[0], *own} if at else own - set.intersection(*blocks)
+            shared = set.intersection(*blocks)
+            said = {*shared, title, *own} if at else own - shared
             fits = all(math.isclose(draft.number(k), main.number(k), rel_tol=0.01) for k in _PAGE)
             yield Setting(heading, frozenset(said), fits)
 

@@ -40,6 +40,9 @@ def label_of(document: Document) -> Label:
         number = tags.get("movementNumber", "").strip()
         work = tagged
         movement = f"{number}. {title}" if number and not _NUMBERED.match(title) else title
+    elif (number := tags.get("movementNumber", "").strip()) and not _NUMBERED.match(movement):
+        named = words.one_line(tags.get("movementTitle", ""))  # "Op. 40" is the work's subtitle.
+        movement = f"{number}. {named}" if named not in ("", title, number) else movement
     return Label(
         "" if work in PLACEHOLDERS else work,
         words.one_line(composer_of(document)),

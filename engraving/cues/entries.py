@@ -7,7 +7,7 @@ from typing import NamedTuple
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.music.reading import Music, music_of
 from castoff.engraving.music.repeats import playing_orders
-from castoff.engraving.music.silence import activity_of, clock_of
+from castoff.engraving.music.silence import activity_of, clock_of, running_on
 from castoff.engraving.rewriting.cue_pitch import CueStaff
 from castoff.engraving.score.document import Document
 from castoff.engraving.score.outline import Span
@@ -57,14 +57,25 @@ def _leading(order: list[int], first: int, entry: int) -> Span | None:
     return order[at - 1], last
 
 
+def _without_a_pause(music: Music) -> Iterator[list[Span]]:
+    """Group the movements that are played straight through."""
+    going_on, run = running_on(music, music.movements()), list[Span]()
+    for movement in music.movements():
+        run.append(movement)
+        if movement[1] not in going_on or movement[1] == len(music.bars):
+            yield run
+            run = []
+
+
 def long_rests(part: Document, patience: Patience) -> Iterator[LongRest]:
-    """Yield each long rest that leads to an entry. A count starts afresh with each movement."""
+    """Yield each long rest that leads to an entry. A count starts afresh after a pause."""
     assert part.full_score is not None
     music, plays = music_of(part.full_score), activity_of(music_of(part)).plays
     clock = clock_of(music)
-    for start, end in music.movements():
+    for run in _without_a_pause(music):
+        start, end = run[0][0], run[-1][1]
         playing = [start - 1, *(m for m in range(start, end + 1) if m in plays)]
-        order = [m for each in playing_orders(music.bars, start, end) for m in each]
+        order = [m for span in run for each in playing_orders(music.bars, *span) for m in each]
         for before, entry in pairwise(playing):
             leading = _leading(order, before + 1, entry)
             if leading is None:

@@ -98,6 +98,8 @@ class Timing(NamedTuple):
     slurred: frozenset[int]
     # Those that say "attacca" or "segue".
     attacca: frozenset[int]
+    # Those that end in a thin double bar. A movement that does runs on into the next.
+    open_ends: frozenset[int]
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,6 +143,9 @@ def _timing(music: Music) -> Timing:
         {number: _quiet(music, number, length) for number, length in enumerate(music.lengths, 1)},
         frozenset(_slurred(music)),
         frozenset(sign.measure - (sign.tag == "Text") for sign in said),
+        frozenset(
+            s.measure for s in music.signs if (s.tag, s.subtype) == ("BarLine", "double") and s.at
+        ),
     )
 
 
@@ -165,11 +170,18 @@ def _along(quiet: dict[int, Quiet], order: Sequence[int]) -> Iterator[Passage]:
         yield Passage(source, target, tail + lead, to_the_end, lead)
 
 
+def running_on(music: Music, movements: Sequence[Span]) -> set[int]:
+    """Find the last measure of each movement that the next one follows without a pause."""
+    timed, ends = timing_of(music), [last for _, last in movements]
+    said = {end for end in ends if any(0 <= end - m < _ATTACCA_REACH for m in timed.attacca)}
+    return said | (timed.open_ends & {*ends[:-1]})
+
+
 def passages(music: Music, movements: Sequence[Span]) -> list[Passage]:
     """List every way from one measure to another, with the least silence that it ever has."""
     timed, ends = timing_of(music), [last for _, last in movements]
     found: dict[tuple[int, int], Passage] = {}
-    going_on = {end for end in ends if any(0 <= end - m < _ATTACCA_REACH for m in timed.attacca)}
+    going_on = running_on(music, movements)
     for first, last in movements:
         for order in repeats.playing_orders(music.bars, first, last):
             for passage in _along(timed.quiet, order):

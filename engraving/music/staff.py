@@ -121,6 +121,7 @@ class Staff:
         measures = outline.measures_of(music)
         self.number, self.held, self.shown = number, held, shown
         self.kind = next((t.get("group") for t in setup.iterchildren("StaffType")), "pitched")
+        self.lines = setup.findtext("StaffType/lines", "5")
         self.shows_keys = self.kind == "pitched" and setup.findtext("StaffType/keysig") != "0"
         self.is_ossia = setup.findtext("cutaway") == "1"
         self.has_syllables = next(music.iter("Lyrics"), None) is not None

@@ -8,7 +8,7 @@ from castoff.engraving.music.reading import Music, music_of
 from castoff.engraving.music.shared_signs import SharedSigns
 from castoff.engraving.music.sharing import sharing_of
 from castoff.engraving.music.signs import OWN_WORDS, Sign
-from castoff.engraving.music.silence import activity_of
+from castoff.engraving.music.silence import activity_of, running_on
 from castoff.engraving.parts.lineup import recipe_of
 from castoff.engraving.score.part_edits import AddTacet
 
@@ -31,9 +31,13 @@ def tacets(part: Draft) -> Iterator[AddTacet]:
     plays, cued = activity_of(part.music)
     whole = music_of(part.document.full_score)
     everyone = whole.instruments
-    for before, last in pairwise([0, *sorted(part.section_ends | {part.measure_count})]):
+    ends = sorted(part.section_ends | {part.measure_count})
+    going_on = running_on(whole, whole.movements())
+    # A player must count such a movement, to be ready for the next.
+    counted = {a for a, b in pairwise(ends) if a in going_on and any(a < m <= b for m in plays)}
+    for before, last in pairwise([0, *ends]):
         measures = range(before + 1, last + 1)
-        if len(measures) < 2 or not (plays | cued).isdisjoint(measures):
+        if len(measures) < 2 or last in counted or not (plays | cued).isdisjoint(measures):
             continue
         bars = [part.music.bars[m] for m in measures]
         # A trio's "D.C." leads back to music that the player has, and must be seen.

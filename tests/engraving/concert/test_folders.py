@@ -127,3 +127,9 @@ def test_the_report_keeps_names_as_text_and_links_to_each_file():
         "%3Cscript%3E%24body/Parts/1%20%23.pdf",
     }
     assert all(source.startswith("data:") for source in page.xpath("//img/@src"))
+
+
+def test_a_player_with_two_parts_is_tacet_only_where_both_are():
+    own = [part(1, tacets=["I", "III"]), part(1, tacets=["II", "III"])]
+    contents = sections([(piece("A"), own), (piece("B"), []), (piece("C"), [])])[0]
+    assert [row.text for row in contents.notice if "Tacet" in row.text] == ["Tacet in III"]

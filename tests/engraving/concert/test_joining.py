@@ -1,17 +1,20 @@
 """Each case states some movements, and what the joined score and its parts should have."""
 
 import random
+import re
 
 import pytest
 
 from castoff.engraving.concert import works
 from castoff.engraving.concert.instrumentation import instrumentation_of
 from castoff.engraving.concert.joining import Work
+from castoff.engraving.cues.entries import Patience, long_rests
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.music.movement_names import movement_names
 from castoff.engraving.parts.derive import with_new_parts
 from castoff.engraving.parts.lineup import Lineup
+from castoff.engraving.parts.silent_movements import tacets
 from castoff.engraving.proof.audit import differences
 from castoff.engraving.rewriting import joined_staves
 from tests.support.notation import marked, piece, read_back, sounded
@@ -167,3 +170,61 @@ def test_neighbours_of_one_title_and_composer_are_one_work(second, joined):
 def test_works_that_are_not_neighbours_in_the_programme_are_refused(asked):
     with pytest.raises(InvalidArgument, match="neighbouring positions"):
         works.asked(asked, 3)
+
+
+def test_cellos_who_have_a_staff_of_their_own_later_play_the_bassi():
+    whole = join(
+        {"Violino I": "g4:1 | a4", "Bassi": "c3:1 | d3"},
+        {"Violino I": "b4:1 | c5", "Violoncello": "e3:1 | f3", "Contrabasso": "g2:1 | a2"},
+    )
+    assert "-" not in " ".join(lines(whole).values())
+    assert len(lines(whole)) == 3
+
+
+def test_a_harpsichord_that_may_play_the_continuo_keeps_movements_apart():
+    work = work_of(
+        {"Violino I": "g4:1 | a4", "Basso continuo": "c3:1 | d3"},
+        {"Violino I": "b4:1 | c5", "Violoncello": "e3:1 | f3", "Cembalo": "g4:1 | a4"},
+    )
+    assert work.forces.drawbacks == [
+        "Harpsichord may play Basso continuo in 'No. 1', and would be tacet."
+    ]
+
+
+def test_a_staff_with_other_lines_is_never_the_same_staff():
+    one, five = (movement({"Oboe": "g4:1 | a4", "Flute": "c5:1 | d5"}, f"No. {n}") for n in (1, 2))
+    one = re.sub(
+        rb'(<StaffType group="pitched")/?>', rb"\1><lines>1</lines></StaffType>", one, count=1
+    )
+    forces = Work([as_score(one), as_score(five)], ["1", "2"]).forces
+    assert len(forces.rows) == 3
+    assert "would get two parts" in forces.drawbacks[-1]
+
+
+def test_a_voice_that_sings_without_the_choir_is_asked_about():
+    line = "g4:1 | a4"
+    choir = dict.fromkeys(("Violin", "Soprano", "Alto", "Tenor", "Bass", "Cello"), line)
+    [question] = work_of(
+        choir, dict.fromkeys(("Violin", "Soprano", "Cello"), line)
+    ).forces.questions
+    assert "'Soprano Solo'" in question
+
+
+def test_a_player_who_enters_after_an_attacca_counts_the_movement_and_has_a_cue():
+    first = " | ".join(["g4:1"] * 19 + ['"attacca" a4:1'])
+    whole = join({"Oboe": first}, {"Oboe": "b4:1 | c5", "Trombone": "c3:1 | d3"})
+    trombone = with_new_parts(whole, Lineup()).parts[-1]
+    assert not list(tacets(trombone))
+    assert [rest[:2] for rest in long_rests(trombone.document, Patience())] == [(1, 20)]
+
+
+def test_a_subtitle_that_is_the_works_does_not_hide_the_movements_tags():
+    def label(number, name):
+        tags = f'<metaTag name="movementNumber">{number}</metaTag>'
+        tags += f'<metaTag name="movementTitle">{name}</metaTag><Part'
+        written = movement({"Oboe": "g4:1"}, "Op. 40").replace(b"<Part", tags.encode(), 1)
+        return works.label_of(as_score(written).full.document)
+
+    labels = [label(1, "Praeludium"), label(2, "Sarabande")]
+    assert [each.movement for each in labels] == ["1. Praeludium", "2. Sarabande"]
+    assert works.found(labels) == [[0, 1]]

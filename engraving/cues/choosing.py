@@ -33,6 +33,10 @@ _LANDMARK_AFTER, _LANDMARK_CLEAR = range(16, 25), 6
 _SAME_LINE = 0.9
 # In octaves: a line further than this from the player's is hard to know once it is on their staff.
 _FAR = 1.5
+# For a tune that lies that far away, so much of it will do.
+_NEARLY_THE_SAME = 0.5
+# In measures: how long an author's cue is taken to go on.
+_A_CUES_LENGTH = 8
 
 
 class Choice(NamedTuple):
@@ -64,8 +68,12 @@ class Chooser:
         bars = self._score.bars
         since = next((m for m in range(measure, 0, -1) if bars[m].starts_repeat), 1)
         signs = (sign for staff in self._instruments[source].staves for sign in staff.signs)
-        near = (sign for sign in signs if since <= sign.measure <= measure)
-        return not any(each.conditional for sign in near for each in sign.directions)
+        said = [(s.measure, each) for s in signs if s.measure <= measure for each in s.directions]
+        # Nor is one that is marked as a cue for somebody else's.
+        return not any(
+            (each.conditional and since <= at) or (each.is_cue and measure - at < _A_CUES_LENGTH)
+            for at, each in said
+        )
 
     def _nearest(self, lines: list[Heard], seat: int, entry: int) -> Heard:
         """Take the tune from whichever instrument that has it is nearest in seat and range."""
@@ -79,7 +87,9 @@ class Chooser:
             heard = line.salience / 4 + line.traits["marked"] / 2
             return stranger / 2 + seats + octaves / 2 + 2 * max(octaves - _FAR, 0) - heard
 
-        same = [line for line in lines if line.shares(lines[0]) >= _SAME_LINE]
+        far = own.notes and abs(lines[0].pitch - own.pitch) > 12 * _FAR
+        least = _NEARLY_THE_SAME if far else _SAME_LINE
+        same = [line for line in lines if line.shares(lines[0]) >= least]
         return min(same or lines[:1], key=distance)
 
     def _start(self, source: int, earliest: int, heard: int, last: int) -> int:

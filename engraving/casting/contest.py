@@ -12,7 +12,7 @@ from castoff.engraving.layout import Layout
 from castoff.engraving.plan import LayOut, Plan, WhichEngine, ask
 
 # How much closer systems may be set to make a page hold, and never closer than this, in sp.
-_CLOSER_BY, _CLOSEST = 1.5, 6.0
+_CLOSER_BY, _CLOSEST = 1.5, 6.5
 
 
 @dataclass(frozen=True)

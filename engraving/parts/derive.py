@@ -20,6 +20,7 @@ from castoff.engraving.music.reading import music_of
 from castoff.engraving.music.versions import version_of
 from castoff.engraving.parts import completing, lineup, part_style, silent_movements
 from castoff.engraving.parts.added_marks import has_mark
+from castoff.engraving.parts.expressions import FIRST_VERSION_WITH_EXPRESSIONS, set_expressions
 from castoff.engraving.parts.lineup import Lineup, PartPlan
 from castoff.engraving.parts.titles import head_first_page, running_title
 from castoff.engraving.parts.version_names import instrument_name
@@ -161,6 +162,9 @@ class _Source:
         if len(setups) > 1:
             _join(setups, [self._draft.music.instruments[at - 1].name for at in plan.positions])
         self._give_form(staves)
+        if self._draft.outline.version >= FIRST_VERSION_WITH_EXPRESSIONS:
+            for staff in staves:
+                set_expressions(staff)
         head_first_page(staves[0], plan.name, self._document)
 
         root, score = xml.new("museScore", **dict(self._root.attrib)), xml.new("Score")

@@ -29,8 +29,9 @@ _FURTHEST = {
     "rehearsalMarkPosAbove": -2,
     "measureNumberPosAbove": -2,
 }
-# In sp: the least white between the ink of one line and that of the next. MuseScore 3 left 0.5.
-_BETWEEN_INK = 2.0
+# In sp: the least white between the ink of one line and that of the next. A mark stands up to
+# 1.5 from its own ink, and should be twice as far from any other. MuseScore 3 left 0.5.
+_BETWEEN_INK = 3.0
 _WORDED_HAIRPINS = ("2", "3")
 
 

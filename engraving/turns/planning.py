@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
+from statistics import median
 from typing import NamedTuple
 
 from castoff.engraving import words
@@ -23,7 +24,7 @@ from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.ends import forced_ends
 from castoff.engraving.layout import Layout
 from castoff.engraving.plan import LayOut, Plan, ask
-from castoff.engraving.score.edits import SetBreak, SetFrameBreak
+from castoff.engraving.score.edits import SetBreak, SetFrameBreak, SetFrameSize
 from castoff.engraving.score.elements import elements_of
 from castoff.engraving.score.part_edits import AddTurnSign, SetBinding, among
 from castoff.engraving.turns import rating
@@ -31,12 +32,16 @@ from castoff.engraving.turns.pricing import TurnJudge, covers, turn_costs
 from castoff.engraving.turns.rating import Turn
 
 # How much closer notes may be packed, and systems set, than the part's own style has them.
-_DENSER, _CLOSER_BY, _CLOSEST = 1.1, 1.5, 6.0
+_DENSER, _CLOSER_BY, _CLOSEST = 1.1, 1.5, 6.5
 _DENSITY = "spacingDensity"
 # Closer notes and systems leave the music at least this much of its height.
 _LEFT_BY_PACKING = 0.8
 # A part of more pages than this is slow to cast off, and is spared the ways that seldom help it.
 _SHORT = 3
+# A first page with under this share of the usual page's measures has hardly any music.
+_A_STUB = 0.45
+# In sp: how far down a cover its title stands.
+_COVER_DROP = 40
 # So many pages lie open on a stand together.
 _SPREAD = 2
 # Worse than any casting-off, so that the first one to hold takes its place.
@@ -57,8 +62,9 @@ class Rank(NamedTuple):
     """What is wrong with a part's pages, the gravest first."""
 
     bad: int
-    covers: int  # which only a bad turn is worth
+    empty: int  # a cover, or a first page with hardly any music: only a bad turn is worth either
     tight: int
+    stub: bool  # such a first page, which looks more like a mistake than a cover does
     pages: int
     unseen: int  # turns that need "V.S."
     lone: int  # last lines with a single measure
@@ -67,6 +73,14 @@ class Rank(NamedTuple):
 
 def _unseen(turns: Sequence[Turn]) -> int:
     return sum(turn.flaw == "overleaf" for turn in turns)
+
+
+def _has_a_stub(draft: Draft, pages: Sequence[int]) -> bool:
+    """Whether a long part's first page stops after a few lines, in mid-movement."""
+    counts = Counter(pages)
+    first = counts[pages[0]]
+    goes_on = all(last != first for _, last in draft.movements)
+    return goes_on and len(counts) > _SPREAD and first < _A_STUB * median(counts.values())
 
 
 @dataclass(frozen=True)
@@ -91,9 +105,9 @@ class Rated:
             for a, b in pairwise(systems)
         )
         uncast = not forced_ends(draft).issuperset(system.last for system in systems)
-        return Rank(
-            bad, covers(draft), tight - unseen, self.layout.page_count, unseen, lone, uncast
-        )
+        stub = _has_a_stub(draft, self.layout.measure_pages)
+        pages = self.layout.page_count
+        return Rank(bad, covers(draft) + stub, tight - unseen, stub, pages, unseen, lone, uncast)
 
 
 @dataclass(frozen=True)
@@ -123,7 +137,9 @@ def with_cover(draft: Draft) -> Draft | None:
     name = firsts.pop("instrument_excerpt", min(opening))
     title = min(firsts.values(), default=name)
     last = opening[max(name, title, firsts.get("composer", title))]
-    return draft.edited([SetFrameBreak(last.index, last.breaks - {"line"} | {"page"})])
+    # A part's name has a frame to itself, which can grow without moving that.
+    lowered = [SetFrameSize(name, _COVER_DROP)] if name < title else []
+    return draft.edited([SetFrameBreak(last.index, last.breaks - {"line"} | {"page"}), *lowered])
 
 
 def _packed(draft: Draft) -> Draft:
@@ -177,7 +193,8 @@ class _Search:
             return True
         turns = rating.turns_between(start, pages, self._limits.min_seconds)
         (bad, tight), unseen = rating.faults(turns), _unseen(turns)
-        return (bad, covers(start), tight - unseen, pages[-1], unseen) < best[:5]
+        stub = _has_a_stub(start, pages)
+        return (bad, covers(start) + stub, tight - unseen, stub, pages[-1], unseen) < best[:6]
 
     def _is_hurried(self) -> bool:
         return bool(self.best.rank.bad or self.best.rank.tight)
@@ -209,8 +226,11 @@ class _Search:
                 yield from self._recast(packed, pages)
         if short and self.best.rank.bad and (yield from _fewest_pages(packed)) == _SPREAD:
             yield from self._open_out(packed)
-        for covered in map(with_cover, (draft, packed) if short else (packed,)):
-            if covered and self.best.rank.bad and (yield from _fewest_pages(covered)) <= self._most:
+        for covered in map(
+            with_cover, (draft, packed) if short or self.best.rank.stub else (packed,)
+        ):
+            wanted = self.best.rank.bad or self.best.rank.stub
+            if covered and wanted and (yield from _fewest_pages(covered)) <= self._most:
                 yield from self._recast(covered, self._most)
 
 

@@ -19,8 +19,8 @@ def test_an_old_files_far_marks_are_brought_in_and_near_ones_stay():
 
 
 def test_the_ink_of_two_lines_is_kept_apart():
-    parts = (part_of(minVerticalDistance=own) for own in ("0.5", "3"))
-    assert [part.number("minVerticalDistance") for part in parts] == [2, 3]
+    parts = (part_of(minVerticalDistance=own) for own in ("0.5", "4"))
+    assert [part.number("minVerticalDistance") for part in parts] == [3, 4]
 
 
 def test_a_cresc_line_keeps_its_own_level_if_hairpins_lie_along_it():

@@ -199,3 +199,10 @@ def test_an_edit_that_spoils_a_turn_is_warned_of(toy):
     good = toy.run(place_turns(part, LIMITS)).after.draft
     assert "spoils the turn after page 1" in str(toy.run(spoiled(good, part))[0])
     assert toy.run(spoiled(part, good)) == []
+
+
+def test_a_first_page_of_a_line_or_two_gives_way_to_a_cover(toy):
+    measures = [frame(), *OPENING, *busy(5), *tacet(2), *busy(80), *tacet(2), *busy(40)]
+    turned, _ = placed(toy, measures)
+    assert "bad" not in ratings(turned.after)
+    assert turned.after.layout.systems[0].page == 2

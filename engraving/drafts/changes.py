@@ -9,6 +9,7 @@ from castoff.engraving.drafts import compare
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.score.defaults import Value
 from castoff.engraving.score.edits import (
+    BackText,
     BendSlur,
     Placing,
     RemoveFrame,
@@ -54,6 +55,7 @@ class Change(msgspec.Struct, frozen=True, omit_defaults=True):
         "shown once",
         "role",
         "size",
+        "gap in hairpin",
         "fonts",
     ]
     part: int | None = None
@@ -131,6 +133,8 @@ def _showings(old: Draft, new: Draft) -> Iterator[Change]:
                 yield Change("hidden", element=edit.element)
             case TrimText():
                 yield Change("shown once", element=edit.element)
+            case BackText():
+                yield Change("gap in hairpin", element=edit.element)
             case SetRole():
                 yield Change("role", element=edit.element, after=edit.style)
             case SetTextSize():

@@ -10,6 +10,7 @@ from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.score import part_edits, xml
 from castoff.engraving.score.defaults import Value, defaults, same, typed
 from castoff.engraving.score.edits import (
+    BackText,
     BendSlur,
     Edit,
     MovePicture,
@@ -173,6 +174,8 @@ def _of_element(edit: Edit) -> dict[str, _Setting]:
             return {"role": edit.style, "align": edit.align}
         case SetTextSize():
             return {"size": edit.points}
+        case BackText():
+            return {"gapInHairpin": True}
         case TrimText():
             return {"shownOnce": True}
     return {}

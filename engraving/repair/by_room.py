@@ -10,12 +10,16 @@ from castoff.engraving.ink.spacing import Gap
 from castoff.engraving.ink.survey import ReadPages, batches
 from castoff.engraving.plan import LayOut, Plan, Say, Together, ask
 from castoff.engraving.proof.findings import Evidence, Finding
-from castoff.engraving.proof.page.mark_checks import are_neighbours, runs_into_the_next_tempo
+from castoff.engraving.proof.page.mark_checks import (
+    are_neighbours,
+    is_sign,
+    runs_into_the_next_tempo,
+)
 from castoff.engraving.proof.page.reading_checks import gaps_of
 from castoff.engraving.repair.cures import Redraft, Terms
 from castoff.engraving.repair.patching import MASKING, redrawn
 from castoff.engraving.repair.reflowing import reflowed
-from castoff.engraving.score.edits import SetFrameSize, SetScale, SetSpacer, SetStretch
+from castoff.engraving.score.edits import BackText, SetFrameSize, SetScale, SetSpacer, SetStretch
 
 # In sp: the range of `lyricsMinDistance` that parts words, and what parts chord symbols.
 _WORD_SPACES, _CHORD_SPACE = (0.7, 0.9), 1.0
@@ -27,6 +31,8 @@ _STRETCHES = (1.15, 4.0)
 _LEAST_FRAME, _LEAST_GAIN = 10.0, 1.0
 # A picture that had to be smaller than this share of itself could not be read.
 _LEAST_SCALE = 0.4
+# In sp: how much of a hairpin shows which way it goes, and how near its middle a mark is inside it.
+_LEAST_WEDGE, _LEVEL = 2.5, 0.7
 
 
 def is_about_words(finding: Finding) -> bool:
@@ -47,6 +53,34 @@ def is_about_frames(finding: Finding) -> bool:
 
 def is_on_a_barline(finding: Finding) -> bool:
     return finding.ink == "BAR_LINE"
+
+
+def _inside_a_hairpin(finding: Finding) -> Mark | None:
+    """Find the dynamic or words that a wedge runs through, if enough of that is left beside."""
+    wedges = [mark for mark in finding.marks if mark.type == "HAIRPIN" and is_sign(mark)]
+    texts = [mark for mark in finding.marks if mark.type in ("DYNAMIC", "EXPRESSION")]
+    if (
+        finding.kind != "collision"
+        or not (wedges and texts)
+        or wedges[0].staff is not texts[0].staff
+    ):
+        return None
+    wedge, text = wedges[0].rect, texts[0].rect
+    hidden = min(wedge.right, text.right) - max(wedge.left, text.left)
+    level = abs(wedge.y - text.y) < _LEVEL
+    return texts[0] if level and wedge.width - hidden >= max(_LEAST_WEDGE, hidden / 2) else None
+
+
+def is_inside_a_hairpin(finding: Finding) -> bool:
+    return _inside_a_hairpin(finding) is not None
+
+
+def is_a_dynamic_inside_a_hairpin(finding: Finding) -> bool:
+    """Whether a hairpin goes on at both sides of a dynamic. Any other is better moved."""
+    if (text := _inside_a_hairpin(finding)) is None or not is_sign(text):
+        return False
+    wedge = next(mark.rect for mark in finding.marks if mark is not text)
+    return min(text.rect.left - wedge.left, wedge.right - text.rect.right) >= _LEAST_WEDGE / 2
 
 
 def _gaps(evidence: Evidence, findings: Sequence[Finding]) -> Iterator[Gap]:
@@ -176,6 +210,15 @@ def gaps_in_barlines(
         return []
     masked = draft.styled(**{MASKING: True})
     return [masked] if (yield from redrawn(evidence, masked)) else []
+
+
+def gaps_in_hairpins(
+    evidence: Evidence, findings: Sequence[Finding], terms: Terms
+) -> Plan[list[Draft]]:
+    """Offer the draft whose hairpins stop at these marks and go on after them. Nothing moves."""
+    texts = filter(None, map(_inside_a_hairpin, findings))
+    gapped = evidence.draft.edited(BackText(text.element.id) for text in texts)
+    return [gapped] if (yield from redrawn(evidence, gapped)) else []
 
 
 def taller_frames(

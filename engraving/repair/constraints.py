@@ -57,6 +57,11 @@ _INWARD = 0.5
 _GIVING_WAY = 1.0
 # Away from its notes is sideways for a slur that rises by this share of its width.
 _STEEP = 0.4
+# In sp: a fingering that goes further sideways has gone round its note.
+_ROUND_A_NOTE = 0.8
+# In sp: how far a mark may begin before its measure's barline.
+_OVER_THE_BARLINE = 0.75
+_ON_A_BEAT = ("DYNAMIC", "EXPRESSION", "STAFF_TEXT", "HAIRPIN", "TEXTLINE", "TEMPO_TEXT")
 _STACKED = ("LYRICS", "FINGERING", "ARTICULATION", "TEXT")
 
 
@@ -88,10 +93,26 @@ def _leaves_its_beat(draft: Draft, mark: Mark, dx: float, *, lost: bool) -> bool
 
 def _changes_side(before: Mark, after: Mark) -> bool:
     """Whether a mark has crossed its staff. One that stood in the staff had no side."""
-    if before.staff is None or before.type in BY_NOTES:
+    if before.staff is None or before.type in BY_NOTES - {"FINGERING"}:
         return False
     inside = before.staff.rect.top < before.rect.y < before.staff.rect.bottom
     return not inside and before.below != after.below
+
+
+def begins_early(mark: Mark, dx: float) -> bool:
+    """Whether a move to the left would start a mark in the measure before its own."""
+    if mark.staff is None or mark.type not in _ON_A_BEAT or dx >= -_SLACK:
+        return False
+    own = (box.x for box in mark.staff.system.boxes if box.last >= mark.measure)
+    return mark.rect.left + dx < next(own, 0) - _OVER_THE_BARLINE <= mark.rect.left
+
+
+def _run_together(before: Sheet, after: Sheet, edited: Collection[str]) -> Iterator[Mark]:
+    """Yield each moved word or chord symbol that now reads as one with its neighbour."""
+    known = {(gap.left.id, gap.right.id) for gap in before.tight}
+    for gap in after.tight:
+        if (pair := (gap.left.id, gap.right.id)) not in known:
+            yield from (before.marks[name] for name in pair if name in edited)
 
 
 def _is_out_of_order(before: Mark, dy: float, others: Mapping[Mark, float]) -> bool:
@@ -123,6 +144,7 @@ def may_move(
         or (abs(dy) > keep_of(before).reach and not lost)
         or (dx and before.type == "SLUR" and before.rect.height < _STEEP * before.rect.width)
         or inward > _INWARD * (before.type != "SLUR")
+        or begins_early(before, dx)
         or _changes_side(before, after)
         or _is_out_of_order(before, dy, around)
     )
@@ -181,7 +203,10 @@ def breaches(
         if max(abs(dx), abs(dy)) <= offsets.UNSEEN and name not in edited:
             continue
         crossed = _changes_side(old, new) or before.over.get(name) != after.over.get(name)
-        if old.type == "SLUR" and name in automatic and name not in free:
+        crossed |= old.type == "FINGERING" and abs(dx) > _ROUND_A_NOTE
+        if begins_early(old, dx):
+            yield old, "would have begun a measure early"
+        elif old.type == "SLUR" and name in automatic and name not in free:
             if max(abs(dx), abs(new.rect.width - old.rect.width + dx)) > RESTORING:
                 yield old, "would have ended on other notes"
         elif name not in free and _leaves_its_beat(draft, old, dx, lost=False):
@@ -196,6 +221,8 @@ def breaches(
             yield old, "would have been too far from its notes"
         elif _is_out_of_order(old, dy, falls):
             yield old, "would have changed places with another"
+    for mark in _run_together(before, after, edited):
+        yield mark, "would have run into its neighbour"
     for mark in _off_their_baseline(falls, automatic):
         yield mark, "would have left the line of its verse"
     for mark in _out_of_line(list(pairs), falls):

@@ -18,7 +18,7 @@ from castoff.engraving.placing import offsets
 from castoff.engraving.placing.offsets import Aim, Hold
 from castoff.engraving.proof.findings import Finding
 from castoff.engraving.proof.page.mark_checks import NEIGHBOURS, is_sign, runs_into_the_next_tempo
-from castoff.engraving.repair.constraints import RESTORING, keep_of, may_move, strays
+from castoff.engraving.repair.constraints import RESTORING, begins_early, keep_of, may_move, strays
 from castoff.engraving.repair.nudge import Freeing, Nudge, is_lost
 from castoff.engraving.repair.patching import MASKING
 from castoff.engraving.score.edits import Side
@@ -30,6 +30,7 @@ _FOR_HANDING_BACK, _FOR_FLIPPING, _FOR_OTHER_SIDE = 2.5, 6.0, 4.0
 _FOR_BESIDE, _FOR_BENDING = 0.5, 1.2
 # In sp: how far a slur's shoulders are pulled, and how near to an end that still helps, as a share.
 _BENDS, _NEAR_AN_END = (0.8, 1.7), 0.1
+_LONGEST_TIE = 6.0  # in sp
 # In sp: the white between a dynamic and its words.
 _WORD_SPACE = 0.5
 # For moving what was placed through castoff, when the other mark could give way instead.
@@ -220,9 +221,18 @@ class Nudger:
     def _may_go(self, finding: Finding, mark: Mark, rect: Rect, around: dict[Mark, float]) -> bool:
         if any(way_in(rect, self._bounds)) and not any(way_in(mark.rect, self._bounds)):
             return False
+        if self._may_be_a_tie(mark):
+            return False
         moved, over = replace(mark, rect=rect), self._over.get(mark.id)
         allowed = may_move(self._draft, mark, moved, over, around, lost=is_lost(finding))
         return allowed and not strays(self._drawing.staves, mark, moved)
+
+    def _may_be_a_tie(self, mark: Mark) -> bool:
+        """Whether a slur is short and level. Some stand for ties, and only their place says so."""
+        if mark.type != "SLUR":
+            return False
+        (left, low), (right, high) = ends_of(self._drawing.marked[mark.id])
+        return right - left < _LONGEST_TIE and abs(high - low) < TIGHT
 
     def _leaves_its_side(self, mark: Mark, dy: float) -> bool:
         """Whether a mark that lies in its staff would come out on the side that it is not for."""
@@ -261,6 +271,7 @@ class Nudger:
         crossable = [set(), barlines] if self._draft.number(MASKING) else [set()]
         for dx, crossed, dy in product(before + after, crossable, (sign.y - words.rect.y, 0.0)):
             clear = self._drawing.is_clear(group, dx, dy, TIGHT, crossed)
+            clear = clear and not begins_early(words, dx)
             if clear and not any(way_in(words.rect.moved(dx, dy), self._bounds)):
                 aim = Freeing(words, dx, dy, self._hold_of(words, Hold.OFF), baseline_of(group[0]))
                 yield Nudge(finding, (aim,), _FOR_BESIDE, beside=True)

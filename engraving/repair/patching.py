@@ -40,6 +40,8 @@ def _pages_edited(known: Evidence, draft: Draft) -> list[int] | None:
     for kind, name, _ in changed_slots(known.draft, draft):
         if kind in ("spacer", "stretch"):
             pages.add(known.layout.system_of(int(name)).page)
+        elif kind == "backing":
+            pages.update(sheet.page for sheet in known.sheets if name in sheet.marks)
         elif (kind, name) == ("style", MASKING):
             crossed = (s for s in known.sheets if any(c.other == "BAR_LINE" for c in s.collisions))
             pages.update(sheet.page for sheet in crossed)

@@ -46,6 +46,8 @@ _PAGES = Cure(by_breaks.evener_pages)
 _HEADING = Cure(by_breaks.headings_overleaf, by_breaks.is_a_stranded_heading)
 _APART = Cure(by_room.systems_apart, _is_for_height)
 _GAPS = Cure(by_room.gaps_in_barlines, by_room.is_on_a_barline, stage="last resort")
+_UP_TO = Cure(by_room.gaps_in_hairpins, by_room.is_a_dynamic_inside_a_hairpin)
+_THROUGH = Cure(by_room.gaps_in_hairpins, by_room.is_inside_a_hairpin, stage="last resort")
 
 # In the order in which they are tried: each may undo the work of those after it.
 CURES = (
@@ -61,7 +63,9 @@ CURES = (
     _APART,
     _PAGES,
     _HEADING,
+    _UP_TO,
     _GAPS,
+    _THROUGH,
 )
 
 _NO_PLACE = "There is no clear place for it on its own beat, staff and side."
@@ -83,7 +87,7 @@ REPAIRS: dict[Kind, Repair] = {
     "sparse_page": _RECAST._replace(cures=(RECAST, _PAGES)),
     "tight_words": Repair(_NO_ROOM, (*_WORDS, *_WIDEN)),
     "close_systems": Repair(_NO_ROOM, (_APART, _PAGES)),
-    "collision": _MOVED._replace(cures=(_FRAME, *_WORDS, *_WIDEN, _GAPS)),
+    "collision": _MOVED._replace(cures=(_FRAME, *_WORDS, *_WIDEN, _UP_TO, _GAPS, _THROUGH)),
     "off_page": _MOVED._replace(
         left="That is a choice for a person to make.", cures=(_SCALE, RECAST, *_WIDEN)
     ),

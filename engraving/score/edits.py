@@ -279,6 +279,16 @@ class TrimText(_Edit, frozen=True, tag="trim"):
         return ("trim", self.element, 0)
 
 
+class BackText(_Edit, frozen=True, tag="backing"):
+    """A dynamic with a white patch behind it. A hairpin is drawn up to it, and on from it."""
+
+    element: str
+
+    @property
+    def slot(self) -> Slot:
+        return ("backing", self.element, 0)
+
+
 class SetCredit(_Edit, frozen=True, tag="credit"):
     """The title or a credit, on the first page and in the tags. An empty one is not printed."""
 
@@ -310,7 +320,7 @@ Casting: TypeAlias = SetBreak | SetFrameBreak | SetLock
 Placing: TypeAlias = SetOffset | ResetElement | SetSide | BendSlur
 Sizing: TypeAlias = SetStretch | SetSpacer | SetScale | SetFrameSize
 Hiding: TypeAlias = SetVisible | SetStaffVisible | SetHideWhenEmpty
-Lettering: TypeAlias = ResetFonts | SetRole | SetTextSize | TrimText | SetCredit
+Lettering: TypeAlias = ResetFonts | SetRole | SetTextSize | TrimText | BackText | SetCredit
 # These change what the pages should hold, and not only where it stands.
 Showing: TypeAlias = Hiding | Lettering
 _Framing: TypeAlias = MovePicture | RemoveFrame

@@ -8,7 +8,7 @@ from lxml import etree
 
 from castoff.engraving.errors import BadFile
 from castoff.engraving.score import elements, markup, outline, xml
-from castoff.engraving.score.edits import Edit, ResetFonts, SetRole, SetTextSize, TrimText
+from castoff.engraving.score.edits import BackText, Edit, ResetFonts, SetRole, SetTextSize, TrimText
 
 # Each kind of text, with the tags that give its face and its size.
 _FONT_TAGS = {
@@ -20,6 +20,7 @@ _INSIDE_A_TEXT = (*_FONT_TAGS, *_NAMES, "b", "i", "u", "s", "sub", "sup", "font"
 _SIGNS_OF_A_FONT = ("font", *(tag for tags in _FONT_TAGS.values() for tag in tags))
 # A picture's size is no font's, and figured bass is drawn by its font.
 _NOT_TEXT = ("Image", "FiguredBass")
+_BACKING = {"frameType": "1", "frameWidth": "0", "framePadding": "0.3", "z": "20000"}
 # What places a text in its frame.
 _PLACE = ("style", "align", "position", "offset", "offsetType", "autoplace", "minDistance")
 
@@ -74,13 +75,21 @@ def _set_size(node: xml.Element, points: float) -> None:
         text.addprevious(xml.new("size", f"{points:g}"))
 
 
+def _back(node: xml.Element) -> None:
+    """Frame a text in white, with no line, and draw it after the hairpins."""
+    xml.remove_all(node, *_BACKING, "frameFgColor", "frameBgColor")
+    node.extend(xml.new(tag, text) for tag, text in _BACKING.items())
+    node.append(xml.new("frameFgColor", r="255", g="255", b="255", a="0"))
+    node.append(xml.new("frameBgColor", r="255", g="255", b="255", a="255"))
+
+
 def letter(root: xml.Element, edits: Sequence[Edit]) -> None:
     """Write each edit to how a text is set."""
     if measures := {edit.measure for edit in edits if isinstance(edit, ResetFonts)}:
         for number, place in places_of(outline.score_of(root)):
             if number in measures:
                 reset_fonts(place)
-    own = [edit for edit in edits if isinstance(edit, SetRole | SetTextSize | TrimText)]
+    own = [edit for edit in edits if isinstance(edit, SetRole | SetTextSize | TrimText | BackText)]
     nodes = {found.id: found.nodes for found in elements.walk(root)} if own else {}
     for edit in own:
         for node in nodes.get(edit.element, ()):  # An excerpt lacks most of them.
@@ -89,6 +98,8 @@ def letter(root: xml.Element, edits: Sequence[Edit]) -> None:
                     _set_role(node, edit)
                 case SetTextSize():
                     _set_size(node, edit.points)
+                case BackText():
+                    _back(node)
                 case TrimText():
                     for text in node.iterchildren("text"):
                         markup.cut(text, edit.start, edit.stop)

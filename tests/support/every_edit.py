@@ -137,6 +137,10 @@ RULES = {
     e.SetTextSize: Rule(
         st.builds(e.SetTextSize, _texts, _eighths), lambda edit: _in(edit, "size text/font")
     ),
+    e.BackText: Rule(
+        st.builds(e.BackText, st.just("DYNAMIC#0")),
+        lambda edit: _in(edit, "frameType frameWidth framePadding z frameFgColor frameBgColor"),
+    ),
     e.TrimText: Rule(
         st.builds(e.TrimText, st.just("LYRICS#1"), _one, _segment.map(lambda n: n + 2)),
         lambda edit: _in(edit, "text"),

@@ -13,7 +13,7 @@ from castoff.engraving.score.elements import elements_of
 
 # The edits that only move one element, those that may move a frame, and all that leave the rest
 # of the score alone.
-_PLACING = ("offset", "reset", "side", "bend")
+_PLACING = ("offset", "reset", "side", "bend", "backing")
 _BREAKING = ("break", "frameBreak", "lock", "frameSize")
 _LOCAL = (*_PLACING, *_BREAKING, "stretch", "spacer")
 

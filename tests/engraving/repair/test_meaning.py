@@ -1,5 +1,7 @@
 """A repair keeps what a mark or a break means, and what the user asked for."""
 
+from dataclasses import replace
+
 import pytest
 
 from castoff.engraving.casting.every import systems_every
@@ -8,7 +10,7 @@ from castoff.engraving.drafts.changes import changes
 from castoff.engraving.proof.page import mark_checks, page_checks, reading_checks
 from castoff.engraving.repair.constraints import KEEPS, breaches
 from castoff.engraving.score.edits import SetBreak, SetLock, SetOffset, SetStyle
-from castoff.engraving.score.elements import TYPES
+from castoff.engraving.score.elements import KINDS, TYPES
 from tests.engraving.parts.music import rehearsal
 from tests.engraving.proof.faulty import CASES, duo, solo
 from tests.engraving.repair.test_repair import ON_A_NOTE, faults, moves, repaired
@@ -35,6 +37,7 @@ def test_every_type_of_mark_has_one_row():
         (solo(marked(dynamic(at=(0, 3)))), "DYNAMIC#0", (0, 12), "too far"),
         (duo(marked(dynamic(at=(0, 2)))), "DYNAMIC#0", (0, 4), "another staff"),
         (solo(bar(note(inside=SUNG) * 4)), "LYRICS#1", (0, 4), "its verse"),
+        (solo(bar(), marked(text("dim.", at=(0, -2)))), "STAFF_TEXT#0", (-6, -2), "measure early"),
         (solo(TWO_TITLES, bar()), "TEXT#1", (0, -2), "changed places"),
     ],
 )
@@ -44,6 +47,29 @@ def test_a_drawing_that_changes_a_marks_meaning_is_caught(toy, draft, name, offs
     found = {m.id: why for m, why in breaches(draft, before, after, edited=[name])}
     assert harm in found[name]
     assert not list(breaches(draft, before, before, edited=[name]))
+
+
+@pytest.mark.parametrize(("dx", "dy"), [(1.5, -1), (0, 7)])
+def test_a_fingering_stays_on_its_side_of_its_note_and_its_staff(toy, dx, dy):
+    draft = solo(marked(text("3", at=(0, -1))))
+    sheet = toy.engine.sheet(draft, 1)
+    own = sheet.marks["STAFF_TEXT#0"]
+    finger = replace(own, element=replace(own.element, kind=KINDS["Fingering"]))
+    moved = replace(finger, rect=finger.rect.moved(dx, dy))
+    before, after = (replace(sheet, marks={own.id: each}) for each in (finger, moved))
+    found = breaches(draft, before, after, edited=[own.id], automatic=[own.id])
+    assert "would have changed sides" in [why for _, why in found]
+
+
+def test_a_chord_symbol_is_not_moved_against_the_next(toy):
+    chord = f"<Harmony>{placed((0, -2))}<root>14</root><name>maj7</name></Harmony>"
+    draft = solo(marked(chord), marked(chord))
+    before = toy.engine.sheet(draft, 1)
+    first, second = (before.marks[f"HARMONY#{n}"] for n in (0, 1))
+    moved = replace(second, rect=second.rect.moved(first.rect.right - second.rect.left + 0.1, 0))
+    after = replace(before, marks={**before.marks, second.id: moved})
+    found = breaches(draft, before, after, edited=[second.id])
+    assert [why for _, why in found] == ["would have run into its neighbour"]
 
 
 def test_a_tempo_that_runs_off_the_paper_gets_another_line_and_stays_on_its_beat(toy):

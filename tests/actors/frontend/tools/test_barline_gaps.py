@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.marks import dynamic, marked
+from tests.support.marks import dynamic, line, marked
 from tests.support.scores import score
 
 
@@ -14,3 +14,13 @@ async def test_a_barline_is_broken_for_a_dynamic_that_cannot_get_clear_of_it(stu
     fixed = await handle.call("layout_fix", kinds=["collision"])
     assert (fixed["fixedCounts"], fixed["remaining"]) == ({"collision": 1}, [])
     assert [change.get("key") for change in fixed["did"]] == ["maskBarlinesForText"]
+
+
+async def test_a_hairpin_is_drawn_up_to_a_dynamic_inside_it(agent):
+    start, end = line(measures=2, at=(0, 2))
+    handle = await agent.open(
+        score([marked(start), marked(dynamic("sf", at=(0, 2.5))), marked(end)])
+    )
+    fixed = await handle.call("layout_fix", kinds=["collision"])
+    assert (fixed["fixedCounts"], fixed["remaining"]) == ({"collision": 1}, [])
+    assert [change["what"] for change in fixed["did"]] == ["gap in hairpin"]

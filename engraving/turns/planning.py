@@ -21,7 +21,7 @@ from castoff.engraving.casting.faults import Faults
 from castoff.engraving.casting.meant import Keeping
 from castoff.engraving.cautions import Caution
 from castoff.engraving.drafts.draft import Draft
-from castoff.engraving.drafts.ends import forced_ends
+from castoff.engraving.drafts.ends import forced_ends, forced_page_ends
 from castoff.engraving.layout import Layout
 from castoff.engraving.plan import LayOut, Plan, ask
 from castoff.engraving.score.edits import SetBreak, SetFrameBreak, SetFrameSize
@@ -33,6 +33,8 @@ from castoff.engraving.turns.rating import Turn
 
 # How much closer notes may be packed, and systems set, than the part's own style has them.
 _DENSER, _CLOSER_BY, _CLOSEST = 1.1, 1.5, 6.5
+# Printed parts are often this dense. It is kept for one whose pages would look broken without.
+_DENSEST = 1.25
 _DENSITY = "spacingDensity"
 # Closer notes and systems leave the music at least this much of its height.
 _LEFT_BY_PACKING = 0.8
@@ -40,6 +42,8 @@ _LEFT_BY_PACKING = 0.8
 _SHORT = 3
 # A first page with under this share of the usual page's measures has hardly any music.
 _A_STUB = 0.45
+# A page with under this share of the fullest one's lines is short. So few lines are stranded.
+_SHORT_PAGE, _STRANDED = 0.65, 2
 # In sp: how far down a cover its title stands.
 _COVER_DROP = 40
 # So many pages lie open on a stand together.
@@ -64,8 +68,10 @@ class Rank(NamedTuple):
     bad: int
     empty: int  # a cover, or a first page with hardly any music: only a bad turn is worth either
     tight: int
-    stub: bool  # such a first page, which looks more like a mistake than a cover does
+    headless: int  # pages that may leave their heading at the foot of the one before
+    stub: bool  # that first page, which looks more like a mistake than a cover does
     pages: int
+    ragged: int  # pages that stop early, or that leave a movement's first or last lines apart
     unseen: int  # turns that need "V.S."
     lone: int  # last lines with a single measure
     uncast: bool  # its lines are the engine's own, which nobody has balanced
@@ -81,6 +87,25 @@ def _has_a_stub(draft: Draft, pages: Sequence[int]) -> bool:
     first = counts[pages[0]]
     goes_on = all(last != first for _, last in draft.movements)
     return goes_on and len(counts) > _SPREAD and first < _A_STUB * median(counts.values())
+
+
+def _headless(draft: Draft, layout: Layout) -> int:
+    """Count the headings at which the engine ends a page by itself. It does so after them."""
+    ends = {a.last for a, b in pairwise(layout.systems) if a.page != b.page}
+    headed = {frame.after for frame in draft.frames if frame.vertical}
+    return len(ends & headed - forced_page_ends(draft))
+
+
+def _ragged(draft: Draft, layout: Layout) -> int:
+    """Count the pages that break a movement where a copyist would not, if there were a choice."""
+    lines, found = Counter(system.page for system in layout.systems), 0
+    for first, last in draft.movements:
+        own = Counter(s.page for s in layout.systems if first <= s.first <= last)
+        *before, final = own
+        found += sum(lines[page] < _SHORT_PAGE * max(lines.values()) for page in before)
+        ends = (before[0], final) if before else ()
+        found += sum(own[page] <= _STRANDED and own[page] < lines[page] for page in ends)
+    return found
 
 
 @dataclass(frozen=True)
@@ -107,7 +132,9 @@ class Rated:
         uncast = not forced_ends(draft).issuperset(system.last for system in systems)
         stub = _has_a_stub(draft, self.layout.measure_pages)
         pages = self.layout.page_count
-        return Rank(bad, covers(draft) + stub, tight - unseen, stub, pages, unseen, lone, uncast)
+        empty, ragged = covers(draft) + stub, _ragged(draft, self.layout)
+        headless = _headless(draft, self.layout)
+        return Rank(bad, empty, tight - unseen, headless, stub, pages, ragged, unseen, lone, uncast)
 
 
 @dataclass(frozen=True)
@@ -142,11 +169,11 @@ def with_cover(draft: Draft) -> Draft | None:
     return draft.edited([SetFrameBreak(last.index, last.breaks - {"line"} | {"page"}), *lowered])
 
 
-def _packed(draft: Draft) -> Draft:
+def _packed(draft: Draft, denser: float = _DENSER) -> Draft:
     """Pack notes and systems closer. This goes by the base's style, so calls do not add up."""
     base, key = Draft(draft.document), gap_key(draft)
     gap = min(draft.number(key), max(base.number(key) - _CLOSER_BY, _CLOSEST))
-    density = max(draft.number(_DENSITY), base.number(_DENSITY) * _DENSER)
+    density = max(draft.number(_DENSITY), base.number(_DENSITY) * denser)
     return draft.styled(**{key: gap, _DENSITY: density})
 
 
@@ -194,7 +221,8 @@ class _Search:
         turns = rating.turns_between(start, pages, self._limits.min_seconds)
         (bad, tight), unseen = rating.faults(turns), _unseen(turns)
         stub = _has_a_stub(start, pages)
-        return (bad, covers(start) + stub, tight - unseen, stub, pages[-1], unseen) < best[:6]
+        own = (bad, covers(start) + stub, tight - unseen, 0, stub, pages[-1], 0, unseen)
+        return own < best[: len(own)]
 
     def _is_hurried(self) -> bool:
         return bool(self.best.rank.bad or self.best.rank.tight)
@@ -204,18 +232,27 @@ class _Search:
         if self._limits.any_binding and start.binding == "booklet" and self._is_hurried():
             yield from self._recast(start.edited([SetBinding("side_by_side")]), _SPREAD)
 
+    def _pack_closely(self, densest: Draft) -> Plan[None]:
+        """Try for a page fewer, and then for as many, while the pages or a turn are faulty."""
+        pages = self.best.rank.pages
+        for count in (pages - 1, pages):
+            rank = self.best.rank
+            faulty = rank.bad or rank.empty or rank.ragged
+            if faulty and count <= rank.pages and (yield from _fewest_pages(densest)) <= count:
+                yield from self._recast(densest, count)
+
     def run(self, draft: Draft) -> Plan[None]:
         """Try each way for as long as it could gain something."""
         packed, tightest = _packed(draft), (yield from _tightest(draft))
         least, filled = tightest.page_count, _pages_filled(draft, tightest)
         short, faults = least <= _SHORT, self.best.rank._replace(pages=self.best.rank.pages > least)
-        if any(faults) and (short or not self._is_hurried()):
+        if any(faults._replace(ragged=0)) and (short or not self._is_hurried()):
             yield from self._recast(draft, least)
         if least == _SPREAD:
             yield from self._open_out(draft)
         for pages in sorted({min(least + 1, self._most), self._most}):
             for start in (draft, packed):
-                if self._is_hurried():
+                if self._is_hurried() or self.best.rank.headless:
                     yield from self._recast(start, pages)
         if self.best.rank.unseen:
             yield from self._recast(packed, self.best.rank.pages)
@@ -226,6 +263,7 @@ class _Search:
                 yield from self._recast(packed, pages)
         if short and self.best.rank.bad and (yield from _fewest_pages(packed)) == _SPREAD:
             yield from self._open_out(packed)
+        yield from self._pack_closely(_packed(draft, _DENSEST))
         for covered in map(
             with_cover, (draft, packed) if short or self.best.rank.stub else (packed,)
         ):

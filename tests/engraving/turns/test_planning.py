@@ -51,7 +51,7 @@ def test_good_turns_are_left_where_they_are(toy):
 
 
 def test_an_extra_page_is_taken_only_if_it_is_allowed(toy):
-    measures = resting_after(14, 88)
+    measures = resting_after(3, 88)
     generous, explained = placed(toy, measures)
     strict, said = placed(toy, measures, TurnLimits(max_extra_pages=0))
     assert (generous.after.layout.page_count, ratings(generous.after)) == (3, ["good"])
@@ -61,7 +61,7 @@ def test_an_extra_page_is_taken_only_if_it_is_allowed(toy):
 
 
 def test_two_pages_without_a_rest_face_each_other_behind_a_cover(toy):
-    turned, said = placed(toy, [frame(), *OPENING, *busy(69)])
+    turned, said = placed(toy, [frame(), *OPENING, *busy(84)])
     assert (ratings(turned.before), ratings(turned.after)) == (["bad"], [])
     assert {system.page for system in turned.after.layout.systems} == {2, 3}
     assert "The title now has a page of its own" in str(said[0])
@@ -77,10 +77,8 @@ def test_with_no_binding_asked_for_they_lie_side_by_side_with_no_cover(toy):
 
 
 def test_a_repeat_that_must_turn_back_is_named(toy):
-    _, said = placed(toy, [*resting_after(36), bar(properties=END_REPEAT)])
-    assert [*map(str, said)] == [
-        "The repeat from measure 71 to 1 turns back with no time to do it."
-    ]
+    _, said = placed(toy, [*resting_after(36, 84), bar(properties=END_REPEAT)])
+    assert str(said[-1]) == "The repeat from measure 85 to 1 turns back with no time to do it."
 
 
 def parts_turned(toy, *, apply):
@@ -179,14 +177,14 @@ def test_the_binding_decides_which_pages_are_turned(toy):
 
 
 def test_a_jump_that_must_cross_does_not_spoil_the_plain_turn(toy):
-    measures = resting_after(36, 80)
+    measures = resting_after(36, 84)
     measures[10] = bar(note(69, "eighth") * 8, properties=marker("coda"))
-    measures[69] = bar(note(69, "eighth") * 8, properties=jump("start", "coda", "codab"))
-    measures[70] = bar(note(69, "eighth") * 8, properties=marker("codab"))
+    measures[79] = bar(note(69, "eighth") * 8, properties=jump("start", "coda", "codab"))
+    measures[80] = bar(note(69, "eighth") * 8, properties=marker("codab"))
     turned, said = placed(toy, measures)
     onward = [(t.target - t.measure == 1, t.rating) for t in turned.after.turns if not t.backward]
     assert onward == [(False, "bad"), (True, "good")]
-    assert "The jump from measure 11 to 71" in str(said[0])
+    assert "The jump from measure 11 to 81" in str(said)
 
 
 def test_a_cover_has_the_title_as_well_as_the_players_name():

@@ -87,7 +87,14 @@ class Holdings:
                 self._by_identity.setdefault(ours, model._by_identity[theirs])
         for identity, changed in model._changed.items():
             if identity in identities:
-                self._changed.setdefault(identities[identity], changed._replace(name=""))
+                own = self._changed.get(identities[identity])
+                if own is None or (own.theirs.inherited and own.content != changed.content):
+                    taken = _Changed("", changed.content, replace(changed.theirs, inherited=True))
+                    self._changed[identities[identity]] = taken
+                elif own.content != changed.content:
+                    self.warnings.append(
+                        f"{own.name} is marked otherwise in the earlier directory."
+                    )
             elif changed.name.startswith("Players/"):
                 self.warnings.append(
                     f"{changed.name} was changed by a person in the earlier directory, and does "
@@ -95,17 +102,19 @@ class Holdings:
                 )
 
     def strays(self, names: Collection[str]) -> list[str]:
-        """Warn of what people have left in the folder of a piece that has moved or gone."""
+        """Warn of files in a folder that has left the set, and of parts under an earlier name."""
         old, new = (
             {n.partition("/")[0] for n in each if "/" in n} for each in (self._files, names)
         )
-        left = (
-            path for folder in sorted(old - new - {".."}) for path in self.path(folder).rglob("*")
-        )
-        found = [p.relative_to(self.directory).as_posix() for p in left if p.is_file()]
-        if found := [name for name in found if not name.rpartition("/")[2].startswith(".")]:
-            said = "These are not castoff's, and stay in a folder that is no longer part of the set"
-            return [f"{said}: {words.listing(found)}."]
+        left = {
+            path for folder in old - new - {".."} for path in self.path(folder).rglob("*")
+        }.union(*map(self.directory.glob, ("Parts/*.pdf", "[0-9]*/Parts/*.pdf")))
+        found = {p.relative_to(self.directory).as_posix() for p in left if p.is_file()} - {*names}
+        if shown := sorted(name for name in found if not name.rpartition("/")[2].startswith(".")):
+            return [
+                f"These are no part of the set, and are in no folder: {words.listing(shown)}. To "
+                "have a marked part bound, give it the name and place that the part has now."
+            ]
         return []
 
     def set_aside(self, moved: Mapping[str, str], staying: Collection[str]) -> dict[str, File]:

@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 
 import castoff
-from castoff.actors.concert import directories, folders, sources
+from castoff.actors.concert import directories, folders, renumbering, sources
 from castoff.actors.concert.binding import Binder
 from castoff.actors.concert.folders import REPORT, Contents, pdf_identity
 from castoff.actors.concert.holdings import Holdings, Output
@@ -193,6 +193,13 @@ class _Preparation:
         await self._publisher.vet((), holdings, self._files, overwrite=overwrite)
         engine, stamp = await self._engine()
         entries = await self._open()
+        if self._like and self._choices.players and self._options.choices.players is None:
+            players = renumbering.inherited(entries, self._like)
+            self._choices = msgspec.structs.replace(self._choices, players=players)
+        elif self._own:
+            holdings.warnings += renumbering.left_behind(
+                entries, self._own, self._choices.players or {}
+            )
         recipe = self._recipe(entries, engine)
 
         async def plan(run: Run, entry: Entry) -> None:

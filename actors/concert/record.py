@@ -65,6 +65,7 @@ class Programme(msgspec.Struct, frozen=True):
 
     origin: Origin
     choices: Choices
+    like: str | None = None
 
 
 class Cover(Format, frozen=True, kw_only=True):
@@ -117,6 +118,8 @@ class Theirs(msgspec.Struct, frozen=True):
     prints: list[str]
     # Whether it may have been made from music that had been replaced when it came.
     late: bool = False
+    # Whether it came by `like`, and nobody has changed it here.
+    inherited: bool = False
 
 
 class File(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):

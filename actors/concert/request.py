@@ -43,19 +43,22 @@ def _kept_since(old: Record, now: Choices) -> Choices:
     return Choices(**{name: getattr(old.choices, name) for name in unedited})
 
 
-def _from_a_file(path: Path, options: Options, old: Record | None) -> Request:
-    """Read a concert.toml. `old` is the last run, if this one repeats it."""
+def _from_a_file(path: Path, options: Options, old: Record | None, *, repeats: bool) -> Request:
+    """Read a concert.toml. Its `like` is followed once, or it would undo later mends."""
     written = read_programme(path)
     own = Choices.of(written)
+    last = old.concert_file if old else None
+    followed = last is not None and last.like is not None and last.like == written.like
+    kept = _kept_since(old, own) if old and (repeats or followed) else None
     options = msgspec.structs.replace(
         options,
-        choices=Choices.of(options.choices, old and _kept_since(old, own), own),
-        like=options.like or written.like,
+        choices=Choices.of(options.choices, kept, own),
+        like=options.like or (None if followed else written.like),
         accept=written.accept if options.accept is None else options.accept,
     )
     origin = sources.origin_of(path, paths.user_path(options.directory))
     programme = Programme(
-        msgspec.structs.replace(origin, sha256=paths.fingerprint_of(path) or ""), own
+        msgspec.structs.replace(origin, sha256=paths.fingerprint_of(path) or ""), own, written.like
     )
     return Request(Scores(written.paths), options, programme)
 
@@ -65,13 +68,13 @@ def request_of(scores: Scores, options: Options, old: Record | None) -> Request:
     if any(name.lower().endswith(".toml") for name in scores.files):
         if scores.files[1:]:
             raise InvalidArgument("Name either scores or one concert.toml, which lists them.")
-        return _from_a_file(paths.user_path(scores.files[0]), options, None)
+        return _from_a_file(paths.user_path(scores.files[0]), options, old, repeats=False)
     if scores.files or scores.opened or old is None:
         return Request(scores, options)
     file = old.concert_file
     if file:
         path = sources.found_again(file.origin, paths.user_path(options.directory))
         if paths.fingerprint_of(path) not in (None, file.origin.sha256):
-            return _from_a_file(path, options, old)
+            return _from_a_file(path, options, old, repeats=True)
     options = msgspec.structs.replace(options, choices=Choices.of(options.choices, old.choices))
     return Request(replace(scores, alone=old.alone), options, file, old.sources)

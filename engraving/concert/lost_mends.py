@@ -22,7 +22,7 @@ _MENDS = {
     "cueLabel": "moved cue label",
 }
 # A part that a person made, one that they mended, and the lines and pages that they chose.
-_WHOLE = ("part", "mended part", "casting-off")
+_WHOLE = ("part", "mended part", "casting-off", "credit")
 
 
 class Lost(NamedTuple):
@@ -61,6 +61,10 @@ def questions_about(score: Score, lost: Iterable[Lost]) -> Iterator[Need]:
         measure, where = min(last_seen, len(music.bars)), part or "the full score"
         if kind in ("part", "mended part"):
             what = f"The part {part!r} was dropped, so what was done to it is gone"
+        elif kind == "credit":
+            what = (
+                "A title or credit that was set here was not kept, since the source has a new one"
+            )
         elif kind == "casting-off":
             what = f"The lines and pages that were chosen for {where} do not fit its new paper"
         else:

@@ -15,6 +15,7 @@ from castoff.engraving.parts.lineup import CHOIR
 
 Players = Mapping[str, Sequence[str]]
 EVERYONE = "*"
+FOR_ONE_PIECE = re.compile(r"(\d+): *(.+)")
 _TUBAS = ("E♭ Tuba", "B♭ Tuba")
 # One person often plays several of a family, or of these.
 _RELATED = (
@@ -138,7 +139,7 @@ def _key(name: str) -> str:
 
 def _named(asked: str, piece: int, roles: Sequence[Role]) -> tuple[int, ...]:
     """Find the roles that a name in `players` means. "2: Flute" means that piece's alone."""
-    if only := re.match(r"(\d+): *(.+)", asked):
+    if only := FOR_ONE_PIECE.match(asked):
         return _named(only[2], piece, roles) if int(only[1]) == piece else ()
     if exact := tuple(at for at, role in enumerate(roles) if _key(role.name) == _key(asked)):
         return exact
@@ -174,6 +175,12 @@ def _may_play(chair: Seat, seat: Seat) -> bool:
         return chair != seat.chair and {chair.instrument, seat.instrument} <= _RELATED[0]
     plain = (Seat(s.instrument) if s.type and s.type.kin == "tuba" else s for s in (chair, seat))
     return {each.chair for each in plain} in _STAND_INS
+
+
+def _is_for_one(roles: Sequence[Role], a: tuple[int, ...], b: tuple[int, ...]) -> bool:
+    """Whether one person can play two players' parts: one has none, or it is "Piccolo/Flute 3"."""
+    seats = [seat for at in a for seat in roles[at].seats if not seat.optional]
+    return not (a and b) or (a == b and len(seats) == 1 and not seats[0].section)
 
 
 class _Seater:
@@ -246,7 +253,8 @@ class _Seater:
     def _never_together(self, player: str) -> Iterator[str]:
         """Yield the players who play only where this one does not, and may be the same person."""
         for other, theirs in self._roles.items():
-            if not any(a and b for a, b in zip(self._roles[player], theirs, strict=True)):
+            each = zip(self._pieces, self._roles[player], theirs, strict=True)
+            if other != player and all(_is_for_one(roles, a, b) for roles, a, b in each):
                 yield other
 
     def _twins(self, player: str, chair: Seat) -> list[str]:
@@ -270,7 +278,7 @@ class _Seater:
             for one, other in (pair for twin in twins for pair in ((player, twin), (twin, player))):
                 for piece, own in enumerate(self._roles[other]):
                     old, names = places[one][piece], [self._pieces[piece][at].name for at in own]
-                    if own:
+                    if own and not old.roles:
                         places[one][piece] = Place(
                             (), (*old.maybe, *names), old.unassigned or player in unknown
                         )

@@ -20,7 +20,7 @@ from castoff.engraving.parts.copying import style_of
 from castoff.engraving.parts.matching import Skipped
 from castoff.engraving.revising import aligning
 from castoff.engraving.revising.aligning import Alignment
-from castoff.engraving.score import edits, outline, part_edits, pictures, roster, xml
+from castoff.engraving.score import credits, edits, outline, part_edits, pictures, roster, xml
 from castoff.engraving.score.document import Document
 from castoff.engraving.score.edits import Edit
 from castoff.engraving.score.elements import Element, by_id, elements_of
@@ -144,6 +144,11 @@ class Carrier:
                 if not (n and staff and self._is_still_lacking(edit)):
                     return None
                 return replace(edit, measure=n, staff=staff)
+            case edits.SetCredit():
+                was, now = (
+                    credits.of(d.document.tree(), edit.role) for d in (self._old, self._new)
+                )
+                return edit if now in (was, edit.text) else None
             case part_edits.MoveCueLabel():
                 n = self._measures.get(edit.first)
                 return replace(edit, first=n) if n else None
@@ -183,8 +188,21 @@ class Carrier:
         n = self._measures[mark.measure]
         if edits.is_added(mark.markup):
             staff = self._staves[mark.staff]
-            return not self.has(mark) and ((staff, n) in self._same or self._is_for_all(mark))
+            wanted = (staff, n) in self._same or self._is_for_all(mark)
+            return wanted and not self.has(mark) and not self._has_a_rival(mark, n)
         return n in self._same_in_the_score and n not in self.touched
+
+    def _has_a_rival(self, mark: edits.AddMark, n: int) -> bool:
+        """Whether the revision has gained a tempo or letter in that measure, or that letter."""
+        added = sign_of(xml.parse(mark.markup.encode()), 1, Position(n))
+
+        def rivals(draft: Draft, measure: int) -> set[str]:
+            signs = (sign for sign in music_of(draft.document).signs if sign.tag == added.tag)
+            twice = added.text if added.tag == "RehearsalMark" else None
+            return {sign.text for sign in signs if sign.measure == measure or sign.text == twice}
+
+        gained = rivals(self._new, n) - rivals(self._old, mark.measure)
+        return added.tag in ("Tempo", "RehearsalMark") and bool(gained)
 
     def _is_for_all(self, mark: edits.AddMark) -> bool:
         return mark.markup.startswith(("<Tempo", "<RehearsalMark", "<SystemText"))

@@ -67,6 +67,11 @@ def _lines(text: xml.Element | None) -> list[str]:
     return [line.strip() for line in "".join(pieces).splitlines() if line.strip()]
 
 
+def of(root: xml.Element, role: Credit) -> str:
+    """Give a credit as its file prints it."""
+    return "\n".join(_lines(_printed(outline.score_of(root)).get(role)))
+
+
 def _wording(role: Credit, asked: dict[Credit, str], old: xml.Element | None) -> str | None:
     """Give what a role's text is to say. None if nothing was asked of it."""
     if role != "composer" or not asked.keys() & {"composer", "arranger"}:

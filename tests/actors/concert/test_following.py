@@ -2,6 +2,7 @@
 
 import shutil
 
+import pypdf
 import pytest
 
 from tests.actors.concert.test_keeping import bow
@@ -93,3 +94,65 @@ async def test_a_new_title_reaches_the_contents_and_outlasts_a_revision(concert)
     concert.revise("Alpha", "f5")
     await concert.prepare()
     assert (concert.id_of("Aubade"), says(concert, FOLDER, "1. Aubade")) == (first, True)
+
+
+def duet(title, flute="c5:1 | d5", **more):
+    return piece({"Flute": flute, "Cello": "c3:1 | d3"}, title=title, **more)
+
+
+async def test_a_source_that_gains_its_own_tempo_letter_and_credit_has_the_last_word(concert):
+    concert.source("Alpha").write_bytes(duet("Alpha", composer="Anon"))
+    await concert.prepare("Alpha")
+    marks = [
+        {"kind": "tempo", "measure": 1, "text": "Lento"},
+        {"kind": "rehearsal", "measure": 1, "text": "A"},
+    ]
+    await concert.mend("Alpha", "marks_add", marks=marks)
+    await concert.mend("Alpha", "score_titles", composer="J. Smith")
+    await concert.prepare()
+    revised = duet("Alpha", r"\tempo=96 c5:1 | \mark=A d5", composer="Jane Smyth")
+    concert.source("Alpha").write_bytes(revised)
+    await concert.prepare()
+    printed = [says(concert, "Players/Cello.pdf", each) for each in ("Lento", "J. Sm", "Jane")]
+    assert printed == [False, False, True]
+    assert {need.get("measure") for need in concert.needs("not_carried")} == {1, None}
+
+
+async def test_a_marked_part_that_comes_back_under_an_earlier_name_is_pointed_out(concert):
+    await concert.prepare("Alpha", "Beta")
+    sent = bow(path := concert.out / "01 Alpha/Parts/01 Flute 1.pdf")
+    await concert.prepare("Beta", "Alpha")
+    path.parent.mkdir(parents=True)
+    path.write_bytes(sent)
+    assert "01 Alpha/Parts/01 Flute 1.pdf" in str((await concert.prepare())["warnings"])
+
+
+async def test_a_players_part_in_one_piece_stays_with_that_piece(concert, agent):
+    players = {"Anna": ["2: Cello"]}
+    await concert.prepare("Alpha", "Beta", players=players)
+    await (tour := Concert(agent, "tour")).prepare("Beta", "Alpha", like=str(concert.out))
+    folder = pypdf.PdfReader(tour.out / "Players/Anna.pdf").pages
+    assert ["TACET" in page.extract_text() for page in folder] == [False, True]
+    reply = await concert.prepare("Beta", "Alpha", players=players)
+    assert "now another piece's number" in str(reply["warnings"])
+
+
+async def test_later_bowings_follow_a_later_like(concert, agent):
+    await concert.prepare("Alpha")
+    for _ in range(2):
+        bowed = bow(concert.out / (part := "01 Alpha/Parts/01 Flute 1.pdf"))
+        await (tour := Concert(agent, "tour")).prepare("Alpha", like=str(concert.out))
+        assert (tour.out / part).read_bytes() == bowed
+
+
+async def test_a_programmes_like_is_followed_once(concert, agent):
+    await concert.prepare("Alpha")
+    await concert.mend("Alpha", "marks_add", part="Cello", marks=[ARCO[0] | {"text": "tip"}])
+    (programme := agent.folder / "concert.toml").write_text(
+        f'paths = ["alpha.mscx"]\nlike = "{concert.out.name}"'
+    )
+    await (tour := Concert(agent, "tour")).prepare("Alpha")
+    for text in ("tip", "frog"):
+        await finished(agent, "concert_prepare", paths=[str(programme)], directory=str(tour.out))
+        assert says(tour, "Players/Cello.pdf", text) is (text == "tip")
+        await concert.mend("Alpha", "marks_add", part="Cello", marks=[ARCO[0] | {"text": "frog"}])

@@ -95,17 +95,25 @@ def _of_one(text: str, kind: InstrumentType | None, *, optional: bool = False) -
         yield Seat(kind.name, number, title, several and not title, optional)
 
 
+def _is_a_doubling(kind: InstrumentType | None, name: str) -> bool:
+    other = identify(Clues(name, above=kind))
+    return bool(kind and other and kind.family == "woodwind" and kind.kin == other.kin)
+
+
 def seats_named(text: str, kind: InstrumentType | None = None) -> tuple[Seat, ...]:
     """List the seats that a name speaks of. `kind` is its first instrument, if that is known."""
     first, *others = names_in(" ".join(_ASIDE.sub("", text).split()))
     kind = kind or identify(Clues(first))
     numbers = parse(others[-1]).numbers if others else ()
-    if numbers and not parse(first).numbers:  # "Trumpet/Cornet 2" is the second of either.
+    # "Trumpet/Cornet 2" is the second of either, and "Piccolo/Flute 3" the only piccolo.
+    if numbers and not parse(first).numbers and not _is_a_doubling(kind, others[-1]):
         first, *others = (
             name if parse(name).numbers else f"{name} {', '.join(numbers)}"
             for name in (first, *others)
         )
     seats = list(_of_one(first, kind))
+    if all(seat.instrument == PERCUSSION and seat.number for seat in seats):
+        return tuple(seats)  # The rest of its name lists what that player plays.
     if any(each.type.kin == "continuo" for name in (first, *others) for each in meanings_of(name)):
         seats = [seat for seat in seats if kind and kind.kin != "continuo" and others]
         seats += [Seat(name, section=True) for name in ("Cello", "Double Bass")]

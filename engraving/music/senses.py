@@ -83,6 +83,8 @@ def sense_of(text: str, *, prominent: bool, opening: bool = False) -> Sense | No
         return Sense("general pause", True)
     if says(text, "repeat count"):  # "2x" may also be the lap on which one player comes in.
         return Sense("text", prominent and not re.fullmatch("[12] ?x", line))
+    if says(text, "beats"):  # Under the top staff, "in 3" may be how a section divides.
+        return Sense("tempo", prominent)
     headline = prominent and text.lstrip("([ ")[:1].isupper()
     plain = all(any(is_a(kind, word) for kind in _FOR_ALL) for word in words)
     leading = next((word for word in words if not is_a("qualifier", word)), "")

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import Literal, NamedTuple
 
-from castoff.engraving.music.directions import Direction
+from castoff.engraving.music.directions import Direction, says
 from castoff.engraving.music.position import Position, Timeline
 from castoff.engraving.music.sharing import Doubt, Share, Sharing
 from castoff.engraving.music.signs import OWN_WORDS, Sign
@@ -146,6 +146,7 @@ class SharedSigns:
         beside = self._beside[sign.position, sign.tag]
         twins = [s for s in beside if s is not sign and _lasts(s) >= _lasts(sign)]
         alone = b"currentVoiceOnly" in sign.markup or sign.tag == "Trill"
+        alone |= says(sign.text, "a solo")
         if alone or any(twin.voice != sign.voice for twin in twins):
             return frozenset(player for player in BOTH if voices[player] == sign.voice) or None
         if sign.tag not in ("Dynamic", "HairPin"):

@@ -304,3 +304,16 @@ def test_percussion_that_is_tacet_beside_a_marchs_drums_is_asked_about():
 def test_a_tuba_that_shares_the_bass_trombones_staff_has_a_folder():
     grid, _ = seated("Flute; Bass Trombone & Tuba", "Flute; Bass Trombone")
     assert grid["Tuba"] == "Bass Trombone & Tuba | -"
+
+
+def test_a_numbered_percussion_part_that_lists_its_instruments_is_that_players():
+    listed = "Percussion 1 (Snare Drum, Bass Drum); Percussion 2 (Timpani, Triangle)"
+    grid, doubts = seated("Flute; Percussion 1; Percussion 2", f"Flute; {listed}")
+    assert (list(grid), doubts) == (["Flute", "Percussion 1", "Percussion 2"], [])
+    assert grid["Percussion 2"] == "Percussion 2 | Percussion 2 (Timpani, Triangle)"
+
+
+def test_a_part_for_one_player_with_two_names_does_not_show_that_they_are_two():
+    flutes = "Flute 1; Flute 2"
+    _, doubts = seated(f"{flutes}; Flute 3", f"{flutes}; Piccolo", f"{flutes}; Piccolo/Flute 3")
+    assert [severity for severity, _ in doubts] == ["question"]

@@ -465,3 +465,14 @@ def test_a_crook_is_no_doubling():
 def test_a_change_of_instrument_with_no_number_is_a_question_unless_both_come_in():
     assert asked(split('c5+e5:1 | "muta in Picc." R | "1." e5')) == [("change", 2, 2)]
     assert asked(split('c5+e5:1 | "muta in Picc." R | c5+e5')) == []
+
+
+def test_a_solo_over_two_voices_is_its_own_voices():
+    first, second = split('c5+e5:1 | "Solo" g5:2 a5 // c5:1').parts[:2]
+    said = [{sign.text for sign in part.music.signs} for part in (first, second)]
+    assert ["Solo" in each for each in said] == [True, False]
+
+
+def test_how_the_conductor_beats_is_for_everyone():
+    whole = with_parts({"Flute": 'c5:1 | "in 2" d5', "Cello": "c3:1 | c3"})
+    assert "in 2" in [sign.text for sign in whole.parts[1].music.signs]

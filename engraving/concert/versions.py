@@ -3,17 +3,20 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import msgspec
+
 from castoff.engraving import words
 from castoff.engraving.cautions import Caution
 from castoff.engraving.concert import finishing
 from castoff.engraving.concert.finishing import Recipe
 from castoff.engraving.concert.seating import EVERYONE, roles_meant
-from castoff.engraving.concert.seats import roles_of_a_score, roles_of_parts
+from castoff.engraving.concert.seats import roles_of_a_score, roles_of_instruments, roles_of_parts
 from castoff.engraving.cues.entries import Patience
 from castoff.engraving.cues.planning import Orders, cue_parts
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.errors import InvalidArgument
+from castoff.engraving.music.readers import is_only_a_clef
 from castoff.engraving.music.reading import music_of
 from castoff.engraving.music.versions import has_pitches, version_of
 from castoff.engraving.parts import derive, lineup, versions
@@ -32,6 +35,15 @@ def _models(score: Score, key: str, recipe: Recipe, *, with_parts: bool) -> list
     return [recipe_of(parts[at]) for at in meant] if with_parts else [None] * bool(meant)
 
 
+def _of_the_whole(score: Score, key: str, recipe: Recipe, asked: ForReader) -> MadeFrom:
+    """Make the recipe of a whole score's version. A clef is only for the staves that are named."""
+    music = music_of(score.full.document)
+    named = roles_meant(key, recipe.players, recipe.number, roles_of_instruments(music))
+    if named and len(named) < len(music.instruments) and is_only_a_clef(asked.to):
+        asked = msgspec.structs.replace(asked, only=tuple(at + 1 for at in named))
+    return versions.of_the_whole(score, asked)
+
+
 def asked_by_also(score: Score, recipe: Recipe, *, with_parts: bool) -> Iterator[PartPlan]:
     """Plan the versions that `also` asks for, but for those that would read as their models do."""
     music, there = music_of(score.full.document), {recipe_of(part).reader for part in score.parts}
@@ -41,7 +53,7 @@ def asked_by_also(score: Score, recipe: Recipe, *, with_parts: bool) -> Iterator
                 made = (
                     versions.of_a_part(model, asked)
                     if model
-                    else versions.of_the_whole(score, asked)
+                    else _of_the_whole(score, key, recipe, asked)
                 )
                 pitched = any(has_pitches(music.instruments[at - 1]) for at in made.instruments)
                 if made.reader in there or (key == EVERYONE and not pitched):

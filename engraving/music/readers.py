@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.music import names
-from castoff.engraving.music.catalogue import InstrumentType
+from castoff.engraving.music.catalogue import InstrumentType, types
 from castoff.engraving.music.identity import Clues, identify, meanings_of
 from castoff.engraving.music.instruments import Held
 from castoff.engraving.music.pitch import ENHARMONIC, C, Interval, letter_of, spelling_of
@@ -24,6 +24,7 @@ _CROOKS = {"horn": ("F", -1), "wagner": ("F", -1), "trumpet": ("Bb", 8)}
 # A tuba's part in the treble clef, by the tuba's key.
 _TREBLE_TUBAS = (Interval(-12, -21), Interval(-15, -26))
 _OCTAVE_LOWER = Interval.octaves(-1)
+_READ_AN_OCTAVE_LOWER = ("Tin Whistle", "Sopranino Recorder", "Soprano Recorder", "Bass Recorder")
 _LOW_VOICES = ("Tenor", "Baritone", "Bass", "Men")
 
 
@@ -68,6 +69,10 @@ def _instrument(text: str, own: InstrumentType | None) -> InstrumentType:
     if "PERC" in found.clefs:
         raise InvalidArgument(f"{found.name} has no pitches to read. Send another instrument.")
     return found
+
+
+def is_only_a_clef(to: str) -> bool:
+    return _CLEF.fullmatch(to.strip()) is not None
 
 
 def reader_of(to: str, clef: str | None, own: InstrumentType | None) -> Reader:
@@ -157,7 +162,10 @@ def _transposition(kind: InstrumentType, reader: Reader, own: Interval | None) -
     if tonic is None:
         keeps = own is not None and (own != kind.treble or not reader.clef)
         tonic = C + (own if keeps and own is not None else usual).fifths
-    ways = [way for way in kind.transpositions or [usual] if C + way.fifths == tonic]
+    # A clarinet in E♭ is an instrument of its own, and sounds in its own octave.
+    sizes = (each for each in types().values() if each.in_key and each.in_key[0] == kind.name)
+    known = [*(kind.transpositions or [usual]), *(w for each in sizes for w in each.transpositions)]
+    ways = [way for way in known if C + way.fifths == tonic]
     if kind.name == "Bass Clarinet" and ways and (reader.clef or reader.instrument):
         return ways[reader.clef == "F" and len(ways) > 1]  # The bass clef is an octave nearer.
     return own if own is not None and C + own.fifths == tonic else next(iter(ways), None)
@@ -166,10 +174,12 @@ def _transposition(kind: InstrumentType, reader: Reader, own: Interval | None) -
 def _clefs(
     kind: InstrumentType | None, transposition: Interval, clef: str | None
 ) -> tuple[str, ...]:
-    """List the clefs that a reader knows. One who sounds an octave lower has an 8 under theirs."""
+    """List the clefs that a reader knows. One who sounds in another octave has an 8 on theirs."""
     at_pitch = kind is not None and not transposition.semitones
     if kind and at_pitch and kind.family == "plucked" and _OCTAVE_LOWER in kind.transpositions:
         return (f"{kind.clefs[0]}8vb" if clef in (None, kind.clefs[0]) else clef or "G",)
+    if kind and at_pitch and kind.name in _READ_AN_OCTAVE_LOWER:
+        return (f"{kind.clefs[0]}8va" if clef in (None, kind.clefs[0]) else clef or "G",)
     low_voice = kind and at_pitch and kind.name in _LOW_VOICES
     if clef:
         return ("G8vb",) if clef == "G" and low_voice else (clef,)

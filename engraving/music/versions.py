@@ -117,12 +117,15 @@ class _Planner:
         self._lines = {staff: _line(music, recipe, staff) for staff in instrument.staves}
         self._read = [s for s in instrument.staves if s.kind == "pitched" and s.shown]
         self._substitute = is_a_substitute(reader, instrument.held.first)
-        self._among_others = len(recipe.instruments) > 1
+        self._among_others = len(recipe.instruments) > 1 and not self._asked.only
 
     def _holding(self, held: Held) -> Holding:
         """Say what the reader holds, in the octave that suits the staff if that is open."""
         reader, staff = self._reader, self._read[0]
         own = staff.written_clefs
+        as_it_is = Holding(held.type, held.transposition, ())
+        if self._asked.only and self._instrument.position not in self._asked.only:
+            return as_it_is
         holding = holding_for(reader, held, self._instrument.held.first)
         low_brass = held.type and (held.type.treble or held.type.kin == "tuba")
         # Of a choir's score, "treble clef" asks only that the singers' old clefs go.
@@ -133,7 +136,6 @@ class _Planner:
             reader.instrument or low_brass or modernises or holding.clefs == ("G8vb",)
         ):
             holding = for_anyone(reader, held)
-        as_it_is = Holding(held.type, held.transposition, ())
         same_key = holding.transposition.fifths == held.transposition.fifths
         same_clef = reader.clef is None or all(clef.startswith(reader.clef) for clef in own)
         if same_key and same_clef and not self._substitute:

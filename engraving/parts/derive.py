@@ -22,7 +22,7 @@ from castoff.engraving.parts import completing, lineup, part_style, silent_movem
 from castoff.engraving.parts.added_marks import has_mark
 from castoff.engraving.parts.expressions import FIRST_VERSION_WITH_EXPRESSIONS, set_expressions
 from castoff.engraving.parts.lineup import Lineup, PartPlan
-from castoff.engraving.parts.titles import head_first_page, running_title
+from castoff.engraving.parts.titles import drop_instruments_name, head_first_page, running_title
 from castoff.engraving.parts.version_names import instrument_name
 from castoff.engraving.parts.whole_versions import whole_version
 from castoff.engraving.plan import Plan, Proposal, Say, ask
@@ -165,6 +165,8 @@ class _Source:
         if self._draft.outline.version >= FIRST_VERSION_WITH_EXPRESSIONS:
             for staff in staves:
                 set_expressions(staff)
+        if plan.recipe.version and not plan.positions[1:]:
+            drop_instruments_name(staves[0], self._draft.music.instruments[position - 1].type)
         head_first_page(staves[0], plan.name, self._document)
 
         root, score = xml.new("museScore", **dict(self._root.attrib)), xml.new("Score")

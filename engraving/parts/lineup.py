@@ -113,7 +113,9 @@ def _version(full: Draft, recipe: MadeFrom, asked: ForReader) -> PartPlan:
     recipe = msgspec.structs.replace(model.recipe, version=asked)
     version = version_of(music, recipe)
     if asked.whole:
-        return PartPlan(version_names.whole_name(version, asked.to), recipe)
+        name = version_names.whole_name(version, asked.to)
+        whose = ", ".join(music.instruments[at - 1].name.plain for at in asked.only)
+        return PartPlan(f"{whose} ({name.lower()})" if whose else name, recipe)
     sung = any(music.instruments[at - 1].family == "voice" for at in recipe.instruments)
     several = CHOIR if sung else model.name
     named = several if recipe.instruments[1:] else name_of_the_model(music, recipe)

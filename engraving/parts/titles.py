@@ -4,6 +4,8 @@ import re
 import textwrap
 from itertools import pairwise, takewhile
 
+from castoff.engraving.music.catalogue import InstrumentType
+from castoff.engraving.music.identity import meanings_of
 from castoff.engraving.music.vocabulary import folded, patterns
 from castoff.engraving.score import xml
 from castoff.engraving.score.credits import PLACEHOLDERS
@@ -123,6 +125,14 @@ def _complete_titles(staff: xml.Element, full_score: Document) -> None:
     styles = {text.findtext("style", "").lower() for text in texts}
     if composer and not named and styles <= {"title", "subtitle"} and frames[0].tag == "VBox":
         frames[0].append(xml.holding("Text", style="composer", text=composer))
+
+
+def drop_instruments_name(staff: xml.Element, kind: InstrumentType | None) -> None:
+    """Remove a text of the title block that only names an instrument which is no longer right."""
+    for text in [text for frame in _opening(staff) for text in frame.iterchildren("Text")]:
+        meanings = meanings_of(xml.plain_text(text.find("text")))
+        if text.findtext("style", "").lower() != "title" and any(m.type is kind for m in meanings):
+            xml.remove(text)
 
 
 def head_first_page(staff: xml.Element, name: str, full_score: Document) -> None:

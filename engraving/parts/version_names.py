@@ -94,12 +94,14 @@ def octave_remarks(music: Music, version: Version) -> Iterator[str]:
     doubled = {h.type.name for h in version.main.holdings if h.type and h.type is not first.type}
     if version.is_substitute and doubled:
         yield f"It also has the passages for {words.listing(sorted(doubled))}, with no change."
+    if version.is_substitute and _clef(version) == "T.C." and version.reader.clef is None:
+        yield "It is in the treble clef, as its model is. For the bass clef, ask for 'B.C.' too."
     # In a key alone, a part is usually written less than an octave above its sound.
     if holding.any_octave and (beyond := -holding.transposition.semitones // 12):
         written = f"To lie on the staff, it is written {_octaves(beyond)} than"
         if not holding.transposition.fifths:
             yield f"{written} it sounds in the score."
-        elif not version.is_whole:
+        elif not version.is_whole and holding.clefs[0] == "G":
             yield f"{written} is usual in that key."
     for octaves in sorted({move.octaves for move in moves} - {0}):
         bars = [_bars(music, move) for move in moves if move.octaves == octaves]

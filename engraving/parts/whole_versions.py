@@ -4,7 +4,7 @@ from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.music.reading import music_of
 from castoff.engraving.music.versions import version_of
 from castoff.engraving.parts.lineup import PartPlan
-from castoff.engraving.parts.titles import head_first_page
+from castoff.engraving.parts.titles import drop_instruments_name, head_first_page
 from castoff.engraving.rewriting.versions import note_left_out, write_version
 from castoff.engraving.score import links, outline, roster, xml
 from castoff.engraving.score.apply import apply_style
@@ -41,6 +41,8 @@ def whole_version(full: Draft, plan: PartPlan) -> tuple[xml.Element, xml.Element
         source = (music, instrument, full.outline.version)
         left_out += write_version(version, source, setup, own, None)
     note_left_out(score, left_out)
+    if not music.instruments[1:]:
+        drop_instruments_name(staves[0], music.instruments[0].type)
     _label(staves[0], plan.name, full)
     for tag in score.findall("metaTag[@name='partName']"):
         score.remove(tag)

@@ -120,6 +120,8 @@ class ForReader(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_
     octave: int | None = None
     # Whether it is made from the whole score, and keeps that one's layout.
     whole: bool = False
+    # Where only some of that score's instruments change: their positions.
+    only: tuple[int, ...] = ()
 
 
 class MadeFrom(_Edit, frozen=True, tag="madeFrom"):

@@ -4,10 +4,13 @@ import random
 
 import pytest
 
+from castoff.engraving.concert.finishing import Recipe
+from castoff.engraving.concert.versions import asked_by_also
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.music.position import Position
 from castoff.engraving.parts import derive, lineup, versions
+from castoff.engraving.parts.derive import with_planned_parts
 from castoff.engraving.proof.audit import differences
 from castoff.engraving.proof.music.desk import Copy
 from castoff.engraving.proof.music.questions import questions
@@ -502,3 +505,31 @@ def test_an_opening_clef_goes_though_the_staff_changes_to_the_wanted_one_later()
 def test_a_substitute_is_told_of_the_passages_of_a_doubling():
     part = version({"Alto Sax": r"f4:1 | \to=Flute bb4"}, "Tenor Sax")
     assert "also has the passages for Flute" in warned(part)
+
+
+@pytest.mark.parametrize(
+    ("name", "line", "to", "written"),
+    [
+        ("Flute", "g5:1 | d6", "Soprano Recorder", "G8va: 0: G5 | D6"),
+        ("Alto Trombone", r"\key=-2 bb3:1 | g4", "Bb", "G: 0: C5 | A5"),
+        ("Clarinet in Bb", r"\key=-3 eb4:1 | c5", "Eb", "G: 0: C4 | A4"),
+    ],
+)
+def test_a_reader_has_their_own_instruments_octave(name, line, to, written):
+    assert page(version({name: line}, to)) == written
+
+
+def test_a_subtitle_that_names_the_old_instrument_goes():
+    subtitle = b"<Text><style>subtitle</style><text>Horn in Eb</text></Text></VBox>"
+    march = piece({"Horn in Eb": "eb4:1"}, title="March").replace(b"</VBox>", subtitle)
+    assert "Horn in Eb" not in version(march, "Horn in F", None).alone()[0].xpath(
+        "//Text/text/text()"
+    )
+
+
+def test_a_clef_for_one_singer_leaves_the_other_staves_of_a_song_alone():
+    song = as_score(piece({"Baritone": r"\clef=F f3:1=la", "Piano": r"\clef=F f2:1"}))
+    [plan] = asked_by_also(song, Recipe(also={"Baritone": ["treble clef"]}), with_parts=False)
+    assert plan.name == "Baritone (treble clef)"
+    [made] = with_planned_parts(song, [plan]).parts
+    assert [staff.written_clefs for staff in made.music.staves] == [{"G8vb"}, {"F"}]

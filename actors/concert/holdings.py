@@ -213,6 +213,8 @@ class Holdings:
         theirs = changed.theirs
         if not theirs.key:  # The first format does not say what it was made from.
             theirs = Theirs(theirs.sha256, output.file.key, output.file.music, theirs.prints)
+        if was and was.key == theirs.key and was.prints and was.prints == output.file.prints:
+            theirs = replace(theirs, key=output.file.key)  # It would be printed just the same.
         self.needs += [(name, need) for need in self._notes(name, output.file, theirs)]
         advice = ""
         if name.endswith("Score.mscz"):

@@ -63,7 +63,7 @@ class _Preparation:
 
     def _choices_of(self, model: Record) -> Choices:
         """Give the options that `like` brings. Its `works` go by the places of its own files."""
-        same = len(model.sources) == len(self._files)
+        same = [sources.name_of(each) for each in model.sources] == [f.name for f in self._files]
         return model.choices if same else msgspec.structs.replace(model.choices, works=None)
 
     async def _engine(self) -> tuple[EngineInfo, str]:
@@ -200,6 +200,8 @@ class _Preparation:
             holdings.warnings += renumbering.left_behind(
                 entries, self._own, self._choices.players or {}
             )
+        for piece in (e.piece for e in entries if e.piece and self._request.like_is_old):
+            piece.like = None if piece.own else piece.like
         recipe = self._recipe(entries, engine)
 
         async def plan(run: Run, entry: Entry) -> None:

@@ -33,6 +33,8 @@ class Request:
     programme: Programme | None = None
     # The last run's sources, where its request is being repeated.
     again: Sequence[Origin] = ()
+    # Whether `like` was followed by an earlier run, and is now only for pieces that are new here.
+    like_is_old: bool = False
 
 
 def _kept_since(old: Record, now: Choices) -> Choices:
@@ -44,23 +46,23 @@ def _kept_since(old: Record, now: Choices) -> Choices:
 
 
 def _from_a_file(path: Path, options: Options, old: Record | None, *, repeats: bool) -> Request:
-    """Read a concert.toml. Its `like` is followed once, or it would undo later mends."""
+    """Read a concert.toml. Its `like` is followed once for a piece, or it would undo mends."""
     written = read_programme(path)
     own = Choices.of(written)
     last = old.concert_file if old else None
-    followed = last is not None and last.like is not None and last.like == written.like
-    kept = _kept_since(old, own) if old and (repeats or followed) else None
+    followed = last is not None and last.like == written.like and not options.like
+    kept = _kept_since(old, own) if old and repeats else None
     options = msgspec.structs.replace(
         options,
         choices=Choices.of(options.choices, kept, own),
-        like=options.like or (None if followed else written.like),
+        like=options.like or written.like,
         accept=written.accept if options.accept is None else options.accept,
     )
     origin = sources.origin_of(path, paths.user_path(options.directory))
     programme = Programme(
         msgspec.structs.replace(origin, sha256=paths.fingerprint_of(path) or ""), own, written.like
     )
-    return Request(Scores(written.paths), options, programme)
+    return Request(Scores(written.paths), options, programme, like_is_old=followed)
 
 
 def request_of(scores: Scores, options: Options, old: Record | None) -> Request:

@@ -145,13 +145,13 @@ async def test_later_bowings_follow_a_later_like(concert, agent):
         assert (tour.out / part).read_bytes() == bowed
 
 
-async def test_a_programmes_like_is_followed_once(concert, agent):
-    await concert.prepare("Alpha")
+async def test_a_programmes_like_is_followed_once_for_each_piece(concert, agent):
+    await concert.prepare("Alpha", "Beta")
     await concert.mend("Alpha", "marks_add", part="Cello", marks=[ARCO[0] | {"text": "tip"}])
-    (programme := agent.folder / "concert.toml").write_text(
-        f'paths = ["alpha.mscx"]\nlike = "{concert.out.name}"'
-    )
-    await (tour := Concert(agent, "tour")).prepare("Alpha")
+    programme, tour = agent.folder / "concert.toml", Concert(agent, "tour")
+    programme.write_text(f'paths = ["beta.mscx"]\nlike = "{concert.out.name}"')
+    await finished(agent, "concert_prepare", paths=[str(programme)], directory=str(tour.out))
+    programme.write_text(programme.read_text().replace("[", '["alpha.mscx", '))
     for text in ("tip", "frog"):
         await finished(agent, "concert_prepare", paths=[str(programme)], directory=str(tour.out))
         assert says(tour, "Players/Cello.pdf", text) is (text == "tip")

@@ -66,11 +66,11 @@ class Seating:
 
 
 def _with_bass_trombones(pieces: Sequence[Sequence[Role]]) -> list[list[Role]]:
-    """Make the bass trombone the third, unless it sits beside one or no trombones are numbered."""
+    """Make the bass trombone the third, where three trombones are numbered and it is none."""
     chairs = [{seat.chair for role in roles for seat in role.seats} for roles in pieces]
     bass, third = Seat("Bass Trombone"), Seat("Trombone", 3)
     is_third = any(third in own or Seat("Trombone", 2) in own for own in chairs)
-    if not is_third or any({bass, third} <= own for own in chairs):
+    if not is_third or any({bass, third} <= own or Seat("Trombone", 4) in own for own in chairs):
         return [list(roles) for roles in pieces]
     return [
         [Role(r.name, tuple(third if s.chair == bass else s for s in r.seats)) for r in roles]
@@ -127,9 +127,7 @@ def _roles_of(chair: Seat, chairs: Sequence[Seat], roles: Sequence[Role]) -> tup
             if (fit := _fit(chair, seat, first)) is not None
         ]
         if fits:
-            ranks[at] = (
-                (*min(fits), len(role.seats)) if chair.instrument != PERCUSSION else (False, 0, 0)
-            )
+            ranks[at] = (*min(fits), len(role.seats) * (chair.instrument != PERCUSSION))
     return tuple(at for at, rank in ranks.items() if rank == min(ranks.values()))
 
 
@@ -153,6 +151,9 @@ def roles_meant(key: str, given: Players, piece: int, roles: Sequence[Role]) -> 
     if key == EVERYONE:
         return [at for at, role in enumerate(roles) if role.seats]
     named = {at for name in (key, *given.get(key, ())) for at in _named(name, piece, roles)}
+    if not named and key not in given:  # "Horn" is every horn.
+        bare = {seat.chair for seat in seats_named(key)}
+        named = {at for at, r in enumerate(roles) if bare & {Seat(s.instrument) for s in r.seats}}
     return [at for at in sorted(named) if not roles[at].version]
 
 
@@ -174,7 +175,9 @@ def _may_play(chair: Seat, seat: Seat) -> bool:
     if seat.optional:  # A choir's accompanist plays whichever keyboard there is.
         return chair != seat.chair and {chair.instrument, seat.instrument} <= _RELATED[0]
     plain = (Seat(s.instrument) if s.type and s.type.kin == "tuba" else s for s in (chair, seat))
-    return {each.chair for each in plain} in _STAND_INS
+    pair = {each.chair for each in plain}
+    in_another_clef = len(pair) == 1 and {chair.title, seat.title} == {"", "T.C."}
+    return in_another_clef or pair in _STAND_INS
 
 
 def _is_for_one(roles: Sequence[Role], a: tuple[int, ...], b: tuple[int, ...]) -> bool:
@@ -361,6 +364,7 @@ class _Seater:
                     f"{player} has no part, and is tacet. Should they play {names[0]!r}? The fix "
                     "gives it to them. If not, accept this."
                 )
+                message += " To have it in their clef, use also." * (chair.title == "T.C.")
                 given = {**self._given, player: [f"{piece + 1}: {names[0]}"]}
                 yield Doubt("question", message, piece + 1, f"{player} left out", given)
 

@@ -90,8 +90,13 @@ def transpose_part(
     plan = _plan_for(score, part, asked, words.one_line(name or ""))
     if there := [each for each in score.parts if recipe_of(each).reader == plan.recipe.reader]:
         return Proposal(score, "", there[0]), []
+    version = version_of(music_of(score.full.document), plan.recipe)
+    same, clef = version.is_unchanged, version.reader.clef
+    if same and clef and not any(c.startswith(clef) for c in version.main.staff.written_clefs):
+        raise InvalidArgument(
+            "Nothing would change: a keyboard's staves keep their clefs. Send one staff's part."
+        )
     if any(each.name.casefold() == plan.name.casefold() for each in score.parts):
-        same = version_of(music_of(score.full.document), plan.recipe).is_unchanged
         raise InvalidArgument(
             f"{plan.name} is written so already."
             if same

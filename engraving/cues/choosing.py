@@ -124,7 +124,9 @@ class Chooser:
         """Name a cue's source. Of two players on a staff, it may be only one."""
         instrument, numbers = self._instruments[source], shared_staves(self._score).get(source, ())
         label = instrument.label(first, last)
-        if len(numbers) != 2:
+        if len(numbers) != 2 or label != (
+            instrument.held.first.name.short or instrument.name.short
+        ):
             return label
         shares, measures = sharing_of(self._score, source, {}).shares, range(first, last + 1)
         heard = [n for n, own in zip(numbers, shares, strict=True) if any(map(own.get, measures))]

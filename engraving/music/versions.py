@@ -107,6 +107,13 @@ def _written(staff: Staff, each: Played, holding: Holding, octaves: int) -> Iter
     return (note.sounding.midi - lower for note in each.pitched)
 
 
+def is_one_players(music: Music) -> bool:
+    """Whether a whole score is only one player's part, and no tune for any instrument."""
+    first, *others = music.instruments
+    chords = any(measure.has_chord_symbols for staff in first.staves for measure in staff.measures)
+    return not (others or chords or music.has_lyrics) and first.family in (*_WINDS, "strings")
+
+
 class _Planner:
     """Plans one instrument of a version."""
 
@@ -115,7 +122,9 @@ class _Planner:
         assert recipe.version
         self._asked: ForReader = recipe.version
         self._lines = {staff: _line(music, recipe, staff) for staff in instrument.staves}
-        self._read = [s for s in instrument.staves if s.kind == "pitched" and s.shown]
+        shown = [s for s in instrument.staves if s.kind == "pitched" and s.shown]
+        # A lead sheet is often typed on a piano's staves, of which one stays empty.
+        self._read = [s for s in shown if self._lines[s] and self._asked.whole] or shown
         self._substitute = is_a_substitute(reader, instrument.held.first)
         self._among_others = len(recipe.instruments) > 1 and not self._asked.only
 
@@ -128,10 +137,12 @@ class _Planner:
             return as_it_is
         holding = holding_for(reader, held, self._instrument.held.first)
         low_brass = held.type and (held.type.treble or held.type.kin == "tuba")
+        low_brass = low_brass and (holding.transposition.fifths or reader.clef != "G")
         # Of a choir's score, "treble clef" asks only that the singers' old clefs go.
         only_treble = (reader.tonic, reader.clef) == (None, "G")
         modernises = only_treble and (reader.modern or self._among_others)
-        a_tune = self._asked.whole or (held.type and held.type.name == "Voice")
+        a_tune = self._asked.whole and not is_one_players(self._music)
+        a_tune |= bool(held.type and held.type.name == "Voice")
         if a_tune and not (
             reader.instrument or low_brass or modernises or holding.clefs == ("G8vb",)
         ):

@@ -188,6 +188,8 @@ class Words:
     def _weigh(self, own: Sequence[tuple[Sign, Direction]]) -> None:
         """Ask where the words on who plays do not agree."""
         for sign, direction in own:
+            if direction.is_cue and self.said != BOTH:  # The number may be the cue's alone.
+                self.guess = Guess("words", sign.text)
             # "2. col Fl. 1" names this staff's other player.
             along = direction.others and direction.instrument and not direction.whose
             if along and self.said in (UPPER, LOWER):

@@ -14,7 +14,7 @@ from castoff.engraving.music.names import Name
 from castoff.engraving.music.players import shared_staves
 from castoff.engraving.music.reading import Music, music_of
 from castoff.engraving.music.tracks import spare_tracks
-from castoff.engraving.music.versions import version_of
+from castoff.engraving.music.versions import is_one_players, version_of
 from castoff.engraving.parts import version_names
 from castoff.engraving.score import roster
 from castoff.engraving.score.document import Document
@@ -112,7 +112,7 @@ def _version(full: Draft, recipe: MadeFrom, asked: ForReader) -> PartPlan:
     )
     recipe = msgspec.structs.replace(model.recipe, version=asked)
     version = version_of(music, recipe)
-    if asked.whole:
+    if asked.whole and not is_one_players(music):
         name = version_names.whole_name(version, asked.to)
         whose = ", ".join(music.instruments[at - 1].name.plain for at in asked.only)
         return PartPlan(f"{whose} ({name.lower()})" if whose else name, recipe)

@@ -11,7 +11,7 @@ from castoff.engraving.music.pitch import C, letter_of
 from castoff.engraving.music.readers import CLEFS
 from castoff.engraving.music.reading import Music
 from castoff.engraving.music.registers import Move
-from castoff.engraving.music.versions import Version
+from castoff.engraving.music.versions import Version, is_one_players
 
 # These come in several keys, so their names say which.
 _KEYED = ("horn", "wagner", "trumpet", "clarinet")
@@ -101,7 +101,7 @@ def octave_remarks(music: Music, version: Version) -> Iterator[str]:
         written = f"To lie on the staff, it is written {_octaves(beyond)} than"
         if not holding.transposition.fifths:
             yield f"{written} it sounds in the score."
-        elif not version.is_whole and holding.clefs[0] == "G":
+        elif (not version.is_whole or is_one_players(music)) and holding.clefs[0] == "G":
             yield f"{written} is usual in that key."
     for octaves in sorted({move.octaves for move in moves} - {0}):
         bars = [_bars(music, move) for move in moves if move.octaves == octaves]

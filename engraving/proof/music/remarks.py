@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from castoff.engraving import words
+from castoff.engraving.music.movement_names import movement_names
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import Instrument, Music
 from castoff.engraving.proof.findings import Fix, Severity
@@ -31,10 +32,20 @@ class Remark:
     others: tuple[Instrument, ...] = ()
 
 
+def _movements(music: Music) -> list[tuple[int, str]]:
+    """List each movement's last measure and name, if they count their measures afresh."""
+    spans = music.movements()
+    afresh = any(music.number(first) <= music.number(first - 1) for first, _ in spans[1:])
+    named = zip(spans, movement_names(music, spans), strict=True) if afresh else ()
+    return [(last, name) for (_, last), name in named]
+
+
 def bars(music: Music, first: int, last: int | None = None) -> str:
-    """Name measures as a player would: "bar 12", or "bars 12-15"."""
+    """Name measures as a player would: "bar 12", or "bars 12-15 of 'II. Andante'"."""
     a, b = music.number(first), music.number(last or first)
-    return f"bar {a}" if (last or first) == first else f"bars {words.span(a, b)}"
+    named = f"bar {a}" if (last or first) == first else f"bars {words.span(a, b)}"
+    movement = next((name for end, name in music.derived(_movements) if first <= end), None)
+    return f"{named} of {movement[:40]!r}" if movement else named
 
 
 def place(music: Music, instrument: Instrument, first: int, last: int | None = None) -> str:
@@ -63,7 +74,7 @@ def at_a_place(
 ) -> Remark:
     """Make a remark whose message opens with its place. With no instrument it is everyone's."""
     measure, at = position
-    where = bars(music, measure, last).capitalize()
+    where = f"B{bars(music, measure, last)[1:]}"
     if instrument and instrument.name.plain:
         where = place(music, instrument, measure, last)
     return Remark(kind, severity, f"{where}: {said}", measure, at, instrument, fix, subject, last)

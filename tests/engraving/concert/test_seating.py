@@ -9,7 +9,7 @@ from castoff.engraving.concert.finishing import Recipe
 from castoff.engraving.concert.forces import choir_of
 from castoff.engraving.concert.planning import Pasts, plan_piece
 from castoff.engraving.concert.seating import seat_players
-from castoff.engraving.concert.seats import Role, seats_named
+from castoff.engraving.concert.seats import Role, Seat, seats_named
 from tests.support.driver import Driver
 from tests.support.notation import music, piece
 from tests.support.scores import as_score
@@ -317,3 +317,20 @@ def test_a_part_for_one_player_with_two_names_does_not_show_that_they_are_two():
     flutes = "Flute 1; Flute 2"
     _, doubts = seated(f"{flutes}; Flute 3", f"{flutes}; Piccolo", f"{flutes}; Piccolo/Flute 3")
     assert [severity for severity, _ in doubts] == ["question"]
+
+
+def test_a_treble_clef_euphonium_is_asked_about_where_there_is_only_the_other_part():
+    bass, treble = (Role(f"Euphonium {t}", (Seat("Euphonium", title=t),)) for t in ("", "T.C."))
+    doubts = seat_players([[bass, treble], [bass]], {}).doubts
+    assert [doubt.subject for doubt in doubts] == ["Euphonium T.C. left out"]
+
+
+def test_a_bass_trombone_is_not_taken_for_the_third_of_four():
+    two = "Trombone 1; Trombone 2"
+    _, doubts = seated(f"{two}; Trombone 3; Trombone 4", f"{two}; Bass Trombone")
+    assert {severity for severity, _ in doubts} == {"question"}
+
+
+def test_numbered_percussionists_do_not_get_the_mallet_part_too():
+    grid, _ = seated("Flute; Percussion 1; Percussion 2; Mallet Percussion")
+    assert (grid["Percussion 1"], grid["Percussion"]) == ("Percussion 1", "Mallet Percussion")

@@ -533,3 +533,13 @@ def test_a_clef_for_one_singer_leaves_the_other_staves_of_a_song_alone():
     assert plan.name == "Baritone (treble clef)"
     [made] = with_planned_parts(song, [plan]).parts
     assert [staff.written_clefs for staff in made.music.staves] == [{"G8vb"}, {"F"}]
+
+
+def test_a_file_with_one_players_part_keeps_its_octave_and_its_name():
+    part = version({"Clarinet in A": r"\key=2 f#3:1 | d3"}, "Bb", None)
+    assert (part.name, page(part)) == ("Clarinet in B♭ (originally in A)", "G: 4: G♯3 | E3")
+
+
+def test_a_lead_sheet_on_a_pianos_staves_goes_into_the_bass_clef():
+    part = version({"Piano": [r"\chord=F f4:1 | c5", "R | R"]}, "bass clef", None)
+    assert page(part) == "F: 0: F3 | C4"

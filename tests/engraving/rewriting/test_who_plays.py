@@ -476,3 +476,8 @@ def test_a_solo_over_two_voices_is_its_own_voices():
 def test_how_the_conductor_beats_is_for_everyone():
     whole = with_parts({"Flute": 'c5:1 | "in 2" d5', "Cello": "c3:1 | c3"})
     assert "in 2" in [sign.text for sign in whole.parts[1].music.signs]
+
+
+def test_a_number_on_a_cue_is_asked_about_where_the_playing_goes_on():
+    line = '"a 2" c5:1 | "1." "Hn. cue" g4:1/small | g4:1/small | "Play" c5:1 | d5:1'
+    assert any(last == 5 for _, _, last in asked(split(line)))

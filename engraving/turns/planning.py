@@ -233,12 +233,12 @@ class _Search:
             yield from self._recast(start.edited([SetBinding("side_by_side")]), _SPREAD)
 
     def _pack_closely(self, densest: Draft) -> Plan[None]:
-        """Try for a page fewer, and then for as many, while the pages or a turn are faulty."""
+        """Try for a page fewer and then as many, while pages are faulty. A turn may add one."""
         pages = self.best.rank.pages
-        for count in (pages - 1, pages):
+        for count in (pages - 1, pages, self._most):
             rank = self.best.rank
-            faulty = rank.bad or rank.empty or rank.ragged
-            if faulty and count <= rank.pages and (yield from _fewest_pages(densest)) <= count:
+            faulty = rank.bad or ((rank.empty or rank.ragged) and count <= rank.pages)
+            if faulty and (yield from _fewest_pages(densest)) <= count:
                 yield from self._recast(densest, count)
 
     def run(self, draft: Draft) -> Plan[None]:

@@ -14,6 +14,7 @@ from castoff.engraving.proof.page import (
     page_checks,
     part_checks,
     picture_checks,
+    podium_checks,
     reading_checks,
 )
 
@@ -52,6 +53,7 @@ CHECKS = (
     Check("sparse_system", page_checks.sparse_system, ("fullness",)),
     Check("sparse_page", page_checks.sparse_page),
     Check("small_staff", page_checks.small_staff),
+    Check("unlabelled", podium_checks.unlabelled),
     Check("ignored_break", page_checks.ignored_break),
     Check("missing_font", fonts.missing_font, ("fonts",)),
     Check("bad_turn", page_checks.bad_turn),

@@ -39,6 +39,7 @@ Kind = Literal[
     "close_systems",
     "ambiguous_mark",
     "title_block",
+    "unlabelled",
     "long_rest",
     "wrong_notes",
 ]

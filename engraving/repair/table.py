@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple, TypeAlias
 
 from castoff.engraving.proof.findings import Finding, Kind
-from castoff.engraving.repair import by_adding, by_breaks, by_room
+from castoff.engraving.repair import by_adding, by_breaks, by_room, by_sides
 from castoff.engraving.repair.cures import Cure
 from castoff.engraving.repair.moves import Nudger
 from castoff.engraving.repair.nudge import Nudge
@@ -45,6 +45,7 @@ _WIDEN = tuple(Cure(by_room.wider_measures(times), _is_for_width) for times in (
 _PAGES = Cure(by_breaks.evener_pages)
 _HEADING = Cure(by_breaks.headings_overleaf, by_breaks.is_a_stranded_heading)
 _APART = Cure(by_room.systems_apart, _is_for_height)
+_ABOVE = Cure(by_sides.upper_words_above, by_sides.is_of_two_voices)
 _GAPS = Cure(by_room.gaps_in_barlines, by_room.is_on_a_barline, stage="last resort")
 _UP_TO = Cure(by_room.gaps_in_hairpins, by_room.is_a_dynamic_inside_a_hairpin)
 _THROUGH = Cure(by_room.gaps_in_hairpins, by_room.is_inside_a_hairpin, stage="last resort")
@@ -56,6 +57,7 @@ CURES = (
     _BLANK,
     _SCALE,
     _FRAME,
+    _ABOVE,
     *_WORDS,
     RECAST,
     *_WORDS,
@@ -87,7 +89,7 @@ REPAIRS: dict[Kind, Repair] = {
     "sparse_page": _RECAST._replace(cures=(RECAST, _PAGES)),
     "tight_words": Repair(_NO_ROOM, (*_WORDS, *_WIDEN)),
     "close_systems": Repair(_NO_ROOM, (_APART, _PAGES)),
-    "collision": _MOVED._replace(cures=(_FRAME, *_WORDS, *_WIDEN, _UP_TO, _GAPS, _THROUGH)),
+    "collision": _MOVED._replace(cures=(_FRAME, _ABOVE, *_WORDS, *_WIDEN, _UP_TO, _GAPS, _THROUGH)),
     "off_page": _MOVED._replace(
         left="That is a choice for a person to make.", cures=(_SCALE, RECAST, *_WIDEN)
     ),
@@ -103,6 +105,7 @@ REPAIRS: dict[Kind, Repair] = {
         "No layout can put it right. Remove the part or the cue, and make it in MuseScore."
     ),
     "small_staff": Repair("A larger staff would add pages: call its fix, then layout_fit_pages."),
+    "unlabelled": Repair("Names and numbers take room: call its fix, or add them in MuseScore."),
     "missing_font": Repair("Install the font, or choose another with style_set."),
     "long_rest": Repair("Cues take room, and may take another page: call its fix."),
     "bad_turn": Repair("Better turns may take another page: call its fix."),

@@ -39,6 +39,11 @@ def _larger_paper(draft: Draft, room: Rect, spatium: float) -> str:
     if spatium >= SMALLEST_SPATIUM:
         return ""
     needed = room.height * draft.spatium * SMALLEST_SPATIUM / spatium if spatium else math.inf
+    return _paper_for(draft, room, needed)
+
+
+def _paper_for(draft: Draft, room: Rect, needed: float) -> str:
+    """Name the least paper that has so many mm between these margins."""
     margins = (draft.in_spaces("pageHeight") - room.height) * draft.spatium
     for name in _SCORE_PAPERS:
         if PAPERS[name][1] >= needed + margins:
@@ -223,6 +228,10 @@ def small_staff(evidence: Evidence) -> Iterator[Finding]:
             f"The staves are {height:.1f} mm high, and the {profile.name} profile asks for "
             f"{profile.min_staff_mm:.1f} mm."
         )
+        tallest, room = max(system.h for system in evidence.layout.systems), evidence.printable(1)
+        needed = (tallest + _BELOW) * profile.min_staff_mm / 4
+        if needed > room.height * evidence.draft.spatium:
+            message += _paper_for(evidence.draft, room, needed)
         fix = Fix("style_set", {"values": {"spatium": profile.min_staff_mm / 4}})
         yield on_system("small_staff", "warning", evidence.layout.systems[0], message, fix)
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations, pairwise
-from statistics import median
+from statistics import median, median_high
 
 from castoff.engraving import words
 from castoff.engraving.geometry import Rect, around
@@ -27,6 +27,8 @@ _PLAINLY_APART = 7.0
 _NEAR, _NEARER = 3.0, 1.0
 # A mark that was dragged this far from its beat may be read in another measure.
 _ASTRAY = 3.0
+# Tall and low letters move the middle of a syllable by less than this.
+_OFF_THE_LINE = 1.6
 # The white that a title or credit needs beside it and over the music, and that a repair gives it.
 _BESIDE, _OVER_MUSIC, _AIRY = 1.0, 0.75, 1.5
 # A heading is lower than this, in sp, and this share of a line from its middle at most.
@@ -144,9 +146,24 @@ def _of_another_measure(evidence: Evidence, mark: Mark, own: Staff) -> Iterator[
         )
 
 
+def _of_another_verse(evidence: Evidence, sheet: Sheet) -> Iterator[Finding]:
+    """Report each syllable that the engine has put where another verse would be."""
+    verses: dict[tuple[object, ...], list[Mark]] = defaultdict(list)
+    for mark in sheet.marks.values():
+        if mark.type == "LYRICS" and not is_dragged(evidence.draft, mark):
+            verses[mark.staff, mark.element.verse, mark.below].append(mark)
+    for verse in verses.values():
+        line = median_high(mark.rect.y for mark in verse)
+        for mark in (each for each in verse if abs(each.rect.y - line) > _OFF_THE_LINE):
+            said = f"{subject_of(mark)} is off the line of its verse."
+            where = (sheet.page, mark.measure)
+            yield Finding("ambiguous_mark", "warning", *where, said, mark.rect, subject=mark.id)
+
+
 def ambiguous_mark(evidence: Evidence) -> Iterator[Finding]:
     """Report each mark that reads as another system's, and each tempo or the like that strays."""
     for sheet in evidence.sheets:
+        yield from _of_another_verse(evidence, sheet)
         for mark in sheet.marks.values():
             if mark.staff and mark.type in FOR_THE_SYSTEM:
                 yield from _of_another_system(sheet, mark, mark.staff)

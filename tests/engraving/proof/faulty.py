@@ -13,6 +13,7 @@ from castoff.engraving.proof.page import (
     page_checks,
     part_checks,
     picture_checks,
+    podium_checks,
     reading_checks,
 )
 from castoff.engraving.score import intake
@@ -111,6 +112,12 @@ def _pictured(width):
     return solo(*tune(4), f"<VBox><height>10</height>{image}</VBox>")
 
 
+def ensemble(count, *, bracket=True, measures=4, **style):
+    written = score(*[tune(measures)] * count, style=style)
+    opening = f'<bracket type="0" span="{count}"/></Staff><trackName>'.encode()
+    return as_draft(written.replace(b"</Staff><trackName>", opening, bracket))
+
+
 _HIGH_TEMPO = text("Presto", tag="Tempo", inside='<offset x="0" y="-5"/>')
 _UNSPREAD = {"enableVerticalSpread": 0}
 _SIXTEENTHS = [bar(note(72, "16th") * 16)] * 6
@@ -196,6 +203,9 @@ CASES = {
     ),
     audit_checks.wrong_notes: Case(
         _made(69), _made(67), "error", 3, "In measure 3 the part has a note A4 that is not its own."
+    ),
+    podium_checks.unlabelled: Case(
+        ensemble(9, bracket=False), ensemble(9), "warning", 1, "No bracket sets the families apart."
     ),
     page_checks.small_staff: Case(
         solo(bar(), style={"spatium": 1.5}),

@@ -7,7 +7,7 @@ from castoff.engraving.proof.page import fonts, page_checks
 from castoff.engraving.proof.proofreading import proofread
 from castoff.engraving.style.checking import set_values
 from castoff.engraving.style.profiles import default_profile
-from tests.engraving.proof.faulty import CASES, duo, solo
+from tests.engraving.proof.faulty import CASES, duo, ensemble, solo
 from tests.support.driver import Driver
 from tests.support.marks import dynamic, marked, text
 from tests.support.scores import as_draft, bar, lyric, note, score, tune
@@ -57,7 +57,7 @@ def test_a_picture_of_a_finding_outlines_something_on_the_paper(toy, check):
     "draft",
     [
         CASES[page_checks.staves_off_page].faulty,
-        as_draft(score(*[[bar()]] * 24)),
+        ensemble(24),
         CASES[page_checks.small_staff].faulty,
         solo(marked(text()), style={"staffTextFontFace": "Garamond"}),
     ],
@@ -113,3 +113,15 @@ def test_a_score_that_would_be_too_small_on_its_paper_is_told_which_to_use(toy):
         return found[0].message.partition(". ")[2]
 
     assert (advice(24), advice(50)) == ("", "To be read, it needs the paper a3.")
+
+
+def test_a_large_score_needs_names_and_numbers_on_its_later_systems(toy):
+    found = findings(toy, ensemble(9, measures=20, showMeasureNumber=0), kinds=["unlabelled"])
+    assert [each.message[:20] for each in found] == ["No name is printed a", "The measures have no"]
+    assert found[1].fix.arguments == {"values": {"showMeasureNumber": True}}
+    assert findings(toy, ensemble(8, bracket=False, measures=20), kinds=["unlabelled"]) == []
+
+
+def test_a_score_whose_staves_are_too_small_for_its_paper_is_told_which_would_do(toy):
+    (found,) = findings(toy, ensemble(40, spatium=0.7), kinds=["small_staff"])
+    assert "it needs the paper" in found.message

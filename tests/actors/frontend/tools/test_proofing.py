@@ -83,11 +83,12 @@ CASES = {
 def test_every_kind_has_a_check_and_a_case():
     in_test_omissions = {"not_drawn", "missing_mark"}
     in_test_cues = {"long_rest"}
+    in_test_podium = {"unlabelled"}
     in_test_audit = {"wrong_notes"}
     assert (
         {check.kind for check in CHECKS}
         == set(KINDS)
-        == set(CASES) | in_test_omissions | in_test_cues | in_test_audit
+        == set(CASES) | in_test_omissions | in_test_cues | in_test_audit | in_test_podium
     )
 
 

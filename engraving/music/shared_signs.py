@@ -181,6 +181,10 @@ class SharedSigns:
             self._tell(owners | resting, "dynamic", Told(level_of(sign.subtype), sign), here)
         directions = sign.directions if sign.visible else ()
         addressed = any((sign, each) in self._sharing.addressed for each in directions)
+        if directions and all(each.divided for each in directions) and not addressed:
+            # It was said of the two, unless a player's own line goes on to divide.
+            ahead = (here, Position(here.measure + 2))
+            owners = frozenset(p for p in owners if any(s.own[1:] for s in self._during(p, *ahead)))
         if not (directions and (addressed or _lasts(sign))):
             # Whoever comes in later must know on which lap to play.
             for player in BOTH if any(each.conditional for each in directions) else owners:

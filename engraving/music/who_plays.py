@@ -188,8 +188,6 @@ class Words:
     def _weigh(self, own: Sequence[tuple[Sign, Direction]]) -> None:
         """Ask where the words on who plays do not agree."""
         for sign, direction in own:
-            if direction.is_cue and self.said != BOTH:  # The number may be the cue's alone.
-                self.guess = Guess("words", sign.text)
             # "2. col Fl. 1" names this staff's other player.
             along = direction.others and direction.instrument and not direction.whose
             if along and self.said in (UPPER, LOWER):
@@ -209,6 +207,10 @@ class Words:
         decided = [self._plain_word(*each) for each in own]
         if any(decided):
             self._weigh(own)
+            # A number that stands at a cue may be for the cue alone.
+            beside = {sign.position for (sign, _), sure in zip(own, decided, strict=True) if sure}
+            cues = [sign for sign, each in told if each.is_cue and sign.position in beside]
+            self.guess = Guess("words", cues[0].text) if cues and self.said != BOTH else self.guess
         if not any(decided) and entry and entry.alone:
             decided = [self._hint(*each, entry) for each in own]
         return any(decided)

@@ -227,13 +227,18 @@ class _Search:
     def _is_hurried(self) -> bool:
         return bool(self.best.rank.bad or self.best.rank.tight)
 
-    def _open_out(self, start: Draft) -> Plan[None]:
+    def _open_out(self, start: Draft, *, anyway: bool = False) -> Plan[None]:
         """Lay a part of two pages side by side, so that it has no turn and needs no cover."""
-        if self._limits.any_binding and start.binding == "booklet" and self._is_hurried():
+        wanted = anyway or self._is_hurried()
+        if self._limits.any_binding and start.binding == "booklet" and wanted:
             yield from self._recast(start.edited([SetBinding("side_by_side")]), _SPREAD)
 
     def _pack_closely(self, densest: Draft) -> Plan[None]:
         """Try for a page fewer and then as many, while pages are faulty. A turn may add one."""
+        rank = self.best.rank
+        turning = rank.bad or rank.tight or rank.ragged or rank.empty
+        if turning and rank.pages <= _SHORT + 1 and (yield from _fewest_pages(densest)) == _SPREAD:
+            yield from self._open_out(densest, anyway=True)
         pages = self.best.rank.pages
         for count in (pages - 1, pages, self._most):
             rank = self.best.rank

@@ -481,3 +481,8 @@ def test_how_the_conductor_beats_is_for_everyone():
 def test_a_number_on_a_cue_is_asked_about_where_the_playing_goes_on():
     line = '"a 2" c5:1 | "1." "Hn. cue" g4:1/small | g4:1/small | "Play" c5:1 | d5:1'
     assert any(last == 5 for _, _, last in asked(split(line)))
+
+
+def test_div_is_in_neither_players_part():
+    parts = split('"unis." c5:1 | "div." c5+e5:2 d5 | c5+e5:1 | "1." "div." g5:2 e5+g5').parts[:2]
+    assert "div." not in {sign.text for part in parts for sign in part.music.signs}

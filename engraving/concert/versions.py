@@ -16,7 +16,7 @@ from castoff.engraving.cues.planning import Orders, cue_parts
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.errors import InvalidArgument
-from castoff.engraving.music.readers import is_only_a_clef
+from castoff.engraving.music.readers import names_an_instrument
 from castoff.engraving.music.reading import music_of
 from castoff.engraving.music.versions import has_pitches, version_of
 from castoff.engraving.parts import derive, lineup, versions
@@ -36,10 +36,10 @@ def _models(score: Score, key: str, recipe: Recipe, *, with_parts: bool) -> list
 
 
 def _of_the_whole(score: Score, key: str, recipe: Recipe, asked: ForReader) -> MadeFrom:
-    """Make the recipe of a whole score's version. A clef is only for the staves that are named."""
+    """Make the recipe of a whole score's version. A key or clef is for the named staves."""
     music = music_of(score.full.document)
     named = roles_meant(key, recipe.players, recipe.number, roles_of_instruments(music))
-    if named and len(named) < len(music.instruments) and is_only_a_clef(asked.to):
+    if named and len(named) < len(music.instruments) and not names_an_instrument(asked.to):
         asked = msgspec.structs.replace(asked, only=tuple(at + 1 for at in named))
     return versions.of_the_whole(score, asked)
 

@@ -71,8 +71,13 @@ def _instrument(text: str, own: InstrumentType | None) -> InstrumentType:
     return found
 
 
-def is_only_a_clef(to: str) -> bool:
-    return _CLEF.fullmatch(to.strip()) is not None
+def _without_a_clef(to: str) -> str:
+    return " ".join(_CLEF.sub(" ", to).strip(" ,").split())
+
+
+def names_an_instrument(to: str) -> bool:
+    """Whether a request is for more than a key or a clef."""
+    return bool(rest := _without_a_clef(to)) and tonic_in(rest) is None
 
 
 def reader_of(to: str, clef: str | None, own: InstrumentType | None) -> Reader:
@@ -80,7 +85,7 @@ def reader_of(to: str, clef: str | None, own: InstrumentType | None) -> Reader:
 
     `clef` is one of `CLEFS`, and `own` the instrument that the music is for now.
     """
-    said, rest = _CLEF.search(to), " ".join(_CLEF.sub(" ", to).strip(" ,").split())
+    said, rest = _CLEF.search(to), _without_a_clef(to)
     if said and clef is None:
         short = {"t": "treble", "b": "bass", "": "treble"}[(said["short"] or "").lower()]
         clef = (said["long"] or short).lower()

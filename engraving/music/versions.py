@@ -81,8 +81,9 @@ class Version:
 
     @property
     def main(self) -> StaffVersion:
-        """Its first staff that is not tablature."""
-        return next(each for each in self.staves.values() if each.staff.kind == "pitched")
+        """Its first staff that is not tablature, and that changes if any does."""
+        pitched = [each for each in self.staves.values() if each.staff.kind == "pitched"]
+        return next((each for each in pitched if not each.is_unchanged), pitched[0])
 
     @property
     def holding(self) -> Holding:
@@ -126,6 +127,7 @@ class _Planner:
         # A lead sheet is often typed on a piano's staves, of which one stays empty.
         self._read = [s for s in shown if self._lines[s] and self._asked.whole] or shown
         self._substitute = is_a_substitute(reader, instrument.held.first)
+        self._together = self._asked.only or recipe.instruments
         self._among_others = len(recipe.instruments) > 1 and not self._asked.only
 
     def _holding(self, held: Held) -> Holding:
@@ -161,12 +163,20 @@ class _Planner:
             return holding
         line = (each for each in self._lines[staff] if staff.held.at(each.position) == held)
         written = [midi for each in line for midi in _written(staff, each, holding, 0)]
+        for other in self._fellows(staff):
+            written += (m for e in registers.line_of(other) for m in _written(other, e, holding, 0))
         treble = holding.lowered(registers.octaves_to_fit(written, ("G",)))
         stays = reader.clef == "G" or (not reader.clef and all(c.startswith("G") for c in own))
         if stays and treble.transposition == Interval.octaves(-1):
             # At concert pitch, only an 8 under the clef tells the reader so.
             return Holding(holding.type, Interval(), ("G8vb",))
         return holding.lowered(registers.octaves_to_fit(written, holding.clefs))
+
+    def _fellows(self, staff: Staff) -> Iterator[Staff]:
+        """Yield the other staves in its clef. They take one octave, or the tune might go under."""
+        for each in (self._music.instruments[at - 1] for at in self._together):
+            if each is not self._instrument and not each.staves[1:] and has_pitches(each):
+                yield from (s for s in each.staves if s.written_clefs == staff.written_clefs)
 
     def _bounds(self) -> Sequence[Pitch]:
         """Give a substitute's range. A near relative can be taken to have the whole of its own."""

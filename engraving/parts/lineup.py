@@ -113,9 +113,10 @@ def _version(full: Draft, recipe: MadeFrom, asked: ForReader) -> PartPlan:
     recipe = msgspec.structs.replace(model.recipe, version=asked)
     version = version_of(music, recipe)
     if asked.whole and not is_one_players(music):
-        name = version_names.whole_name(version, asked.to)
         whose = ", ".join(music.instruments[at - 1].name.plain for at in asked.only)
-        return PartPlan(f"{whose} ({name.lower()})" if whose else name, recipe)
+        if whose:
+            return PartPlan(version_names.part_name(version, whose), recipe)
+        return PartPlan(version_names.whole_name(version, asked.to), recipe)
     sung = any(music.instruments[at - 1].family == "voice" for at in recipe.instruments)
     several = CHOIR if sung else model.name
     named = several if recipe.instruments[1:] else name_of_the_model(music, recipe)

@@ -103,6 +103,11 @@ def octave_remarks(music: Music, version: Version) -> Iterator[str]:
             yield f"{written} it sounds in the score."
         elif (not version.is_whole or is_one_players(music)) and holding.clefs[0] == "G":
             yield f"{written} is usual in that key."
+    for each in version.staves.values() if holding.any_octave else ():
+        theirs = each.holdings[held := each.staff.held.first]
+        apart = (holding.transposition.semitones - theirs.transposition.semitones) // 12
+        if apart and theirs.any_octave and theirs.clefs != ("G8vb",):
+            yield f"{held.name.plain} is moved {_octaves(apart)} than the top staff is."
     for octaves in sorted({move.octaves for move in moves} - {0}):
         bars = [_bars(music, move) for move in moves if move.octaves == octaves]
         what = "It all sounds" if len(moves) == 1 else f"Bar {words.listing(bars)}: it sounds"

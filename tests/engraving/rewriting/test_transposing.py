@@ -543,3 +543,19 @@ def test_a_file_with_one_players_part_keeps_its_octave_and_its_name():
 def test_a_lead_sheet_on_a_pianos_staves_goes_into_the_bass_clef():
     part = version({"Piano": [r"\chord=F f4:1 | c5", "R | R"]}, "bass clef", None)
     assert page(part) == "F: 0: F3 | C4"
+
+
+def test_voices_in_one_clef_take_one_octave_and_the_others_are_named():
+    hymn = {"Soprano": "c5:1=la | f5=la", "Alto": "a4:1=la | g4=la", "Bass": r"\clef=F f2:1 | g2"}
+    part = version(hymn, "Eb", None)
+    first, second, _ = (staff.played(1)[0].notes[0].written.midi for staff in part.music.staves)
+    assert first - second == 3
+    assert "Bass is moved" in warned(part)
+
+
+def test_a_key_for_the_voice_leaves_the_piano_as_it_is():
+    song = as_score(piece({"Voice": "f4:1=la", "Piano": "f4:1"}))
+    [plan] = asked_by_also(song, Recipe(also={"Voice": ["Bb"]}), with_parts=False)
+    [made] = with_planned_parts(song, [plan]).parts
+    written = [staff.played(1)[0].notes[0].written.name for staff in made.music.staves]
+    assert (plan.name, written) == ("Voice (in B♭)", ["G4", "F4"])

@@ -1,7 +1,7 @@
 """What a directory holds now: which files are castoff's own, and which a person has changed."""
 
 import os
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -44,6 +44,15 @@ class _Changed(NamedTuple):
     name: str
     content: bytes
     theirs: Theirs
+
+
+def _as_castoff_knows(prints: Sequence[str], own: Output) -> list[str]:
+    """Give each page that a person has left as it was the print that castoff has for it.
+
+    Those of a bound file are worked out from its parts, and not from its pixels.
+    """
+    known = dict(zip(pdf.prints(own.content), own.file.prints, strict=False))
+    return [known.get(page, page) for page in prints]
 
 
 class Holdings:
@@ -165,7 +174,7 @@ class Holdings:
         return None
 
     def _notes(self, name: str, own: File, theirs: Theirs) -> Iterator[Need]:
-        cure = "Delete it to get castoff's new one, or send overwrite, which keeps a backup."
+        cure = "Move it away to get castoff's new one. To replace all such files, send overwrite."
         if name.endswith(".pdf") and not theirs.prints:
             message = f"{name} has been replaced by a file that cannot be read as a PDF. {cure}"
             yield Need(
@@ -215,6 +224,8 @@ class Holdings:
             theirs = Theirs(theirs.sha256, output.file.key, output.file.music, theirs.prints)
         if was and was.key == theirs.key and was.prints and was.prints == output.file.prints:
             theirs = replace(theirs, key=output.file.key)  # It would be printed just the same.
+        if not (was and was.theirs and was.theirs.sha256 == theirs.sha256) and output.file.prints:
+            theirs = replace(theirs, prints=_as_castoff_knows(theirs.prints, output))
         self.needs += [(name, need) for need in self._notes(name, output.file, theirs)]
         advice = ""
         if name.endswith("Score.mscz"):

@@ -51,7 +51,7 @@ class Opener:
         self._run, self._directory, self._stored = run, directory, (own, like)
         # The earlier pieces that no score has turned out to be yet.
         self.unclaimed = [*own.pieces, *own.shelved] if own else []
-        self._liked = list(like.pieces) if like and like is not own else []
+        self._liked = [*like.pieces, *like.shelved] if like and like is not own else []
         self._reader = Reader(run, directory, own.pieces if own else (), own.shelved if own else ())
         self.warnings = self._reader.warnings
 
@@ -91,8 +91,8 @@ class Opener:
     async def _find_liked(self, pieces: Sequence[Piece], *, alone: bool) -> None:
         own, like = self._stored
         found = sources.take_revised([(p.origins, p.heading) for p in pieces], self._liked)
-        if found == [None] and alone and len(self._liked) == 1:
-            found = [self._liked.pop()]
+        if found == [None] and alone and like and like is not own and len(like.pieces) == 1:
+            found = [self._liked.pop(0)]
         for piece, kept in zip(pieces, found, strict=True):
             piece.like = piece.own if like is own else await self._earlier(kept, like)
             for movement in sources.movements_among(piece.origins, self._liked):

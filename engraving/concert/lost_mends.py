@@ -69,8 +69,8 @@ def questions_about(score: Score, lost: Iterable[Lost]) -> Iterator[Need]:
             what = f"The lines and pages that were chosen for {where} do not fit its new paper"
         else:
             what = (
-                f"The {_MENDS.get(kind, kind)} at bar {music.number(measure)} of {where} was not "
-                "kept, because the music has changed there"
+                f"The {_MENDS.get(kind, kind)} at or after bar {music.number(measure)} of {where} "
+                "was not kept, because the music has changed there"
             )
         yield Need(
             id=id_of(score.full.outline.title, "not_carried", part, kind, measure),

@@ -156,3 +156,19 @@ async def test_a_programmes_like_is_followed_once_for_each_piece(concert, agent)
         await finished(agent, "concert_prepare", paths=[str(programme)], directory=str(tour.out))
         assert says(tour, "Players/Cello.pdf", text) is (text == "tip")
         await concert.mend("Alpha", "marks_add", part="Cello", marks=[ARCO[0] | {"text": "frog"}])
+
+
+async def test_like_brings_the_mends_and_bowings_of_a_piece_that_was_dropped(concert, agent):
+    await concert.prepare("Alpha", "Beta")
+    await concert.mend("Alpha", "marks_add", part="Cello", marks=[ARCO[0] | {"text": "tip"}])
+    bowed = bow(concert.out / (part := "01 Alpha/Parts/01 Flute 1.pdf"))
+    await concert.prepare()
+    await concert.prepare("Beta")
+    await (tour := Concert(agent, "tour")).prepare("Alpha", "Beta", like=str(concert.out))
+    assert (says(tour, "Players/Cello.pdf", "tip"), (tour.out / part).read_bytes()) == (True, bowed)
+
+
+async def test_only_the_marked_page_of_a_folder_is_to_be_printed_again(concert):
+    await concert.prepare("Alpha", "Beta")
+    bow(concert.out / "Players/Cello.pdf")
+    assert [each["pages"] for each in (await concert.prepare())["reprint"]] == [[1]]

@@ -141,7 +141,7 @@ def head_first_page(staff: xml.Element, name: str, full_score: Document) -> None
     The name has a frame of its own, where no title can run into it.
     """
     _complete_titles(staff, full_score)
-    staff.insert(0, _frame(_LINE + 1, instrument_excerpt=name))
+    staff.insert(0, _frame(_LINE + 2, instrument_excerpt=name))
     # The style parts two frames as far as two systems, which costs the page a line of music.
     for at, (upper, lower) in enumerate(pairwise(_opening(staff))):
         for frame, tag in ((upper, "bottomGap"), (lower, "topGap")):

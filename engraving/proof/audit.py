@@ -5,7 +5,7 @@ This shares nothing with the writers in `rewriting/` but the reading of the musi
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
@@ -225,18 +225,27 @@ def _as_drawn(part: Draft) -> Music:
     return Music(outline.score_of(root), concert_pitch=bool(part.number("concertPitch")))
 
 
+def _out_of_step(theirs: Sequence[Staff], ours: Sequence[Staff]) -> Iterator[Difference]:
+    """Yield each note of a file's own part that the score lacks. Such a part may leave some out."""
+    known = {(s.position, s.midi) for staff in theirs for s in _sounds(_line_of(staff))}
+    playing = {position for position, _ in known}
+    for sound in (each for staff in ours for each in _sounds(_line_of(staff))):
+        if sound.position in playing and (sound.position, sound.midi) not in known:
+            yield Difference(sound.position.measure, f"has a note {sound.name} that is not its own")
+
+
 def _differences(part: Draft) -> Iterator[Difference]:
     assert part.document.full_score is not None
     whole, read = music_of(part.document.full_score), _as_drawn(part)
     if len(read.bars) != len(whole.bars):
         return  # Its measures cannot be paired, which `missing_mark` reports.
     recipe = recipe_of(part)
+    staves = [s for position in recipe.instruments for s in whole.instruments[position - 1].staves]
     if part.is_made:
-        staves = [
-            s for position in recipe.instruments for s in whole.instruments[position - 1].staves
-        ]
         for theirs, ours in zip(staves, read.staves, strict=True):
             yield from _staff_differs(whole, theirs, ours, recipe)
+    else:
+        yield from _out_of_step(staves, music_of(part.document).staves)
     for cue in among(part.edits.values(), AddCue):
         yield from _cue_differs(whole, music_of(part.document), read, cue)
 
@@ -252,9 +261,9 @@ class _Asked:
 
 
 def differences(part: Draft) -> list[Difference]:
-    """List where a part that castoff made or cued is not true to its score, in order."""
+    """List where a part is not true to its score, in order."""
     bearing = [e for e in part.edits.values() if isinstance(e, AddCue | AddTacet | MadeFrom)]
-    if not part.document.is_part or not (part.is_made or bearing):
+    if not part.document.is_part:
         return []
     return part.document.derived(_Asked(tuple(sorted(bearing, key=lambda edit: edit.slot))))
 

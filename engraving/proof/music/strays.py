@@ -11,7 +11,7 @@ from castoff.engraving.music.fermatas import general_pauses
 from castoff.engraving.music.markings import Dynamic
 from castoff.engraving.music.reading import Instrument
 from castoff.engraving.music.signs import Sign
-from castoff.engraving.music.staff import LEVELS
+from castoff.engraving.music.staff import timed
 from castoff.engraving.music.strokes import QUARTER, WHOLE, ticks
 from castoff.engraving.music.tracks import spare_tracks
 from castoff.engraving.music.vocabulary import for_people
@@ -19,11 +19,19 @@ from castoff.engraving.proof.findings import Fix, Severity
 from castoff.engraving.proof.music.desk import Copy
 from castoff.engraving.proof.music.dynamics import Levels
 from castoff.engraving.proof.music.remarks import Remark, at_a_place, bars, names
+from castoff.engraving.score import outline
+from castoff.engraving.score.elements import is_visible
 
 FERMATA = "fermata"
 # In steps from ppp to fff: from p to f, which no balancing of the players explains.
 _OPPOSITE = 3
 _SEVERAL = 3
+# Two dynamics that are no further apart are printed on each other, or as one word.
+_AT_ONCE = QUARTER // 3
+# What MuseScore prints for a dynamic that it could not import.
+_UNREAD = "other-dynamics"
+_WORDLESS = ("woodwind", "brass", "strings")
+_LINES = {"2": "cresc.", "3": "dim."}
 # Fewer rehearsal marks than this show no order.
 _A_SERIES = 3
 
@@ -65,6 +73,8 @@ def _under_rests(copy: Copy, levels: Levels) -> Iterator[Remark]:
 def _twice(copy: Copy, instrument: Instrument, dynamics: Sequence[Dynamic]) -> Iterator[Remark]:
     said = [(d.sign, d.letters) for d in dynamics if d.is_plain]
     said += [(s, for_people(s.text)) for staff in instrument.audible for s in markings.texts(staff)]
+    lines = (s for staff in instrument.audible for s in staff.nuances if s.tag == "HairPin")
+    said += [(s, _LINES[s.subtype]) for s in lines if s.visible and s.subtype in _LINES]
     copies = defaultdict(list)
     for sign, text in said:
         # Two players on a staff may each have their own, on their own side.
@@ -80,10 +90,11 @@ def _twice(copy: Copy, instrument: Instrument, dynamics: Sequence[Dynamic]) -> I
 
 def _at_odds(copy: Copy, dynamics: Sequence[Dynamic]) -> Iterator[Remark]:
     def place(each: Dynamic) -> tuple[object, ...]:
-        return each.time, each.sign.staff, each.sign.below, each.sign.voice
+        return each.sign.staff, each.sign.below, each.sign.voice
 
-    for one, other in pairwise(d for d in dynamics if d.is_plain and d.letters in LEVELS):
-        if place(one) == place(other) and one.letters != other.letters:
+    for one, other in pairwise(d for d in dynamics if d.is_plain and d.letters):
+        together = place(one) == place(other) and other.time - one.time <= _AT_ONCE
+        if together and one.letters != other.letters:
             # Set side by side, they are for the first and the second time.
             sure = not (markings.was_dragged(one.sign) or markings.was_dragged(other.sign))
             said = f"{one.letters} and {other.letters} stand at one place. Which is meant?"
@@ -155,6 +166,48 @@ def _for_two(copy: Copy) -> Iterator[Remark]:
         yield _stray(copy, sign, True, said, "a 2")
 
 
+def _unread(copy: Copy) -> Iterator[Remark]:
+    for staff in (each for instrument in copy.players for each in instrument.audible):
+        for sign in (s for s in staff.nuances if s.visible and s.text == _UNREAD):
+            yield _stray(copy, sign, True, f"{_UNREAD!r} is printed, left by an import.", "unread")
+
+
+def _letters_as_lyrics(copy: Copy) -> Iterator[Remark]:
+    """An analyst's labels have one cause, and an "f" among them reads as a dynamic."""
+    found = []
+    for instrument in (each for each in copy.players if each.family in _WORDLESS):
+        sung = [
+            (s, each.text) for s in copy.players[instrument].strokes for each in s.chord.syllables
+        ]
+        if sung and all(re.fullmatch(r"[a-z]\W*", text) for _, text in sung):
+            found += [(instrument, stroke.position) for stroke, _ in sung]
+    if found:
+        instrument, position = min(found, key=lambda each: each[1])
+        said = (
+            f"single letters are typed as lyrics, {len(found)} in all, in "
+            f"{names(each for each, _ in found)}. They print in the parts, where they may read as "
+            "dynamics. If they are not for the players, delete them in MuseScore."
+        )
+        yield at_a_place(
+            copy.music, "stray_mark", "warning", instrument, position, said, None, "abc"
+        )
+
+
+def _stacked_chords(copy: Copy) -> Iterator[Remark]:
+    staves = outline.score_of(copy.draft.document.tree()).findall("Staff")
+    for read, staff in zip(copy.music.staves, staves, strict=False):
+        if any(measure.has_chord_symbols for measure in read.measures) and read.shown:
+            chords = timed(outline.measures_of(staff), "Harmony")
+            plain = (at for at, each in chords if each.find("offset") is None and is_visible(each))
+            if twice := sorted(at for at, count in Counter(plain).items() if count > 1):
+                said = "two chord symbols stand on one beat. Does one belong later in the bar?"
+                said += f" It is so at {len(twice)} places." * (len(twice) > 1)
+                who = copy.music.owner(read.number)
+                yield at_a_place(
+                    copy.music, "stray_mark", "warning", who, twice[0], said, None, "chords"
+                )
+
+
 def _rank(text: str) -> tuple[bool, int] | None:
     """Give a rehearsal mark's place among letters or numbers. None for a word."""
     if re.fullmatch(r"\d{1,4}", text):
@@ -204,5 +257,13 @@ def stray_mark(copy: Copy) -> Iterator[Remark]:
     for instrument in copy.players:
         yield from _twice(copy, instrument, levels.marked[instrument])
         yield from _at_odds(copy, levels.marked[instrument])
-    for find in (_for_two, _fermatas, _letters, _tracks):
+    for find in (
+        _for_two,
+        _unread,
+        _letters_as_lyrics,
+        _stacked_chords,
+        _fermatas,
+        _letters,
+        _tracks,
+    ):
         yield from find(copy)

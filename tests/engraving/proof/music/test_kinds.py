@@ -30,6 +30,9 @@ def found(staves, kind, level="professional", **options):
 
 # The kind, the music, and the one finding's severity, measure and some of its words.
 SLIPS = [
+    ("stray_mark", {"Flute": r"\sf \mf c5:1"}, "warning", 1, "sf and mf stand at one place"),
+    ("stray_mark", {"Flute": r"c5:1 | \chord=Am \chord=A7 c5"}, "warning", 2, "two chord symbols"),
+    ("stray_mark", {"Flute": "c5:1 | c5=f | d5=a"}, "warning", 2, "typed as lyrics, 2 in all"),
     ("stray_mark", {"Flute": r"\p \f c5:1"}, "warning", 1, "p and f stand at one place"),
     ("measure_length", {"Flute": "c5:1 | c5:2 d5 e5:4 | c5:1"}, "error", 2, "5 beats"),
     ("measure_length", {"Flute": "c5:1 | \\len=5/4 c5:2 d5 e5:4 | c5:1"}, "warning", 2, "in 4/4"),

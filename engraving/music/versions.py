@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.music import registers
+from castoff.engraving.music.catalogue import InstrumentType
 from castoff.engraving.music.instruments import Held
 from castoff.engraving.music.pitch import Interval, Pitch
 from castoff.engraving.music.position import Position, Timeline
@@ -108,6 +109,15 @@ def _written(staff: Staff, each: Played, holding: Holding, octaves: int) -> Iter
     return (note.sounding.midi - lower for note in each.pitched)
 
 
+def _lowest(kind: InstrumentType, holding: Holding) -> Pitch:
+    """Give an instrument's lowest note. A clarinet or trumpet in a higher key loses some."""
+    if kind.kin not in ("clarinet", "trumpet") or kind.name == "Bass Clarinet":
+        return kind.amateur[0]
+    lowest = min((each.semitones for each in kind.transpositions), default=_B_FLAT)
+    lost = (holding.transposition.semitones - lowest) % 12
+    return kind.amateur[0].moved(Interval(round(lost * 7 / 12), lost))
+
+
 def is_one_players(music: Music) -> bool:
     """Whether a whole score is only one player's part, and no tune for any instrument."""
     first, *others = music.instruments
@@ -143,7 +153,7 @@ class _Planner:
         # Of a choir's score, "treble clef" asks only that the singers' old clefs go.
         only_treble = (reader.tonic, reader.clef) == (None, "G")
         modernises = only_treble and (reader.modern or self._among_others)
-        a_tune = self._asked.whole and not is_one_players(self._music)
+        a_tune = self._asked.whole and not (self._asked.only or is_one_players(self._music))
         a_tune |= bool(held.type and held.type.name == "Voice")
         if a_tune and not (
             reader.instrument or low_brass or modernises or holding.clefs == ("G8vb",)
@@ -183,7 +193,10 @@ class _Planner:
         kind, own = self._reader.instrument, self._instrument.type
         if not (self._substitute and kind):
             return ()
-        return kind.professional if own and own.kin == kind.kin == "tuba" else kind.amateur
+        if not kind.amateur or (own and own.kin == kind.kin == "tuba"):
+            return kind.professional
+        first = self._instrument.held.first
+        return _lowest(kind, holding_for(self._reader, first, first)), kind.amateur[1]
 
     def _reach(self, holding: Holding) -> Sequence[Pitch]:
         """Give the range of the same kind of instrument in another key, which may lack notes."""
@@ -194,9 +207,7 @@ class _Planner:
             return [bound.moved(ways[0]).moved(ways[1]) for bound in kind.amateur]
         if kind is None or kind.kin not in ("clarinet", "trumpet") or holding.any_octave:
             return ()
-        lowest = min((each.semitones for each in kind.transpositions), default=_B_FLAT)
-        lost = (holding.transposition.semitones - lowest) % 12
-        low = kind.amateur[0].moved(Interval(round(lost * 7 / 12), lost))
+        low = _lowest(kind, holding)
         higher = holding.transposition.semitones > self._instrument.held.first.transposition[1]
         return (low, kind.professional[1]) if higher and not self._instrument.name.doubles else ()
 

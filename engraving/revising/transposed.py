@@ -32,6 +32,8 @@ from castoff.engraving.score.part_edits import AddCue
 
 _MODE = re.compile(r"\s*(?:(?P<minor>(?i:minor|min\.?|moll)|m)|(?i:major|maj\.?|dur))$")
 # In fifths, from a major key's tonic to that of the minor key with its signature.
+# In fifths above the root: a major third, and a minor one.
+_THIRDS = (4, -3)
 _RELATIVE_MINOR = 3
 _MOST_SHARPS = 7
 
@@ -47,23 +49,39 @@ class Transposed(NamedTuple):
     warnings: list[Caution]
 
 
-def _is_minor(music: Music, key: int) -> bool | None:
-    """Tell the mode by the last bass note that is played. None if that does not tell."""
+def _ending(music: Music) -> tuple[int, int] | None:
+    """Find the last measure that is played, and the spelling of its last bass note."""
     staves = [staff for staff in music.shown if staff.kind != "percussion"]
     for measure in reversed(next(playing_orders(music.bars, *music.movements()[0]))):
         if chords := [chord for staff in staves for chord in staff.played(measure)]:
             end = max(chord.at for chord in chords)
-            bass = min(
-                note.sounding for c in chords if c.end > end or c.at == end for note in c.notes
-            )
-            # A lead sheet's last note need not be the root of its chord.
-            symbols = any(each.has_chord_symbols for staff in staves for each in staff.measures)
-            modes = {0: False, _RELATIVE_MINOR: True}
-            minor = modes.get((bass.tpc - C - key) % ENHARMONIC)
-            # E flat major may end in C major, and so may C minor.
-            moved = usual_keys(music).at(Position(measure)) not in (None, key)
-            return None if symbols or (minor and moved) else minor
+            last = (note for c in chords if c.end > end or c.at == end for note in c.notes)
+            return measure, min(note.sounding for note in last).tpc
     return None
+
+
+def _is_minor(music: Music, key: int) -> bool | None:
+    """Tell the mode by the last bass note that is played. None if that does not tell."""
+    if (ending := _ending(music)) is None:
+        return None
+    # A lead sheet's last note need not be the root of its chord.
+    symbols = any(each.has_chord_symbols for staff in music.shown for each in staff.measures)
+    minor = {0: False, _RELATIVE_MINOR: True}.get((ending[1] - C - key) % ENHARMONIC)
+    # E flat major may end in C major, and so may C minor.
+    moved = usual_keys(music).at(Position(ending[0])) not in (None, key)
+    return None if symbols or (minor and moved) else minor
+
+
+def _check_mode(music: Music, key: int, *, minor: bool) -> None:
+    """Refuse a key for a tune that ends outside its signature's own chord, as a Dorian one does."""
+    ending, tonic = _ending(music), C + key + _RELATIVE_MINOR * minor
+    if ending is None or usual_keys(music).at(Position(ending[0])) not in (None, key):
+        return
+    if (ending[1] - tonic) % ENHARMONIC not in (0, 1, _THIRDS[minor] % ENHARMONIC):
+        raise InvalidArgument(
+            f"The score has the signature of {_key_name(key, minor=minor)}, but ends on "
+            f"{letter_of(ending[1])}, so its key is in doubt. Send semitones."
+        )
 
 
 def _first_key(music: Music) -> int:
@@ -199,6 +217,7 @@ def transposed(score: Score, key: str | None, semitones: int | None) -> Transpos
     sound = _by_semitones(semitones or 0, keys)
     if key is not None:
         sound, minor = _to_key(key, keys[0], minor=minor)
+        _check_mode(music, keys[0], minor=minor)
     if not any(sound):
         raise InvalidArgument(f"The score is in {_key_name(keys[0], minor=minor)} already.")
     files, left_out = archive.unzip(packed := score.pack()), set[str]()

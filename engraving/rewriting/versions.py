@@ -165,6 +165,9 @@ def write_version(
                 each.append(xml.new("isStaffVisible", "0"))
     if first := next(filter(None, own), None):
         held = instrument.held.first
+        if name is None and held.transposition.fifths != first.holdings[held].transposition.fifths:
+            key = f"in {first.holdings[held].key}" if held.name.key else ""
+            name = replace(held.name, kind=held.name.kind, key=key, printed="") if key else None
         _hold(setup.findall("Instrument")[0], held, first.holdings[held], name)
         xml.remove_all(setup, "preferSharpFlat")
         if name:

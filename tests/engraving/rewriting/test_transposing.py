@@ -559,3 +559,31 @@ def test_a_key_for_the_voice_leaves_the_piano_as_it_is():
     [made] = with_planned_parts(song, [plan]).parts
     written = [staff.played(1)[0].notes[0].written.name for staff in made.music.staves]
     assert (plan.name, written) == ("Voice (in B♭)", ["G4", "F4"])
+
+
+def test_a_baritone_in_the_treble_clef_is_the_bands_unless_it_is_asked_of_a_singer():
+    assert (
+        page(version({"Bassoon": r"\key=-2 bb3:1 | d3"}, "Baritone treble clef")) == "G: 0: C5 | E4"
+    )
+
+
+def test_a_substitute_has_the_range_of_the_instrument_in_its_key():
+    part = version({"Viola": r"\key=2 d4:2 a3 | c#3:1"}, "Clarinet in Bb")
+    assert "an octave higher" in warned(part)
+
+
+def test_a_modal_tune_is_not_taken_for_its_signatures_key():
+    with pytest.raises(InvalidArgument, match="ends on D"):
+        transposed(as_score(piece({"Voice": r"\chord=Dm b4:1 | d4"})), "E minor", None)
+
+
+def test_the_staves_of_a_duet_are_named_in_their_new_key():
+    duet = version({"Horn 1 in Eb": "g4:1", "Horn 2 in Eb": "eb4:1"}, "F", None)
+    assert [each.name.plain for each in duet.music.instruments] == ["Horn 1 in F", "Horn 2 in F"]
+
+
+def test_a_choirs_tenor_stays_at_pitch_in_the_bass_clef():
+    hymn = as_score(piece({"Soprano": "g4:1=la", "Tenor": "e4:1=la"}))
+    [plan] = asked_by_also(hymn, Recipe(also={"Tenor": ["bass clef"]}), with_parts=False)
+    tenor = with_planned_parts(hymn, [plan]).parts[0].music.staves[1]
+    assert (tenor.written_clefs, tenor.played(1)[0].notes[0].written.name) == ({"F"}, "E4")

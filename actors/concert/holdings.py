@@ -1,6 +1,7 @@
 """What a directory holds now: which files are castoff's own, and which a person has changed."""
 
 import os
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -119,7 +120,7 @@ class Holdings:
             path for folder in old - new - {".."} for path in self.path(folder).rglob("*")
         }.union(*map(self.directory.glob, ("Parts/*.pdf", "[0-9]*/Parts/*.pdf")))
         found = {p.relative_to(self.directory).as_posix() for p in left if p.is_file()} - {*names}
-        if shown := sorted(name for name in found if not name.rpartition("/")[2].startswith(".")):
+        if shown := sorted(name for name in found if not re.search(r"/\.|\.bak-", name)):
             return [
                 f"These are no part of the set, and are in no folder: {words.listing(shown)}. To "
                 "have a marked part bound, give it the name and place that the part has now."

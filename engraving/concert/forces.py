@@ -10,6 +10,7 @@ from castoff.engraving.score.document import Document
 _ACCOMPANYING = (None, "keyboard", "plucked")
 # A hand must first be freed of a large instrument, or of sticks.
 _SLOW_TO_TURN = ("trombone", "tuba")
+_A_DUET = 2
 _SECONDS, _SLOW_SECONDS = 3.0, 5.0
 
 
@@ -28,6 +29,11 @@ def singers_of(music: Music) -> list[Instrument]:
     ]
 
 
+def _is_a_bare_voice(each: Instrument) -> bool:
+    """Whether its name is one that a voice of a choir had, and not a character's."""
+    return says(each.name.kind, "old voice")
+
+
 def choir_of(music: Music) -> list[Instrument]:
     """List the staves that a choir sings from. A song or a duet of named singers has none."""
     singers = singers_of(music)
@@ -38,6 +44,8 @@ def choir_of(music: Music) -> list[Instrument]:
         return not says(each.name.plain, "soloist") and (named or unnamed or not each.name.kind)
 
     sections = list(filter(is_a_section, singers))
+    if len(sections) > _A_DUET:  # A madrigal's "Quinto" sings with the rest.
+        sections = [e for e in singers if e in sections or _is_a_bare_voice(e)]
     # A hymn is often written as a keyboard piece with words, on two staves.
     hymn = len(music.instruments) == 1 and len(music.staves) > 1
     several = any(says(each.name.plain, "choir") or each.name.is_plural for each in sections)

@@ -72,7 +72,8 @@ def seat_with_versions(
     Pieces that have no parts are `in_one_book`, unless that would be some player's folder.
     """
     seating = seat_players(pieces, given)
-    if in_one_book and not given and not _is_one_players(seating):
+    for_anyone = EVERYONE in also and len(seating.players) == 1  # It is the book in C.
+    if in_one_book and not given and (for_anyone or not _is_one_players(seating)):
         seating = Seating({BOOK: [Place((0,) * bool(roles)) for roles in pieces]})
     if EVERYONE in also and all(role.whole for roles in pieces for role in roles if role.version):
         seating.players.update(_books(pieces))

@@ -21,6 +21,7 @@ from castoff.engraving.music.versions import version_of
 from castoff.engraving.parts import completing, lineup, part_style, silent_movements
 from castoff.engraving.parts.added_marks import has_mark
 from castoff.engraving.parts.expressions import FIRST_VERSION_WITH_EXPRESSIONS, set_expressions
+from castoff.engraving.parts.first_crook import name_the_first_crook
 from castoff.engraving.parts.lineup import Lineup, PartPlan
 from castoff.engraving.parts.titles import drop_instruments_name, head_first_page, running_title
 from castoff.engraving.parts.version_names import instrument_name
@@ -197,6 +198,8 @@ class _Source:
             music = self._draft.music
             keep_one_player(staves[0], music, instrument, player, plan.recipe.who_plays)
             rename(setup, lineup.player_name(music, plan.recipe))
+        if plan.recipe.version is None:
+            name_the_first_crook(staves[0], instrument)
         for at, staff in enumerate(staves):
             for mark in list(system_marks(staff)):
                 xml.remove(mark.element)

@@ -19,6 +19,8 @@ _AS_CATALOGUED = re.compile(
 )
 # In sp: a frame that fits itself to its text is never lower than this, and a line of credits.
 _LEAST_FITTED, _LINE = 10, 3
+# Some programs give a movement its file's name.
+_A_FILE = re.compile(r"\.(?:mxl|xml|musicxml|mid|krn|msc[xz])$", re.IGNORECASE)
 
 
 def _composer(document: Document) -> str:
@@ -50,6 +52,7 @@ def _movement(document: Document) -> str:
     subtitle = next((text for text in map(xml.plain_text, printed) if text not in PLACEHOLDERS), "")
     if subtitle and not subtitle.isdigit():
         return subtitle
+    name = "" if _A_FILE.search(name) else name
     name, number = "" if name in (title, number) else name, subtitle or number
     if number and not name.startswith(number):
         return f"{number}. {name}" if name else f"Movement {number}"

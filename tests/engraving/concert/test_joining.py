@@ -228,3 +228,10 @@ def test_a_subtitle_that_is_the_works_does_not_hide_the_movements_tags():
     labels = [label(1, "Praeludium"), label(2, "Sarabande")]
     assert [each.movement for each in labels] == ["1. Praeludium", "2. Sarabande"]
     assert works.found(labels) == [[0, 1]]
+
+
+def test_a_player_who_changes_crook_is_told_the_first_one():
+    whole = join({"Horn in D": "d4:1 | a4"}, {"Horn in E": "e4:1 | b4"})
+    [horn] = with_new_parts(whole, Lineup()).parts
+    assert differences(horn) == []
+    assert "in D" in [sign.text for sign in horn.music.signs if sign.measure == 1]

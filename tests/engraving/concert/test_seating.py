@@ -10,6 +10,7 @@ from castoff.engraving.concert.forces import choir_of
 from castoff.engraving.concert.planning import Pasts, plan_piece
 from castoff.engraving.concert.seating import seat_players
 from castoff.engraving.concert.seats import Role, Seat, seats_named
+from castoff.engraving.concert.version_folders import seat_with_versions
 from tests.support.driver import Driver
 from tests.support.notation import music, piece
 from tests.support.scores import as_score
@@ -334,3 +335,14 @@ def test_a_bass_trombone_is_not_taken_for_the_third_of_four():
 def test_numbered_percussionists_do_not_get_the_mallet_part_too():
     grid, _ = seated("Flute; Percussion 1; Percussion 2; Mallet Percussion")
     assert (grid["Percussion 1"], grid["Percussion"]) == ("Percussion 1", "Mallet Percussion")
+
+
+def test_a_madrigals_quinto_is_one_of_the_choir():
+    voices = dict.fromkeys(("Canto", "Quinto", "Alto", "Tenor", "Basso"), "g4:1=la")
+    music = as_score(piece(voices, sounds={"Quinto": "voice.vocals"})).full.music
+    assert len(choir_of(music)) == 5
+
+
+def test_lead_sheets_for_anyone_have_a_book_in_c_whatever_they_were_typed_for():
+    sheets = [[Role("Piano", (Seat("Piano"),), whole=True)]] * 2
+    assert list(seat_with_versions(sheets, {}, {"*": ["Bb"]}, in_one_book=True).players) == ["Book"]

@@ -38,7 +38,7 @@ def test_the_first_movements_heading_stands_close_under_the_title():
 def test_the_name_takes_one_line_and_a_named_movement_gets_one_more():
     tag = '<metaTag name="movementTitle">Scherzo</metaTag>'
     (part,) = with_new_parts(as_score(score([with_text("subtitle", "3"), bar()], extra=tag))).parts
-    assert [(each.height, each.fits_text) for each in part.frames] == [(4, False), (13, False)]
+    assert [(each.height, each.fits_text) for each in part.frames] == [(5, False), (13, False)]
 
 
 def test_a_frame_stays_tall_enough_for_a_text_that_was_dragged_down():

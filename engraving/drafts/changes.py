@@ -11,6 +11,7 @@ from castoff.engraving.score.defaults import Value
 from castoff.engraving.score.edits import (
     BackText,
     BendSlur,
+    DropReminder,
     Placing,
     RemoveFrame,
     ResetFonts,
@@ -131,7 +132,7 @@ def _showings(old: Draft, new: Draft) -> Iterator[Change]:
                 yield Change("frame removed", measure=new.outline.frames[edit.frame - 1].after + 1)
             case SetVisible(visible=False):
                 yield Change("hidden", element=edit.element)
-            case TrimText():
+            case TrimText() | DropReminder():
                 yield Change("shown once", element=edit.element)
             case BackText():
                 yield Change("gap in hairpin", element=edit.element)

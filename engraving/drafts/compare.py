@@ -12,6 +12,7 @@ from castoff.engraving.score.defaults import Value, defaults, same, typed
 from castoff.engraving.score.edits import (
     BackText,
     BendSlur,
+    DropReminder,
     Edit,
     MovePicture,
     RemoveFrame,
@@ -176,7 +177,7 @@ def _of_element(edit: Edit) -> dict[str, _Setting]:
             return {"size": edit.points}
         case BackText():
             return {"gapInHairpin": True}
-        case TrimText():
+        case TrimText() | DropReminder():
             return {"shownOnce": True}
     return {}
 

@@ -19,7 +19,14 @@ from castoff.engraving.proof.page.reading_checks import gaps_of
 from castoff.engraving.repair.cures import Redraft, Terms
 from castoff.engraving.repair.patching import MASKING, redrawn
 from castoff.engraving.repair.reflowing import reflowed
-from castoff.engraving.score.edits import BackText, SetFrameSize, SetScale, SetSpacer, SetStretch
+from castoff.engraving.score.edits import (
+    BackText,
+    DropReminder,
+    SetFrameSize,
+    SetScale,
+    SetSpacer,
+    SetStretch,
+)
 
 # In sp: the range of `lyricsMinDistance` that parts words, and what parts chord symbols.
 _WORD_SPACES, _CHORD_SPACE = (0.7, 0.9), 1.0
@@ -81,6 +88,13 @@ def is_a_dynamic_inside_a_hairpin(finding: Finding) -> bool:
         return False
     wedge = next(mark.rect for mark in finding.marks if mark is not text)
     return min(text.rect.left - wedge.left, wedge.right - text.rect.right) >= _LEAST_WEDGE / 2
+
+
+def is_under_a_reminder(finding: Finding) -> bool:
+    """Whether a dynamic lies on the "(cresc.)" with which a system opens."""
+    carried = [m for m in finding.marks if m.type == "HAIRPIN" and m.segment and not is_sign(m)]
+    dynamics = [mark for mark in finding.marks if mark.type == "DYNAMIC"]
+    return finding.kind == "collision" and bool(carried and dynamics)
 
 
 def _gaps(evidence: Evidence, findings: Sequence[Finding]) -> Iterator[Gap]:
@@ -219,6 +233,16 @@ def gaps_in_hairpins(
     texts = filter(None, map(_inside_a_hairpin, findings))
     gapped = evidence.draft.edited(BackText(text.element.id) for text in texts)
     return [gapped] if (yield from redrawn(evidence, gapped)) else []
+
+
+def no_reminders(
+    evidence: Evidence, findings: Sequence[Finding], terms: Terms
+) -> Plan[list[Draft]]:
+    """Offer the draft in which these lines go on to their next system as dashes alone."""
+    lines = (mark for finding in findings for mark in finding.marks if mark.type == "HAIRPIN")
+    draft = evidence.draft.edited(DropReminder(mark.element.id) for mark in lines)
+    layout = yield from ask(LayOut(draft, to_survey=True))
+    return [draft] * terms.fit(layout, evidence.layout)
 
 
 def taller_frames(

@@ -48,6 +48,7 @@ _APART = Cure(by_room.systems_apart, _is_for_height)
 _ABOVE = Cure(by_sides.upper_words_above, by_sides.is_of_two_voices)
 _GAPS = Cure(by_room.gaps_in_barlines, by_room.is_on_a_barline, stage="last resort")
 _UP_TO = Cure(by_room.gaps_in_hairpins, by_room.is_a_dynamic_inside_a_hairpin)
+_ONCE = Cure(by_room.no_reminders, by_room.is_under_a_reminder)
 _THROUGH = Cure(by_room.gaps_in_hairpins, by_room.is_inside_a_hairpin, stage="last resort")
 
 # In the order in which they are tried: each may undo the work of those after it.
@@ -66,6 +67,7 @@ CURES = (
     _PAGES,
     _HEADING,
     _UP_TO,
+    _ONCE,
     _GAPS,
     _THROUGH,
 )
@@ -89,7 +91,9 @@ REPAIRS: dict[Kind, Repair] = {
     "sparse_page": _RECAST._replace(cures=(RECAST, _PAGES)),
     "tight_words": Repair(_NO_ROOM, (*_WORDS, *_WIDEN)),
     "close_systems": Repair(_NO_ROOM, (_APART, _PAGES)),
-    "collision": _MOVED._replace(cures=(_FRAME, _ABOVE, *_WORDS, *_WIDEN, _UP_TO, _GAPS, _THROUGH)),
+    "collision": _MOVED._replace(
+        cures=(_FRAME, _ABOVE, *_WORDS, *_WIDEN, _UP_TO, _ONCE, _GAPS, _THROUGH)
+    ),
     "off_page": _MOVED._replace(
         left="That is a choice for a person to make.", cures=(_SCALE, RECAST, *_WIDEN)
     ),

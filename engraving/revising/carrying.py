@@ -37,6 +37,7 @@ _OF_AN_ELEMENT = (
     | edits.SetTextSize
     | edits.TrimText
     | edits.BackText
+    | edits.DropReminder
 )
 _CHANGED = "the music has changed there"
 

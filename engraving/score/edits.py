@@ -289,6 +289,16 @@ class BackText(_Edit, frozen=True, tag="backing"):
         return ("backing", self.element, 0)
 
 
+class DropReminder(_Edit, frozen=True, tag="reminder"):
+    """A "cresc." line that does not say "(cresc.)" again where it runs on to another system."""
+
+    element: str
+
+    @property
+    def slot(self) -> Slot:
+        return ("reminder", self.element, 0)
+
+
 class SetCredit(_Edit, frozen=True, tag="credit"):
     """The title or a credit, on the first page and in the tags. An empty one is not printed."""
 
@@ -320,7 +330,9 @@ Casting: TypeAlias = SetBreak | SetFrameBreak | SetLock
 Placing: TypeAlias = SetOffset | ResetElement | SetSide | BendSlur
 Sizing: TypeAlias = SetStretch | SetSpacer | SetScale | SetFrameSize
 Hiding: TypeAlias = SetVisible | SetStaffVisible | SetHideWhenEmpty
-Lettering: TypeAlias = ResetFonts | SetRole | SetTextSize | TrimText | BackText | SetCredit
+Lettering: TypeAlias = (
+    ResetFonts | SetRole | SetTextSize | TrimText | BackText | DropReminder | SetCredit
+)
 # These change what the pages should hold, and not only where it stands.
 Showing: TypeAlias = Hiding | Lettering
 _Framing: TypeAlias = MovePicture | RemoveFrame

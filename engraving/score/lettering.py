@@ -8,7 +8,15 @@ from lxml import etree
 
 from castoff.engraving.errors import BadFile
 from castoff.engraving.score import elements, markup, outline, xml
-from castoff.engraving.score.edits import BackText, Edit, ResetFonts, SetRole, SetTextSize, TrimText
+from castoff.engraving.score.edits import (
+    BackText,
+    DropReminder,
+    Edit,
+    ResetFonts,
+    SetRole,
+    SetTextSize,
+    TrimText,
+)
 
 # Each kind of text, with the tags that give its face and its size.
 _FONT_TAGS = {
@@ -89,7 +97,11 @@ def letter(root: xml.Element, edits: Sequence[Edit]) -> None:
         for number, place in places_of(outline.score_of(root)):
             if number in measures:
                 reset_fonts(place)
-    own = [edit for edit in edits if isinstance(edit, SetRole | SetTextSize | TrimText | BackText)]
+    own = [
+        edit
+        for edit in edits
+        if isinstance(edit, SetRole | SetTextSize | TrimText | BackText | DropReminder)
+    ]
     nodes = {found.id: found.nodes for found in elements.walk(root)} if own else {}
     for edit in own:
         for node in nodes.get(edit.element, ()):  # An excerpt lacks most of them.
@@ -100,6 +112,9 @@ def letter(root: xml.Element, edits: Sequence[Edit]) -> None:
                     _set_size(node, edit.points)
                 case BackText():
                     _back(node)
+                case DropReminder():
+                    xml.remove_all(node, "continueText")
+                    node.append(xml.new("continueText", ""))
                 case TrimText():
                     for text in node.iterchildren("text"):
                         markup.cut(text, edit.start, edit.stop)

@@ -137,6 +137,9 @@ RULES = {
     e.SetTextSize: Rule(
         st.builds(e.SetTextSize, _texts, _eighths), lambda edit: _in(edit, "size text/font")
     ),
+    e.DropReminder: Rule(
+        st.builds(e.DropReminder, st.just("HAIRPIN#0")), lambda edit: _in(edit, "continueText")
+    ),
     e.BackText: Rule(
         st.builds(e.BackText, st.just("DYNAMIC#0")),
         lambda edit: _in(edit, "frameType frameWidth framePadding z frameFgColor frameBgColor"),

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.marks import dynamic, line, marked
-from tests.support.scores import score
+from tests.support.scores import bar, note, score
 
 
 @pytest.mark.studio
@@ -24,3 +24,13 @@ async def test_a_hairpin_is_drawn_up_to_a_dynamic_inside_it(agent):
     fixed = await handle.call("layout_fix", kinds=["collision"])
     assert (fixed["fixedCounts"], fixed["remaining"]) == ({"collision": 1}, [])
     assert [change["what"] for change in fixed["did"]] == ["gap in hairpin"]
+
+
+async def test_a_cresc_that_runs_on_is_not_named_again_under_a_dynamic(agent):
+    start, end = line(inside="<subtype>2</subtype>")
+    start = start.replace("</measures>", "</measures><fractions>1/16</fractions>")
+    end = end.replace("</measures>", "</measures><fractions>-1/16</fractions>")
+    loud = bar(note(67, "16th") + dynamic("ff", at=(0, 2.5)) + end + note(67, "16th") * 15)
+    handle = await agent.open(score([marked(start, breaks="line"), loud, *[bar()] * 3]))
+    fixed = await handle.call("layout_fix", kinds=["collision"])
+    assert ([change["what"] for change in fixed["did"]], fixed["remaining"]) == (["shown once"], [])

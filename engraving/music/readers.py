@@ -58,6 +58,8 @@ def _instrument(text: str, own: InstrumentType | None) -> InstrumentType:
     if own and theirs and names.parse(text).tonic is None:
         return own
     found = identify(Clues(text, above=own))
+    if own and own.family != "voice" and found and found.name == "Baritone":
+        found = types()["Baritone Horn"]  # No singer stands in for a player.
     if found is None:
         senses = " or ".join(meaning.type.name for meaning in meanings_of(text))
         raise InvalidArgument(

@@ -60,7 +60,7 @@ def _announced(measures: Sequence[xml.Element], planned: StaffVersion) -> None:
     kept = [held for held, to in holdings.items() if held.transposition == to.transposition]
     # On any other staff, "in F" is the music's key.
     keyed = any(held.transposition.fifths or held.family == "brass" for held in holdings)
-    keys = {C + held.transposition.fifths for held in kept}
+    keys = {(held.type, C + held.transposition.fifths) for held in kept}
     for _, text in list(timed(measures, *OWN_WORDS)):
         said = directions_in(words := spelt(text.find("text")))
         crook = keyed and len(kept) < len(holdings) and any(each.tonic is not None for each in said)
@@ -68,7 +68,7 @@ def _announced(measures: Sequence[xml.Element], planned: StaffVersion) -> None:
         idle = not changes and len(holdings) > 1 and any(d.announces for d in said)
         if idle or (crook and not named):
             _reword(text, without(words, lambda each: each.announces or each.tonic is not None))
-        elif crook and named and named.tonic not in keys:
+        elif crook and named and all((m.type, named.tonic) not in keys for m in named.instrument):
             _reword(text, f"To {named.instrument[0].type.name}")
 
 

@@ -40,6 +40,8 @@ _DENSITY = "spacingDensity"
 _LEFT_BY_PACKING = 0.8
 # A part of more pages than this is slow to cast off, and is spared the ways that seldom help it.
 _SHORT = 3
+# One of more than this is packed closest only for a turn or a cover, and only once.
+_LONG = 7
 # A first page with under this share of the usual page's measures has hardly any music.
 _A_STUB = 0.45
 # A page with under this share of the fullest one's lines is short. So few lines are stranded.
@@ -240,9 +242,10 @@ class _Search:
         if turning and rank.pages <= _SHORT + 1 and (yield from _fewest_pages(densest)) == _SPREAD:
             yield from self._open_out(densest, anyway=True)
         pages = self.best.rank.pages
-        for count in (pages - 1, pages, self._most):
+        for count in (pages - 1, pages, self._most) if pages <= _LONG else (pages,):
             rank = self.best.rank
-            faulty = rank.bad or ((rank.empty or rank.ragged) and count <= rank.pages)
+            untidy = rank.empty or (rank.ragged and pages <= _LONG)
+            faulty = rank.bad or (untidy and count <= rank.pages)
             if faulty and (yield from _fewest_pages(densest)) <= count:
                 yield from self._recast(densest, count)
 

@@ -587,3 +587,13 @@ def test_a_choirs_tenor_stays_at_pitch_in_the_bass_clef():
     [plan] = asked_by_also(hymn, Recipe(also={"Tenor": ["bass clef"]}), with_parts=False)
     tenor = with_planned_parts(hymn, [plan]).parts[0].music.staves[1]
     assert (tenor.written_clefs, tenor.played(1)[0].notes[0].written.name) == ({"F"}, "E4")
+
+
+def test_a_doubler_is_not_sent_back_to_the_old_key():
+    line = r'f4:1 | \to=Flugelhorn f4:1 | "To Trumpet in Bb" R | \to=Trumpet_in_Bb f4:1'
+    said = {sign.text for sign in version({"Trumpet in Bb": line}, "C").music.signs}
+    assert ("To Trumpet" in said, "To Trumpet in Bb" in said) == (True, False)
+
+
+def test_the_baritone_that_stands_in_for_a_bassoon_is_no_singer():
+    assert version({"Bassoon": "bb2:1"}, "Baritone").name == "Baritone Horn (for Bassoon)"

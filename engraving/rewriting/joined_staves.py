@@ -172,7 +172,15 @@ class InstrumentWriter:
                 _open_with(measures[0], xml.holding("TimeSig", visible="0", sigN="4", sigD="4"))
             for clef in measures[0].findall("voice/Clef")[:1]:
                 _head(clef, self._version)
+            _close(measures[-1], movement)
             staff.extend(measures)
+
+
+def _close(last: xml.Element, movement: Movement) -> None:
+    """Write out the final barline, which MuseScore draws by itself only at the end of a file."""
+    repeats = outline.measures_of(movement.score.findall("Staff")[0])[-1].find("endRepeat")
+    if repeats is None and not any(map(is_trailing, last.iterfind("voice/BarLine"))):
+        last.findall("voice")[0].append(xml.holding("BarLine", subtype="end"))
 
 
 def _head(clef: xml.Element, version: int) -> None:

@@ -60,7 +60,9 @@ def _announced(measures: Sequence[xml.Element], planned: StaffVersion) -> None:
     kept = [held for held, to in holdings.items() if held.transposition == to.transposition]
     # On any other staff, "in F" is the music's key.
     keyed = any(held.transposition.fifths or held.family == "brass" for held in holdings)
-    keys = {(held.type, C + held.transposition.fifths) for held in kept}
+    kinds = ((held.type, C + held.transposition.fifths) for held in kept if held.type is not None)
+    # "E♭ Clarinet" is read as a clarinet in E♭.
+    keys = {(name, key) for t, key in kinds for name in (t.name, *(t.in_key or ())[:1])}
     for _, text in list(timed(measures, *OWN_WORDS)):
         said = directions_in(words := spelt(text.find("text")))
         crook = keyed and len(kept) < len(holdings) and any(each.tonic is not None for each in said)
@@ -68,7 +70,11 @@ def _announced(measures: Sequence[xml.Element], planned: StaffVersion) -> None:
         idle = not changes and len(holdings) > 1 and any(d.announces for d in said)
         if idle or (crook and not named):
             _reword(text, without(words, lambda each: each.announces or each.tonic is not None))
-        elif crook and named and all((m.type, named.tonic) not in keys for m in named.instrument):
+        elif (
+            crook
+            and named
+            and all((m.type.name, named.tonic) not in keys for m in named.instrument)
+        ):
             _reword(text, f"To {named.instrument[0].type.name}")
 
 

@@ -235,3 +235,9 @@ def test_a_player_who_changes_crook_is_told_the_first_one():
     [horn] = with_new_parts(whole, Lineup()).parts
     assert differences(horn) == []
     assert "in D" in [sign.text for sign in horn.music.signs if sign.measure == 1]
+
+
+def test_each_movement_ends_with_a_final_barline_in_every_part():
+    whole = join({"Oboe": "g4:1 | a4"}, {"Oboe": "b4:1 | c5", "Cello": "c3:1 | d3"})
+    for part in with_new_parts(whole, Lineup()).parts:
+        assert [part.music.bars[m].final_barline for m in (1, 2)] == [False, True]

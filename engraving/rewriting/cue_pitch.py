@@ -16,8 +16,6 @@ from castoff.engraving.score import xml
 
 # In semitones from the middle line: three ledger lines, and one for the line as a whole.
 _BELOW, _ABOVE, _MOSTLY = -17, 19, 13
-# In semitones: a measure that lies further than this from the middle line has its own stems.
-_APART = 2
 # On the line of fifths: D is the middle of C major, and F flat to B sharp need no double sign.
 _MIDDLE_OF_C, _PLAIN = 16, range(6, 27)
 # In steps above the middle line: the nearest note that does not touch a second voice's bar rest.
@@ -65,8 +63,7 @@ class Pitching(NamedTuple):
     clef: str | None = None
     # How far it is written above where it sounds.
     octaves: int = 0
-    # The measures whose stems go down, with the player's rests above them.
-    stems_down: frozenset[int] = frozenset()
+    stems_up: bool = True
     # By measure: how many sp further out the player's bar rest must stand, to clear the notes.
     rests_out: Mapping[int, int] = {}
 
@@ -79,16 +76,6 @@ def _heights(notes: Sequence[QuotedNote], reader: CueStaff, way: Pitching) -> li
         - MIDDLES.get(way.clef or reader.clef(note.position), 71)
         for note in notes
     ]
-
-
-def _stems_down(notes: Sequence[QuotedNote], heights: Sequence[int]) -> frozenset[int]:
-    """Choose the measures whose stems go down: as the whole cue's, unless one lies far from it."""
-    own: dict[int, list[int]] = {}
-    for note, height in zip(notes, heights, strict=True):
-        own.setdefault(note.position.measure, []).append(height)
-    usual = fmean(heights) < 0
-    means = {measure: fmean(each) for measure, each in own.items()}
-    return frozenset(m for m, mean in means.items() if (mean < 0 if abs(mean) > _APART else usual))
 
 
 def _choose(notes: Sequence[QuotedNote], reader: CueStaff, *, may_change_clef: bool) -> Pitching:
@@ -107,13 +94,13 @@ def _choose(notes: Sequence[QuotedNote], reader: CueStaff, *, may_change_clef: b
 
     best = min(ways, key=strain)
     heights = _heights(notes, reader, best)
-    down, out = _stems_down(notes, heights), dict[int, int]()
+    up, out = fmean(heights) >= 0, dict[int, int]()
     for note, height in zip(notes, heights, strict=True):
-        steps, up = round(height * 7 / 12), note.position.measure not in down
+        steps = round(height * 7 / 12)
         inward = _CLEAR_OF_A_LOW_REST - steps if up else steps - _CLEAR_OF_A_HIGH_REST
         inward += _FOR_A_SLUR * note.slurred_at_head
         out[note.position.measure] = max(out.get(note.position.measure, 0), math.ceil(inward / 2))
-    return best._replace(stems_down=down, rests_out=out)
+    return best._replace(stems_up=up, rests_out=out)
 
 
 def _respelling(notes: Sequence[QuotedNote], reader: CueStaff) -> int:

@@ -26,7 +26,7 @@ from castoff.engraving.score.signatures import is_trailing
 _SOUNDS = {-3: "22ma", -2: "15ma", -1: "8va", 1: "8vb", 2: "15mb", 3: "22mb"}
 # Voices, from 0. MuseScore keeps a rest above the notes of later voices, and below earlier ones.
 _LOW_RESTS = 3
-_FOR_STEMS_UP, _FOR_STEMS_DOWN = (2, 1, 3), (1, 2, 3)
+_FOR_STEMS_UP, _FOR_STEMS_DOWN = (2, 1, 3), (1, 3, 2)
 
 
 def _voice(measure: xml.Element, number: int) -> xml.Element:
@@ -144,10 +144,11 @@ def _keep_accidentals(measure: xml.Element, reader: CueStaff, number: int) -> No
 def _write(
     line: list[Quoted], measures: list[xml.Element], reader: CueStaff, way: cue_pitch.Pitching
 ) -> None:
+    up = way.stems_up
     taken = {voice for each in line for voice in _taken(reader, each.position.measure)}
-    free = [v for v in (_FOR_STEMS_DOWN if way.stems_down else _FOR_STEMS_UP) if v not in taken]
+    free = [v for v in (_FOR_STEMS_UP if up else _FOR_STEMS_DOWN) if v not in taken]
     for number, quoted in groupby(line, lambda each: each.position.measure):
-        measure, up = measures[number - 1], number not in way.stems_down
+        measure = measures[number - 1]
         if lowered := up and _LOW_RESTS in free[1:]:
             _lower_rests(measure)
         if (out := way.rests_out.get(number)) and (lowered or not up):
@@ -193,9 +194,8 @@ class _Quotation:
             way = cue_pitch.as_rhythm(notes, reader, crossed=source.unpitched)
         else:
             way = cue_pitch.pitch(notes, reader, may_change_clef=self.may_change_clef)
+        side, other = ("up", "down") if way.stems_up else ("down", "up")
         for note in notes:
-            down = note.position.measure in way.stems_down
-            side, other = ("down", "up") if down else ("up", "down")
             note.note.addprevious(xml.new("StemDirection", side))
             for curve in note.element.iter("Slur", "Tie"):  # They keep clear of the rests.
                 at_head = note.slurred_at_head and curve.tag == "Slur"

@@ -165,8 +165,3 @@ def test_a_slur_over_a_tuplet_goes_at_the_heads_away_from_its_number():
 
     assert sides("") == ("down", "up")
     assert sides("<numberType>2</numberType>") == ("down", "down")
-
-
-def test_a_measure_of_a_cue_that_lies_far_from_the_rest_has_its_own_stems():
-    root = written([bar(), bar(note(81, "whole")), bar(note(60, "whole"))])
-    assert root.xpath("//StemDirection/text()") == ["up", "down"]

@@ -53,6 +53,8 @@ SHARED = ("score_id", "part", "expected_version")
 def type_of(schema):
     if "enum" in schema:
         return ", ".join(f"`{value}`" for value in schema["enum"])
+    if fields := schema.get("properties"):
+        return f"object with {', '.join(f'`{name}`' for name in fields)}"
     if schema.get("type") == "array":
         return f"list of {type_of(schema['items'])}"
     bounded = "minimum" in schema and "maximum" in schema

@@ -123,7 +123,7 @@ def _cast_part(draft: Draft, recipe: Recipe) -> Plan[Outcome[None]]:
     if recipe.turns and (not has_a_layout or (yield from planning.rated(part, limits)).rank.bad):
         turned = yield from planning.place_turns(part, limits)
         if not has_a_layout or turned.after.rank.bad < turned.before.rank.bad:
-            said = list(planning.oddities(turned))
+            said = [*planning.oddities(turned), *planning.shortfalls(turned.after, limits)]
             return Outcome(turned.after.draft, "styled and cast off", None, said, cast_off=True)
     return Outcome(part, "completed", None)
 

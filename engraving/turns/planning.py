@@ -350,7 +350,12 @@ def remarks(result: Turned, limits: TurnLimits) -> Iterator[Caution]:
     """Say what was done for the turns, and which are still bad."""
     yield from oddities(result)
     yield from _packing(result.before.draft, result.after.draft)
-    bad = [turn for turn in result.after.turns if turn.rating == "bad"]
+    yield from shortfalls(result.after, limits)
+
+
+def shortfalls(found: Rated, limits: TurnLimits) -> Iterator[Caution]:
+    """Say where the bad turns are."""
+    bad = [turn for turn in found.turns if turn.rating == "bad"]
     if parted := [turn.page for turn in bad if turn.flaw == "endings"]:
         yield Caution(
             "fell_short",

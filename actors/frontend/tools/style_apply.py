@@ -52,12 +52,12 @@ class StyleApplied(EditSummary, frozen=True, kw_only=True):
 )
 async def style_apply(call: Call, args: ApplyArguments) -> StyleApplied:
     """Apply a house style as one version: a `preset` (part_a4, part_letter, part_9x12,
-    concert_score, choral_octavo, lead_sheet, large_print, tablet, tablet_11), or the .mss file at
-    `path`, from any MuseScore or score_save. `paper` and `landscape` replace its page, or alone
-    change only the page, keeping the margins and the style. It goes to the full score, to `part`,
-    or with `all_parts` to every part and not the score. Keys that the style does not name stay as
-    they are, as do breaks: follow with layout_balance. Lists the file's keys that are unknown, and
-    those ignored as outdated or not a matter of layout (concertPitch).
+    concert_score, choral_octavo, lead_sheet, large_print, tablet, tablet_11, flip_folder), or the
+    .mss file at `path`, from any MuseScore or score_save. `paper` and `landscape` replace its page,
+    or alone change only the page, keeping the margins and the style. It goes to the full score, to
+    `part`, or with `all_parts` to every part and not the score. Keys that the style does not name
+    stay as they are, as do breaks: follow with layout_balance. Lists the file's keys that are
+    unknown, and those ignored as outdated or not a matter of layout (concertPitch).
     """
     new_page = args.paper is not None or args.landscape is not None
     if [args.preset, args.path].count(None) not in (1, 1 + new_page):

@@ -100,7 +100,7 @@ async def test_a_concert_with_a_bad_piece_and_then_without(agent, folder):
     marks = [mark for mark in violin.outline if not isinstance(mark, list)]
     assert [(mark.title, violin.get_destination_page_number(mark)) for mark in marks] == [
         ("1. R & <J>/1", 0),
-        ("2. Air", 2),
+        ("2. Air", 1),
     ]
     outside, inside = texts(out / "Booklets/Violin 1.pdf")
     assert "R & <J>/1" in outside

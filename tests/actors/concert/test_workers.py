@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -48,13 +49,19 @@ async def test_the_pages_are_the_same_with_workers_and_a_small_score_has_none(
     assert psutil.wait_procs(workers, timeout=30)[1] == []
 
 
+def has_an_engine(process):
+    with suppress(psutil.NoSuchProcess):  # A child may end while it is looked at.
+        return any("deno" in c.name() for w in workers_of(process) for c in w.children())
+    return False
+
+
 @pytest.mark.posix("signals")
 @pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
 def test_no_worker_or_engine_outlives_the_command(env, folder, name):
     (folder / "alpha.mscx").write_bytes(tune("Alpha"))
     command = [sys.executable, "-c", EAGER, "prepare", "alpha.mscx", "-o", "out"]
     with psutil.Popen(command, env=env, cwd=folder, stderr=subprocess.DEVNULL) as process:
-        while not any("deno" in c.name() for w in workers_of(process) for c in w.children()):
+        while not has_an_engine(process):
             assert process.poll() is None
             time.sleep(0.05)
         family = process.children(recursive=True)

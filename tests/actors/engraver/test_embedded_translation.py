@@ -59,5 +59,5 @@ async def test_japanese_lyrics_are_drawn_or_the_missing_font_is_named(agent):
         pictures.append((await piece.call("score_render"))["images"])
     # Without a font, all would be the same three empty boxes.
     assert (len({picture for (picture,) in pictures}) == 3) != (
-        fonts.NO_CJK_FONT in piece.opened["warnings"]
+        str(fonts.NO_CJK_FONT) in piece.opened["warnings"]
     )

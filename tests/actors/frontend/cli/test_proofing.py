@@ -46,7 +46,7 @@ def test_a_folder_is_checked_past_a_bad_file(env, folder):
 
 def test_a_part_that_came_with_the_file_is_checked_and_completed(engine_env, folder):
     lettered = score([bar(), marked(rehearsal("A"))], busy(2))
-    files = {"in.mscx": lettered, "Excerpts/0_Part/0_Part.mscx": score(busy(2))}
+    files = {"in.mscx": lettered, "Excerpts/0_Part/0_Part.mscx": score([bar(), bar()])}
     (folder / "in.mscz").write_bytes(archive.zipped(files))
     done = castoff(engine_env, folder, "check", "in.mscz", "--parts", "--report", "out.html")
     assert (done.returncode, "missing_mark" in done.stdout) == (1, True), done.stderr

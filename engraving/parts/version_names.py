@@ -72,9 +72,9 @@ def whole_name(version: Version, to: str) -> str:
     """Name a version of a whole score, such as a lead sheet: "B♭ Instruments"."""
     if version.reader.instrument:
         return instrument_name(version, names.parse(to)).plain
-    clef = _clef(version)
+    clef, kind = _clef(version), version.holding.type
     if version.reader.tonic is None:
-        return clef.capitalize() if clef.endswith("clef") else clef
+        return f"{kind.name} {clef}" if kind and clef.endswith("C.") else clef.capitalize()
     return f"{version.holding.key} Instruments" + f" ({clef})" * bool(clef)
 
 

@@ -9,7 +9,7 @@ from lxml import etree
 
 from castoff.engraving.music.notes import Measure
 from castoff.engraving.music.reading import music_of
-from castoff.engraving.score import outline, roster
+from castoff.engraving.score import outline, roster, xml
 from castoff.engraving.score.document import Document
 
 # These differ between two saves of the same music.
@@ -40,6 +40,8 @@ def _prints(document: Document) -> _Prints:
     """Fingerprint each measure of each staff by all that it holds."""
     score = outline.score_of(document.tree())
     etree.strip_elements(score, *_NOT_MUSIC)
+    for final in score.xpath("Staff/Measure/voice/BarLine[subtype='end']"):
+        xml.remove(final)  # A file's last measure has one whether it says so or not.
     staves = [outline.measures_of(staff) for staff in score.findall("Staff")]
     return [[_digest(b"".join(etree.tostring(m).split())) for m in staff] for staff in staves]
 

@@ -239,7 +239,8 @@ class _Search:
         """Try for a page fewer and then as many, while pages are faulty. A turn may add one."""
         rank = self.best.rank
         turning = rank.bad or rank.tight or rank.ragged or rank.empty
-        if turning and rank.pages <= _SHORT + 1 and (yield from _fewest_pages(densest)) == _SPREAD:
+        nearly = _SPREAD < rank.pages <= _SHORT + 1
+        if turning and nearly and (yield from _fewest_pages(densest)) == _SPREAD:
             yield from self._open_out(densest, anyway=True)
         pages = self.best.rank.pages
         for count in (pages - 1, pages, self._most) if pages <= _LONG else (pages,):

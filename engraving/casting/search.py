@@ -114,12 +114,17 @@ def remainders(problem: Problem) -> list[Remainder]:
     found = [Remainder(math.inf, 0, math.inf, -math.inf)] * end + [Remainder(0, 0, 0, 0)]
     for at in range(end, 0, -1):
         here, rest = positions[at], found[at]
-        alone = _on_new_page(problem, at, rest) + here.blank_pages + 1
+        afresh = _on_new_page(problem, at, rest)
+        alone = afresh + here.blank_pages + 1
         for line in here.lines:
             need = (alone, line.height)
             shared = line.height + here.gap + rest.first_page_height
             if at < end and not here.ends_page and shared <= problem.capacity:
                 need = min(need, (rest.pages, shared))
+            elif at < end and not here.ends_page and afresh > rest.pages:
+                # The system that is too many for the next page can share this one.
+                pair = 2 * line.height + here.gap
+                need = min(need, (afresh, pair)) if pair <= problem.capacity else need
             best = found[line.start]
             found[line.start] = Remainder(
                 *min(need, best[:2]),

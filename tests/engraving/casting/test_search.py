@@ -125,3 +125,10 @@ def test_a_movement_does_not_begin_with_one_line_at_the_foot_of_a_page():
 
 def test_a_last_page_is_not_packed_to_keep_the_first_at_its_aim():
     assert lines_on_pages(16, 0.6) == [8, 16]
+
+
+def test_a_last_page_that_its_top_makes_too_full_hands_one_system_back():
+    """Four systems fill a page to the brim, and only three fit under its top."""
+    positions = [Position([Line(at - 1, 1.0, 10)] * bool(at), gap=5, top=1) for at in range(7)]
+    problem = Problem(positions, capacity=55.5, first_page_number=1)
+    assert search.solve(problem, Goal(2)).page_ends[0] == 3

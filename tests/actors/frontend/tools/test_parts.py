@@ -183,13 +183,13 @@ async def test_copy_carries_breaks_and_style_and_lists_those_in_a_rest(agent):
 
 
 async def test_apply_moves_the_turn_into_a_rest_and_then_has_nothing_to_do(agent):
-    solo = await with_parts(agent, score([*busy(36), *tacet(3), *busy(50)]))
+    solo = await with_parts(agent, score([*busy(24), *tacet(3), *busy(50)]))
     before = await solo.call("layout_page_turns", part=1)
     assert (ratings(before), before["version"]) == (["bad"], 1)
     assert "120 quarter notes" in before["warnings"][0]
     after = await solo.call("layout_page_turns", part=1, apply=True)
     (turn,) = after["turns"]
-    assert (turn["measure"] in (36, 39), turn["seconds"], turn["rating"]) == (True, 6, "good")
+    assert (turn["measure"] in (24, 27), turn["seconds"], turn["rating"]) == (True, 6, "good")
     assert (after["spatiumMm"], after["version"]) == (1.75, 2)
     assert not (await solo.call("layout_page_turns", part=1, apply=True))["changed"]
 
@@ -205,7 +205,7 @@ async def test_two_pages_with_no_rest_go_on_one_spread_if_a_page_may_be_added(ag
 
 
 async def test_several_parts_are_turned_in_one_version(agent):
-    duo = score([*busy(36), *tacet(3), *busy(50)], [*busy(40), *tacet(3), *busy(46)])
+    duo = score([*busy(24), *tacet(3), *busy(50)], [*busy(30), *tacet(3), *busy(44)])
     opened = await with_parts(agent, duo)
     reply = await opened.call("layout_page_turns", parts="all", apply=True)
     assert [(turn["part"], turn["rating"]) for turn in reply["turns"]] == [(1, "good"), (2, "good")]

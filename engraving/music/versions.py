@@ -148,8 +148,8 @@ class _Planner:
         if self._asked.only and self._instrument.position not in self._asked.only:
             return as_it_is
         holding = holding_for(reader, held, self._instrument.held.first)
-        low_brass = held.type and (held.type.treble or held.type.kin == "tuba")
-        low_brass = low_brass and (holding.transposition.fifths or reader.clef != "G")
+        banded = holding.transposition.fifths or reader.clef != "G"
+        low_brass = banded and held.type and (held.type.treble or held.type.kin == "tuba")
         # Of a choir's score, "treble clef" asks only that the singers' old clefs go.
         only_treble = (reader.tonic, reader.clef) == (None, "G")
         modernises = only_treble and (reader.modern or self._among_others)

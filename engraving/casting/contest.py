@@ -41,10 +41,11 @@ def gap_key(draft: Draft) -> str:
     return "minSystemSpread" if draft.number("enableVerticalSpread") else "minSystemDistance"
 
 
-def _closer(draft: Draft) -> Draft:
-    """Set the systems a little closer. Pages with room spread them out again."""
-    gap = draft.number(key := gap_key(draft))
-    return draft.styled(**{key: min(gap, max(gap - _CLOSER_BY, _CLOSEST))})
+def closer(draft: Draft, than: Draft) -> Draft:
+    """Set the systems a little closer than a draft has them. Pages with room spread them again."""
+    key = gap_key(draft)
+    least = max(than.number(key) - _CLOSER_BY, _CLOSEST)
+    return draft.styled(**{key: min(draft.number(key), least)})
 
 
 class Contest:
@@ -85,7 +86,7 @@ class Contest:
             foreseen = self._judge.foresee(model.free, model.pages(plan.page_ends))
             lines = breaks.with_systems(model.free, model.spans(plan.ends), lock=lock)
             planned = breaks.with_page_ends(lines, ends)
-            for draft in (planned, _closer(planned)):
+            for draft in (planned, closer(planned, planned)):
                 if foreseen is None or self.best.faults.graded <= foreseen.graded:
                     return
                 layout = yield from ask(LayOut(draft, fresh=False))

@@ -47,6 +47,9 @@ def _of_the_whole(score: Score, key: str, recipe: Recipe, asked: ForReader) -> M
 def asked_by_also(score: Score, recipe: Recipe, *, with_parts: bool) -> Iterator[PartPlan]:
     """Plan the versions that `also` asks for, but for those that would read as their models do."""
     music, there = music_of(score.full.document), {recipe_of(part).reader for part in score.parts}
+    # A score in C does not show what its transposing players read.
+    held = (h for each in music.instruments for h in each.held.values)
+    in_c = music.concert_pitch and any(h.transposition.fifths for h in held)
     for key, readers in recipe.also.items():
         for model in _models(score, key, recipe, with_parts=with_parts):
             for asked in map(ForReader, readers):
@@ -59,12 +62,7 @@ def asked_by_also(score: Score, recipe: Recipe, *, with_parts: bool) -> Iterator
                 if made.reader in there or (key == EVERYONE and not pitched):
                     continue
                 there.add(made.reader)
-                # A score in C does not show what its transposing players read.
-                held = (h for each in music.instruments for h in each.held.values)
-                in_c = (
-                    not model and music.concert_pitch and any(h.transposition.fifths for h in held)
-                )
-                if in_c or not version_of(music, made).is_unchanged:
+                if (in_c and not model) or not version_of(music, made).is_unchanged:
                     yield lineup.plan_for(score.full, made)
 
 

@@ -167,7 +167,8 @@ class _Source:
             for staff in staves:
                 set_expressions(staff)
         if plan.recipe.version and not plan.positions[1:]:
-            drop_instruments_name(staves[0], self._draft.music.instruments[position - 1].type)
+            model = self._draft.music.instruments[plan.positions[0] - 1]
+            drop_instruments_name(staves[0], model.type)
         head_first_page(staves[0], plan.name, self._document)
 
         root, score = xml.new("museScore", **dict(self._root.attrib)), xml.new("Score")

@@ -14,13 +14,13 @@ from castoff.engraving.drafts.ends import SOFT
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import music_of
-from castoff.engraving.music.signs import sign_of
 from castoff.engraving.parts import silent_movements
 from castoff.engraving.parts.copying import style_of
 from castoff.engraving.parts.matching import Skipped
+from castoff.engraving.parts.wanted_marks import sign_for
 from castoff.engraving.revising import aligning
 from castoff.engraving.revising.aligning import Alignment
-from castoff.engraving.score import credits, edits, outline, part_edits, pictures, roster, xml
+from castoff.engraving.score import credits, edits, outline, part_edits, pictures, roster
 from castoff.engraving.score.document import Document
 from castoff.engraving.score.edits import Edit
 from castoff.engraving.score.elements import Element, by_id, elements_of
@@ -195,15 +195,15 @@ class Carrier:
 
     def _has_a_rival(self, mark: edits.AddMark, n: int) -> bool:
         """Whether the revision has gained a tempo or letter in that measure, or that letter."""
-        added = sign_of(xml.parse(mark.markup.encode()), 1, Position(n))
+        if (added := sign_for(mark)).tag not in ("Tempo", "RehearsalMark"):
+            return False
 
         def rivals(draft: Draft, measure: int) -> set[str]:
             signs = (sign for sign in music_of(draft.document).signs if sign.tag == added.tag)
             twice = added.text if added.tag == "RehearsalMark" else None
             return {sign.text for sign in signs if sign.measure == measure or sign.text == twice}
 
-        gained = rivals(self._new, n) - rivals(self._old, mark.measure)
-        return added.tag in ("Tempo", "RehearsalMark") and bool(gained)
+        return bool(rivals(self._new, n) - rivals(self._old, mark.measure))
 
     def _is_for_all(self, mark: edits.AddMark) -> bool:
         return mark.markup.startswith(("<Tempo", "<RehearsalMark", "<SystemText"))
@@ -220,7 +220,7 @@ class Carrier:
             return any(
                 note.accidental for c in own.played(n) if c.at == here.at for note in c.notes
             )
-        added = sign_of(xml.parse(mark.markup.encode()), staff, here)
+        added = sign_for(mark)
         there = (sign for sign in (*own.signs, *own.nuances) if sign.position == here)
         return any(
             sign.tag == added.tag == "Fermata"

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from castoff.engraving import words
 from castoff.engraving.casting import meant, probes
 from castoff.engraving.casting.balance import Request, Unpromising
-from castoff.engraving.casting.contest import Contest, Entry, gap_key
+from castoff.engraving.casting.contest import Contest, Entry, closer, gap_key
 from castoff.engraving.casting.faults import Faults
 from castoff.engraving.casting.meant import Keeping
 from castoff.engraving.cautions import Caution
@@ -31,8 +31,8 @@ from castoff.engraving.turns import rating
 from castoff.engraving.turns.pricing import TurnJudge, covers, turn_costs
 from castoff.engraving.turns.rating import Turn
 
-# How much closer notes may be packed, and systems set, than the part's own style has them.
-_DENSER, _CLOSER_BY, _CLOSEST = 1.1, 1.5, 6.5
+# How much closer notes may be packed than the part's own style has them.
+_DENSER = 1.1
 # Printed parts are often this dense. It is kept for one whose pages would look broken without.
 _DENSEST = 1.25
 _DENSITY = "spacingDensity"
@@ -173,10 +173,9 @@ def with_cover(draft: Draft) -> Draft | None:
 
 def _packed(draft: Draft, denser: float = _DENSER) -> Draft:
     """Pack notes and systems closer. This goes by the base's style, so calls do not add up."""
-    base, key = Draft(draft.document), gap_key(draft)
-    gap = min(draft.number(key), max(base.number(key) - _CLOSER_BY, _CLOSEST))
+    base = Draft(draft.document)
     density = max(draft.number(_DENSITY), base.number(_DENSITY) * denser)
-    return draft.styled(**{key: gap, _DENSITY: density})
+    return closer(draft, base).styled(**{_DENSITY: density})
 
 
 def _tightest(draft: Draft) -> Plan[Layout]:

@@ -194,18 +194,18 @@ def _letters_as_lyrics(copy: Copy) -> Iterator[Remark]:
 
 
 def _stacked_chords(copy: Copy) -> Iterator[Remark]:
-    staves = outline.score_of(copy.draft.document.tree()).findall("Staff")
-    for read, staff in zip(copy.music.staves, staves, strict=False):
-        if any(measure.has_chord_symbols for measure in read.measures) and read.shown:
-            chords = timed(outline.measures_of(staff), "Harmony")
-            plain = (at for at, each in chords if each.find("offset") is None and is_visible(each))
-            if twice := sorted(at for at, count in Counter(plain).items() if count > 1):
-                said = "two chord symbols stand on one beat. Does one belong later in the bar?"
-                said += f" It is so at {len(twice)} places." * (len(twice) > 1)
-                who = copy.music.owner(read.number)
-                yield at_a_place(
-                    copy.music, "stray_mark", "warning", who, twice[0], said, None, "chords"
-                )
+    charts = [
+        s for s in copy.music.staves if s.shown and any(m.has_chord_symbols for m in s.measures)
+    ]
+    staves = outline.score_of(copy.draft.document.tree()).findall("Staff") if charts else []
+    for read in charts:
+        chords = timed(outline.measures_of(staves[read.number - 1]), "Harmony")
+        plain = (at for at, each in chords if each.find("offset") is None and is_visible(each))
+        if twice := sorted(at for at, count in Counter(plain).items() if count > 1):
+            said = "two chord symbols stand on one beat. Does one belong later in the bar?"
+            said += f" It is so at {len(twice)} places." * (len(twice) > 1)
+            who, first = copy.music.owner(read.number), twice[0]
+            yield at_a_place(copy.music, "stray_mark", "warning", who, first, said, None, "chords")
 
 
 def _rank(text: str) -> tuple[bool, int] | None:

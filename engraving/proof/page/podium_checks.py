@@ -6,7 +6,7 @@ from dataclasses import replace
 from castoff.engraving import words
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.proof.findings import Evidence, Finding, Fix, on_system
-from castoff.engraving.score import outline, roster
+from castoff.engraving.score import roster, xml
 
 # With fewer instruments, each is known by its place.
 _A_LARGE_ENSEMBLE = 9
@@ -14,7 +14,9 @@ _A_LARGE_ENSEMBLE = 9
 _NO_NAMES = 2
 
 
-def _names(draft: Draft, key: str, where: str) -> Iterator[tuple[str, Fix | None]]:
+def _names(
+    draft: Draft, head: xml.Element, key: str, where: str
+) -> Iterator[tuple[str, Fix | None]]:
     """Yield what is wrong with the names that a style key chooses."""
     shown = draft.number(key)
     if shown == _NO_NAMES:
@@ -22,23 +24,22 @@ def _names(draft: Draft, key: str, where: str) -> Iterator[tuple[str, Fix | None
         yield f"No instrument is named {where}.", fix
         return
     tag = "Instrument/shortName" if shown else "Instrument/longName"
-    setups = outline.score_of(draft.document.tree()).findall("Part")
-    seen = (setup for setup in setups if setup.findtext("show") != "0")
+    seen = (setup for setup in head.iterchildren("Part") if setup.findtext("show") != "0")
     if bare := [roster.name_of(each) for each in seen if not roster.spelt(each.find(tag))]:
         named = words.listing(name or "an instrument" for name in bare)
         yield f"No name is printed {where} for {named}. Give one in MuseScore.", None
 
 
 def _faults(evidence: Evidence) -> Iterator[tuple[str, Fix | None]]:
-    draft = evidence.draft
-    yield from _names(draft, "firstSystemInstNameVisibility", "on the first system")
+    draft, head = evidence.draft, evidence.draft.document.head()
+    yield from _names(draft, head, "firstSystemInstNameVisibility", "on the first system")
     if evidence.layout.systems[1:]:
-        yield from _names(draft, "subsSystemInstNameVisibility", "after the first system")
+        yield from _names(draft, head, "subsSystemInstNameVisibility", "after the first system")
         if not draft.number("showMeasureNumber"):
             fix = Fix("style_set", {"values": {"showMeasureNumber": True}})
             yield "The measures have no numbers to rehearse by.", fix
     # A brace only joins one instrument's staves.
-    if not draft.document.tree().xpath("Score/Part/Staff/bracket[@type!='1'][@type!='-1']"):
+    if not head.xpath("Part/Staff/bracket[@type!='1'][@type!='-1']"):
         yield "No bracket sets the families apart. Add them in MuseScore.", None
 
 

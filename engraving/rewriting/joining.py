@@ -86,7 +86,8 @@ def _bracket(setups: Sequence[xml.Element], families: Sequence[object]) -> None:
                 staff.append(xml.new("barLineSpan", "1"))
 
 
-def _heading(words: str) -> xml.Element:
+def heading(words: str) -> xml.Element:
+    """Make the frame that heads a movement."""
     text = xml.holding("Text", style="frame", size=_HEADING_POINTS, align="center,center")
     text.extend([xml.new("position", "center"), printed := xml.new("text")])
     printed.append(xml.new("b", words))
@@ -104,7 +105,7 @@ def _opening(frames: Sequence[xml.Element], setting: Setting, *, first: bool) ->
                 frame.remove(text)
         if frame.find("Text") is not None or (first and frame.find("Image") is not None):
             kept.append(frame)
-    return [*kept, _heading(setting.heading)]
+    return [*kept, heading(setting.heading)]
 
 
 def _entries(

@@ -1,0 +1,25 @@
+from castoff.engraving.quirks.movements import restore_movements
+from castoff.engraving.score import outline, xml
+from tests.support.marks import marked, text
+from tests.support.scores import as_draft, bar, score
+
+
+def restored(numbers, *measures):
+    counted = "".join(f'<measure number="{number}"/>' for number in numbers)
+    original = xml.parse(f"<score-partwise><part>{counted}</part></score-partwise>".encode())
+    root = xml.parse(score(list(measures)))
+    restore_movements(outline.score_of(root), original)
+    return as_draft(xml.serialise(root)), root
+
+
+def test_a_numbered_heading_over_fresh_numbers_begins_a_movement():
+    first, second = marked(text("I.")), marked(text("II.  Menuetto"))
+    draft, root = restored([1, 2, 1, 2], first, bar(), second, bar())
+    assert (draft.movements, root.xpath("//StaffText")) == ([(1, 2), (3, 4)], [])
+    assert root.xpath("//VBox//b/text()") == ["I.", "II. Menuetto"]
+
+
+def test_a_trio_and_a_players_number_stay_as_they_are():
+    measures = marked(text("I.")), marked(text("II.")), marked(text("Trio")), bar()
+    draft, root = restored([1, 2, 1, 2], *measures)
+    assert (draft.movements, len(root.xpath("//StaffText"))) == ([(1, 4)], 3)

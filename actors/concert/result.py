@@ -63,7 +63,7 @@ def _of_a_piece(number: int, piece: Dossier, entry: Entry) -> Iterator[Left]:
             Need(id=id_of(old), kind="not_carried", severity="question", message=message), number
         )
     joining = entry.piece.joining if entry.piece else []
-    yield from (Left(need, number) for need in (*joining, *piece.needs))
+    yield from (Left(need, number) for need in (*joining, *piece.needs) if need.severity != "note")
     for item in piece.items:
         needs = [_failure(item.failure, piece.source, item.name)] if item.failure else item.needs
         yield from (Left(need, number, item.name, item.position) for need in needs)

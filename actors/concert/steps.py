@@ -60,7 +60,7 @@ class Summed:
 def _needs(score: Score, pages: tuple[bytes, Places] | None, *, with_parts: bool) -> list[Need]:
     remarks, needs = describing.remarks_on(score, with_parts=with_parts), []
     for remark, need in zip(remarks, needs_of_remarks(score.full, remarks), strict=True):
-        if pages and remark.measure:
+        if pages and remark.measure and remark.severity != "note":
             drawn, places = pages
             staves = (
                 [staff.number for staff in remark.instrument.staves] if remark.instrument else []

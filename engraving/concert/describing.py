@@ -21,7 +21,7 @@ from castoff.engraving.parts.lineup import recipe_of
 from castoff.engraving.parts.part_style import usual_paper
 from castoff.engraving.parts.titles import composer_of, movement_of
 from castoff.engraving.proof.audit import in_no_part
-from castoff.engraving.proof.music.checks import check_music
+from castoff.engraving.proof.music.checks import MUSIC_KINDS, check_music
 from castoff.engraving.proof.music.desk import Copy
 from castoff.engraving.proof.music.questions import questions
 from castoff.engraving.proof.music.remarks import Remark
@@ -121,7 +121,8 @@ def remarks_on(score: Score, *, with_parts: bool) -> list[Remark]:
     """Proofread a piece's music, and ask about the guesses that its parts rest on."""
     of_the_parts = [*in_no_part(score), *questions(score)] if with_parts else [*substitutes(score)]
     asked = {each.measure for each in of_the_parts if each.subject == FERMATA}
-    found = check_music(Copy(score.full), notes=False)
+    # A score has dozens of places for a cautionary accidental, and `add` sees to those.
+    found = check_music(Copy(score.full), [kind for kind in MUSIC_KINDS if kind != "cautionary"])
     # Where there are parts, a fermata that some lack is a question already.
     return [*(r for r in found if r.subject != FERMATA or r.measure not in asked), *of_the_parts]
 

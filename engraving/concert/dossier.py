@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import msgspec
 
+from castoff.engraving import words
 from castoff.engraving.cautions import Caution
 from castoff.engraving.concert.instrumentation import Instrumentation
 from castoff.engraving.concert.seats import Role
@@ -98,6 +99,11 @@ class Dossier(msgspec.Struct, frozen=True, kw_only=True):
         return ": ".join(filter(None, (self.title, self.movement)))
 
     @property
+    def doubts(self) -> list[str]:
+        """The slips in its music that are too often meant to be worth a warning."""
+        return [need.message for need in self.needs if need.severity == "note"]
+
+    @property
     def has_parts(self) -> bool:
         """Whether its players read from parts, and not from the score or versions of that."""
         return any(item.name and not all(r.version for r in item.roles) for item in self.items)
@@ -114,7 +120,7 @@ class Dossier(msgspec.Struct, frozen=True, kw_only=True):
             for text in item.warnings:
                 about.setdefault(text, []).append(item.name or "")
         own = (
-            f"{names[0]}: {text}" if names[0] and not names[1:] else text
+            f"{words.listing(names)}: {text}" if all(names) else text
             for text, names in about.items()
         )
         return list(dict.fromkeys([*self.warnings, *own]))

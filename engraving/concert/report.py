@@ -75,7 +75,10 @@ class Report:
     def headline(self) -> str:
         counts = ", ".join(words.count(n, kind) for kind, n in counts_of(self.left).items())
         accepted = f", beside {self.accepted} accepted" if self.accepted else ""
-        return f"Left for a person: {counts or 'nothing that castoff found'}{accepted}. {CHECKED}"
+        doubts = sum(len(piece.doubts) for piece in self.pieces)
+        lesser = f" The report also lists {words.count(doubts, 'lesser doubt')}." if doubts else ""
+        left = f"{counts or 'nothing that castoff found'}{accepted}"
+        return f"Left for a person: {left}.{lesser} {CHECKED}"
 
     def of_piece(self, number: int) -> "Report":
         """Make the report that lies in one piece's own folder."""

@@ -14,7 +14,7 @@ _KEYLESS = ("horn", "wagner", "trumpet", "timpani")
 
 
 class OddKey(NamedTuple):
-    """The first measure in which a staff is out of key. Keys count sharps, at concert pitch."""
+    """A measure in which a staff goes out of key. Keys count sharps, at concert pitch."""
 
     instrument: Instrument
     measure: int
@@ -30,7 +30,7 @@ def key_stated_by(staff: Staff, position: Position) -> int | None:
 
 
 def odd_keys(music: Music) -> Iterator[OddKey]:
-    """Yield the instruments that are in another key than most staves, each once."""
+    """Yield the instruments that are in another key than most staves, once for each passage."""
     staves = [(each, s) for each in music.instruments for s in each.staves if s.shown]
     staves = [(instrument, staff) for instrument, staff in staves if staff.shows_keys]
     changed = {1, *(at.measure for _, staff in staves for at, _ in staff.keys.changes)}
@@ -41,7 +41,10 @@ def odd_keys(music: Music) -> Iterator[OddKey]:
             for _, staff in staves
         ]
         usual = next(iter(Counter(key for key in keys if key is not None).most_common(1)), (0,))[0]
-        for (instrument, _), key in zip(staves, keys, strict=True):
-            if key is not None and (key - usual) % ENHARMONIC and instrument not in told:
-                told.add(instrument)
-                yield OddKey(instrument, measure, key, usual)
+        odd = {
+            instrument: key
+            for (instrument, _), key in zip(staves, keys, strict=True)
+            if key is not None and (key - usual) % ENHARMONIC
+        }
+        yield from (OddKey(e, measure, key, usual) for e, key in odd.items() if e not in told)
+        told = set(odd)

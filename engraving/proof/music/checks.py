@@ -8,8 +8,10 @@ from typing import Literal, NamedTuple, cast, get_args
 from castoff.engraving.proof.findings import SEVERITIES, Fix
 from castoff.engraving.proof.music import (
     changes,
+    company,
     dynamics,
     edition,
+    fragments,
     lyrics,
     measures,
     odd_notes,
@@ -45,11 +47,17 @@ MusicKind = Literal[
 ]
 MUSIC_KINDS: tuple[MusicKind, ...] = get_args(MusicKind)
 
+_Find = Callable[[Copy], Iterable[Remark]]
+
+
+def _all(*finds: _Find) -> _Find:
+    return lambda copy: (remark for find in finds for remark in find(copy))
+
 
 class Check(NamedTuple):
     """The way to find one kind of fault."""
 
-    find: Callable[[Copy], Iterable[Remark]]
+    find: _Find
     # Whether it only ever gives notes, so that whoever shows none need not run it.
     advises: bool = False
     # The kinds that it would be a mere symptom of, on the same instrument or in the same bar.
@@ -71,10 +79,10 @@ CHECKS: dict[MusicKind, Check] = {
         of_the_bar=("out_of_range", "bad_tie", "measure_length"),
     ),
     "bad_tie": Check(ties.bad_tie, of_the_bar=("measure_length",)),
-    "unclosed": Check(unclosed.unclosed),
+    "unclosed": Check(_all(unclosed.unclosed, company.missing_pizzicato)),
     "no_time": Check(changes.no_time),
-    "missing_dynamic": Check(dynamics.missing_dynamic),
-    "stray_mark": Check(strays.stray_mark),
+    "missing_dynamic": Check(_all(dynamics.missing_dynamic, company.missing_swell)),
+    "stray_mark": Check(_all(strays.stray_mark, fragments.fragments)),
     "lyrics": Check(lyrics.lyrics),
     "missing_text": Check(edition.missing_text),
     "cautionary": Check(edition.cautionary, advises=True, of_the_bar=("odd_note",)),

@@ -16,6 +16,9 @@ from castoff.engraving.proof.music.remarks import Remark, at_a_place, bars, name
 
 # After so many bars of rest, a player has forgotten how loud the music was.
 _LONG_REST = 8
+# After so many, an orchestra's part gives a dynamic even if it is the same. One has more players
+# than the second number.
+_VERY_LONG_REST, _CHAMBER = 16, 9
 # "Everyone else" is at least so many, and this share of those who play the same rhythm.
 _SEVERAL, _NEARLY_ALL = 3, 0.85
 # A first dynamic is missing, and not left out by custom, if this share of the others have one.
@@ -149,6 +152,8 @@ def _entries(copy: Copy, levels: Levels) -> Iterator[Remark]:
                     f"the others now have {letters}."
                 )
                 sure = abs(LEVELS[letters] - had.level) >= _AUDIBLY and instrument.family != "voice"
+            orchestral = len(copy.players) > _CHAMBER and instrument.family != "voice"
+            sure |= orchestral and rested >= _VERY_LONG_REST
             yield _remark(copy, instrument, entry, sure, said, letters)
 
 

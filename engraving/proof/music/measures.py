@@ -19,6 +19,7 @@ from castoff.engraving.proof.music.remarks import Remark, at_a_place, place
 _UNMEASURED, _FEW = 1 / 4, 3
 # A cadenza may take so many bars after the word that announces it.
 _CADENZA = 3
+_AN_ENSEMBLE = 3
 _ROUNDING = Fraction(1, 48)
 
 
@@ -181,6 +182,28 @@ class _Irregular:
         )
 
 
+def _counted_pickups(copy: Copy, irregular: _Irregular) -> Iterator[Remark]:
+    """Note a movement whose pickup, or each half of a split bar, has a number of its own."""
+    music = copy.music
+    short = {m for m, excess in irregular.excess.items() if excess < 0}
+    for first, last in copy.draft.movements if len(copy.players) >= _AN_ENSEMBLE else ():
+        halves = [
+            m
+            for m in sorted(short)
+            if first < m <= last and m - 1 in short and music.number(m) != music.number(m - 1)
+            if irregular.excess[m] + music.lengths[m - 2] == 0
+        ]
+        pickup = [first] * (first in short and first < last and music.number(first) == 1)
+        for measure in (pickup + halves)[:1]:
+            what = "the pickup" if measure == first else "the second half of a split bar"
+            said = (
+                f"{what} is counted as a bar, so the numbers after it differ from most editions'."
+            )
+            yield at_a_place(
+                music, "measure_length", "note", None, Position(measure), said, None, "count"
+            )
+
+
 def measure_length(copy: Copy) -> Iterator[Remark]:
     """Report each measure whose notes do not add up to it, or that does not fit its metre."""
     irregular = _Irregular(copy)
@@ -192,3 +215,5 @@ def measure_length(copy: Copy) -> Iterator[Remark]:
         if excess is not None:
             measures = list(run)
             yield irregular.remark(measures[0], measures[-1])
+
+    yield from _counted_pickups(copy, irregular)

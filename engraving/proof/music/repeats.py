@@ -1,5 +1,6 @@
 """Finds repeats, endings and jumps that leave a player with nowhere to go."""
 
+import re
 from collections.abc import Collection, Iterator
 from itertools import pairwise
 
@@ -93,16 +94,15 @@ def _endings(music: Music) -> Iterator[Remark]:
                 yield _remark(music, "warning", ending.last, said, "apart")
 
 
-def _jumps(music: Music, double_barlines: Collection[int]) -> Iterator[Remark]:
+def _jumps(music: Music, within: range, double_barlines: Collection[int]) -> Iterator[Remark]:
     """Go by what is printed, since a player does not see how a sign is set to play back."""
-    signs = markings.jump_signs(music)
+    signs = [sign for sign in markings.jump_signs(music) if sign.measure in within]
+    own = {measure: music.bars[measure] for measure in within}
     roles = [(sign, senses.jump_role(sign.text)) for sign in signs]
     jumps = {sign.measure: (sign, role) for sign, role in roles if role in ("da capo", "dal segno")}
-    said = {role for _, role in roles} | {
-        label for bar in music.bars.values() for label in bar.labels
-    }
+    said = {role for _, role in roles} | {label for bar in own.values() for label in bar.labels}
     codas = {sign.measure for sign, role in roles if role in ("coda", "to coda")}
-    codas |= {m for m, bar in music.bars.items() if any("coda" in name for name in bar.labels)}
+    codas |= {m for m, bar in own.items() if any("coda" in name for name in bar.labels)}
     for measure, (sign, role) in jumps.items():
         lacks = ""
         if role == "dal segno" and not any("segno" in str(n) and n != role for n in said):
@@ -123,9 +123,9 @@ def _jumps(music: Music, double_barlines: Collection[int]) -> Iterator[Remark]:
         elif (jump := music.bars[measure].jump) and jump.until == "fine" and "fine" not in said:
             text = f"{sign.text[:40]!r} is set to play until a Fine, and there is none."
             yield _remark(music, "note", measure, text, "jump")
-    if not jumps and not any(bar.jump for bar in music.bars.values()):
+    if not jumps and not any(bar.jump for bar in own.values()):
         leading = [(sign, role) for sign, role in roles if role in ("segno", "to coda")]
-        repeated = any(bar.laps for bar in music.bars.values())
+        repeated = any(bar.laps for bar in own.values())
         for sign, name in leading[:1]:
             # Two segni are an old way to write the jump itself, and a repeat may lead to a coda.
             meant = len({s.measure for s, _ in leading}) > 1 or (repeated and name == "to coda")
@@ -136,10 +136,20 @@ def _jumps(music: Music, double_barlines: Collection[int]) -> Iterator[Remark]:
             yield _remark(music, "note" if meant else "warning", sign.measure, text, "sign")
 
 
+def _reaches(copy: Copy) -> Iterator[range]:
+    """Yield the stretches that a jump may cross: whole movements, with any Trio or coda."""
+    music, starts = copy.music, copy.draft.form.movement_starts
+    titles = (s for s in music.staves[0].signs if s.tag == "Text" and s.measure in starts[1:])
+    numbered = {s.measure for s in titles if re.match(r"(?:[IVX]+|\d+)(?:\.|$)", s.text)}
+    bounds = sorted({1, *numbered, len(music.bars) + 1})
+    return (range(first, following) for first, following in pairwise(bounds))
+
+
 def broken_repeat(copy: Copy) -> Iterator[Remark]:
     """Report each repeat, ending or jump that lacks its other half."""
     barlines = list(_barlines(copy))
     yield from barlines
     unended = any(remark.subject == "start" for remark in barlines)
     yield from (r for r in _endings(copy.music) if not (unended and r.subject == "ending"))
-    yield from _jumps(copy.music, copy.draft.form.double_barlines)
+    for within in _reaches(copy):
+        yield from _jumps(copy.music, within, copy.draft.form.double_barlines)

@@ -56,6 +56,12 @@ def _against_the_others(copy: Copy) -> Iterator[Remark]:
             f"at concert pitch its key signature has {_signature(key)}, and the other staves' has "
             f"{_signature(usual)}. Is the signature wrong?"
         )
+        changed = any(at.measure == measure for at, _ in staff.keys.changes)
+        if not changed and measure != copy.movement(measure)[0]:
+            said, by_custom = (
+                f"{said.rpartition('. ')[0]}. Is their change of key missing here?",
+                False,
+            )
         severity: Severity = "note" if by_custom or not own else "warning"
         yield at_a_place(copy.music, "odd_key", severity, instrument, here, said, None, "others")
 

@@ -22,6 +22,7 @@ _State = Literal["plucked", "muted", "divided", "solo"]
 _RINGS = 1.5
 # So many played bars are more than a passing effect.
 _A_WHILE, _A_LONG_WHILE = 8, 24
+_A_CHORD = 2  # in bars
 # An ensemble with more instruments than this has sections of strings.
 _CHAMBER = 9
 
@@ -162,9 +163,10 @@ def _pizzicatos(copy: Copy) -> Iterator[Remark]:
                 f"still plucking since {since}, though {left[1]} have gone back to the bow. "
                 "Is an arco missing?"
             )
-            yield _remark(
-                copy, span, "note" if span.end and not again else "warning", left[0], said, "arco"
-            )
+            # Basses often pluck on under the bows, but not after a chord or two for everyone.
+            brief = left[0].measure - span.sign.measure <= _A_CHORD
+            doubtful = bool(span.end and not again and not brief)
+            yield _remark(copy, span, "note" if doubtful else "warning", left[0], said, "arco")
         elif again and _bars_in([s for s in span.strokes if s.measure < again.measure]) > 1:
             said = f"pizz. again, with no arco since {since}. Is one missing between them?"
             here = again.position

@@ -1,5 +1,7 @@
 """Each kind of slip, beside the custom that looks like it and must stay quiet."""
 
+import re
+
 import pytest
 
 from castoff.engraving.proof.music.checks import CHECKS, MUSIC_KINDS, check_music
@@ -28,8 +30,43 @@ def found(staves, kind, level="professional", **options):
     return check_music(Copy(full, level), [kind])
 
 
+SPLIT = r"c5:1 | \len=3/4 c5:2. :| \len=1/4 c5:4 | c5:1"
+ORCHESTRA = {f"Violin {n}": r"\p " + times("c5:1", 18) for n in range(1, 11)}
+ORCHESTRA_IN_D = dict.fromkeys(ORCHESTRA, r"c5:1 | \key=2 d5")
+
 # The kind, the music, and the one finding's severity, measure and some of its words.
 SLIPS = [
+    (
+        "missing_dynamic",
+        strings(r"\p c5:1 | c5 | c5", r'\p c5:1 | "cresc." c5 | c5'),
+        "warning",
+        2,
+        "no cresc.",
+    ),
+    (
+        "missing_dynamic",
+        ORCHESTRA | {"Flute": r"\p c5:1 | R*16 | c5"},
+        "warning",
+        18,
+        "after 16 bars",
+    ),
+    (
+        "unclosed",
+        strings('c5:1 | c5 | "arco" c5', 'c5:1 | "pizz." c5 | "arco" c5'),
+        "warning",
+        2,
+        "It has arco in bar 3",
+    ),
+    ("unclosed", {"Viola": 'c4:1 | c4 | "arco" c4'}, "note", 3, "no pizz. before it"),
+    ("stray_mark", {"Flute": r'\p c5:1 | c5 | "più" c5 | c5'}, "warning", 3, "stands alone"),
+    ("measure_length", strings(SPLIT), "note", 3, "half of a split bar is counted"),
+    (
+        "odd_key",
+        ORCHESTRA_IN_D | {"Harp": "c5:1 | d5"},
+        "warning",
+        2,
+        "change of key missing",
+    ),
     ("stray_mark", {"Flute": r"\sf \mf c5:1"}, "warning", 1, "sf and mf stand at one place"),
     ("stray_mark", {"Flute": r"c5:1 | \chord=Am \chord=A7 c5"}, "warning", 2, "two chord symbols"),
     ("stray_mark", {"Flute": "c5:1 | c5=f | d5=a"}, "warning", 2, "typed as lyrics, 2 in all"),
@@ -108,6 +145,14 @@ SLIPS = [
 ]
 
 CUSTOMS = [
+    (
+        "missing_dynamic",
+        strings(r'\p "cresc." c5:1 | c5 | c5 | c5', r'\p c5:1 | c5 | "cresc." c5 | c5'),
+    ),
+    ("missing_dynamic", strings(r"\p c5:1 | R | R", r'\p c5:1 | "cresc." c5 | c5')),
+    ("unclosed", strings("c5:4 d5 e5 f5 | c5:1", '"pizz." c4:4 r c4 r | c4 r r r')),
+    ("unclosed", {"Viola": '"pizz." c4:4 r r r || "arco" c4:1'}),
+    ("stray_mark", {"Flute": r'\p c5:1 | c5 | "più" c5:2 \f c5 | "sempre pp" c5:1'}),
     ("unplayable", {"Flute 1": '"opt. 8vb" c5+c6:1'}),
     ("lyrics", {"Alto": 'c4:4=a d4=b e4=c f4=d | r:1 | "hum" c4:4 d4 e4 f4 | c4=a d4=b e4=c f4=d'}),
     *(
@@ -247,3 +292,12 @@ def test_no_dynamic_is_offered_for_an_entry_into_a_crescendo():
     others = rf'\pp c4:1 | "cresc." {times("c4", 10)}'
     (entry,) = found(strings(r"\f c5:1 | R*9 | c5:1", others), "missing_dynamic")
     assert (entry.measure, entry.fix) == (11, None)
+
+
+def test_two_hairpins_that_contradict_are_found():
+    assert found({"Flute": r"\< c5:1 | \! \> c5 | \! c5"}, "stray_mark") == []
+    rising = piece({"Flute": r"\< c5:1 | \! c5"}).decode()
+    start = re.search('<Spanner type="HairPin"><HairPin>.*?</Spanner>', rising)[0]
+    both = rising.replace(start, start + start.replace("<subtype>0", "<subtype>1"))
+    (remark,) = check_music(Copy(as_score(both.encode()).full), ["stray_mark"])
+    assert "a crescendo and a diminuendo" in remark.message

@@ -1,0 +1,150 @@
+"""Finds what a player lacks that those who play with them have: a cresc., a dim. or a pizz."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator
+
+from castoff.engraving.music import markings
+from castoff.engraving.music.reading import Instrument
+from castoff.engraving.music.signs import Sign
+from castoff.engraving.music.strokes import QUARTER, WHOLE
+from castoff.engraving.proof.findings import Severity
+from castoff.engraving.proof.music.desk import Copy
+from castoff.engraving.proof.music.dynamics import Levels
+from castoff.engraving.proof.music.remarks import Remark, at_a_place, bars, names
+
+# A direction is everyone's if at least so many have it, and this share of those who play.
+_SEVERAL, _MOST = 3, 0.7
+_WORDED_LINES = {"2": "cresc.", "3": "dim."}
+_LOUDER, _SOFTER = (
+    re.compile(r"\bcres", re.IGNORECASE),
+    re.compile(r"\b(?:dim|decres)", re.IGNORECASE),
+)
+
+
+def _word(sign: Sign) -> str | None:
+    """Give "cresc." or "dim." for a sign that says so in words."""
+    if sign.tag == "HairPin":
+        return _WORDED_LINES.get(sign.subtype)
+    return "cresc." if _LOUDER.search(sign.text) else "dim." if _SOFTER.search(sign.text) else None
+
+
+class _Swells:
+    """Each player's hairpins and their words, in the order of time."""
+
+    def __init__(self, copy: Copy) -> None:
+        self._clock, self._levels = copy.strokes, Levels(copy)
+        self.signs = {
+            each: sorted(
+                (sign for staff in each.audible for sign in markings.swells(staff)),
+                key=lambda sign: sign.position,
+            )
+            for each in copy.players
+        }
+        self._times = {e: [self.time(sign) for sign in own] for e, own in self.signs.items()}
+
+    def time(self, sign: Sign) -> int:
+        return self._clock.time(sign.position)
+
+    def is_told(self, instrument: Instrument, time: int) -> bool:
+        """Whether a player has a swell within a bar of a time, or is still in an earlier one."""
+        at = bisect_left(self._times[instrument], time + WHOLE + 1)
+        for sign in self.signs[instrument][:at][-1:]:
+            start = self.time(sign)
+            running = sign.end is not None and self._clock.time(sign.end) > time
+            open_ended = _word(sign) and not self._levels.between(instrument, start + 1, time)
+            return bool(start >= time - WHOLE or running or open_ended)
+        return False
+
+
+def missing_swell(copy: Copy) -> Iterator[Remark]:
+    """Report each player who plays on through a cresc. or dim. that most of the others have."""
+    swells, begun = _Swells(copy), defaultdict[tuple[int, str], dict[Instrument, Sign]](dict)
+    for instrument, signs in swells.signs.items():
+        for sign in signs:
+            if word := _word(sign):
+                begun[sign.measure, word].setdefault(instrument, sign)
+    for (_, word), told in begun.items():
+        time = min(map(swells.time, told.values()))
+        # Singers often go without what the players have.
+        sings = all(each.family == "voice" for each in told)
+        playing = {
+            each: strokes[0]
+            for each, own in copy.players.items()
+            if (each.family == "voice") == sings and own.between(time + QUARTER, time + 2 * WHOLE)
+            if (strokes := own.between(time, time + WHOLE // 2) or own.sounding(time))
+        }
+        lacking = [each for each in playing if not swells.is_told(each, time)]
+        if len(told) >= _SEVERAL and len(lacking) < len(told):
+            severity: Severity = "warning" if len(told) >= _MOST * len(playing) else "note"
+            for each in lacking:
+                here, said = playing[each].position, f"no {word}, where {names(told)} have one."
+                fix = copy.adding("text", here, each.audible[0].number, word)
+                yield at_a_place(
+                    copy.music, "missing_dynamic", severity, each, here, said, fix, word
+                )
+
+
+def _switches(instrument: Instrument) -> list[tuple[Sign, bool]]:
+    """List each pizz. and arco of a player, with whether it plucks."""
+    said = (each for staff in instrument.audible for each in staff.directions())
+    told = [(sign, each.plucked) for sign, each in said if each.plucked is not None]
+    return sorted(told, key=lambda each: each[0].position)
+
+
+def _plucks(switches: list[tuple[Sign, bool]], copy: Copy, time: int) -> bool:
+    return next(
+        (on for s, on in reversed(switches) if copy.strokes.time(s.position) <= time), False
+    )
+
+
+def missing_pizzicato(copy: Copy) -> Iterator[Remark]:
+    """Report a string player who bows what the others pluck, or whose arco ends no pizz."""
+    switches = {each: _switches(each) for each in copy.players if each.family == "strings"}
+    begun, levels = defaultdict[int, list[Instrument]](list), Levels(copy)
+    for each, own in switches.items():
+        for sign in (sign for sign, on in own if on and not markings.is_reminder(sign)):
+            if first := copy.players[each].next_from(copy.strokes.time(sign.position)):
+                begun[first.start].append(each)
+    told = set[Sign]()
+    for time, plucking in sorted(begun.items()):
+        for group in levels.alike(time):
+            fellows = [each for each in group if each in plucking]
+            bowing = (e for e in group if e in switches and not _plucks(switches[e], copy, time))
+            for each in bowing if fellows else ():
+                stroke = copy.players[each].between(time, time + 1)[0]
+                last = copy.movement(stroke.measure)[1]
+                later = [t for t in switches[each] if stroke.position < t[0].position]
+                arcos = [sign for sign, on in later[:1] if not on and sign.measure <= last]
+                if (arcos and arcos[0] not in told) or (not arcos and fellows[1:]):
+                    said = f"no pizz., where {names(fellows)} have one in the same rhythm."
+                    said += "".join(
+                        f" It has arco in {bars(copy.music, s.measure)}." for s in arcos
+                    )
+                    told.update(arcos)
+                    severity: Severity = "warning" if arcos or len(fellows) > _SEVERAL else "note"
+                    here = stroke.position
+                    fix = copy.adding("text", here, each.audible[0].number, "pizz.")
+                    yield at_a_place(
+                        copy.music, "unclosed", severity, each, here, said, fix, "pizz."
+                    )
+    yield from (r for each, own in switches.items() for r in _idle_arcos(copy, each, own, told))
+
+
+def _idle_arcos(
+    copy: Copy, instrument: Instrument, switches: list[tuple[Sign, bool]], told: set[Sign]
+) -> Iterator[Remark]:
+    """An arco at a movement's start is a courtesy, and one may follow "col legno"."""
+    for (sign, plucks), before in zip(switches, [None, *switches], strict=False):
+        first = copy.movement(sign.measure)[0]
+        since = max(first, before[0].measure if before else 0)
+        bowed = not (before and before[1]) and not plucks and sign not in told
+        if bowed and "arco" in sign.tokens and not markings.is_reminder(sign):
+            own = copy.players[instrument]
+            if copy.strokes.in_measures(own, since + (since > first), sign.measure - 1):
+                said = "arco, with no pizz. before it. Is one missing?"
+                here = sign.position
+                yield at_a_place(
+                    copy.music, "unclosed", "note", instrument, here, said, None, "idle"
+                )

@@ -37,6 +37,8 @@ MAX_LAYOUTS = 6
 _MEASURING = 3
 # A second try and its confirmation, after the first.
 _TO_SPARE = 3
+# In sp: what each further plan for turns allows a system whose height has not been seen.
+_MARGINS = (0.0, 0.2, 0.6, 1.2)
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,8 @@ class Request:
     most_pages: int | None = None
     # For each measure, the cost (0 to 1) of a page turn after it.
     turn_costs: Mapping[int, float] = field(default_factory=dict)
+    # The `spacingDensity` by which lines are judged, where the draft's own is only their limit.
+    usual_density: float | None = None
     # Leave the breaks and locks that are there, and only cast off between them.
     keep_breaks: bool = False
     # Fewer than MAX_LAYOUTS saves the second try, and more allows further ones. At least 5.
@@ -68,12 +72,12 @@ class Request:
     brimful: bool = False
     # For `balance`: go by the lines of the base, even if they have been taken out since.
     own_lines: bool = False
-    # Given each measure's page in the first plan: whether that is worth any layouts.
+    # With `turn_costs`, given each measure's page in a plan: whether that is worth any layouts.
     is_promising: Callable[[Sequence[int]], bool] | None = None
 
 
 class Unpromising(Exception):
-    """The first plan was turned down, and nothing of it has been laid out."""
+    """A plan was turned down, and nothing of it has been laid out."""
 
 
 @dataclass(frozen=True)
@@ -126,10 +130,18 @@ def model_of(draft: Draft, request: Request) -> Plan[Model]:
             free = breaks.with_page_ends(free, [last])
     yield from ask(Say("Measuring the music"))
     filled = yield from ask(LayOut(probes.packed(free)))
-    strip, singles = yield from ask(Together([LayOut(d) for d in widths.probes_for(free, filled)]))
-    wanted = meant.meant_breaks(draft)
+    rulers = [*widths.probes_for(free, filled)]
+    if request.usual_density:
+        rulers.append(
+            widths.probes_for(free.styled(spacingDensity=request.usual_density), filled)[0]
+        )
+    strip, singles, *usual = yield from ask(Together([LayOut(ruler) for ruler in rulers]))
+    measured, wanted = (
+        widths.Widths(free, filled, strip, singles, *usual),
+        meant.meant_breaks(draft),
+    )
     return Model(
-        free, (first, last), filled, strip, singles, request.turn_costs, wanted, request.reaches
+        free, (first, last), filled, measured, singles, request.turn_costs, wanted, request.reaches
     )
 
 
@@ -153,10 +165,9 @@ class _Caster:
         request, model = self.request, self.model
         if not self.exact:
             squeeze = self.lock and request.squeeze
-            for_turns = bool(request.turn_costs)
             fewer = request.fewer_pages if squeeze and request.fewer_pages else self.most
             plans = (
-                choose.within(model, most, for_turns=for_turns, squeeze=squeeze)
+                choose.within(model, most, squeeze=squeeze)
                 for most in sorted({min(fewer, self.most), self.most})
             )
             return next(filter(None, plans), None)
@@ -206,9 +217,6 @@ class _Caster:
         safe = self.model.filled  # The best that is known to lay out acceptably.
         tried: list[list[Span]] = []
         while self.left >= 2 and (plan := self.choose()):
-            promising = self.request.is_promising
-            if promising and not tried and not promising(self.model.pages(plan.page_ends)):
-                raise Unpromising
             yield from ask(Say("Trying the plan" if not tried else "Correcting the plan"))
             systems = self.model.spans(plan.ends)
             planned = [span for span in systems if self.inside(span)]
@@ -234,6 +242,30 @@ class _Caster:
                 if not split:
                     break
             self.model.heights.cautious = not self.acceptable(trial)
+        return (yield from self.paginate(safe))
+
+    def run_for_turns(self) -> Plan[tuple[Draft, Layout]]:
+        """Try plans until one's pages hold, since its lines were chosen for where those end.
+
+        A plan guesses how tall its systems will be. Each that runs over shows some true heights.
+        """
+        model, safe, promising = self.model, self.model.filled, self.request.is_promising
+        for margin in _MARGINS:
+            model.heights.margin = margin
+            if (plan := choose.for_turns(model, self.most)) is None:
+                break
+            if promising and not promising(model.pages(plan.page_ends)):
+                raise Unpromising
+            yield from ask(Say("Correcting the plan" if margin else "Trying the plan"))
+            systems, draft = model.spans(plan.ends), self.write_plan(plan)
+            layout = yield from ask(LayOut(draft))
+            if _spans(layout) == systems and layout.page_count <= plan.pages:
+                return draft, layout
+            trial = yield from ask(LayOut(probes.packed(lines := self.write(systems))))
+            if not model.learn(lines, systems, trial):
+                model.heights.spilled(draft, layout)
+            safe = trial if self.acceptable(trial) else safe
+        model.heights.margin = 0.0
         return (yield from self.paginate(safe))
 
     def paginate(self, safe: Layout) -> Plan[tuple[Draft, Layout]]:
@@ -282,7 +314,7 @@ def _cast_off(draft: Draft, request: Request) -> Plan[Cast]:
     engine = yield from ask(WhichEngine())
     model = yield from model_of(draft, request)
     caster = _Caster(model, request, breaks.can_lock(draft, engine))
-    edited, layout = yield from caster.run()
+    edited, layout = yield from (caster.run_for_turns() if request.turn_costs else caster.run())
     systems = sum(caster.inside(span) for span in _spans(layout))
     if request.pages not in (None, layout.page_count) or request.systems not in (None, systems):
         raise InvalidArgument(

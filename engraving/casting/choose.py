@@ -5,7 +5,7 @@ from dataclasses import replace
 from statistics import fmean, pstdev
 
 from castoff.engraving.casting import search
-from castoff.engraving.casting.costs import CRUSHED, SPARSE, Costs
+from castoff.engraving.casting.costs import CRUSHED, IN_A_PART, SPARSE, Costs
 from castoff.engraving.casting.model import Model
 from castoff.engraving.casting.search import Goal, Problem, Solution
 from castoff.engraving.errors import InvalidArgument
@@ -20,6 +20,8 @@ AIM_TOLERANCE = 0.015
 FIRST_AIM = 0.9
 # A page that its packed systems fill by this share has room to set them apart.
 ROOMY = 0.92
+# A part's pages may hold more music or less, so more page counts have to stay in the search.
+_BEAM_FOR_TURNS = 2 * search.BEAM
 
 _EVENNESS_ALONE = Costs(
     jump=0,
@@ -69,29 +71,33 @@ def solve(model: Model, problem: Problem, goal: Goal) -> Solution | None:
     return search.solve(problem, replace(goal, fullness=mean)) or first
 
 
-def _evenest(model: Model, most_pages: int, ceiling: float, *, for_turns: bool) -> Solution | None:
+def _evenest(model: Model, most_pages: int, ceiling: float) -> Solution | None:
     goal = Goal(most_pages, fullness=FIRST_AIM)
     found = solve(model, model.problem(goal.costs, ceiling), goal)
     own = [model.widths.of_measures(s.first, s.last) or 0 for s in model.filled.systems]
-    if found and not (for_turns or model.phrasing.rules) and pstdev(found.fullness) > pstdev(own):
+    if found and not model.phrasing.rules and pstdev(found.fullness) > pstdev(own):
         # The lesser costs must never buy systems less even than the engine's own.
         goal = Goal(most_pages, fullness=fmean(own), costs=_EVENNESS_ALONE)
         return solve(model, model.problem(goal.costs, ceiling), goal)
     return found
 
 
-def within(
-    model: Model, most_pages: int, *, for_turns: bool, squeeze: bool = False
-) -> Solution | None:
+def within(model: Model, most_pages: int, *, squeeze: bool = False) -> Solution | None:
     """Find the most even plan that takes at most so many pages.
 
     It may `squeeze` a system, which takes a lock, to save a page, a stranded line or the form.
     """
-    plain = _evenest(model, most_pages, CEILING, for_turns=for_turns)
+    plain = _evenest(model, most_pages, CEILING)
     if not squeeze or (plain and min(plain.fullness) >= SPARSE and not model.phrasing.rules):
         return plain
-    plans = filter(None, (plain, _evenest(model, most_pages, CRUSHED, for_turns=for_turns)))
+    plans = filter(None, (plain, _evenest(model, most_pages, CRUSHED)))
     return min(plans, key=lambda plan: plan.cost, default=None)
+
+
+def for_turns(model: Model, most_pages: int) -> Solution | None:
+    """Find the plan that is best for a player, and takes at most so many pages."""
+    goal = Goal(most_pages, fullness=FIRST_AIM, costs=IN_A_PART, beam=_BEAM_FOR_TURNS)
+    return search.solve(model.problem(goal.costs, CEILING), goal)
 
 
 def exactly(
@@ -136,7 +142,8 @@ def pages_for(
     model: Model, systems: list[tuple[int, int]], least: int, most: int
 ) -> Solution | None:
     """Find the best page breaks for systems that are settled."""
-    goal = Goal(most, least)
+    goal = Goal(most, least, costs=model.costs)
     problem = model.problem(goal.costs, CEILING, only=systems)
-    fill = _page_fill(problem, model, least or model.filled.page_count)
-    return search.solve(problem, replace(goal, page_fill=fill))
+    if goal.costs is not IN_A_PART:
+        goal = replace(goal, page_fill=_page_fill(problem, model, least or model.filled.page_count))
+    return search.solve(problem, goal)

@@ -46,9 +46,14 @@ class Costs:
     buried_repeat: float = 0.05  # the eye has to find its way back there
     page_inside_repeat: float = 0.003  # as much as a page that is a third from the aim
     orphan: float = 0.08  # a movement's first system alone at a page's foot; under a tight turn
-    page_in_part: float = 0.04  # so that the first plan has the fewest pages, and needs no second
-    page_inside_movement: float = 0.015  # in a part, so that a movement that fills a page gets it
     thin_page: float = 0.5  # x (THIN_PAGE - fill)², for a page that the music runs on from
+
+    # These are charged only in a part.
+    short_last_page: float = 0.0  # x (aim - fill)², if it is under that
+    short_movement_end: float = 0.0  # taken off `uneven_page`, for a short one that ends a movement
+    page_inside_movement: float = 0.0  # so that a movement that nearly fills a page gets it
+    stranded: float = 0.0  # a page break within two lines of a movement's start or end
+    heading_at_foot: float = 0.0  # a page break one line after a "Trio"
 
     def line(self, fullness: float, aim: float, sparse: float = SPARSE) -> float:
         """Charge one system for its fullness. Under `sparse` it looks stretched."""
@@ -58,3 +63,24 @@ class Costs:
         if fullness > 1:
             cost += self.squeeze + self.squeezed_system * 100 * (fullness - 1)
         return cost
+
+
+# A part's spacing may drift from page to page, to reach a rest or to fill a page, while
+# neighbouring lines stay alike. A page is worth 20 lines that are a third closer than usual, a
+# tight turn is worth two pages, and a bad turn eight.
+IN_A_PART = Costs(
+    uneven_system=0.12,
+    jump=0.6,
+    squeeze=0,
+    squeezed_system=0,
+    page=0.2,
+    bad_turn=2.0,
+    uneven_page=1.0,
+    short_last_page=0.35,
+    thin_last_page=1.0,
+    page_inside_repeat=0,
+    short_movement_end=0.4,
+    page_inside_movement=0.12,
+    stranded=0.12,
+    heading_at_foot=0.05,
+)

@@ -46,6 +46,8 @@ class Heights:
         self._held: list[float] = []  # heights that a page held
         self._spilled: list[float] = []  # and that it did not
         self.cautious = False
+        # In sp: how much taller than it seems an unseen system is taken to be.
+        self.margin = 0.0
         self.learn(draft, filled)
 
     def learn(self, draft: Draft, layout: Layout) -> None:
@@ -116,7 +118,7 @@ class Heights:
         least = max(self._alone[start:end])
         if self.cautious:
             return max(least, *self._tallest[start:end]) * _CAUTION
-        return max(least, sum(self._around[start:end]) / (end - start))
+        return max(least, sum(self._around[start:end]) / (end - start)) + self.margin
 
     def gap(self, at: int) -> float:
         """Give the space above a system that starts here, lower on a page."""

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from castoff.engraving.casting.costs import Costs
+from castoff.engraving.casting.costs import IN_A_PART, Costs
 from castoff.engraving.casting.heights import Heights
 from castoff.engraving.casting.phrasing import Phrasing, Reach
 from castoff.engraving.casting.search import Line, Position, Problem
@@ -27,7 +27,7 @@ class Model:
         free: Draft,
         editable: Span,
         filled: Layout,
-        strip: Layout,
+        widths: Widths,
         singles: Layout,
         turn_costs: Mapping[int, float],
         wanted: Collection[int] = (),
@@ -40,10 +40,11 @@ class Model:
         self.free = free
         self.editable = editable
         self.filled = filled
-        self.widths = Widths(free, filled, strip, singles)
+        self.widths = widths
         self.heights = Heights(free, self.widths.position_after, filled, singles)
         self.phrasing = Phrasing(free, self.widths, wanted, reaches)
         self._turn_costs = turn_costs
+        self.costs = IN_A_PART if turn_costs else Costs()
         self._locked = {m for first, last in free.locks.items() for m in range(first, last)}
         self._forced = {
             self._after(m) for m in forced_ends(free) if m in self.widths.position_after
@@ -124,18 +125,12 @@ class Model:
                     gap=heights.gap(at),
                     top=heights.top(at),
                     progress=widths.total[at] / (widths.total[-1] or 1),
-                    page_cost=self._page_cost(measure, costs),
+                    page_cost=self.phrasing.page_cost(at, costs),
                 )
             )
         first_page, binding = self.free.outline.first_page_number, self.free.binding
         turns = (binding != "booklet", binding != "side_by_side")
         return Problem(positions, heights.capacity, first_page, heights.shortfalls, turns)
-
-    def _page_cost(self, measure: int, costs: Costs) -> float:
-        if not self._turn_costs:
-            return self.phrasing.page_cost(measure, costs)
-        ends = self.phrasing.movement_ends
-        return costs.page_in_part + costs.page_inside_movement * bool(ends and measure not in ends)
 
     def _blank_pages(self) -> dict[int, int]:
         systems = self.filled.systems
@@ -153,7 +148,7 @@ class Model:
         phrasing = self.phrasing
         return Line(
             start,
-            self.widths.fullness(start, end),
+            self.widths.as_usual(start, end),
             self.heights.height(start, end),
             phrasing.line_cost(start, end, costs),
             0 if phrasing.is_section(start, end) else phrasing.sparse,

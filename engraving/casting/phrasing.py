@@ -2,25 +2,31 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
 from castoff.engraving.casting.costs import SPARSE, Costs
 from castoff.engraving.casting.widths import Widths
 from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.layout import Layout
 from castoff.engraving.music import catalogue
-from castoff.engraving.music.form import Caption
+from castoff.engraving.score.part_edits import AddCue, among
 from castoff.engraving.style.profiles import default_profile
 
 # In sp: a syllable or a rehearsal mark at the end of a line may reach into the margin.
 OVERHANG = 2.0
 # The mean width of a letter in sp, for each point of its size, at the usual staff size.
 _LETTER = 0.1
+_BOLD = 1.5  # in sp: what a tempo's capital and heavier letters add to that
+# How far into its first measure a cue may start, and a letter of its label in sp.
+_LABEL_SHARE, _LABEL_LETTER = 0.75, 1.0
 # A chart with more staves than this is a conductor's score, whose lines hold few measures.
 _MOST_CHART_STAVES = 3
 _MARGIN = 0.03  # How far the model of fullness can be out.
 _PHRASE = 4  # in measures
+# The most music, in full lines, that is likely to be set on one line, and on two.
+_ONE_LINE, _TWO_LINES = 1.25, 2.25
 
 
 class Reach(NamedTuple):
@@ -39,9 +45,24 @@ def is_chart(draft: Draft) -> bool:
     return kit or (chords and len(staves) <= _MOST_CHART_STAVES)
 
 
-def _estimate(draft: Draft, caption: Caption) -> Reach:
-    size = draft.number("tempoFontSize" if caption.is_tempo else "staffTextFontSize")
-    return Reach(caption.measure, caption.share, caption.letters * size * _LETTER)
+def _estimates(draft: Draft) -> Iterator[Reach]:
+    """Judge by their letters how wide the tempos, texts and cues' labels are."""
+    for caption in draft.form.captions:
+        size = draft.number("tempoFontSize" if caption.is_tempo else "staffTextFontSize")
+        width = caption.letters * size * _LETTER + _BOLD * caption.is_tempo
+        yield Reach(caption.measure, caption.share, width)
+    for cue in among(draft.edits.values(), AddCue):
+        yield Reach(cue.first, _LABEL_SHARE, len(cue.label) * _LABEL_LETTER)
+
+
+def overhanging(draft: Draft, layout: Layout) -> int:
+    """Count the tempo marks and texts that, by an estimate, run past the end of their line."""
+
+    def overhangs(reach: Reach) -> bool:
+        box, last = layout.box_of(reach.measure), layout.system_of(reach.measure).boxes[-1]
+        return box.x + box.w * reach.share + reach.width > last.x + last.w + OVERHANG
+
+    return sum(map(overhangs, _estimates(draft)))
 
 
 class Phrasing:
@@ -68,13 +89,16 @@ class Phrasing:
         # Four measures of a chart make a line however few notes they have, if the check allows.
         self.sparse = default_profile(draft).min_system + _MARGIN if self.is_chart else SPARSE
         self._reaches: dict[int, list[Reach]] = defaultdict(list)
-        for reach in (*measured, *(_estimate(draft, caption) for caption in form.captions)):
+        for reach in (*measured, *_estimates(draft)):
             self._reaches[reach.measure].append(reach)
         self._marked = [at for at, box in enumerate(widths.boxes) if box.first in self._reaches]
         measures = draft.outline.measures
         counted = (not measures[box.first - 1].pickup for box in widths.boxes)
         self._counted = list(accumulate(counted, initial=0))
         self._rests = list(accumulate((b.first < b.last for b in widths.boxes), initial=0))
+        begun = {at: self._begins(at) for at in range(len(widths.boxes) + 1)}
+        self._movements = [at for at, kind in begun.items() if kind == "movement" or not at]
+        self._headings = [at for at, kind in begun.items() if kind == "heading"]
         self._buried: dict[Costs, list[float]] = {}
 
     def _begins(self, position: int) -> str | None:
@@ -90,9 +114,20 @@ class Phrasing:
             cost += costs.inside_hymn_line if self.is_hymn else 0
         return cost + costs.inside_volta * facts.in_volta + costs.after_pickup * facts.pickup
 
-    def page_cost(self, measure: int, costs: Costs) -> float:
-        """Price the end of a page after a measure, whatever time there is to turn it."""
-        return costs.page_inside_repeat * (measure in self._repeated)
+    def page_cost(self, position: int, costs: Costs) -> float:
+        """Price the end of a page at a position, whatever time there is to turn it."""
+        starts, lines = self._movements, self._widths.as_usual
+        if position in starts:
+            return 0.0
+        at = bisect_left(starts, position)
+        nearest = min(lines(starts[at - 1], position), lines(position, starts[at]))
+        headings = self._headings[: bisect_left(self._headings, position)]
+        return (
+            costs.page_inside_repeat * (self._widths.boxes[position - 1].last in self._repeated)
+            + costs.page_inside_movement * bool(self.movement_ends)
+            + costs.stranded * (nearest < _TWO_LINES)
+            + costs.heading_at_foot * any(lines(h, position) < _ONE_LINE for h in headings[-1:])
+        )
 
     def _burial(self, position: int, costs: Costs) -> float:
         """Price a system that runs past a position."""

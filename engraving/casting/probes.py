@@ -25,8 +25,9 @@ from castoff.engraving.layout import Layout, System
 from castoff.engraving.plan import LayOut, Plan, Sub, Together, ask
 from castoff.engraving.score import outline, xml
 from castoff.engraving.score.apply import set_breaks
-from castoff.engraving.score.edits import SetBreak, SetFrameBreak, SetLock
+from castoff.engraving.score.edits import SetBreak, SetFrameBreak, SetFrameSize, SetLock
 from castoff.engraving.score.excerpt import Excerpt
+from castoff.engraving.score.part_edits import SetBinding
 
 # Far more than a measure takes, unless it is stretched.
 SPACES_A_MEASURE = 400
@@ -34,6 +35,8 @@ TALL_INCHES = 100
 # A longer score is measured in excerpts of this many pages, which together load sooner.
 PROBED_PAGES = 32
 
+# In sp. A width does not depend on it, so drafts that differ only in that share their probes.
+_ANY_GAP = 8
 _CONTINUES = {
     "startWithLongNames": "0",
     "startWithMeasureOne": "0",
@@ -97,7 +100,7 @@ def ragged(draft: Draft, ends: Iterable[int]) -> Draft:
     real = draft.section_ends
     stops = frozenset(ends) | real
     # Without its own breaks the probe is the same for every casting-off, and is laid out once.
-    casting = (SetBreak, SetFrameBreak, SetLock)
+    casting = (SetBreak, SetFrameBreak, SetLock, SetFrameSize, SetBinding)
     edits = {slot: edit for slot, edit in draft.edits.items() if not isinstance(edit, casting)}
     bounds = [0, *sorted(stops), draft.measure_count]
     longest = max(
@@ -110,6 +113,7 @@ def ragged(draft: Draft, ends: Iterable[int]) -> Draft:
         pagePrintableWidth=inches,
         pageHeight=TALL_INCHES,
         lastSystemFillLimit=1,
+        **dict.fromkeys(("minSystemSpread", "minSystemDistance", "maxSystemDistance"), _ANY_GAP),
         dontHideStavesInFirstSystem=False,
     )
     return probe.retouched(_EndSections(stops, real))

@@ -86,6 +86,7 @@ class Goal:
     fullness: float = 0.9
     page_fill: float = 0.9
     costs: Costs = field(default_factory=Costs)
+    beam: int = BEAM
 
 
 @dataclass(frozen=True)
@@ -222,13 +223,13 @@ def _close_pages(problem: Problem, goal: Goal, at: int, labels: _Labels) -> _Lab
     closed = labels.copy()
     fill = np.minimum(labels[:, USED] / problem.capacity, 1)
     if last or here.ends_page:
-        thin = np.maximum(THIN_PAGE - fill, 0) * (
-            labels[:, PAGES] > problem.positions[0].blank_pages
-        )
-        closed[:, COST] += costs.page + costs.thin_last_page * thin**2
+        thin = costs.thin_last_page * np.maximum(THIN_PAGE - fill, 0) ** 2
+        thin += costs.short_last_page * np.maximum(goal.page_fill - fill, 0) ** 2
+        closed[:, COST] += costs.page + thin * (labels[:, PAGES] > problem.positions[0].blank_pages)
         closed[:, COST] += costs.uneven_page * np.maximum(fill - goal.page_fill, 0) ** 2
     else:
-        closed[:, COST] += costs.page + costs.uneven_page * (fill - goal.page_fill) ** 2
+        short = costs.short_movement_end * here.ends_movement * (fill < goal.page_fill)
+        closed[:, COST] += costs.page + (costs.uneven_page - short) * (fill - goal.page_fill) ** 2
         if not here.ends_movement:
             closed[:, COST] += costs.thin_page * np.maximum(THIN_PAGE - fill, 0) ** 2
             for line in (line for line in here.lines if _would_be_an_orphan(problem, line)):
@@ -262,7 +263,7 @@ def _can_finish(
 
 
 def _prune(problem: Problem, goal: Goal, at: int, labels: _Labels) -> _Labels:
-    """Keep the cheapest label for each future, and at most BEAM in all."""
+    """Keep the cheapest label for each future, and at most a beam of them in all."""
     if not len(labels):
         return labels
     labels = labels[np.argsort(labels[:, COST], kind="stable")]
@@ -275,7 +276,7 @@ def _prune(problem: Problem, goal: Goal, at: int, labels: _Labels) -> _Labels:
     steps = np.ceil(height * HEIGHT_STEPS).astype(np.int64)
     future = (counts << 29) + (steps << 20) + labels[:, START].astype(np.int64)
     kept = np.sort(np.unique(future, return_index=True)[1])
-    if len(kept) <= BEAM:
+    if len(kept) <= goal.beam:
         return labels[kept]
     labels, height = labels[kept], height[kept]
     # Take the best of every kind before the second best of any.
@@ -289,7 +290,7 @@ def _prune(problem: Problem, goal: Goal, at: int, labels: _Labels) -> _Labels:
         rank += np.abs(labels[:, PAGES] + height - progress * goal.least_pages)
     if goal.systems is not None:
         rank += np.abs(labels[:, SYSTEMS] - progress * goal.systems)
-    return labels[np.sort(np.argsort(rank, kind="stable")[:BEAM])]
+    return labels[np.sort(np.argsort(rank, kind="stable")[: goal.beam])]
 
 
 def _trace(labels: list[_Labels]) -> Solution:

@@ -3,6 +3,8 @@
 strip    |clef key| 1 | 2 | 3 | 4 | ...    each measure's own width
 singles  |clef key| 3 |courtesy|           what it gains at the ends of a system
 filled   the engine's own systems          what names and brackets take from the line
+
+Where a draft is denser than its music usually is, a second strip has the usual widths.
 """
 
 from itertools import accumulate, compress, groupby, pairwise
@@ -37,12 +39,21 @@ def probes_for(draft: Draft, filled: Layout) -> tuple[Draft, Draft]:
 class Widths:
     """The width of any run of measures. Position i is before box i."""
 
-    def __init__(self, draft: Draft, filled: Layout, strip: Layout, singles: Layout) -> None:
+    def __init__(
+        self,
+        draft: Draft,
+        filled: Layout,
+        strip: Layout,
+        singles: Layout,
+        usual: Layout | None = None,
+    ) -> None:
         self.boxes = filled.boxes
         self.position_after = {0: 0} | {box.last: i for i, box in enumerate(self.boxes, 1)}
         self._sections = {0} | {self.position_after.get(m) for m in draft.section_ends}
         own = [strip.box_of(box.first) for box in self.boxes]
         self._own = [box.w for box in own]
+        saved = ((usual or strip).box_of(box.first).w - box.w for box in own)
+        self._saved = list(accumulate(saved, initial=0.0))
         self._frames = [0.0] + [
             gap if (gap := after.x - before.x - before.w) > FRAME_GAP else 0.0
             for before, after in pairwise(own)
@@ -107,6 +118,11 @@ class Widths:
         ends = self._head[start] + self._tail[end - 1] if end - start > 1 else self._gain[start]
         width = self.total[end] - self.total[start] - self._frames[start] + ends
         return width / self._line[start] * max(self._scale[start], self._scale[end - 1])
+
+    def as_usual(self, start: int, end: int) -> float:
+        """Give the fullness that a system would have at the usual density."""
+        saved = self._saved[end] - self._saved[start]
+        return self.fullness(start, end) + saved / self._line[start]
 
     def of_measures(self, first: int, last: int) -> float | None:
         """Give the fullness of these measures. None if they cut a multimeasure rest."""

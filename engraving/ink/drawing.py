@@ -22,6 +22,7 @@ from castoff.engraving.score.elements import Element
 CLEARANCE = 0.3
 SIDESTEP = 2.5
 UP, DOWN = -1, 1
+_OF_A_CUE = ("SLUR", "TUPLET", "STAFF_TEXT")
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,17 @@ class Drawing:
             allowed = rules.allowance(a, b)
             if allowed < math.inf and (contact := _touch(a, b, allowed)):
                 yield contact
+
+    def unnamed_contacts(self) -> Iterator[Contact]:
+        """Yield where a slur, tuplet or text with no id, as a cue's are, lies on other such ink."""
+        unnamed = [at for at, f in enumerate(self.figures) if not f.mark and f.type in _OF_A_CUE]
+        for first, second in _meeting(self._boxes, unnamed) if unnamed else ():
+            a, b = self.figures[first], self.figures[second]
+            # One text or tuplet may be drawn as several shapes.
+            if not b.mark and a.type != b.type and (b.type not in _OF_A_CUE or first < second):
+                allowed = rules.allowance(a, b)
+                if allowed < math.inf and (contact := _touch(a, b, allowed)):
+                    yield contact
 
     def crowding(self) -> Iterator[Contact]:
         """Yield each place where the notes or accidentals of two chords of one voice touch."""

@@ -127,6 +127,9 @@ class Sheet:
     pictures: Sequence[Rect] = ()
     # For each frame text, the white between it and the music under it, where there is any.
     over_music: Mapping[str, float] = field(default_factory=dict)
+    # Where ink with no id lies on other ink, with the type of each, and the staff texts with none.
+    unnamed: Sequence[tuple[str, str, Rect]] = ()
+    labels: Sequence[Rect] = ()
 
     @cached_property
     def tight(self) -> list[Gap]:
@@ -243,6 +246,8 @@ def read_sheet(packed_svg: bytes, elements: Sequence[Element], setting: Setting)
         over_their_notes(drawing.figures, drawing.staves),
         _pictures(drawing),
         dict(_over_music(drawing)),
+        [(each.a.type, each.b.type, each.rect) for each in drawing.unnamed_contacts()],
+        [f.rect for f in drawing.figures if f.type == "STAFF_TEXT" and not f.mark],
     )
 
 

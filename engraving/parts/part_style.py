@@ -32,6 +32,14 @@ _FURTHEST = {
 # In sp: the least white between the ink of one line and that of the next. A mark stands up to
 # 1.5 from its own ink, and should be twice as far from any other. MuseScore 3 left 0.5.
 _BETWEEN_INK = 3.0
+# Each is at least this. An old file's segno is the size of a letter, a tempo's tails reach into
+# the number of a rest, and marks that are a quarter of a space apart read as one.
+_LEAST = {
+    "minVerticalDistance": _BETWEEN_INK,
+    "repeatLeftMusicalSymbolSize": 18,
+    "tempoMinDistance": 1,
+    "skylineMinHorizontalClearance": 0.5,
+}
 _WORDED_HAIRPINS = ("2", "3")
 
 
@@ -63,8 +71,7 @@ def _placement(score: Draft) -> Iterator[SetStyle]:
             if key.startswith("hairpinLine") and any(map(_has_wedges_on_lines, score.music.staves)):
                 continue
             yield SetStyle(key, own | {"y": f"{furthest:g}"})
-    if score.number("minVerticalDistance") < _BETWEEN_INK:
-        yield SetStyle("minVerticalDistance", f"{_BETWEEN_INK:g}")
+    yield from (SetStyle(key, f"{n:g}") for key, n in _LEAST.items() if score.number(key) < n)
 
 
 def part_style(score: Draft) -> list[SetStyle]:

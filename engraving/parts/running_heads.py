@@ -12,7 +12,7 @@ _WORK, _PLAYER, _PAGE = "$:workTitle:", "$i", "$p"
 _SIDES = ("odd", "even")
 _AS_BY_DEFAULT = (
     *("showHeader", "headerFirstPage", "headerOddEven", "headerOffset", "headerAlign"),
-    *("headerFontSize", "headerFontSpatiumDependent"),
+    *("headerFontSize", "headerFontStyle", "headerFontSpatiumDependent"),
 )
 _ONLY_A_NUMBER = re.compile(r"\W*\$[pPN]\W*")
 _RIGHTS = re.compile(r"\$c|\$:copyright:|©|\(c\)|copyright", re.IGNORECASE)

@@ -40,6 +40,8 @@ class Check(NamedTuple):
 
 CHECKS = (
     Check("collision", mark_checks.collision, ("ink", "fullness")),
+    Check("collision", cue_checks.cue_collision, ("ink",)),
+    Check("off_page", cue_checks.label_off_page, ("ink",)),
     Check("off_page", page_checks.staves_off_page),
     Check("off_page", mark_checks.marks_off_page, ("ink",)),
     Check("off_page", picture_checks.pictures_off_page, ("ink",)),

@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 
 from castoff.engraving import words
-from castoff.engraving.casting.balance import MAX_LAYOUTS, Request
+from castoff.engraving.casting.balance import MAX_LAYOUTS, Request, cast_off
 from castoff.engraving.casting.breaks import with_page_ends
-from castoff.engraving.casting.contest import Contest, Entry
+from castoff.engraving.casting.faults import holds
 from castoff.engraving.casting.meant import Keeping
 from castoff.engraving.casting.paging import other_pages
 from castoff.engraving.drafts.draft import Draft
@@ -18,7 +18,7 @@ from castoff.engraving.proof.findings import Evidence, Finding
 from castoff.engraving.proof.page.inventory import inventory_of
 from castoff.engraving.proof.page.page_checks import idle_breaks, measure_before
 from castoff.engraving.repair.cures import Terms
-from castoff.engraving.repair.judging import SystemJudge, reach_of
+from castoff.engraving.repair.judging import Entry, SystemJudge, reach_of
 from castoff.engraving.score.edits import (
     Casting,
     RemoveFrame,
@@ -147,21 +147,27 @@ def recast(
     squeezed = (layout.system_of(f.measure) for f in findings if f.kind == "crowded_system")
     reaches = [reach_of(evidence, finding.marks[0]) for finding in findings if finding.marks]
     judge = SystemJudge(evidence, {(system.first, system.last) for system in squeezed}, reaches)
-    holder = Entry(draft, layout, (yield from judge.faults(draft, layout)))
-    contest = Contest(holder, judge, most_pages)
+    best = Entry(draft, layout, (yield from judge.faults(draft, layout)))
     strays = any(finding.kind == "stray_system" for finding in findings)
     cut_off = any(finding.marks and finding.severity == "error" for finding in findings)
     for span, kept, if_grave in _attempts(layout, findings, held):
-        left = contest.best.faults
+        left = best.faults
         if if_grave and not (
             left.crowded or (strays and left.stray) or (cut_off and left.overhanging)
         ):
             break
         yield Say(f"Recasting measures {words.span(*span)}")
-        request = Request(*span, layouts=_LAYOUTS, keeping=Keeping(held=kept), reaches=reaches)
+        keeping = Keeping(held=kept)
+        request = Request(
+            *span, most_pages=most_pages, layouts=_LAYOUTS, keeping=keeping, reaches=reaches
+        )
         with suppress(InvalidArgument):  # Locks tie the whole range to what is outside it.
-            yield from contest.recast(contest.best.draft, request)
-    return contest.best.draft
+            cast = yield from cast_off(best.draft, request)
+            faults = yield from judge.faults(cast.draft, cast.layout)
+            sound = holds(cast.layout, most_pages, len(best.layout.pages_off_paper))
+            if sound and faults.beats(best.faults):
+                best = Entry(cast.draft, cast.layout, faults)
+    return best.draft
 
 
 def other_systems(

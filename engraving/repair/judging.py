@@ -3,10 +3,9 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from castoff.engraving.casting import probes
-from castoff.engraving.casting.contest import Judge
-from castoff.engraving.casting.faults import Faults
 from castoff.engraving.casting.phrasing import OVERHANG, Reach
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.ink import excerpting
@@ -19,6 +18,37 @@ from castoff.engraving.proof.page.screening import maybe_sparse
 from castoff.engraving.score.outline import Span
 
 
+class Faults(NamedTuple):
+    """What is wrong with a casting-off."""
+
+    # Neither of these may grow, whatever is gained.
+    off_page: int = 0
+    idle_breaks: int = 0
+    # The gravest first. One may be traded for any number of those after it.
+    crowded: int = 0
+    overhanging: int = 0  # marks that run past their line's end
+    stray: int = 0
+    bad_turns: int = 0
+    sparse: int = 0
+
+    @property
+    def graded(self) -> tuple[int, ...]:
+        return self[2:]
+
+    def beats(self, old: "Faults") -> bool:
+        """Whether a casting-off with these faults should replace one with the `old`."""
+        sound = self.off_page <= old.off_page and self.idle_breaks <= old.idle_breaks
+        return sound and self.graded < old.graded
+
+
+class Entry(NamedTuple):
+    """A draft, its layout, and what is wrong with that."""
+
+    draft: Draft
+    layout: Layout
+    faults: Faults
+
+
 def reach_of(evidence: Evidence, mark: Mark) -> Reach:
     """Measure how much of its line a mark needs, from its place in its measure."""
     box = evidence.layout.box_of(mark.measure)
@@ -26,7 +56,7 @@ def reach_of(evidence: Evidence, mark: Mark) -> Reach:
     return Reach(box.first, share, mark.rect.right - box.x - share * box.w)
 
 
-class SystemJudge(Judge):
+class SystemJudge:
     """Counts what shows without drawing. A system stays crowded until it is recast."""
 
     def __init__(

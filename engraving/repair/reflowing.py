@@ -6,14 +6,13 @@ from dataclasses import replace
 from castoff.engraving.casting import breaks, probes
 from castoff.engraving.casting.balance import MAX_LAYOUTS, Request, cast_off
 from castoff.engraving.casting.choose import CEILING
-from castoff.engraving.casting.contest import Entry
 from castoff.engraving.casting.meant import Keeping
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.plan import LayOut, Plan, ask
 from castoff.engraving.proof.findings import Evidence
 from castoff.engraving.repair.cures import Terms
-from castoff.engraving.repair.judging import SystemJudge
+from castoff.engraving.repair.judging import Entry, SystemJudge
 from castoff.engraving.score.edits import SetStretch
 
 # The stretch that gives a line's words the room of its notes. The line is justified again.

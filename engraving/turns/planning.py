@@ -1,57 +1,44 @@
 """Casts a part off again so that its page turns fall in rests. The staff size never changes.
 
-While a fault remains, ever dearer ways are tried: the fewest pages, two pages side by side, more
-pages, closer packing, and a cover. Packing is also tried to save a page.
+One plan chooses lines, pages and turns together, with notes as close as a turn or a page is worth.
+While a fault remains, others are tried: closer systems, two pages side by side, and a cover.
 """
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
-from statistics import median
-from typing import NamedTuple
 
 from castoff.engraving import words
 from castoff.engraving.casting import meant, probes
-from castoff.engraving.casting.balance import Request, Unpromising
-from castoff.engraving.casting.contest import Contest, Entry, closer, gap_key
-from castoff.engraving.casting.faults import Faults
+from castoff.engraving.casting.balance import Request, Unpromising, cast_off
+from castoff.engraving.casting.choose import CEILING
+from castoff.engraving.casting.faults import holds
 from castoff.engraving.casting.meant import Keeping
+from castoff.engraving.casting.model import Model
 from castoff.engraving.cautions import Caution
 from castoff.engraving.drafts.draft import Draft
-from castoff.engraving.drafts.ends import forced_ends, forced_page_ends
 from castoff.engraving.layout import Layout
 from castoff.engraving.plan import LayOut, Plan, ask
-from castoff.engraving.score.edits import SetBreak, SetFrameBreak, SetFrameSize
-from castoff.engraving.score.elements import elements_of
+from castoff.engraving.score.edits import SetBreak
 from castoff.engraving.score.part_edits import AddTurnSign, SetBinding, among
 from castoff.engraving.turns import rating
-from castoff.engraving.turns.pricing import TurnJudge, covers, turn_costs
-from castoff.engraving.turns.rating import Turn
+from castoff.engraving.turns.covers import covers, with_cover
+from castoff.engraving.turns.pricing import turn_costs
+from castoff.engraving.turns.ranking import SPREAD, Rated, foreseen
 
-# How much closer notes may be packed than the part's own style has them.
-_DENSER = 1.1
-# Printed parts are often this dense. It is kept for one whose pages would look broken without.
-_DENSEST = 1.25
+# The closest that notes may be packed, against the part's own style. A quarter note then takes
+# 2.5 sp, as in many printed parts, and eighths are still wider than sixteenths.
+_DENSEST = 1.4
 _DENSITY = "spacingDensity"
-# Closer notes and systems leave the music at least this much of its height.
-_LEFT_BY_PACKING = 0.8
+# How much closer systems may be set to make a page hold, and never closer than this, in sp.
+_CLOSER_BY, _CLOSEST = 1.5, 6.5
+# Notes that are packed by less than this look as they did, and nothing is said of it.
+_SEEN = 1.05
 # A part of more pages than this is slow to cast off, and is spared the ways that seldom help it.
-_SHORT = 3
-# One of more than this is packed closest only for a turn or a cover, and only once.
-_LONG = 7
-# A first page with under this share of the usual page's measures has hardly any music.
-_A_STUB = 0.45
-# A page with under this share of the fullest one's lines is short. So few lines are stranded.
-_SHORT_PAGE, _STRANDED = 0.65, 2
-# In sp: how far down a cover its title stands.
-_COVER_DROP = 40
-# So many pages lie open on a stand together.
-_SPREAD = 2
-# Worse than any casting-off, so that the first one to hold takes its place.
-_UNTRIED = Faults(bad_turns=1_000_000)
+_SHORT = 4
 
 
 @dataclass(frozen=True)
@@ -62,81 +49,6 @@ class TurnLimits:
     max_extra_pages: int = 1
     # With no binding asked for, a part of two pages may have them side by side.
     any_binding: bool = False
-
-
-class Rank(NamedTuple):
-    """What is wrong with a part's pages, the gravest first."""
-
-    bad: int
-    empty: int  # a cover, or a first page with hardly any music: only a bad turn is worth either
-    tight: int
-    headless: int  # pages that may leave their heading at the foot of the one before
-    stub: bool  # that first page, which looks more like a mistake than a cover does
-    pages: int
-    ragged: int  # pages that stop early, or that leave a movement's first or last lines apart
-    unseen: int  # turns that need "V.S."
-    lone: int  # last lines with a single measure
-    uncast: bool  # its lines are the engine's own, which nobody has balanced
-
-
-def _unseen(turns: Sequence[Turn]) -> int:
-    return sum(turn.flaw == "overleaf" for turn in turns)
-
-
-def _has_a_stub(draft: Draft, pages: Sequence[int]) -> bool:
-    """Whether a long part's first page stops after a few lines, in mid-movement."""
-    counts = Counter(pages)
-    first = counts[pages[0]]
-    goes_on = all(last != first for _, last in draft.movements)
-    return goes_on and len(counts) > _SPREAD and first < _A_STUB * median(counts.values())
-
-
-def _headless(draft: Draft, layout: Layout) -> int:
-    """Count the headings at which the engine ends a page by itself. It does so after them."""
-    ends = {a.last for a, b in pairwise(layout.systems) if a.page != b.page}
-    headed = {frame.after for frame in draft.frames if frame.vertical}
-    return len(ends & headed - forced_page_ends(draft))
-
-
-def _ragged(draft: Draft, layout: Layout) -> int:
-    """Count the pages that break a movement where a copyist would not, if there were a choice."""
-    lines, found = Counter(system.page for system in layout.systems), 0
-    for first, last in draft.movements:
-        own = Counter(s.page for s in layout.systems if first <= s.first <= last)
-        *before, final = own
-        found += sum(lines[page] < _SHORT_PAGE * max(lines.values()) for page in before)
-        ends = (before[0], final) if before else ()
-        found += sum(own[page] <= _STRANDED and own[page] < lines[page] for page in ends)
-    return found
-
-
-@dataclass(frozen=True)
-class Rated:
-    """A draft's layout and its turns."""
-
-    draft: Draft
-    layout: Layout
-    turns: list[Turn]
-
-    @property
-    def faults(self) -> rating.Faults:
-        return rating.faults(self.turns)
-
-    @property
-    def rank(self) -> Rank:
-        draft, systems, (bad, tight) = self.draft, self.layout.systems, self.faults
-        unseen = _unseen(self.turns)
-        ends = draft.section_ends | {draft.measure_count}
-        lone = sum(
-            b.last in ends and a.last not in ends and len(b.boxes) == 1 and len(a.boxes) > 2
-            for a, b in pairwise(systems)
-        )
-        uncast = not forced_ends(draft).issuperset(system.last for system in systems)
-        stub = _has_a_stub(draft, self.layout.measure_pages)
-        pages = self.layout.page_count
-        empty, ragged = covers(draft) + stub, _ragged(draft, self.layout)
-        headless = _headless(draft, self.layout)
-        return Rank(bad, empty, tight - unseen, headless, stub, pages, ragged, unseen, lone, uncast)
 
 
 @dataclass(frozen=True)
@@ -153,131 +65,108 @@ def rated(draft: Draft, limits: TurnLimits) -> Plan[Rated]:
     return Rated(draft, layout, rating.find_turns(draft, layout, limits.min_seconds))
 
 
-def with_cover(draft: Draft) -> Draft | None:
-    """Give the title a page of its own, so that every page of music changes sides."""
-    opening = {frame.index: frame for frame in draft.frames if frame.after == 0 and frame.vertical}
-    if not opening or covers(draft) or draft.binding == "tablet":
-        return None
-    firsts: dict[str, int] = {}
-    for text in elements_of(draft.document):
-        if text.frame in opening:
-            firsts.setdefault((text.style or "").lower(), text.frame)
-    # A frame after those is as a rule the first movement's heading, which belongs over its music.
-    name = firsts.pop("instrument_excerpt", min(opening))
-    title = min(firsts.values(), default=name)
-    last = opening[max(name, title, firsts.get("composer", title))]
-    # A part's name has a frame to itself, which can grow without moving that.
-    lowered = [SetFrameSize(name, _COVER_DROP)] if name < title else []
-    return draft.edited([SetFrameBreak(last.index, last.breaks - {"line"} | {"page"}), *lowered])
+def _gap_key(draft: Draft) -> str:
+    """Name the style key that sets the least distance between this draft's systems."""
+    return "minSystemSpread" if draft.number("enableVerticalSpread") else "minSystemDistance"
 
 
-def _packed(draft: Draft, denser: float = _DENSER) -> Draft:
-    """Pack notes and systems closer. This goes by the base's style, so calls do not add up."""
-    base = Draft(draft.document)
-    density = max(draft.number(_DENSITY), base.number(_DENSITY) * denser)
-    return closer(draft, base).styled(**{_DENSITY: density})
+def _closer(draft: Draft, than: Draft) -> Draft:
+    """Set the systems a little closer than a draft has them. Pages with room spread them again."""
+    key = _gap_key(draft)
+    least = max(than.number(key) - _CLOSER_BY, _CLOSEST)
+    return draft.styled(**{key: min(draft.number(key), least)})
 
 
-def _tightest(draft: Draft) -> Plan[Layout]:
-    return (yield from ask(LayOut(probes.packed(meant.freed(draft, Keeping())))))
-
-
-def _fewest_pages(draft: Draft) -> Plan[int]:
-    return (yield from _tightest(draft)).page_count
-
-
-def _pages_filled(draft: Draft, layout: Layout) -> float:
-    """Add up how much of each page lies between the top of its music and the bottom."""
-    pages = filter(None, map(layout.on_page, range(1, layout.page_count + 1)))
-    return sum(each[-1].bottom - each[0].y for each in pages) / draft.in_spaces("pageHeight")
+def _least_density(model: Model, layout: Layout, usual: float) -> float:
+    """Give the lowest density at which a layout's systems hold. Widths go by its inverse."""
+    dense, widths, share = model.free.number(_DENSITY), model.widths, 1.0
+    for system in layout.systems:
+        span = widths.position_after[system.first - 1], widths.position_after[system.last]
+        packed, loose = widths.fullness(*span), widths.as_usual(*span)
+        if loose > max(CEILING, packed):
+            share = min(share, max(CEILING - packed, 0) / (loose - packed))
+    return min(math.ceil(round(100 / (share / usual + (1 - share) / dense), 6)) / 100, dense)
 
 
 class _Search:
     """Keeps the best pages that the engine has confirmed."""
 
     def __init__(self, holder: Rated, limits: TurnLimits) -> None:
-        self.best, self._limits = holder, limits
+        self.best, self._holder, self._limits = holder, holder, limits
         self._most = holder.layout.page_count + limits.max_extra_pages
         self._tried: set[tuple[str, int]] = set()
+        self._model: Model | None = None
+        # Packing goes by the base's style, so that calls do not add up.
+        self._base = Draft(holder.draft.document)
+        self._usual = min(self._base.number(_DENSITY), holder.draft.number(_DENSITY))
 
     def _recast(self, start: Draft, pages: int) -> Plan[None]:
         if pages > self._most or (start.key, pages) in self._tried:
             return
         self._tried.add((start.key, pages))
-        seconds, holder = self._limits.min_seconds, Entry(start, self.best.layout, _UNTRIED)
-        contest = Contest(holder, TurnJudge(seconds), pages)
-        promising = partial(self._is_promising, start)
+        tightest = probes.packed(meant.freed(start, Keeping()))
+        if (yield from ask(LayOut(tightest))).page_count > pages:
+            return
+        seconds = self._limits.min_seconds
+        request = Request(
+            turn_costs=turn_costs(start, seconds),
+            most_pages=pages,
+            usual_density=self._usual,
+            squeeze=False,
+            is_promising=partial(self._is_promising, start),
+        )
         with suppress(Unpromising):
-            request = Request(turn_costs=turn_costs(start, seconds), is_promising=promising)
-            yield from contest.recast(start, request)
-        if (won := contest.best) is not holder:
-            found = Rated(won.draft, won.layout, rating.find_turns(won.draft, won.layout, seconds))
-            self.best = min(self.best, found, key=lambda each: each.rank)
+            cast = yield from cast_off(start, request)
+            found = Rated(
+                cast.draft, cast.layout, rating.find_turns(cast.draft, cast.layout, seconds)
+            )
+            sound = holds(cast.layout, pages, len(self.best.layout.pages_off_paper))
+            if sound and found.rank < self.best.rank:
+                self.best, self._model = found, cast.model
 
     def _is_promising(self, start: Draft, pages: Sequence[int]) -> bool:
-        """Whether a plan could beat the best. Against a bad turn, any may turn out to."""
-        best = self.best.rank
-        if best.bad or best.lone or best.uncast:
-            return True
-        turns = rating.turns_between(start, pages, self._limits.min_seconds)
-        (bad, tight), unseen = rating.faults(turns), _unseen(turns)
-        stub = _has_a_stub(start, pages)
-        own = (bad, covers(start) + stub, tight - unseen, 0, stub, pages[-1], 0, unseen)
-        return own < best[: len(own)]
+        """Whether a plan could beat the best."""
+        return foreseen(start, pages, self._limits.min_seconds) < self.best.rank
 
-    def _is_hurried(self) -> bool:
-        return bool(self.best.rank.bad or self.best.rank.tight)
-
-    def _open_out(self, start: Draft, *, anyway: bool = False) -> Plan[None]:
-        """Lay a part of two pages side by side, so that it has no turn and needs no cover."""
-        wanted = anyway or self._is_hurried()
-        if self._limits.any_binding and start.binding == "booklet" and wanted:
-            yield from self._recast(start.edited([SetBinding("side_by_side")]), _SPREAD)
-
-    def _pack_closely(self, densest: Draft) -> Plan[None]:
-        """Try for a page fewer and then as many, while pages are faulty. A turn may add one."""
+    def _is_faulty(self) -> bool:
         rank = self.best.rank
-        turning = rank.bad or rank.tight or rank.ragged or rank.empty
-        nearly = _SPREAD < rank.pages <= _SHORT + 1
-        if turning and nearly and (yield from _fewest_pages(densest)) == _SPREAD:
-            yield from self._open_out(densest, anyway=True)
-        pages = self.best.rank.pages
-        for count in (pages - 1, pages, self._most) if pages <= _LONG else (pages,):
-            rank = self.best.rank
-            untidy = rank.empty or (rank.ragged and pages <= _LONG)
-            faulty = rank.bad or (untidy and count <= rank.pages)
-            if faulty and (yield from _fewest_pages(densest)) <= count:
-                yield from self._recast(densest, count)
+        return bool(rank.bad or rank.tight or rank.empty or rank.overhanging)
 
-    def run(self, draft: Draft) -> Plan[None]:
+    def _try(self, start: Draft, pages: int) -> Plan[None]:
+        """Plan on so many pages at most, and then with closer systems if that may help."""
+        yield from self._recast(start, pages)
+        if self._is_faulty() or (self.best.rank.ragged and self.best.rank.pages <= _SHORT):
+            yield from self._recast(_closer(start, self._base), pages)
+
+    def _loosen(self) -> Plan[None]:
+        """Leave the style no denser than the chosen systems need."""
+        if self._model is None:
+            return
+        needed = _least_density(self._model, self.best.layout, self._usual)
+        density = max(needed, self._holder.draft.number(_DENSITY))
+        found = yield from rated(self.best.draft.styled(**{_DENSITY: density}), self._limits)
+        same = found.layout.measure_pages == self.best.layout.measure_pages
+        if same and len(found.layout.systems) == len(self.best.layout.systems):
+            self.best = found
+
+    def run(self) -> Plan[None]:
         """Try each way for as long as it could gain something."""
-        packed, tightest = _packed(draft), (yield from _tightest(draft))
-        least, filled = tightest.page_count, _pages_filled(draft, tightest)
-        short, faults = least <= _SHORT, self.best.rank._replace(pages=self.best.rank.pages > least)
-        if any(faults._replace(ragged=0)) and (short or not self._is_hurried()):
-            yield from self._recast(draft, least)
-        if least == _SPREAD:
-            yield from self._open_out(draft)
-        for pages in sorted({min(least + 1, self._most), self._most}):
-            for start in (draft, packed):
-                if self._is_hurried() or self.best.rank.headless:
-                    yield from self._recast(start, pages)
-        if self.best.rank.unseen:
-            yield from self._recast(packed, self.best.rank.pages)
-        for pages in range(self.best.rank.pages - 1, 0, -1):
-            if pages < _LEFT_BY_PACKING * filled:
-                break
-            if pages == self.best.rank.pages - 1 and (yield from _fewest_pages(packed)) <= pages:
-                yield from self._recast(packed, pages)
-        if short and self.best.rank.bad and (yield from _fewest_pages(packed)) == _SPREAD:
-            yield from self._open_out(packed)
-        yield from self._pack_closely(_packed(draft, _DENSEST))
-        for covered in map(
-            with_cover, (draft, packed) if short or self.best.rank.stub else (packed,)
-        ):
-            wanted = self.best.rank.bad or self.best.rank.stub
-            if covered and wanted and (yield from _fewest_pages(covered)) <= self._most:
-                yield from self._recast(covered, self._most)
+        draft, had = self._holder.draft, self._holder.layout.page_count
+        densest = max(draft.number(_DENSITY), round(self._base.number(_DENSITY) * _DENSEST, 3))
+        dense = draft.styled(**{_DENSITY: densest})
+        yield from self._try(dense, self._most)
+        # A page more is not worth evener lines, and the engine's own lines are not worth keeping.
+        rank = self.best.rank
+        if rank.uncast or rank.lone or (had < rank.pages <= _SHORT):
+            yield from self._try(dense, had)
+        rank = self.best.rank
+        turning = self._is_faulty() or rank.ragged or rank.unseen or rank.pages > SPREAD
+        free = self._limits.any_binding and draft.binding == "booklet"
+        if free and turning and rank.pages <= _SHORT:
+            yield from self._try(dense.edited([SetBinding("side_by_side")]), SPREAD)
+        if (self.best.rank.bad or self.best.rank.stub) and (covered := with_cover(dense)):
+            yield from self._try(covered, self._most)
+        yield from self._loosen()
 
 
 def _signed(found: Rated) -> Draft:
@@ -294,7 +183,7 @@ def place_turns(draft: Draft, limits: TurnLimits) -> Plan[Turned]:
     bare = draft.without(sign.slot for sign in among(draft.edits.values(), AddTurnSign))
     turns = rating.find_turns(bare, before.layout, limits.min_seconds)
     search = _Search(Rated(bare, before.layout, turns), limits)
-    yield from search.run(bare)
+    yield from search.run()
     after = search.best
     if (signed := _signed(after)).key == draft.key:
         return Turned(before, before)
@@ -336,11 +225,11 @@ def oddities(result: Turned) -> Iterator[Caution]:
 
 
 def _packing(before: Draft, after: Draft) -> Iterator[Caution]:
-    if (gap := after.number(key := gap_key(after))) != before.number(key):
+    if (gap := after.number(key := _gap_key(after))) != before.number(key):
         yield Caution(
             "adjusted", f"{key} was lowered to {gap:g} sp, to save a page or to reach a rest."
         )
-    if (density := after.number(_DENSITY)) != before.number(_DENSITY):
+    if (density := after.number(_DENSITY)) > _SEEN * before.number(_DENSITY):
         yield Caution(
             "adjusted", f"{_DENSITY} was raised to {density:g}, to save a page or to reach a rest."
         )

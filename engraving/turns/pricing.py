@@ -1,15 +1,10 @@
 """What a page turn costs, for the search that casts a part off."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 
-from castoff.engraving.casting.contest import Judge
-from castoff.engraving.casting.faults import Faults
 from castoff.engraving.drafts.draft import Draft
-from castoff.engraving.layout import Layout
 from castoff.engraving.music import silence
 from castoff.engraving.music.silence import Passage
-from castoff.engraving.plan import Plan
 from castoff.engraving.turns import rating
 
 # What a turn costs with no time at all, and with the most that its rating allows. One bad turn
@@ -49,26 +44,3 @@ def turn_costs(draft: Draft, min_seconds: float) -> dict[int, float]:
     for measure, flaw in rating.flawed_barlines(draft).items():
         costs[measure] += _FLAWS[flaw]
     return dict(costs)
-
-
-def covers(draft: Draft) -> int:
-    """Count the pages that come before the music."""
-    return sum(frame.after == 0 and "page" in frame.breaks for frame in draft.frames)
-
-
-class TurnJudge(Judge):
-    """Judges a casting-off by its turns."""
-
-    def __init__(self, min_seconds: float) -> None:
-        self._min_seconds = min_seconds
-
-    def faults(self, draft: Draft, layout: Layout) -> Plan[Faults]:
-        yield from ()
-        return self.foresee(draft, layout.measure_pages)._replace(pages=layout.page_count)
-
-    def foresee(self, draft: Draft, pages: Sequence[int]) -> Faults:
-        turns = rating.turns_between(draft, pages, self._min_seconds)
-        bad, tight = rating.faults(turns)
-        ways = (Passage(t.measure, t.target, t.seconds, t.ends_movement, t.overleaf) for t in turns)
-        cost = sum(_cost(draft, way, self._min_seconds) for way in ways)
-        return Faults(bad_turns=bad, covers=covers(draft), tight_turns=tight, turn_cost=cost)

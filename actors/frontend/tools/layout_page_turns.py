@@ -26,8 +26,9 @@ from castoff.engraving.drafts.changes import Change
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.plan import Plan, Proposal
 from castoff.engraving.score.part_edits import Binding, SetBinding
-from castoff.engraving.turns import planning, rating
+from castoff.engraving.turns import rating
 from castoff.engraving.turns.planning import TurnLimits
+from castoff.engraving.turns.ranking import Rated
 from castoff.engraving.turns.rating import Flaw
 from castoff.engraving.turns.several import Results, turn_pages
 
@@ -81,13 +82,13 @@ class PageTurns(EditSummary, frozen=True, kw_only=True):
     did: list[Change]
 
 
-def _tally(rated: planning.Rated) -> Tally:
+def _tally(rated: Rated) -> Tally:
     bad, tight = rated.faults
     good = len(rated.turns) - bad - tight
     return Tally(page_count=rated.layout.page_count, good=good, tight=tight, bad=bad)
 
 
-def _rows(position: int | None, rated: planning.Rated) -> Iterator[PageTurn]:
+def _rows(position: int | None, rated: Rated) -> Iterator[PageTurn]:
     for turn in rated.turns:
         yield PageTurn(
             part=position,

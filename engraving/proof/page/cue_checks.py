@@ -1,11 +1,62 @@
-"""The check for an entry that a player has to count up to with no help."""
+"""The checks of cues: their own ink, and the entries that have none."""
 
 from collections.abc import Iterator
 
 from castoff.engraving import words
+from castoff.engraving.casting.phrasing import OVERHANG
 from castoff.engraving.cues import entries
+from castoff.engraving.geometry import Rect
+from castoff.engraving.ink.sheet import Sheet
 from castoff.engraving.music.reading import music_of
 from castoff.engraving.proof.findings import Evidence, Finding, Fix, area_of_measure
+from castoff.engraving.proof.page.mark_checks import ink_called
+from castoff.engraving.score.part_edits import AddCue, MoveCueLabel, among
+
+_PIECES = {"SLUR": "A slur", "TUPLET": "A tuplet", "STAFF_TEXT": "The label"}
+
+
+def _cue_at(evidence: Evidence, sheet: Sheet, rect: Rect, *, label: bool) -> AddCue | None:
+    """Find the cue that some ink belongs to. One may run on into the measure of its entry."""
+    system = sheet.system_at(rect)
+    measure = max((box.first for box in system.boxes if box.x <= rect.left), default=system.first)
+    edits = evidence.draft.edits.values()
+    cues = [
+        cue for cue in among(edits, AddCue) if system.first <= cue.last and cue.first <= measure
+    ]
+    dragged = {moved.first for moved in among(edits, MoveCueLabel)} if label else ()
+    return next((c for c in reversed(cues) if measure <= c.last + 1 or c.first in dragged), None)
+
+
+def cue_collision(evidence: Evidence) -> Iterator[Finding]:
+    """Report each cue whose slur, tuplet or label lies on other ink."""
+    for sheet in (each for each in evidence.sheets if each.setting.systems):
+        hits = {
+            cue: hit
+            for hit in sheet.unnamed
+            if (cue := _cue_at(evidence, sheet, hit[2], label=hit[0] == "STAFF_TEXT"))
+        }
+        for cue, (own, other, rect) in hits.items():
+            said = f"{_PIECES[own]} of the cue from {cue.label} collides with {ink_called(other)}."
+            name = f"CUE#{cue.first}"
+            fix = Fix("element_offset", {"id": name}) if own == "STAFF_TEXT" else None
+            yield Finding(
+                "collision", "warning", sheet.page, cue.first, said, rect, fix, (), None, name
+            )
+
+
+def label_off_page(evidence: Evidence) -> Iterator[Finding]:
+    """Report each cue whose label stands well into the margin."""
+    for sheet in (each for each in evidence.sheets if each.setting.systems):
+        end = evidence.printable(sheet.page).right
+        beyond = (rect for rect in sheet.labels if rect.right > end + OVERHANG)
+        for cue, rect in {
+            _cue_at(evidence, sheet, rect, label=True): rect for rect in beyond
+        }.items():
+            if cue:
+                said = f"The label of the cue from {cue.label} stands in the margin."
+                move = {"id": f"CUE#{cue.first}", "dx": round(end - rect.right, 1)}
+                fix = Fix("element_offset", move)
+                yield Finding("off_page", "warning", sheet.page, cue.first, said, rect, fix)
 
 
 def long_rest(evidence: Evidence) -> Iterator[Finding]:

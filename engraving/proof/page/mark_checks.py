@@ -52,7 +52,8 @@ def subject_of(mark: Mark) -> str:
     return "T" + called(mark)[1:] + (f" on staff {mark.element.staff}" if mark.staff else "")
 
 
-def _ink(name: str) -> str:
+def ink_called(name: str) -> str:
+    """Name some ink by its type, inside a sentence."""
     noun = name.lower().replace("_", " ")
     return _INK.get(name) or f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"
 
@@ -83,7 +84,7 @@ def collision(evidence: Evidence) -> Iterator[Finding]:
     for sheet in evidence.sheets:
         for hit in sheet.collisions:
             if not is_squeezed(evidence, hit):
-                other = called(hit.b) if hit.b else _ink(hit.other)
+                other = called(hit.b) if hit.b else ink_called(hit.other)
                 message = f"{subject_of(hit.a)} collides with {other}."
                 shown = around([hit.rect, *(m.rect for m in hit.marks if m.segment is None)])
                 fix = by_layout_fix("collision", hit.marks)

@@ -149,6 +149,6 @@ def test_marks_that_make_some_systems_tall_cost_no_page(toy, seed):
 def test_a_first_plan_that_is_turned_down_costs_only_the_measuring(toy):
     draft, seen = as_draft(score(tune(120))), []
     with pytest.raises(Unpromising):
-        toy.run(cast_off(draft, Request(is_promising=seen.append)))
+        toy.run(cast_off(draft, Request(turn_costs={1: 0.0}, is_promising=seen.append)))
     (pages,) = seen
     assert (len(toy.engine.layouts), len(pages), pages[0], pages[-1]) == (3, 120, 1, 2)

@@ -17,6 +17,7 @@ from castoff.engraving.proof.page import (
     reading_checks,
 )
 from castoff.engraving.score import intake
+from castoff.engraving.score.part_edits import AddCue, MoveCueLabel
 from tests.engraving.parts.music import busy, key, rehearsal, tacet, with_part
 from tests.support.marks import dynamic, line, marked, text
 from tests.support.musicxml import musicxml
@@ -69,6 +70,11 @@ def _late(rests):
     return with_part(score(waiting, busy(15)), part).parts[0]
 
 
+def _cued(x, y):
+    """A part whose cue's label was dragged."""
+    return _late(13).edited([AddCue(12, 13, 2, "Oboe"), MoveCueLabel(12, x, y)])
+
+
 def _made(pitch):
     """A part that castoff seems to have made, of a score whose third measure has this pitch."""
     whole, part = (score([bar(), bar(), bar(note(each) * 4)]) for each in (67, pitch))
@@ -119,10 +125,17 @@ def ensemble(count, *, bracket=True, measures=4, **style):
 
 
 _HIGH_TEMPO = text("Presto", tag="Tempo", inside='<offset x="0" y="-5"/>')
+_TO_THE_MARGIN = 84
 _UNSPREAD = {"enableVerticalSpread": 0}
 _SIXTEENTHS = [bar(note(72, "16th") * 16)] * 6
 
 CASES = {
+    cue_checks.cue_collision: Case(
+        _cued(0, 2), _cued(0, -3), "warning", 12, "The label of the cue from Oboe collides with"
+    ),
+    cue_checks.label_off_page: Case(
+        _cued(_TO_THE_MARGIN, -3), _cued(0, -3), "warning", 12, "stands in the margin"
+    ),
     mark_checks.collision: Case(
         solo(bar(), marked(dynamic("f", at=(0, -0.5)))),
         solo(bar(), marked(dynamic("f", at=(0, 3)))),

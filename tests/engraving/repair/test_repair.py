@@ -19,6 +19,7 @@ from tests.support.scores import as_draft, bar, note, score, tune
 # These are for a person to decide.
 LEFT = ("staves_off_page", "small_staff", "missing_font", "bad_turn", "odd_key")
 LEFT += ("not_drawn", "lost_at_import", "long_rest", "wrong_notes", "unlabelled")
+LEFT += ("cue_collision", "label_off_page")
 ON_A_NOTE = marked(dynamic("f", at=(0, -0.5)))
 
 

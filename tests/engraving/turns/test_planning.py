@@ -3,7 +3,8 @@
 from castoff.engraving.parts.derive import with_new_parts
 from castoff.engraving.score.edits import SetBreak
 from castoff.engraving.score.part_edits import AddCue, SetBinding
-from castoff.engraving.turns.planning import TurnLimits, place_turns, remarks, with_cover
+from castoff.engraving.turns.covers import with_cover
+from castoff.engraving.turns.planning import TurnLimits, place_turns, remarks
 from castoff.engraving.turns.rating import find_turns
 from castoff.engraving.turns.several import turn_pages
 from castoff.engraving.turns.spoilt_turns import spoiled
@@ -69,7 +70,7 @@ def test_two_pages_without_a_rest_face_each_other_behind_a_cover(toy):
 
 def test_with_no_binding_asked_for_they_lie_side_by_side_with_no_cover(toy):
     limits = TurnLimits(any_binding=True)
-    turned, said = placed(toy, [frame(), *OPENING, *busy(69)], limits)
+    turned, said = placed(toy, [frame(), *OPENING, *busy(84)], limits)
     after = turned.after
     assert (after.draft.binding, after.layout.page_count, after.turns) == ("side_by_side", 2, [])
     assert "Do not print them back to back" in str(said[0])
@@ -130,7 +131,7 @@ def test_a_rest_that_cannot_end_the_page_gets_v_s_while_its_break_stands(toy):
 
 
 def test_a_part_that_nearly_fits_is_packed_onto_one_page_and_no_further(toy):
-    turned, said = placed(toy, [frame(), *OPENING, *busy(47)])
+    turned, said = placed(toy, [frame(), *OPENING, *busy(53)])
     assert (turned.before.layout.page_count, turned.after.layout.page_count) == (2, 1)
     assert "to save a page" in str(said[0])
     assert toy.run(place_turns(turned.after.draft, LIMITS)).after.draft is turned.after.draft
@@ -177,14 +178,14 @@ def test_the_binding_decides_which_pages_are_turned(toy):
 
 
 def test_a_jump_that_must_cross_does_not_spoil_the_plain_turn(toy):
-    measures = resting_after(36, 84)
+    measures = resting_after(60, 130)
     measures[10] = bar(note(69, "eighth") * 8, properties=marker("coda"))
-    measures[79] = bar(note(69, "eighth") * 8, properties=jump("start", "coda", "codab"))
-    measures[80] = bar(note(69, "eighth") * 8, properties=marker("codab"))
+    measures[119] = bar(note(69, "eighth") * 8, properties=jump("start", "coda", "codab"))
+    measures[120] = bar(note(69, "eighth") * 8, properties=marker("codab"))
     turned, said = placed(toy, measures)
     onward = [(t.target - t.measure == 1, t.rating) for t in turned.after.turns if not t.backward]
     assert onward == [(False, "bad"), (True, "good")]
-    assert "The jump from measure 11 to 81" in str(said)
+    assert "The jump from measure 11 to 121" in str(said)
 
 
 def test_a_cover_has_the_title_as_well_as_the_players_name():
@@ -204,3 +205,26 @@ def test_a_first_page_of_a_line_or_two_gives_way_to_a_cover(toy):
     turned, _ = placed(toy, measures)
     assert "bad" not in ratings(turned.after)
     assert turned.after.layout.systems[0].page == 2
+
+
+def lines_of(rated):
+    pages = range(1, rated.layout.page_count + 1)
+    return [len(rated.layout.on_page(page)) for page in pages]
+
+
+def test_only_the_page_before_a_far_rest_is_packed_to_reach_it(toy):
+    after = placed(toy, resting_after(58, 104))[0].after
+    first, second = (after.layout.on_page(page) for page in (1, 2))
+    assert ratings(after) == ["good"]
+    assert max(len(s.boxes) for s in second) <= min(len(s.boxes) for s in first[:-1])
+    assert len(second[-1].boxes) == 4 < len(first[0].boxes)
+
+
+def test_facing_pages_are_about_as_full(toy):
+    _, left, right = lines_of(placed(toy, resting_after(44, 122))[0].after)
+    assert abs(left - right) <= 2
+
+
+def test_a_part_with_room_keeps_its_style(toy):
+    after = placed(toy, resting_after(36, 76))[0].after.draft
+    assert (after.number("spacingDensity"), after.number("minSystemSpread")) == (1, 8.5)

@@ -163,5 +163,10 @@ class Phrasing:
         )
 
     def is_section(self, start: int, end: int) -> bool:
-        """Whether a system is a whole section of a chart, which may be as short as it is."""
-        return self.is_chart and bool(self._begins(start) and self._begins(end))
+        """Whether a system is a whole section of a chart, which may be as short as it is.
+
+        A pickup or one measure is too little for a line, unless it ends the music.
+        """
+        boxes, ends = self._widths.boxes, self._begins(end)
+        enough = boxes[end - 1].last > boxes[start].first or ends == "movement"
+        return self.is_chart and enough and bool(self._begins(start) and ends)

@@ -13,6 +13,7 @@ from castoff.engraving.concert.house import House, within_the_paper
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.ends import is_cast_off
 from castoff.engraving.drafts.version import Score
+from castoff.engraving.parts.running_heads import labelled
 from castoff.engraving.placing.settle import settle_score
 from castoff.engraving.plan import LayOut, Outcome, Plan, ask
 from castoff.engraving.proof.findings import Evidence
@@ -120,6 +121,9 @@ def _cast_part(draft: Draft, recipe: Recipe) -> Plan[Outcome[None]]:
     has_a_layout = is_cast_off(draft) and styled.key == draft.key
     # An instruction that is added later could move a turn.
     part = house.bound((yield from completed(styled)))
+    if (headed := part if part.is_made else labelled(part)).key != part.key:
+        has_a_layout &= (yield from _pages(headed)) == (yield from _pages(part))
+        part = headed
     if recipe.turns and (not has_a_layout or (yield from planning.rated(part, limits)).rank.bad):
         turned = yield from planning.place_turns(part, limits)
         if not has_a_layout or turned.after.rank.bad < turned.before.rank.bad:

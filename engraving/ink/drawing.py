@@ -81,8 +81,9 @@ class Drawing:
         unnamed = [at for at, f in enumerate(self.figures) if not f.mark and f.type in _OF_A_CUE]
         for first, second in _meeting(self._boxes, unnamed) if unnamed else ():
             a, b = self.figures[first], self.figures[second]
-            # One text or tuplet may be drawn as several shapes.
-            if not b.mark and a.type != b.type and (b.type not in _OF_A_CUE or first < second):
+            # One text or tuplet may be drawn as several shapes, and a tuplet's number as a text.
+            own = a.type == b.type or (a.type, b.type) == ("TUPLET", "TEXT")
+            if not (b.mark or own) and (b.type not in _OF_A_CUE or first < second):
                 allowed = rules.allowance(a, b)
                 if allowed < math.inf and (contact := _touch(a, b, allowed)):
                     yield contact

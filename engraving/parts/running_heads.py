@@ -1,4 +1,4 @@
-"""The line at the top of a part's later pages: the work, the player and the page's number."""
+"""The line at the top of a part's pages: the work, the player and the page's number."""
 
 import re
 from collections.abc import Iterator
@@ -9,6 +9,7 @@ from castoff.engraving.score.edits import SetStyle
 
 # MuseScore fills these in from the tags, so they follow a new title or name.
 _WORK, _PLAYER, _PAGE = "$:workTitle:", "$i", "$p"
+_PLAYER_FROM_THE_FIRST = "$I"
 _SIDES = ("odd", "even")
 _AS_BY_DEFAULT = (
     *("showHeader", "headerFirstPage", "headerOddEven", "headerOffset", "headerAlign"),
@@ -55,3 +56,22 @@ def running_heads(score: Draft, *, titled: bool) -> Iterator[SetStyle]:
     if changed and any(feet.values()):
         changed["showFooter"] = "1"
     yield from (SetStyle(key, text) for key, text in changed.items())
+
+
+def labelled(part: Draft) -> Draft:
+    """Head every page of a file's own part, if its first names neither the work nor the player."""
+    texts = (each for each in part.music.staves[0].signs if each.tag == "Text" and each.visible)
+    lines = [line for line in ("Header", "Footer") if part.number(f"{line.lower()}FirstPage")]
+    printed = (text for line in lines for text in _printed(part, line, "odd").values())
+    worded = any(t and not (_ONLY_A_NUMBER.fullmatch(t) or _RIGHTS.search(t)) for t in printed)
+    if worded or any(each.measure == 1 and each.tokens for each in texts):
+        return part
+    whole = part.document.full_score or part.document
+    heads = running_heads(part, titled=bool(whole.outline.meta.get("workTitle")))
+    from_the_first = (
+        SetStyle(edit.key, edit.value.replace(_PLAYER, _PLAYER_FROM_THE_FIRST))
+        if edit.key.endswith("HeaderC") and isinstance(edit.value, str)
+        else edit
+        for edit in heads
+    )
+    return part.edited(from_the_first).styled(headerFirstPage=True)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
+from statistics import fmean
 
 from castoff.engraving import words
 from castoff.engraving.music.keys import odd_keys
@@ -28,9 +29,9 @@ _CLEFS = {
     "C4": (33, "tenor"),
 }
 _OCTAVES = {"": 0, "8va": 7, "8vb": -7, "15ma": 14, "15mb": -14}
-# From the middle line: on the second ledger line, and on the third.
-_OFF_THE_STAFF, _FAR_OFF = 8, 10
-_BARS_OFF = 4
+# From the middle line: just outside the staff, on the second ledger line, and on the third.
+_JUST_OFF, _OFF_THE_STAFF, _FAR_OFF = 5, 8, 10
+_BARS_OFF, _MANY_BARS = 4, 8
 _BY_CUSTOM = ("clarinet", "harp", "horn", "trumpet", "timpani")
 _CHAMBER = 9
 
@@ -119,19 +120,21 @@ def _read(clef: str) -> tuple[str, int] | None:
 
 
 def _stranded(strokes: Sequence[Stroke], middle: int, home: int) -> Stroke | None:
-    """Find where bars on end lie off the staff, and would lie on it in the player's own clef."""
+    """Find where bars lie off the staff, and would lie on it in the player's own clef.
+
+    They are a few on end that are far off, or many that are just off.
+    """
     run: list[tuple[Stroke, float]] = []
-    for _, together in groupby(strokes, lambda stroke: stroke.measure):
-        own = list(together)
-        steps = [note.written.step for stroke in own for note in stroke.notes]
-        step = sum(steps) / len(steps)
-        if abs(step - middle) < _OFF_THE_STAFF or abs(step - home) + 4 > abs(step - middle):
-            run = []
-            continue
-        run.append((own[0], abs(step - middle)))
+    outside: list[Stroke] = []
+    played = [list(together) for _, together in groupby(strokes, lambda stroke: stroke.measure)]
+    for own in played:
+        step = fmean(note.written.step for stroke in own for note in stroke.notes)
+        off, better = abs(step - middle), abs(step - home) + 4 <= abs(step - middle)
+        outside += own[:1] * (better and off >= _JUST_OFF)
+        run = [*run, (own[0], off)] if better and off >= _OFF_THE_STAFF else []
         if len(run) >= _BARS_OFF and max(far for _, far in run) >= _FAR_OFF:
             return run[0][0]
-    return None
+    return outside[0] if len(outside) >= max(_MANY_BARS, len(played) / 4) else None
 
 
 def _clefs_of(copy: Copy, instrument: Instrument, staff: Staff) -> Iterator[Remark]:
@@ -161,7 +164,7 @@ def _clefs_of(copy: Copy, instrument: Instrument, staff: Staff) -> Iterator[Rema
                 yield at_a_place(music, "odd_clef", severity, instrument, here, said, None, plain)
         elif home and home != read and (first := _stranded(strokes, middle, home[1])):
             said = (
-                f"the notes lie far off the staff in the {name} clef of "
+                f"the notes lie off the staff in the {name} clef of "
                 f"{bars(music, here.measure)}. Is a change back to the {_CLEFS[home[0]][1]} clef "
                 "missing?"
             )

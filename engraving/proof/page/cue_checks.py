@@ -36,7 +36,8 @@ def cue_collision(evidence: Evidence) -> Iterator[Finding]:
             if (cue := _cue_at(evidence, sheet, hit[2], label=hit[0] == "STAFF_TEXT"))
         }
         for cue, (own, other, rect) in hits.items():
-            said = f"{_PIECES[own]} of the cue from {cue.label} collides with {ink_called(other)}."
+            ink = "a number or other text" if other == "TEXT" else ink_called(other)
+            said = f"{_PIECES[own]} of the cue from {cue.label} collides with {ink}."
             name = f"CUE#{cue.first}"
             fix = Fix("element_offset", {"id": name}) if own == "STAFF_TEXT" else None
             yield Finding(

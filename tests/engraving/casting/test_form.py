@@ -196,3 +196,8 @@ def test_only_its_sections_come_back_if_a_line_is_stranded_or_overflows(toy, spo
 def test_own_lines_and_an_exact_count_are_refused_together(toy):
     with pytest.raises(InvalidArgument, match="own_lines cannot"):
         _reset_and_balanced(toy, tune(8), pages=1)
+
+
+def test_one_measure_is_too_little_for_a_line_of_a_chart(toy):
+    after = balanced(toy, piece(chart(1, 4, 4))).draft
+    assert all(last > first for first, last in toy.systems(after))

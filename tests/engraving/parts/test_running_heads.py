@@ -1,5 +1,7 @@
 from castoff.engraving.parts.derive import with_new_parts
+from castoff.engraving.parts.running_heads import labelled
 from castoff.engraving.score.edits import SetCredit
+from tests.engraving.parts.music import with_part
 from tests.support.scores import as_score, bar, frame, score
 
 
@@ -53,3 +55,12 @@ def test_a_title_that_was_given_since_the_score_was_opened_is_in_the_head():
     whole = whole.with_draft(whole.full.edited([SetCredit("title", "Air")]))
     (part,) = with_new_parts(whole).parts
     assert ("workTitle" in part.raw_style("oddHeaderC"), work_of(part)) == (True, "Air")
+
+
+def test_a_files_own_part_is_headed_only_if_its_first_page_names_nothing():
+    bare, titled = (with_part(score([bar()]), score([*f, bar()])).parts[0] for f in ([], [frame()]))
+    assert (line(labelled(bare), "oddHeader")[1], labelled(bare).number("headerFirstPage")) == (
+        "$I",
+        1,
+    )
+    assert labelled(titled) is titled

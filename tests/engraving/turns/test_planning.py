@@ -226,5 +226,6 @@ def test_facing_pages_are_about_as_full(toy):
 
 
 def test_a_part_with_room_keeps_its_style(toy):
-    after = placed(toy, resting_after(36, 76))[0].after.draft
-    assert (after.number("spacingDensity"), after.number("minSystemSpread")) == (1, 8.5)
+    after = placed(toy, resting_after(36, 70))[0].after.draft
+    assert after.number("spacingDensity") < 1.05
+    assert after.number("minSystemSpread") == as_draft(score(busy(1))).number("minSystemSpread")

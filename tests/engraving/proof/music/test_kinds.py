@@ -36,6 +36,7 @@ ORCHESTRA_IN_D = dict.fromkeys(ORCHESTRA, r"c5:1 | \key=2 d5")
 
 # The kind, the music, and the one finding's severity, measure and some of its words.
 SLIPS = [
+    ("odd_clef", {"Cello": "c3:1 | \\clef=C4 e4 | " + times("b2", 8)}, "warning", 3, "bass clef"),
     (
         "missing_dynamic",
         strings(r"\p c5:1 | c5 | c5", r'\p c5:1 | "cresc." c5 | c5'),

@@ -52,3 +52,18 @@ def restore_rehearsal_marks(score: xml.Element, musicxml: xml.Element) -> bool:
                     put_at(measures[0], voices.ZERO, made)
                     restored = True
     return restored
+
+
+def restore_dashes(score: xml.Element, musicxml: xml.Element) -> bool:
+    """Make a "cresc." line dashed again, which Studio draws solid. Returns whether there were any."""
+    dashed = musicxml.xpath("part/measure/direction[*/dashes[@type='start']]/*/words")
+    worded = {text for words in dashed if (text := xml.plain_text(words))}
+    lines = [
+        line
+        for line in (score.iterfind("Staff/Measure/voice/Spanner/TextLine") if worded else ())
+        if line.find("lineStyle") is None
+        if xml.plain_text(line.find("beginText")).rpartition(">")[2].strip() in worded
+    ]
+    for line in lines:
+        line.append(xml.new("lineStyle", "dashed"))
+    return bool(lines)

@@ -3,7 +3,7 @@
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.quirks.crooks import restate_crooks
 from castoff.engraving.quirks.importing import drop_template_names
-from castoff.engraving.quirks.lost_marks import hints_of, restore_rehearsal_marks
+from castoff.engraving.quirks.lost_marks import hints_of, restore_dashes, restore_rehearsal_marks
 from castoff.engraving.quirks.movements import restore_movements
 from castoff.engraving.quirks.page_setup import lost_setup
 from castoff.engraving.quirks.tablature import restore_tablature
@@ -35,6 +35,7 @@ def mended(mscz: bytes, musicxml: bytes, *, by_studio: bool) -> bytes:
             apply_style(sheet.findall("Style")[0], lost)
             files[archive.STYLE] = xml.serialise(sheet)
         changes += (promote(score, hints_of(original)), restore_rehearsal_marks(score, original))
+        changes.append(restore_dashes(score, original))
     else:
         changes.append(drop_template_names(score, original))
     if not (files or any(changes)):

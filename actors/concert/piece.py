@@ -107,7 +107,8 @@ class Piece:
 
     async def plan(self, run: Run, recipe: Recipe, spare: Sequence[Kept]) -> None:
         """Work out its documents, unless nothing of it has changed."""
-        self.recipe = recipe
+        untitled = not self.score.full.document.outline.title
+        self.recipe = recipe = replace(recipe, title=self.heading.title) if untitled else recipe
         if (
             self.own
             and self._is_settled

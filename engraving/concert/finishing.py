@@ -13,12 +13,14 @@ from castoff.engraving.concert.house import House, within_the_paper
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.ends import is_cast_off
 from castoff.engraving.drafts.version import Score
-from castoff.engraving.parts.running_heads import labelled
+from castoff.engraving.parts.running_heads import labelled, running_heads
 from castoff.engraving.placing.settle import settle_score
 from castoff.engraving.plan import LayOut, Outcome, Plan, ask
 from castoff.engraving.proof.findings import Evidence
 from castoff.engraving.proof.page.part_checks import omissions
 from castoff.engraving.repair.repairer import repair
+from castoff.engraving.score.credits import credits_in
+from castoff.engraving.score.edits import SetCredit
 from castoff.engraving.style.profiles import choose_profile
 from castoff.engraving.turns import planning
 
@@ -52,10 +54,18 @@ class Recipe:
     also: Mapping[str, Sequence[str]] = field(default_factory=dict)
     players: Mapping[str, Sequence[str]] = field(default_factory=dict)
     number: int = 0
+    # For a piece that has no title: what the concert calls it, which is its file's name.
+    title: str = ""
+
+    def titled(self, draft: Draft) -> Draft:
+        """Give a part that castoff makes the concert's name for its piece, if it has no title."""
+        if not (draft.is_made and self.title) or "title" in credits_in(draft.edits.values()):
+            return draft
+        return draft.edited([SetCredit("title", self.title), *running_heads(draft, titled=True)])
 
     def key(self, draft: Draft, *, alone: bool) -> object:
         """Give all of it that bears on one document's layout."""
-        styled = self.house.bound(self.house.styled(draft, alone=alone))
+        styled = self.house.bound(self.house.styled(self.titled(draft), alone=alone))
         changes = [
             edit for slot, edit in sorted(styled.edits.items()) if draft.edits.get(slot) != edit
         ]
@@ -117,7 +127,7 @@ def _cast_score(draft: Draft, house: House, *, alone: bool, afresh: bool) -> Pla
 def _cast_part(draft: Draft, recipe: Recipe) -> Plan[Outcome[None]]:
     """Style a part and place its turns. A layout that it has gives way only to fewer bad turns."""
     house, limits = recipe.house, recipe.limits_for(draft)
-    styled = house.styled(draft)
+    styled = house.styled(recipe.titled(draft))
     has_a_layout = is_cast_off(draft) and styled.key == draft.key
     # An instruction that is added later could move a turn.
     part = house.bound((yield from completed(styled)))

@@ -48,10 +48,12 @@ class Dynamic(NamedTuple):
     @property
     def is_plain(self) -> bool:
         """Whether it is a dynamic's sign and says nothing more."""
-        return self.sign.tag == "Dynamic" and _spelt(self.sign.text) in ("", self.letters)
+        return self.sign.tag == "Dynamic" and spelt_out(self.sign.text) in ("", self.letters)
 
 
-def _spelt(text: str) -> str:
+def spelt_out(text: str) -> str:
+    """Write the symbols of a dynamic in a text as their letters."""
+
     def letters(found: re.Match[str]) -> str:
         name = found[1] or found[2]
         return _SYMBOLS.get(name) or re.sub("[^A-Z]", "", name).lower()
@@ -61,7 +63,7 @@ def _spelt(text: str) -> str:
 
 @lru_cache(4096)
 def _letters_in(text: str) -> str | None:
-    words = [_SPELT_OUT.get(word, word) for word in re.findall(r"[^\W\d]+", _spelt(text))]
+    words = [_SPELT_OUT.get(word, word) for word in re.findall(r"[^\W\d]+", spelt_out(text))]
     said = [word for word in words if _LETTERS.fullmatch(word)]
     if said:
         return next((word for word in reversed(said) if word in LEVELS), said[0])

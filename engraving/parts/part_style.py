@@ -38,6 +38,7 @@ _LEAST = {
     "minVerticalDistance": _BETWEEN_INK,
     "repeatLeftMusicalSymbolSize": 18,
     "tempoMinDistance": 1,
+    "minHarmonyDistance": 1,
     "skylineMinHorizontalClearance": 0.5,
 }
 _WORDED_HAIRPINS = ("2", "3")

@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterator
 
 from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.music.markings import opening_texts
 from castoff.engraving.score.defaults import defaults
 from castoff.engraving.score.edits import SetStyle
 
 # MuseScore fills these in from the tags, so they follow a new title or name.
 _WORK, _PLAYER, _PAGE = "$:workTitle:", "$i", "$p"
 _PLAYER_FROM_THE_FIRST = "$I"
+_NAMING = ("title", "instrument_excerpt")
 _SIDES = ("odd", "even")
 _AS_BY_DEFAULT = (
     *("showHeader", "headerFirstPage", "headerOddEven", "headerOffset", "headerAlign"),
@@ -60,13 +62,15 @@ def running_heads(score: Draft, *, titled: bool) -> Iterator[SetStyle]:
 
 def labelled(part: Draft) -> Draft:
     """Head every page of a file's own part, if its first names neither the work nor the player."""
-    texts = (each for each in part.music.staves[0].signs if each.tag == "Text" and each.visible)
+    whole = part.document.full_score or part.document
+    names = [name.casefold() for name in (whole.outline.title, part.name) if name]
+    texts = opening_texts(part.music)
+    named = any(t.style in _NAMING or any(n in t.text.casefold() for n in names) for t in texts)
     lines = [line for line in ("Header", "Footer") if part.number(f"{line.lower()}FirstPage")]
     printed = (text for line in lines for text in _printed(part, line, "odd").values())
     worded = any(t and not (_ONLY_A_NUMBER.fullmatch(t) or _RIGHTS.search(t)) for t in printed)
-    if worded or any(each.measure == 1 and each.tokens for each in texts):
+    if worded or named:
         return part
-    whole = part.document.full_score or part.document
     heads = running_heads(part, titled=bool(whole.outline.meta.get("workTitle")))
     from_the_first = (
         SetStyle(edit.key, edit.value.replace(_PLAYER, _PLAYER_FROM_THE_FIRST))

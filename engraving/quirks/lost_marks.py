@@ -55,7 +55,7 @@ def restore_rehearsal_marks(score: xml.Element, musicxml: xml.Element) -> bool:
 
 
 def restore_dashes(score: xml.Element, musicxml: xml.Element) -> bool:
-    """Make a "cresc." line dashed again, which Studio draws solid. Returns whether there were any."""
+    """Dash each "cresc." line that Studio has made solid. Returns whether there were any."""
     dashed = musicxml.xpath("part/measure/direction[*/dashes[@type='start']]/*/words")
     worded = {text for words in dashed if (text := xml.plain_text(words))}
     lines = [

@@ -1,25 +1,52 @@
 """Gives an import back its movements. MusicXML has no frames or sections, only words over a bar."""
 
 import re
+from collections.abc import Sequence
 from itertools import pairwise
 
+from lxml import etree
+
+from castoff.engraving.music.directions import directions_in
 from castoff.engraving.rewriting.joining import heading
-from castoff.engraving.score import outline, voices, xml
+from castoff.engraving.score import links, outline, voices, xml
 from castoff.engraving.score.apply import set_breaks
 
 _NUMERALS = ("I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII")
+_NUMBERED = re.compile(
+    rf"(?:(?P<roman>{'|'.join(_NUMERALS)})(?:$|[.\s])|(?P<arabic>\d\d?)\.(?!\d))"
+)
+_WORDS = ("StaffText", "SystemText", "Tempo")
 
 
-def _numbered(measure: xml.Element, movement: int) -> xml.Element | None:
-    """Find the text at a measure's start that begins with a movement's number."""
-    figures = "|".join((rf"{movement}\.", *_NUMERALS[movement - 1 : movement]))
-    for voice in measure.iterchildren("voice"):
-        for element, at, _ in voices.events(voice):
-            words = xml.plain_text(element.find("text"))
-            plain = not at and element.tag in ("StaffText", "SystemText")
-            if plain and re.match(rf"(?:{figures})(?:$|[.\s])", words):
-                return element
+def _opening_texts(measure: xml.Element) -> list[tuple[xml.Element, str]]:
+    events = (event for voice in measure.iterchildren("voice") for event in voices.events(voice))
+    texts = (event.element for event in events if not event.at and event.element.tag in _WORDS)
+    return [(text, " ".join(xml.plain_text(text.find("text")).split())) for text in texts]
+
+
+def _heading(measure: xml.Element) -> tuple[int, str] | None:
+    """Find the words at a measure's start that begin with a movement's number, and that number."""
+    texts = [words for _, words in _opening_texts(measure)]
+    for words in () if any(words.lower().startswith("trio") for words in texts) else texts:
+        if found := _NUMBERED.match(words):
+            # "2. solo" and "II. con sord." speak to a player.
+            said = directions_in(words[found.end() :].strip())
+            if not any(each.plays or each.muted is not None for each in said):
+                roman = found["roman"]
+                return _NUMERALS.index(roman) + 1 if roman else int(found["arabic"]), words
     return None
+
+
+def _head(score: xml.Element, column: Sequence[xml.Element], words: str) -> None:
+    """Move a heading from the staves into a frame. One that is also the tempo stays that."""
+    texts = [text for measure in column for text, said in _opening_texts(measure) if said == words]
+    for text in (each for each in texts if each.tag != "Tempo"):
+        xml.remove(text)
+    if all(text.tag != "Tempo" for text in texts):
+        column[0].addprevious(frame := heading(words))
+        if score.find("Staff/Measure/eid") is None:
+            etree.strip_elements(frame, "eid")
+        links.renumber(frame, f"heading {words}")
 
 
 def restore_movements(score: xml.Element, musicxml: xml.Element) -> bool:
@@ -28,20 +55,21 @@ def restore_movements(score: xml.Element, musicxml: xml.Element) -> bool:
     One begins where the measures count afresh under its number. A Trio that counts afresh has no
     number, and stays in its movement, where its D.C. leads.
     """
-    measures = outline.measures_of(score.findall("Staff")[0])
+    columns = list(zip(*map(outline.measures_of, score.findall("Staff")), strict=False))
     numbers = [xml.number(m.get("number"), -1) for m in musicxml.iterfind("part[1]/measure")]
-    found: dict[int, xml.Element] = {}
+    if len(numbers) != len(columns) or not columns:
+        return False
+    opening = _heading(columns[0][0])
+    last, found = opening[0] if opening else 1, {}
     for at, (before, number) in enumerate(pairwise(numbers), 1):
-        afresh = 0 <= number <= 1 < before and len(numbers) == len(measures)
-        if afresh and (text := _numbered(measures[at], len(found) + 2)) is not None:
-            found[at] = text
-    if found and (text := _numbered(measures[0], 1)) is not None:
-        found[0] = text
-    for at, text in found.items():
-        measures[at].addprevious(heading(" ".join(xml.plain_text(text.find("text")).split())))
-        xml.remove(text)
-        if at:
-            xml.remove_all(measures[at], "noOffset")
-            ended = measures[at - 1]
-            set_breaks(ended, outline.breaks_of(ended) - {"line"} | {"section"})
+        headed = _heading(columns[at][0]) if 0 <= number <= 1 < before else None
+        if headed and headed[0] > last:
+            last, found[at] = headed
+    for at, words in found.items():
+        _head(score, columns[at], words)
+        xml.remove_all(columns[at][0], "noOffset")
+        ended = columns[at - 1][0]
+        set_breaks(ended, outline.breaks_of(ended) - {"line"} | {"section"})
+    if found and opening:
+        _head(score, columns[0], opening[1])
     return bool(found)

@@ -87,11 +87,12 @@ def _bracket(setups: Sequence[xml.Element], families: Sequence[object]) -> None:
 
 
 def heading(words: str) -> xml.Element:
-    """Make the frame that heads a movement."""
-    text = xml.holding("Text", style="frame", size=_HEADING_POINTS, align="center,center")
-    text.extend([xml.new("position", "center"), printed := xml.new("text")])
-    printed.append(xml.new("b", words))
-    frame = xml.holding("VBox", height=_HEADING_HEIGHT, boxAutoSize="0")
+    """Make the frame that heads a movement. Its eids are still to be numbered."""
+    text = xml.holding("Text", eid="", style="frame", align="center,center", position="center")
+    text.append(printed := xml.new("text"))
+    # A size that is no part of the words is lost from a part when MuseScore opens its score.
+    printed.extend([xml.new("font", size=_HEADING_POINTS), xml.new("b", words)])
+    frame = xml.holding("VBox", eid="", height=_HEADING_HEIGHT, boxAutoSize="0")
     frame.append(text)
     return frame
 

@@ -1,7 +1,7 @@
 """Finds what a player lacks that those who play with them have: a cresc., a dim. or a pizz."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -47,6 +47,11 @@ class _Swells:
     def time(self, sign: Sign) -> int:
         return self._clock.time(sign.position)
 
+    def opposes(self, instrument: Instrument, time: int, word: str) -> bool:
+        """Whether a player is told the opposite, at about the same time."""
+        near = (sign for sign in self.signs[instrument] if abs(self.time(sign) - time) <= QUARTER)
+        return {_word(sign) for sign in near} == {*_WORDED_LINES.values()} - {word}
+
     def is_told(self, instrument: Instrument, time: int) -> bool:
         """Whether a player has a swell within a bar of a time, or is still in an earlier one."""
         at = bisect_left(self._times[instrument], time + WHOLE + 1)
@@ -78,6 +83,12 @@ def missing_swell(copy: Copy) -> Iterator[Remark]:
         lacking = [each for each in playing if not swells.is_told(each, time)]
         if len(told) >= _SEVERAL and len(lacking) < len(told):
             severity: Severity = "warning" if len(told) >= _MOST * len(playing) else "note"
+            for each in (each for each in playing if swells.opposes(each, time, word)):
+                said = f"the opposite of the {word} that {names(told)} have. Is that meant?"
+                here = playing[each].position
+                yield at_a_place(
+                    copy.music, "missing_dynamic", severity, each, here, said, None, "or"
+                )
             for each in lacking:
                 here, said = playing[each].position, f"no {word}, where {names(told)} have one."
                 fix = copy.adding("text", here, each.audible[0].number, word)
@@ -94,9 +105,13 @@ def _switches(instrument: Instrument) -> list[tuple[Sign, bool]]:
 
 
 def _plucks(switches: list[tuple[Sign, bool]], copy: Copy, time: int) -> bool:
-    return next(
-        (on for s, on in reversed(switches) if copy.strokes.time(s.position) <= time), False
+    """Whether a player has been told to pluck by then. Each movement begins with the bow."""
+    clock = copy.strokes
+    first = copy.movement(bisect_right(clock.barlines, time))[0]
+    told = (
+        on for s, on in reversed(switches) if s.measure >= first and clock.time(s.position) <= time
     )
+    return next(told, False)
 
 
 def missing_pizzicato(copy: Copy) -> Iterator[Remark]:
@@ -107,7 +122,8 @@ def missing_pizzicato(copy: Copy) -> Iterator[Remark]:
         for sign in (sign for sign, on in own if on and not markings.is_reminder(sign)):
             if first := copy.players[each].next_from(copy.strokes.time(sign.position)):
                 begun[first.start].append(each)
-    told = set[Sign]()
+    # The first violin is often bowed over plucked chords.
+    told, top = set[Sign](), next(iter(switches), None)
     for time, plucking in sorted(begun.items()):
         for group in levels.alike(time):
             fellows = [each for each in group if each in plucking]
@@ -123,7 +139,9 @@ def missing_pizzicato(copy: Copy) -> Iterator[Remark]:
                         f" It has arco in {bars(copy.music, s.measure)}." for s in arcos
                     )
                     told.update(arcos)
-                    severity: Severity = "warning" if arcos or len(fellows) > _SEVERAL else "note"
+                    severity: Severity = (
+                        "warning" if arcos or len(fellows) >= _SEVERAL + (each is top) else "note"
+                    )
                     here = stroke.position
                     fix = copy.adding("text", here, each.audible[0].number, "pizz.")
                     yield at_a_place(

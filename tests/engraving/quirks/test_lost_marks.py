@@ -15,7 +15,8 @@ def test_a_rehearsal_mark_that_the_import_dropped_is_put_back_once():
 
 
 def test_a_dashed_line_is_dashed_again():
-    kinds = '<direction-type><words>cresc.</words></direction-type><direction-type><dashes type="start"/>'
+    kinds = "<direction-type><words>cresc.</words></direction-type>"
+    kinds += '<direction-type><dashes type="start"/>'
     direction = f"<direction>{kinds}</direction-type></direction>"
     original = xml.parse(f"<a><part><measure>{direction}</measure></part></a>".encode())
     lines = "".join(f"<TextLine><beginText>{w}</beginText></TextLine>" for w in ("cresc.", "sul G"))

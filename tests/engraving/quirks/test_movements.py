@@ -23,3 +23,16 @@ def test_a_trio_and_a_players_number_stay_as_they_are():
     measures = marked(text("I.")), marked(text("II.")), marked(text("Trio")), bar()
     draft, root = restored([1, 2, 1, 2], *measures)
     assert (draft.movements, len(root.xpath("//StaffText"))) == ([(1, 4)], 3)
+
+
+def test_a_selection_of_movements_keeps_its_numbers_and_a_tempo_stays_a_tempo():
+    third = marked(text("III. Presto", tag="Tempo"))
+    measures = marked(text("II. Air")), bar(), third, bar(), marked(text("V. Gigue")), bar()
+    draft, root = restored([1, 2] * 3, *measures)
+    assert (len(draft.section_ends), root.xpath("//VBox//b/text()")) == (2, ["II. Air", "V. Gigue"])
+    assert len(root.xpath("//Tempo")) == 1
+
+
+def test_a_word_to_the_second_player_is_no_heading():
+    draft, _ = restored([1, 2, 1, 2], bar(), bar(), marked(text("2. solo")), bar())
+    assert not draft.section_ends

@@ -36,6 +36,20 @@ ORCHESTRA_IN_D = dict.fromkeys(ORCHESTRA, r"c5:1 | \key=2 d5")
 
 # The kind, the music, and the one finding's severity, measure and some of its words.
 SLIPS = [
+    (
+        "missing_dynamic",
+        strings(r'\p c5:1 | "dim." c5 | c5', r'\p c5:1 | "cresc." c5 | c5'),
+        "warning",
+        2,
+        "the opposite",
+    ),
+    (
+        "unclosed",
+        strings('"pizz." c5:4 r r r || c5 r r r', '"pizz." c5:4 r r r || "pizz." c5 r r r'),
+        "note",
+        2,
+        "no pizz., where",
+    ),
     ("odd_clef", {"Cello": "c3:1 | \\clef=C4 e4 | " + times("b2", 8)}, "warning", 3, "bass clef"),
     (
         "missing_dynamic",

@@ -1,0 +1,80 @@
+"""Sets a wind or string player's line as one line, without what the score's page left on it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
+from fractions import Fraction
+
+from lxml import etree
+
+from castoff.engraving.music import markings
+from castoff.engraving.music.reading import Instrument
+from castoff.engraving.music.vocabulary import spelt
+from castoff.engraving.score import elements, voices, xml
+from castoff.engraving.score.placement import side_of
+
+_WINDS = ("woodwind", "brass")
+_UNDER_THE_STAFF = ("Dynamic", "Expression")
+
+
+def _is_one_line(measure: xml.Element) -> bool:
+    return not measure.xpath("voice[position() > 1]/Chord | voice/Chord[Note[2] or Lyrics]")
+
+
+def _said(mark: xml.Element) -> str:
+    words = markings.spelt_out(spelt(mark.find("text")))
+    return words or mark.findtext("subtype", "")
+
+
+def _beats(measure: xml.Element) -> Iterator[list[xml.Element]]:
+    """Yield the dynamics and expressions of each beat that has some, the dynamics first."""
+    found: dict[Fraction, list[xml.Element]] = defaultdict(list)
+    for voice in measure.iterchildren("voice"):
+        for element, at, _ in voices.events(voice):
+            if element.tag in _UNDER_THE_STAFF and elements.is_visible(element):
+                found[at].append(element)
+    return (sorted(marks, key=lambda mark: str(mark.tag)) for marks in found.values())
+
+
+def _once(marks: Sequence[xml.Element]) -> list[xml.Element]:
+    """Take out each mark that says what an earlier one does, and give the others."""
+    kept = {_said(mark): mark for mark in reversed(marks)}
+    for mark in marks:
+        if kept[_said(mark)] is not mark:
+            xml.remove(mark)
+    return [mark for mark in marks if kept[_said(mark)] is mark]
+
+
+def _as_one_phrase(marks: Sequence[xml.Element]) -> None:
+    """Join a dynamic that was typed as an expression to its words. MuseScore would stack them."""
+    texts = [text for mark in marks if mark.tag == "Expression" for text in mark.findall("text")]
+    signs = [t for t in texts if t.findall("sym") and not "".join(t.xpath("text()")).strip()]
+    if len(marks) == len(texts) == 2 and len(signs) == 1:
+        (sign,), (words,) = signs, (text for text in texts if text not in signs)
+        symbols = [deepcopy(symbol) for symbol in sign.iterchildren("sym")]
+        symbols[-1].tail, words.text = f" {words.text or ''}", None
+        words[:0] = symbols
+        xml.remove(next(sign.iterancestors()))
+        # With no id it is the part's own, and MuseScore does not link it to the score's words.
+        xml.remove_all(next(words.iterancestors()), "eid")
+
+
+def set_as_one_line(staff: xml.Element, instrument: Instrument) -> None:
+    """Put a staff's dynamics under it, once each. A wind's stems and fingers go by the notes.
+
+    A measure in two parts, or with words to sing, stays as it is: a side says something there.
+    """
+    if instrument.family not in (*_WINDS, "strings") or instrument.staves[1:]:
+        return
+    for measure in filter(_is_one_line, staff.iterchildren("Measure")):
+        for marks in map(_once, _beats(measure)):
+            if sum(mark.tag == "Dynamic" for mark in marks) <= 1:
+                for mark in (each for each in marks if side_of(each) == "above"):
+                    xml.remove_all(mark, "placement", "direction")
+                _as_one_phrase(marks)
+        if instrument.family in _WINDS:
+            for fingering in measure.iter("Fingering"):
+                xml.remove_all(fingering, "offset", "autoplace", "minDistance")
+        # On a staff for two, the stems may say whose a note is.
+        if instrument.family in _WINDS and len(instrument.name.numbers) == 1:
+            etree.strip_elements(measure, "StemDirection", "Fragment", with_tail=False)

@@ -1,0 +1,51 @@
+from castoff.engraving.concert.finishing import Recipe
+from castoff.engraving.parts.derive import with_new_parts
+from tests.support.marks import dynamic, marked, text
+from tests.support.scores import as_score, bar, note, score
+
+ABOVE = "<placement>above</placement>"
+PIANO = "<Expression><text><sym>dynamicPiano</sym></text></Expression>"
+CRESC = text("cresc.", tag="Expression")
+
+
+def part_of(*measures, name="Oboe 1"):
+    return with_new_parts(as_score(score(list(measures), names=[name]))).parts[0]
+
+
+def tree(*measures, **options):
+    return part_of(*measures, **options).document.tree()
+
+
+def high(letters):
+    return dynamic(letters).replace("</Dynamic>", f"{ABOVE}</Dynamic>")
+
+
+def test_a_dynamic_goes_under_a_single_line_unless_it_is_one_of_two():
+    assert not tree(marked(high("f"))).xpath("//Dynamic/placement")
+    assert tree(marked(high("f"), dynamic("p"))).xpath("//Dynamic/placement")
+    assert tree(marked(high("f")), name="Soprano").xpath("//Dynamic/placement")
+
+
+def test_a_dynamic_that_is_there_twice_is_printed_once():
+    made = tree(marked(PIANO, CRESC, dynamic("p"), dynamic("p")))
+    assert (len(made.xpath("//Dynamic")), made.xpath("//Expression/text//text()")) == (
+        1,
+        ["cresc."],
+    )
+
+
+def test_a_dynamic_that_was_typed_as_words_joins_its_words():
+    made = tree(marked(CRESC, PIANO))
+    assert made.xpath("//Expression/text//text()") == ["dynamicPiano", " cresc."]
+
+
+def test_only_one_players_stems_go_by_the_notes():
+    up = bar(note(79, inside="<StemDirection>up</StemDirection>") * 4)
+    found = [len(tree(up, name=name).xpath("//StemDirection")) for name in ("Oboe 1", "Violin 1")]
+    assert found == [0, 4]
+
+
+def test_a_part_with_no_title_gets_the_concerts_name_for_it():
+    titled = Recipe(title="polka").titled(part_of(bar()))
+    assert titled.alone()[0].xpath("//Text[style='title']/text/text()") == ["polka"]
+    assert Recipe(title="waltz").titled(titled) is titled

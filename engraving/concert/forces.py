@@ -49,7 +49,13 @@ def choir_of(music: Music) -> list[Instrument]:
     # A hymn is often written as a keyboard piece with words, on two staves.
     hymn = len(music.instruments) == 1 and len(music.staves) > 1
     several = any(says(each.name.plain, "choir") or each.name.is_plural for each in sections)
-    return sections if sections[1:] or several or hymn else []
+    # The soloists of two arias never sing at once.
+    apart = (
+        len(sections) == _A_DUET
+        and len(music.movements()) > 1
+        and not any(all(each.leading(*span) for each in sections) for span in music.movements())
+    )
+    return sections if (sections[1:] and not apart) or several or hymn else []
 
 
 def vocal_score_of(music: Music) -> list[int]:

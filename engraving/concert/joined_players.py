@@ -1,7 +1,7 @@
 """Matches the instruments of a work's movements, as a concert's players are matched."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -67,13 +67,27 @@ def _players(seating: Seating) -> dict[_Positions, list[str]]:
     return found
 
 
-def _in_score_order(players: Sequence[_Positions], main: int) -> list[_Positions]:
-    """Order them as the fullest movement does, and each other one under its own neighbour."""
+def _is_higher(upper: Instrument, lower: Instrument) -> bool:
+    """Whether one instrument stands over another of its family, by how high they go."""
+    a, b = upper.type, lower.type
+    known = a and b and a.family == b.family and a.professional and b.professional
+    return bool(a and b and known and a.professional[-1].midi > b.professional[-1].midi)
+
+
+def _in_score_order(players: Mapping[_Positions, Instrument], main: int) -> list[_Positions]:
+    """Order them as the fullest movement does, and each other one under its own neighbour.
+
+    It goes under a higher one of its family that its own movement lacks.
+    """
     ordered: list[_Positions] = []
-    for at in sorted(range(len(players[0])), key=lambda at: at != main):
+    for at in sorted(range(len(next(iter(players)))), key=lambda at: at != main):
         place = 0
         for own in sorted((p for p in players if p[at]), key=lambda p: p[at] or 0):
             if own not in ordered:
+                for other in ordered[place:]:
+                    if other[at] or not _is_higher(players[other], players[own]):
+                        break
+                    place += 1
                 ordered.insert(place, own)
             place = max(place, ordered.index(own) + 1)
     return ordered
@@ -130,7 +144,11 @@ class _Matcher:
         return Row(name, sources, home)
 
     def rows(self, main: int) -> list[Row]:
-        rows = [self._row(each) for each in _in_score_order(list(self._players), main)]
+        firsts = {
+            own: next(self._instrument(at, position) for at, position in enumerate(own) if position)
+            for own in self._players
+        }
+        rows = [self._row(each) for each in _in_score_order(firsts, main)]
         self.drawbacks += (*self._left_out(), *self._in_two(rows))
         return rows
 

@@ -8,6 +8,7 @@ import msgspec
 from castoff.engraving import words
 from castoff.engraving.concert import content
 from castoff.engraving.errors import InvalidArgument
+from castoff.engraving.music.senses import sense_of
 from castoff.engraving.music.vocabulary import folded
 from castoff.engraving.parts.titles import composer_of, movement_of
 from castoff.engraving.score.credits import PLACEHOLDERS
@@ -62,8 +63,12 @@ def are_movements(a: Label | None, b: Label | None) -> bool:
         return False
     same = _plain(a.work) == _plain(b.work) and {*_plain(a.composer)} == {*_plain(b.composer)}
     numbered = _NUMBERED.match(a.movement) and _NUMBERED.match(b.movement)
-    # "for high voice" and "for low voice" are no movements.
-    versions = a.measures == b.measures or content.likeness(a.sample, b.sample) > _ONE_PIECE
+    senses = (sense_of(each.movement, prominent=True) for each in (a, b))
+    named = any(sense and sense.certain for sense in senses)
+    # "for high voice" and "for low voice" are no movements, but two dances are often of one length.
+    versions = (a.measures == b.measures and not named) or content.likeness(
+        a.sample, b.sample
+    ) > _ONE_PIECE
     return same and _plain(a.movement) != _plain(b.movement) and bool(numbered or not versions)
 
 

@@ -201,7 +201,7 @@ class _Source:
             keep_one_player(staves[0], music, instrument, player, plan.recipe.who_plays)
             rename(setup, lineup.player_name(music, plan.recipe))
         if plan.recipe.version is None:
-            name_the_first_crook(staves[0], instrument)
+            name_the_first_crook(staves[0], self._draft.music, instrument)
         for at, staff in enumerate(staves):
             for mark in list(system_marks(staff)):
                 xml.remove(mark.element)

@@ -1,16 +1,19 @@
 """Says in which key a part begins, where its player changes crook or clarinet later."""
 
 from castoff.engraving.music.pitch import C, letter_of
-from castoff.engraving.music.reading import Instrument
+from castoff.engraving.music.position import Position
+from castoff.engraving.music.reading import Instrument, Music
 from castoff.engraving.rewriting.marks import put_at
 from castoff.engraving.score import outline, voices, xml
 
 
-def name_the_first_crook(staff: xml.Element, instrument: Instrument) -> None:
-    """Print "in D" over the first measure of a "Horn in D, E", unless the score does."""
-    first = instrument.held.first
+def name_the_first_crook(staff: xml.Element, music: Music, instrument: Instrument) -> None:
+    """Print "in D" over the first movement that a "Horn in D, E" plays, unless the score does."""
+    spans = (span for span in music.movements() if instrument.leading(*span))
+    start = next(spans, (1, 1))[0]
+    first = instrument.held.at(Position(start))
     keys = {held.transposition.fifths for held in instrument.held.values if held.type is first.type}
-    said = (each for sign, each in instrument.staves[0].directions() if sign.measure == 1)
-    if len(keys) > 1 and all(each.tonic is None for each in said):
+    said = (each for sign, each in instrument.staves[0].directions() if sign.measure == start)
+    if len(keys) > 1 and first is instrument.held.first and all(e.tonic is None for e in said):
         words = xml.holding("StaffText", text=f"in {letter_of(C + first.transposition.fifths)}")
-        put_at(outline.measures_of(staff)[0], voices.ZERO, words)
+        put_at(outline.measures_of(staff)[start - 1], voices.ZERO, words)

@@ -157,6 +157,14 @@ def _number(setups: Sequence[xml.Element], staves: Sequence[xml.Element]) -> Non
             setup.set("id", str(number))
 
 
+def _tags(movements: Sequence[Movement]) -> Iterator[xml.Element]:
+    """Yield the first movement's properties, with the copyright notices of all."""
+    tags = movements[0].score.iterchildren("metaTag")
+    yield from (deepcopy(t) for t in tags if t.get("name") not in (*_OF_ONE_MOVEMENT, "copyright"))
+    notices = (each.score.findtext("metaTag[@name='copyright']", "").strip() for each in movements)
+    yield xml.new("metaTag", "\n".join(filter(None, dict.fromkeys(notices))), name="copyright")
+
+
 def joined(
     movements: Sequence[Movement],
     rows: Sequence[Row],
@@ -189,8 +197,7 @@ def joined(
     head.append(score := xml.new("Score"))
     others = ("Part", "Staff", "metaTag", *_OF_ONE_FILE)
     score.extend(deepcopy(each) for each in movements[main].score if each.tag not in others)
-    tags = movements[0].score.iterchildren("metaTag")
-    score.extend(deepcopy(tag) for tag in tags if tag.get("name") not in _OF_ONE_MOVEMENT)
+    score.extend(_tags(movements))
     score.extend([*setups, *staves])
     links.renumber(head, "joined")
     if version < outline.FIRST_VERSION_WITH_LOCKS:

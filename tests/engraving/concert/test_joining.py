@@ -6,6 +6,7 @@ import re
 import pytest
 
 from castoff.engraving.concert import works
+from castoff.engraving.concert.forces import choir_of
 from castoff.engraving.concert.instrumentation import instrumentation_of
 from castoff.engraving.concert.joining import Work
 from castoff.engraving.cues.entries import Patience, long_rests
@@ -241,3 +242,29 @@ def test_each_movement_ends_with_a_final_barline_in_every_part():
     whole = join({"Oboe": "g4:1 | a4"}, {"Oboe": "b4:1 | c5", "Cello": "c3:1 | d3"})
     for part in with_new_parts(whole, Lineup()).parts:
         assert [part.music.bars[m].final_barline for m in (1, 2)] == [False, True]
+
+
+def test_a_player_who_begins_in_a_later_movement_is_told_the_first_key_there():
+    oboe = {"Oboe": "d5:1 | a4"}
+    whole = join(oboe, oboe | {"Horn in D": "d4:1 | a4"}, oboe | {"Horn in E": "e4:1 | b4"})
+    horn = with_new_parts(whole, Lineup()).parts[-1]
+    assert "in D" in horn.alone()[0].xpath("//StaffText/text/text()")
+
+
+def test_every_movements_copyright_is_kept():
+    def noticed(number, notice):
+        tag = f'<metaTag name="copyright">{notice}</metaTag><Part'.encode()
+        return as_score(movement({"Oboe": "d5:1"}, f"No. {number}").replace(b"<Part", tag, 1))
+
+    work = Work([noticed(1, "© A"), noticed(2, "© B"), noticed(3, "© A")], ["1", "2", "3"])
+    assert Score.of(work.zipped()).full.outline.meta["copyright"] == "© A\n© B"
+
+
+def test_the_soloists_of_two_arias_are_no_choir_and_stand_in_their_order():
+    whole = join({"Soprano": "g4:1", "Cello": "c3:1"}, {"Bass": "c3:1", "Cello": "c3:1"})
+    assert (list(lines(whole)), choir_of(whole.full.music)) == (["Soprano", "Bass", "Cello"], [])
+
+
+def test_two_dances_of_one_length_are_movements():
+    files = movement({"Flute": "c5:1"}, "Allemande"), movement({"Flute": "d5:1"}, "Gigue")
+    assert works.found([works.label_of(as_score(each).full.document) for each in files]) == [[0, 1]]

@@ -20,10 +20,11 @@ from castoff.engraving.proof.findings import Evidence
 from castoff.engraving.proof.page.part_checks import omissions
 from castoff.engraving.repair.repairer import repair
 from castoff.engraving.score.credits import credits_in
-from castoff.engraving.score.edits import SetCredit
+from castoff.engraving.score.edits import SetCredit, SetFrameSize
 from castoff.engraving.style.profiles import choose_profile
 from castoff.engraving.turns import planning
 
+_TITLED = 10  # in sp: the height of a frame with a title and a composer
 _OWN_PAPER = Caution(
     "fell_short",
     "The full score keeps its own paper and style: in those asked for, its staves would be too "
@@ -61,7 +62,11 @@ class Recipe:
         """Give a part that castoff makes the concert's name for its piece, if it has no title."""
         if not (draft.is_made and self.title) or "title" in credits_in(draft.edits.values()):
             return draft
-        return draft.edited([SetCredit("title", self.title), *running_heads(draft, titled=True)])
+        # After the name's own frame comes the composer's, which is one line high.
+        low = (f for f in draft.frames[1:2] if f.vertical and not f.after and f.height < _TITLED)
+        room = (SetFrameSize(frame.index, _TITLED) for frame in low)
+        heads = running_heads(draft, titled=True)
+        return draft.edited([SetCredit("title", self.title), *room, *heads])
 
     def key(self, draft: Draft, *, alone: bool) -> object:
         """Give all of it that bears on one document's layout."""

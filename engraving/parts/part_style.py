@@ -8,7 +8,9 @@ from castoff.engraving.parts.running_heads import running_heads
 from castoff.engraving.parts.titles import running_title
 from castoff.engraving.score import xml
 from castoff.engraving.score.edits import SetStyle
+from castoff.engraving.score.elements import elements_of
 from castoff.engraving.style import presets
+from castoff.engraving.style.legacy import chord_gap_key
 
 # One side of Letter, Legal, Tabloid, and the 9 by 12 and octavo of American publishers, in inches.
 _AMERICAN_SIDES = (8.5, 11, 12, 10.5)
@@ -38,9 +40,10 @@ _LEAST = {
     "minVerticalDistance": _BETWEEN_INK,
     "repeatLeftMusicalSymbolSize": 18,
     "tempoMinDistance": 1,
-    "minHarmonyDistance": 1,
     "skylineMinHorizontalClearance": 0.5,
 }
+# In sp. MuseScore lifts an ending's line over a chord symbol, and leaves its number beside that.
+_OVER_AN_ENDINGS_NUMBER = 2
 _WORDED_HAIRPINS = ("2", "3")
 
 
@@ -72,7 +75,10 @@ def _placement(score: Draft) -> Iterator[SetStyle]:
             if key.startswith("hairpinLine") and any(map(_has_wedges_on_lines, score.music.staves)):
                 continue
             yield SetStyle(key, own | {"y": f"{furthest:g}"})
-    yield from (SetStyle(key, f"{n:g}") for key, n in _LEAST.items() if score.number(key) < n)
+    least = _LEAST | {chord_gap_key(score.outline.version): 1}
+    if any(each.type in ("HARMONY", "FINGERING") for each in elements_of(score.document)):
+        least["voltaMinDistance"] = _OVER_AN_ENDINGS_NUMBER
+    yield from (SetStyle(key, f"{n:g}") for key, n in least.items() if score.number(key) < n)
 
 
 def part_style(score: Draft) -> list[SetStyle]:

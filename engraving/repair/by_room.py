@@ -27,6 +27,7 @@ from castoff.engraving.score.edits import (
     SetSpacer,
     SetStretch,
 )
+from castoff.engraving.style.legacy import chord_gap_key
 
 # In sp: the range of `lyricsMinDistance` that parts words, and what parts chord symbols.
 _WORD_SPACES, _CHORD_SPACE = (0.7, 0.9), 1.0
@@ -121,7 +122,7 @@ def word_space(share: float) -> Redraft:
                     min(max(gap.wanted, _WORD_SPACES[0]), _WORD_SPACES[1]),
                 )
             else:
-                key, space = "minHarmonyDistance", _CHORD_SPACE
+                key, space = chord_gap_key(draft.outline.version), _CHORD_SPACE
             # Words that overlap have escaped the style, and are not parted by raising it.
             if gap.width > -_ON_ONE_BEAT / 4 and space * share > draft.number(key):
                 values[key] = round(space * share, 2)

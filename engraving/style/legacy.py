@@ -93,6 +93,7 @@ _TEXT_STYLES = {
 _FONT_BITS = {"bold": 1, "italic": 2, "underline": 4}
 _PAGE_UNITS_PER_INCH = 144
 _WIDE_BEAMS_FROM = 0.75
+_WITH_A_CHORD_GAP = 460
 
 
 def raw(entry: xml.Element) -> Raw:
@@ -195,3 +196,8 @@ def implied(values: Mapping[str, Raw], version: int) -> Entries:
         if version < 470 and name.endswith("FontSize") and symbols:
             share = float(str(symbols.default)) / float(str(keys[name].default))
             yield symbols.name, f"{float(str(value)) * share:g}"
+
+
+def chord_gap_key(file_version: int) -> str:
+    """Name the style key that keeps chord symbols apart. The older one is now only a height."""
+    return "harmonyHarmonyDistance" if file_version >= _WITH_A_CHORD_GAP else "minHarmonyDistance"

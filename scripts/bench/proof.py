@@ -13,6 +13,7 @@ LAYOUT_TAGS = (
     *("LayoutBreak", "SystemLocks", "stretch", "snapBefore", "snapAfter"),
     *("placement", "direction", "up", "p1", "p2", "vspacerUp"),
     *("height", "boxAutoSize", "bottomGap", "lyricsMinDistance", "minHarmonyDistance"),
+    "harmonyHarmonyDistance",
 )
 MOST_CALLS = 10
 

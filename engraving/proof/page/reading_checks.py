@@ -18,7 +18,18 @@ from castoff.engraving.proof.page.mark_checks import FOR_THE_SYSTEM, called, is_
 from castoff.engraving.proof.page.page_checks import crowded_systems
 
 # What these say would be played wrongly on the next line, or missed on their own.
-_FOR_A_PLAYER = frozenset({"DYNAMIC", "EXPRESSION", "HAIRPIN", "STAFF_TEXT", "PLAYTECH_ANNOTATION"})
+_FOR_A_PLAYER = frozenset(
+    {
+        "DYNAMIC",
+        "EXPRESSION",
+        "HAIRPIN",
+        "STAFF_TEXT",
+        "PLAYTECH_ANNOTATION",
+        "FINGERING",
+        "FERMATA",
+    }
+    | {"VOLTA", "TEXTLINE", "OTTAVA", "TRILL", "PEDAL", "GRADUAL_TEMPO_CHANGE"}
+)
 # All in sp. How much more white a repair puts between systems than between their staves.
 _CLEARLY = 1.5
 # With this much white between them, systems read apart whatever their staves do.

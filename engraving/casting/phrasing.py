@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from castoff.engraving.casting.costs import SPARSE, Costs
@@ -11,6 +11,7 @@ from castoff.engraving.casting.widths import Widths
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.layout import Layout
 from castoff.engraving.music import catalogue
+from castoff.engraving.music.form import Caption
 from castoff.engraving.score.part_edits import AddCue, among
 from castoff.engraving.style.profiles import default_profile
 
@@ -45,12 +46,15 @@ def is_chart(draft: Draft) -> bool:
     return kit or (chords and len(staves) <= _MOST_CHART_STAVES)
 
 
+def _estimate(draft: Draft, caption: Caption) -> Reach:
+    size = draft.number("tempoFontSize" if caption.is_tempo else "staffTextFontSize")
+    width = caption.letters * size * _LETTER + _BOLD * caption.is_tempo
+    return Reach(caption.measure, caption.share, width)
+
+
 def _estimates(draft: Draft) -> Iterator[Reach]:
     """Judge by their letters how wide the tempos, texts and cues' labels are."""
-    for caption in draft.form.captions:
-        size = draft.number("tempoFontSize" if caption.is_tempo else "staffTextFontSize")
-        width = caption.letters * size * _LETTER + _BOLD * caption.is_tempo
-        yield Reach(caption.measure, caption.share, width)
+    yield from (_estimate(draft, caption) for caption in draft.form.captions)
     for cue in among(draft.edits.values(), AddCue):
         yield Reach(cue.first, _LABEL_SHARE, len(cue.label) * _LABEL_LETTER)
 
@@ -92,6 +96,7 @@ class Phrasing:
         for reach in (*measured, *_estimates(draft)):
             self._reaches[reach.measure].append(reach)
         self._marked = [at for at, box in enumerate(widths.boxes) if box.first in self._reaches]
+        self._tight_tempos = list(self._tempos_that_need_room())
         measures = draft.outline.measures
         counted = (not measures[box.first - 1].pickup for box in widths.boxes)
         self._counted = list(accumulate(counted, initial=0))
@@ -100,6 +105,16 @@ class Phrasing:
         self._movements = [at for at, kind in begun.items() if kind == "movement" or not at]
         self._headings = [at for at, kind in begun.items() if kind == "heading"]
         self._buried: dict[Costs, list[float]] = {}
+
+    def _tempos_that_need_room(self) -> Iterator[tuple[int, int, float]]:
+        """Yield the positions of each two tempos, and how full a line with both may be."""
+        after, total = self._widths.position_after, self._widths.total
+        tempos = sorted(_estimate(self._draft, c) for c in self._draft.form.captions if c.is_tempo)
+        placed = [(after[t.measure - 1], t) for t in tempos if t.measure - 1 in after]
+        starts = [(at, total[at] + t.share * (total[at + 1] - total[at]), t) for at, t in placed]
+        for (at, x, tempo), (following, next_x, _) in pairwise(starts):
+            if at < following and next_x - x < tempo.width:
+                yield at, following, (next_x - x) / tempo.width
 
     def _begins(self, position: int) -> str | None:
         boxes = self._widths.boxes
@@ -151,6 +166,9 @@ class Phrasing:
         if self.rules and self._rests[end] == self._rests[start]:
             odd = costs.odd_in_chart if self.is_chart else costs.odd_length
             cost += odd * bool((self._counted[end] - self._counted[start]) % _PHRASE)
+        for at, following, most in self._tight_tempos if costs.stacked_tempo else ():
+            both = start <= at and following < end
+            cost += costs.stacked_tempo * (both and self._widths.fullness(start, end) > most)
         marked = self._marked[bisect_left(self._marked, start) : bisect_left(self._marked, end)]
         return cost + costs.overhang * any(self._overhangs(at, start, end) for at in marked)
 

@@ -23,6 +23,7 @@ from castoff.engraving.parts.added_marks import has_mark
 from castoff.engraving.parts.expressions import FIRST_VERSION_WITH_EXPRESSIONS, set_expressions
 from castoff.engraving.parts.first_crook import name_the_first_crook
 from castoff.engraving.parts.lineup import Lineup, PartPlan
+from castoff.engraving.parts.over_the_staff import set_over_the_staff
 from castoff.engraving.parts.points import lengthen_points
 from castoff.engraving.parts.single_line import set_as_one_line
 from castoff.engraving.parts.titles import drop_instruments_name, head_first_page, running_title
@@ -84,7 +85,8 @@ def with_planned_parts(
         if plan.recipe.version and plan.recipe.version.whole:
             written = tuple(map(xml.serialise, whole_version(score.full, plan)))
         else:
-            written = xml.serialise(source.part(plan, seed=full.key + stem)), source.sheet
+            root = source.part(plan, seed=full.key + stem)
+            written = xml.serialise(root), source.sheet_for(root, plan)
         files[f"{stem}.mscx"], files[f"{stem}.mss"] = written
     grown = score.with_parts(parts_in(archive.zipped(files), full))
     # A part is written with the score's frames, but reads its tags from the score's base.
@@ -150,7 +152,16 @@ class _Source:
         for layer in (inline, edits):
             apply_style(sheet.findall("Style")[0], layer)
         self._shrink = draft.spatium / draft.edited(edits).spatium
-        self.sheet = xml.serialise(sheet)
+        self._sheet = xml.serialise(sheet)
+
+    def sheet_for(self, part: xml.Element, plan: PartPlan) -> bytes:
+        """Give the style of one part."""
+        instruments = (self._draft.music.instruments[at - 1] for at in plan.positions)
+        if not (edits := part_style.for_fingerings(part, instruments)):
+            return self._sheet
+        sheet = xml.parse(self._sheet)
+        apply_style(sheet.findall("Style")[0], edits)
+        return xml.serialise(sheet)
 
     def part(self, plan: PartPlan, seed: str) -> xml.Element:
         """Make the tree of one part. `seed` makes its eids its own."""
@@ -232,6 +243,7 @@ class _Source:
     def _give_form(self, staves: list[xml.Element]) -> None:
         """Give a part's staves what the score holds for everyone."""
         put_marks(staves[0], self._marks)
+        set_over_the_staff(staves[0])
         self._share_form(staves[0])
         for number, staff in enumerate(staves, 1):
             staff.set("id", str(number))

@@ -1,8 +1,9 @@
 """A new part's style: the score's typefaces and notation, on a player's page."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.music.reading import Instrument
 from castoff.engraving.music.staff import Staff
 from castoff.engraving.parts.running_heads import running_heads
 from castoff.engraving.parts.titles import running_title
@@ -44,6 +45,8 @@ _LEAST = {
 }
 # In sp. MuseScore lifts an ending's line over a chord symbol, and leaves its number beside that.
 _OVER_AN_ENDINGS_NUMBER = 2
+# In sp: the white between two notes that keeps a "12" over one clear of a "23" over the next.
+_FOR_VALVES = 1.7
 _WORDED_HAIRPINS = ("2", "3")
 
 
@@ -81,11 +84,18 @@ def _placement(score: Draft) -> Iterator[SetStyle]:
     yield from (SetStyle(key, f"{n:g}") for key, n in least.items() if score.number(key) < n)
 
 
+def for_fingerings(part: xml.Element, instruments: Iterable[Instrument]) -> list[SetStyle]:
+    """List the edit that makes room for a wind player's fingerings. MuseScore makes none."""
+    chords = part.xpath("Score/Staff/Measure/voice/Chord[Note/Fingering[string-length(text) > 1]]")
+    wind = any(each.family in ("woodwind", "brass") for each in instruments)
+    return [SetStyle("minNoteDistance", f"{_FOR_VALVES:g}")] if wind and chords[1:] else []
+
+
 def part_style(score: Draft) -> list[SetStyle]:
     """List the style edits that turn the score's style into a part's."""
     edits = [
         *presets.preset(f"part_{usual_paper(score)}").edits_for(score),
-        SetStyle("concertPitch", "0"),
+        *(SetStyle(key, "0") for key in ("concertPitch", "rehearsalMarkPlacement")),
         *_placement(score),
     ]
     if _numbers_every_measure(score):  # A band is rehearsed by those numbers.

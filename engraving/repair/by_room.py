@@ -45,14 +45,15 @@ _LEAST_WEDGE, _LEVEL = 2.5, 0.7
 
 def is_about_words(finding: Finding) -> bool:
     """Whether a finding is of words or chord symbols that have too little room on their line."""
-    return finding.kind == "tight_words" or (
-        bool(finding.marks[1:]) and are_neighbours(*finding.marks)
-    )
+    if finding.marks:
+        return bool(finding.marks[1:]) and are_neighbours(*finding.marks)
+    return finding.kind == "tight_words"
 
 
 def lacks_width(finding: Finding) -> bool:
     """Whether a finding is of marks that should follow each other on one line, and cannot."""
-    return is_about_words(finding) or runs_into_the_next_tempo(finding)
+    tight = finding.kind == "tight_words"
+    return tight or is_about_words(finding) or runs_into_the_next_tempo(finding)
 
 
 def is_about_frames(finding: Finding) -> bool:

@@ -20,7 +20,8 @@ _BELOW, _ABOVE, _MOSTLY = -17, 19, 13
 _MIDDLE_OF_C, _PLAIN = 16, range(6, 27)
 # In steps above the middle line: the nearest note that does not touch a second voice's bar rest.
 _CLEAR_OF_A_LOW_REST, _CLEAR_OF_A_HIGH_REST = 0, 1
-_FOR_A_SLUR = 2  # the steps that one takes beyond the heads
+# The steps that a slur takes beyond the heads, and one over so many notes that it bows deeply.
+_FOR_A_SLUR, _FOR_A_LONG_SLUR, _LONG_SLUR = 2, 4, 6
 _RHYTHM_LINE = "-1"  # the space above the staff
 
 
@@ -66,6 +67,8 @@ class Pitching(NamedTuple):
     stems_up: bool = True
     # By measure: how many sp further out the player's bar rest must stand, to clear the notes.
     rests_out: Mapping[int, int] = {}
+    # The measures in which a slur lies on the side of the rests.
+    slurred: frozenset[int] = frozenset()
 
 
 def _heights(notes: Sequence[QuotedNote], reader: CueStaff, way: Pitching) -> list[int]:
@@ -98,9 +101,11 @@ def _choose(notes: Sequence[QuotedNote], reader: CueStaff, *, may_change_clef: b
     for note, height in zip(notes, heights, strict=True):
         steps = round(height * 7 / 12)
         inward = _CLEAR_OF_A_LOW_REST - steps if up else steps - _CLEAR_OF_A_HIGH_REST
-        inward += _FOR_A_SLUR * note.slurred_at_head
+        if note.slurred_at_head:
+            inward += _FOR_A_LONG_SLUR if note.slurred_at_head >= _LONG_SLUR else _FOR_A_SLUR
         out[note.position.measure] = max(out.get(note.position.measure, 0), math.ceil(inward / 2))
-    return best._replace(stems_up=up, rests_out=out)
+    slurred = frozenset(note.position.measure for note in notes if note.slurred_at_head)
+    return best._replace(stems_up=up, rests_out=out, slurred=slurred)
 
 
 def _respelling(notes: Sequence[QuotedNote], reader: CueStaff) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from lxml import etree
@@ -58,9 +58,11 @@ def _lower_rests(measure: xml.Element) -> None:
     _fill(_voice(measure, _LOW_RESTS), rests)
 
 
-def _move_bar_rest(voice: xml.Element, dy: int) -> None:
-    """MuseScore keeps a bar rest clear of the first beat's note only, and not of those over it."""
-    for rest in voice.iterfind("Rest[durationType='measure']"):
+def _move_rests(voice: xml.Element, dy: int, *, slurred: bool) -> None:
+    """MuseScore keeps a bar rest clear of the first beat's note only, and no rest of a slur."""
+    opening = takewhile(lambda element: element.tag not in ("Chord", "Tuplet"), voice)
+    rests = (element for element in opening if element.tag == "Rest")
+    for rest in [each for each in rests if slurred or each.findtext("durationType") == "measure"]:
         xml.remove_all(rest, "offset")
         rest.append(xml.new("offset", x="0", y=str(dy)))
 
@@ -152,7 +154,8 @@ def _write(
         if lowered := up and _LOW_RESTS in free[1:]:
             _lower_rests(measure)
         if (out := way.rests_out.get(number)) and (lowered or not up):
-            _move_bar_rest(_voice(measure, _LOW_RESTS if up else 0), out if up else -out)
+            own = _voice(measure, _LOW_RESTS if up else 0)
+            _move_rests(own, out if up else -out, slurred=number in way.slurred)
         voice = _voice(measure, next(iter(free), 3))
         xml.remove_all(voice, "Rest")
         if reader.staff.shows_keys:

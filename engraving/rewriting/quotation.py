@@ -34,8 +34,8 @@ class Quoted:
 class QuotedNote(Quoted):
     source: Event
     pitch: Pitch  # as it sounds
-    # Under a slur that passes a tuplet's number, and so goes at the heads.
-    slurred_at_head: bool = False
+    # How many notes share its slur, if that passes a tuplet's number and so goes at the heads.
+    slurred_at_head: int = 0
 
     @property
     def note(self) -> xml.Element:
@@ -124,7 +124,7 @@ def _slur(notes: Sequence[QuotedNote]) -> None:
     for slurred in (notes[first : last + 1] for first, last in sorted(spans) if first < last):
         a, b = slurred[0], slurred[-1]
         for note in slurred if any(map(_has_a_number, slurred)) else ():
-            note.slurred_at_head = True
+            note.slurred_at_head = max(len(slurred), note.slurred_at_head)
         a.note.addprevious(line_end("Slur", a.position, b.position, xml.new("Slur")))
         b.note.addprevious(line_end("Slur", b.position, a.position))
 

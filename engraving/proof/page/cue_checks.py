@@ -21,7 +21,7 @@ def _cue_at(evidence: Evidence, sheet: Sheet, rect: Rect, *, label: bool) -> Add
     measure = max((box.first for box in system.boxes if box.x <= rect.left), default=system.first)
     edits = evidence.draft.edits.values()
     cues = [
-        cue for cue in among(edits, AddCue) if system.first <= cue.last and cue.first <= measure
+        cue for cue in among(edits, AddCue) if system.first <= cue.last + 1 and cue.first <= measure
     ]
     dragged = {moved.first for moved in among(edits, MoveCueLabel)} if label else ()
     return next((c for c in reversed(cues) if measure <= c.last + 1 or c.first in dragged), None)

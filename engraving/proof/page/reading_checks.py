@@ -35,7 +35,7 @@ _CLEARLY = 1.5
 # With this much white between them, systems read apart whatever their staves do.
 _PLAINLY_APART = 7.0
 # A mark reads as another system's when it is this near to that, and this much nearer than its own.
-_NEAR, _NEARER = 3.0, 1.0
+_NEAR, _NEARER, _NEAR_IN_A_PART = 3.0, 1.0, 4.5
 # A mark that was dragged this far from its beat may be read in another measure.
 _ASTRAY = 3.0
 # Tall and low letters move the middle of a syllable by less than this.
@@ -114,12 +114,15 @@ def close_systems(evidence: Evidence) -> Iterator[Finding]:
 
 
 def _of_another_system(sheet: Sheet, mark: Mark, own: Staff) -> Iterator[Finding]:
+    in_a_part = all(staff.system is not own.system for staff in sheet.staves if staff is not own)
     others = [staff for staff in sheet.staves if staff.system is not own.system]
     for other in sorted(others, key=lambda staff: staff.distance(mark.rect))[:1]:
         theirs, ours = other.distance(mark.rect), own.distance(mark.rect)
         # A letter is looked for over its line, so one between two lines is the lower one's.
         hangs = mark.type == "REHEARSAL_MARK" and own.rect.bottom < mark.rect.y < other.rect.top
-        if theirs < (_PLAINLY_APART if hangs else min(_NEAR, ours - _NEARER)):
+        # A part's lines are close, and a tempo that is pushed up may stand anywhere between two.
+        near = _NEAR_IN_A_PART if in_a_part and mark.type in FOR_THE_SYSTEM else _NEAR
+        if theirs < (_PLAINLY_APART if hangs else min(near, ours - _NEARER)):
             which = "above" if other.rect.y < own.rect.y else "below"
             yield Finding(
                 "ambiguous_mark",
@@ -130,7 +133,7 @@ def _of_another_system(sheet: Sheet, mark: Mark, own: Staff) -> Iterator[Finding
                 mark.rect,
                 _ALL_ABOVE if hangs else by_layout_fix("ambiguous_mark", [mark]),
                 (mark,),
-                wants=0 if hangs else min(_NEAR, ours) + _NEARER - theirs,
+                wants=0 if hangs else min(near, ours) + _NEARER - theirs,
             )
 
 
@@ -169,6 +172,20 @@ def _of_another_verse(evidence: Evidence, sheet: Sheet) -> Iterator[Finding]:
             said = f"{subject_of(mark)} is off the line of its verse."
             where = (sheet.page, mark.measure)
             yield Finding("ambiguous_mark", "warning", *where, said, mark.rect, subject=mark.id)
+
+
+def stacked_tempos(evidence: Evidence) -> Iterator[Finding]:
+    """Report each tempo of a part that is longer than its measures, and so lies over the next."""
+    for sheet in evidence.sheets if evidence.draft.document.is_part else ():
+        tempos = [mark for mark in sheet.marks.values() if mark.type == "TEMPO_TEXT"]
+        touching = {frozenset(hit.ids) for hit in sheet.collisions}
+        for a, b in pairwise(tempos):
+            follows = a.staff is b.staff and a.measure < b.measure and a.rect.left < b.rect.left
+            if follows and b.rect.left < a.rect.right and {a.id, b.id} not in touching:
+                said = f"{subject_of(a)} runs on past {called(b)}, so that one is over the other."
+                where, area = (sheet.page, a.measure), around([a.rect, b.rect])
+                fix = by_layout_fix("tight_words")
+                yield Finding("tight_words", "warning", *where, said, area, fix, (a, b))
 
 
 def ambiguous_mark(evidence: Evidence) -> Iterator[Finding]:

@@ -49,3 +49,18 @@ def test_a_part_with_no_title_gets_the_concerts_name_for_it():
     titled = Recipe(title="polka").titled(part_of(bar()))
     assert titled.alone()[0].xpath("//Text[style='title']/text/text()") == ["polka"]
     assert Recipe(title="waltz").titled(titled) is titled
+
+
+def test_a_metronome_mark_follows_its_words_and_a_letter_goes_above():
+    letter = text("A", tag="RehearsalMark", inside="<placement>below</placement>")
+    made = tree(marked(text("[q = 80]", tag="Tempo"), text("Adagio", tag="Tempo"), letter))
+    assert (made.xpath("//Tempo/text/text()"), made.xpath("//placement")) == (
+        ["Adagio [q = 80]"],
+        [],
+    )
+
+
+def test_valves_get_room_and_a_pianists_fingers_do_not():
+    fingered = bar(note().replace("<Note>", "<Note><Fingering><text>12</text></Fingering>") * 4)
+    gaps = [part_of(fingered, name=name).number("minNoteDistance") for name in ("Cornet", "Piano")]
+    assert gaps[0] > 1.5 > gaps[1]

@@ -75,6 +75,16 @@ def _cued(x, y):
     return _late(13).edited([AddCue(12, 13, 2, "Oboe"), MoveCueLabel(12, x, y)])
 
 
+def _hurried(words):
+    measures = [
+        bar(),
+        marked(text(words, tag="Tempo")),
+        marked(text("Lento", tag="Tempo")),
+        *tune(2),
+    ]
+    return with_part(score(measures, busy(5)), score(measures)).parts[0]
+
+
 def _made(pitch):
     """A part that castoff seems to have made, of a score whose third measure has this pitch."""
     whole, part = (score([bar(), bar(), bar(note(each) * 4)]) for each in (67, pitch))
@@ -130,6 +140,9 @@ _UNSPREAD = {"enableVerticalSpread": 0}
 _SIXTEENTHS = [bar(note(72, "16th") * 16)] * 6
 
 CASES = {
+    reading_checks.stacked_tempos: Case(
+        _hurried("Poco meno mosso, ma non troppo"), _hurried("Presto"), "warning", 2, "runs on past"
+    ),
     cue_checks.cue_collision: Case(
         _cued(0, 2), _cued(0, -3), "warning", 12, "The label of the cue from Oboe collides with"
     ),

@@ -1,0 +1,38 @@
+"""Sets what a part has for everyone in one row over its staff, where the player looks for it."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from fractions import Fraction
+
+from castoff.engraving.score import elements, voices, xml
+
+
+def _rivals(measure: xml.Element) -> Iterator[list[xml.Element]]:
+    """Yield each two tempo marks that are seen on one beat, the one in words first."""
+    beats: dict[Fraction, list[xml.Element]] = defaultdict(list)
+    for voice in measure.iterchildren("voice"):
+        for element, at, _ in voices.events(voice):
+            if element.tag == "Tempo" and elements.is_visible(element):
+                beats[at].append(element)
+    for marks in beats.values():
+        rates = [mark for mark in marks if "=" in xml.plain_text(mark.find("text"))]
+        if len(marks) == 2 and len(rates) == 1:
+            yield sorted(marks, key=lambda mark: mark in rates)
+
+
+def set_over_the_staff(staff: xml.Element) -> None:
+    """Put letters and tempos above, and a metronome mark after its words and not over them."""
+    for mark in staff.iter("RehearsalMark", "Tempo"):
+        xml.remove_all(mark, "placement")
+    for measure in staff.xpath("Measure[count(voice/Tempo) > 1]"):
+        for words, rate in _rivals(measure):
+            for ours, theirs in zip(words.findall("text"), rate.findall("text"), strict=False):
+                if len(ours):
+                    ours[-1].tail = f"{ours[-1].tail or ''} {theirs.text or ''}"
+                else:
+                    ours.text = f"{ours.text or ''} {theirs.text or ''}"
+                ours.extend(theirs)
+            # With no id it is the part's own, and MuseScore does not link it to the score's words.
+            xml.remove_all(words, "eid", "tempo", "followText")
+            words[:0] = rate.findall("tempo")
+            xml.remove(rate)

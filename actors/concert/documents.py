@@ -25,6 +25,7 @@ from castoff.engraving.layout import Layout
 from castoff.engraving.music.movement_names import movement_names
 from castoff.engraving.plan import LayOut, ask
 from castoff.engraving.proof.checks import Proof
+from castoff.engraving.proof.findings import Fix
 from castoff.engraving.proof.needs import Need, id_of, needs_of_findings
 from castoff.engraving.proof.proofreading import Proofreading
 from castoff.engraving.score.part_edits import AddCue, AddTacet, SetBinding, among
@@ -74,12 +75,14 @@ def _needs(proof: Proof, drawn: bytes, recipe: Recipe) -> list[Need]:
 def _too_long(draft: Draft, layout: Layout, most: int | None) -> Iterator[Need]:
     if most and layout.page_count > most:
         message = (
-            f"It takes {words.count(layout.page_count, 'page')}, and does not fit on {most} with "
-            "a staff that can be read. Allow more pages, or use larger paper."
+            f"It takes {words.count(layout.page_count, 'page')}, and may have {most}. If a mend "
+            "has made it longer, the fix fits it again. If not, no staff that can be read fits: "
+            "allow more pages, or use larger paper."
         )
         title = (draft.document.full_score or draft.document).outline.title
         about = id_of(title, draft.name, "too_long", most)
-        yield Need(id=about, kind="too_long", severity="error", message=message)
+        fix = Fix("layout_fit_pages", {"pages": most})
+        yield Need(id=about, kind="too_long", severity="error", message=message, fix=fix)
 
 
 def _suits_either_side(draft: Draft, layout: Layout, recipe: Recipe) -> bool:

@@ -14,6 +14,7 @@ from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.ends import is_cast_off
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.parts.running_heads import labelled, running_heads
+from castoff.engraving.parts.titles import running_title
 from castoff.engraving.placing.settle import settle_score
 from castoff.engraving.plan import LayOut, Outcome, Plan, ask
 from castoff.engraving.proof.findings import Evidence
@@ -136,7 +137,8 @@ def _cast_part(draft: Draft, recipe: Recipe) -> Plan[Outcome[None]]:
     has_a_layout = is_cast_off(draft) and styled.key == draft.key
     # An instruction that is added later could move a turn.
     part = house.bound((yield from completed(styled)))
-    if (headed := part if part.is_made else labelled(part)).key != part.key:
+    title = running_title(part.document.full_score or part.document) or recipe.title
+    if (headed := part if part.is_made else labelled(part, title)).key != part.key:
         has_a_layout &= (yield from _pages(headed)) == (yield from _pages(part))
         part = headed
     if recipe.turns and (not has_a_layout or (yield from planning.rated(part, limits)).rank.bad):

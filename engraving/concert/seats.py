@@ -27,6 +27,7 @@ _ASIDE = re.compile(r"\((?:doubling|originally) [^)]*\)")
 _OWN_PLAYER = ("Timpani", "Drum Kit", "Handbells", "Steel Drums")
 # A concert band gives these two names to one player.
 _STANDS_IN = {"Baritone Horn": "Euphonium", "Euphonium": "Baritone Horn"}
+_WINDS = ("woodwind", "brass")
 
 
 class Seat(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -207,18 +208,33 @@ def _with_soloists(roles: Sequence[Role]) -> list[Role]:
     ]
 
 
+def _named_otherwise(instrument: Instrument, name: str) -> InstrumentType | None:
+    """Find the wind that a part's author named it for, where its staff is another in that key.
+
+    A band's one staff in B♭ often makes both the trumpet's part and the tenor saxophone's.
+    """
+    kind, fifths = instrument.type, instrument.held.first.transposition.fifths
+    winds = [each.type for each in meanings_of(name) if each.type.family in _WINDS]
+    if kind is None or kind.family not in _WINDS or any(each.kin == kind.kin for each in winds):
+        return None
+    in_key = [each for each in winds if fifths in {t.fifths for t in each.transpositions}]
+    return in_key[0] if len(in_key) == 1 else None
+
+
 def _of_a_part(whole: Music, part: Draft) -> Role:
     held = [whole.instruments[at - 1] for at in recipe_of(part).instruments]
     if len(held) == 1 and (held[0] not in choir_of(whole) or len(choir_of(whole)) > 1):
-        return Role(part.name, _of_instrument(held[0], part.name))
+        other = None if part.is_made else _named_otherwise(held[0], part.name)
+        seats = seats_named(part.name, other) if other else _of_instrument(held[0], part.name)
+        return Role(part.name, seats)
     if len(held) == len(whole.instruments) > 1 and not part.is_made:
         return Role(part.name, ())  # It is a second score.
     if any(each in choir_of(whole) for each in held):
         return Role(part.name, (Seat(CHOIR), *_soloists(whole, held)))
     if all(each.family == "percussion" for each in held) and parse(part.name).numbers:
         return Role(part.name, seats_named(part.name))
-    seats = (seat for each in held for seat in _of_instrument(each, each.name.plain))
-    return Role(part.name, tuple(dict.fromkeys(seats)))
+    every = (seat for each in held for seat in _of_instrument(each, each.name.plain))
+    return Role(part.name, tuple(dict.fromkeys(every)))
 
 
 def _soloists(whole: Music, held: Sequence[Instrument]) -> Iterator[Seat]:

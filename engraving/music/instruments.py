@@ -14,6 +14,8 @@ from castoff.engraving.score.voices import whole
 # These, and horns, come in several keys, so the key is a part of the name.
 _KEYED = ("Clarinet", "Trumpet", "Cornet")
 _SNARE_DRUM = 38
+# By semitones from written to sounding: in B♭, and in the low A.
+_CROOKS = {-2: "alto", -14: "basso", -15: "basso"}
 
 
 class Held(NamedTuple):
@@ -27,6 +29,13 @@ class Held(NamedTuple):
     transposition: Interval
     # The pitch of one of its drums, where it is unpitched.
     drum: int | None
+
+    @property
+    def key(self) -> str:
+        """The key that it is in. A horn's says its octave, where a player could mistake that."""
+        letter = letter_of(C + self.transposition.fifths)
+        horn = self.type is not None and self.type.name == "Horn"
+        return f"{letter} {_CROOKS.get(self.transposition.semitones, '') * horn}".strip()
 
 
 class Listing(NamedTuple):

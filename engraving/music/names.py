@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from castoff.engraving.music import catalogue
-from castoff.engraving.music.pitch import letter_of, spelling_of
+from castoff.engraving.music.pitch import spelling_of
 from castoff.engraving.music.vocabulary import Word, folded, number_of, words_of
 
 _SOLFA = {"do": "C", "ut": "C", "re": "D", "mi": "E", "fa": "F", "sol": "G", "la": "A", "si": "B"}
@@ -13,7 +13,7 @@ _LETTER = r"[A-H](?:e?s|is)?|[a-h](?=b?$|\s?\d|[ -]flat)|[ABDE]B|E[Ss]"
 _TONIC = rf"(?:{_LETTER}|(?i:d[oó]|r[eé]|mi|f[aá]|sol|l[aá]|si|ut)){_SIGN}?(?![\w'])"
 _KEY = re.compile(
     rf"\(?\b(?i:in|en|em) {_TONIC}(?: (?:alto|basso))?"
-    rf"(?:(?:[,.]| ?[&/-]| e| and| und) ?{_TONIC})*\.?\)?"
+    rf"(?:(?:[,.]| ?[&/-]| e| and| und) ?{_TONIC}(?: (?:alto|basso))?)*\.?\)?"
 )
 # With no "in", as in "B♭ Clarinet", "Es-Klarinette", "Tuba Mib" or "C, G Timpani". A letter with
 # a stop is an abbreviation.
@@ -21,6 +21,7 @@ _BARE_KEY = re.compile(
     rf"\(?(?<![\w'])(?:[A-H]{{1,2}}{_SIGN}|[A-H]|[AE]s|(?i:mi|si|l[aá]){_SIGN}|F[aá]|D[oó]|Ut)"
     r"(?![\w.'])\)?"
 )
+_OCTAVE_OF_A_CROOK = re.compile(r"^\(?(?:alto|basso)\)? ")
 _BETWEEN_NUMBERS = re.compile(r"(?:[\s,&+/.°–-]|and|und|et?|y|u)*")
 
 
@@ -69,7 +70,7 @@ class Name:
     printed: str = ""
     doubles: tuple[str, ...] = ()
     abbreviation: str = ""
-    # The other keys in which the same instrument is played, such as a horn's crooks.
+    # The keys in which the same instrument is played, if there are several, as a horn's crooks.
     keys: tuple[str, ...] = ()
 
     @property
@@ -102,9 +103,8 @@ class Name:
     def full(self) -> str:
         name = self.plain
         if self.keys and self.tonic is not None:
-            first = self.key or f"in {letter_of(self.tonic)}"
-            name = replace(self, kind=self.keyless, key=first, printed="").plain
-            name = ", ".join((name, *self.keys))
+            kind = _OCTAVE_OF_A_CROOK.sub("", self.keyless)
+            name = replace(self, kind=kind, key=f"in {', '.join(self.keys)}", printed="").plain
         return f"{name} (doubling {', '.join(self.doubles)})" if self.doubles else name
 
     @property

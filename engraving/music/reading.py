@@ -12,7 +12,6 @@ from castoff.engraving.music.catalogue import Family, InstrumentType
 from castoff.engraving.music.identity import Clues
 from castoff.engraving.music.instruments import Held, Listing
 from castoff.engraving.music.names import Name
-from castoff.engraving.music.pitch import C, letter_of
 from castoff.engraving.music.position import Position, Timeline
 from castoff.engraving.music.signs import Sign
 from castoff.engraving.music.staff import Staff, timed
@@ -53,7 +52,7 @@ class Instrument:
         """Name it as doubling these. A mute or a pizzicato is no other instrument."""
 
         def identity(held: Held) -> object:
-            return "strings" if held.family == "strings" else (held.type, held.transposition.fifths)
+            return "strings" if held.family == "strings" else (held.type, held.key)
 
         taken = {identity(self.held.first): self.held.first}
         for held in (each for each in self.held.values if each in in_hand):
@@ -61,7 +60,7 @@ class Instrument:
         first, *others = taken.values()
         crooks = [h for h in others if h.type and h.type is first.type and first.name.tonic]
         names = (replace(h.name, numbers=(), printed="").plain for h in others if h not in crooks)
-        keys = tuple(letter_of(C + held.transposition.fifths) for held in crooks)
+        keys = tuple(held.key for held in (first, *crooks)) if crooks else ()
         return replace(first.name, doubles=tuple(filter(None, dict.fromkeys(names))), keys=keys)
 
     @property

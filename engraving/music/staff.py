@@ -17,6 +17,7 @@ from castoff.engraving.music.pitch import Interval, Key
 from castoff.engraving.music.position import Position, Timeline
 from castoff.engraving.music.signs import NUANCES, SIGNS, Sign, sign_of, signs_in
 from castoff.engraving.score import outline, voices, xml
+from castoff.engraving.score.elements import is_visible
 from castoff.engraving.score.signatures import is_trailing, taking_effect
 from castoff.engraving.score.voices import ZERO, whole
 
@@ -147,6 +148,7 @@ class Staff:
                 if e.tag == "Clef"
             ),
         )
+        self.hidden_clefs = {at for at, e in changes if e.tag == "Clef" and not is_visible(e)}
         read_key = partial(_key, concert_pitch=concert_pitch)
         self.keys = Timeline(
             read_key(xml.new("KeySig"), held.first.transposition),

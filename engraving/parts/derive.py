@@ -18,13 +18,12 @@ from castoff.engraving.music.instructions import instructions_of
 from castoff.engraving.music.names import Name
 from castoff.engraving.music.reading import music_of
 from castoff.engraving.music.versions import version_of
-from castoff.engraving.parts import completing, lineup, part_style, silent_movements
+from castoff.engraving.parts import completing, hairpins, lineup, part_style, silent_movements
 from castoff.engraving.parts.added_marks import has_mark
 from castoff.engraving.parts.expressions import FIRST_VERSION_WITH_EXPRESSIONS, set_expressions
 from castoff.engraving.parts.first_crook import name_the_first_crook
 from castoff.engraving.parts.lineup import Lineup, PartPlan
 from castoff.engraving.parts.over_the_staff import set_over_the_staff
-from castoff.engraving.parts.points import lengthen_points
 from castoff.engraving.parts.single_line import set_as_one_line
 from castoff.engraving.parts.titles import drop_instruments_name, head_first_page, running_title
 from castoff.engraving.parts.version_names import instrument_name
@@ -222,7 +221,9 @@ class _Source:
                 xml.remove_all(measure, *FOR_EVERYONE, *_OF_THE_SCORES_PAGES)
             keep_within(staff, range(-at, len(staves) - at))
             set_as_one_line(staff, instrument)
-            lengthen_points(staff)
+            hairpins.lengthen_points(staff)
+            if self._draft.outline.version >= hairpins.FIRST_VERSION_WITH_FREE_HAIRPINS:
+                hairpins.part_swells(staff)
         return setup, staves
 
     def _transposed(

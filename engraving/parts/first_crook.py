@@ -1,6 +1,5 @@
 """Says in which key a part begins, where its player changes crook or clarinet later."""
 
-from castoff.engraving.music.pitch import C, letter_of
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import Instrument, Music
 from castoff.engraving.rewriting.marks import put_at
@@ -12,8 +11,8 @@ def name_the_first_crook(staff: xml.Element, music: Music, instrument: Instrumen
     spans = (span for span in music.movements() if instrument.leading(*span))
     start = next(spans, (1, 1))[0]
     first = instrument.held.at(Position(start))
-    keys = {held.transposition.fifths for held in instrument.held.values if held.type is first.type}
+    keys = {held.key for held in instrument.held.values if held.type is first.type}
     said = (each for sign, each in instrument.staves[0].directions() if sign.measure == start)
     if len(keys) > 1 and first is instrument.held.first and all(e.tonic is None for e in said):
-        words = xml.holding("StaffText", text=f"in {letter_of(C + first.transposition.fifths)}")
+        words = xml.holding("StaffText", text=f"in {first.key}")
         put_at(outline.measures_of(staff)[start - 1], voices.ZERO, words)

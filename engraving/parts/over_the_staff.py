@@ -24,6 +24,8 @@ def set_over_the_staff(staff: xml.Element) -> None:
     """Put letters and tempos above, and a metronome mark after its words and not over them."""
     for mark in staff.iter("RehearsalMark", "Tempo"):
         xml.remove_all(mark, "placement")
+    for jump in staff.iter("Jump"):  # One that was centred on its barline would leave the line.
+        xml.remove_all(jump, "align", "position")
     for measure in staff.xpath("Measure[count(voice/Tempo) > 1]"):
         for words, rate in _rivals(measure):
             for ours, theirs in zip(words.findall("text"), rate.findall("text"), strict=False):

@@ -60,10 +60,9 @@ def running_heads(score: Draft, *, titled: bool) -> Iterator[SetStyle]:
     yield from (SetStyle(key, text) for key, text in changed.items())
 
 
-def labelled(part: Draft) -> Draft:
+def labelled(part: Draft, title: str) -> Draft:
     """Head every page of a file's own part, if its first names neither the work nor the player."""
-    whole = part.document.full_score or part.document
-    names = [name.casefold() for name in (whole.outline.title, part.name) if name]
+    names = [name.casefold() for name in (title, part.name) if name]
     texts = opening_texts(part.music)
     named = any(t.style in _NAMING or any(n in t.text.casefold() for n in names) for t in texts)
     lines = [line for line in ("Header", "Footer") if part.number(f"{line.lower()}FirstPage")]
@@ -71,11 +70,8 @@ def labelled(part: Draft) -> Draft:
     worded = any(t and not (_ONLY_A_NUMBER.fullmatch(t) or _RIGHTS.search(t)) for t in printed)
     if worded or named:
         return part
-    heads = running_heads(part, titled=bool(whole.outline.meta.get("workTitle")))
-    from_the_first = (
-        SetStyle(edit.key, edit.value.replace(_PLAYER, _PLAYER_FROM_THE_FIRST))
-        if edit.key.endswith("HeaderC") and isinstance(edit.value, str)
-        else edit
-        for edit in heads
-    )
-    return part.edited(from_the_first).styled(headerFirstPage=True)
+    # The file's tags may lack the title, so it is written out, with nothing that MuseScore reads.
+    work = " ".join(re.sub("[<>]", " ", title).split()).replace("$", "$$")
+    middle = " \N{EN DASH} ".join(filter(None, (work, _PLAYER_FROM_THE_FIRST)))
+    heads = (SetStyle(f"{side}HeaderC", middle) for side in _SIDES)
+    return part.edited([*running_heads(part, titled=False), *heads]).styled(headerFirstPage=True)

@@ -1,5 +1,6 @@
 """Sets a wind or string player's line as one line, without what the score's page left on it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
@@ -24,6 +25,12 @@ def _is_one_line(measure: xml.Element) -> bool:
 def _said(mark: xml.Element) -> str:
     words = markings.spelt_out(spelt(mark.find("text")))
     return words or mark.findtext("subtype", "")
+
+
+def _is_for_two(text: xml.Element) -> bool:
+    return (
+        re.fullmatch(r"(?:[aà]|zu)\.? ?2\.?", xml.plain_text(text.find("text")), re.I) is not None
+    )
 
 
 def _beats(measure: xml.Element) -> Iterator[list[xml.Element]]:
@@ -78,3 +85,5 @@ def set_as_one_line(staff: xml.Element, instrument: Instrument) -> None:
         # On a staff for two, the stems may say whose a note is.
         if instrument.family in _WINDS and len(instrument.name.numbers) == 1:
             etree.strip_elements(measure, "StemDirection", "Fragment", with_tail=False)
+            for text in filter(_is_for_two, measure.findall("voice/StaffText")):
+                xml.remove(text)

@@ -27,7 +27,9 @@ def _composer(document: Document) -> str:
     texts = document.tree().iterfind("Score/Staff/VBox/Text")
     printed = (t.find("text") for t in texts if t.findtext("style", "").lower() == "composer")
     names = (*map(xml.plain_text, printed), document.outline.meta.get("composer", ""))
-    return next((name for name in names if name and name not in PLACEHOLDERS), "")
+    # An import may give the title that style too.
+    others = ("", document.outline.title, *PLACEHOLDERS)
+    return next((name for name in names if name not in others), "")
 
 
 def composer_of(full_score: Document) -> str:
@@ -52,7 +54,7 @@ def _movement(document: Document) -> str:
     subtitle = next((text for text in map(xml.plain_text, printed) if text not in PLACEHOLDERS), "")
     if subtitle and not subtitle.isdigit():
         return subtitle
-    name = "" if _A_FILE.search(name) else name
+    name = "" if _A_FILE.search(name) or name.casefold() == (title or "").casefold() else name
     name, number = "" if name in (title, number) else name, subtitle or number
     if number and not name.startswith(number):
         return f"{number}. {name}" if name else f"Movement {number}"

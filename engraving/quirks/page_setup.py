@@ -12,8 +12,8 @@ from castoff.engraving.score.edits import Edit, SetBreak, SetFrameBreak, SetStyl
 
 # MuseScore saves six figures.
 _SAME = 1e-5
-# In inches: what MuseScore gives a page for which the file has no margins.
-_MARGIN = 0.2
+# In inches, for a page whose file has no margins. MuseScore would give it none at the right.
+_MARGIN = 0.59
 _DISTANCES = {
     "minSystemDistance": "system-layout/system-distance",
     "staffDistance": "staff-layout/staff-distance",
@@ -52,7 +52,7 @@ def _paper(page: xml.Element, inches_a_tenth: float) -> dict[str, float]:
         return {}
     values, lines = {"pageWidth": width, "pageHeight": height, "pageTwosided": 0}, []
     for side in ("Odd", "Even"):
-        margins = {"Left": _MARGIN, "Top": _MARGIN, "Bottom": _MARGIN, "Right": 0}
+        margins = dict.fromkeys(("Left", "Top", "Bottom", "Right"), _MARGIN)
         for given in page.iterfind("page-margins"):
             kind = given.get("type") or "both"
             values["pageTwosided"] = kind != "both"

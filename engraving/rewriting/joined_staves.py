@@ -5,7 +5,7 @@ from copy import deepcopy
 from typing import NamedTuple
 
 from castoff.engraving.music.instruments import Held
-from castoff.engraving.music.pitch import C, Key, letter_of
+from castoff.engraving.music.pitch import Key
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import Instrument, Music
 from castoff.engraving.music.settings import plainest, usual_keys
@@ -132,10 +132,10 @@ class InstrumentWriter:
             return
         words = held.name.plain
         if held.type is old.type:
-            words = f"in {letter_of(C + held.transposition.fifths)}"
+            words = f"in {held.key}"
         change = xml.new("InstrumentChange")
         change.extend([deepcopy(instrument), xml.new("init", "1"), xml.new("text", words)])
-        if (held.type, held.transposition.fifths) == (old.type, old.transposition.fifths):
+        if (held.type, held.key) == (old.type, old.key):
             change.append(xml.new("visible", "0"))
         put_at(measure, ZERO, change)
 

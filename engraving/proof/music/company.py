@@ -52,6 +52,11 @@ class _Swells:
         near = (sign for sign in self.signs[instrument] if abs(self.time(sign) - time) <= QUARTER)
         return {_word(sign) for sign in near} == {*_WORDED_LINES.values()} - {word}
 
+    def enters(self, instrument: Instrument, time: int) -> bool:
+        """Whether a player's first note after a rest comes about then, with a dynamic."""
+        resting = not self._clock.by[instrument].between(time - WHOLE // 2, time - QUARTER // 2)
+        return resting and bool(self._levels.between(instrument, time - QUARTER, time + WHOLE // 2))
+
     def is_told(self, instrument: Instrument, time: int) -> bool:
         """Whether a player has a swell within a bar of a time, or is still in an earlier one."""
         at = bisect_left(self._times[instrument], time + WHOLE + 1)
@@ -80,7 +85,8 @@ def missing_swell(copy: Copy) -> Iterator[Remark]:
             if (each.family == "voice") == sings and own.between(time + QUARTER, time + 2 * WHOLE)
             if (strokes := own.between(time, time + WHOLE // 2) or own.sounding(time))
         }
-        lacking = [each for each in playing if not swells.is_told(each, time)]
+        # One who is just coming in, at a level of their own, is no part of it.
+        lacking = [e for e in playing if not (swells.is_told(e, time) or swells.enters(e, time))]
         if len(told) >= _SEVERAL and len(lacking) < len(told):
             severity: Severity = "warning" if len(told) >= _MOST * len(playing) else "note"
             for each in (each for each in playing if swells.opposes(each, time, word)):
@@ -133,7 +139,8 @@ def missing_pizzicato(copy: Copy) -> Iterator[Remark]:
                 last = copy.movement(stroke.measure)[1]
                 later = [t for t in switches[each] if stroke.position < t[0].position]
                 arcos = [sign for sign, on in later[:1] if not on and sign.measure <= last]
-                if (arcos and arcos[0] not in told) or (not arcos and fellows[1:]):
+                soon = any(on and sign.measure == stroke.measure for sign, on in later[:1])
+                if (arcos and arcos[0] not in told) or (not (arcos or soon) and fellows[1:]):
                     said = f"no pizz., where {names(fellows)} have one in the same rhythm."
                     said += "".join(
                         f" It has arco in {bars(copy.music, s.measure)}." for s in arcos

@@ -25,6 +25,7 @@ _SEVERAL, _NEARLY_ALL = 3, 0.85
 _MOST = 3 / 4
 # In steps from ppp to fff. Scores balance their players by less than this.
 _AUDIBLY = 2
+_FAR = 3  # as from p to f
 
 
 class Levels:
@@ -34,6 +35,7 @@ class Levels:
         self._copy, every = copy, dynamics_of(copy.music)
         self.marked = {each: every[each] for each in copy.players}
         self._times = {each: [d.time for d in own] for each, own in self.marked.items()}
+        self._swelling: dict[int, list[int]] = {}
 
     def between(self, instrument: Instrument, start: int, end: int) -> list[Dynamic]:
         """List the dynamics from `start` to `end`, both included."""
@@ -41,13 +43,17 @@ class Levels:
         return self.marked[instrument][bisect_left(times, start) : bisect_right(times, end)]
 
     def in_force(self, instrument: Instrument, time: int) -> Dynamic | None:
-        earlier = reversed(self.between(instrument, 0, time))
+        own, count = self.marked[instrument], bisect_right(self._times[instrument], time)
+        earlier = (own[at] for at in range(count - 1, -1, -1))
         return next((each for each in earlier if each.level is not None), None)
 
     def swells(self, since: Dynamic, measure: int) -> bool:
         """Whether a hairpin or a cresc. has changed a dynamic by this measure."""
-        signs = markings.swells(self._copy.music.staves[since.sign.staff - 1])
-        return any(since.sign.measure <= sign.measure <= measure for sign in signs)
+        if (staff := since.sign.staff) not in self._swelling:
+            signs = markings.swells(self._copy.music.staves[staff - 1])
+            self._swelling[staff] = sorted(sign.measure for sign in signs)
+        own = self._swelling[staff]
+        return bisect_left(own, since.sign.measure) < bisect_right(own, measure)
 
     def together(self) -> Iterator[tuple[int, dict[Instrument, Dynamic]]]:
         """Yield each time at which several players have a dynamic, with theirs."""
@@ -196,12 +202,52 @@ def _left_out(
         yield _remark(copy, instrument, stroke, sure, said, letters)
 
 
+def _out_of_step(copy: Copy, levels: Levels) -> Iterator[Remark]:
+    """Find who plays on at an old level, far from the one that most have been given since."""
+    players = {e: own for e, own in copy.players.items() if e.family != "voice"}
+    told = set[Dynamic]()
+    for start, end in pairwise(copy.strokes.barlines) if len(players) > _SEVERAL else ():
+        struck = {e: found[0] for e, own in players.items() if (found := own.between(start, end))}
+        had = {e: d for e in struck if (d := levels.in_force(e, end + QUARTER))}
+        for each, own in had.items():
+            stroke = struck[each]
+            others = [
+                d
+                for other, d in had.items()
+                if other is not each and own.time + WHOLE < d.time <= stroke.start + QUARTER
+                if abs((d.level or 0) - (own.level or 0)) >= _FAR
+                and not levels.swells(d, stroke.measure - 1)
+            ]
+            most = len(others) >= max(_SEVERAL, _MOST * (len(had) - 1))
+            if (
+                most
+                and own not in told
+                and not levels.between(each, start - QUARTER, end + QUARTER)
+            ):
+                told.add(own)
+                since = bars(copy.music, own.sign.measure)
+                letters = levels.usual(
+                    [e for e, d in had.items() if d in others], stroke.start + QUARTER
+                )
+                said = (
+                    f"its last dynamic was the {own.letters} of {since}, and most of the others "
+                    f"have since been given {letters}."
+                )
+                yield _remark(copy, each, stroke, True, said, letters)
+
+
 def missing_dynamic(copy: Copy) -> Iterator[Remark]:
     """Report a first note, an entry or a tutti at which one player has no dynamic."""
     levels, told = Levels(copy), set()
     found = [r for span in copy.draft.movements for r in _first_notes(copy, levels, *span)]
     found += (r for tutti in levels.together() for r in _left_out(copy, levels, *tutti))
     found += _entries(copy, levels)
+    named = {(r.instrument, r.measure) for r in found if r.severity != "note"}
+    found += (
+        remark
+        for remark in _out_of_step(copy, levels)
+        if not any((remark.instrument, (remark.measure or 0) - back) in named for back in range(3))
+    )
     for remark in sorted(found, key=lambda remark: remark.severity == "note"):
         if (place := (remark.instrument, remark.measure)) not in told:
             told.add(place)

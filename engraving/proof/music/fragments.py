@@ -1,11 +1,12 @@
-"""Finds marks that tell a player nothing: half a direction, or two hairpins at odds."""
+"""Finds marks that tell a player nothing: half a direction, a note with no head."""
 
 from collections.abc import Iterator
 from itertools import pairwise
 
 from castoff.engraving.music import markings
+from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import Instrument
-from castoff.engraving.music.signs import Sign
+from castoff.engraving.music.signs import PLAIN_TEXTS, Sign
 from castoff.engraving.music.strokes import WHOLE
 from castoff.engraving.music.vocabulary import plain_words
 from castoff.engraving.proof.music.desk import Copy
@@ -14,6 +15,7 @@ from castoff.engraving.proof.music.remarks import Remark, at_a_place
 # Each only qualifies another word, which is often typed as a mark of its own.
 _QUALIFIERS = frozenset({"piu", "sempre", "subito", "sub"})
 _WEDGES = {"0", "1"}
+_FEW = 3
 
 
 def _half_directions(copy: Copy, instrument: Instrument) -> Iterator[Remark]:
@@ -31,6 +33,32 @@ def _half_directions(copy: Copy, instrument: Instrument) -> Iterator[Remark]:
                 yield at_a_place(
                     copy.music, "stray_mark", "warning", instrument, here, said, None, "half"
                 )
+
+
+def _queries(copy: Copy, instrument: Instrument) -> Iterator[Remark]:
+    for sign in (s for staff in instrument.audible for s in staff.signs if s.visible):
+        if sign.tag in PLAIN_TEXTS and sign.text.strip("() ") and not sign.text.strip("?() "):
+            said, fix = "a question mark is printed. Is it left from copying?", copy.hiding(sign)
+            yield at_a_place(
+                copy.music, "stray_mark", "warning", instrument, sign.position, said, fix, "?"
+            )
+
+
+def _headless_notes(copy: Copy, instrument: Instrument) -> Iterator[Remark]:
+    """Many hidden notes are for playback, and so is one that has something else in its place."""
+    for staff in instrument.audible:
+        found = [
+            Position(number, event.at)
+            for number, measure in enumerate(staff.measures, 1)
+            for event in measure.events
+            if event.length and event.notes and not any(note.visible for note in event.notes)
+            if not any(each.voice != event.voice for each in measure.events)
+        ]
+        for here in found if len(found) <= _FEW else ():
+            said = "a note's head is hidden, and nothing stands in its place. Is that meant?"
+            yield at_a_place(
+                copy.music, "stray_mark", "warning", instrument, here, said, None, "head"
+            )
 
 
 def _opposed_hairpins(copy: Copy, instrument: Instrument) -> Iterator[Remark]:
@@ -55,7 +83,7 @@ def _opposed_hairpins(copy: Copy, instrument: Instrument) -> Iterator[Remark]:
 
 
 def fragments(copy: Copy) -> Iterator[Remark]:
-    """Report each word that qualifies nothing, and each pair of hairpins that contradict."""
+    """Report each mark or note that is not all there, and hairpins that contradict each other."""
     for instrument in copy.players:
-        yield from _half_directions(copy, instrument)
-        yield from _opposed_hairpins(copy, instrument)
+        for find in (_half_directions, _queries, _headless_notes, _opposed_hairpins):
+            yield from find(copy, instrument)

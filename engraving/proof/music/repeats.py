@@ -136,6 +136,18 @@ def _jumps(music: Music, within: range, double_barlines: Collection[int]) -> Ite
             yield _remark(music, "note" if meant else "warning", sign.measure, text, "sign")
 
 
+def _wrong_signs(music: Music) -> Iterator[Remark]:
+    """Find a marker that plays as one sign and is drawn as another."""
+    for sign in (each for each in markings.jump_signs(music) if each.tag == "Marker"):
+        drawn, meant = sign.text.strip(), sign.subtype
+        for one, other in (("segno", "coda"), ("coda", "segno")):
+            if drawn == one and meant.startswith(other):
+                said = (
+                    f"a {one} is drawn where the file means a {other} sign. Change it in MuseScore."
+                )
+                yield _remark(music, "error", sign.measure, said, "drawn")
+
+
 def _reaches(copy: Copy) -> Iterator[range]:
     """Yield the stretches that a jump may cross: whole movements, with any Trio or coda."""
     music, starts = copy.music, copy.draft.form.movement_starts
@@ -151,5 +163,6 @@ def broken_repeat(copy: Copy) -> Iterator[Remark]:
     yield from barlines
     unended = any(remark.subject == "start" for remark in barlines)
     yield from (r for r in _endings(copy.music) if not (unended and r.subject == "ending"))
+    yield from _wrong_signs(copy.music)
     for within in _reaches(copy):
         yield from _jumps(copy.music, within, copy.draft.form.double_barlines)

@@ -171,8 +171,37 @@ def _clefs_of(copy: Copy, instrument: Instrument, staff: Staff) -> Iterator[Rema
             yield at_a_place(music, "odd_clef", "warning", instrument, first.position, said)
 
 
+def _hidden_clefs(copy: Copy, instrument: Instrument, staff: Staff) -> Iterator[Remark]:
+    """The player goes on reading the clef before, at least until the next line."""
+    for (_, before), (at, clef) in pairwise(
+        [(Position(0), staff.clefs.first), *staff.clefs.changes]
+    ):
+        old, new = _read(before.written), _read(clef.written)
+        # One that only changes the octave is a way to make a part sound as it should.
+        if at in staff.hidden_clefs and at > Position(1) and old and new and old[0] != new[0]:
+            said = (
+                f"a change to the {_CLEFS[new[0]][1]} clef is hidden, so the notes after it would "
+                "be read in the wrong clef. Make it visible in MuseScore."
+            )
+            here = min(at, Position(len(copy.music.bars)))
+            yield at_a_place(
+                copy.music, "odd_clef", "error", instrument, here, said, None, "hidden"
+            )
+
+
+def _low_tenor(copy: Copy, instrument: Instrument, staff: Staff) -> Iterator[Remark]:
+    strokes = [stroke for stroke in copy.strokes.on[staff].strokes if stroke.notes]
+    low = [s for s in strokes if s.notes[0].written.step < _CLEFS["G"][0] - _JUST_OFF]
+    mostly = len(low) >= max(_MANY_BARS, 2 / 3 * len(strokes))
+    if instrument.family == "voice" and staff.written_clefs == {"G"} and mostly:
+        said = "most notes lie under the staff. Should its treble clef have an 8 below?"
+        here = low[0].position
+        yield at_a_place(copy.music, "odd_clef", "warning", instrument, here, said, None, "low")
+
+
 def odd_clef(copy: Copy) -> Iterator[Remark]:
-    """Report a clef that its player does not read, or that was never changed back."""
+    """Report a clef that its player does not read or cannot see, or that was never changed back."""
     for instrument in copy.players:
         for staff in (each for each in instrument.audible if each.kind == "pitched"):
-            yield from _clefs_of(copy, instrument, staff)
+            for find in (_clefs_of, _hidden_clefs, _low_tenor):
+                yield from find(copy, instrument, staff)

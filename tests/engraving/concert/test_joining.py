@@ -268,3 +268,17 @@ def test_the_soloists_of_two_arias_are_no_choir_and_stand_in_their_order():
 def test_two_dances_of_one_length_are_movements():
     files = movement({"Flute": "c5:1"}, "Allemande"), movement({"Flute": "d5:1"}, "Gigue")
     assert works.found([works.label_of(as_score(each).full.document) for each in files]) == [[0, 1]]
+
+
+def test_a_horn_is_told_whether_its_b_flat_is_high_or_low():
+    def horn(number, semitones, steps):
+        name = "Horn in Bb"
+        written = piece(
+            {name: "f4:1 | bb3"}, title=f"No. {number}", transpositions={name: (steps, semitones)}
+        )
+        return as_score(written)
+
+    whole = Score.of(Work([horn(1, -2, -1), horn(2, -14, -8)], ["1", "2"]).zipped())
+    [part] = with_new_parts(whole, Lineup()).parts
+    assert part.name == "Horn in B♭ alto, B♭ basso"
+    assert {"in B♭ alto", "in B♭ basso"} <= {s.text for s in part.music.signs if s.visible}

@@ -59,8 +59,9 @@ def test_a_title_that_was_given_since_the_score_was_opened_is_in_the_head():
 
 def test_a_files_own_part_is_headed_only_if_its_first_page_names_nothing():
     bare, titled = (with_part(score([bar()]), score([*f, bar()])).parts[0] for f in ([], [frame()]))
-    assert (line(labelled(bare), "oddHeader")[1], labelled(bare).number("headerFirstPage")) == (
-        "$I",
+    headed = labelled(bare, "R&B for $5")
+    assert (line(headed, "oddHeader")[1], headed.number("headerFirstPage")) == (
+        "R&B for $$5 \N{EN DASH} $I",
         1,
     )
-    assert labelled(titled) is titled
+    assert labelled(titled, "Air") is titled

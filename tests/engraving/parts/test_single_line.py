@@ -64,3 +64,7 @@ def test_valves_get_room_and_a_pianists_fingers_do_not():
     fingered = bar(note().replace("<Note>", "<Note><Fingering><text>12</text></Fingering>") * 4)
     gaps = [part_of(fingered, name=name).number("minNoteDistance") for name in ("Cornet", "Piano")]
     assert gaps[0] > 1.5 > gaps[1]
+
+
+def test_one_players_part_is_without_a_2():
+    assert not tree(marked(text("a 2"))).xpath("//StaffText")

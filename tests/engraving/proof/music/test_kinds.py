@@ -38,6 +38,16 @@ ORCHESTRA_IN_D = dict.fromkeys(ORCHESTRA, r"c5:1 | \key=2 d5")
 SLIPS = [
     (
         "missing_dynamic",
+        strings(r"\ff c5:1 | R*3 | r:2 c5", r"\ff c5:1 | c5 | \p c5 | c5 | c5"),
+        "warning",
+        5,
+        "since been given p",
+    ),
+    ("odd_clef", {"Tenor": r"\clef=G " + times("g3:1", 8)}, "warning", 1, "an 8 below"),
+    ("stray_mark", {"Flute": 'c5:1 | "?" c5'}, "warning", 2, "question mark"),
+    ("stray_mark", {"Flute": "c5:1 | c5/hidden | c5"}, "warning", 2, "head is hidden"),
+    (
+        "missing_dynamic",
         strings(r'\p c5:1 | "dim." c5 | c5', r'\p c5:1 | "cresc." c5 | c5'),
         "warning",
         2,
@@ -160,6 +170,7 @@ SLIPS = [
 ]
 
 CUSTOMS = [
+    ("missing_dynamic", strings(r"R | \p c5:1 | c5", r'\f c5:1 | "dim." c5 | c5')),
     (
         "missing_dynamic",
         strings(r'\p "cresc." c5:1 | c5 | c5 | c5', r'\p c5:1 | c5 | "cresc." c5 | c5'),
@@ -316,3 +327,13 @@ def test_two_hairpins_that_contradict_are_found():
     both = rising.replace(start, start + start.replace("<subtype>0", "<subtype>1"))
     (remark,) = check_music(Copy(as_score(both.encode()).full), ["stray_mark"])
     assert "a crescendo and a diminuendo" in remark.message
+
+
+def test_a_hidden_change_of_clef_and_a_wrong_sign_are_errors():
+    hidden = piece({"Bassoon": r"c3:1 | \clef=C4 c4"}).replace(
+        b"C4</transposingClefType>", b"C4</transposingClefType><visible>0</visible>"
+    )
+    (clef,) = check_music(Copy(as_score(hidden).full), ["odd_clef"])
+    signed = piece({"Flute": r"c5:1 | \segno d5 | e5"}).replace(b"<label>segno", b"<label>coda")
+    sign = check_music(Copy(as_score(signed).full), ["broken_repeat"])[0]
+    assert [(each.severity, each.measure) for each in (clef, sign)] == [("error", 2)] * 2

@@ -1,0 +1,22 @@
+from fractions import Fraction
+
+from castoff.engraving.parts.derive import with_new_parts
+from tests.support.marks import line, marked
+from tests.support.scores import as_score, bar, note, score
+
+
+def test_a_line_with_no_length_gets_that_of_its_note():
+    (start, end), point = line(), line(measures=0, inside="<subtype>2</subtype>")
+    whole = as_score(score([marked(start), marked(end), marked(*point), bar()]))
+    (part,) = with_new_parts(whole).parts
+    assert [sign.end for sign in part.music.staves[0].nuances] == [(2, 0), (3, Fraction(1, 4))]
+
+
+def test_a_swell_that_was_dragged_apart_is_set_in_time():
+    (fall, end), (rise, _) = (
+        line(inside=f"<subtype>{k}</subtype>", at=(x, 2)) for k, x in ((1, 3), (0, -1))
+    )
+    whole = as_score(score([bar(fall + rise + note(length="whole")), marked(end, end)]))
+    (part,) = with_new_parts(whole).parts
+    found = sorted((s.position, s.end, s.subtype) for s in part.music.staves[0].nuances)
+    assert found == [((1, 0), (1, Fraction(1, 2)), "0"), ((1, Fraction(1, 2)), (2, 0), "1")]

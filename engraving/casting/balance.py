@@ -38,7 +38,7 @@ _MEASURING = 3
 # A second try and its confirmation, after the first.
 _TO_SPARE = 3
 # In sp: what each further plan for turns allows a system whose height has not been seen.
-_MARGINS = (0.0, 0.2, 0.6, 1.2)
+_MARGINS = (0.0, 0.1, 0.2, 0.3, 0.5, 0.8)
 
 
 @dataclass(frozen=True)

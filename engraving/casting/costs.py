@@ -54,6 +54,7 @@ class Costs:
     page_inside_movement: float = 0.0  # so that a movement that nearly fills a page gets it
     stranded: float = 0.0  # a page break within two lines of a movement's start or end
     heading_at_foot: float = 0.0  # a page break one line after a "Trio"
+    unseen_system: float = 0.0  # once a plan has run over, so that the next keeps what held
     stacked_tempo: float = 0.0  # a tempo that would run on past the next, and so lie over it
 
     def line(self, fullness: float, aim: float, sparse: float = SPARSE) -> float:
@@ -84,5 +85,6 @@ IN_A_PART = Costs(
     page_inside_movement=0.12,
     stranded=0.12,
     heading_at_foot=0.05,
+    unseen_system=0.015,
     stacked_tempo=0.15,
 )

@@ -1,8 +1,9 @@
 """How tall any system would be and what a page holds, learnt from packed layouts."""
 
+from bisect import bisect_left
 from collections.abc import Mapping
 from itertools import groupby, pairwise
-from statistics import median
+from statistics import fmean, median
 
 from castoff.engraving.casting import probes
 from castoff.engraving.drafts.draft import Draft
@@ -46,7 +47,8 @@ class Heights:
         self._held: list[float] = []  # heights that a page held
         self._spilled: list[float] = []  # and that it did not
         self.cautious = False
-        # In sp: how much taller than it seems an unseen system is taken to be.
+        self._one_staff = len(draft.music.shown) == 1
+        # In sp: how much more than it seems an unseen system or gap is taken to need.
         self.margin = 0.0
         self.learn(draft, filled)
 
@@ -70,7 +72,8 @@ class Heights:
                 self._gaps[self._span(below)[0]] = below.y - above.bottom
             if len(page) > 1:
                 self._held.append(self._used(page[-1]))
-        plain = [gap for at, gap in self._gaps.items() if at not in self._frames]
+        self._plain = sorted(self._gaps.keys() - self._frames.keys())
+        plain = [self._gaps[at] for at in self._plain]
         self._usual_gap = median(plain) if plain else self._least_gap
         self._wide_gap = max(plain, default=self._least_gap)
         tops = [top for at, top in self._tops.items() if at not in self._frames]
@@ -122,8 +125,17 @@ class Heights:
 
     def gap(self, at: int) -> float:
         """Give the space above a system that starts here, lower on a page."""
-        usual = (self._usual_gap + self._wide_gap) / 2 if self.cautious else self._usual_gap
+        usual = (self._usual_gap + self._wide_gap) / 2 if self.cautious else self._near(at)
         return self._gaps.get(at, usual + self._frames.get(at, 0))
+
+    def _near(self, at: int) -> float:
+        """Judge an unseen gap. Between single staves it goes by the ink, like those around it."""
+        index = bisect_left(self._plain, at)
+        around = [self._gaps[each] for each in self._plain[max(index - 1, 0) : index + 1]]
+        return fmean(around) + self.margin if around and self._one_staff else self._usual_gap
+
+    def is_seen(self, start: int, end: int) -> bool:
+        return (start, end) in self._seen
 
     def top(self, at: int) -> float:
         """Give the space above a system that starts here, at the top of a page."""

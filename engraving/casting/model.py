@@ -146,11 +146,12 @@ class Model:
 
     def _line(self, start: int, end: int, costs: Costs) -> Line:
         phrasing = self.phrasing
+        risky = bool(self.heights.margin) and not self.heights.is_seen(start, end)
         return Line(
             start,
             self.widths.as_usual(start, end),
             self.heights.height(start, end),
-            phrasing.line_cost(start, end, costs),
+            phrasing.line_cost(start, end, costs) + costs.unseen_system * risky,
             0 if phrasing.is_section(start, end) else phrasing.sparse,
         )
 

@@ -130,7 +130,7 @@ class _Search:
 
     def _is_faulty(self) -> bool:
         rank = self.best.rank
-        return bool(rank.bad or rank.tight or rank.empty or rank.overhanging or rank.headless)
+        return bool(rank.bad or rank.tight or rank.unsightly or rank.headless)
 
     def _try(self, start: Draft, pages: int) -> Plan[None]:
         """Plan on so many pages at most, and then with closer systems if that may help."""

@@ -27,8 +27,9 @@ class Rank(NamedTuple):
     """What is wrong with a part's pages, the gravest first."""
 
     bad: int
-    overhanging: int  # tempos and texts that run into the margin
-    empty: int  # a cover, or a first page with hardly any music: only a bad turn is worth either
+    # A cover, a first page with hardly any music, or a tempo or text that runs into the margin.
+    # Only a bad turn is worth any of them.
+    unsightly: int
     tight: int
     headless: int  # pages that may leave their heading at the foot of the one before
     stub: bool  # that first page, which looks more like a mistake than a cover does
@@ -94,11 +95,9 @@ class Rated:
         uncast = not forced_ends(draft).issuperset(system.last for system in systems)
         stub = _has_a_stub(draft, self.layout.measure_pages)
         pages = self.layout.page_count
-        empty, ragged = covers(draft) + stub, _ragged(draft, self.layout)
-        headless, grave = _headless(draft, self.layout), (bad, overhanging(draft, self.layout))
-        return Rank(
-            *grave, empty, tight - unseen, headless, stub, pages, ragged, unseen, lone, uncast
-        )
+        unsightly = covers(draft) + stub + overhanging(draft, self.layout)
+        looks = _headless(draft, self.layout), stub, pages, _ragged(draft, self.layout)
+        return Rank(bad, unsightly, tight - unseen, *looks, unseen, lone, uncast)
 
 
 def foreseen(draft: Draft, pages: Sequence[int], min_seconds: float) -> Rank:
@@ -106,4 +105,4 @@ def foreseen(draft: Draft, pages: Sequence[int], min_seconds: float) -> Rank:
     turns = rating.turns_between(draft, pages, min_seconds)
     (bad, tight), unseen, stub = rating.faults(turns), _unseen(turns), _has_a_stub(draft, pages)
     empty = covers(draft) + stub
-    return Rank(bad, 0, empty, tight - unseen, 0, stub, pages[-1], 0, unseen, 0, False)
+    return Rank(bad, empty, tight - unseen, 0, stub, pages[-1], 0, unseen, 0, False)

@@ -9,8 +9,10 @@ from castoff.engraving.concert.finishing import Recipe
 from castoff.engraving.concert.forces import choir_of
 from castoff.engraving.concert.planning import Pasts, plan_piece
 from castoff.engraving.concert.seating import seat_players
-from castoff.engraving.concert.seats import Role, Seat, seats_named
+from castoff.engraving.concert.seats import Role, Seat, roles_of_parts, seats_named
 from castoff.engraving.concert.version_folders import seat_with_versions
+from castoff.engraving.score.part_edits import SetName
+from tests.engraving.parts.music import with_part
 from tests.support.driver import Driver
 from tests.support.notation import music, piece
 from tests.support.scores import as_score
@@ -346,3 +348,11 @@ def test_a_madrigals_quinto_is_one_of_the_choir():
 def test_lead_sheets_for_anyone_have_a_book_in_c_whatever_they_were_typed_for():
     sheets = [[Role("Piano", (Seat("Piano"),), whole=True)]] * 2
     assert list(seat_with_versions(sheets, {}, {"*": ["Bb"]}, in_one_book=True).players) == ["Book"]
+
+
+def test_a_files_own_part_goes_to_the_wind_that_it_is_named_for():
+    staff = piece({"Trumpet in Bb": "c5:1"})
+    whole = with_part(staff, staff)
+    named = [whole.parts[0].edited([SetName(name)]) for name in ("SAX TENOR", "Trumpet")]
+    found = roles_of_parts(whole.full.music, named)
+    assert [role.seats[0].instrument for role in found] == ["Tenor Saxophone", "Trumpet"]

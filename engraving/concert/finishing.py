@@ -13,19 +13,16 @@ from castoff.engraving.concert.house import House, within_the_paper
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.ends import is_cast_off
 from castoff.engraving.drafts.version import Score
-from castoff.engraving.parts.running_heads import labelled, running_heads
+from castoff.engraving.parts.running_heads import labelled
 from castoff.engraving.parts.titles import running_title
 from castoff.engraving.placing.settle import settle_score
 from castoff.engraving.plan import LayOut, Outcome, Plan, ask
 from castoff.engraving.proof.findings import Evidence
 from castoff.engraving.proof.page.part_checks import omissions
 from castoff.engraving.repair.repairer import repair
-from castoff.engraving.score.credits import credits_in
-from castoff.engraving.score.edits import SetCredit, SetFrameSize
 from castoff.engraving.style.profiles import choose_profile
 from castoff.engraving.turns import planning
 
-_TITLED = 10  # in sp: the height of a frame with a title and a composer
 _OWN_PAPER = Caution(
     "fell_short",
     "The full score keeps its own paper and style: in those asked for, its staves would be too "
@@ -59,24 +56,15 @@ class Recipe:
     # For a piece that has no title: what the concert calls it, which is its file's name.
     title: str = ""
 
-    def titled(self, draft: Draft) -> Draft:
-        """Give a part that castoff makes the concert's name for its piece, if it has no title."""
-        if not (draft.is_made and self.title) or "title" in credits_in(draft.edits.values()):
-            return draft
-        # After the name's own frame comes the composer's, which is one line high.
-        low = (f for f in draft.frames[1:2] if f.vertical and not f.after and f.height < _TITLED)
-        room = (SetFrameSize(frame.index, _TITLED) for frame in low)
-        heads = running_heads(draft, titled=True)
-        return draft.edited([SetCredit("title", self.title), *room, *heads])
-
     def key(self, draft: Draft, *, alone: bool) -> object:
         """Give all of it that bears on one document's layout."""
-        styled = self.house.bound(self.house.styled(self.titled(draft), alone=alone))
+        styled = self.house.bound(self.house.styled(draft, alone=alone))
         changes = [
             edit for slot, edit in sorted(styled.edits.items()) if draft.edits.get(slot) != edit
         ]
         limits = (self.turns, self.limits_for(draft)) if draft.document.is_part else self.reset
-        return changes, limits, self.salt, *filter(None, [self.most_pages(draft, alone=alone)])
+        more = self.most_pages(draft, alone=alone), self.title
+        return changes, limits, self.salt, *filter(None, more)
 
     def most_pages(self, draft: Draft, *, alone: bool) -> int | None:
         """Give the pages that a document may take. A conductor's score has no limit."""
@@ -133,7 +121,7 @@ def _cast_score(draft: Draft, house: House, *, alone: bool, afresh: bool) -> Pla
 def _cast_part(draft: Draft, recipe: Recipe) -> Plan[Outcome[None]]:
     """Style a part and place its turns. A layout that it has gives way only to fewer bad turns."""
     house, limits = recipe.house, recipe.limits_for(draft)
-    styled = house.styled(recipe.titled(draft))
+    styled = house.styled(draft)
     has_a_layout = is_cast_off(draft) and styled.key == draft.key
     # An instruction that is added later could move a turn.
     part = house.bound((yield from completed(styled)))

@@ -179,11 +179,12 @@ class _Planner:
         own = [plan for plan in lacking if plan.recipe.reader not in unwanted]
         plans = [*asked, *own]
         earlier = self._past.score.parts if self._past and self._same else ()
-        grown = derive.with_planned_parts(score, plans)
+        grown = derive.with_planned_parts(score, plans, (), recipe.title)
         if also := list(asked_by_also(grown, recipe, with_parts=with_parts)):
             own += [plan for plan in also if plan.recipe.reader not in unwanted]
             # Parts that are added together are stored together, so all are written at once.
-            grown = derive.with_planned_parts(score, [*plans[: len(asked)], *own], earlier)
+            every = [*plans[: len(asked)], *own]
+            grown = derive.with_planned_parts(score, every, earlier, recipe.title)
         new = grown.parts[len(score.parts) :]
         for (planner, line, _), part in zip(made.values(), new, strict=False):
             grown = grown.with_draft(planner._given(line, part))

@@ -224,7 +224,7 @@ def _named_otherwise(instrument: Instrument, name: str) -> InstrumentType | None
 def _of_a_part(whole: Music, part: Draft) -> Role:
     held = [whole.instruments[at - 1] for at in recipe_of(part).instruments]
     if len(held) == 1 and (held[0] not in choir_of(whole) or len(choir_of(whole)) > 1):
-        other = None if part.is_made else _named_otherwise(held[0], part.name)
+        other = _named_otherwise(held[0], part.name)
         seats = seats_named(part.name, other) if other else _of_instrument(held[0], part.name)
         return Role(part.name, seats)
     if len(held) == len(whole.instruments) > 1 and not part.is_made:

@@ -36,6 +36,7 @@ from castoff.engraving.rewriting.versions import note_left_out, write_version
 from castoff.engraving.rewriting.written_pitch import to_written_pitch
 from castoff.engraving.score import archive, links, outline, roster, xml
 from castoff.engraving.score.apply import apply_style, set_breaks
+from castoff.engraving.score.credits import credits_in
 from castoff.engraving.score.document import Document
 from castoff.engraving.score.edits import AddMark, SetCredit, SetStyle, is_added
 from castoff.engraving.score.part_edits import MadeFrom
@@ -64,15 +65,16 @@ def _marks_of_its_model(recipe: MadeFrom, parts: Iterable[Draft]) -> list[AddMar
 
 
 def with_planned_parts(
-    score: Score, wanted: Sequence[PartPlan], earlier: Sequence[Draft] = ()
+    score: Score, wanted: Sequence[PartPlan], earlier: Sequence[Draft] = (), untitled: str = ""
 ) -> Score:
     """Write these parts, and add them after the others.
 
     `earlier` has parts of the same score, as people have left them, that are being written again.
+    `untitled` heads the parts of a score that has no title.
     """
     if not wanted:
         return score
-    full, source = score.full.document, _Source(score.full)
+    full, source = score.full.document, _Source(score.full, untitled)
     taken = {part.document.entry.casefold() for part in (*score.parts, *score.removed)}
     files = {}
     number = len(score.parts)
@@ -133,8 +135,11 @@ def _entry(number: int, name: str) -> str:
 class _Source:
     """The score, read once for all its parts."""
 
-    def __init__(self, draft: Draft) -> None:
+    def __init__(self, draft: Draft, untitled: str) -> None:
         self._draft = draft
+        said = credits_in(draft.edits.values()).get("title")
+        self._untitled = untitled if said is None else said
+        self._title = running_title(draft.shown) or self._untitled
         self._document: Document = draft.document
         self._root, sheet = draft.trees()
         self._score = outline.score_of(self._root)
@@ -147,7 +152,7 @@ class _Source:
         self._unmarked_ends = {last for _, last in draft.movements} & forced_ends(draft)
         self._unmarked_ends -= {*draft.section_ends, draft.measure_count}
         inline = [SetStyle(*e) for e in outline.read_style(self._score.find("Style")).items()]
-        edits = part_style.part_style(draft)
+        edits = part_style.part_style(draft, titled=bool(self._title))
         for layer in (inline, edits):
             apply_style(sheet.findall("Style")[0], layer)
         self._shrink = draft.spatium / draft.edited(edits).spatium
@@ -181,16 +186,15 @@ class _Source:
         if plan.recipe.version and not plan.positions[1:]:
             model = self._draft.music.instruments[plan.positions[0] - 1]
             drop_instruments_name(staves[0], model.type)
-        head_first_page(staves[0], plan.name, self._document)
+        head_first_page(staves[0], plan.name, self._document, self._untitled)
 
         root, score = xml.new("museScore", **dict(self._root.attrib)), xml.new("Score")
         root.extend(map(deepcopy, self._root.iterchildren("programVersion", "programRevision")))
         root.append(score)
         score.extend([xml.new("name", plan.name), xml.new("initialPartId", setups[0].get("id"))])
         score.extend(map(deepcopy, self._score.iterchildren(*_FROM_SCORE)))
-        title = running_title(self._draft.shown)
-        if title and title != self._document.outline.meta.get("workTitle"):
-            score.append(xml.new("metaTag", title, name="workTitle"))
+        if self._title and self._title != self._document.outline.meta.get("workTitle"):
+            score.append(xml.new("metaTag", self._title, name="workTitle"))
         score.extend([xml.new("metaTag", plan.name, name="partName"), *setups, *staves])
         note_left_out(score, left_out)
         completing.complete(score, instructions_of(self._draft.music).certain)

@@ -29,10 +29,12 @@ def set_over_the_staff(staff: xml.Element) -> None:
     for measure in staff.xpath("Measure[count(voice/Tempo) > 1]"):
         for words, rate in _rivals(measure):
             for ours, theirs in zip(words.findall("text"), rate.findall("text"), strict=False):
+                # MuseScore drops a plain space that stands alone between two tags.
+                more = f"\N{NO-BREAK SPACE}{theirs.text or ''}"
                 if len(ours):
-                    ours[-1].tail = f"{ours[-1].tail or ''} {theirs.text or ''}"
+                    ours[-1].tail = f"{ours[-1].tail or ''}{more}"
                 else:
-                    ours.text = f"{ours.text or ''} {theirs.text or ''}"
+                    ours.text = f"{ours.text or ''}{more}"
                 ours.extend(theirs)
             # With no id it is the part's own, and MuseScore does not link it to the score's words.
             xml.remove_all(words, "eid", "tempo", "followText")

@@ -6,7 +6,6 @@ from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.music.reading import Instrument
 from castoff.engraving.music.staff import Staff
 from castoff.engraving.parts.running_heads import running_heads
-from castoff.engraving.parts.titles import running_title
 from castoff.engraving.score import xml
 from castoff.engraving.score.edits import SetStyle
 from castoff.engraving.score.elements import elements_of
@@ -91,7 +90,7 @@ def for_fingerings(part: xml.Element, instruments: Iterable[Instrument]) -> list
     return [SetStyle("minNoteDistance", f"{_FOR_VALVES:g}")] if wind and chords[1:] else []
 
 
-def part_style(score: Draft) -> list[SetStyle]:
+def part_style(score: Draft, *, titled: bool) -> list[SetStyle]:
     """List the style edits that turn the score's style into a part's."""
     edits = [
         *presets.preset(f"part_{usual_paper(score)}").edits_for(score),
@@ -100,4 +99,4 @@ def part_style(score: Draft) -> list[SetStyle]:
     ]
     if _numbers_every_measure(score):  # A band is rehearsed by those numbers.
         edits = [edit for edit in edits if not edit.key.startswith("measureNumber")]
-    return [*edits, *running_heads(score, titled=bool(running_title(score.shown)))]
+    return [*edits, *running_heads(score, titled=titled)]

@@ -18,8 +18,10 @@ _WINDS = ("woodwind", "brass")
 _UNDER_THE_STAFF = ("Dynamic", "Expression")
 
 
-def _is_one_line(measure: xml.Element) -> bool:
-    return not measure.xpath("voice[position() > 1]/Chord | voice/Chord[Note[2] or Lyrics]")
+def _is_one_line(measure: xml.Element, *, stops: bool) -> bool:
+    """With `stops`, a chord is one player's double stop, and else it may be two players'."""
+    in_parts = measure.xpath("voice[position() > 1]/Chord | voice/Chord/Lyrics")
+    return not in_parts and (stops or not measure.xpath("voice/Chord/Note[2]"))
 
 
 def _said(mark: xml.Element) -> str:
@@ -73,7 +75,12 @@ def set_as_one_line(staff: xml.Element, instrument: Instrument) -> None:
     """
     if instrument.family not in (*_WINDS, "strings") or instrument.staves[1:]:
         return
-    for measure in filter(_is_one_line, staff.iterchildren("Measure")):
+    # A side tells two players apart only on a staff that uses both.
+    stops = all(side_of(mark) == "above" for mark in staff.iter("Dynamic"))
+    for measure in (m for m in staff.iterchildren("Measure") if _is_one_line(m, stops=stops)):
+        hairpins = measure.findall("voice/Spanner/HairPin")
+        for hairpin in hairpins if all(side_of(each) == "above" for each in hairpins) else ():
+            xml.remove_all(hairpin, "placement", "direction")
         for marks in map(_once, _beats(measure)):
             if sum(mark.tag == "Dynamic" for mark in marks) <= 1:
                 for mark in (each for each in marks if side_of(each) == "above"):

@@ -19,6 +19,8 @@ _AS_CATALOGUED = re.compile(
 )
 # In sp: a frame that fits itself to its text is never lower than this, and a line of credits.
 _LEAST_FITTED, _LINE = 10, 3
+_CREDITS = ("composer", "lyricist", "poet")
+_A_HEADING = re.compile(r"(?:I|1)(?:$|[.:])")
 # Some programs give a movement its file's name.
 _A_FILE = re.compile(r"\.(?:mxl|xml|musicxml|mid|krn|msc[xz])$", re.IGNORECASE)
 
@@ -66,10 +68,19 @@ def movement_of(full_score: Document) -> str:
     return full_score.derived(_movement)
 
 
+def _title_of(full_score: Document) -> str:
+    """Give the work's title. An import prints a numbered movement's name in its place."""
+    title, tags = full_score.outline.title or "", full_score.outline.meta
+    work = tags.get("workTitle", "").strip()
+    of_a_movement = tags.get("movementNumber", "").strip() and title == tags.get("movementTitle")
+    title = work if of_a_movement and work and work not in PLACEHOLDERS else title
+    return "" if title in PLACEHOLDERS else title
+
+
 def running_title(full_score: Document) -> str:
     """Give the title for the top of a page: as printed, or as tagged if that says more of it."""
-    title, tagged = full_score.outline.title or "", full_score.outline.meta.get("workTitle", "")
-    if title in ("", *PLACEHOLDERS):
+    title, tagged = _title_of(full_score), full_score.outline.meta.get("workTitle", "")
+    if not title:
         return ""
     if tagged.startswith(title) and len(tagged) <= _LONGEST_RUNNING_TITLE and tagged.isprintable():
         return tagged
@@ -111,24 +122,53 @@ def _name_the_movement(texts: list[xml.Element], full_score: Document) -> None:
                     _add_a_line(next(text.iterancestors()))
 
 
-def _complete_titles(staff: xml.Element, full_score: Document) -> None:
+def _name_the_work(texts: list[xml.Element], full_score: Document) -> None:
+    """Put the work's title in place of a movement's name, which then follows its number."""
+    work, name = _title_of(full_score), full_score.outline.title
+    styled = {text.findtext("style", "").lower(): text.find("text") for text in reversed(texts)}
+    title, subtitle = styled.get("title"), styled.get("subtitle")
+    only_a_number = xml.plain_text(subtitle).isdigit()
+    if work not in ("", name) and title is not None and subtitle is not None and only_a_number:
+        number = xml.plain_text(subtitle)
+        title[:], title.text, subtitle[:], subtitle.text = [], work, [], f"{number}. {name}"
+
+
+def _lacks_a_title(texts: list[xml.Element]) -> bool:
+    """Whether the texts before the music are only credits, and a first movement's heading."""
+    others = (t for t in texts if t.findtext("style", "").lower() not in _CREDITS)
+    return all(_A_HEADING.match(xml.plain_text(text.find("text"))) for text in others)
+
+
+def _complete_titles(staff: xml.Element, full_score: Document, untitled: str) -> None:
     """Print what the properties know of a title block, and the score's own frames leave out."""
     frames = _opening(staff)
     texts = [text for frame in frames for text in frame.iterchildren("Text")]
+    _name_the_work(texts, full_score)
     _name_the_movement(texts, full_score)
     for words in (t.find("text") for t in texts if t.findtext("style", "").lower() == "composer"):
         if words is not None and (spoken := as_spoken(plain := xml.plain_text(words))) != plain:
             words[:], words.text = [], spoken
-    title = full_score.outline.title or ""
-    title, composer = "" if title in PLACEHOLDERS else title, as_spoken(composer_of(full_score))
-    if not frames and (title or composer):
+    title, composer = _title_of(full_score) or untitled, as_spoken(composer_of(full_score))
+    credited = [text for text in texts if text.findtext("style", "").lower() in _CREDITS]
+    if title and credited and _lacks_a_title(texts):
+        credited[0].addnext(xml.holding("Text", style="title", text=title))
+        return
+    if (title and _lacks_a_title(texts)) or (composer and not frames):
+        for empty in [frame for frame in frames if not frame.xpath("Text | Image | HBox")]:
+            staff.remove(empty)
         staff.insert(0, _frame(_LEAST_FITTED if title else _LINE, title=title, composer=composer))
         return
     # An import may print the composer in any style, and in other words than the properties.
     printed = " ".join(xml.plain_text(text.find("text")) for text in texts).casefold()
     named = any(word in printed for word in re.findall(r"\w{3,}", composer.casefold()))
     styles = {text.findtext("style", "").lower() for text in texts}
-    if composer and not named and styles <= {"title", "subtitle"} and frames[0].tag == "VBox":
+    if (
+        composer
+        and frames
+        and not named
+        and styles <= {"title", "subtitle"}
+        and frames[0].tag == "VBox"
+    ):
         frames[0].append(xml.holding("Text", style="composer", text=composer))
 
 
@@ -140,12 +180,14 @@ def drop_instruments_name(staff: xml.Element, kind: InstrumentType | None) -> No
             xml.remove(text)
 
 
-def head_first_page(staff: xml.Element, name: str, full_score: Document) -> None:
-    """Give a part its title block, under the player's name.
+def head_first_page(
+    staff: xml.Element, name: str, full_score: Document, untitled: str = ""
+) -> None:
+    """Give a part its title block, under the player's name. `untitled` stands in for no title.
 
     The name has a frame of its own, where no title can run into it.
     """
-    _complete_titles(staff, full_score)
+    _complete_titles(staff, full_score, untitled)
     staff.insert(0, _frame(_LINE + 2, instrument_excerpt=name))
     # The style parts two frames as far as two systems, which costs the page a line of music.
     for at, (upper, lower) in enumerate(pairwise(_opening(staff))):

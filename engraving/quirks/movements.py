@@ -10,10 +10,11 @@ from castoff.engraving.music.directions import directions_in
 from castoff.engraving.rewriting.joining import heading
 from castoff.engraving.score import links, outline, voices, xml
 from castoff.engraving.score.apply import set_breaks
+from castoff.engraving.score.credits import lines_of
 
 _NUMERALS = ("I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII")
 _NUMBERED = re.compile(
-    rf"(?:(?P<roman>{'|'.join(_NUMERALS)})(?:$|[.\s])|(?P<arabic>\d\d?)\.(?!\d))"
+    rf"(?:(?P<roman>{'|'.join(_NUMERALS)})(?:$|[.:\s])|(?P<arabic>\d\d?)\.(?!\d))"
 )
 _WORDS = ("StaffText", "SystemText", "Tempo")
 
@@ -21,17 +22,20 @@ _WORDS = ("StaffText", "SystemText", "Tempo")
 def _opening_texts(measure: xml.Element) -> list[tuple[xml.Element, str]]:
     events = (event for voice in measure.iterchildren("voice") for event in voices.events(voice))
     texts = (event.element for event in events if not event.at and event.element.tag in _WORDS)
-    return [(text, " ".join(xml.plain_text(text.find("text")).split())) for text in texts]
+    return [(text, "\n".join(" ".join(line.split()) for line in lines_of(text))) for text in texts]
 
 
-def _heading(measure: xml.Element) -> tuple[int, str] | None:
-    """Find the words at a measure's start that begin with a movement's number, and that number."""
+def _heading(measure: xml.Element, *, expected: bool = False) -> tuple[int, str] | None:
+    """Find the words at a measure's start that begin with a movement's number, and that number.
+
+    One is `expected` where the movement before had such a heading.
+    """
     texts = [words for _, words in _opening_texts(measure)]
     for words in () if any(words.lower().startswith("trio") for words in texts) else texts:
         if found := _NUMBERED.match(words):
             # "2. solo" and "II. con sord." speak to a player.
             said = directions_in(words[found.end() :].strip())
-            if not any(each.plays or each.muted is not None for each in said):
+            if expected or not any(each.plays or each.muted is not None for each in said):
                 roman = found["roman"]
                 return _NUMERALS.index(roman) + 1 if roman else int(found["arabic"]), words
     return None
@@ -60,9 +64,10 @@ def restore_movements(score: xml.Element, musicxml: xml.Element) -> bool:
     if len(numbers) != len(columns) or not columns:
         return False
     opening = _heading(columns[0][0])
-    last, found = opening[0] if opening else 1, {}
+    last, found = opening[0] if opening else 1, dict[int, str]()
     for at, (before, number) in enumerate(pairwise(numbers), 1):
-        headed = _heading(columns[at][0]) if 0 <= number <= 1 < before else None
+        afresh = 0 <= number <= 1 < before
+        headed = _heading(columns[at][0], expected=bool(opening or found)) if afresh else None
         if headed and headed[0] > last:
             last, found[at] = headed
     for at, words in found.items():

@@ -19,7 +19,7 @@ from castoff.engraving.score.voices import whole
 
 _OF_ONE_FILE = ("Order", "SystemObjects", "SystemLocks", "layoutMode", "Score", "page-offset")
 _OF_ONE_MOVEMENT = ("movementNumber", "movementTitle")
-_HEADING_HEIGHT, _HEADING_POINTS = "5", "14"
+_HEADING_HEIGHT, _A_LINE, _HEADING_POINTS = 5, 3, "14"
 
 
 class Row(NamedTuple):
@@ -92,7 +92,8 @@ def heading(words: str) -> xml.Element:
     text.append(printed := xml.new("text"))
     # A size that is no part of the words is lost from a part when MuseScore opens its score.
     printed.extend([xml.new("font", size=_HEADING_POINTS), xml.new("b", words)])
-    frame = xml.holding("VBox", eid="", height=_HEADING_HEIGHT, boxAutoSize="0")
+    height = _HEADING_HEIGHT + _A_LINE * words.count("\n")
+    frame = xml.holding("VBox", eid="", height=str(height), boxAutoSize="0")
     frame.append(text)
     return frame
 

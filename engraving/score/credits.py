@@ -57,7 +57,8 @@ def _printed(score: xml.Element) -> dict[Credit, xml.Element]:
     }
 
 
-def _lines(text: xml.Element | None) -> list[str]:
+def lines_of(text: xml.Element | None) -> list[str]:
+    """Give the words of a text, a line at a time."""
     words = None if text is None else text.find("text")
     if words is None:
         return []
@@ -69,14 +70,14 @@ def _lines(text: xml.Element | None) -> list[str]:
 
 def of(root: xml.Element, role: Credit) -> str:
     """Give a credit as its file prints it."""
-    return "\n".join(_lines(_printed(outline.score_of(root)).get(role)))
+    return "\n".join(lines_of(_printed(outline.score_of(root)).get(role)))
 
 
 def _wording(role: Credit, asked: dict[Credit, str], old: xml.Element | None) -> str | None:
     """Give what a role's text is to say. None if nothing was asked of it."""
     if role != "composer" or not asked.keys() & {"composer", "arranger"}:
         return asked.get(role)
-    own = (line for line in _lines(old) if line not in PLACEHOLDERS)
+    own = (line for line in lines_of(old) if line not in PLACEHOLDERS)
     whole = _BOTH.sub(r"\1\narr. \1", _GOES_ON.sub(r"\1 ", "\n".join(own)))
     lines = [each for line in whole.splitlines() for each in _NEXT_CREDIT.split(line)]
     arranged = [line for line in lines if _ARRANGER.match(line)]

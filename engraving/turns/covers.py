@@ -48,6 +48,8 @@ def with_cover(draft: Draft) -> Draft | None:
         return None
     texts = [text for text in elements_of(draft.shown) if text.frame in opening and text.visible]
     firsts = {_style(text): text.frame or 0 for text in reversed(texts)}
+    if draft.is_made and not firsts.keys() - {_NAME, "frame"}:  # It has nothing to put there.
+        return None
     # A frame after those is as a rule the first movement's heading, which belongs over its music.
     name = firsts.pop(_NAME, min(opening))
     title = min(firsts.values(), default=name)

@@ -1,7 +1,7 @@
-from castoff.engraving.concert.finishing import Recipe
-from castoff.engraving.parts.derive import with_new_parts
-from tests.support.marks import dynamic, marked, text
-from tests.support.scores import as_score, bar, note, score
+from castoff.engraving.parts.derive import with_new_parts, with_planned_parts
+from castoff.engraving.parts.lineup import Lineup, wanted
+from tests.support.marks import dynamic, line, marked, text
+from tests.support.scores import as_score, bar, frame, note, score
 
 ABOVE = "<placement>above</placement>"
 PIANO = "<Expression><text><sym>dynamicPiano</sym></text></Expression>"
@@ -45,17 +45,27 @@ def test_only_one_players_stems_go_by_the_notes():
     assert found == [0, 4]
 
 
-def test_a_part_with_no_title_gets_the_concerts_name_for_it():
-    titled = Recipe(title="polka").titled(part_of(bar()))
-    assert titled.alone()[0].xpath("//Text[style='title']/text/text()") == ["polka"]
-    assert Recipe(title="waltz").titled(titled) is titled
+def test_a_part_with_no_title_gets_the_concerts_name_for_it_over_any_heading():
+    heading = frame("I. Presto").replace(">title<", ">frame<")
+    for frames, styles in (([], ["title"]), ([heading], ["title", "frame"])):
+        whole = as_score(score([*frames, bar()]))
+        (part,) = with_planned_parts(whole, wanted(whole, Lineup()), (), "polka").parts
+        assert part.document.tree().xpath("//VBox/Text/style/text()")[1:] == styles
+        assert part.outline.title == "polka"
+
+
+def test_hairpins_and_double_stops_go_with_the_dynamics():
+    start, end = line(inside=f"<subtype>0</subtype>{ABOVE}")
+    stop = note().replace("</Note>", "</Note><Note><pitch>76</pitch><tpc>18</tpc></Note>")
+    made = tree(marked(high("p"), start), bar(end + high("f") + stop * 4), name="Violin")
+    assert not made.xpath("//placement")
 
 
 def test_a_metronome_mark_follows_its_words_and_a_letter_goes_above():
     letter = text("A", tag="RehearsalMark", inside="<placement>below</placement>")
     made = tree(marked(text("[q = 80]", tag="Tempo"), text("Adagio", tag="Tempo"), letter))
     assert (made.xpath("//Tempo/text/text()"), made.xpath("//placement")) == (
-        ["Adagio [q = 80]"],
+        ["Adagio\xa0[q = 80]"],
         [],
     )
 

@@ -36,3 +36,9 @@ def test_a_selection_of_movements_keeps_its_numbers_and_a_tempo_stays_a_tempo():
 def test_a_word_to_the_second_player_is_no_heading():
     draft, _ = restored([1, 2, 1, 2], bar(), bar(), marked(text("2. solo")), bar())
     assert not draft.section_ends
+
+
+def test_a_heading_keeps_its_lines_and_may_be_called_solo():
+    measures = marked(text("1. Air\nLento")), bar(), marked(text("2. Solo")), bar()
+    _, root = restored([1, 2, 1, 2], *measures)
+    assert root.xpath("//VBox//b/text()") == ["1. Air\nLento", "2. Solo"]

@@ -96,7 +96,8 @@ def _suits_either_side(draft: Draft, layout: Layout, recipe: Recipe) -> bool:
 
 
 def _tacets(draft: Draft) -> list[str]:
-    names = zip(draft.movements, movement_names(draft.music, draft.movements), strict=True)
+    own = movement_names(draft.music, draft.movements) if draft.movements[1:] else ["this piece"]
+    names = zip(draft.movements, own, strict=True)
     silent = among(draft.edits.values(), AddTacet)
     return [name for (first, _), name in names if any(t.first <= first <= t.last for t in silent)]
 

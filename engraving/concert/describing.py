@@ -24,7 +24,7 @@ from castoff.engraving.proof.audit import in_no_part
 from castoff.engraving.proof.music.checks import MUSIC_KINDS, check_music
 from castoff.engraving.proof.music.desk import Copy
 from castoff.engraving.proof.music.questions import questions
-from castoff.engraving.proof.music.remarks import Remark
+from castoff.engraving.proof.music.remarks import Remark, bars
 from castoff.engraving.proof.music.strays import FERMATA
 from castoff.engraving.proof.music.versions import substitutes
 from castoff.engraving.score import xml
@@ -155,7 +155,7 @@ def added_marks(score: Score) -> list[str]:
     return [
         *(f"The {role}: {repr(text) if text else 'taken off'}" for role, text in titles.items()),
         *(
-            f"Bar {music.number(measure)}: {what}, for {', '.join(dict.fromkeys(whose))}"
+            f"B{bars(music, measure)[1:]}: {what}, for {', '.join(dict.fromkeys(whose))}"
             for (measure, what), whose in sorted(marks.items())
         ),
         *(

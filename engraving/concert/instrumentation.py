@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import msgspec
 
@@ -53,6 +53,11 @@ def instrumentation_of(score: Score) -> Instrumentation | None:
     has_a_cover = any(not f.after and "page" in f.breaks for f in score.full.frames)
     if has_a_cover or (len(movements) == 1 and len(music.shown) <= _FEW_STAVES):
         return None
+    # Where movements have headings, a section with none is a Trio or the like.
+    headed = {frame.after + 1 for frame in score.full.frames if frame.vertical}
+    if starts := [first for first, _ in movements[1:] if first in headed]:
+        bounds = pairwise([1, *starts, score.full.measure_count + 1])
+        movements = [(first, following - 1) for first, following in bounds]
     named = zip(movement_names(music, movements), movements, strict=True)
     families = groupby(_names(music), lambda each: each[0])
     return Instrumentation(

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from castoff.engraving import limits, words
 from castoff.engraving.concert.joined_players import Forces, forces_of
-from castoff.engraving.concert.works import label_of
+from castoff.engraving.concert.works import label_of, number_of_movement
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.errors import InvalidArgument, TooLarge
@@ -155,6 +155,15 @@ class Work:
         )
         return [*self.forces.drawbacks, *([own] if parted else ())]
 
+    def _out_of_order(self) -> list[str]:
+        labels = (label_of(draft.document) for draft in self._drafts)
+        numbers = [number for label in labels if (number := number_of_movement(label))]
+        asked = (
+            f"The movements are in the order {words.listing(numbers)}, as their files were given. "
+            "Is that meant? If not, name the files in their order."
+        )
+        return [asked] * (numbers != sorted(numbers))
+
     def needs(self, result: Score) -> list[Need]:
         """Read the joined score back, and list what is left for a person."""
         music, title, found = music_of(result.full.document), self._titles[0], list[Need]()
@@ -187,5 +196,5 @@ class Work:
             )
         return found + [
             Need(id=id_of(title, text), kind="seating", severity="question", message=text)
-            for text in self.forces.questions
+            for text in (*self._out_of_order(), *self.forces.questions)
         ]

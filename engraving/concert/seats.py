@@ -70,6 +70,8 @@ class Role(msgspec.Struct, frozen=True):
     models: tuple[int, ...] = ()
     # Whether it is one of a score that has no parts.
     whole: bool = False
+    # Where it reads from such a score, and that is not at concert pitch for it: its key.
+    key: str = ""
 
 
 def _title(text: str) -> str:
@@ -268,5 +270,7 @@ def roles_of_a_score(full: Draft) -> list[Role]:
         seats = _of_instrument(each, each.name.plain)
         if choir and each.family == "keyboard":
             seats = tuple(msgspec.structs.replace(seat, optional=True) for seat in seats)
-        roles.append(Role(each.name.plain, seats))
+        held = each.held.first
+        transposed = held.transposition.fifths and not music.concert_pitch
+        roles.append(Role(each.name.plain, seats, key=held.key if transposed else ""))
     return ([Role(CHOIR, (Seat(CHOIR),))] if choir else []) + _numbered_twins(roles)

@@ -43,6 +43,17 @@ def _books(pieces: _Pieces) -> Iterator[tuple[str, list[Place]]]:
         yield name, [Place((at,) * bool(roles)) for at, roles in zip(found, pieces, strict=True)]
 
 
+def _not_in_c(pieces: _Pieces, given: Players) -> Iterator[Doubt]:
+    """Ask about each piece of the book that is written for a transposing instrument."""
+    for number, roles in enumerate(pieces, 1):
+        for role in (each for each in roles[:1] if each.key):
+            message = (
+                f"{BOOK}.pdf has this piece as it is written, for {role.name} in {role.key}, and "
+                'not at concert pitch. Is that right? For a book in C, add "C" to also.'
+            )
+            yield Doubt("question", message, number, BOOK, given)
+
+
 def _wanted(pieces: _Pieces, places: Sequence[Place], seating: Seating) -> list[str]:
     """List the versions that there are of a player's parts, and that nobody has by name."""
     found = (
@@ -77,6 +88,7 @@ def seat_with_versions(
         seating = Seating({BOOK: [Place((0,) * bool(roles)) for roles in pieces]})
     if EVERYONE in also and all(role.whole for roles in pieces for role in roles if role.version):
         seating.players.update(_books(pieces))
+        seating.doubts.extend(_not_in_c(pieces, given) if BOOK in seating.players else ())
     wanted = {p: _wanted(pieces, places, seating) for p, places in seating.players.items()}
     for player, version in ((p, each) for p, versions in wanted.items() for each in versions):
         name = f"{player} ({version})"

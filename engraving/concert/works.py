@@ -9,12 +9,13 @@ from castoff.engraving import words
 from castoff.engraving.concert import content
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.music.senses import sense_of
-from castoff.engraving.music.vocabulary import folded
+from castoff.engraving.music.vocabulary import folded, number_of
 from castoff.engraving.parts.titles import composer_of, movement_of
 from castoff.engraving.score.credits import PLACEHOLDERS
 from castoff.engraving.score.document import Document
 
 _NUMBERED = re.compile(r"(?:[IVX]+\b|(?i:n[or]|mvt|movement)\.? ?\d|\d+\b)")
+_NUMBER = re.compile(r"([IVX]+|\d{1,3})(?:$|[.:])(?!\w)")
 # A share of two scores' measures. With more in common, they are two versions of one piece.
 _ONE_PIECE = 0.5
 
@@ -57,6 +58,12 @@ def _plain(text: str) -> list[str]:
     return re.findall(r"\w+", folded(text))
 
 
+def number_of_movement(label: Label | None) -> int | None:
+    """Read the number that a movement's name begins with."""
+    found = _NUMBER.match(label.movement) if label else None
+    return found and (int(found[1]) if found[1].isdigit() else number_of(folded(found[1])))
+
+
 def are_movements(a: Label | None, b: Label | None) -> bool:
     """Whether two files have one title and composer, and are different movements."""
     if not (a and b and a.work and a.movement and b.movement):
@@ -69,7 +76,10 @@ def are_movements(a: Label | None, b: Label | None) -> bool:
     versions = (a.measures == b.measures and not named) or content.likeness(
         a.sample, b.sample
     ) > _ONE_PIECE
-    return same and _plain(a.movement) != _plain(b.movement) and bool(numbered or not versions)
+    # A number that comes again begins another work.
+    again = number_of_movement(a) and number_of_movement(a) == number_of_movement(b)
+    different = _plain(a.movement) != _plain(b.movement) and not again
+    return same and different and bool(numbered or not versions)
 
 
 def found(labels: Sequence[Label | None], apart: Collection[int] = ()) -> list[list[int]]:

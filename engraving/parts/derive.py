@@ -24,6 +24,7 @@ from castoff.engraving.parts.expressions import FIRST_VERSION_WITH_EXPRESSIONS, 
 from castoff.engraving.parts.first_crook import name_the_first_crook
 from castoff.engraving.parts.lineup import Lineup, PartPlan
 from castoff.engraving.parts.over_the_staff import set_over_the_staff
+from castoff.engraving.parts.rests import split_rests
 from castoff.engraving.parts.single_line import set_as_one_line
 from castoff.engraving.parts.titles import drop_instruments_name, head_first_page, running_title
 from castoff.engraving.parts.version_names import instrument_name
@@ -51,7 +52,6 @@ _PLACED_BY_HAND = ("offset", "minDistance", "autoplace")
 _SEGMENTS = ("Segment", "SlurSegment", "TieSegment")
 # These stand against their own notes, wherever the system breaks.
 _KEEP_THEIR_PLACE = ("Chord", "Rest", "Beam", "Symbol", "Image")
-_SWALLOWED = ("HarpPedalDiagram", "Fermata", "FretDiagram", "FiguredBass")
 _LEAST_FRAME_HEIGHT, _A_LINE = 10, 3
 _AS_SCORED = Lineup()
 
@@ -255,7 +255,7 @@ class _Source:
             _drop_excluded(staff)
             _forget_placing(staff)
         _hold_measure_repeats(staves)
-        _split_rests_at_signs(staves)
+        split_rests(staves)
 
     def _share_form(self, staff: xml.Element) -> None:
         """Give a staff the top staff's frames, repeats, numbering and section breaks."""
@@ -359,9 +359,10 @@ def _drop_excluded(staff: xml.Element) -> None:
 def _says_something(segment: xml.Element) -> bool:
     """Whether a segment's shape has a meaning.
 
-    A line is cut short to say where it ends, as with a swell and fade on one long note.
+    A hairpin is cut short to say where it ends, as with a swell and fade on one long note.
     """
     unbroken = segment.tag == "Segment" and segment.findtext("subtype") == "0"
+    unbroken &= next(segment.iterancestors()).tag == "HairPin"
     shortened = any(abs(xml.number(end.get("x"), 0)) >= 1 for end in segment.iterchildren("off2"))
     return (unbroken and shortened) or segment.findtext("visible") == "0"
 
@@ -376,16 +377,6 @@ def _forget_placing(staff: xml.Element) -> None:
         on_a_beat = above[0].tag in ("voice", "Measure") and owner.tag not in _KEEP_THEIR_PLACE
         if on_a_beat or owner.tag == "Lyrics":
             owner.remove(setting)
-
-
-def _split_rests_at_signs(staves: list[xml.Element]) -> None:
-    """Keep a measure of rest out of a multimeasure rest, which would swallow these signs."""
-    columns = list(zip(*(staff.findall("Measure") for staff in staves), strict=False))
-    for at, column in enumerate(columns):
-        tags = {node.tag for measure in column for node in measure.iter("Chord", *_SWALLOWED)}
-        for top, *_ in columns[at : at + 2] if tags and "Chord" not in tags else ():
-            xml.remove_all(top, "breakMultiMeasureRest")
-            top.insert(0, xml.new("breakMultiMeasureRest", "1"))
 
 
 def _hold_measure_repeats(staves: list[xml.Element]) -> None:

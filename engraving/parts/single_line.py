@@ -29,6 +29,10 @@ def _said(mark: xml.Element) -> str:
     return words or mark.findtext("subtype", "")
 
 
+def _is_a_swell(line: xml.Element) -> bool:
+    return re.search(r"\b(?:cresc|decresc|dim)", xml.plain_text(line.find("beginText"))) is not None
+
+
 def _is_for_two(text: xml.Element) -> bool:
     return (
         re.fullmatch(r"(?:[aà]|zu)\.? ?2\.?", xml.plain_text(text.find("text")), re.I) is not None
@@ -75,12 +79,19 @@ def set_as_one_line(staff: xml.Element, instrument: Instrument) -> None:
     """
     if instrument.family not in (*_WINDS, "strings") or instrument.staves[1:]:
         return
+    numbered = instrument.family in _WINDS and len(instrument.name.numbers) == 1
+    alone = numbered and all(_is_one_line(each, stops=False) for each in staff.iter("Measure"))
+    # A band's "Clarinet 1" is a section, whose solo an "a 2" ends.
+    soloed = any(said.plays == "solo" for _, said in instrument.staves[0].directions())
     # A side tells two players apart only on a staff that uses both.
     stops = all(side_of(mark) == "above" for mark in staff.iter("Dynamic"))
     for measure in (m for m in staff.iterchildren("Measure") if _is_one_line(m, stops=stops)):
         hairpins = measure.findall("voice/Spanner/HairPin")
         for hairpin in hairpins if all(side_of(each) == "above" for each in hairpins) else ():
             xml.remove_all(hairpin, "placement", "direction")
+        for line in filter(_is_a_swell, measure.iterfind("voice/Spanner/TextLine")):
+            xml.remove_all(line, "placement")
+            line.append(xml.new("placement", "below"))
         for marks in map(_once, _beats(measure)):
             if sum(mark.tag == "Dynamic" for mark in marks) <= 1:
                 for mark in (each for each in marks if side_of(each) == "above"):
@@ -90,7 +101,7 @@ def set_as_one_line(staff: xml.Element, instrument: Instrument) -> None:
             for fingering in measure.iter("Fingering"):
                 xml.remove_all(fingering, "offset", "autoplace", "minDistance")
         # On a staff for two, the stems may say whose a note is.
-        if instrument.family in _WINDS and len(instrument.name.numbers) == 1:
+        if alone:
             etree.strip_elements(measure, "StemDirection", "Fragment", with_tail=False)
-            for text in filter(_is_for_two, measure.findall("voice/StaffText")):
+            for text in filter(_is_for_two, () if soloed else measure.findall("voice/StaffText")):
                 xml.remove(text)

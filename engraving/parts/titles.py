@@ -8,7 +8,7 @@ from castoff.engraving.music.catalogue import InstrumentType
 from castoff.engraving.music.identity import meanings_of
 from castoff.engraving.music.vocabulary import folded, patterns
 from castoff.engraving.score import xml
-from castoff.engraving.score.credits import PLACEHOLDERS
+from castoff.engraving.score.credits import PLACEHOLDERS, lines_of
 from castoff.engraving.score.document import Document
 
 # In letters: with a long name of a part, this much title still clears the page's number.
@@ -20,7 +20,11 @@ _AS_CATALOGUED = re.compile(
 # In sp: a frame that fits itself to its text is never lower than this, and a line of credits.
 _LEAST_FITTED, _LINE = 10, 3
 _CREDITS = ("composer", "lyricist", "poet")
-_A_HEADING = re.compile(r"(?:I|1)(?:$|[.:])")
+_A_HEADING = re.compile(r"(?:(?i:movement|mvt\.?) )?(?:I|1)(?:$|[.:])|I (?=[A-Z]\w+$)")
+_A_NUMBER = re.compile(r"\d+|[IVX]+")
+# A title of this many letters fills a part's line at the usual size, and none is set smaller than
+# the last.
+_FULL_LINE, _USUAL_POINTS, _LEAST_POINTS = 44, 22, 13
 # Some programs give a movement its file's name.
 _A_FILE = re.compile(r"\.(?:mxl|xml|musicxml|mid|krn|msc[xz])$", re.IGNORECASE)
 
@@ -127,7 +131,7 @@ def _name_the_work(texts: list[xml.Element], full_score: Document) -> None:
     work, name = _title_of(full_score), full_score.outline.title
     styled = {text.findtext("style", "").lower(): text.find("text") for text in reversed(texts)}
     title, subtitle = styled.get("title"), styled.get("subtitle")
-    only_a_number = xml.plain_text(subtitle).isdigit()
+    only_a_number = _A_NUMBER.fullmatch(xml.plain_text(subtitle))
     if work not in ("", name) and title is not None and subtitle is not None and only_a_number:
         number = xml.plain_text(subtitle)
         title[:], title.text, subtitle[:], subtitle.text = [], work, [], f"{number}. {name}"
@@ -172,6 +176,16 @@ def _complete_titles(staff: xml.Element, full_score: Document, untitled: str) ->
         frames[0].append(xml.holding("Text", style="composer", text=composer))
 
 
+def _fit_the_title(staff: xml.Element) -> None:
+    """Set a title smaller if it would be wider than a part's page."""
+    for text in (text for frame in _opening(staff) for text in frame.iterchildren("Text")):
+        letters = max(map(len, lines_of(text)), default=0)
+        sized = text.xpath("size | text//font[@size]")
+        if text.findtext("style", "").lower() == "title" and letters > _FULL_LINE and not sized:
+            points = max(_USUAL_POINTS * _FULL_LINE // letters, _LEAST_POINTS)
+            text.findall("text")[0].addprevious(xml.new("size", str(points)))
+
+
 def drop_instruments_name(staff: xml.Element, kind: InstrumentType | None) -> None:
     """Remove a text of the title block that only names an instrument which is no longer right."""
     for text in [text for frame in _opening(staff) for text in frame.iterchildren("Text")]:
@@ -188,6 +202,7 @@ def head_first_page(
     The name has a frame of its own, where no title can run into it.
     """
     _complete_titles(staff, full_score, untitled)
+    _fit_the_title(staff)
     staff.insert(0, _frame(_LINE + 2, instrument_excerpt=name))
     # The style parts two frames as far as two systems, which costs the page a line of music.
     for at, (upper, lower) in enumerate(pairwise(_opening(staff))):

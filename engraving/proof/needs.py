@@ -12,7 +12,7 @@ from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import music_of
 from castoff.engraving.music.staff import Staff
 from castoff.engraving.proof.findings import Finding, Fix, Severity
-from castoff.engraving.proof.music.remarks import Remark
+from castoff.engraving.proof.music.remarks import Remark, movement_at
 from castoff.engraving.score import roster
 
 _ID_LETTERS = 6
@@ -100,11 +100,12 @@ def needs_of_findings(draft: Draft, findings: Sequence[Finding]) -> Iterator[Nee
         for f in findings
     ]
     for found, name in zip(findings, _ids(abouts, [f.measure for f in findings]), strict=True):
+        movement = movement_at(music, found.measure) if found.kind != "missing_font" else None
         yield Need(
             id=name,
             kind=found.kind,
             severity=found.severity,
-            message=found.message,
+            message=f"{found.message} It is in {movement!r}." if movement else found.message,
             instrument=held[0] if len(held) == 1 else None,
             measure=found.measure,
             no=music.number(found.measure),

@@ -14,7 +14,9 @@ from castoff.engraving.score.credits import lines_of
 
 _NUMERALS = ("I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII")
 _NUMBERED = re.compile(
-    rf"(?:(?P<roman>{'|'.join(_NUMERALS)})(?:$|[.:\s])|(?P<arabic>\d\d?)\.(?!\d))"
+    rf"(?:(?i:movement|mvt\.?) )?(?P<roman>{'|'.join(_NUMERALS)})(?:$|[.:\s])"
+    r"|(?:(?i:movement|mvt\.?) (?=\d)|(?=\d\d?(?:[.:](?!\d)|(?:st|nd|rd|th) (?i:mov))))"
+    r"(?P<arabic>\d\d?)\W?"
 )
 _WORDS = ("StaffText", "SystemText", "Tempo")
 
@@ -75,6 +77,6 @@ def restore_movements(score: xml.Element, musicxml: xml.Element) -> bool:
         xml.remove_all(columns[at][0], "noOffset")
         ended = columns[at - 1][0]
         set_breaks(ended, outline.breaks_of(ended) - {"line"} | {"section"})
-    if found and opening:
+    if found and (opening := _heading(columns[0][0], expected=True)):
         _head(score, columns[0], opening[1])
     return bool(found)

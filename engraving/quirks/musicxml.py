@@ -5,7 +5,7 @@ from castoff.engraving.quirks.crooks import restate_crooks
 from castoff.engraving.quirks.importing import drop_template_names
 from castoff.engraving.quirks.lost_marks import hints_of, restore_dashes, restore_rehearsal_marks
 from castoff.engraving.quirks.movements import restore_movements
-from castoff.engraving.quirks.page_setup import lost_setup
+from castoff.engraving.quirks.page_setup import drop_sizeless_pages, lost_setup
 from castoff.engraving.quirks.tablature import restore_tablature
 from castoff.engraving.quirks.tempi import join_tempi
 from castoff.engraving.rewriting.jumps import promote
@@ -17,7 +17,7 @@ from castoff.engraving.score.document import Document
 def for_import(musicxml: bytes) -> bytes:
     """Restate what any MuseScore would lose of a file."""
     root = xml.parse(musicxml)
-    changes = (join_tempi(root), restate_crooks(root))
+    changes = (join_tempi(root), restate_crooks(root), drop_sizeless_pages(root))
     return xml.serialise(root) if any(changes) else musicxml
 
 

@@ -79,6 +79,14 @@ def _sizes(defaults: xml.Element) -> dict[str, float]:
     return values
 
 
+def drop_sizeless_pages(original: xml.Element) -> bool:
+    """Take out each page layout with no size, which MuseScore reads as 0. Say if there was one."""
+    sizeless = original.xpath("defaults/page-layout[not(page-width and page-height)]")
+    for page in sizeless:
+        xml.remove(page)
+    return bool(sizeless)
+
+
 def lost_setup(draft: Draft, original: xml.Element) -> list[Edit]:
     """List the edits that give an import the breaks and sizes of its file, where it lacks them."""
     sizes = {key: v for each in original.iterfind("defaults") for key, v in _sizes(each).items()}

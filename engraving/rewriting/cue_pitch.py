@@ -67,8 +67,8 @@ class Pitching(NamedTuple):
     stems_up: bool = True
     # By measure: how many sp further out the player's bar rest must stand, to clear the notes.
     rests_out: Mapping[int, int] = {}
-    # The measures in which a slur lies on the side of the rests.
-    slurred: frozenset[int] = frozenset()
+    # The same for shorter rests, which MuseScore keeps clear of notes, and not of a slur.
+    short_rests_out: Mapping[int, int] = {}
 
 
 def _heights(notes: Sequence[QuotedNote], reader: CueStaff, way: Pitching) -> list[int]:
@@ -98,14 +98,19 @@ def _choose(notes: Sequence[QuotedNote], reader: CueStaff, *, may_change_clef: b
     best = min(ways, key=strain)
     heights = _heights(notes, reader, best)
     up, out = fmean(heights) >= 0, dict[int, int]()
+    # In sp: how far MuseScore moves a bar rest by itself, for the note on the first beat.
+    by_the_engine: dict[int, int] = {}
     for note, height in zip(notes, heights, strict=True):
         steps = round(height * 7 / 12)
         inward = _CLEAR_OF_A_LOW_REST - steps if up else steps - _CLEAR_OF_A_HIGH_REST
+        if not note.position.at:
+            by_the_engine[note.position.measure] = max(inward // 2, 0)
         if note.slurred_at_head:
             inward += _FOR_A_LONG_SLUR if note.slurred_at_head >= _LONG_SLUR else _FOR_A_SLUR
         out[note.position.measure] = max(out.get(note.position.measure, 0), math.ceil(inward / 2))
-    slurred = frozenset(note.position.measure for note in notes if note.slurred_at_head)
-    return best._replace(stems_up=up, rests_out=out, slurred=slurred)
+    bar_rests = {measure: max(sp - by_the_engine.get(measure, 0), 0) for measure, sp in out.items()}
+    slurred = {n.position.measure: out[n.position.measure] for n in notes if n.slurred_at_head}
+    return best._replace(stems_up=up, rests_out=bar_rests, short_rests_out=slurred)
 
 
 def _respelling(notes: Sequence[QuotedNote], reader: CueStaff) -> int:

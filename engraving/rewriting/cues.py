@@ -58,13 +58,14 @@ def _lower_rests(measure: xml.Element) -> None:
     _fill(_voice(measure, _LOW_RESTS), rests)
 
 
-def _move_rests(voice: xml.Element, dy: int, *, slurred: bool) -> None:
-    """MuseScore keeps a bar rest clear of the first beat's note only, and no rest of a slur."""
-    opening = takewhile(lambda element: element.tag not in ("Chord", "Tuplet"), voice)
-    rests = (element for element in opening if element.tag == "Rest")
-    for rest in [each for each in rests if slurred or each.findtext("durationType") == "measure"]:
-        xml.remove_all(rest, "offset")
-        rest.append(xml.new("offset", x="0", y=str(dy)))
+def _move_rests(voice: xml.Element, measure: int, way: cue_pitch.Pitching) -> None:
+    """Move the rests that open a measure out, until they are clear of the cue."""
+    for rest in list(takewhile(lambda element: element.tag not in ("Chord", "Tuplet"), voice)):
+        whole = rest.findtext("durationType") == "measure"
+        out = (way.rests_out if whole else way.short_rests_out).get(measure)
+        if rest.tag == "Rest" and out:
+            xml.remove_all(rest, "offset")
+            rest.append(xml.new("offset", x="0", y=str(out if way.stems_up else -out)))
 
 
 def _clef(kind: str) -> xml.Element:
@@ -153,9 +154,8 @@ def _write(
         measure = measures[number - 1]
         if lowered := up and _LOW_RESTS in free[1:]:
             _lower_rests(measure)
-        if (out := way.rests_out.get(number)) and (lowered or not up):
-            own = _voice(measure, _LOW_RESTS if up else 0)
-            _move_rests(own, out if up else -out, slurred=number in way.slurred)
+        if lowered or not up:
+            _move_rests(_voice(measure, _LOW_RESTS if up else 0), number, way)
         voice = _voice(measure, next(iter(free), 3))
         xml.remove_all(voice, "Rest")
         if reader.staff.shows_keys:

@@ -186,6 +186,8 @@ def _close(last: xml.Element, movement: Movement) -> None:
 def _head(clef: xml.Element, version: int) -> None:
     """Make a movement's first clef its own, and no change at the end of the one before."""
     opens = not any(each.tag in ("Chord", "Rest") for each in clef.itersiblings(preceding=True))
+    if opens:  # MuseScore 4.0 draws one that comes after the time signature on top of that.
+        next(clef.iterancestors()).insert(0, clef)
     if opens and version >= FIRST_VERSION_WITH_CONCERT_KEYS and clef.find("isHeader") is None:
         clef.append(xml.new("isHeader", "1"))
 

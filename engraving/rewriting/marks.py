@@ -114,3 +114,9 @@ def add_marks(
             _put_fermata(measure, stretch, at, mark)
         else:
             put_at(measure, at, mark)
+
+
+def break_rests_at(measure: xml.Element) -> None:
+    """Keep a measure out of any multimeasure rest that begins earlier."""
+    xml.remove_all(measure, "breakMultiMeasureRest")
+    measure.insert(0, xml.new("breakMultiMeasureRest", "1"))

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 
 from castoff.engraving.cautions import Caution
 from castoff.engraving.rewriting.cues import write_cue
+from castoff.engraving.rewriting.marks import break_rests_at
 from castoff.engraving.rewriting.tacets import write_tacet
 from castoff.engraving.score import credits, outline, voices, xml
 from castoff.engraving.score.document import Document
@@ -84,8 +85,7 @@ def _keep_breaks_sound(score: xml.Element, cues: list[AddCue], tacets: list[AddT
             xml.remove(lock)
     for end in ends & {end for cue in cues for end in range(cue.first - 1, cue.last + 1)}:
         for measure in measures[end:][:1]:
-            xml.remove_all(measure, "breakMultiMeasureRest")
-            measure.insert(0, xml.new("breakMultiMeasureRest", "1"))
+            break_rests_at(measure)
 
 
 def for_the_stand(root: xml.Element, document: Document, edits: Collection[object]) -> None:

@@ -2,7 +2,7 @@
 
 from copy import deepcopy
 
-from castoff.engraving.rewriting.marks import put_at
+from castoff.engraving.rewriting.marks import break_rests_at, put_at
 from castoff.engraving.score import outline, voices, xml
 from castoff.engraving.score.part_edits import AddTacet
 from castoff.engraving.score.signatures import is_trailing
@@ -69,8 +69,11 @@ def write_tacet(score: xml.Element, tacet: AddTacet) -> None:
         silent = measures[tacet.first - 1 : tacet.last]
         silent[0].attrib.pop("len", None)
         length, _ = list(voices.meters(measures[: tacet.first]))[-1]
-        for following in measures[tacet.last :][:1]:
+        for following, *later in filter(None, [measures[tacet.last : tacet.last + 2]]):
+            clefs = len(following.findall("voice/Clef"))
             _hand_on(list(map(deepcopy, silent)), following)
+            if later and len(following.findall("voice/Clef")) > clefs:  # See `parts/rests.py`.
+                break_rests_at(outline.measures_of(staves[0])[tacet.last + 1])
         _empty(silent, f"{length.numerator}/{length.denominator}")
     top = outline.measures_of(staves[0])
     put_at(top[tacet.first - 1], voices.ZERO, _word())

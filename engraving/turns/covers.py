@@ -14,8 +14,9 @@ _SET = {
     "subtitle": (18, "center,center"),
     "composer": (16, "center,bottom"),
 }
-# In letters: a longer line would not fit the page at those sizes.
-_LONGEST = 34
+# In ems: the most that a capital and another letter take, on the whole.
+_CAPITAL, _LETTER = 0.8, 0.56
+_POINTS_PER_INCH = 72
 # The height of the name's frame, as a share of the page's, and of the title's, in sp.
 _DROP, _TITLE_BLOCK = 0.22, 36
 
@@ -29,7 +30,7 @@ def _style(text: Element) -> str:
     return (text.style or "").lower()
 
 
-def _as_a_title_page(texts: Sequence[Element], title: int) -> Iterator[Edit]:
+def _as_a_title_page(draft: Draft, texts: Sequence[Element], title: int) -> Iterator[Edit]:
     """Centre and enlarge a plain title block. One with anything more keeps its own design."""
     styles = [_style(text) for text in texts]
     plain = len({*styles}) == len(styles) and {*styles} <= {*_SET}
@@ -37,7 +38,8 @@ def _as_a_title_page(texts: Sequence[Element], title: int) -> Iterator[Edit]:
         yield SetFrameSize(title, _TITLE_BLOCK)
         for text, style in zip(texts, styles, strict=True):
             yield SetRole(text.id, style, _SET[style][1])
-            if len(text.text or "") <= _LONGEST:
+            ems = sum(_CAPITAL if each.isupper() else _LETTER for each in text.text or "")
+            if ems * _SET[style][0] <= draft.number("pagePrintableWidth") * _POINTS_PER_INCH:
                 yield SetTextSize(text.id, _SET[style][0])
 
 
@@ -57,5 +59,5 @@ def with_cover(draft: Draft) -> Draft | None:
     edits: list[Edit] = [SetFrameBreak(last.index, last.breaks - {"line"} | {"page"})]
     if name < title:  # A part's name has a frame to itself, which can grow without moving that.
         edits.append(SetFrameSize(name, round(_DROP * draft.in_spaces("pageHeight"))))
-        edits += _as_a_title_page([t for t in texts if (t.frame or 0) <= last.index], title)
+        edits += _as_a_title_page(draft, [t for t in texts if (t.frame or 0) <= last.index], title)
     return draft.edited(edits)

@@ -63,7 +63,7 @@ def _ragged(draft: Draft, layout: Layout) -> int:
     """Count the pages that break a movement where a copyist would not, if there were a choice."""
     lines, found = Counter(system.page for system in layout.systems), 0
     for first, last in draft.movements:
-        own = Counter(s.page for s in layout.systems if first <= s.first <= last)
+        own = Counter(s.page for s in layout.systems if s.first <= last and first <= s.last)
         *before, final = own
         found += sum(lines[page] < _SHORT_PAGE * max(lines.values()) for page in before)
         ends = (before[0], final) if before else ()

@@ -94,7 +94,7 @@ def _is_a_symptom(remark: Remark, check: Check, causes: Sequence[Remark]) -> boo
     return any(
         cause.kind in check.of_the_staff or cause.measure == remark.measure
         for cause in causes
-        if cause.instrument is remark.instrument
+        if cause.instrument is remark.instrument and cause.subject != "muta"
     )
 
 

@@ -140,7 +140,10 @@ def missing_pizzicato(copy: Copy) -> Iterator[Remark]:
                 later = [t for t in switches[each] if stroke.position < t[0].position]
                 arcos = [sign for sign, on in later[:1] if not on and sign.measure <= last]
                 soon = any(on and sign.measure == stroke.measure for sign, on in later[:1])
-                if (arcos and arcos[0] not in told) or (not (arcos or soon) and fellows[1:]):
+                lacks = arcos[0] not in told if arcos else bool(fellows[1:]) and not soon
+                # A slurred line over plucked chords is meant to be bowed.
+                phrase = copy.players[each].between(time, time + WHOLE)
+                if lacks and not any(one.chord.slurs for one in phrase):
                     said = f"no pizz., where {names(fellows)} have one in the same rhythm."
                     said += "".join(
                         f" It has arco in {bars(copy.music, s.measure)}." for s in arcos

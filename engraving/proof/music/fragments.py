@@ -1,5 +1,6 @@
 """Finds marks that tell a player nothing: half a direction, a note with no head."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -10,12 +11,12 @@ from castoff.engraving.music.signs import PLAIN_TEXTS, Sign
 from castoff.engraving.music.strokes import WHOLE
 from castoff.engraving.music.vocabulary import plain_words
 from castoff.engraving.proof.music.desk import Copy
-from castoff.engraving.proof.music.remarks import Remark, at_a_place
+from castoff.engraving.proof.music.remarks import Remark, at_a_place, names
 
 # Each only qualifies another word, which is often typed as a mark of its own.
 _QUALIFIERS = frozenset({"piu", "sempre", "subito", "sub"})
 _WEDGES = {"0", "1"}
-_FEW = 3
+_FEW, _A_TUTTI = 3, 8
 
 
 def _half_directions(copy: Copy, instrument: Instrument) -> Iterator[Remark]:
@@ -82,8 +83,22 @@ def _opposed_hairpins(copy: Copy, instrument: Instrument) -> Iterator[Remark]:
                 )
 
 
+def _mordents(copy: Copy) -> Iterator[Remark]:
+    """An import may make one of a sign that it does not know, and an orchestra never has one."""
+    found = defaultdict(list)
+    for instrument, own in copy.players.items():
+        for stroke in own.strokes:
+            if any("Mordent" in subtype for _, subtype in stroke.chord.signs):
+                found[stroke.position].append(instrument)
+    for here, owners in found.items():
+        if len(owners) >= _A_TUTTI:
+            said = f"{names(owners)} all have a mordent. Was another sign meant, such as a swell?"
+            yield at_a_place(copy.music, "stray_mark", "warning", None, here, said, None, "mordent")
+
+
 def fragments(copy: Copy) -> Iterator[Remark]:
     """Report each mark or note that is not all there, and hairpins that contradict each other."""
+    yield from _mordents(copy)
     for instrument in copy.players:
         for find in (_half_directions, _queries, _headless_notes, _opposed_hairpins):
             yield from find(copy, instrument)

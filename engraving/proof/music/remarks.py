@@ -40,12 +40,16 @@ def _movements(music: Music) -> list[tuple[int, str]]:
     return [(last, name) for (_, last), name in named]
 
 
+def movement_at(music: Music, measure: int) -> str | None:
+    """Name a measure's movement, where its number alone would not find it."""
+    return next((name[:40] for end, name in music.derived(_movements) if measure <= end), None)
+
+
 def bars(music: Music, first: int, last: int | None = None) -> str:
     """Name measures as a player would: "bar 12", or "bars 12-15 of 'II. Andante'"."""
     a, b = music.number(first), music.number(last or first)
     named = f"bar {a}" if (last or first) == first else f"bars {words.span(a, b)}"
-    movement = next((name for end, name in music.derived(_movements) if first <= end), None)
-    return f"{named} of {movement[:40]!r}" if movement else named
+    return f"{named} of {movement!r}" if (movement := movement_at(music, first)) else named
 
 
 def place(music: Music, instrument: Instrument, first: int, last: int | None = None) -> str:

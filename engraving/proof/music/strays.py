@@ -163,7 +163,6 @@ def _for_two(copy: Copy) -> Iterator[Remark]:
         if found[1:]:
             owners = names(copy.music.owner(each.staff) for each in found)
             said += f" There are {len(found)} such in all, in {owners}."
-        said += " A part that castoff makes leaves it out."
         yield _stray(copy, sign, True, said, "a 2")
 
 

@@ -156,6 +156,28 @@ def _into_its_key(instrument: Instrument) -> Fix | None:
     return Fix("parts_transpose", {"part": instrument.name.plain, "to": key or next(own)})
 
 
+def _unmade_changes(copy: Copy, instrument: Instrument) -> Iterator[Remark]:
+    """Find each "muta in A" after which the notes are still written for the instrument before."""
+    said = instrument.staves[0].directions() if instrument.family in ("woodwind", "brass") else ()
+    for sign, direction in said:
+        entry = copy.players[instrument].next_from(copy.strokes.time(sign.position))
+        if direction.tonic is None or not direction.announces or direction.whose or not entry:
+            continue
+        held = instrument.held.at(entry.position)
+        # "In B" is B♭ in German, and B in English.
+        meant = {direction.tonic, direction.tonic + 7 * (letter_of(direction.tonic) == "B♭")}
+        unchanged = held is instrument.held.at(Position(1)) and held.transposition.fifths
+        if unchanged and C + held.transposition.fifths not in meant:
+            told = (
+                f"{sign.text[:40]!r} asks for a change, but the notes after it are still written "
+                f"in {held.key}. A player who obeys it is in the wrong key. The fix hides it."
+            )
+            fix = copy.hiding(sign)
+            yield at_a_place(
+                copy.music, _KIND, "warning", instrument, sign.position, told, fix, "muta"
+            )
+
+
 def wrong_transposition(copy: Copy) -> Iterator[Remark]:
     """Report each instrument that would sound in the wrong key, once."""
     harmony = _Harmony(copy) if len(copy.players) > 1 else None
@@ -168,6 +190,7 @@ def wrong_transposition(copy: Copy) -> Iterator[Remark]:
             max(shifts, key=lambda each: (len(each.staves), not any(each.held.first.transposition)))
         ]
     for instrument, own in copy.players.items():
+        yield from _unmade_changes(copy, instrument) if instrument not in shifts else ()
         named, shift = _by_name(instrument), shifts.get(instrument)
         if named or shift:
             reasons = ", and ".join(filter(None, (named, shift and shift[1])))

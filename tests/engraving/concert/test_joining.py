@@ -282,3 +282,26 @@ def test_a_horn_is_told_whether_its_b_flat_is_high_or_low():
     [part] = with_new_parts(whole, Lineup()).parts
     assert part.name == "Horn in B♭ alto, B♭ basso"
     assert {"in B♭ alto", "in B♭ basso"} <= {s.text for s in part.music.signs if s.visible}
+
+
+def test_a_movement_that_opens_with_rests_in_a_new_clef_has_a_measure_to_show_it():
+    whole = join({"Horn in F": r"c4:1 | \clef=F c3"}, {"Horn in F": "R*3 | c4:1"})
+    [horn] = with_new_parts(whole, Lineup()).parts
+    measures = horn.document.tree().findall("Score/Staff/Measure")
+    assert [n for n, m in enumerate(measures, 1) if m.xpath("breakMultiMeasureRest")] == [4]
+
+
+def test_a_number_that_comes_again_begins_a_work_and_one_out_of_order_is_a_question():
+    names = ("I. Grave", "III. Gigue", "II. Air", "I. Largo")
+    scores = [
+        as_score(movement({"Flute": f"{p}5:1"}, n)) for p, n in zip("cdef", names, strict=True)
+    ]
+    assert works.found([works.label_of(each.full.document) for each in scores]) == [[0, 1, 2], [3]]
+    work = Work(scores[:3], names[:3])
+    [question] = work.needs(Score.of(work.zipped()))
+    assert "in the order 1, 3, 2" in question.message
+
+
+def test_a_trio_is_not_listed_as_a_movement():
+    whole = join({"Flute": "c5:1 | d5"}, {"Flute": "e5:1 || f5"})
+    assert len(instrumentation_of(whole).movements) == 2

@@ -356,3 +356,9 @@ def test_a_files_own_part_goes_to_the_wind_that_it_is_named_for():
     named = [whole.parts[0].edited([SetName(name)]) for name in ("SAX TENOR", "Trumpet")]
     found = roles_of_parts(whole.full.music, named)
     assert [role.seats[0].instrument for role in found] == ["Tenor Saxophone", "Trumpet"]
+
+
+def test_a_book_that_is_not_all_in_c_is_a_question():
+    pieces = [roles("Alto Saxophone"), roles("Flute")]
+    (doubt,) = seat_with_versions(pieces, {}, {"*": ["Bb"]}, in_one_book=True).doubts
+    assert (doubt.piece, "not at concert pitch" in doubt.message) == (1, True)

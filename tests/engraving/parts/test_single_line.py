@@ -78,3 +78,9 @@ def test_valves_get_room_and_a_pianists_fingers_do_not():
 
 def test_one_players_part_is_without_a_2():
     assert not tree(marked(text("a 2"))).xpath("//StaffText")
+    assert len(tree(marked(text("solo")), marked(text("a 2"))).xpath("//StaffText")) == 2
+
+
+def test_a_long_title_is_set_smaller():
+    made = tree(frame("Variations " * 6), bar())
+    assert made.xpath("//Text[style='title']/size/text()") == ["14"]

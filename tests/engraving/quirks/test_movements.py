@@ -42,3 +42,9 @@ def test_a_heading_keeps_its_lines_and_may_be_called_solo():
     measures = marked(text("1. Air\nLento")), bar(), marked(text("2. Solo")), bar()
     _, root = restored([1, 2, 1, 2], *measures)
     assert root.xpath("//VBox//b/text()") == ["1. Air\nLento", "2. Solo"]
+
+
+def test_a_movement_may_be_numbered_in_words():
+    headings = ("1. Solo", "Movement II", "3rd movement")
+    _, root = restored([1, 2] * 3, *(m for words in headings for m in (marked(text(words)), bar())))
+    assert tuple(root.xpath("//VBox//b/text()")) == headings

@@ -229,3 +229,9 @@ def test_a_part_with_room_keeps_its_style(toy):
     after = placed(toy, resting_after(36, 70))[0].after.draft
     assert after.number("spacingDensity") < 1.05
     assert after.number("minSystemSpread") == as_draft(score(busy(1))).number("minSystemSpread")
+
+
+def test_a_movement_that_begins_no_line_is_ranked(toy):
+    final = "<BarLine><subtype>end</subtype></BarLine>"
+    turned, _ = placed(toy, [bar(note() * 4 + final), bar(note() * 4 + final), bar()])
+    assert turned.before.rank.ragged == 0

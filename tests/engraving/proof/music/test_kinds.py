@@ -37,6 +37,13 @@ ORCHESTRA_IN_D = dict.fromkeys(ORCHESTRA, r"c5:1 | \key=2 d5")
 # The kind, the music, and the one finding's severity, measure and some of its words.
 SLIPS = [
     (
+        "wrong_transposition",
+        {"Clarinet in Bb": 'c5:1 | "muta in A" R | c5'},
+        "warning",
+        2,
+        "still written in B♭",
+    ),
+    (
         "missing_dynamic",
         strings(r"\ff c5:1 | R*3 | r:2 c5", r"\ff c5:1 | c5 | \p c5 | c5 | c5"),
         "warning",
@@ -170,6 +177,7 @@ SLIPS = [
 ]
 
 CUSTOMS = [
+    ("unclosed", strings("c5:4( d5) e5 f5", '"pizz." c4:4 d4 e4 f4')),
     ("missing_dynamic", strings(r"R | \p c5:1 | c5", r'\f c5:1 | "dim." c5 | c5')),
     (
         "missing_dynamic",

@@ -1,5 +1,6 @@
 """Restates the hairpins that only hold where the score's page has them."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from itertools import pairwise
 
@@ -9,6 +10,7 @@ from castoff.engraving.rewriting.marks import line_end, put_at
 from castoff.engraving.score import outline, voices, xml
 
 FIRST_VERSION_WITH_FREE_HAIRPINS = 440
+_ENDS = "voice/Spanner[@type='HairPin'][prev]"
 
 
 def _is_a_point(spanner: xml.Element, way: str) -> bool:
@@ -36,51 +38,48 @@ def _shift(start: xml.Element) -> float:
     return xml.number(start.xpath("string(HairPin/Segment/offset/@x)"), 0)
 
 
+def _halfway(start: Position, stop: Position, lengths: Sequence[Fraction]) -> Position:
+    """Find the middle of a span. Its measures count from 0."""
+    measure, at = start
+    at += (sum(lengths[measure : stop.measure], voices.ZERO) + stop.at - at) / 2
+    while measure < len(lengths) - 1 and at >= lengths[measure]:
+        measure, at = measure + 1, at - lengths[measure]
+    return Position(measure, at)
+
+
 def _halve(
-    pair: list[xml.Element], span: tuple[Fraction, Fraction], here: xml.Element, end: xml.Element
+    pair: Sequence[xml.Element], span: Sequence[Position], measures: list[xml.Element]
 ) -> None:
-    """Give each of two hairpins half of their time. `end` is the measure that they end in."""
-    (at, until), reach = span, reach_of(pair[0], "next")
-    start, middle, stop = (
-        Position(0, at),
-        Position(0, (at + until) / 2),
-        Position(0, at).plus(reach),
-    )
-    back = Position(-reach.measure, -reach.at)
-    ends = [
-        e for e in end.xpath("voice/Spanner[@type='HairPin'][prev]") if reach_of(e, "prev") == back
-    ]
-    if len(ends) == len(pair):
-        first, second = (each.findall("HairPin")[0] for each in sorted(pair, key=_shift))
-        for line in (first, second):
-            xml.remove_all(line, "Segment")
-        pair[0].addprevious(line_end("HairPin", start, middle, first))
-        ends[0].addprevious(line_end("HairPin", stop, middle))
-        for each in (*pair, *ends):
-            xml.remove(each)
-        put_at(here, middle.at, line_end("HairPin", middle, stop, second))
-        put_at(here, middle.at, line_end("HairPin", middle, start))
+    """Give each of two hairpins half of their time. `span` has its start, middle and end."""
+    start, middle, stop = span
+    back = Position(start.measure - stop.measure, start.at - stop.at)
+    closing = (e for m in measures[stop.measure :][:1] for e in m.xpath(_ENDS))
+    ends = [end for end in closing if reach_of(end, "prev") == back]
+    first, second = (each.findall("HairPin")[0] for each in sorted(pair, key=_shift))
+    for line in (first, second):
+        xml.remove_all(line, "Segment")
+    pair[0].addprevious(line_end("HairPin", start, middle, first))
+    for end in ends[:1]:
+        end.addprevious(line_end("HairPin", stop, middle))
+    for each in (*pair, *ends):
+        xml.remove(each)
+    put_at(measures[middle.measure], middle.at, line_end("HairPin", middle, stop, second))
+    put_at(measures[middle.measure], middle.at, line_end("HairPin", middle, start))
 
 
 def part_swells(staff: xml.Element) -> None:
-    """Set in time each swell on one note that was made by dragging two hairpins apart."""
+    """Set in time each swell that was made by dragging two hairpins of one length apart."""
     measures = outline.measures_of(staff)
-    for number, (measure, (length, stretch)) in enumerate(
-        zip(measures, voices.meters(measures), strict=True)
-    ):
+    meters = list(voices.meters(measures))
+    lengths = [length for length, _ in meters]
+    for number, measure in enumerate(measures):
         for voice in measure.xpath("voice[count(Spanner/HairPin) > 1]"):
-            events = [
-                e for e in voices.events(voice, stretch) if e.element.find("HairPin") is not None
-            ]
-            for (a, at, _), (b, other, _) in pairwise(events):
-                if (
-                    a not in voice
-                    or at != other
-                    or (reach := reach_of(a, "next")) != reach_of(b, "next")
-                ):
-                    continue
+            events = voices.events(voice, meters[number][1])
+            starts = [event for event in events if event.element.find("HairPin") is not None]
+            for (a, at, _), (b, other, _) in pairwise(starts):
                 kinds = {each.findtext("HairPin/subtype", "0") for each in (a, b)}
-                within = reach.measure == 0 or (reach == (1, -at) and measures[number + 1 :])
-                if kinds == {"0", "1"} and _shift(a) != _shift(b) and within:
-                    until = length if reach.measure else at + reach.at
-                    _halve([a, b], (at, until), measure, measures[number + reach.measure])
+                alike = a in voice and at == other and reach_of(a, "next") == reach_of(b, "next")
+                if alike and kinds == {"0", "1"} and _shift(a) != _shift(b):
+                    start = Position(number, at)
+                    stop = start.plus(reach_of(a, "next"))
+                    _halve([a, b], (start, _halfway(start, stop, lengths), stop), measures)

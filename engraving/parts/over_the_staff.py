@@ -15,7 +15,7 @@ def _rivals(measure: xml.Element) -> Iterator[list[xml.Element]]:
             if element.tag == "Tempo" and elements.is_visible(element):
                 beats[at].append(element)
     for marks in beats.values():
-        rates = [mark for mark in marks if "=" in xml.plain_text(mark.find("text"))]
+        rates = [m for m in marks if m.xpath("text//sym") or "=" in xml.plain_text(m.find("text"))]
         if len(marks) == 2 and len(rates) == 1:
             yield sorted(marks, key=lambda mark: mark in rates)
 

@@ -81,8 +81,8 @@ def set_as_one_line(staff: xml.Element, instrument: Instrument) -> None:
         return
     numbered = instrument.family in _WINDS and len(instrument.name.numbers) == 1
     alone = numbered and all(_is_one_line(each, stops=False) for each in staff.iter("Measure"))
-    # A band's "Clarinet 1" is a section, whose solo an "a 2" ends.
-    soloed = any(said.plays == "solo" for _, said in instrument.staves[0].directions())
+    # A band's "Clarinet 1" is a section, whose "solo" or "1." an "a 2" ends.
+    soloed = any(said.plays not in (None, "all") for _, said in instrument.staves[0].directions())
     # A side tells two players apart only on a staff that uses both.
     stops = all(side_of(mark) == "above" for mark in staff.iter("Dynamic"))
     for measure in (m for m in staff.iterchildren("Measure") if _is_one_line(m, stops=stops)):

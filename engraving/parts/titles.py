@@ -10,6 +10,8 @@ from castoff.engraving.music.vocabulary import folded, patterns
 from castoff.engraving.score import xml
 from castoff.engraving.score.credits import PLACEHOLDERS, lines_of
 from castoff.engraving.score.document import Document
+from castoff.engraving.score.lettering import set_size
+from castoff.engraving.style.typefaces import ems_of
 
 # In letters: with a long name of a part, this much title still clears the page's number.
 _LONGEST_RUNNING_TITLE = 60
@@ -22,9 +24,8 @@ _LEAST_FITTED, _LINE = 10, 3
 _CREDITS = ("composer", "lyricist", "poet")
 _A_HEADING = re.compile(r"(?:(?i:movement|mvt\.?) )?(?:I|1)(?:$|[.:])|I (?=[A-Z]\w+$)")
 _A_NUMBER = re.compile(r"\d+|[IVX]+")
-# A title of this many letters fills a part's line at the usual size, and none is set smaller than
-# the last.
-_FULL_LINE, _USUAL_POINTS, _LEAST_POINTS = 44, 22, 13
+# In points: the width of a part's line, and a title's usual size and least.
+_LINE_POINTS, _USUAL_POINTS, _LEAST_POINTS = 515, 22, 12
 # Some programs give a movement its file's name.
 _A_FILE = re.compile(r"\.(?:mxl|xml|musicxml|mid|krn|msc[xz])$", re.IGNORECASE)
 
@@ -139,8 +140,11 @@ def _name_the_work(texts: list[xml.Element], full_score: Document) -> None:
 
 def _lacks_a_title(texts: list[xml.Element]) -> bool:
     """Whether the texts before the music are only credits, and a first movement's heading."""
-    others = (t for t in texts if t.findtext("style", "").lower() not in _CREDITS)
-    return all(_A_HEADING.match(xml.plain_text(text.find("text"))) for text in others)
+    styled = ((text.findtext("style", "").lower(), text.find("text")) for text in texts)
+    return all(
+        style in _CREDITS or (style != "title" and _A_HEADING.match(xml.plain_text(words)))
+        for style, words in styled
+    )
 
 
 def _complete_titles(staff: xml.Element, full_score: Document, untitled: str) -> None:
@@ -179,11 +183,10 @@ def _complete_titles(staff: xml.Element, full_score: Document, untitled: str) ->
 def _fit_the_title(staff: xml.Element) -> None:
     """Set a title smaller if it would be wider than a part's page."""
     for text in (text for frame in _opening(staff) for text in frame.iterchildren("Text")):
-        letters = max(map(len, lines_of(text)), default=0)
+        points = int(_LINE_POINTS / max(map(ems_of, lines_of(text)), default=1))
         sized = text.xpath("size | text//font[@size]")
-        if text.findtext("style", "").lower() == "title" and letters > _FULL_LINE and not sized:
-            points = max(_USUAL_POINTS * _FULL_LINE // letters, _LEAST_POINTS)
-            text.findall("text")[0].addprevious(xml.new("size", str(points)))
+        if text.findtext("style", "").lower() == "title" and points < _USUAL_POINTS and not sized:
+            set_size(text, max(points, _LEAST_POINTS))
 
 
 def drop_instruments_name(staff: xml.Element, kind: InstrumentType | None) -> None:

@@ -7,7 +7,7 @@ from castoff.engraving.quirks.lost_marks import hints_of, restore_dashes, restor
 from castoff.engraving.quirks.movements import restore_movements
 from castoff.engraving.quirks.page_setup import drop_sizeless_pages, lost_setup
 from castoff.engraving.quirks.tablature import restore_tablature
-from castoff.engraving.quirks.tempi import join_tempi
+from castoff.engraving.quirks.tempi import join_tempi, keep_spaces
 from castoff.engraving.rewriting.jumps import promote
 from castoff.engraving.score import archive, outline, xml
 from castoff.engraving.score.apply import apply_style, apply_to_score
@@ -35,7 +35,7 @@ def mended(mscz: bytes, musicxml: bytes, *, by_studio: bool) -> bytes:
             apply_style(sheet.findall("Style")[0], lost)
             files[archive.STYLE] = xml.serialise(sheet)
         changes += (promote(score, hints_of(original)), restore_rehearsal_marks(score, original))
-        changes.append(restore_dashes(score, original))
+        changes += (restore_dashes(score, original), keep_spaces(score))
     else:
         changes.append(drop_template_names(score, original))
     if not (files or any(changes)):

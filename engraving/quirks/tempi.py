@@ -80,3 +80,12 @@ def join_tempi(musicxml: xml.Element) -> bool:
     measures = musicxml.iterfind("part/measure[direction]")
     joined = [_join(rivals) for measure in measures for rivals in list(_rivals(measure))]
     return any(joined)
+
+
+def keep_spaces(score: xml.Element) -> bool:
+    """Harden each space between an imported tempo's tags, which MuseScore would not draw."""
+    tags = score.xpath("Staff/Measure/voice/Tempo/text/*[following-sibling::*]")
+    lone = [tag for tag in tags if tag.tail == " "]
+    for tag in lone:
+        tag.tail = "\N{NO-BREAK SPACE}"
+    return bool(lone)

@@ -76,11 +76,15 @@ def _set_role(node: xml.Element, edit: SetRole) -> None:
         node.insert(1, xml.new("align", edit.align))
 
 
-def _set_size(node: xml.Element, points: float) -> None:
+def set_size(node: xml.Element, points: float) -> None:
+    """Set all of a text's letters in one size."""
     for text in node.findall("text"):
         markup.without_sizes(text)
         xml.remove_all(node, "size")
         text.addprevious(xml.new("size", f"{points:g}"))
+        if node.tag == "Text":  # MuseScore drops a frame text's own size from a linked part.
+            (font := xml.new("font", size=f"{points:g}")).tail, text.text = text.text, None
+            text.insert(0, font)
 
 
 def _back(node: xml.Element) -> None:
@@ -109,7 +113,7 @@ def letter(root: xml.Element, edits: Sequence[Edit]) -> None:
                 case SetRole():
                     _set_role(node, edit)
                 case SetTextSize():
-                    _set_size(node, edit.points)
+                    set_size(node, edit.points)
                 case BackText():
                     _back(node)
                 case DropReminder():

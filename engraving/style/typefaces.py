@@ -1,4 +1,4 @@
-"""The font families that MuseScore carries with it."""
+"""The font families that MuseScore carries with it, and how wide they set."""
 
 import re
 
@@ -27,3 +27,8 @@ def nearest_bundled(family: str) -> str:
         return family
     alike = (name for words, name in _LOOK_ALIKES.items() if re.search(words, plain(family)))
     return next(alike, USUAL)
+
+
+def ems_of(text: str) -> float:
+    """Judge by its letters the most that a line of a title takes, in units of its size."""
+    return sum(0.8 if letter.isupper() else 0.54 for letter in text)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.score.edits import Edit, SetFrameBreak, SetFrameSize, SetRole, SetTextSize
 from castoff.engraving.score.elements import Element, elements_of
+from castoff.engraving.style.typefaces import ems_of
 
 _NAME = "instrument_excerpt"
 # How each text is set on a cover: its size in points, and its place in its frame.
@@ -14,8 +15,6 @@ _SET = {
     "subtitle": (18, "center,center"),
     "composer": (16, "center,bottom"),
 }
-# In ems: the most that a capital and another letter take, on the whole.
-_CAPITAL, _LETTER = 0.8, 0.56
 _POINTS_PER_INCH = 72
 # The height of the name's frame, as a share of the page's, and of the title's, in sp.
 _DROP, _TITLE_BLOCK = 0.22, 36
@@ -38,8 +37,10 @@ def _as_a_title_page(draft: Draft, texts: Sequence[Element], title: int) -> Iter
         yield SetFrameSize(title, _TITLE_BLOCK)
         for text, style in zip(texts, styles, strict=True):
             yield SetRole(text.id, style, _SET[style][1])
-            ems = sum(_CAPITAL if each.isupper() else _LETTER for each in text.text or "")
-            if ems * _SET[style][0] <= draft.number("pagePrintableWidth") * _POINTS_PER_INCH:
+            if (
+                ems_of(text.text or "") * _SET[style][0]
+                <= draft.number("pagePrintableWidth") * _POINTS_PER_INCH
+            ):
                 yield SetTextSize(text.id, _SET[style][0])
 
 

@@ -20,3 +20,12 @@ def test_a_swell_that_was_dragged_apart_is_set_in_time():
     (part,) = with_new_parts(whole).parts
     found = sorted((s.position, s.end, s.subtype) for s in part.music.staves[0].nuances)
     assert found == [((1, 0), (1, Fraction(1, 2)), "0"), ((1, Fraction(1, 2)), (2, 0), "1")]
+
+
+def test_so_is_one_over_two_measures():
+    (fall, end), (rise, _) = (
+        line(measures=2, inside=f"<subtype>{k}</subtype>", at=(x, 2)) for k, x in ((1, 9), (0, 0))
+    )
+    (part,) = with_new_parts(as_score(score([marked(fall, rise), bar(), marked(end, end)]))).parts
+    found = sorted((s.position, s.end, s.subtype) for s in part.music.staves[0].nuances)
+    assert found == [((1, 0), (2, 0), "0"), ((2, 0), (3, 0), "1")]

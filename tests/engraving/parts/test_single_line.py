@@ -84,3 +84,9 @@ def test_one_players_part_is_without_a_2():
 def test_a_long_title_is_set_smaller():
     made = tree(frame("Variations " * 6), bar())
     assert made.xpath("//Text[style='title']/size/text()") == ["14"]
+
+
+def test_a_title_that_begins_like_a_heading_is_printed_once():
+    assert tree(frame("1. Sinfonie"), bar()).xpath("//Text[style='title']/text/text()") == [
+        "1. Sinfonie"
+    ]

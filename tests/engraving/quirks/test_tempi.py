@@ -1,6 +1,7 @@
 import pytest
 
 from castoff.engraving.quirks.musicxml import for_import
+from castoff.engraving.quirks.tempi import keep_spaces
 from castoff.engraving.score import xml
 from tests.support.musicxml import METRONOME, directed, direction
 
@@ -58,3 +59,12 @@ def test_a_jump_that_sounds_with_the_metronome_mark_stays():
 def test_other_tempi_are_left_as_they_are(directions):
     content = directed(*directions)
     assert for_import(content) is content
+
+
+def test_the_space_after_bold_words_is_kept():
+    tempo = "<Tempo><text><b>Largo</b> <sym>metNoteQuarterUp</sym> = 50</text></Tempo>"
+    imported = xml.parse(
+        f"<Score><Staff><Measure><voice>{tempo}</voice></Measure></Staff></Score>".encode()
+    )
+    assert keep_spaces(imported)
+    assert imported.find(".//b").tail == "\xa0"

@@ -26,7 +26,12 @@ from castoff.engraving.parts.lineup import Lineup, PartPlan
 from castoff.engraving.parts.over_the_staff import set_over_the_staff
 from castoff.engraving.parts.rests import split_rests
 from castoff.engraving.parts.single_line import set_as_one_line
-from castoff.engraving.parts.titles import drop_instruments_name, head_first_page, running_title
+from castoff.engraving.parts.titles import (
+    beside,
+    drop_instruments_name,
+    head_first_page,
+    running_title,
+)
 from castoff.engraving.parts.version_names import instrument_name
 from castoff.engraving.parts.whole_versions import whole_version
 from castoff.engraving.plan import Plan, Proposal, Say, ask
@@ -193,8 +198,9 @@ class _Source:
         root.append(score)
         score.extend([xml.new("name", plan.name), xml.new("initialPartId", setups[0].get("id"))])
         score.extend(map(deepcopy, self._score.iterchildren(*_FROM_SCORE)))
-        if self._title and self._title != self._document.outline.meta.get("workTitle"):
-            score.append(xml.new("metaTag", self._title, name="workTitle"))
+        title = beside(self._title, plan.name)
+        if title and title != self._document.outline.meta.get("workTitle"):
+            score.append(xml.new("metaTag", title, name="workTitle"))
         score.extend([xml.new("metaTag", plan.name, name="partName"), *setups, *staves])
         note_left_out(score, left_out)
         completing.complete(score, instructions_of(self._draft.music).certain)

@@ -13,8 +13,9 @@ from castoff.engraving.score.document import Document
 from castoff.engraving.score.lettering import set_size
 from castoff.engraving.style.typefaces import ems_of
 
-# In letters: with a long name of a part, this much title still clears the page's number.
-_LONGEST_RUNNING_TITLE = 60
+# The most of a title that heads a page, in letters, and of it and the part's name, in ems.
+_LONGEST_RUNNING_TITLE, _RUNNING_EMS = 60, 52
+_CUT = "\N{HORIZONTAL ELLIPSIS}"
 _AS_CATALOGUED = re.compile(
     r"(?P<last>[^\W\d][\w'-]+), (?P<first>[^\W\d][\w.'-]*(?: [^\W\d][\w.'-]*){0,3})"
     r"(?P<dates> \([\d\s\u2013-]+\))?"
@@ -22,8 +23,9 @@ _AS_CATALOGUED = re.compile(
 # In sp: a frame that fits itself to its text is never lower than this, and a line of credits.
 _LEAST_FITTED, _LINE = 10, 3
 _CREDITS = ("composer", "lyricist", "poet")
-_A_HEADING = re.compile(r"(?:(?i:movement|mvt\.?) )?(?:I|1)(?:$|[.:])|I (?=[A-Z]\w+$)")
-_A_NUMBER = re.compile(r"\d+|[IVX]+")
+_A_HEADING = re.compile(
+    r"(?:(?i:movement|mvt\.?) )?(?:I|1)(?:$|[.:])|(?i:n[or]\.?) 1\b|I (?=[A-Z]\w+$)"
+)
 # In points: the width of a part's line, and a title's usual size and least.
 _LINE_POINTS, _USUAL_POINTS, _LEAST_POINTS = 515, 22, 12
 # Some programs give a movement its file's name.
@@ -73,25 +75,24 @@ def movement_of(full_score: Document) -> str:
     return full_score.derived(_movement)
 
 
-def _title_of(full_score: Document) -> str:
-    """Give the work's title. An import prints a numbered movement's name in its place."""
-    title, tags = full_score.outline.title or "", full_score.outline.meta
-    work = tags.get("workTitle", "").strip()
-    of_a_movement = tags.get("movementNumber", "").strip() and title == tags.get("movementTitle")
-    title = work if of_a_movement and work and work not in PLACEHOLDERS else title
-    return "" if title in PLACEHOLDERS else title
-
-
 def running_title(full_score: Document) -> str:
     """Give the title for the top of a page: as printed, or as tagged if that says more of it."""
-    title, tagged = _title_of(full_score), full_score.outline.meta.get("workTitle", "")
-    if not title:
+    title, tagged = full_score.outline.title or "", full_score.outline.meta.get("workTitle", "")
+    if title in ("", *PLACEHOLDERS):
         return ""
     if tagged.startswith(title) and len(tagged) <= _LONGEST_RUNNING_TITLE and tagged.isprintable():
         return tagged
     if len(title) <= _LONGEST_RUNNING_TITLE:
         return title
-    return textwrap.wrap(title, _LONGEST_RUNNING_TITLE - 1)[0] + "\N{HORIZONTAL ELLIPSIS}"
+    return textwrap.wrap(title, _LONGEST_RUNNING_TITLE - 1)[0] + _CUT
+
+
+def beside(title: str, name: str) -> str:
+    """Cut a running title at a word, until it clears the page's number with a part's name."""
+    kept = title.removesuffix(_CUT).split()
+    while len(kept) > 1 and ems_of(title) + ems_of(name) > _RUNNING_EMS:
+        title = " ".join(kept := kept[:-1]) + _CUT
+    return title
 
 
 def _frame(height: int, **texts: str) -> xml.Element:
@@ -127,17 +128,6 @@ def _name_the_movement(texts: list[xml.Element], full_score: Document) -> None:
                     _add_a_line(next(text.iterancestors()))
 
 
-def _name_the_work(texts: list[xml.Element], full_score: Document) -> None:
-    """Put the work's title in place of a movement's name, which then follows its number."""
-    work, name = _title_of(full_score), full_score.outline.title
-    styled = {text.findtext("style", "").lower(): text.find("text") for text in reversed(texts)}
-    title, subtitle = styled.get("title"), styled.get("subtitle")
-    only_a_number = _A_NUMBER.fullmatch(xml.plain_text(subtitle))
-    if work not in ("", name) and title is not None and subtitle is not None and only_a_number:
-        number = xml.plain_text(subtitle)
-        title[:], title.text, subtitle[:], subtitle.text = [], work, [], f"{number}. {name}"
-
-
 def _lacks_a_title(texts: list[xml.Element]) -> bool:
     """Whether the texts before the music are only credits, and a first movement's heading."""
     styled = ((text.findtext("style", "").lower(), text.find("text")) for text in texts)
@@ -151,12 +141,15 @@ def _complete_titles(staff: xml.Element, full_score: Document, untitled: str) ->
     """Print what the properties know of a title block, and the score's own frames leave out."""
     frames = _opening(staff)
     texts = [text for frame in frames for text in frame.iterchildren("Text")]
-    _name_the_work(texts, full_score)
     _name_the_movement(texts, full_score)
     for words in (t.find("text") for t in texts if t.findtext("style", "").lower() == "composer"):
         if words is not None and (spoken := as_spoken(plain := xml.plain_text(words))) != plain:
             words[:], words.text = [], spoken
-    title, composer = _title_of(full_score) or untitled, as_spoken(composer_of(full_score))
+    title = full_score.outline.title or ""
+    title, composer = (
+        untitled if title in ("", *PLACEHOLDERS) else title,
+        as_spoken(composer_of(full_score)),
+    )
     credited = [text for text in texts if text.findtext("style", "").lower() in _CREDITS]
     if title and credited and _lacks_a_title(texts):
         credited[0].addnext(xml.holding("Text", style="title", text=title))

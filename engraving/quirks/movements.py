@@ -10,12 +10,12 @@ from castoff.engraving.music.directions import directions_in
 from castoff.engraving.rewriting.joining import heading
 from castoff.engraving.score import links, outline, voices, xml
 from castoff.engraving.score.apply import set_breaks
-from castoff.engraving.score.credits import lines_of
+from castoff.engraving.score.credits import PLACEHOLDERS, lines_of
 
 _NUMERALS = ("I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII")
 _NUMBERED = re.compile(
-    rf"(?:(?i:movement|mvt\.?) )?(?P<roman>{'|'.join(_NUMERALS)})(?:$|[.:\s])"
-    r"|(?:(?i:movement|mvt\.?) (?=\d)|(?=\d\d?(?:[.:](?!\d)|(?:st|nd|rd|th) (?i:mov))))"
+    rf"(?:(?i:movement|mvt\.?|n[or]\.?) )?(?P<roman>{'|'.join(_NUMERALS)})(?:$|[.:\s])"
+    r"|(?:(?i:movement|mvt\.?|n[or]\.?) (?=\d)|(?=\d\d?(?:[.:](?!\d)|(?:st|nd|rd|th) (?i:mov))))"
     r"(?P<arabic>\d\d?)\W?"
 )
 _WORDS = ("StaffText", "SystemText", "Tempo")
@@ -33,11 +33,13 @@ def _heading(measure: xml.Element, *, expected: bool = False) -> tuple[int, str]
     One is `expected` where the movement before had such a heading.
     """
     texts = [words for _, words in _opening_texts(measure)]
-    for words in () if any(words.lower().startswith("trio") for words in texts) else texts:
+    trio = any(words.lower().startswith("trio") for words in texts)
+    for words in texts:
         if found := _NUMBERED.match(words):
-            # "2. solo" and "II. con sord." speak to a player.
+            # "2. solo" and "II. con sord." speak to a player, and at a Trio a bare "II." may.
             said = directions_in(words[found.end() :].strip())
-            if expected or not any(each.plays or each.muted is not None for each in said):
+            to_a_player = any(each.plays or each.muted is not None for each in said)
+            if not ((trio and to_a_player) if expected else (trio or to_a_player)):
                 roman = found["roman"]
                 return _NUMERALS.index(roman) + 1 if roman else int(found["arabic"]), words
     return None
@@ -80,3 +82,24 @@ def restore_movements(score: xml.Element, musicxml: xml.Element) -> bool:
     if found and (opening := _heading(columns[0][0], expected=True)):
         _head(score, columns[0], opening[1])
     return bool(found)
+
+
+def restore_title(score: xml.Element) -> bool:
+    """Print the work's title where the import has a numbered movement's name. Say if it did.
+
+    That name then follows its number, unless the movements have headings of their own.
+    """
+    work, name, number = (
+        score.findtext(f"metaTag[@name='{tag}']", "").strip()
+        for tag in ("workTitle", "movementTitle", "movementNumber")
+    )
+    texts = score.xpath("Staff[1]/VBox[not(preceding-sibling::Measure)]/Text")
+    styled = {text.findtext("style", "").lower(): text.findall("text")[0] for text in texts}
+    title, subtitle = styled.get("title"), styled.get("subtitle")
+    as_imported = (xml.plain_text(title), xml.plain_text(subtitle)) == (name, number)
+    if title is None or subtitle is None or not as_imported or work in ("", name, *PLACEHOLDERS):
+        return False
+    title[:], title.text, subtitle[:], subtitle.text = [], work, [], f"{number}. {name}"
+    if "frame" in styled:
+        xml.remove(next(subtitle.iterancestors()))
+    return True

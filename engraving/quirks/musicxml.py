@@ -4,7 +4,7 @@ from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.quirks.crooks import restate_crooks
 from castoff.engraving.quirks.importing import drop_template_names
 from castoff.engraving.quirks.lost_marks import hints_of, restore_dashes, restore_rehearsal_marks
-from castoff.engraving.quirks.movements import restore_movements
+from castoff.engraving.quirks.movements import restore_movements, restore_title
 from castoff.engraving.quirks.page_setup import drop_sizeless_pages, lost_setup
 from castoff.engraving.quirks.tablature import restore_tablature
 from castoff.engraving.quirks.tempi import join_tempi, keep_spaces
@@ -28,6 +28,7 @@ def mended(mscz: bytes, musicxml: bytes, *, by_studio: bool) -> bytes:
     root, files = document.tree(), {}
     score = outline.score_of(root)
     changes = [restore_tablature(score, original), restore_movements(score, original)]
+    changes.append(restore_title(score))
     if by_studio:
         if lost := lost_setup(Draft(document), original):
             sheet = document.style_tree()

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby
 
+from castoff.engraving.music.senses import sense_of
 from castoff.engraving.score import xml
 
 _TAKING_TIME = ("note", "backup", "forward")
@@ -31,16 +32,30 @@ def _has_metronome(node: xml.Element) -> bool:
     return node.find(_METRONOME) is not None
 
 
+def _sets_one(node: xml.Element) -> bool:
+    return bool(_tempo_of(node)) or _has_metronome(node)
+
+
+def _says_a_tempo(node: xml.Element) -> bool:
+    """Whether a direction is only words that are surely a tempo, as "Allegro" is."""
+    plain = not node.xpath("direction-type/*[not(self::words)]")
+    return (
+        plain
+        and bool(said := _words_of(node))
+        and sense_of(said, prominent=False) == ("tempo", True)
+    )
+
+
 def _rivals(measure: xml.Element) -> Iterator[list[xml.Element]]:
     """Yield each group of directions and sounds that set the tempo at one moment, on one staff."""
     for _, run in groupby(measure, lambda node: node.tag in _TAKING_TIME):
         groups = defaultdict(list)
         for node in run:
-            if _tempo_of(node) or _has_metronome(node):
+            if _sets_one(node) or _says_a_tempo(node):
                 # Finale shifts a metronome mark aside with an offset that does not sound.
                 later = xml.number(node.findtext("offset[@sound='yes']"), 0)
                 groups[node.findtext("staff", "1").strip(), later].append(node)
-        yield from (group for group in groups.values() if len(group) > 1)
+        yield from (group for group in groups.values() if group[1:] and any(map(_sets_one, group)))
 
 
 def _move_metronome(source: xml.Element, target: xml.Element) -> None:

@@ -115,10 +115,10 @@ async def layout_page_turns(call: Call, args: TurnArguments) -> PageTurns:
     between movements, `tight` from half of that, else `bad`. A repeat or jump over a turn is one
     too. `flaw` lowers a rating: the turn parts two `endings`, or a `cue` from its entry, or its
     rest is `overleaf` with no "V.S.". With `apply`, replaces the line and page breaks, for even
-    lines on the fewest pages with good turns, and keeps a sent `binding`. It may pack 10% closer,
-    leave a page short, print "V.S.", give the title its own page and add up to max_extra_pages, but
-    never shrinks the staff or accepts more bad turns. Send `part`, or `parts` for several in one
-    version; while any are `unfinished`, send the same call again.
+    lines on the fewest pages with good turns, and keeps a sent `binding`. It may space notes
+    closer, leave a page short, print "V.S.", give the title its own page and add up to
+    max_extra_pages, but never shrinks the staff or accepts more bad turns. Send `part`, or `parts`
+    for several in one version; while any are `unfinished`, send the same call again.
     """
 
     def plan(score: Score) -> Plan[tuple[Proposal[Results], list[Caution]]]:

@@ -1,5 +1,6 @@
 from castoff.engraving.parts.derive import with_new_parts
 from castoff.engraving.parts.running_heads import labelled
+from castoff.engraving.parts.titles import beside
 from castoff.engraving.score.edits import SetCredit
 from tests.engraving.parts.music import with_part
 from tests.support.scores import as_score, bar, frame, score
@@ -65,3 +66,10 @@ def test_a_files_own_part_is_headed_only_if_its_first_page_names_nothing():
         1,
     )
     assert labelled(titled, "Air") is titled
+
+
+def test_a_wide_title_leaves_room_for_a_long_name():
+    title = "THE GRAND OVERTURE TO THE MARRIAGE OF THE MILLER'S DAUGHTER"
+    name = "Clarinet 2 in Bb (doubling Bass Clarinet in Bb)"
+    assert beside(title, name) == "THE GRAND OVERTURE TO THE\N{HORIZONTAL ELLIPSIS}"
+    assert beside("Suite", name) == "Suite"

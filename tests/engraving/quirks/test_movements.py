@@ -1,4 +1,4 @@
-from castoff.engraving.quirks.movements import restore_movements
+from castoff.engraving.quirks.movements import restore_movements, restore_title
 from castoff.engraving.score import outline, xml
 from tests.support.marks import marked, text
 from tests.support.scores import as_draft, bar, score
@@ -45,6 +45,16 @@ def test_a_heading_keeps_its_lines_and_may_be_called_solo():
 
 
 def test_a_movement_may_be_numbered_in_words():
-    headings = ("1. Solo", "Movement II", "3rd movement")
+    headings = ("1. Solo", "No. 2 Waltz", "3rd movement")
     _, root = restored([1, 2] * 3, *(m for words in headings for m in (marked(text(words)), bar())))
     assert tuple(root.xpath("//VBox//b/text()")) == headings
+
+
+def test_the_works_title_takes_the_place_of_a_numbered_movements():
+    tags = {"workTitle": "Sonata", "movementTitle": "Siciliana", "movementNumber": "II"}
+    texts = {"title": "Siciliana", "subtitle": "II"}
+    meta = "".join(f'<metaTag name="{name}">{words}</metaTag>' for name, words in tags.items())
+    block = "".join(f"<Text><style>{s}</style><text>{t}</text></Text>" for s, t in texts.items())
+    imported = xml.parse(f"<Score>{meta}<Staff><VBox>{block}</VBox></Staff></Score>".encode())
+    assert restore_title(imported)
+    assert imported.xpath("//text/text()") == ["Sonata", "II. Siciliana"]

@@ -27,7 +27,7 @@ async def one(bench, path):
     own, own_fullness = await bench.run(measured(meant.freed(draft, meant.Keeping())))
     ours, fullness = await bench.run(measured(await bench.draft(score_id)))
     started = time.process_time()
-    choose.within(cast.model, own.page_count, for_turns=False)
+    choose.within(cast.model, own.page_count)
     planning = time.process_time() - started
     ratio = pstdev(fullness) / pstdev(own_fullness) if pstdev(own_fullness) > 1e-6 else 1.0
     over = [

@@ -22,7 +22,7 @@ async def run(options):
             layout, started = time.perf_counter() - started, time.perf_counter()
             cast = await bench.run(balance.cast_off(draft, balance.Request()))
             whole, started = time.perf_counter() - started, time.process_time()
-            choose.within(cast.model, cast.model.filled.page_count, for_turns=False)
+            choose.within(cast.model, cast.model.filled.page_count)
             harness.row(count, layout, time.process_time() - started, whole)
 
 

@@ -19,8 +19,10 @@ from castoff.engraving.drafts.version import Score
 from castoff.engraving.ink import colours
 from castoff.engraving.layout import EngineInfo, Layout, Measured, arrange, spans
 from castoff.engraving.limits import MEGABYTE
+from castoff.engraving.score.edits import SetStaffVisible
+from castoff.engraving.score.hiding import StavesForInstruments
 from castoff.engraving.score.intake import Source
-from castoff.engraving.score.part_edits import AddCue, AddTacet, among
+from castoff.engraving.score.part_edits import AddCue, AddTacet
 from castoff.kernel import Actor, Address, Ask
 
 CACHED_MEASURES = 100_000  # some 20 MB
@@ -163,13 +165,14 @@ class Engraver(Actor):
             m.index for m in draft.outline.measures[:-1] if "section" in m.breaks
         )
         edits = draft.edits.values()
-        # Whatever is added to a part may split its rests, or join them.
-        added = (*draft.additions, *among(edits, AddCue), *among(edits, AddTacet))
+        # Whatever is added to a part, or hidden, may split its rests, or join them.
+        kinds = (AddCue, AddTacet, SetStaffVisible)
+        added = (*draft.additions, *(edit for edit in edits if isinstance(edit, kinds)))
         if untouched and not added and len(as_written) == len(measured.placed):
             return as_written
 
         async def read_back() -> dict[int, int]:
-            written = await engine.rewrite(draft)
+            written = await engine.rewrite(draft.retouched(StavesForInstruments()))
             return await compute(lambda: Score.of(written).full.outline.rests)
 
         splits = (sections, draft.number("minEmptyMeasures"), *added)

@@ -6,7 +6,7 @@ The import fills a part's short bar with a hidden rest, and counts a bar that is
 from fractions import Fraction
 from typing import NamedTuple
 
-from castoff.engraving.score import intake, xml
+from castoff.engraving.score import intake, partwise, xml
 from castoff.engraving.score.document import Document
 
 
@@ -20,13 +20,9 @@ class ImportedBars(NamedTuple):
 
 def _reach(measure: xml.Element, divisions: Fraction) -> tuple[Fraction, Fraction]:
     """Give a measure's length in whole notes, and the divisions of a quarter that it leaves."""
-    now = furthest = 0.0
-    for child in measure.iterchildren("attributes", "note", "backup", "forward"):
-        if child.tag == "attributes":
-            divisions = Fraction(xml.number(child.findtext("divisions"), 0)) or divisions
-        elif child.find("chord") is None:
-            now += xml.number(child.findtext("duration"), 0) * (-1 if child.tag == "backup" else 1)
-            furthest = max(furthest, now)
+    for stated in measure.iterfind("attributes/divisions"):
+        divisions = Fraction(xml.number(stated.text, 0)) or divisions
+    _, furthest = partwise.times(measure)
     return Fraction(furthest) / divisions / 4, divisions
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from castoff.engraving.music.pitch import Pitch
 from castoff.engraving.rewriting.marks import put_at
-from castoff.engraving.score import outline, voices, xml
+from castoff.engraving.score import outline, partwise, voices, xml
 from castoff.engraving.score.voices import whole
 
 
@@ -28,11 +28,8 @@ def _midi(node: xml.Element, prefix: str = "") -> int:
 
 def _stops(measure: xml.Element, staff: int) -> dict[int, list[_Stop | None]]:
     """List where a MusicXML measure's notes are stopped, by written pitch and in order of time."""
-    timed, now, start = [], 0.0, 0.0
-    for node in measure.iterchildren("note", "backup", "forward"):
-        if node.find("chord") is None:
-            length = xml.number(node.findtext("duration"), 0)
-            start, now = now, now + (-length if node.tag == "backup" else length)
+    timed = []
+    for node, start in partwise.times(measure)[0].items():
         if (pitch := node.find("pitch")) is not None and whole(node.findtext("staff"), 1) == staff:
             string, fret = (node.findtext(f"notations/technical/{t}") for t in ("string", "fret"))
             stop = _Stop(whole(string) - 1, whole(fret)) if string and fret else None

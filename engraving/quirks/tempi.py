@@ -9,9 +9,8 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from castoff.engraving.music.senses import sense_of
-from castoff.engraving.score import xml
+from castoff.engraving.score import partwise, xml
 
-_TAKING_TIME = ("note", "backup", "forward")
 _METRONOME = "direction-type/metronome"
 
 
@@ -48,7 +47,7 @@ def _says_a_tempo(node: xml.Element) -> bool:
 
 def _rivals(measure: xml.Element) -> Iterator[list[xml.Element]]:
     """Yield each group of directions and sounds that set the tempo at one moment, on one staff."""
-    for _, run in groupby(measure, lambda node: node.tag in _TAKING_TIME):
+    for _, run in groupby(measure, lambda node: node.tag in partwise.TAKING_TIME):
         groups = defaultdict(list)
         for node in run:
             if _sets_one(node) or _says_a_tempo(node):

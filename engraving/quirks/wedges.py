@@ -6,41 +6,29 @@ of its staff's first voice.
 """
 
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
-from castoff.engraving.score import xml
+from castoff.engraving.score import partwise, xml
 
 _SHIFTED = "direction[offset][direction-type/wedge]"
 # An end that is within this share of a note from the next one belongs to that one.
 _NEAR = 0.25
 
 
-def _times(measure: xml.Element) -> Iterator[tuple[xml.Element | None, int]]:
-    """Yield each child of a measure with its time in divisions, and last the time at its end."""
-    now = 0
-    for node in measure:
-        yield node, now
-        if node.tag in ("note", "forward", "backup") and node.find("chord") is None:
-            length = round(xml.number(node.findtext("duration"), 0))
-            now = max(now - length, 0) if node.tag == "backup" else now + length
-    yield None, now
-
-
-def _beats(times: Mapping[xml.Element | None, int], staff: str) -> list[int]:
+def _beats(times: Mapping[xml.Element, float], end: float, staff: str) -> list[float]:
     """List the ends of a measure, and the times at which a note begins in a staff's first voice."""
     notes = [
         node
         for node in times
-        if node is not None
-        and node.tag == "note"
+        if node.tag == "note"
         and node.find("chord") is None
         and node.findtext("staff", "1") == staff
     ]
     onsets = (times[n] for n in notes if n.findtext("voice") == notes[0].findtext("voice"))
-    return sorted({0, *onsets, max(times.values())})
+    return sorted({0, *onsets, end})
 
 
-def _snapped(time: float, beats: Sequence[int], *, is_stop: bool) -> int:
+def _snapped(time: float, beats: Sequence[float], *, is_stop: bool) -> float:
     """Give the beat at which a hairpin covers the note that sounds at this time."""
     at = bisect_right(beats, time)
     if at in (0, len(beats)):
@@ -57,13 +45,13 @@ def _step(length: int) -> xml.Element:
 
 
 def _restate(measure: xml.Element) -> None:
-    times = dict(_times(measure))
+    times, end = partwise.times(measure)
     for direction in measure.iterchildren("direction"):
         wedge, offset = direction.find("direction-type/wedge"), direction.find("offset")
         if wedge is not None and offset is not None:
             now, shift = times[direction], xml.number(offset.text, 0)
-            beats = _beats(times, direction.findtext("staff", "1"))
-            away = _snapped(now + shift, beats, is_stop=wedge.get("type") == "stop") - now
+            beats = _beats(times, end, direction.findtext("staff", "1"))
+            away = round(_snapped(now + shift, beats, is_stop=wedge.get("type") == "stop") - now)
             direction.remove(offset)
             if away:
                 direction.addprevious(_step(away))

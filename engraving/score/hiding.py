@@ -51,3 +51,18 @@ def _show_staves(score: xml.Element, wanted: dict[int, bool]) -> None:
             _set(part, "show", None if seen else "0")
             for at, staff in staves.items():
                 _set(staff, "isStaffVisible", "0" if seen and at not in seen else None)
+
+
+class StavesForInstruments:
+    """Hides the staves of each hidden instrument in its place, in a copy. The page is the same.
+
+    MuseScore saves the multimeasure rests that a score would have with every instrument shown.
+    """
+
+    key = "staves-hidden"
+
+    def __call__(self, root: xml.Element) -> None:
+        for part in outline.score_of(root).xpath("Part[show='0']"):
+            _set(part, "show", None)
+            for staff in part.iterchildren("Staff"):
+                _set(staff, "isStaffVisible", "0")

@@ -7,8 +7,9 @@ from castoff.actors.support import pdf
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.errors import BadFile, TooNew
 from castoff.engraving.score import intake
-from castoff.engraving.score.edits import SetBreak, SetStretch
-from tests.support.musicxml import musicxml
+from castoff.engraving.score.edits import SetBreak, SetStaffVisible, SetStretch
+from tests.support.musicxml import directed, direction, musicxml
+from tests.support.notation import piece
 from tests.support.scores import bar, frame, rest, score, tune
 
 
@@ -68,3 +69,26 @@ async def test_a_multimeasure_rest_is_one_box_of_many_measures(agent, real):
         GetLayout(draft.styled(createMultiMeasureRests=True))
     )
     assert [(box.first, box.last) for box in layout.boxes] == [(1, 1), (2, 6), (7, 7), (8, 9)]
+
+
+@pytest.mark.parametrize("in_the_file", [True, False])
+async def test_rests_are_joined_beside_a_hidden_instrument_that_plays(agent, real, in_the_file):
+    lines = {"Flute": " | ".join(["c5:1"] * 8), "Oboe": "c5:1 | R*6 | c5:1"}
+    content = piece(lines, style={"createMultiMeasureRests": 1})
+    if in_the_file:
+        content = content.replace(b"<Instrument>", b"<show>0</show><Instrument>", 1)
+    draft = (await draft_of(real, content)).edited([SetStaffVisible(1, False)] * (not in_the_file))
+    layout = await agent.services.engraver.ask(GetLayout(draft))
+    assert [(box.first, box.last) for box in layout.boxes] == [(1, 1), (2, 7), (8, 8)]
+
+
+async def test_a_stray_release_does_not_spoil_the_pedal_marks_after_it(real):
+    down, up = (
+        direction(f'<pedal type="{kind}" line="yes"/>').encode() for kind in ("start", "stop")
+    )
+    content = directed(up.decode()).replace(b'<measure number="3">', b'<measure number="3">' + down)
+    content = content.replace(
+        b'</measure>\n<measure number="4">', up + b'</measure><measure number="4">'
+    )
+    root = (await draft_of(real, content)).document.tree()
+    assert root.xpath("//Spanner[Pedal]/next/location/measures/text()") == ["1"]

@@ -22,7 +22,7 @@ import msgspec
 
 from castoff.engraving.errors import TooNew
 from castoff.engraving.layout import EngineInfo
-from castoff.engraving.score.edits import Edit
+from castoff.engraving.score.edits import Edit, Slot
 
 FORMAT = 1
 # An edit to every measure of a score is long, and shrinks to a tenth.
@@ -123,3 +123,13 @@ def decode(line: bytes) -> Record | None:
 def when_parts_were_made(past: Sequence[Edited]) -> int | None:
     """Find the version from which castoff last copied parts out."""
     return next((record.parent for record in reversed(past) if record.documents), None)
+
+
+def set_by_hand(past: Sequence[Edited], document: str) -> frozenset[Slot]:
+    """Find the slots of a document that were last set as a person said, and not by a search."""
+    by_hand: dict[Slot, bool] = {}
+    for record in past:
+        searched = record.cast_off_on is not None or record.did in (PREPARED, REVISED)
+        for change in (each for each in record.changes if each.document == document):
+            by_hand |= dict.fromkeys((edit.slot for edit in change.added), not searched)
+    return frozenset(slot for slot, asked in by_hand.items() if asked)

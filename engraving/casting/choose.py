@@ -5,7 +5,7 @@ from dataclasses import replace
 from statistics import fmean, pstdev
 
 from castoff.engraving.casting import search
-from castoff.engraving.casting.costs import CRUSHED, IN_A_PART, SPARSE, Costs
+from castoff.engraving.casting.costs import CRUSHED, SPARSE, Costs
 from castoff.engraving.casting.model import Model
 from castoff.engraving.casting.search import Goal, Problem, Solution
 from castoff.engraving.errors import InvalidArgument
@@ -96,7 +96,7 @@ def within(model: Model, most_pages: int, *, squeeze: bool = False) -> Solution 
 
 def for_turns(model: Model, most_pages: int) -> Solution | None:
     """Find the plan that is best for a player, and takes at most so many pages."""
-    goal = Goal(most_pages, fullness=FIRST_AIM, costs=IN_A_PART, beam=_BEAM_FOR_TURNS)
+    goal = Goal(most_pages, fullness=FIRST_AIM, costs=model.costs, beam=_BEAM_FOR_TURNS)
     return search.solve(model.problem(goal.costs, CEILING), goal)
 
 
@@ -144,6 +144,6 @@ def pages_for(
     """Find the best page breaks for systems that are settled."""
     goal = Goal(most, least, costs=model.costs)
     problem = model.problem(goal.costs, CEILING, only=systems)
-    if goal.costs is not IN_A_PART:
+    if not model.has_turns:
         goal = replace(goal, page_fill=_page_fill(problem, model, least or model.filled.page_count))
     return search.solve(problem, goal)

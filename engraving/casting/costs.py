@@ -84,6 +84,7 @@ IN_A_PART = Costs(
     short_movement_end=0.4,
     page_inside_movement=0.12,
     stranded=0.12,
+    orphan=0.3,
     heading_at_foot=0.05,
     unseen_system=0.015,
     stacked_tempo=0.15,

@@ -4,8 +4,7 @@ A break at a section's start is meant, and so is one after a line of a hymn. A p
 before a movement, or where the author put it before a heading. Elsewhere it only ends a line.
 """
 
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
@@ -15,10 +14,9 @@ from castoff.engraving.cautions import Caution
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.ends import SOFT, forced_ends
 from castoff.engraving.layout import Layout
-from castoff.engraving.score.edits import Casting, SetBreak, SetFrameBreak
+from castoff.engraving.score.edits import Casting, SetBreak, SetFrameBreak, SetLock, Slot
 
 _LINE, _PAGE = frozenset({"line"}), frozenset({"page"})
-_MOST = 0.75
 
 
 class Respect(IntEnum):
@@ -45,18 +43,17 @@ def own_casting(draft: Draft) -> tuple[Casting, ...]:
     return tuple(edit for edit in draft.edits.values() if isinstance(edit, Casting))
 
 
-def asked_lines(draft: Draft, layout: Layout) -> tuple[Casting, ...]:
-    """List the line breaks and locks that were set through castoff, if a person chose them.
-
-    Those are few, or give most lines the same length. A search also ends pages.
-    """
-    own = own_casting(draft)
-    if any(isinstance(edit, SetBreak) and "page" in edit.kinds for edit in own):
-        return ()
-    ends = forced_ends(draft) - forced_ends(draft.without(edit.slot for edit in own))
-    lengths = Counter(len(s.boxes) for s in layout.systems if s.last in ends)
-    regular = max(lengths.values(), default=0) >= _MOST * lengths.total()
-    return own if ends and (regular or 2 * len(ends) < len(layout.systems)) else ()
+def asked_for(draft: Draft, by_hand: Collection[Slot]) -> list[tuple[Casting, ...]]:
+    """List the ways to hold the breaks and locks that a person chose: as they are, or as lines."""
+    own = tuple(edit for edit in own_casting(draft) if edit.slot in by_hand)
+    lines = tuple(
+        SetBreak(edit.measure, edit.kinds - _PAGE or _LINE)
+        if isinstance(edit, SetBreak) and "page" in edit.kinds
+        else edit
+        for edit in own
+    )
+    ends = any(e.last if isinstance(e, SetLock) else e.kinds & SOFT for e in own)
+    return list(dict.fromkeys((own, lines))) if ends else []
 
 
 def meant_breaks(draft: Draft) -> dict[int, frozenset[str]]:

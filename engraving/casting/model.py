@@ -44,7 +44,8 @@ class Model:
         self.heights = Heights(free, self.widths.position_after, filled, singles)
         self.phrasing = Phrasing(free, self.widths, wanted, reaches)
         self._turn_costs = turn_costs
-        self.costs = IN_A_PART if turn_costs else Costs()
+        self.has_turns = bool(turn_costs)
+        self.costs = IN_A_PART if self.has_turns else Costs()
         self._locked = {m for first, last in free.locks.items() for m in range(first, last)}
         self._forced = {
             self._after(m) for m in forced_ends(free) if m in self.widths.position_after

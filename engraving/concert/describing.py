@@ -155,7 +155,7 @@ def added_marks(score: Score) -> list[str]:
     return [
         *(f"The {role}: {repr(text) if text else 'taken off'}" for role, text in titles.items()),
         *(
-            f"B{bars(music, measure)[1:]}: {what}, for {', '.join(dict.fromkeys(whose))}"
+            f"In {bars(music, measure)}: {what}, for {', '.join(dict.fromkeys(whose))}"
             for (measure, what), whose in sorted(marks.items())
         ),
         *(

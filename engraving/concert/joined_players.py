@@ -9,6 +9,7 @@ from castoff.engraving import words
 from castoff.engraving.concert.forces import choir_of
 from castoff.engraving.concert.seating import Seating, seat_players
 from castoff.engraving.concert.seats import Role, Seat, roles_of_instruments
+from castoff.engraving.music.catalogue import WINDS
 from castoff.engraving.music.names import Name, parse
 from castoff.engraving.music.players import figures_of
 from castoff.engraving.music.reading import Instrument, Music
@@ -21,7 +22,6 @@ from castoff.engraving.rewriting.joining import Row
 _Positions = tuple[int | None, ...]
 # Marks the seat of an instrument that is matched only with its like.
 _ALIKE = " as "
-_WINDS = ("woodwind", "brass")
 
 
 @dataclass(frozen=True)
@@ -120,7 +120,7 @@ class _Matcher:
             return Source(position)
         number = next(iter(parse(players[0]).figures), 0) if len(players) == 1 else 0
         player = _player_of(self._movements[at], instrument, number)
-        if player is None and instrument.family in _WINDS:
+        if player is None and instrument.family in WINDS:
             self.drawbacks.append(
                 f"{instrument.name.plain} share a staff in {self._headings[at]!r} and not in "
                 "another movement, so each would have that whole staff."

@@ -20,6 +20,7 @@ _MENDS = {
     "players": "answer to who plays",
     "turnSign": "turn sign",
     "cueLabel": "moved cue label",
+    "cueSide": "flipped mark",
 }
 # A part that a person made, one that they mended, and the lines and pages that they chose.
 _WHOLE = ("part", "mended part", "casting-off", "credit")

@@ -8,7 +8,7 @@ import msgspec
 
 from castoff.engraving.concert.forces import choir_of
 from castoff.engraving.drafts.draft import Draft
-from castoff.engraving.music.catalogue import InstrumentType, types
+from castoff.engraving.music.catalogue import WINDS, InstrumentType, types
 from castoff.engraving.music.identity import Clues, identify, meanings_of, names_in
 from castoff.engraving.music.names import parse
 from castoff.engraving.music.players import shared_staves
@@ -27,7 +27,6 @@ _ASIDE = re.compile(r"\((?:doubling|originally) [^)]*\)")
 _OWN_PLAYER = ("Timpani", "Drum Kit", "Handbells", "Steel Drums")
 # A concert band gives these two names to one player.
 _STANDS_IN = {"Baritone Horn": "Euphonium", "Euphonium": "Baritone Horn"}
-_WINDS = ("woodwind", "brass")
 
 
 class Seat(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -216,8 +215,8 @@ def _named_otherwise(instrument: Instrument, name: str) -> InstrumentType | None
     A band's one staff in B♭ often makes both the trumpet's part and the tenor saxophone's.
     """
     kind, fifths = instrument.type, instrument.held.first.transposition.fifths
-    winds = [each.type for each in meanings_of(name) if each.type.family in _WINDS]
-    if kind is None or kind.family not in _WINDS or any(each.kin == kind.kin for each in winds):
+    winds = [each.type for each in meanings_of(name) if each.type.family in WINDS]
+    if kind is None or kind.family not in WINDS or any(each.kin == kind.kin for each in winds):
         return None
     in_key = [each for each in winds if fifths in {t.fifths for t in each.transpositions}]
     return in_key[0] if len(in_key) == 1 else None

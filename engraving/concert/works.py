@@ -8,14 +8,13 @@ import msgspec
 from castoff.engraving import words
 from castoff.engraving.concert import content
 from castoff.engraving.errors import InvalidArgument
+from castoff.engraving.music.movement_numbers import movement_number, numbered
 from castoff.engraving.music.senses import sense_of
-from castoff.engraving.music.vocabulary import folded, number_of
+from castoff.engraving.music.vocabulary import folded
 from castoff.engraving.parts.titles import composer_of, movement_of
 from castoff.engraving.score.credits import PLACEHOLDERS
 from castoff.engraving.score.document import Document
 
-_NUMBERED = re.compile(r"(?:[IVX]+\b|(?i:n[or]|mvt|movement)\.? ?\d|\d+\b)")
-_NUMBER = re.compile(r"([IVX]+|\d{1,3})(?:$|[.:])(?!\w)")
 # A share of two scores' measures. With more in common, they are two versions of one piece.
 _ONE_PIECE = 0.5
 
@@ -37,12 +36,12 @@ def label_of(document: Document) -> Label:
     title, tags = words.one_line(document.outline.title or ""), document.outline.meta
     work, movement = title, words.one_line(movement_of(document))
     tagged = words.one_line(tags.get("workTitle", ""))
-    of_a_movement = title == tags.get("movementTitle") or _NUMBERED.match(title)
+    of_a_movement = title == tags.get("movementTitle") or numbered(title)
     if of_a_movement and tagged not in ("", title, *PLACEHOLDERS):
         number = tags.get("movementNumber", "").strip()
         work = tagged
-        movement = f"{number}. {title}" if number and not _NUMBERED.match(title) else title
-    elif (number := tags.get("movementNumber", "").strip()) and not _NUMBERED.match(movement):
+        movement = f"{number}. {title}" if number and not numbered(title) else title
+    elif (number := tags.get("movementNumber", "").strip()) and not numbered(movement):
         named = words.one_line(tags.get("movementTitle", ""))  # "Op. 40" is the work's subtitle.
         movement = f"{number}. {named}" if named not in ("", title, number) else movement
     return Label(
@@ -60,8 +59,7 @@ def _plain(text: str) -> list[str]:
 
 def number_of_movement(label: Label | None) -> int | None:
     """Read the number that a movement's name begins with."""
-    found = _NUMBER.match(label.movement) if label else None
-    return found and (int(found[1]) if found[1].isdigit() else number_of(folded(found[1])))
+    return movement_number(label.movement) if label else None
 
 
 def are_movements(a: Label | None, b: Label | None) -> bool:
@@ -69,7 +67,7 @@ def are_movements(a: Label | None, b: Label | None) -> bool:
     if not (a and b and a.work and a.movement and b.movement):
         return False
     same = _plain(a.work) == _plain(b.work) and {*_plain(a.composer)} == {*_plain(b.composer)}
-    numbered = _NUMBERED.match(a.movement) and _NUMBERED.match(b.movement)
+    both = numbered(a.movement) and numbered(b.movement)
     senses = (sense_of(each.movement, prominent=True) for each in (a, b))
     named = any(sense and sense.certain for sense in senses)
     # "for high voice" and "for low voice" are no movements, but two dances are often of one length.
@@ -79,7 +77,7 @@ def are_movements(a: Label | None, b: Label | None) -> bool:
     # A number that comes again begins another work.
     again = number_of_movement(a) and number_of_movement(a) == number_of_movement(b)
     different = _plain(a.movement) != _plain(b.movement) and not again
-    return same and different and bool(numbered or not versions)
+    return same and different and bool(both or not versions)
 
 
 def found(labels: Sequence[Label | None], apart: Collection[int] = ()) -> list[list[int]]:

@@ -1,6 +1,6 @@
 """Proposes, adds and removes the cues of several parts, as one edit."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from castoff.engraving.music.reading import music_of
 from castoff.engraving.music.silence import activity_of
 from castoff.engraving.plan import Plan, Proposal, Say
 from castoff.engraving.score.edits import SetBreak, SetLock
-from castoff.engraving.score.part_edits import AddCue, AddTacet, among
+from castoff.engraving.score.part_edits import AddCue, AddTacet, FlipInCue, MoveCueLabel, among
 
 
 class Asked(NamedTuple):
@@ -57,6 +57,13 @@ def _cues(part: Draft) -> list[AddCue]:
     return among(part.edits.values(), AddCue)
 
 
+def _uncued(part: Draft, gone: Collection[AddCue | AddTacet]) -> Draft:
+    """Take out some cues or tacets, and the edits that placed their marks."""
+    firsts, placing = {each.first for each in gone}, MoveCueLabel | FlipInCue
+    placed = (e for e in part.edits.values() if isinstance(e, placing) and e.first in firsts)
+    return part.without([*(each.slot for each in gone), *(each.slot for each in placed)])
+
+
 def _without(part: Draft, asked: Asked) -> Draft:
     """Take cues out, and the breaks and locks in them, which a multimeasure rest would swallow."""
     first, last = part.check_measures(asked.first, asked.last or asked.first)
@@ -69,7 +76,7 @@ def _without(part: Draft, asked: Asked) -> Draft:
     inside = {measure for cue in gone for measure in range(max(cue.first - 1, 1), cue.last)}
     locks = [SetLock(a, None) for a, b in part.locks.items() if {a - 1, b} & inside]
     breaks = [SetBreak(measure, part.breaks(measure) & {"section"}) for measure in inside]
-    return part.without(cue.slot for cue in gone).edited([*locks, *breaks])
+    return _uncued(part, gone).edited([*locks, *breaks])
 
 
 def with_cue(part: Draft, asked: Asked) -> Draft:
@@ -98,7 +105,7 @@ def with_cue(part: Draft, asked: Asked) -> Draft:
         )
     # A cue in a silent movement is of no use unless its measures are shown.
     old: list[AddCue | AddTacet] = [*_cues(part), *among(part.edits.values(), AddTacet)]
-    part = part.without(each.slot for each in old if each.first <= last and first <= each.last)
+    part = _uncued(part, [each for each in old if each.first <= last and first <= each.last])
     return part.edited(
         [
             AddCue(

@@ -25,6 +25,7 @@ from castoff.engraving.score.edits import (
     TrimText,
 )
 from castoff.engraving.score.elements import by_id
+from castoff.engraving.score.part_edits import FlipInCue, MoveCueLabel
 
 
 class Travel(NamedTuple):
@@ -113,6 +114,11 @@ def _placings(old: Draft, new: Draft, travels: Mapping[str, Travel]) -> Iterator
             yield Change("scale", element=edit.element, before=before, after=edit.scale)
         elif isinstance(edit, SetSpacer):
             yield Change("spacer", measure=edit.measure, after=edit.gap)
+        elif isinstance(edit, MoveCueLabel | FlipInCue):
+            moved = isinstance(edit, MoveCueLabel)
+            yield Change(
+                "move" if moved else "flip", measure=edit.first, element=f"CUE#{edit.first}"
+            )
         elif isinstance(edit, Placing):
             segment = edit.segment if isinstance(edit, SetOffset | BendSlur) else None
             name = edit.element if segment is None else f"{edit.element}.{segment}"

@@ -195,6 +195,8 @@ def _of_edit(edit: Edit) -> tuple[str, dict[str, _Setting]]:
             return f"FRAME#{edit.frame}", {"height": edit.height, "gap": edit.gap}
         case part_edits.MoveCueLabel():
             return f"CUE#{edit.first}", {"x": edit.x, "y": edit.y}
+        case part_edits.FlipInCue():
+            return f"CUE#{edit.first}", {f"{edit.marks.lower()}s": "flipped"}
         case SetCredit():
             return "TITLES", {edit.role: edit.text}
         case RemoveFrame():

@@ -19,6 +19,7 @@ from castoff.engraving.music.pitch import Interval, Pitch, spelling_of
 from castoff.engraving.music.vocabulary import folded, words_of
 
 Family = Literal["woodwind", "brass", "percussion", "voice", "keyboard", "plucked", "strings"]
+WINDS: tuple[Family, ...] = ("woodwind", "brass")
 
 # How each language makes a plural: the ending that goes, and the one that comes.
 _PLURALS = {

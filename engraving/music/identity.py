@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from castoff.engraving.music import catalogue, names
-from castoff.engraving.music.catalogue import Family, InstrumentType, Meaning
+from castoff.engraving.music.catalogue import WINDS, Family, InstrumentType, Meaning
 from castoff.engraving.music.pitch import C, Interval
 from castoff.engraving.music.vocabulary import folded, patterns
 
@@ -102,7 +102,7 @@ def _transposes_so(kind: InstrumentType, clues: Clues) -> bool:
 
 def _comes_in(kind: InstrumentType, tonic: int) -> bool:
     """Whether a name such as this instrument's can have this key."""
-    if kind.family not in ("woodwind", "brass"):
+    if kind.family not in WINDS:
         return kind.kin == "timpani"
     keys = {C + each.fifths for each in (*kind.transpositions, kind.treble) if each is not None}
     sized = (
@@ -128,7 +128,7 @@ def _likeliest(meanings: Sequence[Meaning], clues: Clues) -> InstrumentType | No
         lambda m: not clef or clef in m.type.clefs,
         lambda m: transposed and _transposes_so(m.type, clues),
         lambda m: clef == m.type.clefs[0],
-        lambda m: bool(in_a_band) and m.type.family in ("woodwind", "brass"),
+        lambda m: bool(in_a_band) and m.type.family in WINDS,
         lambda m: clues.above is not None and m.type.kin == clues.above.kin,
         lambda m: in_a_rhythm_section and m.type.kin == "bass",
         lambda m: clues.above is not None and m.type.family == clues.above.family != "woodwind",

@@ -23,6 +23,8 @@ _SYMBOLS = {"Sforzato": "sfz", "Forzando": "fz", "Sforzando1": "sf", "Rinforzand
 _SPELT_OUT = {"piano": "p", "pia": "p", "forte": "f", "pianissimo": "pp", "fortissimo": "ff"}
 # Older music has these in place of a dynamic.
 _FOR_A_DYNAMIC = re.compile(r"dol(?:c\w+)?|sotto|mezza|solo|soli")
+_WORDED_LINES = {"2": "cresc.", "3": "dim."}
+_LOUDER, _SOFTER = re.compile(r"(?i)\bcres"), re.compile(r"(?i)\b(?:dim(?:in|\b)|decres)")
 _GRADUAL = re.compile(r"(?:de)?cres\w*|dim\w*|smorz\w*|morendo|calando")
 _SLOWING = re.compile(r"rit|rall|allarg|slent\w*|ced(?:ez|endo)|retenu|zuruckhalten\w*")
 _FREE = re.compile(
@@ -90,6 +92,16 @@ def _dynamics(music: Music) -> dict[Instrument, list[Dynamic]]:
 def dynamics_of(music: Music) -> dict[Instrument, list[Dynamic]]:
     """List each instrument's dynamics, in the order of time."""
     return music.derived(_dynamics)
+
+
+def swell_in(text: str) -> str | None:
+    """Give "cresc." or "dim." if some words say one of those."""
+    return "cresc." if _LOUDER.search(text) else "dim." if _SOFTER.search(text) else None
+
+
+def swell_word(sign: Sign) -> str | None:
+    """Give "cresc." or "dim." for a sign that says so in words, with or without a line."""
+    return _WORDED_LINES.get(sign.subtype) if sign.tag == "HairPin" else swell_in(sign.text)
 
 
 def swells(staff: Staff) -> list[Sign]:

@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
-from castoff.engraving.music.catalogue import InstrumentType
+from castoff.engraving.music.catalogue import WINDS, InstrumentType
 from castoff.engraving.music.identity import names_in
 from castoff.engraving.music.reading import Instrument, Music
 from castoff.engraving.music.staff import Staff
@@ -76,7 +76,7 @@ def _read(music: Music) -> dict[int, tuple[str, ...]]:
     last: dict[InstrumentType | None, int] = {}
     for each in music.instruments:
         staff, *more = each.staves
-        if more or staff.has_own_time or each.family not in ("woodwind", "brass"):
+        if more or staff.has_own_time or each.family not in WINDS:
             continue
         before = last.get(each.type, 0) if each.type else 0
         if numbers := each.name.numbers or tuple(map(str, _unnumbered(each, before))):

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from string import ascii_uppercase
 
 from castoff.engraving.music import markings
+from castoff.engraving.music.catalogue import WINDS
 from castoff.engraving.music.directions import Direction, directions_in
 from castoff.engraving.music.pitch import C
 from castoff.engraving.music.reading import Music
@@ -144,8 +145,7 @@ def naming_notes(music: Music, *, titles: bool = True) -> Iterator[Sign]:
             # An instrument's own key is the same in any music.
             change = any(each.instrument for each in directions_in(sign.text))
             crook = any(each.announces for each in directions_in(sign.text)) and (
-                staff.held.first.family in ("woodwind", "brass")
-                and not _OF_THE_MUSIC.search(sign.text)
+                staff.held.first.family in WINDS and not _OF_THE_MUSIC.search(sign.text)
             )
             named = _A_KEY.search(sign.text) or _A_PITCH.search(sign.text)
             if _A_NOTE.search(sign.text) if tuned else named and not (change or crook):
@@ -154,7 +154,7 @@ def naming_notes(music: Music, *, titles: bool = True) -> Iterator[Sign]:
 
 def unmade_changes(staff: Staff) -> Iterator[Sign]:
     """Yield the words that ask for another crook or key where the file makes no such change."""
-    if staff.held.first.family not in ("woodwind", "brass"):
+    if staff.held.first.family not in WINDS:
         return
     for sign, said in (each for each in staff.directions() if each[1].tonic is not None):
         later = [held for position, held in staff.held.changes if position >= sign.position]

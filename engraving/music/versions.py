@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.music import registers
-from castoff.engraving.music.catalogue import InstrumentType
+from castoff.engraving.music.catalogue import WINDS, InstrumentType
 from castoff.engraving.music.instruments import Held
 from castoff.engraving.music.pitch import Interval, Pitch
 from castoff.engraving.music.position import Position, Timeline
@@ -26,7 +26,6 @@ from castoff.engraving.music.staff import Staff
 from castoff.engraving.score.part_edits import ForReader, MadeFrom
 
 _B_FLAT = -2
-_WINDS = ("woodwind", "brass")
 _OLD_CLEFS = ("C1", "C2", "C3", "C4", "C5")
 
 
@@ -122,7 +121,7 @@ def is_one_players(music: Music) -> bool:
     """Whether a whole score is only one player's part, and no tune for any instrument."""
     first, *others = music.instruments
     chords = any(measure.has_chord_symbols for staff in first.staves for measure in staff.measures)
-    return not (others or chords or music.has_lyrics) and first.family in (*_WINDS, "strings")
+    return not (others or chords or music.has_lyrics) and first.family in (*WINDS, "strings")
 
 
 class _Planner:

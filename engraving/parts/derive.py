@@ -30,6 +30,7 @@ from castoff.engraving.parts.titles import (
     beside,
     drop_instruments_name,
     head_first_page,
+    names_the_score,
     running_title,
 )
 from castoff.engraving.parts.version_names import instrument_name
@@ -330,7 +331,7 @@ def _frame(source: xml.Element, shrink: float) -> xml.Element:
     """Copy a frame, as tall on paper as in the score, but growing with its text."""
     frame = deepcopy(source)
     xml.remove_all(frame, "topGap", "bottomGap", "boxAutoSize")
-    for text in frame.findall("Text[style='instrument_excerpt']"):
+    for text in filter(names_the_score, frame.findall("Text")):
         frame.remove(text)
     for height in frame.findall("height"):
         tall = xml.number(height.text, _LEAST_FRAME_HEIGHT)

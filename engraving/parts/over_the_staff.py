@@ -1,20 +1,14 @@
 """Sets what a part has for everyone in one row over its staff, where the player looks for it."""
 
-from collections import defaultdict
 from collections.abc import Iterator
-from fractions import Fraction
 
 from castoff.engraving.score import elements, voices, xml
 
 
 def _rivals(measure: xml.Element) -> Iterator[list[xml.Element]]:
     """Yield each two tempo marks that are seen on one beat, the one in words first."""
-    beats: dict[Fraction, list[xml.Element]] = defaultdict(list)
-    for voice in measure.iterchildren("voice"):
-        for element, at, _ in voices.events(voice):
-            if element.tag == "Tempo" and elements.is_visible(element):
-                beats[at].append(element)
-    for marks in beats.values():
+    for tempos in voices.by_time(measure, "Tempo"):
+        marks = list(filter(elements.is_visible, tempos))
         rates = [m for m in marks if m.xpath("text//sym") or "=" in xml.plain_text(m.find("text"))]
         if len(marks) == 2 and len(rates) == 1:
             yield sorted(marks, key=lambda mark: mark in rates)

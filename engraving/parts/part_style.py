@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.music.catalogue import WINDS
 from castoff.engraving.music.reading import Instrument
 from castoff.engraving.music.staff import Staff
 from castoff.engraving.parts.running_heads import running_heads
@@ -46,6 +47,8 @@ _LEAST = {
 _OVER_AN_ENDINGS_NUMBER = 2
 # In sp: the white between two notes that keeps a "12" over one clear of a "23" over the next.
 _FOR_VALVES = 1.7
+# In sp. A cue's small notes leave its words no more than the least distance.
+_A_WORD_SPACE = 0.7
 _WORDED_HAIRPINS = ("2", "3")
 
 
@@ -80,13 +83,15 @@ def _placement(score: Draft) -> Iterator[SetStyle]:
     least = _LEAST | {chord_gap_key(score.outline.version): 1}
     if any(each.type in ("HARMONY", "FINGERING") for each in elements_of(score.document)):
         least["voltaMinDistance"] = _OVER_AN_ENDINGS_NUMBER
+    if score.music.has_lyrics:
+        least["lyricsMinDistance"] = _A_WORD_SPACE
     yield from (SetStyle(key, f"{n:g}") for key, n in least.items() if score.number(key) < n)
 
 
 def for_fingerings(part: xml.Element, instruments: Iterable[Instrument]) -> list[SetStyle]:
     """List the edit that makes room for a wind player's fingerings. MuseScore makes none."""
     chords = part.xpath("Score/Staff/Measure/voice/Chord[Note/Fingering[string-length(text) > 1]]")
-    wind = any(each.family in ("woodwind", "brass") for each in instruments)
+    wind = any(each.family in WINDS for each in instruments)
     return [SetStyle("minNoteDistance", f"{_FOR_VALVES:g}")] if wind and chords[1:] else []
 
 

@@ -1,20 +1,18 @@
 """Sets a wind or string player's line as one line, without what the score's page left on it."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
-from fractions import Fraction
 
 from lxml import etree
 
 from castoff.engraving.music import markings
+from castoff.engraving.music.catalogue import WINDS
 from castoff.engraving.music.reading import Instrument
 from castoff.engraving.music.vocabulary import spelt
 from castoff.engraving.score import elements, voices, xml
 from castoff.engraving.score.placement import side_of
 
-_WINDS = ("woodwind", "brass")
 _UNDER_THE_STAFF = ("Dynamic", "Expression")
 
 
@@ -30,7 +28,7 @@ def _said(mark: xml.Element) -> str:
 
 
 def _is_a_swell(line: xml.Element) -> bool:
-    return re.search(r"\b(?:cresc|decresc|dim)", xml.plain_text(line.find("beginText"))) is not None
+    return markings.swell_in(xml.plain_text(line.find("beginText"))) is not None
 
 
 def _is_for_two(text: xml.Element) -> bool:
@@ -40,13 +38,9 @@ def _is_for_two(text: xml.Element) -> bool:
 
 
 def _beats(measure: xml.Element) -> Iterator[list[xml.Element]]:
-    """Yield the dynamics and expressions of each beat that has some, the dynamics first."""
-    found: dict[Fraction, list[xml.Element]] = defaultdict(list)
-    for voice in measure.iterchildren("voice"):
-        for element, at, _ in voices.events(voice):
-            if element.tag in _UNDER_THE_STAFF and elements.is_visible(element):
-                found[at].append(element)
-    return (sorted(marks, key=lambda mark: str(mark.tag)) for marks in found.values())
+    """Yield the dynamics and expressions of each beat, the dynamics first."""
+    for marks in voices.by_time(measure, *_UNDER_THE_STAFF):
+        yield sorted(filter(elements.is_visible, marks), key=lambda mark: str(mark.tag))
 
 
 def _once(marks: Sequence[xml.Element]) -> list[xml.Element]:
@@ -77,9 +71,9 @@ def set_as_one_line(staff: xml.Element, instrument: Instrument) -> None:
 
     A measure in two parts, or with words to sing, stays as it is: a side says something there.
     """
-    if instrument.family not in (*_WINDS, "strings") or instrument.staves[1:]:
+    if instrument.family not in (*WINDS, "strings") or instrument.staves[1:]:
         return
-    numbered = instrument.family in _WINDS and len(instrument.name.numbers) == 1
+    numbered = instrument.family in WINDS and len(instrument.name.numbers) == 1
     alone = numbered and all(_is_one_line(each, stops=False) for each in staff.iter("Measure"))
     # A band's "Clarinet 1" is a section, whose "solo" or "1." an "a 2" ends.
     soloed = any(said.plays not in (None, "all") for _, said in instrument.staves[0].directions())
@@ -97,7 +91,7 @@ def set_as_one_line(staff: xml.Element, instrument: Instrument) -> None:
                 for mark in (each for each in marks if side_of(each) == "above"):
                     xml.remove_all(mark, "placement", "direction")
                 _as_one_phrase(marks)
-        if instrument.family in _WINDS:
+        if instrument.family in WINDS:
             for fingering in measure.iter("Fingering"):
                 xml.remove_all(fingering, "offset", "autoplace", "minDistance")
         # On a staff for two, the stems may say whose a note is.

@@ -6,6 +6,7 @@ from itertools import pairwise, takewhile
 
 from castoff.engraving.music.catalogue import InstrumentType
 from castoff.engraving.music.identity import meanings_of
+from castoff.engraving.music.movement_numbers import movement_number
 from castoff.engraving.music.vocabulary import folded, patterns
 from castoff.engraving.score import xml
 from castoff.engraving.score.credits import PLACEHOLDERS, lines_of
@@ -23,9 +24,6 @@ _AS_CATALOGUED = re.compile(
 # In sp: a frame that fits itself to its text is never lower than this, and a line of credits.
 _LEAST_FITTED, _LINE = 10, 3
 _CREDITS = ("composer", "lyricist", "poet")
-_A_HEADING = re.compile(
-    r"(?:(?i:movement|mvt\.?) )?(?:I|1)(?:$|[.:])|(?i:n[or]\.?) 1\b|I (?=[A-Z]\w+$)"
-)
 # In points: the width of a part's line, and a title's usual size and least.
 _LINE_POINTS, _USUAL_POINTS, _LEAST_POINTS = 515, 22, 12
 # Some programs give a movement its file's name.
@@ -132,7 +130,7 @@ def _lacks_a_title(texts: list[xml.Element]) -> bool:
     """Whether the texts before the music are only credits, and a first movement's heading."""
     styled = ((text.findtext("style", "").lower(), text.find("text")) for text in texts)
     return all(
-        style in _CREDITS or (style != "title" and _A_HEADING.match(xml.plain_text(words)))
+        style in _CREDITS or (style != "title" and movement_number(xml.plain_text(words)) == 1)
         for style, words in styled
     )
 
@@ -176,10 +174,18 @@ def _complete_titles(staff: xml.Element, full_score: Document, untitled: str) ->
 def _fit_the_title(staff: xml.Element) -> None:
     """Set a title smaller if it would be wider than a part's page."""
     for text in (text for frame in _opening(staff) for text in frame.iterchildren("Text")):
-        points = int(_LINE_POINTS / max(map(ems_of, lines_of(text)), default=1))
+        points = int(_LINE_POINTS / max([1, *map(ems_of, lines_of(text))]))
         sized = text.xpath("size | text//font[@size]")
         if text.findtext("style", "").lower() == "title" and points < _USUAL_POINTS and not sized:
             set_size(text, max(points, _LEAST_POINTS))
+
+
+def names_the_score(text: xml.Element) -> bool:
+    """Whether a frame's text says only "Full Score" or the like."""
+    said = " ".join(re.findall(r"\w+", folded(xml.plain_text(text.find("text")))))
+    style = text.findtext("style", "").lower()
+    calls_it_so = style != "title" and patterns("names")["score"].fullmatch(said) is not None
+    return calls_it_so or style == "instrument_excerpt"
 
 
 def drop_instruments_name(staff: xml.Element, kind: InstrumentType | None) -> None:

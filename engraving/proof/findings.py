@@ -11,6 +11,7 @@ from castoff.engraving.geometry import Rect, around, page_geometry
 from castoff.engraving.ink.marks import Mark
 from castoff.engraving.ink.sheet import Sheet
 from castoff.engraving.layout import Layout, System
+from castoff.engraving.score.part_edits import AddCue
 from castoff.engraving.style.profiles import Profile
 
 # In sp: a picture shows a couple of measures, and at least this much beside and beyond a fault.
@@ -74,6 +75,8 @@ class Finding:
     doubtful: bool = False
     # For a collision, the type of what its first mark lies on.
     ink: str | None = None
+    # For the ink of a cue, which has no marks: the cue, and the type of that ink.
+    in_cue: tuple[AddCue, str] | None = None
 
     @property
     def elements(self) -> list[str]:

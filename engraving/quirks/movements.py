@@ -1,23 +1,18 @@
 """Gives an import back its movements. MusicXML has no frames or sections, only words over a bar."""
 
-import re
 from collections.abc import Sequence
-from itertools import pairwise
+from copy import deepcopy
+from itertools import pairwise, takewhile
 
 from lxml import etree
 
 from castoff.engraving.music.directions import directions_in
+from castoff.engraving.music.movement_numbers import numbered
 from castoff.engraving.rewriting.joining import heading
 from castoff.engraving.score import links, outline, voices, xml
 from castoff.engraving.score.apply import set_breaks
 from castoff.engraving.score.credits import PLACEHOLDERS, lines_of
 
-_NUMERALS = ("I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII")
-_NUMBERED = re.compile(
-    rf"(?:(?i:movement|mvt\.?|n[or]\.?) )?(?P<roman>{'|'.join(_NUMERALS)})(?:$|[.:\s])"
-    r"|(?:(?i:movement|mvt\.?|n[or]\.?) (?=\d)|(?=\d\d?(?:[.:](?!\d)|(?:st|nd|rd|th) (?i:mov))))"
-    r"(?P<arabic>\d\d?)\W?"
-)
 _WORDS = ("StaffText", "SystemText", "Tempo")
 
 
@@ -35,13 +30,13 @@ def _heading(measure: xml.Element, *, expected: bool = False) -> tuple[int, str]
     texts = [words for _, words in _opening_texts(measure)]
     trio = any(words.lower().startswith("trio") for words in texts)
     for words in texts:
-        if found := _NUMBERED.match(words):
+        found = None if words.isdigit() else numbered(words)
+        if found and (found.sure or words.startswith("I")):
             # "2. solo" and "II. con sord." speak to a player, and at a Trio a bare "II." may.
-            said = directions_in(words[found.end() :].strip())
+            said = directions_in(found.rest)
             to_a_player = any(each.plays or each.muted is not None for each in said)
             if not ((trio and to_a_player) if expected else (trio or to_a_player)):
-                roman = found["roman"]
-                return _NUMERALS.index(roman) + 1 if roman else int(found["arabic"]), words
+                return found.number, words
     return None
 
 
@@ -55,6 +50,15 @@ def _head(score: xml.Element, column: Sequence[xml.Element], words: str) -> None
         if score.find("Staff/Measure/eid") is None:
             etree.strip_elements(frame, "eid")
         links.renumber(frame, f"heading {words}")
+
+
+def _restate_time(measures: Sequence[xml.Element], at: int) -> None:
+    """Open a movement with its time signature. The import drops one that changes nothing."""
+    earlier = [sign for measure in measures[:at] for sign in measure.iterfind("voice/TimeSig")]
+    if earlier and measures[at].find("voice/TimeSig") is None:
+        etree.strip_elements(sign := deepcopy(earlier[-1]), "eid")
+        voice = measures[at].findall("voice")[0]
+        voice.insert(len(list(takewhile(lambda e: e.tag in ("Clef", "KeySig"), voice))), sign)
 
 
 def restore_movements(score: xml.Element, musicxml: xml.Element) -> bool:
@@ -77,6 +81,8 @@ def restore_movements(score: xml.Element, musicxml: xml.Element) -> bool:
     for at, words in found.items():
         _head(score, columns[at], words)
         xml.remove_all(columns[at][0], "noOffset")
+        for measures in zip(*columns, strict=True):
+            _restate_time(measures, at)
         ended = columns[at - 1][0]
         set_breaks(ended, outline.breaks_of(ended) - {"line"} | {"section"})
     if found and (opening := _heading(columns[0][0], expected=True)):

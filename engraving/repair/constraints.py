@@ -107,6 +107,11 @@ def begins_early(mark: Mark, dx: float) -> bool:
     return mark.rect.left + dx < next(own, 0) - _OVER_THE_BARLINE <= mark.rect.left
 
 
+def _runs_on(before: Mark, after: Mark) -> bool:
+    """Whether a hairpin has grown, as one does that no longer stops short of its dynamics."""
+    return after.rect.width - before.rect.width > _OVER_THE_BARLINE
+
+
 def _run_together(before: Sheet, after: Sheet, edited: Collection[str]) -> Iterator[Mark]:
     """Yield each moved word or chord symbol that now reads as one with its neighbour."""
     known = {(gap.left.id, gap.right.id) for gap in before.tight}
@@ -209,6 +214,13 @@ def breaches(
         elif old.type == "SLUR" and name in automatic and name not in free:
             if max(abs(dx), abs(new.rect.width - old.rect.width + dx)) > RESTORING:
                 yield old, "would have ended on other notes"
+        elif (
+            old.type == "HAIRPIN"
+            and name in edited
+            and name not in automatic
+            and _runs_on(old, new)
+        ):
+            yield old, "would have run on past its end"
         elif name not in free and _leaves_its_beat(draft, old, dx, lost=False):
             yield old, "would have left its beat"
         if crossed and name not in free:

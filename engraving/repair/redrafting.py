@@ -37,7 +37,7 @@ def _size(findings: list[Finding]) -> int:
 def _is_gain(cure: Cure, before: Evidence, after: Evidence) -> bool:
     """Whether a cure has ended some of its own findings, and made no other kind grow."""
     old, new = (Counter(f.kind for f in run_checks(e) if not f.doubtful) for e in (before, after))
-    grown = set(new - old).difference(_MOVABLE)
+    grown = set(new - old).difference(() if cure.stage == "last resort" else _MOVABLE)
     return not grown and _size(_served(cure, after)) < _size(_served(cure, before))
 
 

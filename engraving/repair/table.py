@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple, TypeAlias
 
 from castoff.engraving.proof.findings import Finding, Kind
-from castoff.engraving.repair import by_adding, by_breaks, by_room, by_sides
+from castoff.engraving.repair import by_adding, by_breaks, by_cues, by_room, by_sides
 from castoff.engraving.repair.cures import Cure
 from castoff.engraving.repair.moves import Nudger
 from castoff.engraving.repair.nudge import Nudge
@@ -50,6 +50,7 @@ _GAPS = Cure(by_room.gaps_in_barlines, by_room.is_on_a_barline, stage="last reso
 _UP_TO = Cure(by_room.gaps_in_hairpins, by_room.is_a_dynamic_inside_a_hairpin)
 _ONCE = Cure(by_room.no_reminders, by_room.is_under_a_reminder)
 _THROUGH = Cure(by_room.gaps_in_hairpins, by_room.is_inside_a_hairpin, stage="last resort")
+_CUES = Cure(by_cues.clear_cues, by_cues.is_in_a_cue, stage="last resort")
 
 # In the order in which they are tried: each may undo the work of those after it.
 CURES = (
@@ -70,6 +71,7 @@ CURES = (
     _ONCE,
     _GAPS,
     _THROUGH,
+    _CUES,
 )
 
 _NO_PLACE = "There is no clear place for it on its own beat, staff and side."
@@ -92,10 +94,10 @@ REPAIRS: dict[Kind, Repair] = {
     "tight_words": Repair(_NO_ROOM, (*_WORDS, *_WIDEN)),
     "close_systems": Repair(_NO_ROOM, (_APART, _PAGES)),
     "collision": _MOVED._replace(
-        cures=(_FRAME, _ABOVE, *_WORDS, *_WIDEN, _UP_TO, _ONCE, _GAPS, _THROUGH)
+        cures=(_FRAME, _ABOVE, *_WORDS, *_WIDEN, _UP_TO, _ONCE, _GAPS, _THROUGH, _CUES)
     ),
     "off_page": _MOVED._replace(
-        left="That is a choice for a person to make.", cures=(_SCALE, RECAST, *_WIDEN)
+        left="That is a choice for a person to make.", cures=(_SCALE, RECAST, *_WIDEN, _CUES)
     ),
     "ambiguous_mark": _MOVED._replace(cures=(_APART,)),
     "title_block": _MOVED._replace(left=_NO_ROOM, cures=(_FRAME, _HEADING)),

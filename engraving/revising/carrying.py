@@ -150,7 +150,7 @@ class Carrier:
                     credits.of(d.document.tree(), edit.role) for d in (self._old, self._new)
                 )
                 return edit if now in (was, edit.text) else None
-            case part_edits.MoveCueLabel():
+            case part_edits.MoveCueLabel() | part_edits.FlipInCue():
                 n = self._measures.get(edit.first)
                 return replace(edit, first=n) if n else None
             case part_edits.SetPlayers():

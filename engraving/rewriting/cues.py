@@ -1,6 +1,6 @@
 """Writes a cue into a part: small notes in a voice of their own, beside full-size rests."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from fractions import Fraction
@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from lxml import etree
 
+from castoff.engraving.music import markings
 from castoff.engraving.music.pitch import Interval, Pitch
 from castoff.engraving.music.position import Position
-from castoff.engraving.music.reading import music_of
+from castoff.engraving.music.reading import Music, music_of
 from castoff.engraving.music.silence import activity_of
 from castoff.engraving.rewriting import cue_pitch
 from castoff.engraving.rewriting.cue_pitch import CueStaff
@@ -19,7 +20,7 @@ from castoff.engraving.rewriting.marks import move, put_at, show_accidental
 from castoff.engraving.rewriting.quotation import TEXT_POINTS, Quoted, QuotedNote, quote
 from castoff.engraving.score import outline, voices, xml
 from castoff.engraving.score.document import Document
-from castoff.engraving.score.part_edits import AddCue, MoveCueLabel
+from castoff.engraving.score.part_edits import AddCue, FlipInCue, MoveCueLabel, among
 from castoff.engraving.score.signatures import is_trailing
 
 # By how many octaves it is written above its sound. As on an octave line, 8va sounds higher.
@@ -208,10 +209,37 @@ class _Quotation:
         return _Written(way, xml.serialise(voice), timed)
 
 
-def write_cue(
-    score: xml.Element, part: Document, cue: AddCue, moved: MoveCueLabel | None = None
-) -> None:
-    """Write a cue into the `<Score>` of a part, from the notes that the full score now has."""
+def _flip(line: list[Quoted], tag: str, *, stems_up: bool) -> None:
+    for mark in (mark for each in line for mark in each.element.iter(tag)):
+        field = "up" if tag == "Slur" else "direction"
+        was_up = mark.findtext(field, "up" if stems_up else "down") == "up"
+        xml.remove_all(mark, field)
+        mark.append(xml.new(field, "down" if was_up else "up"))
+
+
+def _move_pauses(line: list[Quoted], measures: list[xml.Element], whole: Music) -> None:
+    """Put each fermata of a whole measure's rest on the cue's note that is held.
+
+    The rest stands in the middle of its measure, under whichever note happens to be there.
+    """
+    for number in sorted({each.position.measure for each in line}):
+        own = _voice(measures[number - 1], 0)
+        pauses = own.findall("Fermata") if own.xpath("Rest[durationType='measure']") else []
+        signs = (sign for staff in whole.staves for sign in markings.fermatas(staff) if pauses)
+        held = max((sign.position for sign in signs if sign.measure == number), default=None)
+        begun = [q for q in line if q.length and held and Position(number) <= q.position <= held]
+        if begun and pauses[0].xpath("following-sibling::Rest"):
+            own.remove(pause := pauses[0])
+            xml.remove_all(pause, "placement")
+            pause.append(xml.new("placement", "above"))
+            line.insert(line.index(begun[-1]), Quoted(begun[-1].position, pause))
+
+
+def write_cue(score: xml.Element, part: Document, cue: AddCue, edits: Collection[object]) -> None:
+    """Write a cue into the `<Score>` of a part, from the notes that the full score now has.
+
+    `edits` are the part's, some of which may place the cue's marks.
+    """
     reader, written = CueStaff.of(music_of(part)), part.derived(_Quotation(cue, True))
     if reader is None or written is None:
         return
@@ -222,6 +250,11 @@ def write_cue(
     line, way = written.line(), written.way
     if way.clef:
         _change_clef(measures, first.measure, last.measure, way.clef, reader.clef(last))
+    for flip in (each for each in among(edits, FlipInCue) if each.first == cue.first):
+        _flip(line, flip.marks, stems_up=way.stems_up)
+    moved = next((each for each in among(edits, MoveCueLabel) if each.first == cue.first), None)
     at = next(at for at, (_, _, is_note) in enumerate(written.timed) if is_note)
     line.insert(at, Quoted(line[at].position, _label(cue.label, way.octaves, moved)))
+    assert part.full_score is not None
+    _move_pauses(line, measures, music_of(part.full_score))
     _write(line, measures, reader, way)

@@ -4,6 +4,7 @@ import re
 
 from lxml import etree
 
+from castoff.engraving.music.markings import swell_in
 from castoff.engraving.music.pitch import Pitch
 from castoff.engraving.score import xml
 from castoff.engraving.score.edits import ADDED
@@ -18,7 +19,7 @@ _METRONOME = re.compile(
     r"(?P<about>ca?\.? ?)?(?P<rate>\d{1,3})",
     re.IGNORECASE,
 )
-_WITH_THE_DYNAMICS = re.compile(r"(?:de)?cresc|dim(?:in\w*)?\b|dolce|espr")
+_EXPRESSIVE = re.compile(r"dolce|espr")
 DYNAMIC = re.compile("p{1,6}|f{1,6}|m[pf]|s?f{1,3}[zp]|sfpp|s?ff?|rfz?|pf|n")
 
 
@@ -40,7 +41,7 @@ def _bracketed(text: xml.Element, editorial: bool) -> xml.Element:
 def words(tag: str, said: str, *, editorial: bool = False) -> str:
     """Write a `StaffText`, `SystemText` or `RehearsalMark`."""
     mark = xml.new(tag)
-    if tag == "StaffText" and _WITH_THE_DYNAMICS.match(said):
+    if tag == "StaffText" and (swell_in(said) or _EXPRESSIVE.match(said)):
         mark.extend([xml.new("italic", "1"), xml.new("placement", "below")])
     mark.append(_bracketed(xml.new("text", said), editorial))
     return _markup(mark)

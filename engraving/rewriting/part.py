@@ -8,15 +8,8 @@ from castoff.engraving.rewriting.marks import break_rests_at
 from castoff.engraving.rewriting.tacets import write_tacet
 from castoff.engraving.score import credits, outline, voices, xml
 from castoff.engraving.score.document import Document
-from castoff.engraving.score.edits import SetStyle
-from castoff.engraving.score.part_edits import (
-    AddCue,
-    AddTacet,
-    AddTurnSign,
-    MoveCueLabel,
-    SetName,
-    among,
-)
+from castoff.engraving.score.edits import SetStretch, SetStyle
+from castoff.engraving.score.part_edits import AddCue, AddTacet, AddTurnSign, SetName, among
 
 # By this a turn sign is known in a file that the first release saved, where it is a marker.
 TURN_LABEL = "turn"
@@ -72,6 +65,25 @@ def _forget_rests(score: xml.Element) -> None:
             staff.remove(entry)
 
 
+def _widen_rests(score: xml.Element, document: Document, edits: Collection[object]) -> None:
+    """Give an entry to each multimeasure rest that is stretched and has none.
+
+    MuseScore finds a rest's length afresh, but takes its stretch from nowhere else.
+    """
+    wide = [edit for edit in edits if isinstance(edit, SetStretch) and edit.value > 1]
+    if not (wide and document.is_part):
+        return
+    columns = list(zip(*map(outline.measures_of, score.iterchildren("Staff")), strict=True))
+    for edit in wide:
+        column = columns[edit.measure - 1]
+        following = column[0].getnext()
+        has_entry = following is not None and outline.is_rest_entry(following)
+        if not has_entry and all(measure.find("voice/Chord") is None for measure in column):
+            for measure in column:
+                entry = xml.holding("Measure", multiMeasureRest="1", stretch=f"{edit.value:g}")
+                measure.addnext(entry)
+
+
 def _keep_breaks_sound(score: xml.Element, cues: list[AddCue], tacets: list[AddTacet]) -> None:
     """Fit the breaks to a part that is without its cues and tacets.
 
@@ -93,11 +105,11 @@ def for_the_stand(root: xml.Element, document: Document, edits: Collection[objec
     score, cues, tacets = outline.score_of(root), among(edits, AddCue), among(edits, AddTacet)
     if cues or tacets:
         _forget_rests(score)
-    labels = {moved.first: moved for moved in among(edits, MoveCueLabel)}
     for cue in cues:
-        write_cue(score, document, cue, labels.get(cue.first))
+        write_cue(score, document, cue, edits)
     for tacet in () if SetStyle("createMultiMeasureRests", "0") in edits else tacets:
         write_tacet(score, tacet)
+    _widen_rests(score, document, edits)
     _words(root, document, edits)
 
 
@@ -106,6 +118,7 @@ def for_the_file(root: xml.Element, document: Document, edits: Collection[object
     cues, tacets = among(edits, AddCue), among(edits, AddTacet)
     if cues or tacets:
         _keep_breaks_sound(outline.score_of(root), cues, tacets)
+    _widen_rests(outline.score_of(root), document, edits)
     _words(root, document, edits)
 
 

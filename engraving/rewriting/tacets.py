@@ -69,10 +69,10 @@ def write_tacet(score: xml.Element, tacet: AddTacet) -> None:
         silent = measures[tacet.first - 1 : tacet.last]
         silent[0].attrib.pop("len", None)
         length, _ = list(voices.meters(measures[: tacet.first]))[-1]
-        for following, *later in filter(None, [measures[tacet.last : tacet.last + 2]]):
-            clefs = len(following.findall("voice/Clef"))
-            _hand_on(list(map(deepcopy, silent)), following)
-            if later and len(following.findall("voice/Clef")) > clefs:  # See `parts/rests.py`.
+        if after := measures[tacet.last :]:
+            clefs = len(after[0].findall("voice/Clef"))
+            _hand_on(list(map(deepcopy, silent)), after[0])
+            if after[1:] and len(after[0].findall("voice/Clef")) > clefs:  # See `parts/rests.py`.
                 break_rests_at(outline.measures_of(staves[0])[tacet.last + 1])
         _empty(silent, f"{length.numerator}/{length.denominator}")
     top = outline.measures_of(staves[0])

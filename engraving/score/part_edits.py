@@ -48,6 +48,17 @@ class MoveCueLabel(_Edit, frozen=True, tag="cueLabel"):
         return ("cueLabel", self.first, 0)
 
 
+class FlipInCue(_Edit, frozen=True, tag="cueSide"):
+    """The slurs or the tuplets of the cue that starts in `first` go on their other side."""
+
+    first: int
+    marks: Literal["Slur", "Tuplet"]
+
+    @property
+    def slot(self) -> _Slot:
+        return ("cueSide", self.first, int(self.marks == "Tuplet"))
+
+
 class AddTacet(_Edit, frozen=True, tag="tacet"):
     """A movement in which the player is silent, shown as one line."""
 
@@ -161,6 +172,7 @@ PartEdit: TypeAlias = (
     | MadeFrom
     | AddCue
     | MoveCueLabel
+    | FlipInCue
     | AddTacet
     | AddTurnSign
     | SetBinding

@@ -94,6 +94,16 @@ def events(voice: xml.Element, stretch: Fraction = ONE) -> Iterator[Event]:
                 tuplets.pop()
 
 
+def by_time(measure: xml.Element, *tags: str) -> list[list[xml.Element]]:
+    """Group those of a measure's elements that have these tags by their time, across its voices."""
+    found: dict[Fraction, list[xml.Element]] = {}
+    for voice in measure.iterchildren("voice"):
+        for element, at, _ in events(voice):
+            if element.tag in tags:
+                found.setdefault(at, []).append(element)
+    return list(found.values())
+
+
 def element_at(measure: xml.Element, voice: int, slot: int) -> xml.Element:
     """Find the element that `events` yields in this place of this voice, both from 0."""
     return [child for child in measure.findall("voice")[voice] if child.tag != "location"][slot]

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
@@ -31,7 +32,7 @@ class Rank(NamedTuple):
     # Only a bad turn is worth any of them.
     unsightly: int
     tight: int
-    headless: int  # pages that may leave their heading at the foot of the one before
+    headless: int  # headings that are left at a page's foot, alone or with one line of their music
     stub: bool  # that first page, which looks more like a mistake than a cover does
     pages: int
     ragged: int  # pages that stop early, or that leave a movement's first or last lines apart
@@ -53,10 +54,14 @@ def _has_a_stub(draft: Draft, pages: Sequence[int]) -> bool:
 
 
 def _headless(draft: Draft, layout: Layout) -> int:
-    """Count the headings at which the engine ends a page by itself. It does so after them."""
-    ends = {a.last for a, b in pairwise(layout.systems) if a.page != b.page}
+    """Count the headings that end a page, or would: the engine ends one after them by itself."""
+    feet = [a for a, b in pairwise(layout.systems) if a.page != b.page]
     headed = {frame.after for frame in draft.frames if frame.vertical}
-    return len(ends & headed - forced_page_ends(draft))
+    begun = (
+        s for s in feet for first, last in draft.movements[1:] if s.first == first < s.last < last
+    )
+    orphans = sum(len(layout.on_page(system.page)) > _STRANDED for system in begun)
+    return len({system.last for system in feet} & headed - forced_page_ends(draft)) + orphans
 
 
 def _ragged(draft: Draft, layout: Layout) -> int:
@@ -83,7 +88,7 @@ class Rated:
     def faults(self) -> rating.Faults:
         return rating.faults(self.turns)
 
-    @property
+    @cached_property
     def rank(self) -> Rank:
         draft, systems, (bad, tight) = self.draft, self.layout.systems, self.faults
         unseen = _unseen(self.turns)

@@ -162,6 +162,7 @@ RULES = {
     p.MoveCueLabel: Rule(
         st.builds(p.MoveCueLabel, _measure, _eighths, _eighths), lambda _: "nothing"
     ),
+    p.FlipInCue: Rule(st.builds(p.FlipInCue, _measure, st.just("Slur")), lambda _: "nothing"),
     p.AddTacet: Rule(st.just(p.AddTacet(6, 6)), lambda _: "Score/SystemLocks"),
     p.AddTurnSign: Rule(
         st.builds(p.AddTurnSign, _measure, _words), _of_measure("voice/StaffText[position]")

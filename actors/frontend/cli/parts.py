@@ -55,9 +55,9 @@ def parts(
     cues: Annotated[bool, typer.Option("--cues", help="Cue the entries after long rests.")] = False,
     split: Annotated[bool, typer.Option("--split", help="A part for each wind player.")] = False,
     binding: Annotated[
-        Literal["booklet", "side_by_side", "tablet"],
-        typer.Option(help="Turns follow odd pages, even pages, or every page."),
-    ] = "booklet",
+        Literal["booklet", "side_by_side", "tablet"] | None,
+        typer.Option(help="Turns follow odd pages (the usual), even pages, or every page."),
+    ] = None,
 ) -> None:
     """Make the players' parts, and write one file for each. Exits with 1 if one has errors."""
     from castoff.actors.concert.actor import WriteParts

@@ -15,6 +15,8 @@ from castoff.actors.frontend.tools.common import (
     fields,
     run,
 )
+from castoff.actors.score.actor import Look
+from castoff.actors.score.records import set_by_hand
 from castoff.engraving.casting.breaks import BreakAt
 from castoff.engraving.casting.fit import fitting
 from castoff.engraving.casting.fit.remedies import FitLimits
@@ -55,9 +57,10 @@ async def layout_fit_pages(call: Call, args: FitArguments) -> Fitted:
     or a section goes only if nothing else fits, and `did` lists every change.
     """
     keeping = Keeping(measures=frozenset(args.keep or ()))
-    limits = FitLimits(
-        args.pages, args.tighten, args.reflow, args.min_spatium_mm, args.max_spatium_mm, keeping
-    )
+    seen = await call.services.ask_score(args.score_id, Look())
+    by_hand = set_by_hand(seen.past, seen.score.draft(args.part).document.id)
+    sizes = args.min_spatium_mm, args.max_spatium_mm
+    limits = FitLimits(args.pages, args.tighten, args.reflow, *sizes, keeping, by_hand)
     edited = await edit(call, args, lambda draft: fitting.fit(draft, limits), searches=True)
     result, summary = edited.result, fields(edited.summary)
     if edited.summary.page_count is not None:  # Else there is no time to lay anything out.

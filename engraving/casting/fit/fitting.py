@@ -22,6 +22,10 @@ _LINES_LOST = Caution(
     "fell_short",
     "The lines that were set through castoff could not stay on so few pages, and were chosen anew.",
 )
+_PAGES_LOST = Caution(
+    "fell_short",
+    "The page breaks that were set through castoff could not stay on so few pages. The lines did.",
+)
 
 
 @dataclass(frozen=True)
@@ -86,8 +90,8 @@ def fit(draft: Draft, limits: FitLimits) -> Plan[Outcome[Fit]]:
         )
     # A meant break goes only if nothing else reaches the count, and never for a larger staff.
     ways = meant.ways_to_give_up(draft, limits.keeping)
-    if asked := meant.asked_lines(draft, layout):
-        ways.insert(0, replace(limits.keeping, held=asked))
+    asked = meant.asked_for(draft, limits.by_hand)
+    ways[:0] = (replace(limits.keeping, held=held) for held in asked)
     for keeping in ways if limits.reflow and not already else ways[:1]:
         search = Trials(draft, replace(limits, keeping=keeping), layout)
         if already:
@@ -98,7 +102,8 @@ def fit(draft: Draft, limits: FitLimits) -> Plan[Outcome[Fit]]:
         yield from search.run()
         if search.best and (done := (yield from finish(search, search.best, growing=already))):
             outcome = _fitted(search, *done, [])
-            lost = [_LINES_LOST] * bool(asked and not keeping.held)
+            kept = not asked or keeping.held == asked[0]
+            lost = [] if kept else [_PAGES_LOST if keeping.held else _LINES_LOST]
             return replace(outcome, warnings=outcome.warnings + lost)
     why = "The score already fits, and no larger staff does." if already else _no_fit(search)
     return Outcome(

@@ -14,6 +14,7 @@ from castoff.engraving.casting import meant
 from castoff.engraving.casting.meant import Keeping
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.errors import InvalidArgument
+from castoff.engraving.score.edits import Slot
 from castoff.engraving.style.profiles import default_profile
 
 TIGHT = {"minSystemDistance": 7.5, "staffDistance": 5, "akkoladeDistance": 5}
@@ -38,6 +39,8 @@ class FitLimits:
     min_spatium: float | None = None
     max_spatium: float | None = None
     keeping: Keeping = field(default_factory=Keeping)
+    # The slots of the edits that a person chose. Their breaks and locks go last.
+    by_hand: frozenset[Slot] = frozenset()
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from castoff.engraving.music import markings
+from castoff.engraving.music.catalogue import WINDS
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import Instrument
 from castoff.engraving.music.silence import clock_of
@@ -49,7 +50,7 @@ def _instruments(copy: Copy, instrument: Instrument) -> Iterator[Remark]:
     held, sung = instrument.held.first, any(staff.has_syllables for staff in instrument.staves)
     # A singer's staff changes its instrument only to change the sound that plays it back.
     for position, taken in () if sung else instrument.held.changes:
-        blown = {held.family, taken.family} <= {"woodwind", "brass"}
+        blown = {held.family, taken.family} <= {*WINDS}
         if blown and taken.type and held.type and taken.type is not held.type:
             what = f"change to the {taken.type.name.lower()}"
             yield from _hurried(copy, instrument, position, what, _FOR_AN_INSTRUMENT)

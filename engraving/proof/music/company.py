@@ -1,40 +1,27 @@
 """Finds what a player lacks that those who play with them have: a cresc., a dim. or a pizz."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 
 from castoff.engraving.music import markings
+from castoff.engraving.music.markings import swell_word
 from castoff.engraving.music.reading import Instrument
 from castoff.engraving.music.signs import Sign
 from castoff.engraving.music.strokes import QUARTER, WHOLE
 from castoff.engraving.proof.findings import Severity
 from castoff.engraving.proof.music.desk import Copy
-from castoff.engraving.proof.music.dynamics import Levels
 from castoff.engraving.proof.music.remarks import Remark, at_a_place, bars, names
 
 # A direction is everyone's if at least so many have it, and this share of those who play.
 _SEVERAL, _MOST = 3, 0.7
-_WORDED_LINES = {"2": "cresc.", "3": "dim."}
-_LOUDER, _SOFTER = (
-    re.compile(r"\bcres", re.IGNORECASE),
-    re.compile(r"\b(?:dim|decres)", re.IGNORECASE),
-)
-
-
-def _word(sign: Sign) -> str | None:
-    """Give "cresc." or "dim." for a sign that says so in words."""
-    if sign.tag == "HairPin":
-        return _WORDED_LINES.get(sign.subtype)
-    return "cresc." if _LOUDER.search(sign.text) else "dim." if _SOFTER.search(sign.text) else None
 
 
 class _Swells:
     """Each player's hairpins and their words, in the order of time."""
 
     def __init__(self, copy: Copy) -> None:
-        self._clock, self._levels = copy.strokes, Levels(copy)
+        self._clock, self._levels = copy.strokes, copy.levels
         self.signs = {
             each: sorted(
                 (sign for staff in each.audible for sign in markings.swells(staff)),
@@ -50,7 +37,7 @@ class _Swells:
     def opposes(self, instrument: Instrument, time: int, word: str) -> bool:
         """Whether a player is told the opposite, at about the same time."""
         near = (sign for sign in self.signs[instrument] if abs(self.time(sign) - time) <= QUARTER)
-        return {_word(sign) for sign in near} == {*_WORDED_LINES.values()} - {word}
+        return {swell_word(sign) for sign in near} == {"cresc.", "dim."} - {word}
 
     def enters(self, instrument: Instrument, time: int) -> bool:
         """Whether a player's first note after a rest comes about then, with a dynamic."""
@@ -63,7 +50,7 @@ class _Swells:
         for sign in self.signs[instrument][:at][-1:]:
             start = self.time(sign)
             running = sign.end is not None and self._clock.time(sign.end) > time
-            open_ended = _word(sign) and not self._levels.between(instrument, start + 1, time)
+            open_ended = swell_word(sign) and not self._levels.between(instrument, start + 1, time)
             return bool(start >= time - WHOLE or running or open_ended)
         return False
 
@@ -73,7 +60,7 @@ def missing_swell(copy: Copy) -> Iterator[Remark]:
     swells, begun = _Swells(copy), defaultdict[tuple[int, str], dict[Instrument, Sign]](dict)
     for instrument, signs in swells.signs.items():
         for sign in signs:
-            if word := _word(sign):
+            if word := swell_word(sign):
                 begun[sign.measure, word].setdefault(instrument, sign)
     for (_, word), told in begun.items():
         time = min(map(swells.time, told.values()))
@@ -123,7 +110,7 @@ def _plucks(switches: list[tuple[Sign, bool]], copy: Copy, time: int) -> bool:
 def missing_pizzicato(copy: Copy) -> Iterator[Remark]:
     """Report a string player who bows what the others pluck, or whose arco ends no pizz."""
     switches = {each: _switches(each) for each in copy.players if each.family == "strings"}
-    begun, levels = defaultdict[int, list[Instrument]](list), Levels(copy)
+    begun, levels = defaultdict[int, list[Instrument]](list), copy.levels
     for each, own in switches.items():
         for sign in (sign for sign, on in own if on and not markings.is_reminder(sign)):
             if first := copy.players[each].next_from(copy.strokes.time(sign.position)):

@@ -11,9 +11,12 @@ from castoff.engraving.music.signs import Sign
 from castoff.engraving.music.strokes import Played, Strokes, strokes_of
 from castoff.engraving.music.tracks import spare_tracks
 from castoff.engraving.proof.findings import Fix
+from castoff.engraving.proof.music.levels import Levels
 from castoff.engraving.score import elements
 
 Level = Literal["professional", "amateur"]
+# The most instruments of a chamber group.
+_CHAMBER = 9
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,15 @@ class Copy:
         """What each instrument plays. One that is silent, hidden or only a click is left out."""
         spare = spare_tracks(self.music)
         return {each: own for each, own in self.strokes.by.items() if each not in spare}
+
+    @property
+    def is_large(self) -> bool:
+        """Whether it is for an orchestra or a band, whose strings are sections."""
+        return len(self.players) > _CHAMBER
+
+    @cached_property
+    def levels(self) -> Levels:
+        return Levels(self.music, self.players)
 
     def movement(self, measure: int) -> tuple[int, int]:
         """Give the first and last measure of the movement that has this one."""

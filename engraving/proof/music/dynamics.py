@@ -1,85 +1,29 @@
 """Finds dynamics that a player lacks, by what the others have."""
 
-from bisect import bisect_left, bisect_right
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from itertools import pairwise
 
-from castoff.engraving.music import markings
-from castoff.engraving.music.markings import Dynamic, dynamics_of
+from castoff.engraving.music.markings import Dynamic
 from castoff.engraving.music.reading import Instrument
 from castoff.engraving.music.staff import LEVELS
 from castoff.engraving.music.strokes import QUARTER, WHOLE, Stroke
 from castoff.engraving.proof.findings import Severity
 from castoff.engraving.proof.music.desk import Copy
+from castoff.engraving.proof.music.levels import SEVERAL, Levels
 from castoff.engraving.proof.music.remarks import Remark, at_a_place, bars, names
 
 # After so many bars of rest, a player has forgotten how loud the music was.
 _LONG_REST = 8
-# After so many, an orchestra's part gives a dynamic even if it is the same. One has more players
-# than the second number.
-_VERY_LONG_REST, _CHAMBER = 16, 9
-# "Everyone else" is at least so many, and this share of those who play the same rhythm.
-_SEVERAL, _NEARLY_ALL = 3, 0.85
+# After so many, an orchestra's part gives a dynamic even if it is the same.
+_VERY_LONG_REST = 16
+# "Everyone else" is this share of those who play the same rhythm.
+_NEARLY_ALL = 0.85
 # A first dynamic is missing, and not left out by custom, if this share of the others have one.
 _MOST = 3 / 4
 # In steps from ppp to fff. Scores balance their players by less than this.
 _AUDIBLY = 2
 _FAR = 3  # as from p to f
-
-
-class Levels:
-    """How loud each player is told to be, and who plays alike."""
-
-    def __init__(self, copy: Copy) -> None:
-        self._copy, every = copy, dynamics_of(copy.music)
-        self.marked = {each: every[each] for each in copy.players}
-        self._times = {each: [d.time for d in own] for each, own in self.marked.items()}
-        self._swelling: dict[int, list[int]] = {}
-
-    def between(self, instrument: Instrument, start: int, end: int) -> list[Dynamic]:
-        """List the dynamics from `start` to `end`, both included."""
-        times = self._times[instrument]
-        return self.marked[instrument][bisect_left(times, start) : bisect_right(times, end)]
-
-    def in_force(self, instrument: Instrument, time: int) -> Dynamic | None:
-        own, count = self.marked[instrument], bisect_right(self._times[instrument], time)
-        earlier = (own[at] for at in range(count - 1, -1, -1))
-        return next((each for each in earlier if each.level is not None), None)
-
-    def swells(self, since: Dynamic, measure: int) -> bool:
-        """Whether a hairpin or a cresc. has changed a dynamic by this measure."""
-        if (staff := since.sign.staff) not in self._swelling:
-            signs = markings.swells(self._copy.music.staves[staff - 1])
-            self._swelling[staff] = sorted(sign.measure for sign in signs)
-        own = self._swelling[staff]
-        return bisect_left(own, since.sign.measure) < bisect_right(own, measure)
-
-    def together(self) -> Iterator[tuple[int, dict[Instrument, Dynamic]]]:
-        """Yield each time at which several players have a dynamic, with theirs."""
-        found: dict[int, dict[Instrument, Dynamic]] = defaultdict(dict)
-        for instrument, own in self.marked.items():
-            for dynamic in (each for each in own if each.letters):
-                found[dynamic.time][instrument] = dynamic
-        return ((time, found[time]) for time in sorted(found) if len(found[time]) >= _SEVERAL)
-
-    def alike(self, time: int) -> Iterator[list[Instrument]]:
-        """Yield each group of players who start a note then, and go on in the same rhythm."""
-        groups = defaultdict(list)
-        for instrument, own in self._copy.players.items():
-            starts = sorted({s.start for s in own.between(time, time + WHOLE // 2) if s.struck})
-            if starts[:1] == [time]:
-                groups[instrument.family == "voice", *starts].append(instrument)
-        return iter(groups.values())
-
-    def usual(self, instruments: Sequence[Instrument], time: int) -> str | None:
-        """Give the dynamic that most of these players have in force."""
-        found = (self.in_force(each, time) for each in instruments)
-        # After an fp the level is p, and that is what a player who joins in wants.
-        counts = Counter(
-            d.letters.lstrip("sf") if "fp" in d.letters else d.letters for d in found if d
-        )
-        return counts.most_common(1)[0][0] if counts else None
 
 
 def _remark(
@@ -118,7 +62,7 @@ def _first_notes(copy: Copy, levels: Levels, first: int, last: int) -> Iterator[
         lacking = [each for each in lacking if levels.marked[each]]
         if first > 1:
             return
-        if not 0 < len(lacking) < _SEVERAL:
+        if not 0 < len(lacking) < SEVERAL:
             here = min(entries.values(), key=lambda stroke: stroke.start).position
             said = "nobody has a dynamic at their first note. How loud does it begin?"
             yield at_a_place(copy.music, "missing_dynamic", "note", None, here, said)
@@ -158,7 +102,7 @@ def _entries(copy: Copy, levels: Levels) -> Iterator[Remark]:
                     f"the others now have {letters}."
                 )
                 sure = abs(LEVELS[letters] - had.level) >= _AUDIBLY and instrument.family != "voice"
-            orchestral = len(copy.players) > _CHAMBER and instrument.family != "voice"
+            orchestral = copy.is_large and instrument.family != "voice"
             sure |= orchestral and rested >= _VERY_LONG_REST
             yield _remark(copy, instrument, entry, sure, said, letters)
 
@@ -179,9 +123,9 @@ def _left_out(
         letters = Counter(marked[e].letters for e in fellows or marked).most_common(1)[0][0]
         agreeing = [each for each, own in marked.items() if own.letters == letters]
         fellows = [each for each in fellows if each in agreeing]
-        everyone = len(agreeing) >= max(_SEVERAL, _NEARLY_ALL * (len(playing) - 1))
+        everyone = len(agreeing) >= max(SEVERAL, _NEARLY_ALL * (len(playing) - 1))
         level = LEVELS.get(letters)
-        if not (len(fellows) >= _SEVERAL or (everyone and (fellows or level is not None))):
+        if not (len(fellows) >= SEVERAL or (everyone and (fellows or level is not None))):
             continue
         # The others may only be entering, at the level that this player has already.
         if level == had.level and "fp" not in letters and not levels.swells(had, stroke.measure):
@@ -194,7 +138,7 @@ def _left_out(
             said += f" Its last was the {had.letters} of {bars(copy.music, had.sign.measure)}."
             steps = abs(level - had.level)
         # By one step, a line is often brought out, and brass and drums held back.
-        blends = instrument.family not in ("brass", "percussion") and len(fellows) >= _SEVERAL
+        blends = instrument.family not in ("brass", "percussion") and len(fellows) >= SEVERAL
         differs = steps >= _AUDIBLY or (steps > 0 and blends and len(unmarked) == 1)
         # A dynamic of its own, just before or after, is meant to differ.
         own = levels.between(instrument, time - WHOLE // 2, time + WHOLE // 2)
@@ -206,7 +150,7 @@ def _out_of_step(copy: Copy, levels: Levels) -> Iterator[Remark]:
     """Find who plays on at an old level, far from the one that most have been given since."""
     players = {e: own for e, own in copy.players.items() if e.family != "voice"}
     told = set[Dynamic]()
-    for start, end in pairwise(copy.strokes.barlines) if len(players) > _SEVERAL else ():
+    for start, end in pairwise(copy.strokes.barlines) if len(players) > SEVERAL else ():
         struck = {e: found[0] for e, own in players.items() if (found := own.between(start, end))}
         had = {e: d for e in struck if (d := levels.in_force(e, end + QUARTER))}
         for each, own in had.items():
@@ -218,7 +162,7 @@ def _out_of_step(copy: Copy, levels: Levels) -> Iterator[Remark]:
                 if abs((d.level or 0) - (own.level or 0)) >= _FAR
                 and not levels.swells(d, stroke.measure - 1)
             ]
-            most = len(others) >= max(_SEVERAL, _MOST * (len(had) - 1))
+            most = len(others) >= max(SEVERAL, _MOST * (len(had) - 1))
             if (
                 most
                 and own not in told
@@ -238,7 +182,7 @@ def _out_of_step(copy: Copy, levels: Levels) -> Iterator[Remark]:
 
 def missing_dynamic(copy: Copy) -> Iterator[Remark]:
     """Report a first note, an entry or a tutti at which one player has no dynamic."""
-    levels, told = Levels(copy), set()
+    levels, told = copy.levels, set()
     found = [r for span in copy.draft.movements for r in _first_notes(copy, levels, *span)]
     found += (r for tutti in levels.together() for r in _left_out(copy, levels, *tutti))
     found += _entries(copy, levels)

@@ -7,7 +7,7 @@ from statistics import median
 from typing import NamedTuple, TypeVar
 
 from castoff.engraving.music import markings
-from castoff.engraving.music.catalogue import InstrumentType
+from castoff.engraving.music.catalogue import WINDS, InstrumentType
 from castoff.engraving.music.notes import Note
 from castoff.engraving.music.pitch import Interval, Pitch
 from castoff.engraving.music.reading import Instrument
@@ -28,7 +28,6 @@ _KEYSWITCHES, _UNDER_THE_RANGE, _UNDER_THE_LINE = 36, 12, 24
 _A_VOICES_LEEWAY = 2
 # How many semitones of a string one hand spans, by the length of the string.
 _SPANS = {"Violin": 9, "Viola": 8, "Cello": 7}
-_CHAMBER = 9
 _A_CHOICE = re.compile(r"\b(?:opt|optional|ossia|ad lib)\b", re.IGNORECASE)
 
 
@@ -172,7 +171,7 @@ def _stops(copy: Copy, instrument: Instrument, staff: Staff) -> Iterator[tuple[S
 
 def _is_one_wind_player(instrument: Instrument) -> bool:
     name, kind = instrument.name, instrument.type
-    if kind is None or kind.family not in ("woodwind", "brass") or instrument.staves[1:]:
+    if kind is None or kind.family not in WINDS or instrument.staves[1:]:
         return False
     several = any(
         d.divided or d.plays or d.whose
@@ -205,7 +204,7 @@ def unplayable(copy: Copy) -> Iterator[Remark]:
             ask = "Is one a stray, or is a div. missing?"
         runs = _passages(found)
         # A section divides without being told to, and so does a band that has chords throughout.
-        alone = len(copy.players) <= _CHAMBER if instrument.family == "strings" else len(found) < 3
+        alone = not copy.is_large if instrument.family == "strings" else len(found) < 3
         many = len(runs) > _MANY
         for run in runs[:1] if many else runs:
             stroke, why = run[0]

@@ -1,10 +1,10 @@
 """Finds repeats, endings and jumps that leave a player with nowhere to go."""
 
-import re
 from collections.abc import Collection, Iterator
 from itertools import pairwise
 
 from castoff.engraving.music import markings, senses
+from castoff.engraving.music.movement_numbers import movement_number
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import Music
 from castoff.engraving.music.repeats import Ending
@@ -152,7 +152,7 @@ def _reaches(copy: Copy) -> Iterator[range]:
     """Yield the stretches that a jump may cross: whole movements, with any Trio or coda."""
     music, starts = copy.music, copy.draft.form.movement_starts
     titles = (s for s in music.staves[0].signs if s.tag == "Text" and s.measure in starts[1:])
-    numbered = {s.measure for s in titles if re.match(r"(?:[IVX]+|\d+)(?:\.|$)", s.text)}
+    numbered = {s.measure for s in titles if movement_number(s.text)}
     bounds = sorted({1, *numbered, len(music.bars) + 1})
     return (range(first, following) for first, following in pairwise(bounds))
 

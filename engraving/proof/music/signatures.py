@@ -7,6 +7,7 @@ from itertools import groupby, pairwise
 from statistics import fmean
 
 from castoff.engraving import words
+from castoff.engraving.music.catalogue import WINDS
 from castoff.engraving.music.keys import odd_keys
 from castoff.engraving.music.pitch import letter_of
 from castoff.engraving.music.position import Position
@@ -33,7 +34,6 @@ _OCTAVES = {"": 0, "8va": 7, "8vb": -7, "15ma": 14, "15mb": -14}
 _JUST_OFF, _OFF_THE_STAFF, _FAR_OFF = 5, 8, 10
 _BARS_OFF, _MANY_BARS = 4, 8
 _BY_CUSTOM = ("clarinet", "harp", "horn", "trumpet", "timpani")
-_CHAMBER = 9
 
 
 def _signature(sharps: int) -> str:
@@ -43,7 +43,7 @@ def _signature(sharps: int) -> str:
 
 
 def _against_the_others(copy: Copy) -> Iterator[Remark]:
-    orchestral = len(copy.players) > _CHAMBER and any(e.family == "strings" for e in copy.players)
+    orchestral = copy.is_large and any(e.family == "strings" for e in copy.players)
     for instrument, measure, key, usual in odd_keys(copy.music):
         if instrument not in copy.players:
             continue
@@ -53,17 +53,14 @@ def _against_the_others(copy: Copy) -> Iterator[Remark]:
         own = copy.strokes.in_measures(copy.players[instrument], measure, last)
         # An orchestra's clarinets, harps and brass get whichever signature spares them accidentals.
         by_custom = orchestral and instrument.type is not None and instrument.type.kin in _BY_CUSTOM
+        changed = any(at.measure == measure for at, _ in staff.keys.changes)
+        left_behind = not changed and measure != copy.movement(measure)[0]
+        ask = "Is their change of key missing here?" if left_behind else "Is the signature wrong?"
         said = (
             f"at concert pitch its key signature has {_signature(key)}, and the other staves' has "
-            f"{_signature(usual)}. Is the signature wrong?"
+            f"{_signature(usual)}. {ask}"
         )
-        changed = any(at.measure == measure for at, _ in staff.keys.changes)
-        if not changed and measure != copy.movement(measure)[0]:
-            said, by_custom = (
-                f"{said.rpartition('. ')[0]}. Is their change of key missing here?",
-                False,
-            )
-        severity: Severity = "note" if by_custom or not own else "warning"
+        severity: Severity = "note" if (by_custom and not left_behind) or not own else "warning"
         yield at_a_place(copy.music, "odd_key", severity, instrument, here, said, None, "others")
 
 
@@ -151,7 +148,7 @@ def _clefs_of(copy: Copy, instrument: Instrument, staff: Staff) -> Iterator[Rema
         name, here = _CLEFS[plain][1], Position(min(start.measure, len(music.bars)), start.at)
         # Singers and keyboard players once read every clef.
         reads = plain in kind.clefs or (kind.kin, plain) == ("horn", "F") if kind else True
-        if kind and kind.family in ("woodwind", "brass", "strings") and not reads:
+        if kind and kind.family in (*WINDS, "strings") and not reads:
             if plain not in told:
                 told.add(plain)
                 usual = _CLEFS.get(kind.clefs[0], (0, "usual"))[1]

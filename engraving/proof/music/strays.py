@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 
 from castoff.engraving.music import markings
+from castoff.engraving.music.catalogue import WINDS
 from castoff.engraving.music.fermatas import general_pauses
 from castoff.engraving.music.markings import Dynamic
 from castoff.engraving.music.reading import Instrument
@@ -17,7 +18,7 @@ from castoff.engraving.music.tracks import spare_tracks
 from castoff.engraving.music.vocabulary import for_people
 from castoff.engraving.proof.findings import Fix, Severity
 from castoff.engraving.proof.music.desk import Copy
-from castoff.engraving.proof.music.dynamics import Levels
+from castoff.engraving.proof.music.levels import Levels
 from castoff.engraving.proof.music.remarks import Remark, at_a_place, bars, names
 from castoff.engraving.score import outline
 from castoff.engraving.score.elements import is_visible
@@ -30,8 +31,7 @@ _SEVERAL = 3
 _AT_ONCE = QUARTER // 3
 # What MuseScore prints for a dynamic that it could not import.
 _UNREAD = "other-dynamics"
-_WORDLESS = ("woodwind", "brass", "strings")
-_LINES = {"2": "cresc.", "3": "dim."}
+_WORDLESS = (*WINDS, "strings")
 # Fewer rehearsal marks than this show no order.
 _A_SERIES = 3
 
@@ -74,7 +74,7 @@ def _twice(copy: Copy, instrument: Instrument, dynamics: Sequence[Dynamic]) -> I
     said = [(d.sign, d.letters) for d in dynamics if d.is_plain]
     said += [(s, for_people(s.text)) for staff in instrument.audible for s in markings.texts(staff)]
     lines = (s for staff in instrument.audible for s in staff.nuances if s.tag == "HairPin")
-    said += [(s, _LINES[s.subtype]) for s in lines if s.visible and s.subtype in _LINES]
+    said += [(s, word) for s in lines if s.visible and (word := markings.swell_word(s))]
     copies = defaultdict(list)
     for sign, text in said:
         # Two players on a staff may each have their own, on their own side.
@@ -251,7 +251,7 @@ def _tracks(copy: Copy) -> Iterator[Remark]:
 
 def stray_mark(copy: Copy) -> Iterator[Remark]:
     """Report each mark that misleads by being there."""
-    levels = Levels(copy)
+    levels = copy.levels
     yield from _under_rests(copy, levels)
     yield from _against_the_others(copy, levels)
     for instrument in copy.players:

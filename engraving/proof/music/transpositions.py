@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from castoff.engraving import words
+from castoff.engraving.music.catalogue import WINDS
 from castoff.engraving.music.pitch import ENHARMONIC, C, letter_of
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import Instrument
@@ -26,6 +27,8 @@ _FITS, _BETTER, _MORE_CHORDS = 0.5, 0.12, 0.05
 _CHANCE = 1.5
 # A line that fits this well when it is shifted is a doubling, and no inner voice.
 _DOUBLES = 0.9
+# A line that makes so many chords as it stands is right, though a bass would also do as fifths.
+_CONSONANT = 0.9
 # One wrong staff also spoils the fit of the others, but by less than this share as much.
 _KNOCK_ON = 0.75
 # These are in a key even where their name has none. A sequencer's track has no transposition.
@@ -34,11 +37,16 @@ _USUAL_KEYS = {"Trumpet": "B♭", "Cornet": "B♭", "Clarinet": "B♭", "Horn": 
 Masks = NDArray[np.int64]
 
 
+def _may_mean(tonic: int) -> set[int]:
+    """Give the keys that a letter may stand for. "In B" is B♭ in German, and B in English."""
+    return {tonic, tonic + 7} if letter_of(tonic) == "B♭" else {tonic}
+
+
 def _by_name(instrument: Instrument) -> str | None:
     """Say how the name and the transposition disagree, if they do."""
     held = instrument.held.first
     kind, tonic, fifths = held.type, held.name.tonic, held.transposition.fifths
-    if kind is None or kind.family not in ("woodwind", "brass"):
+    if kind is None or kind.family not in WINDS:
         return None
     # A tuba or a recorder is built in a key, and reads at pitch all the same.
     at_pitch = kind.treble is not None or kind.kin in ("tuba", "recorder", "whistle", "trombone")
@@ -48,8 +56,7 @@ def _by_name(instrument: Instrument) -> str | None:
         and not at_pitch
         and kind.kin in ("clarinet", "horn", "trumpet", "saxophone")
     ):
-        # "In B" is B♭ in German, and B in English.
-        meant = {tonic, tonic + 7} if letter_of(tonic) == "B♭" and fifths else {tonic}
+        meant = _may_mean(tonic) if fifths else {tonic}
         if all((each - C - fifths) % ENHARMONIC for each in meant):
             return f"its name says {letter_of(tonic)}, but it is {written}"
         return None
@@ -99,7 +106,7 @@ class _Harmony:
             """Two horns that have the same fault would bear each other out."""
             own = instrument.held.first
             alike = other.type is own.type and other.held.first.transposition == own.transposition
-            return other is instrument or (alike and own.family in ("woodwind", "brass"))
+            return other is instrument or (alike and own.family in WINDS)
 
         others = [masks for each, masks in self._masks.items() if not ally(each)]
         notes = [(s.start, n.sounding.midi % 12) for s in strokes if s.struck for n in s.notes]
@@ -119,7 +126,8 @@ class _Harmony:
         # An inner voice has the thirds that nobody doubles, and would double more if it were
         # shifted. But it would then make no more chords with the others than it does.
         chordal = _chordal()[now[at] | 1 << shifted].mean(1)
-        fit[1:][(chordal[1:] < chordal[0] + _MORE_CHORDS) & (fit[1:] < _DOUBLES)] = 0
+        no_better = (chordal[1:] < chordal[0] + _MORE_CHORDS) | (chordal[0] >= _CONSONANT)
+        fit[1:][no_better & (fit[1:] < _DOUBLES)] = 0
         # The fewer the notes, the more one shift or another gains by chance.
         fit[1:][fit[1:] < fit[0] + _CHANCE / len(at) ** 0.5] = 0
         return [float(each) for each in fit]
@@ -158,16 +166,14 @@ def _into_its_key(instrument: Instrument) -> Fix | None:
 
 def _unmade_changes(copy: Copy, instrument: Instrument) -> Iterator[Remark]:
     """Find each "muta in A" after which the notes are still written for the instrument before."""
-    said = instrument.staves[0].directions() if instrument.family in ("woodwind", "brass") else ()
+    said = instrument.staves[0].directions() if instrument.family in WINDS else ()
     for sign, direction in said:
         entry = copy.players[instrument].next_from(copy.strokes.time(sign.position))
         if direction.tonic is None or not direction.announces or direction.whose or not entry:
             continue
         held = instrument.held.at(entry.position)
-        # "In B" is B♭ in German, and B in English.
-        meant = {direction.tonic, direction.tonic + 7 * (letter_of(direction.tonic) == "B♭")}
         unchanged = held is instrument.held.at(Position(1)) and held.transposition.fifths
-        if unchanged and C + held.transposition.fifths not in meant:
+        if unchanged and C + held.transposition.fifths not in _may_mean(direction.tonic):
             told = (
                 f"{sign.text[:40]!r} asks for a change, but the notes after it are still written "
                 f"in {held.key}. A player who obeys it is in the wrong key. The fix hides it."

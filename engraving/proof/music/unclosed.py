@@ -23,8 +23,6 @@ _RINGS = 1.5
 # So many played bars are more than a passing effect.
 _A_WHILE, _A_LONG_WHILE = 8, 24
 _A_CHORD = 2  # in bars
-# An ensemble with more instruments than this has sections of strings.
-_CHAMBER = 9
 
 
 class _Span(NamedTuple):
@@ -205,7 +203,7 @@ def _sections(copy: Copy) -> Iterator[Remark]:
                 "Is a unis. missing?"
             )
             yield _remark(copy, span, "note", single[0], said, "unis.")
-    for span in _spans(copy, "solo") if len(copy.players) > _CHAMBER else ():
+    for span in _spans(copy, "solo") if copy.is_large else ():
         if not span.end and span.sign.measure > 1 and _bars_in(span.strokes) >= _A_LONG_WHILE:
             said = (
                 "this solo is never followed by a tutti. Does the section stay silent to the end?"

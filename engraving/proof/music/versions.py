@@ -6,6 +6,7 @@ from castoff.engraving import words
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.music import registers
+from castoff.engraving.music.catalogue import WINDS
 from castoff.engraving.music.reading import Music, music_of
 from castoff.engraving.music.registers import Played
 from castoff.engraving.music.version_words import unmade_changes
@@ -13,7 +14,7 @@ from castoff.engraving.music.versions import version_of
 from castoff.engraving.parts.lineup import recipe_of
 from castoff.engraving.proof.music.remarks import Remark, bars
 
-_ONE_NOTE_AT_A_TIME = ("woodwind", "brass", "voice")
+_ONE_NOTE_AT_A_TIME = (*WINDS, "voice")
 
 
 def _question(music: Music, part: Draft, found: Sequence[Played], what: str, ask: str) -> Remark:

@@ -8,11 +8,16 @@ from castoff.engraving.cues import entries
 from castoff.engraving.geometry import Rect
 from castoff.engraving.ink.sheet import Sheet
 from castoff.engraving.music.reading import music_of
-from castoff.engraving.proof.findings import Evidence, Finding, Fix, area_of_measure
+from castoff.engraving.proof.findings import Evidence, Finding, Fix, area_of_measure, by_layout_fix
 from castoff.engraving.proof.page.mark_checks import ink_called
 from castoff.engraving.score.part_edits import AddCue, MoveCueLabel, among
 
-_PIECES = {"SLUR": "A slur", "TUPLET": "A tuplet", "STAFF_TEXT": "The label"}
+_LABEL = "STAFF_TEXT"
+_PIECES = {"SLUR": "A slur", "TUPLET": "A tuplet", _LABEL: "The label"}
+
+
+def _is_dragged(evidence: Evidence, cue: AddCue) -> bool:
+    return any(e.first == cue.first for e in among(evidence.draft.edits.values(), MoveCueLabel))
 
 
 def _cue_at(evidence: Evidence, sheet: Sheet, rect: Rect, *, label: bool) -> AddCue | None:
@@ -23,8 +28,8 @@ def _cue_at(evidence: Evidence, sheet: Sheet, rect: Rect, *, label: bool) -> Add
     cues = [
         cue for cue in among(edits, AddCue) if system.first <= cue.last + 1 and cue.first <= measure
     ]
-    dragged = {moved.first for moved in among(edits, MoveCueLabel)} if label else ()
-    return next((c for c in reversed(cues) if measure <= c.last + 1 or c.first in dragged), None)
+    near = (c for c in cues if measure <= c.last + 1 or (label and _is_dragged(evidence, c)))
+    return max(near, key=lambda cue: cue.first, default=None)
 
 
 def cue_collision(evidence: Evidence) -> Iterator[Finding]:
@@ -33,16 +38,16 @@ def cue_collision(evidence: Evidence) -> Iterator[Finding]:
         hits = {
             cue: hit
             for hit in sheet.unnamed
-            if (cue := _cue_at(evidence, sheet, hit[2], label=hit[0] == "STAFF_TEXT"))
+            if (cue := _cue_at(evidence, sheet, hit[2], label=hit[0] == _LABEL))
         }
         for cue, (own, other, rect) in hits.items():
             ink = "a number or other text" if other == "TEXT" else ink_called(other)
             said = f"{_PIECES[own]} of the cue from {cue.label} collides with {ink}."
             name = f"CUE#{cue.first}"
-            fix = Fix("element_offset", {"id": name}) if own == "STAFF_TEXT" else None
-            yield Finding(
-                "collision", "warning", sheet.page, cue.first, said, rect, fix, (), None, name
-            )
+            by_hand = own == _LABEL and _is_dragged(evidence, cue)
+            fix = Fix("element_offset", {"id": name}) if by_hand else by_layout_fix("collision")
+            where = (sheet.page, cue.first, said, rect)
+            yield Finding("collision", "warning", *where, fix, subject=name, in_cue=(cue, own))
 
 
 def label_off_page(evidence: Evidence) -> Iterator[Finding]:
@@ -57,7 +62,8 @@ def label_off_page(evidence: Evidence) -> Iterator[Finding]:
                 said = f"The label of the cue from {cue.label} stands in the margin."
                 move = {"id": f"CUE#{cue.first}", "dx": round(end - rect.right, 1)}
                 fix = Fix("element_offset", move)
-                yield Finding("off_page", "warning", sheet.page, cue.first, said, rect, fix)
+                where, back = (sheet.page, cue.first, said, rect), (end - rect.right, 0.0)
+                yield Finding("off_page", "warning", *where, fix, move=back, in_cue=(cue, _LABEL))
 
 
 def long_rest(evidence: Evidence) -> Iterator[Finding]:

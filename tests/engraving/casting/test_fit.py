@@ -111,13 +111,14 @@ def four_to_a_line(count):
 
 def test_lines_that_were_asked_for_stay_and_the_staff_shrinks(toy):
     draft = four_to_a_line(64)
-    outcome = toy.run(fit(draft, FitLimits(1)))
+    outcome = toy.run(fit(draft, FitLimits(1, by_hand=frozenset(draft.edits))))
     assert (toy.page_count(draft), toy.page_count(outcome.draft)) == (2, 1)
     assert (toy.systems(outcome.draft), outcome.warnings) == (toy.systems(draft), [])
 
 
 def test_if_they_cannot_stay_the_fit_says_so(toy):
     draft = four_to_a_line(64)
-    outcome = toy.run(fit(draft, FitLimits(1, min_spatium=draft.spatium)))
+    limits = FitLimits(1, min_spatium=draft.spatium, by_hand=frozenset(draft.edits))
+    outcome = toy.run(fit(draft, limits))
     assert toy.page_count(outcome.draft) == 1
     assert "could not stay" in str(outcome.warnings[0])

@@ -1,3 +1,5 @@
+import pytest
+
 from castoff.engraving.parts.derive import with_new_parts
 from tests.support.scores import as_score, bar, frame, score
 
@@ -46,3 +48,9 @@ def test_a_frame_stays_tall_enough_for_a_text_that_was_dragged_down():
     tall = frame(height=27).replace("</VBox>", low)
     (part,) = with_new_parts(as_score(score([tall, bar()], style={"spatium": 1}))).parts
     assert (part.frames[1].height, part.frames[1].fits_text) == (21, False)
+
+
+@pytest.mark.parametrize("words", ["Full Score", "Conductor's score", "(Score in C)", "Partitur"])
+def test_a_part_does_not_call_itself_the_score(words):
+    assert block(with_text("frame", words)) == ["Oboe", "Suite"]
+    assert block(with_text("subtitle", "Four Score")) == ["Oboe", "Suite", "Four Score"]

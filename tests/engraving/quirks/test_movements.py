@@ -58,3 +58,8 @@ def test_the_works_title_takes_the_place_of_a_numbered_movements():
     imported = xml.parse(f"<Score>{meta}<Staff><VBox>{block}</VBox></Staff></Score>".encode())
     assert restore_title(imported)
     assert imported.xpath("//text/text()") == ["Sonata", "II. Siciliana"]
+
+
+def test_each_movement_opens_with_its_time_signature():
+    _, root = restored([1, 2, 1, 2], marked(text("I.")), bar(), marked(text("II.")), bar())
+    assert [len(m.findall("voice/TimeSig")) for m in root.iter("Measure")] == [1, 0, 1, 0]

@@ -3,13 +3,15 @@ from fractions import Fraction
 from castoff.engraving.cues.planning import Asked
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.ink.colours import coloured
+from castoff.engraving.parts.derive import with_new_parts
 from castoff.engraving.score import xml
 from castoff.engraving.score.edits import SetBreak
-from castoff.engraving.score.part_edits import AddCue
+from castoff.engraving.score.part_edits import AddCue, FlipInCue
 from tests.engraving.cues.band import MELODY, band, cued, late, linkable, measures, small_notes
 from tests.engraving.parts.music import line, tacet
 from tests.support.marks import dynamic
-from tests.support.scores import bar, lyric, note, rest
+from tests.support.notation import piece
+from tests.support.scores import as_score, bar, lyric, note, rest
 
 IN_B_FLAT = "<transposeDiatonic>-1</transposeDiatonic><transposeChromatic>-2</transposeChromatic>"
 
@@ -165,3 +167,23 @@ def test_a_slur_over_a_tuplet_goes_at_the_heads_away_from_its_number():
 
     assert sides("") == ("down", "up")
     assert sides("<numberType>2</numberType>") == ("down", "down")
+
+
+def cued_tuba(own, source, *edits):
+    whole = with_new_parts(as_score(piece({"Tuba": own, "Oboe": source})))
+    return whole.parts[0].edited([AddCue(2, 2, 2, "Ob."), *edits]).alone()[0]
+
+
+def test_the_fermata_of_a_measures_rest_goes_on_the_cues_held_note():
+    root = cued_tuba(r"R | \fermata R | c3:1", r"c5:1 | c5:4. d5:8 \fermata e5:2 | R")
+    (pause,) = root.iter("Fermata")
+    assert pause.getnext().findtext("durationType") == "half"
+
+
+def test_a_cues_slurs_and_tuplets_can_be_flipped():
+    music = "R | R | c3:1", "c5:1 | 3{ c5:8( d5 e5) } f5:4 g5:2 | R"
+    plain, flipped = (
+        cued_tuba(*music, *edits) for edits in ([], [FlipInCue(2, "Slur"), FlipInCue(2, "Tuplet")])
+    )
+    assert {plain.findtext(".//Slur/up"), flipped.findtext(".//Slur/up")} == {"up", "down"}
+    assert flipped.findtext(".//Tuplet/direction") != plain.findtext(".//StemDirection")

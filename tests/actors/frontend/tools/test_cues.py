@@ -1,6 +1,7 @@
 from castoff.engraving.drafts.version import Score
 from tests.actors.frontend.tools.test_parts import with_parts, words_of
 from tests.engraving.cues.band import MELODY, late, repeated, small_notes
+from tests.support.notation import piece
 from tests.support.scores import score
 
 DUO = score(late(15), repeated(MELODY, 16), names=["Tuba", "Oboe"])
@@ -27,3 +28,14 @@ async def test_cues_are_proposed_then_drawn_and_exported_and_undone(agent, tmp_p
 
     await duo.call("score_undo")
     assert not (await duo.call("parts_cues"))["cues"][0]["applied"]
+
+
+async def test_a_label_that_would_stand_in_the_margin_is_brought_in(agent):
+    tuba = " | ".join(["c3:4 d3 e3 f3"] * 5)
+    duo = await with_parts(agent, piece({"Tuba": f"{tuba} | R | c3:1", "Oboe": "R*5 | c5:1 | R"}))
+    label = "Oboe, with the first violins"
+    await duo.call("parts_cues", add=[{"part": 1, "from": 6, "to": 6, "source": 2, "label": label}])
+    await duo.call("layout_set_break", part=1, kind="line", measures=[6])
+    fixed = await duo.call("layout_fix", part=1, kinds=["off_page"])
+    assert (fixed["fixedCounts"], fixed["remaining"]) == ({"off_page": 1}, [])
+    assert [(each["what"], each["element"]) for each in fixed["did"]] == [("move", "CUE#6")]

@@ -102,3 +102,27 @@ async def test_breaks_that_were_set_through_castoff_are_listed_as_removed(fake_a
     await piece.call("layout_set_break", measures=[1, 2], kind="page")
     reply = await piece.call("layout_fit_pages", pages=1)
     assert reply["removedBreaks"] == [{"measure": m, "kind": "page"} for m in (1, 2)]
+
+
+async def test_lines_outlast_the_page_breaks_that_were_asked_for_with_them(agent):
+    piece = await agent.open(score([bar()] * 48))
+    asked = await piece.call("layout_systems_every", every=4, systems_per_page=8)
+    reply = await piece.call("layout_fit_pages", pages=1)
+    assert (reply["pageCount"], spans(reply)) == (1, spans(asked))
+    assert "page breaks that were set through castoff could not stay" in reply["warnings"][0]
+
+
+async def test_uneven_lines_that_were_set_by_hand_stay(agent):
+    piece = await agent.open(score([bar()] * 60))
+    ends = [4, 8, 11, 14, 18, 22, 25, 28, 32, 37, 42, 46, 49, 52, 56]
+    asked = await piece.call("layout_set_break", kind="line", measures=ends)
+    reply = await piece.call("layout_fit_pages", pages=1)
+    assert (reply["pageCount"], spans(reply)) == (1, spans(asked))
+
+
+async def test_lines_that_a_search_chose_are_chosen_anew(agent):
+    piece = await agent.open(score([bar()] * 60))
+    await piece.call("layout_balance", systems=15)
+    reply = await piece.call("layout_fit_pages", pages=1)
+    assert "spatium" not in kinds(reply)
+    assert not any("could not stay" in warning for warning in reply["warnings"])

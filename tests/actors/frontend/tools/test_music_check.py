@@ -1,6 +1,7 @@
 """Proofreading the music as an agent does it: find, put right, and find no more."""
 
 import json
+from pathlib import Path
 
 from castoff.engraving.drafts.version import Score
 from tests.actors.concert.test_preparing import finished, texts
@@ -147,3 +148,9 @@ def test_the_command_lists_slips_with_pictures_and_counts_the_advice(env, folder
     done = castoff(env, folder, "check", "trio.mscx", "--json", "--kind", "cautionary")
     (score,) = json.loads(done.stdout)["scores"]
     assert (done.returncode, places(score["music"])) == (0, [("cautionary", 3)])
+
+
+async def test_a_bass_line_of_roots_is_not_taken_for_a_transposition(agent):
+    example = Path(__file__).parents[4] / "examples" / "ensemble.musicxml"
+    opened = await agent.open(example.read_bytes(), example.name)
+    assert places(await opened.call("music_check", kinds=["wrong_transposition"])) == []

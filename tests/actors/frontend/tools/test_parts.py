@@ -195,7 +195,7 @@ async def test_apply_moves_the_turn_into_a_rest_and_then_has_nothing_to_do(agent
 
 
 async def test_two_pages_with_no_rest_go_on_one_spread_if_a_page_may_be_added(agent):
-    solo = await with_parts(agent, score([frame("Moto perpetuo"), *busy(70)]))
+    solo = await with_parts(agent, score([frame("Moto perpetuo"), *busy(80)]))
     bound = {"part": 1, "apply": True, "binding": "booklet"}
     stuck = await solo.call("layout_page_turns", **bound, max_extra_pages=0)
     assert (ratings(stuck), stuck["pageCount"]) == (["bad"], 2)

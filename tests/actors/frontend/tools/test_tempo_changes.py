@@ -1,7 +1,9 @@
 import pypdfium2
 import pytest
 
+from tests.actors.frontend.tools.test_parts import with_parts
 from tests.support.marks import line, marked, text
+from tests.support.notation import piece
 from tests.support.scores import bar, rest, score
 
 
@@ -28,3 +30,14 @@ async def test_a_rit_is_parted_from_the_tempo_that_it_is_kept_level_with(
     (_, low, right, high), (left, bottom, _, top) = (box_of(pdf, w) for w in ("molto", "tempo"))
     level = low < top and bottom < high
     assert (level and right < left) if on_one_line else not level
+
+
+async def test_a_short_multimeasure_rest_is_widened_for_its_tempo(agent, folder):
+    flute = r"c5:1 | \tempo=61 R*2 | \tempo=62 " + " | ".join(["c5:4 d5 e5 f5"] * 12)
+    content = piece({"Flute": flute, "Oboe": " | ".join(["c5:1"] * 15)})
+    duo = await with_parts(agent, content.replace(b"Tempo 61", b"Andante con moto"))
+    fixed = await duo.call("layout_fix", part=1, kinds=["tight_words"])
+    assert (fixed["fixedCounts"], fixed["remaining"]) == ({"tight_words": 1}, [])
+    await duo.call("parts_export", directory=str(folder))
+    (_, _, right, _), (left, *_) = (box_of(folder / "01 Flute.pdf", w) for w in ("moto", "Tempo"))
+    assert right < left

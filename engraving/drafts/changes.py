@@ -35,6 +35,10 @@ class Travel(NamedTuple):
     dy: float
     side: Side | None
 
+    def then(self, more: "Travel") -> "Travel":
+        dx = None if self.dx is None or more.dx is None else round(self.dx + more.dx, 2)
+        return Travel(dx, round(self.dy + more.dy, 2), more.side)
+
 
 class Change(msgspec.Struct, frozen=True, omit_defaults=True):
     """One thing that was done. It has only the fields that apply to it."""

@@ -14,6 +14,8 @@ from castoff.engraving.music.staff import Staff
 from castoff.engraving.proof.findings import Finding, Fix, Severity
 from castoff.engraving.proof.music.remarks import Remark, movement_at
 from castoff.engraving.score import roster
+from castoff.engraving.score.credits import PLACEHOLDERS
+from castoff.engraving.score.document import Document
 
 _ID_LETTERS = 6
 
@@ -48,6 +50,14 @@ def _notes(staves: Iterable[Staff], measure: int | None) -> list[object]:
     return [(chord.at, chord.length, [note.sounding for note in chord.notes]) for chord in chords]
 
 
+def _piece(document: Document) -> object:
+    """Give what tells a piece from the concert's others: its title, or else its first notes."""
+    if (title := document.outline.title) and title not in PLACEHOLDERS:
+        return title
+    music = music_of(document)
+    return next(filter(None, (_notes(music.staves, measure) for measure in music.bars)), None)
+
+
 def _ids(abouts: Sequence[tuple[object, ...]], places: Sequence[int]) -> list[str]:
     """Give each an id. Those that are about the same notes are counted off in the music's order."""
     counts, ids = Counter[str](), {}
@@ -59,7 +69,7 @@ def _ids(abouts: Sequence[tuple[object, ...]], places: Sequence[int]) -> list[st
 
 def needs_of_remarks(full: Draft, remarks: Sequence[Remark]) -> Iterator[Need]:
     """Restate what was found in a score's music."""
-    music, title = music_of(full.document), full.outline.title
+    music, title = music_of(full.document), _piece(full.document)
     abouts = [
         (
             *(title, r.kind, r.subject, r.instrument and r.instrument.name.plain, r.at),
@@ -85,13 +95,13 @@ def needs_of_remarks(full: Draft, remarks: Sequence[Remark]) -> Iterator[Need]:
 def needs_of_findings(draft: Draft, findings: Sequence[Finding]) -> Iterator[Need]:
     """Restate what was found on a document's pages."""
     document, music = draft.document, music_of(draft.document)
-    whole = document.full_score or document
+    title = _piece(document.full_score or document)
     held = roster.held_by(document) if document.is_part else []
     abouts = [
         (f.kind, f.subject)  # A font is missing once, for the whole concert.
         if f.kind == "missing_font"
         else (
-            whole.outline.title,
+            title,
             document.name,
             f.kind,
             [(m.element.type, m.element.text) for m in f.marks],

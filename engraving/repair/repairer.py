@@ -26,6 +26,8 @@ from castoff.engraving.style.profiles import Profile
 
 # For the progress: about how often a page is drawn, and how many layouts a recasting takes.
 _DRAWINGS_A_PAGE, _RECASTING = 3, 8
+# One repair may open the way to another. The last pass is the one that changes nothing.
+_MOST_PASSES = 4
 
 NO_TIME = "There was no time left to repair it. Call again."
 _NOT_WHOLE = (
@@ -69,8 +71,9 @@ class _Repairer:
         # What may be meant is repaired only when it is named, or is all that its kind finds.
         self._doubts = KINDS if elements else ["far_mark"] * ("far_mark" in (kinds or ()))
         self._held_breaks = own_casting(draft)
-        placed = (edit.element for edit in draft.edits.values() if isinstance(edit, Placing))
-        self._held_marks = frozenset(() if elements or self._doubts else placed)
+        self._held_marks = self._placed_in(draft)
+        # The draft that this pass began with, and how far the passes before it moved each mark.
+        self._asked, self._travels = draft, dict[str, Travel]()
         self._reading: Proofreading | None = None
         self._start: Evidence | None = None
         # The start with the vital cures, to fall back on.
@@ -81,6 +84,11 @@ class _Repairer:
         self._reasons: Reasons = {}
         self._warnings: list[Caution] = []
         self._recast = False
+
+    def _placed_in(self, draft: Draft) -> frozenset[str]:
+        """Find the marks that only an error may move again."""
+        placed = (edit.element for edit in draft.edits.values() if isinstance(edit, Placing))
+        return frozenset(() if self._elements or self._doubts else placed)
 
     def _wants(self, finding: Finding) -> bool:
         asked = finding.kind in (self._doubts if finding.doubtful else self._kinds)
@@ -94,19 +102,41 @@ class _Repairer:
         self._reading = Proofreading(self._draft, self._profile, pages)
         yield Offer("Checking the layout", self.outcome, _DRAWINGS_A_PAGE * len(pages) + _RECASTING)
         self._start = (yield from self._reading.run()).evidence
-        self._floor = floor = yield from self._redraft(self._start, "vital")
-        warnings = self._warnings
+        self._floor = best = yield from self._redraft(self._start, "vital")
+        for _ in range(_MOST_PASSES):
+            best = yield from self._pass(best)
+            if best.draft.key == self._asked.key or not self._has_work(best):
+                break
+            self._asked, self._floor = best.draft, best
+        self._final = best
+        return self.outcome()
+
+    def _has_work(self, evidence: Evidence) -> bool:
+        rows = (REPAIRS[finding.kind] for finding in run_checks(evidence) if self._wants(finding))
+        return any(row.cures or row.moves for row in rows)
+
+    def _pass(self, floor: Evidence) -> Plan[Evidence]:
+        """Try every cure once, as a new call on this draft would."""
+        before = self._warnings, self._recast
+        self._travels = self._travelled()
         best = yield from self._nudge((yield from self._redraft(floor, "layout")))
         if worse := _errors(best) - _errors(floor):
             reason = f"Another layout made more errors: {words.listing(worse)}."
             redrafted = [kind for kind, row in REPAIRS.items() if row.cures]
             self._reasons |= {f.key: reason for f in run_checks(floor, redrafted)}
-            self._warnings, self._recast = warnings, False
+            self._warnings, self._recast = before
             best = yield from self._nudge(floor)
-        last = Redrafting(best, self._wants, self._draft, self._reread)
+        last = Redrafting(best, self._wants, self._asked, self._reread)
         yield from last.run("last resort")
-        self._final = yield from self._reread(last.best, last.best.draft)
-        return self.outcome()
+        return (yield from self._reread(last.best, last.best.draft))
+
+    def _travelled(self) -> dict[str, Travel]:
+        """Give how far each mark has been seen to move, in all the passes so far."""
+        last = self._stage.travels if isinstance(self._stage, Nudging) else {}
+        earlier = self._travels
+        return earlier | {
+            n: earlier[n].then(way) if n in earlier else way for n, way in last.items()
+        }
 
     def _pages_of(self, layout: Layout) -> list[int]:
         """List the pages to repair: from the first on, or only those of the elements named."""
@@ -133,7 +163,7 @@ class _Repairer:
 
     def _redraft(self, start: Evidence, cures: Stage) -> Plan[Evidence]:
         """Try the cures that change the layout."""
-        self._stage = stage = Redrafting(start, self._wants, self._draft, self._reread)
+        self._stage = stage = Redrafting(start, self._wants, self._asked, self._reread)
         yield from stage.run(cures)
         self._warnings = self._warnings + stage.warnings
         self._recast |= own_casting(stage.best.draft) != own_casting(start.draft)
@@ -145,7 +175,7 @@ class _Repairer:
         self._stage = nudging = Nudging(
             evidence,
             lambda f: self._wants(f) or (f.severity == "error" and f.key not in old),
-            self._held_marks,
+            self._placed_in(self._asked),
         )
         yield from nudging.run()
         self._reasons |= nudging.reasons
@@ -156,9 +186,9 @@ class _Repairer:
         start, stage = self._start, self._stage
         if start is None or stage is None:
             return self._unread()
-        late, reasons, travels, warnings = None, self._reasons, {}, self._warnings
+        late, reasons, warnings = None, self._reasons, self._warnings
         if isinstance(stage, Nudging):
-            late, reasons, travels = stage.unfinished, reasons | stage.reasons, stage.travels
+            late, reasons = stage.unfinished, reasons | stage.reasons
             best = self._final or stage.evidence
         else:
             best, warnings = stage.best, warnings + stage.warnings
@@ -175,7 +205,7 @@ class _Repairer:
         counts = Counter(finding.kind for finding in fixed)
         did = "fixed " + ", ".join(f"{count} {kind}" for kind, count in counts.most_common())
         warnings = list(dict.fromkeys(warnings)) * (best is not start) + _stopped(pages)
-        result = Repaired(fixed, remaining, pages, travels, self._final)
+        result = Repaired(fixed, remaining, pages, self._travelled(), self._final)
         return Outcome(best.draft, did, result, warnings, self._recast, best.layout)
 
     def _unread(self) -> Outcome[Repaired]:

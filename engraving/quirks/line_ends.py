@@ -1,7 +1,7 @@
-"""Takes the ends that have no line out of a MusicXML file.
+"""Restates a MusicXML file's lines, so that MuseScore's import pairs their starts and ends.
 
-MuseScore's import keeps such an end for the next line of its kind. That line then has no length,
-and its own end is kept for the next: one stray release spoils every later pedal mark of the piece.
+It keeps an end that it cannot pair for the next line of that number, whose own end then goes to the
+line after. So one slip makes every later pedal mark or "dim." vanish, or run on for pages.
 """
 
 from collections import defaultdict
@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from castoff.engraving.score import partwise, xml
 
 _LINES = ("pedal", "wedge", "octave-shift", "dashes", "bracket")
+# MuseScore tells these apart only by their numbers, of which it has so many.
+_ALIKE, _NUMBERS = ("wedge", "dashes", "bracket"), 16
 _ENDS = ("stop", "discontinue")
 
 
@@ -54,3 +56,19 @@ def drop_stray_ends(musicxml: xml.Element) -> bool:
     for stray in strays:
         xml.remove(stray)
     return bool(strays)
+
+
+def number_apart(musicxml: xml.Element) -> bool:
+    """Give dashes and brackets numbers that no other kind of line has. Say whether any changed."""
+    changed = False
+    for part in musicxml.iterchildren("part"):
+        lines = [signs for signs in _signs(part) if signs[0].tag in _ALIKE]
+        lines.sort(key=lambda signs: _ALIKE.index(str(signs[0].tag)))
+        numbers = [signs[0].get("number", "1") for signs in lines]
+        free = (str(n) for n in range(1, _NUMBERS + 1) if str(n) not in numbers)
+        shared = (signs for at, signs in enumerate(lines) if numbers[at] in numbers[:at])
+        for signs, number in zip(shared, free, strict=False):
+            changed = True
+            for sign in signs:
+                sign.set("number", number)
+    return changed

@@ -3,7 +3,7 @@
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.quirks.crooks import restate_crooks
 from castoff.engraving.quirks.importing import drop_template_names
-from castoff.engraving.quirks.line_ends import drop_stray_ends
+from castoff.engraving.quirks.line_ends import drop_stray_ends, number_apart
 from castoff.engraving.quirks.lost_marks import hints_of, restore_dashes, restore_rehearsal_marks
 from castoff.engraving.quirks.movements import restore_movements, restore_title
 from castoff.engraving.quirks.page_setup import drop_sizeless_pages, lost_setup
@@ -18,7 +18,7 @@ from castoff.engraving.score.document import Document
 def for_import(musicxml: bytes) -> bytes:
     """Restate what any MuseScore would lose of a file."""
     root = xml.parse(musicxml)
-    restatements = (join_tempi, restate_crooks, drop_sizeless_pages, drop_stray_ends)
+    restatements = (join_tempi, restate_crooks, drop_sizeless_pages, drop_stray_ends, number_apart)
     changes = [restate(root) for restate in restatements]
     return xml.serialise(root) if any(changes) else musicxml
 

@@ -92,3 +92,18 @@ async def test_a_stray_release_does_not_spoil_the_pedal_marks_after_it(real):
     )
     root = (await draft_of(real, content)).document.tree()
     assert root.xpath("//Spanner[Pedal]/next/location/measures/text()") == ["1"]
+
+
+async def test_dashes_that_begin_under_a_bracket_end_where_they_should(real):
+    def sign(tag, kind):
+        ending = ' line-end="none"' * (tag == "bracket")
+        return direction(f'<{tag} type="{kind}" number="1"{ending}/>')
+
+    steps = [("bracket", "start"), ("dashes", "start"), ("bracket", "stop"), ("dashes", "stop")]
+    steps += [("dashes", "start"), ("dashes", "stop")]
+    content = musicxml(measures=7).decode()
+    for number, step in enumerate(steps, 1):
+        opening = f'<measure number="{number + 1}">'
+        content = content.replace(opening, opening + sign(*step))
+    root = (await draft_of(real, content.encode())).document.tree()
+    assert root.xpath("//Spanner[TextLine]/next/location/measures/text()") == ["2", "2", "1"]

@@ -56,6 +56,8 @@ class Reader:
     current: Sequence[Kept]
     shelved: Sequence[Kept]
     warnings: list[str] = field(default_factory=list)
+    # A work is looked at before it is joined, and matching its instruments is slow.
+    _works: dict[tuple[File, ...], Work] = field(default_factory=dict, init=False)
 
     async def _converted(self, path: Path) -> tuple[Read, Origin]:
         manifest, original, base, score = await converted(self.run.shop, path)
@@ -90,7 +92,8 @@ class Reader:
 
     async def _work(self, files: Sequence[File]) -> Work:
         scores = [(await self.read(file)).score for file in files]
-        return Work(scores, [sources.name_of(file.origin) for file in files])
+        names = [sources.name_of(file.origin) for file in files]
+        return self._works.setdefault(tuple(files), Work(scores, names))
 
     async def joined(self, files: Sequence[File]) -> Read:
         """Read a piece, and join it if it has several files."""
@@ -98,7 +101,8 @@ class Reader:
             return await self.read(files[0])
         work = await self._work(files)
         await self.run.progress(f"Joining {words.listing(work.names)}")
-        zipped = await compute(work.zipped)
+        zipped = await compute(self._works.pop(tuple(files)).zipped)
+        await self.run.progress(f"Reading {work.name}, as it is joined")
         read, _ = await self._converted(await made_file(self.run.shop, work.name, zipped))
         self.warnings += (f"{read.heading.title}: {text}" for text in work.warnings)
         return Read(read.files, read.score, read.heading, await compute(work.needs, read.score))

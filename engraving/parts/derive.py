@@ -37,7 +37,13 @@ from castoff.engraving.parts.version_names import instrument_name
 from castoff.engraving.parts.whole_versions import whole_version
 from castoff.engraving.plan import Plan, Proposal, Say, ask
 from castoff.engraving.rewriting.split import keep_one_player
-from castoff.engraving.rewriting.staves import FOR_EVERYONE, keep_within, rename
+from castoff.engraving.rewriting.staves import (
+    FOR_EVERYONE,
+    bracket_together,
+    cut_loose,
+    keep_within,
+    rename,
+)
 from castoff.engraving.rewriting.system_marks import marks_of_score, put_marks, system_marks
 from castoff.engraving.rewriting.versions import note_left_out, write_version
 from castoff.engraving.rewriting.written_pitch import to_written_pitch
@@ -294,6 +300,7 @@ def _end_movement(measure: xml.Element) -> None:
 def _set_apart(setup: xml.Element) -> None:
     """Shows the instrument, and cuts the brackets and barlines that join it to others."""
     xml.remove_all(setup, "show", "hideWhenEmpty")
+    cut_loose(setup)
     staves = setup.findall("Staff")
     # One hidden staff among others serves playback, and one that is cut away is an ossia.
     for tag, value in (("isStaffVisible", "0"), ("cutaway", "1")):
@@ -302,12 +309,7 @@ def _set_apart(setup: xml.Element) -> None:
     for at, staff in enumerate(staves):
         if "id" in staff.attrib:
             staff.set("id", str(at + 1))
-        for bracket in staff.findall("bracket"):
-            if len(staves) == 1 or whole(bracket.get("span")) > len(staves) - at:
-                staff.remove(bracket)
         xml.remove_all(staff, "distOffset")
-        if at == len(staves) - 1:
-            xml.remove_all(staff, "barLineSpan")
         if len(staves) == 1:  # A solo line is cue-sized in the accompanist's score only.
             xml.remove_all(staff, "hideWhenEmpty")
             etree.strip_elements(staff, "small", with_tail=False)
@@ -317,14 +319,10 @@ def _join(setups: list[xml.Element], names: list[Name]) -> None:
     """Name each of one part's instruments at its staff, and join them with a bracket."""
     for setup, name in zip(setups, names, strict=True):
         rename(setup, name)
-    staves = [staff for setup in setups for staff in setup.iterchildren("Staff")]
-    column = str(len(staves[0].findall("bracket")))
-    staves[0].append(xml.new("bracket", type="0", span=str(len(staves)), col=column))
-    for number, staff in enumerate(staves, 1):
+    bracket_together(setups)
+    for number, staff in enumerate((s for setup in setups for s in setup.iterchildren("Staff")), 1):
         if "id" in staff.attrib:
             staff.set("id", str(number))
-        xml.remove_all(staff, "barLineSpan")
-        staff.extend([xml.new("barLineSpan", "1")] * (number < len(staves)))
 
 
 def _frame(source: xml.Element, shrink: float) -> xml.Element:

@@ -10,12 +10,11 @@ from lxml import etree
 from castoff.engraving.music.names import Name
 from castoff.engraving.music.reading import Instrument
 from castoff.engraving.rewriting.joined_staves import InstrumentWriter, Movement, Source
-from castoff.engraving.rewriting.staves import FOR_EVERYONE, rename
+from castoff.engraving.rewriting.staves import FOR_EVERYONE, bracket_together, cut_loose, rename
 from castoff.engraving.rewriting.system_marks import marks_of_score, put_marks
 from castoff.engraving.score import links, outline, roster, xml
 from castoff.engraving.score.apply import set_breaks
 from castoff.engraving.score.credits import PLACEHOLDERS
-from castoff.engraving.score.voices import whole
 
 _OF_ONE_FILE = ("Order", "SystemObjects", "SystemLocks", "layoutMode", "Score", "page-offset")
 _OF_ONE_MOVEMENT = ("movementNumber", "movementTitle")
@@ -69,21 +68,11 @@ def _setup(movements: Sequence[Movement], row: Row, main: int) -> xml.Element:
 def _bracket(setups: Sequence[xml.Element], families: Sequence[object]) -> None:
     """Bracket each family anew, and draw its barlines through. A keyboard keeps its brace."""
     for setup in setups:
-        staves = setup.findall("Staff")
-        for at, staff in enumerate(staves):
-            for bracket in staff.findall("bracket"):
-                if len(staves) == 1 or whole(bracket.get("span")) > len(staves) - at:
-                    staff.remove(bracket)
-        xml.remove_all(staves[-1], "barLineSpan")
+        cut_loose(setup)
     for family, group in groupby(zip(setups, families, strict=True), lambda each: each[1]):
         own = [setup for setup, _ in group]
-        staves = [staff for setup in own for staff in setup.findall("Staff")]
         if len(own) > 1 and family not in ("keyboard", None):
-            column = str(len(staves[0].findall("bracket")))
-            staves[0].append(xml.new("bracket", type="0", span=str(len(staves)), col=column))
-            for staff in staves[:-1] if family != "voice" else ():
-                xml.remove_all(staff, "barLineSpan")
-                staff.append(xml.new("barLineSpan", "1"))
+            bracket_together(own, barlines=family != "voice")
 
 
 def heading(words: str) -> xml.Element:

@@ -1,5 +1,7 @@
 """What a staff takes along, and leaves behind, when it is copied into another document."""
 
+from collections.abc import Sequence
+
 from castoff.engraving.music.names import Name
 from castoff.engraving.score import xml
 from castoff.engraving.score.voices import whole
@@ -26,3 +28,23 @@ def keep_within(staff: xml.Element, reach: range) -> None:
     if 1 not in reach:
         for span in staff.findall("Measure/voice/BarLine/span"):
             xml.remove(span)
+
+
+def cut_loose(setup: xml.Element) -> None:
+    """Cut the brackets and barlines that join a `<Part>` to the instruments after it."""
+    staves = setup.findall("Staff")
+    for at, staff in enumerate(staves):
+        for bracket in staff.findall("bracket"):
+            if len(staves) == 1 or whole(bracket.get("span")) > len(staves) - at:
+                staff.remove(bracket)
+    xml.remove_all(staves[-1], "barLineSpan")
+
+
+def bracket_together(setups: Sequence[xml.Element], *, barlines: bool = True) -> None:
+    """Join some `<Part>`s that were cut loose with a bracket, and draw their barlines through."""
+    staves = [staff for setup in setups for staff in setup.iterchildren("Staff")]
+    column = str(len(staves[0].findall("bracket")))
+    staves[0].append(xml.new("bracket", type="0", span=str(len(staves)), col=column))
+    for staff in staves[:-1] if barlines else ():
+        xml.remove_all(staff, "barLineSpan")
+        staff.append(xml.new("barLineSpan", "1"))

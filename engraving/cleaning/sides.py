@@ -31,7 +31,7 @@ _SIDED = _BELOW_BY_DEFAULT | _ABOVE_BY_DEFAULT
 _BY_STEMS = {"SLUR", "TUPLET", "ARTICULATION"}
 # In sp: a mark that is dragged further than this toward its staff comes out on the other side.
 _STAFF_HEIGHT = 4
-# In sp: how far before its note a fingering that is read with it stands, at least and at most.
+# In sp: how far beside its note a fingering that is read with it stands, at least and at most.
 _BESIDE = (0.8, 3.5)
 # A text of more words is no direction, but a verse or a note.
 _FEW_WORDS = 6
@@ -57,9 +57,9 @@ def _drawn_side(element: Element, node: xml.Element) -> Side:
 
 
 def _is_beside_its_note(mark: Element) -> bool:
-    """Whether a fingering was set before its notehead, which tells a guitarist's left hand."""
+    """Whether a fingering was set beside its notehead, which tells a guitarist's left hand."""
     x, y = mark.placing(0).offset or (0, 0)
-    return mark.type == "FINGERING" and -_BESIDE[1] < x < -_BESIDE[0] and abs(y) < _BESIDE[1] / 2
+    return mark.type == "FINGERING" and _BESIDE[0] < abs(x) < _BESIDE[1] and abs(y) < _BESIDE[1] / 2
 
 
 def _beat(node: xml.Element) -> Fraction | None:

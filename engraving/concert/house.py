@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from castoff.engraving.cleaning.fonts import with_house_faces
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.geometry import page_geometry
+from castoff.engraving.parts.running_heads import fitted_heads
 from castoff.engraving.plan import LayOut, Plan, ask
 from castoff.engraving.score.part_edits import Binding, SetBinding
 from castoff.engraving.style import papers, presets, sheets
@@ -86,7 +87,7 @@ class House:
         turned = self.landscape not in (None, across) and (alone or is_part)
         if paper or turned:
             draft = sheets.restyled(draft, papers.on_paper(draft, paper, across != turned))
-        return draft
+        return fitted_heads(draft)
 
     def bound(self, part: Draft) -> Draft:
         """Give a part the binding. The full score has none."""

@@ -239,8 +239,10 @@ class _Source:
             keep_within(staff, range(-at, len(staves) - at))
             set_as_one_line(staff, instrument)
             hairpins.lengthen_points(staff)
-            if self._draft.outline.version >= hairpins.FIRST_VERSION_WITH_FREE_HAIRPINS:
+            free = self._draft.outline.version >= hairpins.FIRST_VERSION_WITH_FREE_HAIRPINS
+            if free:
                 hairpins.part_swells(staff)
+            hairpins.draw_up_to_dynamics(staff, between_notes=free)
         return setup, staves
 
     def _transposed(

@@ -1,16 +1,35 @@
-"""Restates the hairpins that only hold where the score's page has them."""
+"""Restates the hairpins that only hold where the score's page has them, or run through a mark."""
 
+import re
 from collections.abc import Sequence
+from copy import deepcopy
 from fractions import Fraction
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from castoff.engraving.music.notes import reach_of
 from castoff.engraving.music.position import Position
 from castoff.engraving.rewriting.marks import line_end, put_at
-from castoff.engraving.score import outline, voices, xml
+from castoff.engraving.score import elements, outline, voices, xml
+from castoff.engraving.score.placement import side_of
 
 FIRST_VERSION_WITH_FREE_HAIRPINS = 440
+_IN_A_LATER_VOICE = "../preceding-sibling::voice"
+_A_SHORT_NOTE = Fraction(1, 4)
 _ENDS = "voice/Spanner[@type='HairPin'][prev]"
+
+
+def _is_a_level(mark: xml.Element) -> bool:
+    plain = mark.tag == "Dynamic" and re.fullmatch("p+|f+|m[pf]", mark.findtext("subtype", ""))
+    return bool(plain) and elements.is_visible(mark)
+
+
+def _is_a_wedge(spanner: xml.Element) -> bool:
+    """Whether a hairpin starts here that is seen, has no words, and keeps to its voice."""
+    line, way = spanner.find("HairPin"), spanner.find("next/location")
+    if line is None or way is None or way.xpath("voices | staves"):
+        return False
+    wordless = line.findtext("subtype", "0") in ("0", "1") and not line.findtext("beginText")
+    return wordless and elements.is_visible(line) and line.findtext("hairpinCircledTip") != "1"
 
 
 def _is_a_point(spanner: xml.Element, way: str) -> bool:
@@ -47,14 +66,19 @@ def _halfway(start: Position, stop: Position, lengths: Sequence[Fraction]) -> Po
     return Position(measure, at)
 
 
+def _ends(measures: list[xml.Element], start: Position, stop: Position) -> list[xml.Element]:
+    """Find the ends of the hairpins that have this span."""
+    back = Position(start.measure - stop.measure, start.at - stop.at)
+    closing = (e for m in measures[stop.measure :][:1] for e in m.xpath(_ENDS))
+    return [end for end in closing if reach_of(end, "prev") == back]
+
+
 def _halve(
     pair: Sequence[xml.Element], span: Sequence[Position], measures: list[xml.Element]
 ) -> None:
     """Give each of two hairpins half of their time. `span` has its start, middle and end."""
     start, middle, stop = span
-    back = Position(start.measure - stop.measure, start.at - stop.at)
-    closing = (e for m in measures[stop.measure :][:1] for e in m.xpath(_ENDS))
-    ends = [end for end in closing if reach_of(end, "prev") == back]
+    ends = _ends(measures, start, stop)
     first, second = (each.findall("HairPin")[0] for each in sorted(pair, key=_shift))
     for line in (first, second):
         xml.remove_all(line, "Segment")
@@ -83,3 +107,57 @@ def part_swells(staff: xml.Element) -> None:
                     start = Position(number, at)
                     stop = start.plus(reach_of(a, "next"))
                     _halve([a, b], (start, _halfway(start, stop, lengths), stop), measures)
+
+
+def _cut(
+    wedge: xml.Element, end: xml.Element, stops: Sequence[tuple[Position, xml.Element]]
+) -> None:
+    """Put a hairpin between each two of these places in place of one that runs through them all.
+
+    Each place has the element that stands there. The last is the end itself, unless that goes.
+    """
+    line = wedge.findall("HairPin")[0]
+    xml.remove_all(line, "Segment")
+    for (start, opening), (stop, closing) in pairwise(stops):
+        opening.addprevious(line_end("HairPin", start, stop, line))
+        closing.addprevious(line_end("HairPin", stop, start))
+        # With no id it is the part's own, and MuseScore does not link it to the score's.
+        xml.remove_all(line := deepcopy(line), "eid")
+    xml.remove(wedge)
+    xml.remove(end)
+
+
+def draw_up_to_dynamics(staff: xml.Element, *, between_notes: bool) -> None:
+    """End each hairpin at a p or f that is inside it, and begin another there.
+
+    None begins on a short last note. An sf leaves it whole, since pieces would read as swells.
+    """
+    measures = outline.measures_of(staff)
+    meters = list(voices.meters(measures))
+    barlines = list(accumulate((length for length, _ in meters), initial=voices.ZERO))
+    timed = [
+        (Position(number, event.at), event)
+        for number, measure in enumerate(measures)
+        for voice in measure.findall("voice")[:1]
+        for event in voices.events(voice, meters[number][1])
+    ]
+    notes = {here for here, event in timed if event.length}
+    levels = [(here, e.element) for here, e in timed if _is_a_level(e.element)]
+
+    def time(here: Position) -> Fraction:
+        return barlines[min(here.measure, len(measures))] + here.at
+
+    for start, wedge in ((here, e.element) for here, e in timed if _is_a_wedge(e.element)):
+        stop, side = start.plus(reach_of(wedge, "next")), side_of(wedge.findall("HairPin")[0])
+        inside = {
+            here: mark
+            for here, mark in levels
+            if start < here < stop and (between_notes or here in notes)
+            if (side_of(mark) == "above") == (side == "above")
+        }
+        ends = [end for end in _ends(measures, start, stop) if not end.xpath(_IN_A_LATER_VOICE)]
+        if inside and ends:
+            last = max(inside)
+            goes_on = time(stop) - time(last) > _A_SHORT_NOTE or any(last < n < stop for n in notes)
+            stops = [(start, wedge), *sorted(inside.items()), *[(stop, ends[0])] * goes_on]
+            _cut(wedge, ends[0], stops)

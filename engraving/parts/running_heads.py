@@ -1,15 +1,21 @@
 """The line at the top of a part's pages: the work, the player and the page's number."""
 
+import math
 import re
 from collections.abc import Iterator
 
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.music.markings import opening_texts
+from castoff.engraving.score.credits import credits_in
 from castoff.engraving.score.defaults import defaults
 from castoff.engraving.score.edits import SetStyle
+from castoff.engraving.style.typefaces import POINTS_PER_INCH, ems_of
 
 # MuseScore fills these in from the tags, so they follow a new title or name.
 _WORK, _PLAYER, _PAGE = "$:workTitle:", "$i", "$p"
+_ON_ONE_LINE, _ON_TWO = f"{_WORK} \N{EN DASH} {_PLAYER}", f"{_WORK}\n{_PLAYER}"
+# In ems: the dash and its spaces, and a page's number at either side with some white.
+_DASH, _NUMBERS = 1.5, 5
 _PLAYER_FROM_THE_FIRST = "$I"
 _NAMING = ("title", "instrument_excerpt")
 _SIDES = ("odd", "even")
@@ -49,7 +55,7 @@ def running_heads(score: Draft, *, titled: bool) -> Iterator[SetStyle]:
     The score's own header goes, since it names no player and may say "Full score".
     """
     yield from (SetStyle(key, defaults()[key].value) for key in _AS_BY_DEFAULT)
-    middle = f"{_WORK} \N{EN DASH} {_PLAYER}" if titled else _PLAYER
+    middle = _ON_ONE_LINE if titled else _PLAYER
     for side, outer in zip(_SIDES, "RL", strict=True):
         cells = dict.fromkeys("LR", "") | {"C": middle, outer: _PAGE}
         yield from (SetStyle(f"{side}Header{at}", text) for at, text in cells.items())
@@ -58,6 +64,21 @@ def running_heads(score: Draft, *, titled: bool) -> Iterator[SetStyle]:
     if changed and any(feet.values()):
         changed["showFooter"] = "1"
     yield from (SetStyle(key, text) for key, text in changed.items())
+
+
+def fitted_heads(part: Draft) -> Draft:
+    """Put a running head on two lines where its paper is too narrow for one, and else on one."""
+    keys = [f"{side}HeaderC" for side in _SIDES]
+    if any(part.raw_style(key) not in (_ON_ONE_LINE, _ON_TWO) for key in keys):
+        return part
+    tags = (part.document.full_score or part.document).outline.meta | part.outline.meta
+    title = ems_of(credits_in(part.edits.values()).get("title", tags.get("workTitle", "")))
+    points = part.number("pagePrintableWidth") * POINTS_PER_INCH
+    usual = part.number("headerFontSize")
+    fits = (title + _DASH + ems_of(part.name) + _NUMBERS) * usual <= points
+    size = min(usual, math.floor(2 * points / (title + _NUMBERS)) / 2)
+    heads = (SetStyle(key, _ON_ONE_LINE if fits else _ON_TWO) for key in keys)
+    return part.edited(heads).styled(headerFontSize=size)
 
 
 def labelled(part: Draft, title: str) -> Draft:

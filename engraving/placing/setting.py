@@ -71,18 +71,23 @@ def _node(draft: Draft, name: str, *, shown: bool = False) -> Node:
     return next(found.nodes[0] for found in elements.walk(root) if found.id == name)
 
 
+def points_now(draft: Draft, element: Element) -> float | None:
+    """Give the size of a text. None for any other mark."""
+    node = _node(draft, element.id, shown=True)
+    style = text_style(elements.by_id(draft.shown)[element.id])
+    if node.find("text") is None or style is None or element.type == "DYNAMIC":
+        return None
+    return points_of(draft, node, style)
+
+
 def _scaled(draft: Draft, element: Element, scale: float) -> Draft:
     plain = draft.without([SetTextSize(element.id, 0).slot])
-    node, style = (
-        _node(plain, element.id, shown=True),
-        text_style(elements.by_id(plain.shown)[element.id]),
-    )
-    if node.find("text") is None or style is None or element.type == "DYNAMIC":
+    if (own := points_now(plain, element)) is None:
         raise InvalidArgument(
             f"{element.id} is a {element.kind.noun}, and only pictures and texts can be scaled. "
             "Look for its size with style_list."
         )
-    points = round(points_of(plain, node, style) * scale, 2)
+    points = round(own * scale, 2)
     return plain if scale == 1 else plain.edited([SetTextSize(element.id, points)])
 
 

@@ -8,6 +8,7 @@ from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.ink.marks import Mark
 from castoff.engraving.ink.spacing import Gap
 from castoff.engraving.ink.survey import ReadPages, batches
+from castoff.engraving.placing.setting import points_now
 from castoff.engraving.plan import LayOut, Plan, Say, Together, ask
 from castoff.engraving.proof.findings import Evidence, Finding
 from castoff.engraving.proof.page.mark_checks import (
@@ -26,6 +27,7 @@ from castoff.engraving.score.edits import (
     SetScale,
     SetSpacer,
     SetStretch,
+    SetTextSize,
 )
 from castoff.engraving.style.legacy import chord_gap_key
 
@@ -39,8 +41,10 @@ _STRETCHES = (1.15, 4.0)
 _LEAST_FRAME, _LEAST_GAIN = 10.0, 1.0
 # A picture that had to be smaller than this share of itself could not be read.
 _LEAST_SCALE = 0.4
+# A title is never set smaller than this, and then fills this share of the line.
+_LEAST_POINTS, _TO_SPARE = 10, 0.97
 # In sp: how much of a hairpin shows which way it goes, and how near its middle a mark is inside it.
-_LEAST_WEDGE, _LEVEL = 2.5, 0.7
+_LEAST_WEDGE, _LEVEL = 2.5, 1.2
 
 
 def is_about_words(finding: Finding) -> bool:
@@ -276,6 +280,24 @@ def _depth(finding: Finding) -> float:
         return finding.wants
     rects = sorted((mark.rect for mark in finding.marks), key=lambda rect: rect.y)
     return max(rects[0].bottom - rects[-1].top, 0) + _LEAST_GAIN
+
+
+def is_a_wide_title(finding: Finding) -> bool:
+    return finding.kind == "off_page" and is_about_frames(finding)
+
+
+def smaller_titles(
+    evidence: Evidence, findings: Sequence[Finding], terms: Terms
+) -> Plan[list[Draft]]:
+    """Offer the draft whose titles are just small enough to stand between the margins."""
+    draft = evidence.draft
+    for finding in findings:
+        title, slot = finding.marks[0], SetTextSize(finding.marks[0].element.id, 0).slot
+        share = _TO_SPARE * evidence.printable(finding.page).width / title.rect.width
+        points = points_now(draft, title.element)
+        if points and _LEAST_POINTS <= points * share < points and terms.allows(slot, [finding]):
+            draft = draft.edited([SetTextSize(title.element.id, round(points * share, 1))])
+    return (yield from _if_it_holds(evidence, draft, terms))
 
 
 def smaller_pictures(

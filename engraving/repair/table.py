@@ -38,6 +38,7 @@ _ADD = Cure(by_adding.with_missing_marks, judged=True, stage="vital")
 _IDLE = Cure(by_breaks.no_idle_breaks, judged=True)
 _BLANK = Cure(by_breaks.no_blank_page, judged=True)
 _SCALE = Cure(by_room.smaller_pictures, lambda finding: finding.subject is not None)
+_TITLE = Cure(by_room.smaller_titles, by_room.is_a_wide_title)
 _FRAME = Cure(by_room.taller_frames, by_room.is_about_frames)
 _WORDS = tuple(Cure(by_room.word_space(share), by_room.is_about_words) for share in (1, 0.7))
 RECAST = Cure(by_breaks.other_systems, _is_for_breaks, judged=True)
@@ -58,6 +59,7 @@ CURES = (
     _IDLE,
     _BLANK,
     _SCALE,
+    _TITLE,
     _FRAME,
     _ABOVE,
     *_WORDS,
@@ -97,7 +99,8 @@ REPAIRS: dict[Kind, Repair] = {
         cures=(_FRAME, _ABOVE, *_WORDS, *_WIDEN, _UP_TO, _ONCE, _GAPS, _THROUGH, _CUES)
     ),
     "off_page": _MOVED._replace(
-        left="That is a choice for a person to make.", cures=(_SCALE, RECAST, *_WIDEN, _CUES)
+        left="That is a choice for a person to make.",
+        cures=(_SCALE, _TITLE, RECAST, *_WIDEN, _CUES),
     ),
     "ambiguous_mark": _MOVED._replace(cures=(_APART,)),
     "title_block": _MOVED._replace(left=_NO_ROOM, cures=(_FRAME, _HEADING)),

@@ -10,6 +10,7 @@ _BUNDLED = frozenset({
 })  # fmt: skip
 _LOOK_ALIKES = {"sans|arial|helvetica": "FreeSans", "times": "FreeSerif"}
 USUAL = "Edwin"
+POINTS_PER_INCH = 72
 
 
 def plain(family: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.score.edits import Edit, SetFrameBreak, SetFrameSize, SetRole, SetTextSize
 from castoff.engraving.score.elements import Element, elements_of
-from castoff.engraving.style.typefaces import ems_of
+from castoff.engraving.style.typefaces import POINTS_PER_INCH, ems_of
 
 _NAME = "instrument_excerpt"
 # How each text is set on a cover: its size in points, and its place in its frame.
@@ -15,7 +15,6 @@ _SET = {
     "subtitle": (18, "center,center"),
     "composer": (16, "center,bottom"),
 }
-_POINTS_PER_INCH = 72
 # The height of the name's frame, as a share of the page's, and of the title's, in sp.
 _DROP, _TITLE_BLOCK = 0.22, 36
 
@@ -39,7 +38,7 @@ def _as_a_title_page(draft: Draft, texts: Sequence[Element], title: int) -> Iter
             yield SetRole(text.id, style, _SET[style][1])
             if (
                 ems_of(text.text or "") * _SET[style][0]
-                <= draft.number("pagePrintableWidth") * _POINTS_PER_INCH
+                <= draft.number("pagePrintableWidth") * POINTS_PER_INCH
             ):
                 yield SetTextSize(text.id, _SET[style][0])
 

@@ -72,7 +72,7 @@ class Fixed(EditSummary, frozen=True, kw_only=True):
 async def layout_fix(call: Call, args: FixArguments) -> Fixed:
     """Repair what layout_check finds, as one version that score_undo takes back. Gives a part the
     instructions that it lacks of the score's. Recasts stray, crowded and sparse systems, makes room
-    for words, systems and titles, scales a picture onto the paper, and removes blank pages and idle
+    for words and systems, fits titles and pictures on the paper, and removes blank pages and idle
     breaks. Then it moves colliding marks by the least that clears them, each on its own beat, staff
     and side. Breaks at sections stay, and so does what was set through castoff, unless it causes an
     error. It never changes the music or the staff size, hides nothing, and adds a page only for a

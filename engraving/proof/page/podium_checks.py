@@ -12,6 +12,7 @@ from castoff.engraving.score import roster, xml
 _A_LARGE_ENSEMBLE = 9
 # The value of a style key for names that hides them.
 _NO_NAMES = 2
+_SECTIONS = {"woodwind": "woodwind", "brass": "brass", "strings": "strings", "voice": "voices"}
 
 
 def _names(
@@ -30,6 +31,24 @@ def _names(
         yield f"No name is printed {where} for {named}. Give one in MuseScore.", None
 
 
+def _unbracketed(draft: Draft, head: xml.Element) -> list[str]:
+    """Name the families of three or more instruments of which no staff is in a bracket."""
+    covered = set[int]()
+    for number, staff in enumerate(head.iterfind("Part/Staff"), 1):
+        # A brace only joins one instrument's staves.
+        for bracket in staff.xpath("bracket[@type!='1'][@type!='-1']"):
+            covered.update(range(number, number + int(xml.number(bracket.get("span"), 1))))
+    if not covered:
+        return ["families"]
+    seen = [each for each in draft.music.instruments if each.audible]
+    sections = {name: [e for e in seen if e.family == family] for family, name in _SECTIONS.items()}
+    return [
+        name
+        for name, own in sections.items()
+        if own[2:] and covered.isdisjoint(staff.number for each in own for staff in each.staves)
+    ]
+
+
 def _faults(evidence: Evidence) -> Iterator[tuple[str, Fix | None]]:
     draft, head = evidence.draft, evidence.draft.document.head()
     yield from _names(draft, head, "firstSystemInstNameVisibility", "on the first system")
@@ -38,9 +57,8 @@ def _faults(evidence: Evidence) -> Iterator[tuple[str, Fix | None]]:
         if not draft.number("showMeasureNumber"):
             fix = Fix("style_set", {"values": {"showMeasureNumber": True}})
             yield "The measures have no numbers to rehearse by.", fix
-    # A brace only joins one instrument's staves.
-    if not head.xpath("Part/Staff/bracket[@type!='1'][@type!='-1']"):
-        yield "No bracket sets the families apart. Add them in MuseScore.", None
+    if loose := _unbracketed(draft, head):
+        yield f"No bracket sets the {words.listing(loose)} apart. Add one in MuseScore.", None
 
 
 def unlabelled(evidence: Evidence) -> Iterator[Finding]:

@@ -184,10 +184,11 @@ def test_a_second_reset_changes_nothing(toy):
     assert cleaned(toy, once).key == once.key
 
 
-def test_a_fingering_that_was_set_before_its_note_stays_there(toy):
+def test_a_fingering_that_was_set_beside_its_note_stays_there(toy):
     def fingered(x, y):
         finger = f'<Fingering><offset x="{x}" y="{y}"/><text>3</text></Fingering>'
         return note(length="half").replace("<Note>", f"<Note>{finger}")
 
-    after = cleaned(toy, as_draft(score([bar(fingered(-1.6, 0) + fingered(0, -6))])))
-    assert after.trees()[0].xpath("//Fingering/offset/@x") == ["-1.6"]
+    right = bar(fingered(1.6, 0) + note(length="half"))
+    after = cleaned(toy, as_draft(score([bar(fingered(-1.6, 0) + fingered(0, -6)), right])))
+    assert after.trees()[0].xpath("//Fingering/offset/@x") == ["-1.6", "1.6"]

@@ -1,7 +1,10 @@
 from fractions import Fraction
 
+import pytest
+
 from castoff.engraving.parts.derive import with_new_parts
 from tests.support.marks import line, marked
+from tests.support.notation import piece
 from tests.support.scores import as_score, bar, note, score
 
 
@@ -29,3 +32,18 @@ def test_so_is_one_over_two_measures():
     (part,) = with_new_parts(as_score(score([marked(fall, rise), bar(), marked(end, end)]))).parts
     found = sorted((s.position, s.end, s.subtype) for s in part.music.staves[0].nuances)
     assert found == [((1, 0), (2, 0), "0"), ((2, 0), (3, 0), "1")]
+
+
+@pytest.mark.parametrize(
+    ("music", "spans"),
+    [
+        (r"\p \< c5:1 | \mf d5 | \! \f e5", [((1, 0), (2, 0)), ((2, 0), (3, 0))]),
+        (r"\p \< c5:1 | d5:2. \f e5:4 | \! R", [((1, 0), (2, Fraction(3, 4)))]),
+        (r"\p \< c5:1 | \sf d5 | \! \f e5", [((1, 0), (3, 0))]),
+    ],
+)
+def test_a_hairpin_is_drawn_up_to_a_level_inside_it(music, spans):
+    (part,) = with_new_parts(as_score(piece({"Oboe": music}))).parts
+    hairpins = [sign for sign in part.music.staves[0].nuances if sign.tag == "HairPin"]
+    assert [(sign.position, sign.end) for sign in hairpins] == spans
+    assert len(part.document.tree().xpath("//Spanner[@type='HairPin']/prev")) == len(spans)

@@ -1,5 +1,5 @@
 from castoff.engraving.parts.derive import with_new_parts
-from castoff.engraving.parts.running_heads import labelled
+from castoff.engraving.parts.running_heads import fitted_heads, labelled
 from castoff.engraving.parts.titles import beside
 from castoff.engraving.score.edits import SetCredit
 from tests.engraving.parts.music import with_part
@@ -73,3 +73,12 @@ def test_a_wide_title_leaves_room_for_a_long_name():
     name = "Clarinet 2 in Bb (doubling Bass Clarinet in Bb)"
     assert beside(title, name) == "THE GRAND OVERTURE TO THE\N{HORIZONTAL ELLIPSIS}"
     assert beside("Suite", name) == "Suite"
+
+
+def test_a_long_head_takes_two_lines_on_narrow_paper_and_one_again_on_wide():
+    part = part_of(frame("Fantasia on a Theme from The Marriage of Figaro"), names=["Violoncello"])
+    narrow = fitted_heads(part.styled(pagePrintableWidth=4.6))
+    assert line(narrow, "oddHeader")[1] == "$:workTitle:\n$i"
+    assert fitted_heads(narrow.styled(pagePrintableWidth=7.2)).edits.keys() == {
+        ("style", "pagePrintableWidth", 0)
+    }

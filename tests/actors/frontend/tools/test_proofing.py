@@ -187,3 +187,30 @@ async def test_a_findings_fix_moves_only_its_mark_and_as_layout_fix_would(agent)
     first, _ = (await handle.call("layout_fix"))["did"]
     assert (first["element"], first["side"], first["dy"] > 1) == ("DYNAMIC#0", "below", True)
     assert alone == [first]
+
+
+async def test_a_title_that_is_wider_than_the_page_is_made_smaller(agent):
+    title = frame("Fantasia on a Theme from The Marriage of Figaro, for Clarinet")
+    opened = await agent.open(score([title, bar()]))
+    fixed = await opened.call("layout_fix", kinds=["off_page"])
+    assert (fixed["fixedCounts"], fixed["remaining"]) == ({"off_page": 1}, [])
+    assert [change["what"] for change in fixed["did"]] == ["size"]
+
+
+async def test_a_family_with_no_bracket_is_named(agent):
+    names = [
+        "Flute",
+        "Oboe",
+        "Clarinet",
+        "Bassoon",
+        "Timpani",
+        "Violin",
+        "Viola",
+        "Cello",
+        "Double Bass",
+    ]
+    content = score(*[[bar()]] * len(names), names=names)
+    winds = b'<bracket type="0" span="4"/></Staff><trackName>'
+    opened = await agent.open(content.replace(b"</Staff><trackName>", winds, 1))
+    (found,) = (await opened.call("layout_check", kinds=["unlabelled"]))["findings"]
+    assert found["message"].startswith("No bracket sets the strings apart.")

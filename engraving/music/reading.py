@@ -146,6 +146,11 @@ class Music:
             yield Instrument(entry.position, held, tuple(staves))
 
     @property
+    def has_violins(self) -> bool:
+        """Whether it is for an orchestra or a chamber group, whose winds play one to a part."""
+        return any(each.type and each.type.name == "Violin" for each in self.instruments)
+
+    @property
     def signs(self) -> list[Sign]:
         """The signs of every staff, top to bottom."""
         return [sign for staff in self.staves for sign in staff.signs]

@@ -237,7 +237,7 @@ class _Source:
             for measure in staff.iterchildren("Measure"):
                 xml.remove_all(measure, *FOR_EVERYONE, *_OF_THE_SCORES_PAGES)
             keep_within(staff, range(-at, len(staves) - at))
-            set_as_one_line(staff, instrument)
+            set_as_one_line(staff, instrument, self._draft.music)
             hairpins.lengthen_points(staff)
             free = self._draft.outline.version >= hairpins.FIRST_VERSION_WITH_FREE_HAIRPINS
             if free:

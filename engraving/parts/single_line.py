@@ -8,7 +8,8 @@ from lxml import etree
 
 from castoff.engraving.music import markings
 from castoff.engraving.music.catalogue import WINDS
-from castoff.engraving.music.reading import Instrument
+from castoff.engraving.music.directions import directions_in
+from castoff.engraving.music.reading import Instrument, Music
 from castoff.engraving.music.vocabulary import spelt
 from castoff.engraving.score import elements, voices, xml
 from castoff.engraving.score.placement import side_of
@@ -66,7 +67,23 @@ def _as_one_phrase(marks: Sequence[xml.Element]) -> None:
         xml.remove_all(next(words.iterancestors()), "eid")
 
 
-def set_as_one_line(staff: xml.Element, instrument: Instrument) -> None:
+def _is_for_the_other(text: xml.Element, instrument: Instrument) -> bool:
+    """Whether a text only says that the other player of a pair plays, as "1. solo" does."""
+    said = directions_in(xml.plain_text(text.find("text")))
+    others = (d.plays for d in said if isinstance(d.plays, tuple) and d.words in ("", "solo"))
+    return len(said) == 1 and any({*each}.isdisjoint(instrument.name.figures) for each in others)
+
+
+def _show_rests(measure: xml.Element) -> None:
+    """Show the rests that were hidden beside another player's, or the measure would look short."""
+    notes = measure.findall("voice/Chord/Note")
+    plain = measure.get("len") is None and not measure.xpath("voice[position() > 1]/Rest")
+    if plain and notes and all(map(elements.is_visible, notes)):
+        for rest in measure.findall("voice/Rest"):
+            etree.strip_elements(rest, "visible", with_tail=False)
+
+
+def set_as_one_line(staff: xml.Element, instrument: Instrument, whole: Music) -> None:
     """Put a staff's dynamics under it, once each. A wind's stems and fingers go by the notes.
 
     A measure in two parts, or with words to sing, stays as it is: a side says something there.
@@ -77,9 +94,11 @@ def set_as_one_line(staff: xml.Element, instrument: Instrument) -> None:
     alone = numbered and all(_is_one_line(each, stops=False) for each in staff.iter("Measure"))
     # A band's "Clarinet 1" is a section, whose "solo" or "1." an "a 2" ends.
     soloed = any(said.plays not in (None, "all") for _, said in instrument.staves[0].directions())
+    soloed &= not whole.has_violins
     # A side tells two players apart only on a staff that uses both.
     stops = all(side_of(mark) == "above" for mark in staff.iter("Dynamic"))
     for measure in (m for m in staff.iterchildren("Measure") if _is_one_line(m, stops=stops)):
+        _show_rests(measure)
         hairpins = measure.findall("voice/Spanner/HairPin")
         for hairpin in hairpins if all(side_of(each) == "above" for each in hairpins) else ():
             xml.remove_all(hairpin, "placement", "direction")
@@ -97,5 +116,6 @@ def set_as_one_line(staff: xml.Element, instrument: Instrument) -> None:
         # On a staff for two, the stems may say whose a note is.
         if alone:
             etree.strip_elements(measure, "StemDirection", "Fragment", with_tail=False)
-            for text in filter(_is_for_two, () if soloed else measure.findall("voice/StaffText")):
-                xml.remove(text)
+            for text in () if soloed else measure.findall("voice/StaffText"):
+                if _is_for_two(text) or _is_for_the_other(text, instrument):
+                    xml.remove(text)

@@ -1,5 +1,6 @@
 """Flips, hides, scales or resets one element, and has the engine say where it then is."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -135,10 +136,17 @@ def _standing(draft: Draft, element: Element) -> Plan[Standing]:
     return Standing(element.id, mark.page, rect, side)
 
 
-def set_element(draft: Draft, name: str, settings: Settings) -> Plan[Outcome[Standing]]:
-    """Apply settings to the mark or picture with this id. A segment's id means its whole line."""
+def set_element(
+    draft: Draft, name: str, settings: Settings, also: Sequence[str] = ()
+) -> Plan[Outcome[Standing]]:
+    """Apply settings to the mark or picture with this id, and to the marks that `also` names.
+
+    A segment's id means its whole line.
+    """
     if settings == Settings():
         raise InvalidArgument("Send side, visible, scale or reset.")
+    for other in [naming.element_named(draft, each) for each in also]:
+        draft = _set_mark(draft, other, settings)
     if picturing.is_id(name):
         name = picturing.check_id(draft, name)
         edited = _set_picture(draft, name, settings)
@@ -160,4 +168,5 @@ def set_element(draft: Draft, name: str, settings: Settings) -> Plan[Outcome[Sta
                 f"MuseScore still draws {now.id} {now.side}. Move it with element_offset.",
             )
         )
-    return Outcome(edited, f"{now.id}: {settings}", now, warnings)
+    more = f" and {len(also)} more" * bool(also)
+    return Outcome(edited, f"{now.id}{more}: {settings}", now, warnings)

@@ -208,8 +208,18 @@ class Carrier:
     def _is_for_all(self, mark: edits.AddMark) -> bool:
         return mark.markup.startswith(("<Tempo", "<RehearsalMark", "<SystemText"))
 
+    def _lacks(self, old: Element | None) -> bool:
+        """Whether the revision shows no such mark in that measure."""
+        if old is None:
+            return False
+        same = old.type, old.text, self._staves.get(old.staff), self._match.end(old.measure)
+        shown = (new for new in elements_of(self._new.document) if new.visible)
+        return all((new.type, new.text, new.staff, new.measure) != same for new in shown)
+
     def has(self, mark: Edit) -> bool:
-        """Whether the revision has been written with a mark that was added before."""
+        """Whether the revision has been written with a mark added, or hidden, as before."""
+        if isinstance(mark, edits.SetVisible) and not mark.visible:
+            return self._lacks(by_id(self._old.document).get(mark.element))
         if not isinstance(mark, edits.AddMark):
             return isinstance(mark, edits.ResetFonts)
         n, staff = self._measures.get(mark.measure), self._staves.get(mark.staff)

@@ -13,6 +13,7 @@ from castoff.engraving.music.registers import MIDDLES
 from castoff.engraving.music.staff import Staff
 from castoff.engraving.rewriting.quotation import QuotedNote
 from castoff.engraving.score import xml
+from castoff.engraving.score.voices import whole
 
 # In semitones from the middle line: three ledger lines, and one for the line as a whole.
 _BELOW, _ABOVE, _MOSTLY = -17, 19, 13
@@ -22,6 +23,8 @@ _MIDDLE_OF_C, _PLAIN = 16, range(6, 27)
 _CLEAR_OF_A_LOW_REST, _CLEAR_OF_A_HIGH_REST = 0, 1
 # The steps that a slur takes beyond the heads, and one over so many notes that it bows deeply.
 _FOR_A_SLUR, _FOR_A_LONG_SLUR, _LONG_SLUR = 2, 4, 6
+# In sp: how much nearer a measure's rest must come for its stems to go the other way.
+_WORTH_TURNING = 2
 _RHYTHM_LINE = "-1"  # the space above the staff
 
 
@@ -64,11 +67,14 @@ class Pitching(NamedTuple):
     clef: str | None = None
     # How far it is written above where it sounds.
     octaves: int = 0
+    # Of most of it, and the measures that go the other way, to keep their rests near the staff.
     stems_up: bool = True
-    # By measure: how many sp further out the player's bar rest must stand, to clear the notes.
+    turned: frozenset[int] = frozenset()
+    # By measure: how many sp further out the player's rests must stand, to clear the notes.
     rests_out: Mapping[int, int] = {}
-    # The same for shorter rests, which MuseScore keeps clear of notes, and not of a slur.
-    short_rests_out: Mapping[int, int] = {}
+
+    def is_up(self, measure: int) -> bool:
+        return self.stems_up != (measure in self.turned)
 
 
 def _heights(notes: Sequence[QuotedNote], reader: CueStaff, way: Pitching) -> list[int]:
@@ -79,6 +85,27 @@ def _heights(notes: Sequence[QuotedNote], reader: CueStaff, way: Pitching) -> li
         - MIDDLES.get(way.clef or reader.clef(note.position), 71)
         for note in notes
     ]
+
+
+def _room(note: QuotedNote, height: int, *, up: bool) -> int:
+    """Give how many sp a rest must make way for a note whose stem points away from it."""
+    steps = round(height * 7 / 12)
+    inward = _CLEAR_OF_A_LOW_REST - steps if up else steps - _CLEAR_OF_A_HIGH_REST
+    if note.slurred_at_head:
+        inward += _FOR_A_LONG_SLUR if note.slurred_at_head >= _LONG_SLUR else _FOR_A_SLUR
+    return max(math.ceil(inward / 2), 0)
+
+
+def _runs(notes: Sequence[QuotedNote]) -> list[range]:
+    """Group a cue's measures, so that no slur or tie leads from one group into another."""
+    runs: list[range] = []
+    for note in notes:
+        first = note.position.measure
+        reaches = note.element.iterfind(".//Spanner/next/location/measures")
+        stop = first + 1 + max((whole(each.text) for each in reaches), default=0)
+        joined = runs.pop() if runs and first in runs[-1] else range(first, stop)
+        runs.append(range(joined.start, max(joined.stop, stop)))
+    return runs
 
 
 def _choose(notes: Sequence[QuotedNote], reader: CueStaff, *, may_change_clef: bool) -> Pitching:
@@ -97,20 +124,19 @@ def _choose(notes: Sequence[QuotedNote], reader: CueStaff, *, may_change_clef: b
 
     best = min(ways, key=strain)
     heights = _heights(notes, reader, best)
-    up, out = fmean(heights) >= 0, dict[int, int]()
-    # In sp: how far MuseScore moves a bar rest by itself, for the note on the first beat.
-    by_the_engine: dict[int, int] = {}
-    for note, height in zip(notes, heights, strict=True):
-        steps = round(height * 7 / 12)
-        inward = _CLEAR_OF_A_LOW_REST - steps if up else steps - _CLEAR_OF_A_HIGH_REST
-        if not note.position.at:
-            by_the_engine[note.position.measure] = max(inward // 2, 0)
-        if note.slurred_at_head:
-            inward += _FOR_A_LONG_SLUR if note.slurred_at_head >= _LONG_SLUR else _FOR_A_SLUR
-        out[note.position.measure] = max(out.get(note.position.measure, 0), math.ceil(inward / 2))
-    bar_rests = {measure: max(sp - by_the_engine.get(measure, 0), 0) for measure, sp in out.items()}
-    slurred = {n.position.measure: out[n.position.measure] for n in notes if n.slurred_at_head}
-    return best._replace(stems_up=up, rests_out=bar_rests, short_rests_out=slurred)
+    up, turned, out = fmean(heights) >= 0, set[int](), dict[int, int]()
+    for run in _runs(notes):
+        placed = [
+            pair for pair in zip(notes, heights, strict=True) if pair[0].position.measure in run
+        ]
+        usual, other = (max(_room(*pair, up=way) for pair in placed) for way in (up, not up))
+        turned.update(run if usual >= other + _WORTH_TURNING else ())
+        for note, height in placed:
+            measure = note.position.measure
+            out[measure] = max(
+                out.get(measure, 0), _room(note, height, up=up != (measure in turned))
+            )
+    return best._replace(stems_up=up, turned=frozenset(turned), rests_out=out)
 
 
 def _respelling(notes: Sequence[QuotedNote], reader: CueStaff) -> int:

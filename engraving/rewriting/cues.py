@@ -27,6 +27,8 @@ from castoff.engraving.score.signatures import is_trailing
 _SOUNDS = {-3: "22ma", -2: "15ma", -1: "8va", 1: "8vb", 2: "15mb", 3: "22mb"}
 # Voices, from 0. MuseScore keeps a rest above the notes of later voices, and below earlier ones.
 _LOW_RESTS = 3
+# The others are taller, and need a space more.
+_FLAT_RESTS = ("measure", "whole", "half")
 _FOR_STEMS_UP, _FOR_STEMS_DOWN = (2, 1, 3), (1, 3, 2)
 
 
@@ -62,11 +64,10 @@ def _lower_rests(measure: xml.Element) -> None:
 def _move_rests(voice: xml.Element, measure: int, way: cue_pitch.Pitching) -> None:
     """Move the rests that open a measure out, until they are clear of the cue."""
     for rest in list(takewhile(lambda element: element.tag not in ("Chord", "Tuplet"), voice)):
-        whole = rest.findtext("durationType") == "measure"
-        out = (way.rests_out if whole else way.short_rests_out).get(measure)
-        if rest.tag == "Rest" and out:
+        if rest.tag == "Rest" and (out := way.rests_out.get(measure)):
+            out += rest.findtext("durationType") not in _FLAT_RESTS
             xml.remove_all(rest, "offset")
-            rest.append(xml.new("offset", x="0", y=str(out if way.stems_up else -out)))
+            rest.append(xml.new("offset", x="0", y=str(out if way.is_up(measure) else -out)))
 
 
 def _clef(kind: str) -> xml.Element:
@@ -145,14 +146,25 @@ def _keep_accidentals(measure: xml.Element, reader: CueStaff, number: int) -> No
                 seen.add(written.midi)
 
 
+def _turned(each: Quoted, *, up: bool) -> list[Quoted]:
+    """Set a rest or a beam on the side that is not its voice's own."""
+    if each.element.tag == "Rest":
+        each.element.append(xml.new("offset", x="0", y="-2" if up else "2"))
+    elif each.element.tag == "Chord" and each.length:
+        beam = xml.holding("Beam", StemDirection="up" if up else "down")
+        return [Quoted(each.position, beam), each]
+    return [each]
+
+
 def _write(
     line: list[Quoted], measures: list[xml.Element], reader: CueStaff, way: cue_pitch.Pitching
 ) -> None:
-    up = way.stems_up
     taken = {voice for each in line for voice in _taken(reader, each.position.measure)}
-    free = [v for v in (_FOR_STEMS_UP if up else _FOR_STEMS_DOWN) if v not in taken]
-    for number, quoted in groupby(line, lambda each: each.position.measure):
-        measure = measures[number - 1]
+    free = [v for v in (_FOR_STEMS_UP if way.stems_up else _FOR_STEMS_DOWN) if v not in taken]
+    for number, group in groupby(line, lambda each: each.position.measure):
+        measure, quoted, up = measures[number - 1], list(group), way.is_up(number)
+        if number in way.turned:
+            quoted = [turned for each in quoted for turned in _turned(each, up=up)]
         if lowered := up and _LOW_RESTS in free[1:]:
             _lower_rests(measure)
         if lowered or not up:
@@ -198,8 +210,8 @@ class _Quotation:
             way = cue_pitch.as_rhythm(notes, reader, crossed=source.unpitched)
         else:
             way = cue_pitch.pitch(notes, reader, may_change_clef=self.may_change_clef)
-        side, other = ("up", "down") if way.stems_up else ("down", "up")
         for note in notes:
+            side, other = ("up", "down") if way.is_up(note.position.measure) else ("down", "up")
             note.note.addprevious(xml.new("StemDirection", side))
             for curve in note.element.iter("Slur", "Tie"):  # They keep clear of the rests.
                 at_head = note.slurred_at_head and curve.tag == "Slur"
@@ -209,12 +221,13 @@ class _Quotation:
         return _Written(way, xml.serialise(voice), timed)
 
 
-def _flip(line: list[Quoted], tag: str, *, stems_up: bool) -> None:
-    for mark in (mark for each in line for mark in each.element.iter(tag)):
-        field = "up" if tag == "Slur" else "direction"
-        was_up = mark.findtext(field, "up" if stems_up else "down") == "up"
-        xml.remove_all(mark, field)
-        mark.append(xml.new(field, "down" if was_up else "up"))
+def _flip(line: list[Quoted], tag: str, way: cue_pitch.Pitching) -> None:
+    field = "up" if tag == "Slur" else "direction"
+    for each in line:
+        for mark in each.element.iter(tag):
+            was = mark.findtext(field, "up" if way.is_up(each.position.measure) else "down")
+            xml.remove_all(mark, field)
+            mark.append(xml.new(field, "down" if was == "up" else "up"))
 
 
 def _move_pauses(line: list[Quoted], measures: list[xml.Element], whole: Music) -> None:
@@ -251,7 +264,7 @@ def write_cue(score: xml.Element, part: Document, cue: AddCue, edits: Collection
     if way.clef:
         _change_clef(measures, first.measure, last.measure, way.clef, reader.clef(last))
     for flip in (each for each in among(edits, FlipInCue) if each.first == cue.first):
-        _flip(line, flip.marks, stems_up=way.stems_up)
+        _flip(line, flip.marks, way)
     moved = next((each for each in among(edits, MoveCueLabel) if each.first == cue.first), None)
     at = next(at for at, (_, _, is_note) in enumerate(written.timed) if is_note)
     line.insert(at, Quoted(line[at].position, _label(cue.label, way.octaves, moved)))

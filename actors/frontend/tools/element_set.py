@@ -17,6 +17,7 @@ class SetArguments(EditArguments, frozen=True, kw_only=True):
     visible: bool | None = None
     scale: Annotated[float, Meta(ge=0.1, le=10)] | None = None
     reset: bool = False
+    also: Annotated[list[str], Meta(max_length=200, description="More marks' ids")] | None = None
 
 
 class ElementSet(EditSummary, frozen=True, kw_only=True):
@@ -36,7 +37,9 @@ async def element_set(call: Call, args: SetArguments) -> ElementSet:
     Replies where it is now drawn.
     """
     settings = Settings(args.side, args.visible, args.scale, args.reset)
-    edited = await edit(call, args, lambda draft: set_element(draft, args.id, settings))
+    edited = await edit(
+        call, args, lambda draft: set_element(draft, args.id, settings, args.also or ())
+    )
     now = edited.result
     rect = box_around(now.rect) if now.rect else None
     return ElementSet(**fields(edited.summary), id=now.id, page=now.page, rect=rect, side=now.side)

@@ -1,126 +1,31 @@
 """Finds marks that should not be there, or not twice, and tracks that nobody plays."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby, pairwise
 
 from castoff.engraving.music import markings
 from castoff.engraving.music.catalogue import WINDS
 from castoff.engraving.music.fermatas import general_pauses
-from castoff.engraving.music.markings import Dynamic
-from castoff.engraving.music.reading import Instrument
-from castoff.engraving.music.signs import Sign
 from castoff.engraving.music.staff import timed
-from castoff.engraving.music.strokes import QUARTER, WHOLE, ticks
+from castoff.engraving.music.strokes import WHOLE
 from castoff.engraving.music.tracks import spare_tracks
-from castoff.engraving.music.vocabulary import for_people
 from castoff.engraving.proof.findings import Fix, Severity
 from castoff.engraving.proof.music.desk import Copy
-from castoff.engraving.proof.music.levels import Levels
 from castoff.engraving.proof.music.remarks import Remark, at_a_place, bars, names
+from castoff.engraving.proof.music.stray_dynamics import stray, stray_dynamics
 from castoff.engraving.score import outline
 from castoff.engraving.score.elements import is_visible
 
 FERMATA = "fermata"
-# In steps from ppp to fff: from p to f, which no balancing of the players explains.
-_OPPOSITE = 3
 _SEVERAL = 3
-# Two dynamics that are no further apart are printed on each other, or as one word.
-_AT_ONCE = QUARTER // 3
 # What MuseScore prints for a dynamic that it could not import.
 _UNREAD = "other-dynamics"
 _WORDLESS = (*WINDS, "strings")
 # Fewer rehearsal marks than this show no order.
 _A_SERIES = 3
-
-
-def _stray(copy: Copy, sign: Sign, sure: bool, said: str, subject: str) -> Remark:
-    severity: Severity = "warning" if sure else "note"
-    who, fix = copy.music.owner(sign.staff), copy.hiding(sign)
-    return at_a_place(copy.music, "stray_mark", severity, who, sign.position, said, fix, subject)
-
-
-def _under_rests(copy: Copy, levels: Levels) -> Iterator[Remark]:
-    for instrument, own in copy.players.items():
-        for dynamic in levels.marked[instrument]:
-            time, sign = dynamic.time, dynamic.sign
-            # One may close a hairpin as the note ends, or be set a little ahead of its note.
-            if (
-                own.sounding(time)
-                or own.sounding(time - 1)
-                or own.between(time, time + QUARTER + 1)
-            ):
-                continue
-            measures = [staff.measures[sign.measure - 1] for staff in instrument.staves]
-            if not dynamic.is_plain or any(m.cue or m.has_chord_symbols for m in measures):
-                continue
-            entry = own.next_from(time)
-            if entry and entry.measure == sign.measure:
-                continue
-            said = f"{dynamic.letters} stands under a rest"
-            if entry and not levels.between(instrument, time + 1, entry.start + QUARTER):
-                said += f". Is it meant for the entry in {bars(copy.music, entry.measure)}?"
-            else:
-                said += ", and no note is played at it. Is it a stray?"
-            silent = not any(m.played for m in measures)
-            yield _stray(
-                copy, sign, silent and not (entry and entry.start - time <= WHOLE), said, "rest"
-            )
-
-
-def _twice(copy: Copy, instrument: Instrument, dynamics: Sequence[Dynamic]) -> Iterator[Remark]:
-    said = [(d.sign, d.letters) for d in dynamics if d.is_plain]
-    said += [(s, for_people(s.text)) for staff in instrument.audible for s in markings.texts(staff)]
-    lines = (s for staff in instrument.audible for s in staff.nuances if s.tag == "HairPin")
-    said += [(s, word) for s in lines if s.visible and (word := markings.swell_word(s))]
-    copies = defaultdict(list)
-    for sign, text in said:
-        # Two players on a staff may each have their own, on their own side.
-        copies[text, sign.staff, sign.measure, ticks(sign.at), sign.below, sign.voice].append(sign)
-    for (text, *_), signs in copies.items():
-        if signs[1:]:
-            times = f"{len(signs)} times" if signs[2:] else "twice"
-            # One that was dragged elsewhere is for another note, or another player.
-            sure = not any(map(markings.was_dragged, signs))
-            message = f"{text[:40]!r} is written {times} at one place."
-            yield _stray(copy, signs[-1], sure, message, "twice")
-
-
-def _at_odds(copy: Copy, dynamics: Sequence[Dynamic]) -> Iterator[Remark]:
-    def place(each: Dynamic) -> tuple[object, ...]:
-        return each.sign.staff, each.sign.below, each.sign.voice
-
-    for one, other in pairwise(d for d in dynamics if d.is_plain and d.letters):
-        together = place(one) == place(other) and other.time - one.time <= _AT_ONCE
-        if together and one.letters != other.letters:
-            # Set side by side, they are for the first and the second time.
-            sure = not (markings.was_dragged(one.sign) or markings.was_dragged(other.sign))
-            said = f"{one.letters} and {other.letters} stand at one place. Which is meant?"
-            yield replace(_stray(copy, other.sign, sure, said, "both"), fix=None)
-
-
-def _against_the_others(copy: Copy, levels: Levels) -> Iterator[Remark]:
-    for time, marked in levels.together():
-        lasting = {e: d.level for e, d in marked.items() if d.level is not None}
-        if not lasting or max(lasting.values()) - min(lasting.values()) < _OPPOSITE:
-            continue
-        usual, count = Counter(lasting.values()).most_common(1)[0]
-        odd = [each for each, level in lasting.items() if abs(level - usual) >= _OPPOSITE]
-        if len(odd) != 1 or count < _SEVERAL or not marked[odd[0]].is_plain:
-            continue
-        group = next((group for group in levels.alike(time) if odd[0] in group), [])
-        fellows = [each for each in group if lasting.get(each) == usual]
-        if len(fellows) >= _SEVERAL - 1:
-            own, theirs = marked[odd[0]], marked[fellows[0]].letters
-            said = (
-                f"{own.letters}, where {names(fellows)} have {theirs} in the same rhythm. Should "
-                f"it be {theirs}? The fix hides it; then add {theirs} with marks_add."
-            )
-            # Brass and drums are often held back, and a soloist brought out.
-            sure = odd[0].family not in ("brass", "percussion") and len(fellows) >= _SEVERAL
-            yield _stray(copy, own.sign, sure and "fp" not in own.letters + theirs, said, "level")
 
 
 def _fermatas(copy: Copy) -> Iterator[Remark]:
@@ -145,7 +50,7 @@ def _fermatas(copy: Copy) -> Iterator[Remark]:
                 "it a stray, or does everyone pause?"
             )
             sure = few and measures[measure] == 1 and bool(moving[1:])
-            yield _stray(copy, sign, sure, said, FERMATA)
+            yield stray(copy, sign, sure, said, FERMATA)
 
 
 def _for_two(copy: Copy) -> Iterator[Remark]:
@@ -163,13 +68,34 @@ def _for_two(copy: Copy) -> Iterator[Remark]:
         if found[1:]:
             owners = names(copy.music.owner(each.staff) for each in found)
             said += f" There are {len(found)} such in all, in {owners}."
-        yield _stray(copy, sign, True, said, "a 2")
+        # An orchestra's new parts leave them out.
+        yield stray(copy, sign, not copy.music.has_violins, said, "a 2")
+
+
+def _for_the_other(copy: Copy) -> Iterator[Remark]:
+    """Find each "1. solo" on the second's staff, and the like, where both then have that line."""
+    for instrument, own in copy.players.items():
+        alike = [e for e in copy.players if e.type is instrument.type and e.family in WINDS]
+        for sign, direction in instrument.staves[0].directions():
+            meant = (e for e in alike if e is not instrument and e.name.figures == direction.plays)
+            start = copy.strokes.time(sign.position)
+            for other in meant:
+                ours, theirs = (
+                    [(s.start, s.notes[0].sounding) for s in each.between(start, start + 2 * WHOLE)]
+                    for each in (own, copy.players[other])
+                )
+                if ours[1:] and ours == theirs:
+                    said = (
+                        f"{sign.text[:40]!r} gives this line to {other.name.plain[:60]}, but it is "
+                        "on both staves, and so in both parts. Should this player rest?"
+                    )
+                    yield replace(stray(copy, sign, True, said, "other"), fix=None)
 
 
 def _unread(copy: Copy) -> Iterator[Remark]:
     for staff in (each for instrument in copy.players for each in instrument.audible):
         for sign in (s for s in staff.nuances if s.visible and s.text == _UNREAD):
-            yield _stray(copy, sign, True, f"{_UNREAD!r} is printed, left by an import.", "unread")
+            yield stray(copy, sign, True, f"{_UNREAD!r} is printed, left by an import.", "unread")
 
 
 def _letters_as_lyrics(copy: Copy) -> Iterator[Remark]:
@@ -251,14 +177,10 @@ def _tracks(copy: Copy) -> Iterator[Remark]:
 
 def stray_mark(copy: Copy) -> Iterator[Remark]:
     """Report each mark that misleads by being there."""
-    levels = copy.levels
-    yield from _under_rests(copy, levels)
-    yield from _against_the_others(copy, levels)
-    for instrument in copy.players:
-        yield from _twice(copy, instrument, levels.marked[instrument])
-        yield from _at_odds(copy, levels.marked[instrument])
     for find in (
+        stray_dynamics,
         _for_two,
+        _for_the_other,
         _unread,
         _letters_as_lyrics,
         _stacked_chords,

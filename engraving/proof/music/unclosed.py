@@ -1,7 +1,7 @@
 """Finds directions that are never taken back: pizz., a mute, div., solo, 8va and rit."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, product
 from typing import Literal, NamedTuple
 
 from castoff.engraving.music import markings
@@ -9,7 +9,7 @@ from castoff.engraving.music.directions import Direction
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import Instrument
 from castoff.engraving.music.signs import Sign
-from castoff.engraving.music.silence import clock_of
+from castoff.engraving.music.silence import clock_of, passages
 from castoff.engraving.music.strokes import WHOLE, Stroke
 from castoff.engraving.music.vocabulary import for_people
 from castoff.engraving.proof.findings import Severity
@@ -173,6 +173,29 @@ def _pizzicatos(copy: Copy) -> Iterator[Remark]:
             )
 
 
+def _repeats(copy: Copy) -> Iterator[Remark]:
+    """Find a repeat or jump from plucked music back to bowed, where nothing says "arco"."""
+    spans, clock = list(_spans(copy, "plucked")), copy.strokes
+    ways = passages(copy.music, copy.draft.movements) if spans else []
+    for way, span in product((way for way in ways if way.target <= way.source), spans):
+        last = span.end.measure - 1 if span.end else copy.movement(span.sign.measure)[1]
+        entry = copy.players[span.instrument].next_from(clock.time(Position(way.target)))
+        if (
+            span.sign.measure <= way.source <= last
+            and entry
+            and entry.position < span.sign.position
+        ):
+            said = (each for staff in span.instrument.audible for each in staff.directions())
+            told = (sign.position for sign, each in said if _switch(each, "plucked") is not None)
+            plucked = any(entry in s.strokes for s in spans if s.instrument is span.instrument)
+            if not (plucked or any(Position(way.target) <= at <= entry.position for at in told)):
+                asked = (
+                    f"still plucking after the way back from {bars(copy.music, way.source)}, since "
+                    "nothing here says arco. Is one missing?"
+                )
+                yield _remark(copy, span, "warning", entry, asked, "arco")
+
+
 def _mutes(copy: Copy) -> Iterator[Remark]:
     spans = list(_spans(copy, "muted"))
     for span in spans:
@@ -251,5 +274,5 @@ def _ritardandos(copy: Copy) -> Iterator[Remark]:
 
 def unclosed(copy: Copy) -> Iterator[Remark]:
     """Report each direction that still holds where the music has plainly left it behind."""
-    for find in (_pizzicatos, _mutes, _sections, _octave_lines, _ritardandos):
+    for find in (_pizzicatos, _repeats, _mutes, _sections, _octave_lines, _ritardandos):
         yield from find(copy)

@@ -1,6 +1,7 @@
 from castoff.engraving.parts.derive import with_new_parts, with_planned_parts
 from castoff.engraving.parts.lineup import Lineup, wanted
 from tests.support.marks import dynamic, line, marked, text
+from tests.support.notation import piece
 from tests.support.scores import as_score, bar, frame, note, score
 
 ABOVE = "<placement>above</placement>"
@@ -90,3 +91,15 @@ def test_a_title_that_begins_like_a_heading_is_printed_once():
     assert tree(frame("1. Sinfonie"), bar()).xpath("//Text[style='title']/text/text()") == [
         "1. Sinfonie"
     ]
+
+
+def test_an_orchestras_second_oboe_is_not_told_when_the_first_plays():
+    line = '"a 2" c5:1 | "1 solo" R | "2. solo" c5 | "dolce" c5'
+    whole = as_score(piece({"Oboe 2": line, "Violin": "c5:1 | c5 | c5 | c5"}))
+    made = with_new_parts(whole).parts[0].document.tree()
+    assert made.xpath("//Measure//text/text()") == ["2. solo", "dolce"]
+
+
+def test_a_hidden_rest_beside_a_players_only_notes_is_shown():
+    made = with_new_parts(as_score(piece({"Flute 2": "c5:2 r/hidden"}))).parts[0].document.tree()
+    assert (len(made.xpath("//Rest")), made.xpath("//Rest/visible")) == (1, [])

@@ -7,8 +7,9 @@ from castoff.engraving.drafts.ends import forced_ends
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.parts import derive
 from castoff.engraving.revising.aligning import align
+from castoff.engraving.revising.mends import mended_like
 from castoff.engraving.revising.revision import Earlier, carry
-from castoff.engraving.score.edits import SetBreak, SetLock, SetOffset, SetStretch
+from castoff.engraving.score.edits import SetBreak, SetLock, SetOffset, SetStretch, SetVisible
 from castoff.engraving.score.part_edits import AddCue, SetName, among
 from tests.engraving.parts.music import tacet
 from tests.support.driver import Driver
@@ -123,3 +124,12 @@ def test_a_part_that_is_gone_is_named_and_a_stranger_is_refused():
     assert [*map(str, warnings)] == ["The revision has no part for Solo."]
     with pytest.raises(InvalidArgument, match="no instrument in common"):
         carried(old, duo(line(20), names=["Tuba"]), copied)
+
+
+def test_a_hidden_mark_that_the_revision_lacks_is_no_lost_mend():
+    before, revised = (
+        as_score(score([bar(mark + note() * 4), *line(3)])).full for mark in (FORTE, "")
+    )
+    hidden = before.edited([SetVisible("DYNAMIC#0", False)])
+    match = align(before.document, revised.document)
+    assert mended_like(before, hidden, revised, match) == (revised, [])

@@ -55,6 +55,12 @@ def test_the_players_bar_rest_stands_clear_of_a_note_that_dips_towards_it():
     assert offsets(60, 62, 77, 60) == ["-2"]
 
 
+def test_a_measure_that_leaps_away_turns_its_stems_and_keeps_its_rest_in_the_staff():
+    root = written([bar(), bar(note(57) * 4), bar(note(81) * 4)])
+    stems = [chord.findtext("StemDirection") for *_, chord in small_notes(root)]
+    assert (stems, root.xpath("//Rest/offset")) == (["down"] * 4 + ["up"] * 4, [])
+
+
 def test_it_is_transposed_for_the_reader_and_sounds_as_its_source():
     root = written([bar(), bar(note(70) * 4)], change=first("<Channel>", IN_B_FLAT + "<Channel>"))
     b_flat, c = 12, 14

@@ -10,9 +10,11 @@ from castoff.actors.engraver.actor import GetLayout
 from castoff.actors.score.actor import Look
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.score import archive
+from castoff.engraving.score.elements import elements_of
 from tests.support.client import spans
 from tests.support.marks import dynamic, marked, text
 from tests.support.musicxml import directed, direction
+from tests.support.notation import piece
 from tests.support.scores import bar, frame, note, rest, score
 
 CREDITS = [
@@ -144,3 +146,11 @@ async def test_a_saved_style_and_an_unlocked_score_open_as_they_were(agent, fold
     saved = Score.of((folder / "free.mscz").read_bytes()).full
     assert (free["pinned"]["locks"], saved.locks, saved.number("pageWidth")) == (0, {}, 11)
     assert spans(await agent.call("score_open", path=free["paths"][0])) == spans(every)
+
+
+async def test_several_marks_are_hidden_in_one_version(agent):
+    opened = await agent.open(piece({"Flute": r"\p c5:1 | \mf c5 | \mp c5"}))
+    reply = await opened.call("element_set", id="DYNAMIC#1", also=["DYNAMIC#2"], visible=False)
+    draft = (await agent.services.ask_score(opened.id, Look())).score.full
+    seen = [mark.text for mark in elements_of(draft.shown) if mark.visible]
+    assert (reply["version"], seen) == (1, ["p"])

@@ -36,6 +36,14 @@ ORCHESTRA_IN_D = dict.fromkeys(ORCHESTRA, r"c5:1 | \key=2 d5")
 
 # The kind, the music, and the one finding's severity, measure and some of its words.
 SLIPS = [
+    ("unclosed", {"Viola": '|: c4:1 | "pizz." c4:4 r r r :|'}, "warning", 1, "way back from bar 2"),
+    ("stray_mark", strings(r"\mf c5:2 d5", r"\sf c5:2 d5"), "warning", 1, "Should it be sf?"),
+    ("stray_mark", strings(r"\mf \sf c5:1", r"\sf c5:1"), "warning", 1, "The fix hides the mf"),
+    (
+        "stray_mark",
+        {"Oboe 1": '"1. solo" c5:2 d5', "Oboe 2": '"1. solo" c5:2 d5'},
+        *("warning", 1, "Should this player rest?"),
+    ),
     (
         "wrong_transposition",
         {"Clarinet in Bb": 'c5:1 | "muta in A" R | c5'},
@@ -177,6 +185,10 @@ SLIPS = [
 ]
 
 CUSTOMS = [
+    ("unclosed", {"Viola": '|: "arco" c4:1 | "pizz." c4:4 r r r :|'}),
+    ("unclosed", {"Viola": '"pizz." c4:4 r r r |: c4 r r r | c4 r r r :|'}),
+    ("stray_mark", {"Flute": r"\f c5:32 \sf d5:32 r:16 r:8 r:4 r:2"}),
+    ("stray_mark", {"Oboe 1": '"1. solo" c5:2 d5', "Oboe 2": '"1. solo" c5:2 r'}),
     ("unclosed", strings("c5:4( d5) e5 f5", '"pizz." c4:4 d4 e4 f4')),
     ("missing_dynamic", strings(r"R | \p c5:1 | c5", r'\f c5:1 | "dim." c5 | c5')),
     (

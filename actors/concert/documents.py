@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import msgspec
 
@@ -25,7 +25,7 @@ from castoff.engraving.layout import Layout
 from castoff.engraving.music.movement_names import movement_names
 from castoff.engraving.plan import LayOut, ask
 from castoff.engraving.proof.checks import Proof
-from castoff.engraving.proof.findings import Fix
+from castoff.engraving.proof.findings import Finding, Fix
 from castoff.engraving.proof.needs import Need, id_of, needs_of_findings
 from castoff.engraving.proof.proofreading import Proofreading
 from castoff.engraving.score.part_edits import AddCue, AddTacet, SetBinding, among
@@ -61,11 +61,18 @@ async def _as_given(shop: Bench, draft: Draft, recipe: Recipe) -> State:
     return await compute(_state, draft, layout, recipe, drawn)
 
 
-def _needs(proof: Proof, drawn: bytes, recipe: Recipe) -> list[Need]:
+def _untried(finding: Finding) -> Finding:
+    """Take from a finding that outlasted a repair the fix that would only repeat that."""
+    tried = finding.fix is not None and finding.fix.tool == "layout_fix" and not finding.doubtful
+    return replace(finding, fix=None) if tried else finding
+
+
+def _needs(proof: Proof, drawn: bytes, recipe: Recipe, repaired: bool) -> list[Need]:
     draft, layout = proof.evidence.draft, proof.evidence.layout
     # A flip folder's staff is meant to be small.
     meant = ["small_staff"] if recipe.house.least_spatium else []
     found = [f for f in proof.findings if f.severity != "note" and f.kind not in meant]
+    found = list(map(_untried, found)) if repaired else found
     return [
         msgspec.structs.replace(need, picture=picture_of(drawn, draft, layout, finding))
         for finding, need in zip(found, needs_of_findings(draft, found), strict=True)
@@ -116,7 +123,8 @@ async def finish_document(
     if key in known:
         return Drawn(done, key)
     reading = Proofreading(draft, await compute(choose_profile, draft, None))
-    if read and read.draft.key == draft.key:
+    repaired = read is not None and read.draft.key == draft.key
+    if read and repaired:
         reading.recall(read, read.layout)
     proof = await shop.run(reading.run())
     layout = proof.evidence.layout
@@ -125,7 +133,10 @@ async def finish_document(
     item = Item(
         name=draft.part_name,
         file="",
-        needs=[*_too_long(draft, layout, most), *await compute(_needs, proof, drawn, recipe)],
+        needs=[
+            *_too_long(draft, layout, most),
+            *await compute(_needs, proof, drawn, recipe, repaired),
+        ],
         warnings=as_texts(seen.warnings),
         after=await compute(_state, draft, layout, recipe, drawn),
         before=await _as_given(shop, task.draft, recipe)

@@ -40,6 +40,8 @@ async def write_parts(
     shop, folder, recipe = run.shop, paths.user_path(directory), replace(recipe, parts=True)
     manifest, _, _, score = await converted(shop, paths.user_path(path))
     crew = run.crew.for_score(score)
+    if not score.full.outline.title:
+        recipe = replace(recipe, title=Path(path).stem)
     planned, listed = await crew.do(steps.plan, score, Pasts(), recipe, {}, False)
     files = {each.document: Path(each.file).with_suffix(f".{kind}").name for each in listed[1:]}
     rules = Rules(overwrite, Original(manifest.exact_path, frozenset()), make_folder=True)
@@ -67,7 +69,10 @@ async def write_parts(
     needs = await compute(
         lambda: list(needs_of_remarks(parted.full, [*in_no_part(parted), *questions(parted)]))
     )
-    warnings = [*as_texts(planned.warnings), *(text for item, _ in done for text in item.warnings)]
+    warnings = as_texts(planned.warnings)
+    for item, drawn in done:
+        placing = drawn.done.made.warnings if drawn else ()
+        warnings += (*(f"{item.name}: {text}" for text in placing), *item.warnings)
     engine = await shop.engraver.ask(GetInfo())
     return PartsWritten(
         engine, [item for item, _ in done], needs, written, list(dict.fromkeys(warnings))

@@ -22,7 +22,7 @@ import msgspec
 
 from castoff.engraving.errors import TooNew
 from castoff.engraving.layout import EngineInfo
-from castoff.engraving.score.edits import Edit, Slot
+from castoff.engraving.score.edits import Edit, SetBreak, Slot
 
 FORMAT = 1
 # An edit to every measure of a score is long, and shrinks to a tenth.
@@ -127,9 +127,16 @@ def when_parts_were_made(past: Sequence[Edited]) -> int | None:
 
 def set_by_hand(past: Sequence[Edited], document: str) -> frozenset[Slot]:
     """Find the slots of a document that were last set as a person said, and not by a search."""
-    by_hand: dict[Slot, bool] = {}
+    by_hand = set[Slot]()
     for record in past:
         searched = record.cast_off_on is not None or record.did in (PREPARED, REVISED)
         for change in (each for each in record.changes if each.document == document):
-            by_hand |= dict.fromkeys((edit.slot for edit in change.added), not searched)
-    return frozenset(slot for slot, asked in by_hand.items() if asked)
+            by_hand -= {edit.slot for edit in change.dropped}
+            for edit in change.added:
+                if not searched:
+                    by_hand.add(edit.slot)
+                elif not (
+                    isinstance(edit, SetBreak) and edit.kinds
+                ):  # A page's end may be a line's.
+                    by_hand.discard(edit.slot)
+    return frozenset(by_hand)

@@ -51,10 +51,12 @@ def instrumentation_of(score: Score) -> Instrumentation | None:
     """Describe an ensemble's score. None if it is small, or has a cover of its own."""
     music, movements = score.full.music, score.full.movements
     has_a_cover = any(not f.after and "page" in f.breaks for f in score.full.frames)
+    headed = {frame.after + 1 for frame in score.full.frames if frame.vertical}
+    if not score.full.section_ends and headed.isdisjoint(first for first, _ in movements[1:]):
+        movements = [(1, score.full.measure_count)]  # A final barline may only stand before a coda.
     if has_a_cover or (len(movements) == 1 and len(music.shown) <= _FEW_STAVES):
         return None
     # Where movements have headings, a section with none is a Trio or the like.
-    headed = {frame.after + 1 for frame in score.full.frames if frame.vertical}
     if starts := [first for first, _ in movements[1:] if first in headed]:
         bounds = pairwise([1, *starts, score.full.measure_count + 1])
         movements = [(first, following - 1) for first, following in bounds]

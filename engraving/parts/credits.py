@@ -8,6 +8,7 @@ from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.music.markings import opening_texts
+from castoff.engraving.parts.running_heads import fitted_heads
 from castoff.engraving.plan import Plan, Proposal
 from castoff.engraving.score.credits import PLACEHOLDERS
 from castoff.engraving.score.edits import Credit, SetCredit
@@ -40,7 +41,7 @@ def set_credits(
     edits = [SetCredit(role, words.one_line(text)) for role, text in asked.items()]
     before = _composers_text(score.full)
     for draft in score.drafts:
-        score = score.with_draft(draft.edited(edits))
+        score = score.with_draft(fitted_heads(draft.edited(edits)))
     warnings = []
     if asked.get("copyright") and not all(map(_prints_copyright, score.drafts)):
         advice = "Put $C in oddFooterC with style_set, and switch showFooter on."

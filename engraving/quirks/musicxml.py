@@ -2,6 +2,11 @@
 
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.quirks.crooks import restate_crooks
+from castoff.engraving.quirks.garbling import (
+    drop_repeated_fermatas,
+    join_rights,
+    restate_augmented_ninths,
+)
 from castoff.engraving.quirks.importing import drop_template_names
 from castoff.engraving.quirks.line_ends import drop_stray_ends, number_apart
 from castoff.engraving.quirks.lost_marks import hints_of, restore_dashes, restore_rehearsal_marks
@@ -14,12 +19,16 @@ from castoff.engraving.score import archive, outline, xml
 from castoff.engraving.score.apply import apply_style, apply_to_score
 from castoff.engraving.score.document import Document
 
+_RESTATEMENTS = (
+    *(join_tempi, restate_crooks, drop_sizeless_pages, drop_stray_ends, number_apart),
+    *(drop_repeated_fermatas, join_rights, restate_augmented_ninths),
+)
+
 
 def for_import(musicxml: bytes) -> bytes:
     """Restate what any MuseScore would lose of a file."""
     root = xml.parse(musicxml)
-    restatements = (join_tempi, restate_crooks, drop_sizeless_pages, drop_stray_ends, number_apart)
-    changes = [restate(root) for restate in restatements]
+    changes = [restate(root) for restate in _RESTATEMENTS]
     return xml.serialise(root) if any(changes) else musicxml
 
 

@@ -1,7 +1,8 @@
 """Finds measures that are too long or too short."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 from fractions import Fraction
 from itertools import groupby
 
@@ -135,10 +136,14 @@ class _Irregular:
         """Give the excess of each that nothing explains."""
         found = {m: excess for m, excess in self.excess.items() if not self._is_meant(m)}
         implicit = imported_bars(self._copy.draft.document).implicit if found else ()
-        found = {m: excess for m, excess in found.items() if m not in implicit}
-        counts = Counter(map(self._copy.movement, found))
-        chant = {(a, b) for (a, b), n in counts.items() if n > max(_FEW, _UNMEASURED * (b - a + 1))}
-        return {m: excess for m, excess in found.items() if self._copy.movement(m) not in chant}
+        return {m: excess for m, excess in found.items() if m not in implicit}
+
+    def unmeasured(self, wrong: Collection[int]) -> dict[tuple[int, int], int]:
+        """Find the movements in which too many bars are wrong to list, and count those."""
+        counts = Counter(map(self._copy.movement, wrong))
+        return {
+            (a, b): n for (a, b), n in counts.items() if n > max(_FEW, _UNMEASURED * (b - a + 1))
+        }
 
     def _is_meant(self, measure: int) -> bool:
         music, (first, last) = self._music, self._copy.movement(measure)
@@ -208,6 +213,15 @@ def measure_length(copy: Copy) -> Iterator[Remark]:
     """Report each measure whose notes do not add up to it, or that does not fit its metre."""
     irregular = _Irregular(copy)
     wrong = irregular.wrong()
+    for (first, last), count in irregular.unmeasured(wrong).items():
+        measure = min(m for m in wrong if m >= first)
+        if len(copy.players) >= _AN_ENSEMBLE:  # A single line may be chant.
+            remark = irregular.remark(measure, measure)
+            more = (
+                f" So many bars do not fit, {count} of {last - first + 1}, that no more are listed."
+            )
+            yield replace(remark, message=remark.message + more)
+        wrong = {m: excess for m, excess in wrong.items() if not first <= m <= last}
     for measure in (m for m in copy.music.bars if m not in wrong):
         yield from _misfilled(copy, measure, irregular=measure in irregular.excess)
     # Bars on end that are wrong by the same length have one cause.

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import combinations, pairwise
+from itertools import combinations, islice, pairwise
 from statistics import median, median_high
 
 from castoff.engraving import words
@@ -16,6 +16,7 @@ from castoff.engraving.placing import offsets
 from castoff.engraving.proof.findings import Evidence, Finding, Fix, Severity, by_layout_fix
 from castoff.engraving.proof.page.mark_checks import FOR_THE_SYSTEM, called, is_dragged, subject_of
 from castoff.engraving.proof.page.page_checks import crowded_systems
+from castoff.engraving.score.elements import players_of
 
 # What these say would be played wrongly on the next line, or missed on their own.
 _FOR_A_PLAYER = frozenset(
@@ -36,6 +37,8 @@ _CLEARLY = 1.5
 _PLAINLY_APART = 7.0
 # A mark reads as another system's when it is this near to that, and this much nearer than its own.
 _NEAR, _NEARER, _NEAR_IN_A_PART = 3.0, 1.0, 4.5
+# Words stand on the next staff when they are this near to it, and this much further from their own.
+_WORDS, _ON_IT = ("EXPRESSION", "STAFF_TEXT"), 1.5
 # A mark that was dragged this far from its beat may be read in another measure.
 _ASTRAY = 3.0
 # Tall and low letters move the middle of a syllable by less than this.
@@ -137,6 +140,25 @@ def _of_another_system(sheet: Sheet, mark: Mark, own: Staff) -> Iterator[Finding
             )
 
 
+def _of_the_next_staff(evidence: Evidence, sheet: Sheet) -> Iterator[Finding]:
+    """Report a page's first words that have been pushed down onto another player's staff."""
+    draft, players = evidence.draft, players_of(evidence.draft.document)
+    pushed = (
+        (mark, band.lower)
+        for mark in sheet.marks.values()
+        if mark.type in _WORDS and mark.below and not is_dragged(draft, mark)
+        for band in sheet.bands
+        if band.upper is mark.staff and not band.between_systems
+        if players[band.upper.number] != players[band.lower.number]
+        if band.lower.distance(mark.rect) < min(_ON_IT, band.upper.distance(mark.rect) - _ON_IT)
+    )
+    for mark, other in islice(pushed, 1) if draft.number("minVerticalDistance") < _NEAR else ():
+        said = f"{subject_of(mark)} reads as if it belonged to staff {other.number}."
+        fix = Fix("style_set", {"values": {"minVerticalDistance": _NEAR}})
+        where = (sheet.page, mark.measure, said, mark.rect)
+        yield Finding("ambiguous_mark", "warning", *where, fix, subject=mark.id)
+
+
 def _of_another_measure(evidence: Evidence, mark: Mark, own: Staff) -> Iterator[Finding]:
     astray = offsets.astray(evidence.draft, mark)
     box = next(box for box in own.system.boxes if box.last >= mark.measure)
@@ -192,6 +214,7 @@ def ambiguous_mark(evidence: Evidence) -> Iterator[Finding]:
     """Report each mark that reads as another system's, and each tempo or the like that strays."""
     for sheet in evidence.sheets:
         yield from _of_another_verse(evidence, sheet)
+        yield from _of_the_next_staff(evidence, sheet)
         for mark in sheet.marks.values():
             if mark.staff and mark.type in FOR_THE_SYSTEM:
                 yield from _of_another_system(sheet, mark, mark.staff)

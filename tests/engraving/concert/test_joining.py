@@ -19,7 +19,7 @@ from castoff.engraving.parts.silent_movements import tacets
 from castoff.engraving.proof.audit import differences
 from castoff.engraving.rewriting import joined_staves
 from tests.support.notation import marked, piece, read_back, sounded
-from tests.support.scores import as_score
+from tests.support.scores import as_score, bar, note, score
 
 
 def movement(staves, subtitle, title="Suite", composer="A. Composer"):
@@ -305,3 +305,9 @@ def test_a_number_that_comes_again_begins_a_work_and_one_out_of_order_is_a_quest
 def test_a_trio_is_not_listed_as_a_movement():
     whole = join({"Flute": "c5:1 | d5"}, {"Flute": "e5:1 || f5"})
     assert len(instrumentation_of(whole).movements) == 2
+
+
+def test_a_final_barline_alone_begins_no_movement_of_the_instrumentation():
+    closed = bar(note(length="whole") + "<BarLine><subtype>end</subtype></BarLine>")
+    whole = as_score(score([closed, bar()], [closed, bar()]))
+    assert (len(whole.full.movements), instrumentation_of(whole)) == (2, None)

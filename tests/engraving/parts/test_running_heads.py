@@ -1,7 +1,9 @@
+from castoff.engraving.parts.credits import set_credits
 from castoff.engraving.parts.derive import with_new_parts
 from castoff.engraving.parts.running_heads import fitted_heads, labelled
 from castoff.engraving.parts.titles import beside
 from castoff.engraving.score.edits import SetCredit
+from tests.engraving.cues.band import finished
 from tests.engraving.parts.music import with_part
 from tests.support.scores import as_score, bar, frame, score
 
@@ -82,3 +84,10 @@ def test_a_long_head_takes_two_lines_on_narrow_paper_and_one_again_on_wide():
     assert fitted_heads(narrow.styled(pagePrintableWidth=7.2)).edits.keys() == {
         ("style", "pagePrintableWidth", 0)
     }
+
+
+def test_a_long_title_that_is_set_later_takes_a_line_of_its_own():
+    whole = with_new_parts(as_score(score([frame("Duo"), bar()], names=["Bass Clarinet"])))
+    title = "Variations on a Theme from The Magic Flute by Wolfgang Amadeus Mozart, for Two Winds"
+    proposal, _ = finished(set_credits(whole, {"title": title}))
+    assert line(proposal.score.parts[0], "evenHeader")[1] == "$:workTitle:\n$i"

@@ -1,3 +1,4 @@
+from tests.actors.frontend.tools.test_parts import words_of
 from tests.engraving.parts.music import busy, tacet
 from tests.support.command import castoff
 from tests.support.marks import text
@@ -32,3 +33,10 @@ def test_a_tempo_mark_that_runs_off_a_part_is_an_error(env, folder):
     assert done.returncode == 1, done.stderr
     errors = [row.split(": ")[1] for row in done.stdout.splitlines() if row.startswith("error")]
     assert errors == [f"{name}, page 1, measure 2" for name in ("Oboe", "Tuba")]
+
+
+def test_two_pages_with_no_rest_lie_side_by_side_and_the_command_says_so(env, folder):
+    (folder / "duo.mscx").write_bytes(score(busy(80), busy(80)))
+    done = castoff(env, folder, "parts", "duo.mscx", "-o", "out", "--turns")
+    assert "Do not print them back to back." in " ".join(done.stderr.split())
+    assert all("duo" in page for page in words_of(min((folder / "out").iterdir())))

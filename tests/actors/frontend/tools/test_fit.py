@@ -120,6 +120,14 @@ async def test_uneven_lines_that_were_set_by_hand_stay(agent):
     assert (reply["pageCount"], spans(reply)) == (1, spans(asked))
 
 
+async def test_a_page_break_that_one_fit_has_made_a_line_break_outlasts_the_next(agent):
+    piece = await agent.open(score([bar()] * 120))
+    await piece.call("layout_set_break", kind="page", measures=[31, 73])
+    await piece.call("layout_fit_pages", pages=2)
+    reply = await piece.call("layout_fit_pages", pages=1)
+    assert (reply["pageCount"], {31, 73} - {s["to"] for s in reply["systems"]}) == (1, set())
+
+
 async def test_lines_that_a_search_chose_are_chosen_anew(agent):
     piece = await agent.open(score([bar()] * 60))
     await piece.call("layout_balance", systems=15)

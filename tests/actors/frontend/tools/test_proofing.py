@@ -214,3 +214,14 @@ async def test_a_family_with_no_bracket_is_named(agent):
     opened = await agent.open(content.replace(b"</Staff><trackName>", winds, 1))
     (found,) = (await opened.call("layout_check", kinds=["unlabelled"]))["findings"]
     assert found["message"].startswith("No bracket sets the strings apart.")
+
+
+async def test_words_that_are_pushed_onto_the_next_staff_are_found_and_given_room(agent):
+    words = text("molto espressivo", inside="<placement>below</placement>")
+    close = {"enableVerticalSpread": 0, "staffDistance": 4, "minVerticalDistance": 0.5}
+    low = bar(dynamic("p") + words + note(48, "whole"))
+    opened = await agent.open(score([low], [bar(note(64, "whole"))], style=close))
+    (found,) = (await opened.call("layout_check", kinds=["ambiguous_mark"]))["findings"]
+    assert found["message"].endswith("reads as if it belonged to staff 2.")
+    await agent.call(found["fix"]["tool"], **found["fix"]["arguments"])
+    assert (await opened.call("layout_check", kinds=["ambiguous_mark"]))["findings"] == []

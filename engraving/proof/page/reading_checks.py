@@ -140,22 +140,23 @@ def _of_another_system(sheet: Sheet, mark: Mark, own: Staff) -> Iterator[Finding
             )
 
 
-def _of_the_next_staff(evidence: Evidence, sheet: Sheet) -> Iterator[Finding]:
-    """Report a page's first words that have been pushed down onto another player's staff."""
+def _of_the_next_staff(evidence: Evidence) -> Iterator[Finding]:
+    """Report the first words that are pushed down onto another player's staff. One fix ends all."""
     draft, players = evidence.draft, players_of(evidence.draft.document)
     pushed = (
-        (mark, band.lower)
+        (mark, other)
+        for sheet in evidence.sheets
         for mark in sheet.marks.values()
         if mark.type in _WORDS and mark.below and not is_dragged(draft, mark)
-        for band in sheet.bands
-        if band.upper is mark.staff and not band.between_systems
-        if players[band.upper.number] != players[band.lower.number]
-        if band.lower.distance(mark.rect) < min(_ON_IT, band.upper.distance(mark.rect) - _ON_IT)
+        for own, other in pairwise(sheet.staves)
+        if own is mark.staff and own.system is other.system
+        if players[own.number] != players[other.number]
+        if other.distance(mark.rect) < min(_ON_IT, own.distance(mark.rect) - _ON_IT)
     )
     for mark, other in islice(pushed, 1) if draft.number("minVerticalDistance") < _NEAR else ():
         said = f"{subject_of(mark)} reads as if it belonged to staff {other.number}."
         fix = Fix("style_set", {"values": {"minVerticalDistance": _NEAR}})
-        where = (sheet.page, mark.measure, said, mark.rect)
+        where = (mark.page, mark.measure, said, mark.rect)
         yield Finding("ambiguous_mark", "warning", *where, fix, subject=mark.id)
 
 
@@ -212,9 +213,9 @@ def stacked_tempos(evidence: Evidence) -> Iterator[Finding]:
 
 def ambiguous_mark(evidence: Evidence) -> Iterator[Finding]:
     """Report each mark that reads as another system's, and each tempo or the like that strays."""
+    yield from _of_the_next_staff(evidence)
     for sheet in evidence.sheets:
         yield from _of_another_verse(evidence, sheet)
-        yield from _of_the_next_staff(evidence, sheet)
         for mark in sheet.marks.values():
             if mark.staff and mark.type in FOR_THE_SYSTEM:
                 yield from _of_another_system(sheet, mark, mark.staff)

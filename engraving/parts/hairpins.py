@@ -130,7 +130,8 @@ def _cut(
 def draw_up_to_dynamics(staff: xml.Element, *, between_notes: bool) -> None:
     """End each hairpin at a p or f that is inside it, and begin another there.
 
-    None begins on a short last note. An sf leaves it whole, since pieces would read as swells.
+    None begins on the last note, unless it leads to another dynamic. An sf leaves it whole, since
+    pieces would read as swells.
     """
     measures = outline.measures_of(staff)
     meters = list(voices.meters(measures))
@@ -158,6 +159,11 @@ def draw_up_to_dynamics(staff: xml.Element, *, between_notes: bool) -> None:
         ends = [end for end in _ends(measures, start, stop) if not end.xpath(_IN_A_LATER_VOICE)]
         if inside and ends:
             last = max(inside)
-            goes_on = time(stop) - time(last) > _A_SHORT_NOTE or any(last < n < stop for n in notes)
+            goals = {mark.findtext("subtype") for here, mark in levels if time(here) == time(stop)}
+            leads_on = (
+                goals - {inside[last].findtext("subtype")}
+                and time(stop) - time(last) > _A_SHORT_NOTE
+            )
+            goes_on = bool(leads_on) or any(last < here < stop for here in notes)
             stops = [(start, wedge), *sorted(inside.items()), *[(stop, ends[0])] * goes_on]
             _cut(wedge, ends[0], stops)

@@ -9,7 +9,7 @@ from castoff.engraving.music.identity import meanings_of
 from castoff.engraving.music.movement_numbers import movement_number
 from castoff.engraving.music.vocabulary import folded, patterns
 from castoff.engraving.score import xml
-from castoff.engraving.score.credits import PLACEHOLDERS, lines_of
+from castoff.engraving.score.credits import PLACEHOLDERS, is_a_files_name, lines_of
 from castoff.engraving.score.document import Document
 from castoff.engraving.score.lettering import set_size
 from castoff.engraving.style.typefaces import ems_of
@@ -26,8 +26,6 @@ _LEAST_FITTED, _LINE = 10, 3
 _CREDITS = ("composer", "lyricist", "poet")
 # In points: the width of a part's line, and a title's usual size and least.
 _LINE_POINTS, _USUAL_POINTS, _LEAST_POINTS = 515, 22, 12
-# Some programs give a movement its file's name.
-_A_FILE = re.compile(r"\.(?:mxl|xml|musicxml|mid|krn|msc[xz])$", re.IGNORECASE)
 
 
 def _composer(document: Document) -> str:
@@ -61,7 +59,7 @@ def _movement(document: Document) -> str:
     subtitle = next((text for text in map(xml.plain_text, printed) if text not in PLACEHOLDERS), "")
     if subtitle and not subtitle.isdigit():
         return subtitle
-    name = "" if _A_FILE.search(name) or name.casefold() == (title or "").casefold() else name
+    name = "" if is_a_files_name(name) or name.casefold() == (title or "").casefold() else name
     name, number = "" if name in (title, number) else name, subtitle or number
     if number and not name.startswith(number):
         return f"{number}. {name}" if name else f"Movement {number}"

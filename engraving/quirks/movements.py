@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from copy import deepcopy
+from difflib import SequenceMatcher
 from itertools import pairwise, takewhile
 
 from lxml import etree
@@ -11,8 +12,10 @@ from castoff.engraving.music.movement_numbers import numbered
 from castoff.engraving.rewriting.joining import heading
 from castoff.engraving.score import links, outline, voices, xml
 from castoff.engraving.score.apply import set_breaks
-from castoff.engraving.score.credits import PLACEHOLDERS, lines_of
+from castoff.engraving.score.credits import PLACEHOLDERS, is_a_files_name, lines_of
 
+# Two titles that share more than this are one.
+_ALIKE = 0.8
 _WORDS = ("StaffText", "SystemText", "Tempo")
 
 
@@ -90,22 +93,35 @@ def restore_movements(score: xml.Element, musicxml: xml.Element) -> bool:
     return bool(found)
 
 
-def restore_title(score: xml.Element) -> bool:
-    """Print the work's title where the import has a numbered movement's name. Say if it did.
+def _says_the_same(work: str, name: str) -> bool:
+    """Whether a movement's name only repeats the work's title, perhaps with more or with a slip."""
+    work, name = work.casefold(), name.casefold()
+    return work in name or SequenceMatcher(None, work, name).ratio() > _ALIKE
 
-    That name then follows its number, unless the movements have headings of their own.
+
+def restore_title(score: xml.Element, musicxml: xml.Element) -> bool:
+    """Print the work's title where the import has only a movement's name. Say if it did.
+
+    That name then stands under it, unless the movements have headings of their own.
     """
     work, name, number = (
         score.findtext(f"metaTag[@name='{tag}']", "").strip()
         for tag in ("workTitle", "movementTitle", "movementNumber")
     )
     texts = score.xpath("Staff[1]/VBox[not(preceding-sibling::Measure)]/Text")
-    styled = {text.findtext("style", "").lower(): text.findall("text")[0] for text in texts}
+    styled = {text.findtext("style", "").lower(): text for text in texts}
     title, subtitle = styled.get("title"), styled.get("subtitle")
-    as_imported = (xml.plain_text(title), xml.plain_text(subtitle)) == (name, number)
-    if title is None or subtitle is None or not as_imported or work in ("", name, *PLACEHOLDERS):
+    printed = tuple("\n".join(lines_of(text)) for text in (title, subtitle))
+    if title is None or printed != (name, number) or work in ("", name, *PLACEHOLDERS):
         return False
-    title[:], title.text, subtitle[:], subtitle.text = [], work, [], f"{number}. {name}"
-    if "frame" in styled:
-        xml.remove(next(subtitle.iterancestors()))
+    # A title that the file itself prints is its author's choice.
+    if not number and (musicxml.find("credit") is not None or _says_the_same(work, name)):
+        return False
+    if subtitle is None:
+        title.addnext(subtitle := xml.holding("Text", style="subtitle"))
+    for text, words in ((title, work), (subtitle, f"{number}. {name}" if number else name)):
+        xml.remove_all(text, "text")
+        text.append(xml.new("text", words))
+    if "frame" in styled or is_a_files_name(name):
+        xml.remove(subtitle)
     return True

@@ -39,7 +39,7 @@ def mended(mscz: bytes, musicxml: bytes, *, by_studio: bool) -> bytes:
     root, files = document.tree(), {}
     score = outline.score_of(root)
     changes = [restore_tablature(score, original), restore_movements(score, original)]
-    changes.append(restore_title(score))
+    changes.append(restore_title(score, original))
     if by_studio:
         if lost := lost_setup(Draft(document), original):
             sheet = document.style_tree()

@@ -38,6 +38,11 @@ _GOES_ON = re.compile(r"(\bby|:)\n", re.IGNORECASE)
 _FRAME_HEIGHT = "12"
 
 
+def is_a_files_name(title: str) -> bool:
+    """Whether a title is a file's name, which some programs give a movement."""
+    return re.search(r"(?i)\.(?:mxl|xml|musicxml|mid|krn|msc[xz])$", title) is not None
+
+
 def credits_in(edits: Iterable[object]) -> dict[Credit, str]:
     return {edit.role: edit.text for edit in edits if isinstance(edit, SetCredit)}
 

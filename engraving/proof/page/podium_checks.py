@@ -32,21 +32,22 @@ def _names(
 
 
 def _unbracketed(draft: Draft, head: xml.Element) -> list[str]:
-    """Name the families of three or more instruments of which no staff is in a bracket."""
-    covered = set[int]()
-    for number, staff in enumerate(head.iterfind("Part/Staff"), 1):
+    """Name the families of three or more instruments that have no bracket of their own."""
+    brackets = [
+        range(number, number + int(xml.number(bracket.get("span"), 1)))
+        for number, staff in enumerate(head.iterfind("Part/Staff"), 1)
         # A brace only joins one instrument's staves.
-        for bracket in staff.xpath("bracket[@type!='1'][@type!='-1']"):
-            covered.update(range(number, number + int(xml.number(bracket.get("span"), 1))))
-    if not covered:
+        for bracket in staff.xpath("bracket[@type!='1'][@type!='-1']")
+    ]
+    if not brackets:
         return ["families"]
     seen = [each for each in draft.music.instruments if each.audible]
     sections = {name: [e for e in seen if e.family == family] for family, name in _SECTIONS.items()}
-    return [
-        name
-        for name, own in sections.items()
-        if own[2:] and covered.isdisjoint(staff.number for each in own for staff in each.staves)
-    ]
+    staves = {
+        n: {s.number for e in own for s in e.staves} for n, own in sections.items() if own[2:]
+    }
+    held = [[name for name, own in staves.items() if not own.isdisjoint(each)] for each in brackets]
+    return [name for name in staves if [name] not in held]
 
 
 def _faults(evidence: Evidence) -> Iterator[tuple[str, Fix | None]]:
@@ -58,7 +59,7 @@ def _faults(evidence: Evidence) -> Iterator[tuple[str, Fix | None]]:
             fix = Fix("style_set", {"values": {"showMeasureNumber": True}})
             yield "The measures have no numbers to rehearse by.", fix
     if loose := _unbracketed(draft, head):
-        yield f"No bracket sets the {words.listing(loose)} apart. Add one in MuseScore.", None
+        yield f"No bracket sets the {' or the '.join(loose)} apart. Add one in MuseScore.", None
 
 
 def unlabelled(evidence: Evidence) -> Iterator[Finding]:

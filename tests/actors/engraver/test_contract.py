@@ -107,3 +107,15 @@ async def test_dashes_that_begin_under_a_bracket_end_where_they_should(real):
         content = content.replace(opening, opening + sign(*step))
     root = (await draft_of(real, content.encode())).document.tree()
     assert root.xpath("//Spanner[TextLine]/next/location/measures/text()") == ["2", "2", "1"]
+
+
+@pytest.mark.parametrize(
+    ("movement", "printed"),
+    [("II. Andante", ["Quartet No. 2", "II. Andante"]), ("q2.mxl", ["Quartet No. 2"])],
+)
+async def test_a_work_is_named_over_its_movement(real, movement, printed):
+    named = f"</work><movement-title>{movement}</movement-title>".encode()
+    root = (
+        await draft_of(real, musicxml("Quartet No. 2").replace(b"</work>", named))
+    ).document.tree()
+    assert ["".join(text.itertext()) for text in root.iterfind(".//VBox/Text/text")] == printed

@@ -56,7 +56,7 @@ def test_the_works_title_takes_the_place_of_a_numbered_movements():
     meta = "".join(f'<metaTag name="{name}">{words}</metaTag>' for name, words in tags.items())
     block = "".join(f"<Text><style>{s}</style><text>{t}</text></Text>" for s, t in texts.items())
     imported = xml.parse(f"<Score>{meta}<Staff><VBox>{block}</VBox></Staff></Score>".encode())
-    assert restore_title(imported)
+    assert restore_title(imported, xml.new("score-partwise"))
     assert imported.xpath("//text/text()") == ["Sonata", "II. Siciliana"]
 
 

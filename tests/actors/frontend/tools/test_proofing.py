@@ -197,7 +197,8 @@ async def test_a_title_that_is_wider_than_the_page_is_made_smaller(agent):
     assert [change["what"] for change in fixed["did"]] == ["size"]
 
 
-async def test_a_family_with_no_bracket_is_named(agent):
+@pytest.mark.parametrize(("span", "loose"), [(4, "strings"), (9, "woodwind or the strings")])
+async def test_a_family_with_no_bracket_is_named(agent, span, loose):
     names = [
         "Flute",
         "Oboe",
@@ -210,10 +211,10 @@ async def test_a_family_with_no_bracket_is_named(agent):
         "Double Bass",
     ]
     content = score(*[[bar()]] * len(names), names=names)
-    winds = b'<bracket type="0" span="4"/></Staff><trackName>'
+    winds = f'<bracket type="0" span="{span}"/></Staff><trackName>'.encode()
     opened = await agent.open(content.replace(b"</Staff><trackName>", winds, 1))
     (found,) = (await opened.call("layout_check", kinds=["unlabelled"]))["findings"]
-    assert found["message"].startswith("No bracket sets the strings apart.")
+    assert found["message"].startswith(f"No bracket sets the {loose} apart.")
 
 
 async def test_words_that_are_pushed_onto_the_next_staff_are_found_and_given_room(agent):

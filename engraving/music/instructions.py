@@ -135,7 +135,7 @@ def _once_each(found: Sequence[tuple[Sign, Kind]]) -> Iterator[Instruction]:
         if not any(
             family_of(other) == family_of(sign)
             and (sign.tokens <= other.tokens if _is_plain(sign) else sign.tokens == other.tokens)
-            and (other.staff != sign.staff or other.at == sign.at)
+            and (other.staff != sign.staff or other.at == sign.at or kind == "ending")
             for other in kept
         ):
             kept.append(sign)

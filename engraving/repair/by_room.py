@@ -28,6 +28,7 @@ from castoff.engraving.score.edits import (
     SetSpacer,
     SetStretch,
     SetTextSize,
+    SetVisible,
 )
 from castoff.engraving.style.legacy import chord_gap_key
 
@@ -101,6 +102,11 @@ def is_under_a_reminder(finding: Finding) -> bool:
     carried = [m for m in finding.marks if m.type == "HAIRPIN" and m.segment and not is_sign(m)]
     dynamics = [mark for mark in finding.marks if mark.type == "DYNAMIC"]
     return finding.kind == "collision" and bool(carried and dynamics)
+
+
+def is_a_doubled_ending(finding: Finding) -> bool:
+    alike = {(mark.type, mark.element.text, mark.element.measure) for mark in finding.marks}
+    return len(finding.marks) == 2 and len(alike) == 1 and finding.marks[0].type == "VOLTA"
 
 
 def _gaps(evidence: Evidence, findings: Sequence[Finding]) -> Iterator[Gap]:
@@ -249,6 +255,15 @@ def no_reminders(
     draft = evidence.draft.edited(DropReminder(mark.element.id) for mark in lines)
     layout = yield from ask(LayOut(draft, to_survey=True))
     return [draft] * terms.fit(layout, evidence.layout)
+
+
+def endings_once(
+    evidence: Evidence, findings: Sequence[Finding], terms: Terms
+) -> Plan[list[Draft]]:
+    """Offer the draft that hides the shorter of each two endings that say the same."""
+    shorter = (min(each.marks, key=lambda mark: mark.rect.width) for each in findings)
+    draft = evidence.draft.edited(SetVisible(mark.element.id, False) for mark in shorter)
+    return (yield from _if_it_holds(evidence, draft, terms))
 
 
 def taller_frames(

@@ -50,6 +50,7 @@ _ABOVE = Cure(by_sides.upper_words_above, by_sides.is_of_two_voices)
 _GAPS = Cure(by_room.gaps_in_barlines, by_room.is_on_a_barline, stage="last resort")
 _UP_TO = Cure(by_room.gaps_in_hairpins, by_room.is_a_dynamic_inside_a_hairpin)
 _ONCE = Cure(by_room.no_reminders, by_room.is_under_a_reminder)
+_ENDINGS = Cure(by_room.endings_once, by_room.is_a_doubled_ending)
 _THROUGH = Cure(by_room.gaps_in_hairpins, by_room.is_inside_a_hairpin, stage="last resort")
 _CUES = Cure(by_cues.clear_cues, by_cues.is_in_a_cue, stage="last resort")
 
@@ -71,6 +72,7 @@ CURES = (
     _HEADING,
     _UP_TO,
     _ONCE,
+    _ENDINGS,
     _GAPS,
     _THROUGH,
     _CUES,
@@ -96,7 +98,7 @@ REPAIRS: dict[Kind, Repair] = {
     "tight_words": Repair(_NO_ROOM, (*_WORDS, *_WIDEN)),
     "close_systems": Repair(_NO_ROOM, (_APART, _PAGES)),
     "collision": _MOVED._replace(
-        cures=(_FRAME, _ABOVE, *_WORDS, *_WIDEN, _UP_TO, _ONCE, _GAPS, _THROUGH, _CUES)
+        cures=(_FRAME, _ABOVE, *_WORDS, *_WIDEN, _UP_TO, _ONCE, _ENDINGS, _GAPS, _THROUGH, _CUES)
     ),
     "off_page": _MOVED._replace(
         left="That is a choice for a person to make.",

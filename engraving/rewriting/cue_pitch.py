@@ -1,8 +1,10 @@
 """Chooses the clef, octave, spelling and stems in which a player can read a cue."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
+from itertools import groupby
 from statistics import fmean
 from typing import NamedTuple
 
@@ -108,6 +110,19 @@ def _runs(notes: Sequence[QuotedNote]) -> list[range]:
     return runs
 
 
+def _near_the_rest(notes: Sequence[QuotedNote], reader: CueStaff) -> Iterator[QuotedNote]:
+    """Yield the notes that the player's rests must clear. A bar's rest stands in its middle."""
+    for measure, group in groupby(notes, lambda note: note.position.measure):
+        own, length = list(group), reader.music.lengths[measure - 1]
+        one_rest = len(reader.staff.measures[measure - 1].events) <= 1
+        for at, note in enumerate(own):
+            shares = note.position.at / length, Fraction(2 * at + 1, 2 * len(own))
+            central = any(abs(share - Fraction(1, 2)) <= Fraction(1, 4) for share in shares)
+            # MuseScore takes the rest to stand at the first beat, and moves it for that note.
+            if central or not (one_rest and note.position.at) or note.slurred_at_head:
+                yield note
+
+
 def _choose(notes: Sequence[QuotedNote], reader: CueStaff, *, may_change_clef: bool) -> Pitching:
     """Prefer the true octave, and then the player's own clef."""
     own = reader.clef(notes[0].position)
@@ -125,11 +140,13 @@ def _choose(notes: Sequence[QuotedNote], reader: CueStaff, *, may_change_clef: b
     best = min(ways, key=strain)
     heights = _heights(notes, reader, best)
     up, turned, out = fmean(heights) >= 0, set[int](), dict[int, int]()
+    near = list(_near_the_rest(notes, reader))
     for run in _runs(notes):
-        placed = [
-            pair for pair in zip(notes, heights, strict=True) if pair[0].position.measure in run
-        ]
-        usual, other = (max(_room(*pair, up=way) for pair in placed) for way in (up, not up))
+        own_notes = [note for note in near if note.position.measure in run]
+        placed = list(zip(own_notes, _heights(own_notes, reader, best), strict=True))
+        usual, other = (
+            max((_room(*pair, up=way) for pair in placed), default=0) for way in (up, not up)
+        )
         turned.update(run if usual >= other + _WORTH_TURNING else ())
         for note, height in placed:
             measure = note.position.measure

@@ -64,6 +64,22 @@ def _wording(mark: SystemMark) -> tuple[int, object, bool, frozenset[str]]:
     return mark.measure, mark.element.tag, is_visible(mark.element), words
 
 
+def _doubled_endings(marks: list[SystemMark]) -> Iterator[SystemMark]:
+    """Yield both ends of each ending that says again what one in its measure does."""
+    known = set[object]()
+    for mark in (each for each in marks if each.element.find("Volta") is not None):
+        line = mark.element.findall("Volta")[0]
+        if (said := (mark.measure, line.findtext("endings"), is_visible(line))) in known:
+            bars, beats = reach_of(mark.element, "next")
+            there = mark.measure + bars, mark.at + beats, (-bars, -beats)
+            ends = (m for m in marks if m.element.xpath("self::*[@type='Volta']/prev"))
+            yield mark
+            yield from [m for m in ends if (m.measure, m.at, reach_of(m.element, "prev")) == there][
+                :1
+            ]
+        known.add(said)
+
+
 def marks_of_score(staves: list[xml.Element]) -> list[SystemMark]:
     """List each mark for everyone once.
 
@@ -80,7 +96,8 @@ def marks_of_score(staves: list[xml.Element]) -> list[SystemMark]:
             if all(other == number and at != mark.at for other, at in places):
                 places.append((number, mark.at))
                 marks.append(mark)
-    return marks
+    doubled = list(_doubled_endings(marks))
+    return [mark for mark in marks if mark not in doubled]
 
 
 def put_marks(staff: xml.Element, marks: list[SystemMark]) -> None:

@@ -75,9 +75,9 @@ async def layout_fix(call: Call, args: FixArguments) -> Fixed:
     for words and systems, fits titles and pictures on the paper, and removes blank pages and idle
     breaks. Then it moves colliding marks by the least that clears them, each on its own beat, staff
     and side. Breaks at sections stay, and so does what was set through castoff, unless it causes an
-    error. It never changes the music or the staff size, hides nothing, and adds a page only for a
-    missing instruction. The engine confirms every repair, and one that makes something worse is
-    dropped: `remaining` gives the reason for each, and `did` lists each change.
+    error. It never changes the music or the staff size, hides only doubles, and adds a page only
+    for a missing instruction. The engine confirms every repair, and drops one that makes something
+    worse: `remaining` gives the reason for each, and `did` lists each change.
     If `pagesRemaining` is not empty, send the same call again, or use `background`.
     """
 

@@ -53,6 +53,8 @@ def test_the_players_bar_rest_stands_clear_of_a_note_that_dips_towards_it():
     assert offsets(79, 77, 72, 79) == []
     assert offsets(79, 77, 64, 79) == ["2"]
     assert offsets(60, 62, 77, 60) == ["-2"]
+    late = bar("".join(note(pitch, "eighth") for pitch in (60, 60, 60, 62, 62, 62, 64, 81)))
+    assert written([bar(), late], span=(2, 2)).xpath("//Rest/offset") == []
 
 
 def test_a_measure_that_leaps_away_turns_its_stems_and_keeps_its_rest_in_the_staff():

@@ -1,5 +1,6 @@
 import pytest
 
+from castoff.actors.score.actor import Look
 from castoff.engraving.proof.checks import CHECKS, KINDS
 from castoff.engraving.style.profiles import default_profile
 from tests.support.marks import dynamic, line, marked, text
@@ -226,3 +227,18 @@ async def test_words_that_are_pushed_onto_the_next_staff_are_found_and_given_roo
     assert found["message"].endswith("reads as if it belonged to staff 2.")
     await agent.call(found["fix"]["tool"], **found["fix"]["arguments"])
     assert (await opened.call("layout_check", kinds=["ambiguous_mark"]))["findings"] == []
+
+
+async def test_an_ending_that_was_entered_twice_is_printed_once(agent):
+    start, end = line("Volta", inside="<beginText>1.</beginText><endings>1</endings>")
+    late = start.replace("<Volta>", "<Volta><autoplace>0</autoplace>").replace(
+        "</measures>", "</measures><fractions>-1/2</fractions>"
+    )
+    closing = end.replace("</measures>", "</measures><fractions>1/2</fractions>")
+    doubled = bar(start + note(length="half") + late + note(length="half"))
+    opened = await agent.open(score([bar(), doubled, marked(end, closing), bar()]))
+    await opened.call("parts_create")
+    (part,) = (await agent.services.ask_score(opened.id, Look())).score.parts
+    assert len(part.document.tree().xpath("//Spanner[@type='Volta']")) == 2
+    fixed = await opened.call("layout_fix")
+    assert ([each["what"] for each in fixed["did"]], fixed["remaining"]) == (["hidden"], [])

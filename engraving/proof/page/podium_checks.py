@@ -12,6 +12,8 @@ from castoff.engraving.score import roster, xml
 _A_LARGE_ENSEMBLE = 9
 # The value of a style key for names that hides them.
 _NO_NAMES = 2
+# A soloist may stand outside its family's bracket.
+_LEFT_OUT = 1 / 3
 _SECTIONS = {"woodwind": "woodwind", "brass": "brass", "strings": "strings", "voice": "voices"}
 
 
@@ -46,8 +48,13 @@ def _unbracketed(draft: Draft, head: xml.Element) -> list[str]:
     staves = {
         n: {s.number for e in own for s in e.staves} for n, own in sections.items() if own[2:]
     }
-    held = [[name for name, own in staves.items() if not own.isdisjoint(each)] for each in brackets]
-    return [name for name in staves if [name] not in held]
+
+    def is_set_apart(own: set[int]) -> bool:
+        others = set[int]().union(*staves.values()) - own
+        held = {number for each in brackets if others.isdisjoint(each) for number in each}
+        return len(own - held) <= _LEFT_OUT * len(own)
+
+    return [name for name, own in staves.items() if not is_set_apart(own)]
 
 
 def _faults(evidence: Evidence) -> Iterator[tuple[str, Fix | None]]:

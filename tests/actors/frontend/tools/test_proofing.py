@@ -198,7 +198,10 @@ async def test_a_title_that_is_wider_than_the_page_is_made_smaller(agent):
     assert [change["what"] for change in fixed["did"]] == ["size"]
 
 
-@pytest.mark.parametrize(("span", "loose"), [(4, "strings"), (9, "woodwind or the strings")])
+@pytest.mark.parametrize(
+    ("span", "loose"),
+    [(4, "strings"), (2, "woodwind or the strings"), (9, "woodwind or the strings")],
+)
 async def test_a_family_with_no_bracket_is_named(agent, span, loose):
     names = [
         "Flute",
@@ -229,7 +232,7 @@ async def test_words_that_are_pushed_onto_the_next_staff_are_found_and_given_roo
     assert (await opened.call("layout_check", kinds=["ambiguous_mark"]))["findings"] == []
 
 
-async def test_an_ending_that_was_entered_twice_is_printed_once(agent):
+async def test_an_ending_that_was_entered_twice_is_printed_once(agent, engine):
     start, end = line("Volta", inside="<beginText>1.</beginText><endings>1</endings>")
     late = start.replace("<Volta>", "<Volta><autoplace>0</autoplace>").replace(
         "</measures>", "</measures><fractions>-1/2</fractions>"
@@ -241,4 +244,5 @@ async def test_an_ending_that_was_entered_twice_is_printed_once(agent):
     (part,) = (await agent.services.ask_score(opened.id, Look())).score.parts
     assert len(part.document.tree().xpath("//Spanner[@type='Volta']")) == 2
     fixed = await opened.call("layout_fix")
-    assert ([each["what"] for each in fixed["did"]], fixed["remaining"]) == (["hidden"], [])
+    hidden = ["hidden"] if engine == "studio" else []  # MuseScore 4.0 draws the two as one.
+    assert ([each["what"] for each in fixed["did"]], fixed["remaining"]) == (hidden, [])

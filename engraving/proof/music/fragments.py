@@ -70,12 +70,17 @@ def _opposed_hairpins(copy: Copy, instrument: Instrument) -> Iterator[Remark]:
         wedges = (s for s in markings.swells(staff) if s.tag == "HairPin" and s.subtype in _WEDGES)
         # Two that were dragged apart make a swell on one note.
         for a, b in pairwise(sorted(wedges, key=span)):
-            alike = (a.below, a.voice) == (b.below, b.voice) and a.subtype != b.subtype
+            (_, stop), (start, end) = span(a), span(b)
             by_hand = any(markings.was_dragged(s) or b"<off2" in s.markup for s in (a, b))
-            if alike and span(a) == span(b) and not by_hand:
+            # One often ends with the note on which its opposite begins, and that is no slip.
+            overlap = start < stop and (end <= stop or a.subtype == b.subtype)
+            twins = span(a) == span(b) and a.subtype == b.subtype
+            if (a.below, a.voice) == (b.below, b.voice) and overlap and not (by_hand or twins):
                 said = (
-                    "a crescendo and a diminuendo hairpin stand under the same notes. If they are "
-                    "a swell, shorten each in MuseScore."
+                    "two hairpins run into each other. Shorten or delete one in MuseScore."
+                    if a.subtype == b.subtype
+                    else "a crescendo and a diminuendo hairpin stand under the same notes. If they "
+                    "are a swell, shorten each in MuseScore."
                 )
                 here = a.position
                 yield at_a_place(

@@ -6,8 +6,9 @@ import pytest
 
 from castoff.engraving.proof.music.checks import CHECKS, MUSIC_KINDS, check_music
 from castoff.engraving.proof.music.desk import Copy
+from tests.support.marks import line, marked
 from tests.support.notation import piece
-from tests.support.scores import as_score
+from tests.support.scores import as_score, bar, score
 
 TUNE = "c5:4 d5 e5 f5 | g5 a5 g5 e5 | f5 d5 b4 g4 | c5 e5 c5:2"
 SLIPPED = TUNE.replace("g5 a5", "g5 ab5")
@@ -358,3 +359,17 @@ def test_a_hidden_change_of_clef_and_a_wrong_sign_are_errors():
     signed = piece({"Flute": r"c5:1 | \segno d5 | e5"}).replace(b"<label>segno", b"<label>coda")
     sign = check_music(Copy(as_score(signed).full), ["broken_repeat"])[0]
     assert [(each.severity, each.measure) for each in (clef, sign)] == [("error", 2)] * 2
+
+
+@pytest.mark.parametrize(
+    ("kind", "length", "said"), [(0, 3, "run into each other"), (1, 1, "same notes"), (1, 3, None)]
+)
+def test_hairpins_overlap_by_a_slip_unless_one_only_turns_into_its_opposite(kind, length, said):
+    (rise, top), (other, end) = (
+        line(measures=2),
+        line("HairPin", length, f"<subtype>{kind}</subtype>"),
+    )
+    ends = [marked(top, end), bar(), bar()] if length == 1 else [marked(top), bar(), marked(end)]
+    whole = as_score(score([marked(rise), marked(other), *ends]))
+    messages = [remark.message for remark in check_music(Copy(whole.full), ["stray_mark"])]
+    assert [said in message for message in messages] == [True] * bool(said)

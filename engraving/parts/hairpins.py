@@ -8,6 +8,7 @@ from itertools import accumulate, pairwise
 
 from castoff.engraving.music.notes import reach_of
 from castoff.engraving.music.position import Position
+from castoff.engraving.music.staff import LEVELS
 from castoff.engraving.rewriting.marks import line_end, put_at
 from castoff.engraving.score import elements, outline, voices, xml
 from castoff.engraving.score.placement import side_of
@@ -30,6 +31,14 @@ def _is_a_wedge(spanner: xml.Element) -> bool:
         return False
     wordless = line.findtext("subtype", "0") in ("0", "1") and not line.findtext("beginText")
     return wordless and elements.is_visible(line) and line.findtext("hairpinCircledTip") != "1"
+
+
+def _leads(wedge: xml.Element, here: xml.Element, goal: xml.Element) -> bool:
+    """Whether a hairpin points from one dynamic towards another."""
+    louder = LEVELS.get(goal.findtext("subtype", ""), 0) - LEVELS.get(
+        here.findtext("subtype", ""), 0
+    )
+    return louder < 0 if wedge.findtext("HairPin/subtype") == "1" else louder > 0
 
 
 def _is_a_point(spanner: xml.Element, way: str) -> bool:
@@ -130,8 +139,8 @@ def _cut(
 def draw_up_to_dynamics(staff: xml.Element, *, between_notes: bool) -> None:
     """End each hairpin at a p or f that is inside it, and begin another there.
 
-    None begins on the last note, unless it leads to another dynamic. An sf leaves it whole, since
-    pieces would read as swells.
+    None begins on the last note, unless it leads on to a further dynamic. An sf leaves a hairpin
+    whole, since its pieces would read as swells.
     """
     measures = outline.measures_of(staff)
     meters = list(voices.meters(measures))
@@ -159,11 +168,9 @@ def draw_up_to_dynamics(staff: xml.Element, *, between_notes: bool) -> None:
         ends = [end for end in _ends(measures, start, stop) if not end.xpath(_IN_A_LATER_VOICE)]
         if inside and ends:
             last = max(inside)
-            goals = {mark.findtext("subtype") for here, mark in levels if time(here) == time(stop)}
-            leads_on = (
-                goals - {inside[last].findtext("subtype")}
-                and time(stop) - time(last) > _A_SHORT_NOTE
-            )
-            goes_on = bool(leads_on) or any(last < here < stop for here in notes)
+            goals = [mark for here, mark in levels if time(here) == time(stop)]
+            further = any(_leads(wedge, inside[last], goal) for goal in goals)
+            leads_on = further and time(stop) - time(last) > _A_SHORT_NOTE
+            goes_on = leads_on or any(last < here < stop for here in notes)
             stops = [(start, wedge), *sorted(inside.items()), *[(stop, ends[0])] * goes_on]
             _cut(wedge, ends[0], stops)

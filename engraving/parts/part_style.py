@@ -91,8 +91,12 @@ def _placement(score: Draft) -> Iterator[SetStyle]:
 def for_fingerings(part: xml.Element, instruments: Iterable[Instrument]) -> list[SetStyle]:
     """List the edit that makes room for a wind player's fingerings. MuseScore makes none."""
     chords = part.xpath("Score/Staff/Measure/voice/Chord[Note/Fingering[string-length(text) > 1]]")
+    # Some bands type them as staff text, over every note.
+    texts = part.iterfind("Score/Staff/Measure/voice/StaffText/text")
+    typed = sum(xml.plain_text(text).isdigit() for text in texts)
+    many = chords[1:] or 2 * typed > len(part.findall("Score/Staff/Measure/voice/Chord"))
     wind = any(each.family in WINDS for each in instruments)
-    return [SetStyle("minNoteDistance", f"{_FOR_VALVES:g}")] if wind and chords[1:] else []
+    return [SetStyle("minNoteDistance", f"{_FOR_VALVES:g}")] if wind and many else []
 
 
 def part_style(score: Draft, *, titled: bool) -> list[SetStyle]:

@@ -24,16 +24,16 @@ def _signs(part: xml.Element) -> Iterator[list[xml.Element]]:
     return iter(lines.values())
 
 
-def _closes(end: xml.Element, start: xml.Element) -> bool:
-    """Whether an end belongs to a start that is written after it, as one in a lower voice is."""
-    (ending, measure), (starting, other) = (
-        each.xpath("ancestor::direction | ancestor::measure")[::-1] for each in (end, start)
+def _lead(start: xml.Element, end: xml.Element) -> float | None:
+    """Give how long before an end a start comes. None unless they are such, in one measure."""
+    (starting, measure), (ending, other) = (
+        each.xpath("ancestor::direction | ancestor::measure")[::-1] for each in (start, end)
     )
-    if measure is not other or start.get("type") in _ENDS:
-        return False
+    if measure is not other or start.get("type") in _ENDS or end.get("type") not in _ENDS:
+        return None
     times, _ = partwise.times(measure)
-    late, early = (times[at] + xml.number(at.findtext("offset"), 0) for at in (ending, starting))
-    return early < late
+    early, late = (times[at] + xml.number(at.findtext("offset"), 0) for at in (starting, ending))
+    return late - early
 
 
 def _strays(signs: list[xml.Element]) -> Iterator[xml.Element]:
@@ -43,10 +43,25 @@ def _strays(signs: list[xml.Element]) -> Iterator[xml.Element]:
             running = sign is not spoken_for
         elif running:
             running = False
-        elif following is not None and _closes(sign, following):
+        # A lower voice is written later, and may have the start of this end.
+        elif following is not None and (_lead(following, sign) or 0) > 0:
             spoken_for = following
         else:
             yield sign
+
+
+def release_first(musicxml: xml.Element) -> bool:
+    """Put each pedal's release before the next "Ped." of that moment. Say whether any were not."""
+    changed = False
+    for part in musicxml.iterchildren("part"):
+        signs = [sign for sign in part.iter("pedal") if sign.get("type") != "continue"]
+        for before, start, end in zip(signs, signs[1:], signs[2:], strict=False):
+            if before.get("type") not in _ENDS and _lead(start, end) == 0:
+                changed, own = True, (dict(start.attrib), dict(end.attrib))
+                for sign, values in zip((end, start), own, strict=True):
+                    sign.attrib.clear()
+                    sign.attrib.update(values)
+    return changed
 
 
 def drop_stray_ends(musicxml: xml.Element) -> bool:

@@ -8,7 +8,7 @@ from castoff.engraving.quirks.garbling import (
     restate_augmented_ninths,
 )
 from castoff.engraving.quirks.importing import drop_template_names
-from castoff.engraving.quirks.line_ends import drop_stray_ends, number_apart
+from castoff.engraving.quirks.line_ends import drop_stray_ends, number_apart, release_first
 from castoff.engraving.quirks.lost_marks import hints_of, restore_dashes, restore_rehearsal_marks
 from castoff.engraving.quirks.movements import restore_movements, restore_title
 from castoff.engraving.quirks.page_setup import drop_sizeless_pages, lost_setup
@@ -20,7 +20,14 @@ from castoff.engraving.score.apply import apply_style, apply_to_score
 from castoff.engraving.score.document import Document
 
 _RESTATEMENTS = (
-    *(join_tempi, restate_crooks, drop_sizeless_pages, drop_stray_ends, number_apart),
+    *(
+        join_tempi,
+        restate_crooks,
+        drop_sizeless_pages,
+        release_first,
+        drop_stray_ends,
+        number_apart,
+    ),
     *(drop_repeated_fermatas, join_rights, restate_augmented_ninths),
 )
 

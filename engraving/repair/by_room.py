@@ -38,6 +38,8 @@ _WORD_SPACES, _CHORD_SPACE = (0.7, 0.9), 1.0
 _ON_ONE_BEAT = 0.8
 # A measure is stretched at least and at most this much.
 _STRETCHES = (1.15, 4.0)
+# A multimeasure rest is narrow, and has nothing in it to be pulled apart. MuseScore's limit is 10.
+_LONGEST_REST = 10.0
 # In sp: a frame that fits its text is never lower, and a crowded one gains at least this.
 _LEAST_FRAME, _LEAST_GAIN = 10.0, 1.0
 # A picture that had to be smaller than this share of itself could not be read.
@@ -166,16 +168,16 @@ def wider_measures(times: float) -> Redraft:
     """
 
     def cure(evidence: Evidence, findings: Sequence[Finding], terms: Terms) -> Plan[list[Draft]]:
-        draft, factors = evidence.draft, dict[int, float]()
+        draft, values = evidence.draft, dict[int, float]()
         for mark, lack, room in _shortfalls(evidence, findings):
-            measure = evidence.layout.box_of(mark.measure).first
-            factor = min(max(1 + times * lack / max(room, 1), _STRETCHES[0]), _STRETCHES[1])
-            factors[measure] = max(factors.get(measure, 1), factor)
-        edits = [
-            SetStretch(m, round(max(draft.stretch(m), 1) * by, 2)) for m, by in factors.items()
-        ]
+            box = evidence.layout.box_of(mark.measure)
+            most = _LONGEST_REST if box.first < box.last else _STRETCHES[1]
+            factor = min(max(1 + times * lack / max(room, 1), _STRETCHES[0]), most)
+            if (value := round(max(draft.stretch(box.first), 1) * factor, 2)) <= most:
+                values[box.first] = max(values.get(box.first, 1), value)
+        edits = [SetStretch(measure, value) for measure, value in values.items()]
         edits = [edit for edit in edits if terms.allows(edit.slot, findings)]
-        if not edits or any(edit.value > _STRETCHES[1] for edit in edits):
+        if not edits:
             return []
         yield Say("Widening measures")
         if (yield from redrawn(evidence, wider := draft.edited(edits))):

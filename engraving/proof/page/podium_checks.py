@@ -13,7 +13,7 @@ _A_LARGE_ENSEMBLE = 9
 # The value of a style key for names that hides them.
 _NO_NAMES = 2
 # A soloist may stand outside its family's bracket.
-_LEFT_OUT = 1 / 3
+_LEFT_OUT = 1
 _SECTIONS = {"woodwind": "woodwind", "brass": "brass", "strings": "strings", "voice": "voices"}
 
 
@@ -50,9 +50,11 @@ def _unbracketed(draft: Draft, head: xml.Element) -> list[str]:
     }
 
     def is_set_apart(own: set[int]) -> bool:
-        others = set[int]().union(*staves.values()) - own
+        # Families that alternate, as horns and bassoons do in a serenade, share a bracket.
+        apart = (each for each in staves.values() if max(each) < min(own) or max(own) < min(each))
+        others = set[int]().union(*apart)
         held = {number for each in brackets if others.isdisjoint(each) for number in each}
-        return len(own - held) <= _LEFT_OUT * len(own)
+        return len(own - held) <= _LEFT_OUT
 
     return [name for name, own in staves.items() if not is_set_apart(own)]
 

@@ -1,6 +1,7 @@
 from castoff.engraving.parts.derive import with_new_parts
 from castoff.engraving.score.edits import SetStyle
 from tests.support.marks import line, marked
+from tests.support.notation import piece
 from tests.support.scores import as_score, bar, score
 
 
@@ -29,3 +30,11 @@ def test_a_cresc_line_keeps_its_own_level_if_hairpins_lie_along_it():
     along = marked(cresc[0], wedge[0]), marked(cresc[1], wedge[1])
     parts = (part_of(*each, hairpinLinePosBelow={"x": "0", "y": "4"}) for each in (apart, along))
     assert [part.raw_style("hairpinLinePosBelow")["y"] for part in parts] == ["2.5", "4"]
+
+
+def test_valves_that_are_typed_as_staff_text_get_room():
+    typed, plain = (
+        with_new_parts(as_score(piece({"Trumpet": music}))).parts[0].number("minNoteDistance")
+        for music in ('"0" c5:4 "1" d5 "0" e5 "1" f5', '"1" c5:4 d5 e5 f5')
+    )
+    assert typed > plain

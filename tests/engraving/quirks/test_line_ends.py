@@ -1,6 +1,6 @@
 import pytest
 
-from castoff.engraving.quirks.line_ends import drop_stray_ends
+from castoff.engraving.quirks.line_ends import drop_stray_ends, release_first
 from castoff.engraving.score import xml
 from tests.support.musicxml import direction
 
@@ -18,6 +18,7 @@ def left(*measures, line="pedal"):
 
     bars = "".join(f"<measure>{''.join(map(written, m.split()))}</measure>" for m in measures)
     root = xml.parse(f"<score-partwise><part>{bars}</part></score-partwise>".encode())
+    release_first(root)
     drop_stray_ends(root)
     return " ".join(sign.get("type") for sign in root.iter(line))
 
@@ -43,3 +44,8 @@ def test_a_pedal_change_goes_on_to_a_release():
 def test_lines_of_other_numbers_have_their_own_ends():
     found = left("crescendo crescendo#2 > stop stop#2 stop#3", line="wedge")
     assert found == "crescendo crescendo stop stop"
+
+
+def test_a_release_goes_before_the_start_that_is_written_ahead_of_it():
+    found = left("start >", "start stop >", "start stop > stop")
+    assert found == "start stop start stop start stop"

@@ -22,6 +22,7 @@ from castoff.engraving.score.elements import Element
 _TELLING = ("NOTE", "REST", "ACCIDENTAL", "BEAM", "STEM")
 _LEAST_TELLING = ("LEDGER_LINE", "STAFF_LINES", "BAR_LINE")
 # What a header or footer is drawn as.
+_FAR_REST = 3.0  # in sp
 _RUNNING = ("TEXT", "PAGE")
 # A shape's SVG tag, its class, and its colour unless it has the usual black.
 _SHAPE = re.compile(rb'<(\w+) class="(\w+)"(?:[^>#]{0,60}#([0-9a-f]{6}))?')
@@ -130,6 +131,8 @@ class Sheet:
     # Where ink with no id lies on other ink, with the type of each, and the staff texts with none.
     unnamed: Sequence[tuple[str, str, Rect]] = ()
     labels: Sequence[Rect] = ()
+    # The rests that stand well away from every staff.
+    far_rests: Sequence[Rect] = ()
 
     @cached_property
     def tight(self) -> list[Gap]:
@@ -212,6 +215,11 @@ def _pictures(drawing: Drawing) -> list[Rect]:
     return [around([figure.rect for figure in run]) for is_picture, run in runs if is_picture]
 
 
+def _far_rests(drawing: Drawing) -> list[Rect]:
+    rests = (figure.rect for figure in drawing.figures if figure.type == "REST" and drawing.staves)
+    return [rect for rect in rests if min(s.distance(rect) for s in drawing.staves) > _FAR_REST]
+
+
 def _over_music(drawing: Drawing) -> Iterator[tuple[str, float]]:
     """Yield the white between each frame text and the nearest ink of the music under it."""
     texts = [figure for figure in drawing.figures if figure.mark and figure.type == "TEXT"]
@@ -248,6 +256,7 @@ def read_sheet(packed_svg: bytes, elements: Sequence[Element], setting: Setting)
         dict(_over_music(drawing)),
         [(each.a.type, each.b.type, each.rect) for each in drawing.unnamed_contacts()],
         [f.rect for f in drawing.figures if f.type == "STAFF_TEXT" and not f.mark],
+        _far_rests(drawing),
     )
 
 

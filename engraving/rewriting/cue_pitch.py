@@ -27,6 +27,7 @@ _CLEAR_OF_A_LOW_REST, _CLEAR_OF_A_HIGH_REST = 0, 1
 _FOR_A_SLUR, _FOR_A_LONG_SLUR, _LONG_SLUR = 2, 4, 6
 # In sp: how much nearer a measure's rest must come for its stems to go the other way.
 _WORTH_TURNING = 2
+_OVER_AN_ORNAMENT = 4  # in sp
 _RHYTHM_LINE = "-1"  # the space above the staff
 
 
@@ -95,7 +96,9 @@ def _room(note: QuotedNote, height: int, *, up: bool) -> int:
     inward = _CLEAR_OF_A_LOW_REST - steps if up else steps - _CLEAR_OF_A_HIGH_REST
     if note.slurred_at_head:
         inward += _FOR_A_LONG_SLUR if note.slurred_at_head >= _LONG_SLUR else _FOR_A_SLUR
-    return max(math.ceil(inward / 2), 0)
+    # An ornament stands above, whichever way the stem goes, and MuseScore lifts the rest over it.
+    ornate = not up and note.element.xpath("*[starts-with(subtype, 'ornament')]")
+    return max(math.ceil(inward / 2), _OVER_AN_ORNAMENT if ornate else 0)
 
 
 def _runs(notes: Sequence[QuotedNote]) -> list[range]:

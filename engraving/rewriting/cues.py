@@ -63,9 +63,11 @@ def _lower_rests(measure: xml.Element) -> None:
 
 def _move_rests(voice: xml.Element, measure: int, way: cue_pitch.Pitching) -> None:
     """Move the rests that open a measure out, until they are clear of the cue."""
-    for rest in list(takewhile(lambda element: element.tag not in ("Chord", "Tuplet"), voice)):
-        if rest.tag == "Rest" and (out := way.rests_out.get(measure)):
-            out += rest.findtext("durationType") not in _FLAT_RESTS
+    opening = takewhile(lambda element: element.tag not in ("Chord", "Tuplet"), voice)
+    rests = [element for element in opening if element.tag == "Rest"]
+    if out := way.rests_out.get(measure):
+        out += any(rest.findtext("durationType") not in _FLAT_RESTS for rest in rests)
+        for rest in rests:
             xml.remove_all(rest, "offset")
             rest.append(xml.new("offset", x="0", y=str(out if way.is_up(measure) else -out)))
 

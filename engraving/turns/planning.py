@@ -242,6 +242,13 @@ def remarks(result: Turned, limits: TurnLimits) -> Iterator[Caution]:
     yield from shortfalls(result.after, limits)
 
 
+def tight_turns(found: Rated) -> Iterator[Caution]:
+    """Say where a turn has less time than was wanted."""
+    tight = (turn for turn in found.turns if turn.rating == "tight" and turn.flaw is None)
+    if told := [f"{turn.seconds:.1f} s after page {turn.page}" for turn in tight]:
+        yield Caution("fell_short", f"There is little time to turn: {words.listing(told)}.")
+
+
 def shortfalls(found: Rated, limits: TurnLimits) -> Iterator[Caution]:
     """Say where the bad turns are."""
     bad = [turn for turn in found.turns if turn.rating == "bad"]

@@ -66,6 +66,19 @@ def label_off_page(evidence: Evidence) -> Iterator[Finding]:
                 yield Finding("off_page", "warning", *where, fix, move=back, in_cue=(cue, _LABEL))
 
 
+def floating_rest(evidence: Evidence) -> Iterator[Finding]:
+    """Report each cue that has pushed the player's rest far from the staff."""
+    for sheet in evidence.sheets:
+        pushed = {_cue_at(evidence, sheet, rect, label=False): rect for rect in sheet.far_rests}
+        for cue, rect in pushed.items():
+            if cue:
+                said = (
+                    f"The cue from {cue.label} has pushed a rest far from its staff. Another "
+                    "source, or a shorter cue, may not: see parts_cues."
+                )
+                yield Finding("ambiguous_mark", "warning", sheet.page, cue.first, said, rect)
+
+
 def long_rest(evidence: Evidence) -> Iterator[Finding]:
     """Note each entry of a part that follows a long rest, and could have a cue but has none."""
     part, score = evidence.draft, evidence.draft.document.full_score

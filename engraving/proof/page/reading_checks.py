@@ -14,6 +14,7 @@ from castoff.engraving.ink.spacing import Gap
 from castoff.engraving.layout import System
 from castoff.engraving.placing import offsets
 from castoff.engraving.proof.findings import Evidence, Finding, Fix, Severity, by_layout_fix
+from castoff.engraving.proof.page.cue_checks import floating_rest
 from castoff.engraving.proof.page.mark_checks import FOR_THE_SYSTEM, called, is_dragged, subject_of
 from castoff.engraving.proof.page.page_checks import crowded_systems
 from castoff.engraving.score.elements import players_of
@@ -198,12 +199,13 @@ def _of_another_verse(evidence: Evidence, sheet: Sheet) -> Iterator[Finding]:
 
 
 def stacked_tempos(evidence: Evidence) -> Iterator[Finding]:
-    """Report each tempo of a part that is longer than its measures, and so lies over the next."""
+    """Report each tempo of a part that runs on past the next tempo or rehearsal mark."""
     for sheet in evidence.sheets if evidence.draft.document.is_part else ():
-        tempos = [mark for mark in sheet.marks.values() if mark.type == "TEMPO_TEXT"]
+        marks = [m for m in sheet.marks.values() if m.type in ("TEMPO_TEXT", "REHEARSAL_MARK")]
         touching = {frozenset(hit.ids) for hit in sheet.collisions}
-        for a, b in pairwise(tempos):
-            follows = a.staff is b.staff and a.measure < b.measure and a.rect.left < b.rect.left
+        for a in (mark for mark in marks if mark.type == "TEMPO_TEXT"):
+            b = next((m for m in marks if m.staff is a.staff and m.measure > a.measure), a)
+            follows = a.rect.left < b.rect.left
             if follows and b.rect.left < a.rect.right and {a.id, b.id} not in touching:
                 said = f"{subject_of(a)} runs on past {called(b)}, so that one is over the other."
                 where, area = (sheet.page, a.measure), around([a.rect, b.rect])
@@ -214,6 +216,7 @@ def stacked_tempos(evidence: Evidence) -> Iterator[Finding]:
 def ambiguous_mark(evidence: Evidence) -> Iterator[Finding]:
     """Report each mark that reads as another system's, and each tempo or the like that strays."""
     yield from _of_the_next_staff(evidence)
+    yield from floating_rest(evidence)
     for sheet in evidence.sheets:
         yield from _of_another_verse(evidence, sheet)
         for mark in sheet.marks.values():

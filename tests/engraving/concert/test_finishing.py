@@ -6,7 +6,7 @@ from castoff.engraving.concert.house import House
 from castoff.engraving.drafts.ends import is_cast_off
 from castoff.engraving.parts import derive
 from castoff.engraving.score.edits import SetBreak
-from tests.engraving.parts.music import busy
+from tests.engraving.parts.music import busy, tacet
 from tests.support.driver import Driver
 from tests.support.scores import as_draft, as_score, bar, lyric, note, score, tune
 
@@ -69,3 +69,10 @@ def test_two_pages_with_no_rest_open_on_the_left_and_the_report_says_so():
     assert (house.opens_on_the_left(part), house.opens_on_the_left(done.draft)) == (False, True)
     assert "side by side" in str(done.warnings[0])
     assert not House(binding="side_by_side").opens_on_the_left(done.draft)
+
+
+def test_a_turn_with_little_time_is_named():
+    (part,) = parts([*busy(44), *tacet(1), *busy(44)])
+    recipe = finishing.Recipe(House(binding="tablet"), max_extra_pages=0)
+    done = Driver().run(finishing.finished(part, recipe, alone=False))
+    assert any("little time to turn: 2.0 s after page" in each.text for each in done.warnings)

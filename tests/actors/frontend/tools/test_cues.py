@@ -1,3 +1,5 @@
+import pytest
+
 from castoff.engraving.drafts.version import Score
 from tests.actors.frontend.tools.test_parts import with_parts, words_of
 from tests.engraving.cues.band import MELODY, late, repeated, small_notes
@@ -39,3 +41,13 @@ async def test_a_label_that_would_stand_in_the_margin_is_brought_in(agent):
     fixed = await duo.call("layout_fix", part=1, kinds=["off_page"])
     assert (fixed["fixedCounts"], fixed["remaining"]) == ({"off_page": 1}, [])
     assert [(each["what"], each["element"]) for each in fixed["did"]] == [("move", "CUE#6")]
+
+
+@pytest.mark.parametrize(
+    ("cued", "found"), [("c5:4 g3 c7 c5", ["ambiguous_mark"]), ("c5:4 e4 g5 c5", [])]
+)
+async def test_a_rest_that_a_wide_cue_pushes_far_out_is_reported(agent, cued, found):
+    duo = await with_parts(agent, piece({"Oboe": "R | R | c5:1", "Violin": f"c5:1 | {cued} | R"}))
+    await duo.call("parts_cues", add=[{"part": 1, "from": 2, "to": 2, "source": 2}])
+    checked = await duo.call("layout_check", part=1, kinds=["ambiguous_mark"])
+    assert [each["kind"] for each in checked["findings"]] == found

@@ -32,8 +32,9 @@ async def test_a_rit_is_parted_from_the_tempo_that_it_is_kept_level_with(
     assert (level and right < left) if on_one_line else not level
 
 
-async def test_a_short_multimeasure_rest_is_widened_for_its_tempo(agent, folder):
-    flute = r"c5:1 | \tempo=61 R*2 | \tempo=62 " + " | ".join(["c5:4 d5 e5 f5"] * 12)
+@pytest.mark.parametrize("following", [r"\tempo=62", r"\mark=Tempo"])
+async def test_a_short_multimeasure_rest_is_widened_for_its_tempo(agent, folder, following):
+    flute = rf"c5:1 | \tempo=61 R*2 | {following} " + " | ".join(["c5:4 d5 e5 f5"] * 12)
     content = piece({"Flute": flute, "Oboe": " | ".join(["c5:1"] * 15)})
     duo = await with_parts(agent, content.replace(b"Tempo 61", b"Andante con moto"))
     fixed = await duo.call("layout_fix", part=1, kinds=["tight_words"])

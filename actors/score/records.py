@@ -22,7 +22,7 @@ import msgspec
 
 from castoff.engraving.errors import TooNew
 from castoff.engraving.layout import EngineInfo
-from castoff.engraving.score.edits import Edit, SetBreak, Slot
+from castoff.engraving.score.edits import Edit, SetBreak, SetLock, Slot
 
 FORMAT = 1
 # An edit to every measure of a score is long, and shrinks to a tenth.
@@ -132,7 +132,14 @@ def set_by_hand(past: Sequence[Edited], document: str) -> frozenset[Slot]:
         searched = record.cast_off_on is not None or record.did in (PREPARED, REVISED)
         for change in (each for each in record.changes if each.document == document):
             by_hand -= {edit.slot for edit in change.dropped}
+            ends = {edit.measure for edit in change.added if isinstance(edit, SetBreak)}
             for edit in change.added:
+                if (
+                    isinstance(edit, SetLock)
+                    and not searched
+                    and ends & {edit.first - 1, edit.last}
+                ):
+                    continue  # Nobody chose the halves of a lock that a break has split.
                 if not searched:
                     by_hand.add(edit.slot)
                 elif not (

@@ -151,7 +151,8 @@ def draw_up_to_dynamics(staff: xml.Element, *, between_notes: bool) -> None:
         for voice in measure.findall("voice")[:1]
         for event in voices.events(voice, meters[number][1])
     ]
-    notes = {here for here, event in timed if event.length}
+    notes = {here for here, event in timed if event.length and event.element.tag == "Chord"}
+    rests = {here for here, event in timed if event.element.tag == "Rest"}
     levels = [(here, e.element) for here, e in timed if _is_a_level(e.element)]
 
     def time(here: Position) -> Fraction:
@@ -170,7 +171,8 @@ def draw_up_to_dynamics(staff: xml.Element, *, between_notes: bool) -> None:
             last = max(inside)
             goals = [mark for here, mark in levels if time(here) == time(stop)]
             further = any(_leads(wedge, inside[last], goal) for goal in goals)
-            leads_on = further and time(stop) - time(last) > _A_SHORT_NOTE
+            held = not any(last <= here < stop for here in rests)
+            leads_on = further and held and time(stop) - time(last) > _A_SHORT_NOTE
             goes_on = leads_on or any(last < here < stop for here in notes)
             stops = [(start, wedge), *sorted(inside.items()), *[(stop, ends[0])] * goes_on]
             _cut(wedge, ends[0], stops)

@@ -67,12 +67,15 @@ def running_heads(score: Draft, *, titled: bool) -> Iterator[SetStyle]:
 
 
 def fitted_heads(part: Draft) -> Draft:
-    """Put a running head on two lines where its paper is too narrow for one, and else on one."""
+    """Suit a running head to its title and paper: on one line where there is room, else on two."""
     keys = [f"{side}HeaderC" for side in _SIDES]
-    if any(part.raw_style(key) not in (_ON_ONE_LINE, _ON_TWO) for key in keys):
+    forms = (_ON_ONE_LINE, _ON_TWO, *[_PLAYER] * part.is_made)
+    if any(part.raw_style(key) not in forms for key in keys):
         return part
     tags = (part.document.full_score or part.document).outline.meta | part.outline.meta
-    title = ems_of(credits_in(part.edits.values()).get("title", tags.get("workTitle", "")))
+    tagged = "" if part.raw_style(keys[0]) == _PLAYER else tags.get("workTitle", "")
+    if not (title := ems_of(credits_in(part.edits.values()).get("title", tagged))):
+        return part.edited(SetStyle(key, _PLAYER) for key in keys)
     points = part.number("pagePrintableWidth") * POINTS_PER_INCH
     usual = part.number("headerFontSize")
     fits = (title + _DASH + ems_of(part.name) + _NUMBERS) * usual <= points

@@ -58,6 +58,12 @@ def _in_line(a: Mark, b: Mark) -> bool:
     return {a.type, b.type} <= _DYNAMICS and gap < NEIGHBOURS and abs(a.rect.y - b.rect.y) < 1
 
 
+def _share_a_note(words: Mark, sign: Mark) -> bool:
+    """Whether words stand at a dynamic's note. Those that were typed as a dynamic are centred."""
+    places = (words.rect.left, words.rect.x) if words.type == "DYNAMIC" else (words.rect.left,)
+    return words.measure == sign.measure and any(abs(x - sign.rect.x) < NEIGHBOURS for x in places)
+
+
 def _begin_together(a: Mark, b: Mark) -> bool:
     """Whether two lines may start on one beat of one staff.
 
@@ -264,8 +270,13 @@ class Nudger:
             return
         sign, group = signs[0].rect, [self._drawing.marked[words.id]]
         said = words.element.text or ""
-        before = [sign.left - _WORD_SPACE - words.rect.right] * directions.only_qualifies(said)
-        after = [sign.right + _WORD_SPACE - words.rect.left] * directions.may_follow(said)
+        # Words that only run into a later dynamic must not come to be read with it.
+        together = _share_a_note(words, signs[0])
+        qualifies = directions.only_qualifies(said) and (together or words.rect.left < sign.left)
+        before = [sign.left - _WORD_SPACE - words.rect.right] * qualifies
+        after = [sign.right + _WORD_SPACE - words.rect.left] * (
+            together and directions.may_follow(said)
+        )
         # MuseScore breaks a barline for words that cross it, so one is only better avoided.
         barlines = {figure for figure in self._drawing.figures if figure.type == "BAR_LINE"}
         crossable = [set(), barlines] if self._draft.number(MASKING) else [set()]

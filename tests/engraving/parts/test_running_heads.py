@@ -91,3 +91,11 @@ def test_a_long_title_that_is_set_later_takes_a_line_of_its_own():
     title = "Variations on a Theme from The Magic Flute by Wolfgang Amadeus Mozart, for Two Winds"
     proposal, _ = finished(set_credits(whole, {"title": title}))
     assert line(proposal.score.parts[0], "evenHeader")[1] == "$:workTitle:\n$i"
+
+
+def test_an_untitled_parts_head_takes_a_title_that_is_set_later_and_loses_it_again():
+    whole, heads = with_new_parts(as_score(score([bar()]))), []
+    for title in ("Spring Dance", ""):
+        whole = finished(set_credits(whole, {"title": title}))[0].score
+        heads.append(line(whole.parts[0], "evenHeader")[1])
+    assert heads == ["$:workTitle: \N{EN DASH} $i", "$i"]

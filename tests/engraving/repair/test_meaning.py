@@ -196,6 +196,14 @@ def test_a_word_with_no_room_before_its_dynamic_follows_it_only_if_it_can_be_rea
     assert (marks["EXPRESSION#1"].rect.left > marks["DYNAMIC#0"].rect.right) == follows
 
 
+def test_words_that_run_into_the_next_measures_dynamic_stay_in_their_own(toy):
+    dying = text("morendo sempre", (0, 4), tag="Expression")
+    draft = solo(bar(), bar(note() * 3 + dying + note()), marked(dynamic("p", at=(0, 4))), *tune(3))
+    before, after = (toy.marks(each) for each in (draft, repaired(toy, draft).draft))
+    assert before["EXPRESSION#0"].rect.meets(before["DYNAMIC#0"].rect)
+    assert after["EXPRESSION#0"].rect.left < after["DYNAMIC#0"].rect.left
+
+
 def test_close_systems_are_parted_on_their_own_page_alone(toy):
     draft = CASES[reading_checks.close_systems].faulty
     assert [change.what for change in changes(draft, repaired(toy, draft).draft)] == ["spacer"]

@@ -104,6 +104,8 @@ def part_style(score: Draft, *, titled: bool) -> list[SetStyle]:
     edits = [
         *presets.preset(f"part_{usual_paper(score)}").edits_for(score),
         *(SetStyle(key, "0") for key in ("concertPitch", "rehearsalMarkPlacement")),
+        # An import names a solo's instrument on every line, and a part has its name at the top.
+        SetStyle("hideInstrumentNameIfOneInstrument", "1"),
         *_placement(score),
     ]
     if _numbers_every_measure(score):  # A band is rehearsed by those numbers.

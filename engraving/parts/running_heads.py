@@ -84,6 +84,24 @@ def fitted_heads(part: Draft) -> Draft:
     return part.edited(heads).styled(headerFontSize=size)
 
 
+def with_its_title(score: Draft) -> Draft:
+    """Put the title at the top of a score's later pages, if they have only their numbers.
+
+    It is the title of the file's tags, which follows any later change.
+    """
+    title = credits_in(score.edits.values()).get("title", score.outline.meta.get("workTitle", ""))
+    title = title if title == score.shown.outline.title else ""
+    heads = {key: text for side in _SIDES for key, text in _printed(score, "Header", side).items()}
+    numbers = [key for key, text in heads.items() if _ONLY_A_NUMBER.fullmatch(text)]
+    bare = all(key in numbers or not text for key, text in heads.items())
+    if not (title and numbers and bare) or score.number("headerFirstPage"):
+        return score
+    room = score.number("pagePrintableWidth") * POINTS_PER_INCH / score.number("headerFontSize")
+    middles = [f"{side}HeaderC" for side in _SIDES]
+    fits = ems_of(title) + _NUMBERS <= room and not any(heads[key] for key in middles)
+    return score.edited(SetStyle(key, _WORK) for key in middles if fits)
+
+
 def labelled(part: Draft, title: str) -> Draft:
     """Head every page of a file's own part, if its first names neither the work nor the player."""
     names = [name.casefold() for name in (title, part.name) if name]

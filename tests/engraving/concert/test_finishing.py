@@ -8,7 +8,7 @@ from castoff.engraving.parts import derive
 from castoff.engraving.score.edits import SetBreak
 from tests.engraving.parts.music import busy, tacet
 from tests.support.driver import Driver
-from tests.support.scores import as_draft, as_score, bar, lyric, note, score, tune
+from tests.support.scores import as_draft, as_score, bar, frame, lyric, note, score, tune
 
 SUNG = [bar(note(inside=lyric("la")) * 4)] * 2
 
@@ -76,3 +76,11 @@ def test_a_turn_with_little_time_is_named():
     recipe = finishing.Recipe(House(binding="tablet"), max_extra_pages=0)
     done = Driver().run(finishing.finished(part, recipe, alone=False))
     assert any("little time to turn: 2.0 s after page" in each.text for each in done.warnings)
+
+
+@pytest.mark.parametrize(("measures", "head"), [(90, "$:workTitle:"), (8, "")])
+def test_a_solo_of_several_pages_has_its_title_on_each(measures, head):
+    tag = '<metaTag name="workTitle">Study</metaTag>'
+    solo = as_draft(score([frame("Study"), *busy(measures)], extra=tag))
+    done = Driver().run(finishing.finished(solo, finishing.Recipe(), alone=True))
+    assert done.draft.raw_style("evenHeaderC") == head

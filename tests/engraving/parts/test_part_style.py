@@ -38,3 +38,8 @@ def test_valves_that_are_typed_as_staff_text_get_room():
         for music in ('"0" c5:4 "1" d5 "0" e5 "1" f5', '"1" c5:4 d5 e5 f5')
     )
     assert typed > plain
+
+
+def test_a_solos_part_does_not_name_its_instrument_on_every_line():
+    solo = as_score(piece({"Violin": "c5:1"}, style={"hideInstrumentNameIfOneInstrument": 0}))
+    assert with_new_parts(solo).parts[0].number("hideInstrumentNameIfOneInstrument") == 1

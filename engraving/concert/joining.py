@@ -19,9 +19,9 @@ from castoff.engraving.rewriting.joined_staves import Movement
 from castoff.engraving.rewriting.joining import Setting, joined
 from castoff.engraving.rewriting.written_pitch import to_written_pitch
 from castoff.engraving.score import archive, outline, xml
-from castoff.engraving.score.credits import PLACEHOLDERS
 from castoff.engraving.score.document import EXTRAS
 from castoff.engraving.score.edits import SetCredit, SetLock
+from castoff.engraving.score.outline import PLACEHOLDERS
 
 # Keys and chord symbols are stored otherwise from each of these file versions on.
 _NEW_FORMS = (410, 460)

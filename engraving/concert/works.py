@@ -12,8 +12,8 @@ from castoff.engraving.music.movement_numbers import movement_number, numbered
 from castoff.engraving.music.senses import sense_of
 from castoff.engraving.music.vocabulary import folded
 from castoff.engraving.parts.titles import composer_of, movement_of
-from castoff.engraving.score.credits import PLACEHOLDERS
 from castoff.engraving.score.document import Document
+from castoff.engraving.score.outline import PLACEHOLDERS
 
 # A share of two scores' measures. With more in common, they are two versions of one piece.
 _ONE_PIECE = 0.5

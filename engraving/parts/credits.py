@@ -10,8 +10,8 @@ from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.music.markings import opening_texts
 from castoff.engraving.parts.running_heads import fitted_heads
 from castoff.engraving.plan import Plan, Proposal
-from castoff.engraving.score.credits import PLACEHOLDERS
 from castoff.engraving.score.edits import Credit, SetCredit
+from castoff.engraving.score.outline import PLACEHOLDERS
 
 _RUNNING = [
     f"{pages}{line}{side}"

@@ -9,9 +9,10 @@ from castoff.engraving.music.identity import meanings_of
 from castoff.engraving.music.movement_numbers import movement_number
 from castoff.engraving.music.vocabulary import folded, patterns
 from castoff.engraving.score import xml
-from castoff.engraving.score.credits import PLACEHOLDERS, is_a_files_name, lines_of
+from castoff.engraving.score.credits import is_a_files_name, lines_of
 from castoff.engraving.score.document import Document
 from castoff.engraving.score.lettering import set_size
+from castoff.engraving.score.outline import PLACEHOLDERS
 from castoff.engraving.style.typefaces import ems_of
 
 # The most of a title that heads a page, in letters, and of it and the part's name, in ems.

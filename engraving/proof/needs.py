@@ -14,8 +14,8 @@ from castoff.engraving.music.staff import Staff
 from castoff.engraving.proof.findings import Finding, Fix, Severity
 from castoff.engraving.proof.music.remarks import Remark, movement_at
 from castoff.engraving.score import roster
-from castoff.engraving.score.credits import PLACEHOLDERS
 from castoff.engraving.score.document import Document
+from castoff.engraving.score.outline import PLACEHOLDERS
 
 _ID_LETTERS = 6
 

@@ -12,7 +12,8 @@ from castoff.engraving.music.movement_numbers import numbered
 from castoff.engraving.rewriting.joining import heading
 from castoff.engraving.score import links, outline, voices, xml
 from castoff.engraving.score.apply import set_breaks
-from castoff.engraving.score.credits import PLACEHOLDERS, is_a_files_name, lines_of
+from castoff.engraving.score.credits import is_a_files_name, lines_of
+from castoff.engraving.score.outline import PLACEHOLDERS
 
 # Two titles that share more than this are one.
 _ALIKE = 0.8

@@ -14,7 +14,7 @@ from castoff.engraving.rewriting.staves import FOR_EVERYONE, bracket_together, c
 from castoff.engraving.rewriting.system_marks import marks_of_score, put_marks
 from castoff.engraving.score import links, outline, roster, xml
 from castoff.engraving.score.apply import set_breaks
-from castoff.engraving.score.credits import PLACEHOLDERS
+from castoff.engraving.score.outline import PLACEHOLDERS
 
 _OF_ONE_FILE = ("Order", "SystemObjects", "SystemLocks", "layoutMode", "Score", "page-offset")
 _OF_ONE_MOVEMENT = ("movementNumber", "movementTitle")

@@ -10,9 +10,8 @@ from itertools import takewhile
 
 from castoff.engraving.score import elements, outline, xml
 from castoff.engraving.score.edits import Credit, SetCredit
+from castoff.engraving.score.outline import PLACEHOLDERS
 
-# What MuseScore and Finale put there for want of anything.
-PLACEHOLDERS = ("Untitled score", "Composer / arranger", "Title", "Composer", "Subtitle")
 # By text style. An arranger shares the composer's text, and a footer prints the copyright's tag.
 ROLES: dict[str, Credit] = {
     "title": "title",

@@ -12,6 +12,8 @@ from castoff.engraving.score.edits import Raw
 from castoff.engraving.score.signatures import taking_effect
 
 Span = tuple[int, int]  # first and last measure
+# What MuseScore and Finale put in a title or credit for want of anything.
+PLACEHOLDERS = ("Untitled score", "Composer / arranger", "Title", "Composer", "Subtitle")
 FRAME_TAGS = ("VBox", "TBox", "FBox", "HBox")
 FIRST_VERSION_WITH_LOCKS = 450
 OLD_STYLE_KEYS = {"Spatium": "spatium"} | {
@@ -237,7 +239,8 @@ def _title(staff: xml.Element, meta: dict[str, str]) -> str | None:
         for text in staff.iterfind("VBox/Text")
         if text.findtext("style", "").lower() == "title"
     ]
-    return next(filter(None, [*titles, meta.get("workTitle"), meta.get("movementTitle")]), None)
+    tags = (meta.get(tag) for tag in ("workTitle", "movementTitle"))
+    return next(filter(None, [*titles, *(tag for tag in tags if tag not in PLACEHOLDERS)]), None)
 
 
 def read_measures(staff: xml.Element) -> list[Measure]:

@@ -14,8 +14,9 @@ from castoff.engraving.parts.letters import letters_for
 from castoff.engraving.proof.findings import Fix, Severity
 from castoff.engraving.proof.music.desk import Copy
 from castoff.engraving.proof.music.remarks import Remark, at_a_place, bars
-from castoff.engraving.score.credits import PLACEHOLDERS, ROLES, credits_in
+from castoff.engraving.score.credits import ROLES, credits_in
 from castoff.engraving.score.edits import Credit
+from castoff.engraving.score.outline import PLACEHOLDERS
 
 _KIND = "missing_text"
 _AN_ENSEMBLE = 3

@@ -54,3 +54,8 @@ def test_a_frame_stays_tall_enough_for_a_text_that_was_dragged_down():
 def test_a_part_does_not_call_itself_the_score(words):
     assert block(with_text("frame", words)) == ["Oboe", "Suite"]
     assert block(with_text("subtitle", "Four Score")) == ["Oboe", "Suite", "Four Score"]
+
+
+def test_a_placeholder_in_the_properties_is_no_title():
+    whole = as_score(score([bar()], extra='<metaTag name="workTitle">Title</metaTag>'))
+    assert whole.full.outline.title is None

@@ -23,7 +23,8 @@ _SAME_PLACE, _SAME_LEVEL, _SAME_BASELINE = 0.1, 0.02, 0.3
 def are_twins(a: Figure, b: Figure) -> bool:
     """Whether two figures are the same mark, entered twice."""
     same_place = all(abs(p - q) < _SAME_PLACE for p, q in zip(a.rect, b.rect, strict=True))
-    return a.type == b.type and same_place
+    said = {figure.mark and figure.mark.element.text for figure in (a, b)}
+    return a.type == b.type and same_place and len(said) == 1
 
 
 def _level(a: Figure, b: Figure) -> bool:

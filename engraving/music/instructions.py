@@ -28,6 +28,7 @@ Kind: TypeAlias = Literal[
     "text",
 ]
 
+_NEAR_BY = 2  # in measures
 _KINDS: dict[str, Kind] = {
     "Tempo": "tempo",
     "GradualTempoChange": "tempo",
@@ -228,6 +229,23 @@ def _top_staves(music: Music, signs: Sequence[Sign]) -> dict[int, int]:
     return tops
 
 
+def overruled_endings(signs: Iterable[Sign]) -> set[Sign]:
+    """Find the endings that a higher staff has too, there or near by. MuseScore plays its own.
+
+    An old file may keep a copy on each staff, which stays behind when the top one is moved.
+    """
+    endings = [sign for sign in signs if sign.tag == "Volta" and sign.visible]
+    return {
+        sign
+        for sign in endings
+        if any(
+            other.staff < sign.staff and abs(other.measure - sign.measure) <= _NEAR_BY
+            for other in endings
+            if other.tokens == sign.tokens
+        )
+    }
+
+
 def _read(music: Music) -> Instructions:
     shown = [staff.number for staff in music.staves if staff.shown] or [1]
     every = candidates(music)
@@ -239,6 +257,8 @@ def _read(music: Music) -> Instructions:
         # MuseScore prints a hidden staff's system marks over the next staff.
         if sign.staff in shown or not (_is_plain(sign) or sign.tag in ("Fermata", "Breath"))
     ]
+    overruled = overruled_endings(signs)
+    signs = [sign for sign in signs if sign not in overruled]
     starts, tops = _starts(music), _top_staves(music, signs)
     numbered = _numbered_movements(starts, signs)
     opening = [s.text for s in signs if s.measure in numbered and _is_numbered(s.text)]

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from itertools import pairwise
 
 from castoff.engraving.music import markings, senses
+from castoff.engraving.music.instructions import overruled_endings
 from castoff.engraving.music.movement_numbers import movement_number
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import Music
@@ -94,6 +95,18 @@ def _endings(music: Music) -> Iterator[Remark]:
                 yield _remark(music, "warning", ending.last, said, "apart")
 
 
+def _lower_endings(music: Music) -> Iterator[Remark]:
+    """Find the first ending that a lower staff has in another bar than the top staff."""
+    overruled = overruled_endings(music.signs)
+    kept = {(s.measure, s.tokens) for s in music.signs if s.tag == "Volta" and s not in overruled}
+    if astray := [sign.measure for sign in overruled if (sign.measure, sign.tokens) not in kept]:
+        said = (
+            "a lower staff has an ending here that the top staff has in another bar. New parts "
+            "get the top staff's. Is that the right one?"
+        )
+        yield _remark(music, "warning", min(astray), said, "lower")
+
+
 def _jumps(music: Music, within: range, double_barlines: Collection[int]) -> Iterator[Remark]:
     """Go by what is printed, since a player does not see how a sign is set to play back."""
     signs = [sign for sign in markings.jump_signs(music) if sign.measure in within]
@@ -163,6 +176,7 @@ def broken_repeat(copy: Copy) -> Iterator[Remark]:
     yield from barlines
     unended = any(remark.subject == "start" for remark in barlines)
     yield from (r for r in _endings(copy.music) if not (unended and r.subject == "ending"))
+    yield from _lower_endings(copy.music)
     yield from _wrong_signs(copy.music)
     for within in _reaches(copy):
         yield from _jumps(copy.music, within, copy.draft.form.double_barlines)

@@ -17,6 +17,7 @@ from tests.engraving.parts.music import (
     with_part,
 )
 from tests.support.marks import marked, text
+from tests.support.notation import piece
 from tests.support.scores import as_score, bar, note, score
 
 FERMATA = "<Fermata><subtype>fermataAbove</subtype></Fermata>"
@@ -121,3 +122,9 @@ def test_only_some_instruments_may_go_without_the_key_signature(name, odd):
     staves = [[marked(key(sharps))] for sharps in (2, 2, 0)]
     music = as_score(score(*staves, names=["Flute", "Viola", name])).full.music
     assert [found.instrument.name.plain for found in odd_keys(music)] == [name] * odd
+
+
+def test_a_lower_staffs_stale_endings_are_not_added_to_the_top_staffs():
+    top, stale = "|: c5:1 | c5 | [1 c5 :| [2 c5 | c5", "c5:1 | [1 c5 :| [2 c5 | c5 | c5"
+    for part in with_new_parts(as_score(piece({"Flute": top, "Oboe": stale}))).parts:
+        assert [sign.measure for sign in part.music.signs if sign.tag == "Volta"] == [3, 4]

@@ -37,6 +37,11 @@ ORCHESTRA_IN_D = dict.fromkeys(ORCHESTRA, r"c5:1 | \key=2 d5")
 
 # The kind, the music, and the one finding's severity, measure and some of its words.
 SLIPS = [
+    (
+        "broken_repeat",
+        {"Flute": "|: c5:1 | c5 | [1 c5 :| [2 c5 | c5", "Oboe": "c5:1 | [1 c5 :| [2 c5 | c5 | c5"},
+        *("warning", 2, "a lower staff has an ending"),
+    ),
     ("measure_length", strings("c5:1 | " + times(r"\len=2/1 c5:1 c5", 7)), "warning", 2, "7 of 8"),
     ("unclosed", {"Viola": '|: c4:1 | "pizz." c4:4 r r r :|'}, "warning", 1, "way back from bar 2"),
     ("stray_mark", strings(r"\mf c5:2 d5", r"\sf c5:2 d5"), "warning", 1, "Should it be sf?"),

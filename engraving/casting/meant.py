@@ -56,6 +56,18 @@ def asked_for(draft: Draft, by_hand: Collection[Slot]) -> list[tuple[Casting, ..
     return list(dict.fromkeys((own, lines))) if ends else []
 
 
+def lines_lost(before: Draft, after: Draft, by_hand: Collection[Slot]) -> list[Caution]:
+    """Warn of the lines that a person chose, and that another casting-off has given up."""
+    chosen = forced_ends(before) - forced_ends(before.without(by_hand))
+    lost = sorted(chosen - forced_ends(after))
+    warning = Caution(
+        "fell_short",
+        f"In {before.name}, the lines that were set to end at measure {words.listing(lost)} were "
+        "chosen anew. score_undo brings them back.",
+    )
+    return [warning] if lost else []
+
+
 def meant_breaks(draft: Draft) -> dict[int, frozenset[str]]:
     """Give each measure after which a break is meant, and the kind that it must keep."""
     form = draft.form

@@ -84,6 +84,15 @@ def fitted_heads(part: Draft) -> Draft:
     return part.edited(heads).styled(headerFontSize=size)
 
 
+def numbered_outside(part: Draft) -> Draft:
+    """Put a new part's page numbers in the outer corners, which depend on its binding."""
+    corners = [f"{side}Header{at}" for side in _SIDES for at in "LR"]
+    if not part.is_made or {str(part.raw_style(key)) for key in corners} != {"", _PAGE}:
+        return part
+    outer = ("oddHeaderL", "evenHeaderR") if part.binding == "side_by_side" else corners[1:3]
+    return part.edited(SetStyle(key, _PAGE * (key in outer)) for key in corners)
+
+
 def with_its_title(score: Draft) -> Draft:
     """Put the title at the top of a score's later pages, if they have only their numbers.
 

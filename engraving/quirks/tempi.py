@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby
 
+from castoff.engraving.music.movement_numbers import movement_number
 from castoff.engraving.music.senses import sense_of
 from castoff.engraving.score import partwise, xml
 
@@ -36,11 +37,12 @@ def _sets_one(node: xml.Element) -> bool:
 
 
 def _says_a_tempo(node: xml.Element) -> bool:
-    """Whether a direction is only words that are surely a tempo, as "Allegro" is."""
+    """Whether a direction is only words that are surely a tempo. "II. Andante" is a heading."""
     plain = not node.xpath("direction-type/*[not(self::words)]")
     return (
         plain
         and bool(said := _words_of(node))
+        and movement_number(said) is None
         and sense_of(said, prominent=False) == ("tempo", True)
     )
 

@@ -14,6 +14,7 @@ LAYOUT_TAGS = (
     *("placement", "direction", "up", "p1", "p2", "vspacerUp"),
     *("height", "boxAutoSize", "bottomGap", "lyricsMinDistance", "minHarmonyDistance"),
     "harmonyHarmonyDistance",
+    *("frameType", "frameWidth", "framePadding", "frameFgColor", "frameBgColor", "z"),
 )
 MOST_CALLS = 10
 

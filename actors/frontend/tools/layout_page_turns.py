@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from typing import Annotated, Literal
 
 from msgspec import Meta
+from msgspec.structs import replace
 
 from castoff.actors.frontend.table import Call, Effect, tool
 from castoff.actors.frontend.tools.common import (
     EditArguments,
+    EditResult,
     EditSummary,
     InBackground,
     Parts,
@@ -20,7 +22,9 @@ from castoff.actors.frontend.tools.common import (
     see_in_time,
     summarise,
 )
+from castoff.actors.score.records import set_by_hand
 from castoff.actors.support.threads import compute
+from castoff.engraving.casting.meant import lines_lost
 from castoff.engraving.cautions import Caution
 from castoff.engraving.drafts.changes import Change
 from castoff.engraving.drafts.version import Score
@@ -105,6 +109,13 @@ def _rows(position: int | None, rated: Rated) -> Iterator[PageTurn]:
         )
 
 
+def _lines_lost(edited: EditResult[Results]) -> Iterator[Caution]:
+    earlier = {draft.document.id: draft for draft in edited.before.score.drafts}
+    for draft in edited.after.score.drafts:
+        if (old := earlier.get(draft.document.id)) and old.key != draft.key:
+            yield from lines_lost(old, draft, set_by_hand(edited.before.past, draft.document.id))
+
+
 @tool(
     "Check or place page turns",
     Effect.CHANGES,
@@ -142,6 +153,7 @@ async def layout_page_turns(call: Call, args: TurnArguments) -> PageTurns:
             searches=True,
         )
         summary, each, did = edited.summary, edited.result, edited.did()
+        summary = replace(summary, warnings=[*summary.warnings, *_lines_lost(edited)])
     else:
         snapshot, draft = await look(call, args)
         proposal, warnings = await search(

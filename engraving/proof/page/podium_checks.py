@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from castoff.engraving import words
 from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.music.directions import says
 from castoff.engraving.proof.findings import Evidence, Finding, Fix, on_system
 from castoff.engraving.score import roster, xml
 
@@ -12,8 +13,6 @@ from castoff.engraving.score import roster, xml
 _A_LARGE_ENSEMBLE = 9
 # The value of a style key for names that hides them.
 _NO_NAMES = 2
-# A soloist may stand outside its family's bracket.
-_LEFT_OUT = 1
 _SECTIONS = {"woodwind": "woodwind", "brass": "brass", "strings": "strings", "voice": "voices"}
 
 
@@ -43,7 +42,8 @@ def _unbracketed(draft: Draft, head: xml.Element) -> list[str]:
     ]
     if not brackets:
         return ["families"]
-    seen = [each for each in draft.music.instruments if each.audible]
+    # A soloist stands outside the family's bracket.
+    seen = [e for e in draft.music.instruments if e.audible and not says(e.name.plain, "soloist")]
     sections = {name: [e for e in seen if e.family == family] for family, name in _SECTIONS.items()}
     staves = {
         n: {s.number for e in own for s in e.staves} for n, own in sections.items() if own[2:]
@@ -54,7 +54,7 @@ def _unbracketed(draft: Draft, head: xml.Element) -> list[str]:
         apart = (each for each in staves.values() if max(each) < min(own) or max(own) < min(each))
         others = set[int]().union(*apart)
         held = {number for each in brackets if others.isdisjoint(each) for number in each}
-        return len(own - held) <= _LEFT_OUT
+        return own <= held
 
     return [name for name, own in staves.items() if not is_set_apart(own)]
 

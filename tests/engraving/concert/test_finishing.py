@@ -68,6 +68,7 @@ def test_two_pages_with_no_rest_open_on_the_left_and_the_report_says_so():
     done = Driver().run(finishing.finished(part, finishing.Recipe(house), alone=False))
     assert (house.opens_on_the_left(part), house.opens_on_the_left(done.draft)) == (False, True)
     assert "side by side" in str(done.warnings[0])
+    assert [done.draft.raw_style(f"evenHeader{at}") for at in "LR"] == ["", "$p"]
     assert not House(binding="side_by_side").opens_on_the_left(done.draft)
 
 

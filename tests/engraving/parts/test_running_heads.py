@@ -91,6 +91,10 @@ def test_a_long_title_that_is_set_later_takes_a_line_of_its_own():
     title = "Variations on a Theme from The Magic Flute by Wolfgang Amadeus Mozart, for Two Winds"
     proposal, _ = finished(set_credits(whole, {"title": title}))
     assert line(proposal.score.parts[0], "evenHeader")[1] == "$:workTitle:\n$i"
+    sizes = [d.trees()[0].findtext(".//Text[style='title']/size") for d in proposal.score.drafts]
+    assert sizes == ["10", "10"]
+    again, _ = finished(set_credits(proposal.score, {"title": "Duo"}))
+    assert again.score.full.trees()[0].find(".//Text[style='title']/size") is None
 
 
 def test_an_untitled_parts_head_takes_a_title_that_is_set_later_and_loses_it_again():

@@ -68,3 +68,8 @@ def test_the_space_after_bold_words_is_kept():
     )
     assert keep_spaces(imported)
     assert imported.find(".//b").tail == "\xa0"
+
+
+def test_a_numbered_heading_is_not_made_the_tempo_beside_it():
+    heading = direction("<words>II. Allegro</words>")
+    assert restated(heading, ALLEGRO) == [("II. Allegro", ""), ("Allegro", "120")]

@@ -214,3 +214,10 @@ async def test_several_parts_are_turned_in_one_version(agent):
     ] * 2
     assert (reply["version"], reply["unfinished"]) == (2, [])
     assert "not both" in (await opened.refused("layout_page_turns", part=1, parts=[2])).message
+
+
+async def test_turns_say_that_they_replace_lines_which_were_set_by_hand(agent):
+    solo = await with_parts(agent, score([*busy(24), *tacet(3), *busy(50)]))
+    await solo.call("layout_systems_every", part=1, every=3)
+    turned = await solo.call("layout_page_turns", part=1, apply=True)
+    assert any("were chosen anew" in warning for warning in turned["warnings"])

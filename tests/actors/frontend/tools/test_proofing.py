@@ -200,7 +200,7 @@ async def test_a_title_that_is_wider_than_the_page_is_made_smaller(agent):
 
 @pytest.mark.parametrize(
     ("span", "loose"),
-    [(4, "strings"), (2, "woodwind or the strings"), (9, "woodwind or the strings")],
+    [(4, "strings"), (3, "woodwind or the strings"), (9, "woodwind or the strings")],
 )
 async def test_a_family_with_no_bracket_is_named(agent, span, loose):
     names = [

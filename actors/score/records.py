@@ -132,18 +132,14 @@ def set_by_hand(past: Sequence[Edited], document: str) -> frozenset[Slot]:
         searched = record.cast_off_on is not None or record.did in (PREPARED, REVISED)
         for change in (each for each in record.changes if each.document == document):
             by_hand -= {edit.slot for edit in change.dropped}
-            ends = {edit.measure for edit in change.added if isinstance(edit, SetBreak)}
-            for edit in change.added:
-                if (
-                    isinstance(edit, SetLock)
-                    and not searched
-                    and ends & {edit.first - 1, edit.last}
-                ):
-                    continue  # Nobody chose the halves of a lock that a break has split.
-                if not searched:
-                    by_hand.add(edit.slot)
-                elif not (
-                    isinstance(edit, SetBreak) and edit.kinds
-                ):  # A page's end may be a line's.
-                    by_hand.discard(edit.slot)
+            breaks = {edit.measure: edit for edit in change.added if isinstance(edit, SetBreak)}
+            if searched:
+                # A search that makes a page's end a line's has still kept it.
+                kept = {edit.slot for edit in breaks.values() if edit.kinds}
+                by_hand -= {edit.slot for edit in change.added} - kept
+            else:
+                # Nobody chose the halves of a lock that a break has split.
+                locks = (edit for edit in change.added if isinstance(edit, SetLock))
+                halves = {e.slot for e in locks if breaks.keys() & {e.first - 1, e.last}}
+                by_hand |= {edit.slot for edit in change.added} - halves
     return frozenset(by_hand)

@@ -52,8 +52,9 @@ def instrumentation_of(score: Score) -> Instrumentation | None:
     music, movements = score.full.music, score.full.movements
     has_a_cover = any(not f.after and "page" in f.breaks for f in score.full.frames)
     headed = {frame.after + 1 for frame in score.full.frames if frame.vertical}
+    # A final barline by itself may only stand before a coda.
     if not score.full.section_ends and headed.isdisjoint(first for first, _ in movements[1:]):
-        movements = [(1, score.full.measure_count)]  # A final barline may only stand before a coda.
+        movements = [(1, score.full.measure_count)]
     if has_a_cover or (len(movements) == 1 and len(music.shown) <= _FEW_STAVES):
         return None
     # Where movements have headings, a section with none is a Trio or the like.

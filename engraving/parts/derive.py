@@ -22,6 +22,7 @@ from castoff.engraving.parts import completing, hairpins, lineup, part_style, si
 from castoff.engraving.parts.added_marks import has_mark
 from castoff.engraving.parts.expressions import FIRST_VERSION_WITH_EXPRESSIONS, set_expressions
 from castoff.engraving.parts.first_crook import name_the_first_crook
+from castoff.engraving.parts.frames import copied_frame
 from castoff.engraving.parts.lineup import Lineup, PartPlan
 from castoff.engraving.parts.over_the_staff import set_over_the_staff
 from castoff.engraving.parts.rests import split_rests
@@ -30,7 +31,6 @@ from castoff.engraving.parts.titles import (
     beside,
     drop_instruments_name,
     head_first_page,
-    names_the_score,
     running_title,
 )
 from castoff.engraving.parts.version_names import instrument_name
@@ -64,7 +64,6 @@ _PLACED_BY_HAND = ("offset", "minDistance", "autoplace")
 _SEGMENTS = ("Segment", "SlurSegment", "TieSegment")
 # These stand against their own notes, wherever the system breaks.
 _KEEP_THEIR_PLACE = ("Chord", "Rest", "Beam", "Symbol", "Image")
-_LEAST_FRAME_HEIGHT, _A_LINE = 10, 3
 _AS_SCORED = Lineup()
 
 
@@ -278,7 +277,7 @@ class _Source:
         entries = []
         for entry in self._staves[0].iterchildren("Measure", *outline.FRAME_TAGS):
             if entry.tag != "Measure":
-                entries.append(_frame(entry, self._shrink))
+                entries.append(copied_frame(entry, self._shrink))
             elif (measure := next(own, None)) is not None:
                 measure[:0] = map(deepcopy, entry.iterchildren(*FOR_EVERYONE))
                 entries.append(measure)
@@ -325,25 +324,6 @@ def _join(setups: list[xml.Element], names: list[Name]) -> None:
     for number, staff in enumerate((s for setup in setups for s in setup.iterchildren("Staff")), 1):
         if "id" in staff.attrib:
             staff.set("id", str(number))
-
-
-def _frame(source: xml.Element, shrink: float) -> xml.Element:
-    """Copy a frame, as tall on paper as in the score, but growing with its text."""
-    frame = deepcopy(source)
-    xml.remove_all(frame, "topGap", "bottomGap", "boxAutoSize")
-    for text in filter(names_the_score, frame.findall("Text")):
-        frame.remove(text)
-    for height in frame.findall("height"):
-        tall = xml.number(height.text, _LEAST_FRAME_HEIGHT)
-        if frame.findtext("sizeIsSpatiumDependent") != "0":
-            height.text = f"{max(tall * shrink, min(tall, _LEAST_FRAME_HEIGHT)):g}"
-    # A frame that fits itself to its texts makes no room for one that was dragged down.
-    drops = [xml.number(offset.get("y"), 0) for offset in frame.iterfind("Text/offset")]
-    if source.findtext("boxAutoSize") == "0" and max(drops, default=0) > _LEAST_FRAME_HEIGHT:
-        for height in frame.findall("height"):
-            height.text = f"{max(xml.number(height.text, 0), max(drops) + _A_LINE):g}"
-        frame.insert(0, xml.new("boxAutoSize", "0"))
-    return frame
 
 
 def _excluded(staff: xml.Element) -> Iterator[xml.Element]:

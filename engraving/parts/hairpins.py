@@ -142,6 +142,8 @@ def draw_up_to_dynamics(staff: xml.Element, *, between_notes: bool) -> None:
     None begins on the last note, unless it leads on to a further dynamic. An sf leaves a hairpin
     whole, since its pieces would read as swells.
     """
+    if staff.find("Measure/voice/Spanner/HairPin") is None:
+        return
     measures = outline.measures_of(staff)
     meters = list(voices.meters(measures))
     barlines = list(accumulate((length for length, _ in meters), initial=voices.ZERO))

@@ -89,7 +89,8 @@ def numbered_outside(part: Draft) -> Draft:
     corners = [f"{side}Header{at}" for side in _SIDES for at in "LR"]
     if not part.is_made or {str(part.raw_style(key)) for key in corners} != {"", _PAGE}:
         return part
-    outer = ("oddHeaderL", "evenHeaderR") if part.binding == "side_by_side" else corners[1:3]
+    odd, even = ("L", "R") if part.binding == "side_by_side" else ("R", "L")
+    outer = (f"oddHeader{odd}", f"evenHeader{even}")
     return part.edited(SetStyle(key, _PAGE * (key in outer)) for key in corners)
 
 

@@ -21,7 +21,7 @@ from castoff.engraving.ink.svg import read_shapes
 from castoff.engraving.music.reading import music_of
 from castoff.engraving.plan import LayOut, Outcome, Plan, ask
 from castoff.engraving.rewriting.cue_pitch import CueStaff
-from castoff.engraving.score.part_edits import AddCue, MoveCueLabel, among
+from castoff.engraving.score.part_edits import AddCue, MoveCueLabel, among, label_move
 
 TYPE = "CUE"
 # In sp: the widest white inside a label, how high over its staff one starts, and a near miss.
@@ -78,12 +78,6 @@ def _texts(sheet: Sheet) -> Iterator[Rect]:
     yield from [text] if text else []
 
 
-def _edit(draft: Draft, cue: AddCue) -> MoveCueLabel | None:
-    return next(
-        (e for e in among(draft.edits.values(), MoveCueLabel) if e.first == cue.first), None
-    )
-
-
 def find(draft: Draft, cue: AddCue) -> Plan[Label]:
     """Find where a cue's label is drawn."""
     assert draft.document.full_score is not None
@@ -95,7 +89,7 @@ def find(draft: Draft, cue: AddCue) -> Plan[Label]:
     (sheet,) = yield from ask(ReadPages(draft, [system.page]))
     staves = [s for s in sheet.staves if s.system.first == system.first]
     top = next((s.rect.top for s in staves if reader and s.number == reader.staff.number), system.y)
-    edit = _edit(draft, cue)
+    edit = label_move(draft.edits.values(), cue)
     x, y = (edit.x, edit.y) if edit else (0.0, _OVER_THE_STAFF)
 
     def distance(text: Rect) -> float:
@@ -114,7 +108,7 @@ def move(
 
     With neither distance, it gets its automatic place back.
     """
-    before, edit = (yield from find(draft, cue)), _edit(draft, cue)
+    before, edit = (yield from find(draft, cue)), label_move(draft.edits.values(), cue)
     did = f"moved {before.id}"
     if dx is None and dy is None:
         moved = draft.without([edit.slot] if edit else [])

@@ -20,15 +20,15 @@ from castoff.engraving.score.apply import apply_style, apply_to_score
 from castoff.engraving.score.document import Document
 
 _RESTATEMENTS = (
-    *(
-        join_tempi,
-        restate_crooks,
-        drop_sizeless_pages,
-        release_first,
-        drop_stray_ends,
-        number_apart,
-    ),
-    *(drop_repeated_fermatas, join_rights, restate_augmented_ninths),
+    join_tempi,
+    restate_crooks,
+    drop_sizeless_pages,
+    release_first,
+    drop_stray_ends,
+    number_apart,
+    drop_repeated_fermatas,
+    join_rights,
+    restate_augmented_ninths,
 )
 
 

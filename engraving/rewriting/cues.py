@@ -20,7 +20,7 @@ from castoff.engraving.rewriting.marks import move, put_at, show_accidental
 from castoff.engraving.rewriting.quotation import TEXT_POINTS, Quoted, QuotedNote, quote
 from castoff.engraving.score import outline, voices, xml
 from castoff.engraving.score.document import Document
-from castoff.engraving.score.part_edits import AddCue, FlipInCue, MoveCueLabel, among
+from castoff.engraving.score.part_edits import AddCue, FlipInCue, MoveCueLabel, among, label_move
 from castoff.engraving.score.signatures import is_trailing
 
 # By how many octaves it is written above its sound. As on an octave line, 8va sounds higher.
@@ -267,7 +267,7 @@ def write_cue(score: xml.Element, part: Document, cue: AddCue, edits: Collection
         _change_clef(measures, first.measure, last.measure, way.clef, reader.clef(last))
     for flip in (each for each in among(edits, FlipInCue) if each.first == cue.first):
         _flip(line, flip.marks, way)
-    moved = next((each for each in among(edits, MoveCueLabel) if each.first == cue.first), None)
+    moved = label_move(edits, cue)
     at = next(at for at, (_, _, is_note) in enumerate(written.timed) if is_note)
     line.insert(at, Quoted(line[at].position, _label(cue.label, way.octaves, moved)))
     assert part.full_score is not None

@@ -186,6 +186,11 @@ def among(edits: Iterable[object], kind: type[E]) -> list[E]:
     return sorted((edit for edit in edits if isinstance(edit, kind)), key=lambda edit: edit.slot)
 
 
+def label_move(edits: Iterable[object], cue: AddCue) -> MoveCueLabel | None:
+    """Find the edit that places a cue's label, if it has been moved."""
+    return next((edit for edit in among(edits, MoveCueLabel) if edit.first == cue.first), None)
+
+
 class Shown(NamedTuple):
     """What an edit puts on the page, as a comparison of versions lists it."""
 

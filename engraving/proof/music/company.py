@@ -11,10 +11,11 @@ from castoff.engraving.music.signs import Sign
 from castoff.engraving.music.strokes import QUARTER, WHOLE
 from castoff.engraving.proof.findings import Severity
 from castoff.engraving.proof.music.desk import Copy
+from castoff.engraving.proof.music.levels import SEVERAL
 from castoff.engraving.proof.music.remarks import Remark, at_a_place, bars, names
 
-# A direction is everyone's if at least so many have it, and this share of those who play.
-_SEVERAL, _MOST = 3, 0.7
+# A direction is everyone's if several have it, and this share of those who play.
+_MOST = 0.7
 
 
 class _Swells:
@@ -74,7 +75,7 @@ def missing_swell(copy: Copy) -> Iterator[Remark]:
         }
         # One who is just coming in, at a level of their own, is no part of it.
         lacking = [e for e in playing if not (swells.is_told(e, time) or swells.enters(e, time))]
-        if len(told) >= _SEVERAL and len(lacking) < len(told):
+        if len(told) >= SEVERAL and len(lacking) < len(told):
             severity: Severity = "warning" if len(told) >= _MOST * len(playing) else "note"
             for each in (each for each in playing if swells.opposes(each, time, word)):
                 said = f"the opposite of the {word} that {names(told)} have. Is that meant?"
@@ -137,7 +138,7 @@ def missing_pizzicato(copy: Copy) -> Iterator[Remark]:
                     )
                     told.update(arcos)
                     severity: Severity = (
-                        "warning" if arcos or len(fellows) >= _SEVERAL + (each is top) else "note"
+                        "warning" if arcos or len(fellows) >= SEVERAL + (each is top) else "note"
                     )
                     here = stroke.position
                     fix = copy.adding("text", here, each.audible[0].number, "pizz.")

@@ -122,9 +122,9 @@ def _against_the_others(copy: Copy, levels: Levels) -> Iterator[Remark]:
 def _for_an_accent(copy: Copy, levels: Levels) -> Iterator[Remark]:
     """Find each mf where the others have sf. It is often there to tame a computer's playback."""
     for time, marked in levels.together():
-        for group in (
-            levels.alike(time) if any(d.letters in _MEZZO for d in marked.values()) else ()
-        ):
+        if not any(dynamic.letters in _MEZZO for dynamic in marked.values()):
+            continue
+        for group in levels.alike(time):
             said = {each: levels.between(each, time, time) for each in group}
             accented = [e for e, own in said.items() if any(d.letters in _ACCENTS for d in own)]
             for own in (own for own in said.values() if len(own) == 1 and accented[1:]):

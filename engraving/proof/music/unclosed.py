@@ -136,8 +136,7 @@ def _entry(span: _Span, stroke: Stroke) -> Stroke:
     return entries[-1] if entries else stroke
 
 
-def _pizzicatos(copy: Copy) -> Iterator[Remark]:
-    spans = list(_spans(copy, "plucked"))
+def _pizzicatos(copy: Copy, spans: Sequence[_Span]) -> Iterator[Remark]:
     # Outside an orchestra, a bass is plucked whatever it plays.
     alone = sum(each.family == "strings" for each in copy.players) == 1
     for span in spans:
@@ -173,9 +172,9 @@ def _pizzicatos(copy: Copy) -> Iterator[Remark]:
             )
 
 
-def _repeats(copy: Copy) -> Iterator[Remark]:
+def _repeats(copy: Copy, spans: Sequence[_Span]) -> Iterator[Remark]:
     """Find a repeat or jump from plucked music back to bowed, where nothing says "arco"."""
-    spans, clock = list(_spans(copy, "plucked")), copy.strokes
+    clock = copy.strokes
     ways = passages(copy.music, copy.draft.movements) if spans else []
     for way, span in product((way for way in ways if way.target <= way.source), spans):
         last = span.end.measure - 1 if span.end else copy.movement(span.sign.measure)[1]
@@ -274,5 +273,8 @@ def _ritardandos(copy: Copy) -> Iterator[Remark]:
 
 def unclosed(copy: Copy) -> Iterator[Remark]:
     """Report each direction that still holds where the music has plainly left it behind."""
-    for find in (_pizzicatos, _repeats, _mutes, _sections, _octave_lines, _ritardandos):
+    plucked = list(_spans(copy, "plucked"))
+    yield from _pizzicatos(copy, plucked)
+    yield from _repeats(copy, plucked)
+    for find in (_mutes, _sections, _octave_lines, _ritardandos):
         yield from find(copy)

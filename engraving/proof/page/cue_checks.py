@@ -10,14 +10,14 @@ from castoff.engraving.ink.sheet import Sheet
 from castoff.engraving.music.reading import music_of
 from castoff.engraving.proof.findings import Evidence, Finding, Fix, area_of_measure, by_layout_fix
 from castoff.engraving.proof.page.mark_checks import ink_called
-from castoff.engraving.score.part_edits import AddCue, MoveCueLabel, among
+from castoff.engraving.score.part_edits import AddCue, among, label_move
 
 _LABEL = "STAFF_TEXT"
 _PIECES = {"SLUR": "A slur", "TUPLET": "A tuplet", _LABEL: "The label"}
 
 
 def _is_dragged(evidence: Evidence, cue: AddCue) -> bool:
-    return any(e.first == cue.first for e in among(evidence.draft.edits.values(), MoveCueLabel))
+    return label_move(evidence.draft.edits.values(), cue) is not None
 
 
 def _cue_at(evidence: Evidence, sheet: Sheet, rect: Rect, *, label: bool) -> AddCue | None:

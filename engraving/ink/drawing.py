@@ -23,6 +23,8 @@ CLEARANCE = 0.3
 SIDESTEP = 2.5
 UP, DOWN = -1, 1
 _OF_A_CUE = ("SLUR", "TUPLET", "STAFF_TEXT")
+# MuseScore does not keep a centred rest, or a clef under a beam, off the notes around it.
+_UNGUARDED = {"REST": ("NOTE", "ACCIDENTAL", "STEM", "BEAM", "HOOK"), "CLEF": ("BEAM",)}
 
 
 @dataclass(frozen=True)
@@ -87,6 +89,14 @@ class Drawing:
                 allowed = rules.allowance(a, b)
                 if allowed < math.inf and (contact := _touch(a, b, allowed)):
                     yield contact
+
+    def unguarded_contacts(self) -> Iterator[Contact]:
+        """Yield where a rest lies on a note, or a clef on a beam."""
+        some = [at for at, figure in enumerate(self.figures) if figure.type in _UNGUARDED]
+        for first, second in _meeting(self._boxes, some) if some else ():
+            a, b = self.figures[first], self.figures[second]
+            if b.type in _UNGUARDED[a.type] and (contact := _touch(a, b, rules.GRAZE)):
+                yield contact
 
     def crowding(self) -> Iterator[Contact]:
         """Yield each place where the notes or accidentals of two chords of one voice touch."""

@@ -52,7 +52,8 @@ def _masked(_: Figure, line: Figure) -> bool:
 
 
 def _steep(slur: Figure, _: Figure) -> bool:
-    return slur.rect.bottom - slur.rect.top > STEEP
+    # A cue's slur has no mark, and never leaves its staff.
+    return slur.mark is not None and slur.rect.bottom - slur.rect.top > STEEP
 
 
 def _astride(words: Figure, line: Figure) -> bool:

@@ -21,8 +21,8 @@ from castoff.engraving.score.elements import Element
 # first of these that it touches, or for a staff line only if it touches nothing else.
 _TELLING = ("NOTE", "REST", "ACCIDENTAL", "BEAM", "STEM")
 _LEAST_TELLING = ("LEDGER_LINE", "STAFF_LINES", "BAR_LINE")
-# What a header or footer is drawn as.
 _FAR_REST = 3.0  # in sp
+# What a header or footer is drawn as.
 _RUNNING = ("TEXT", "PAGE")
 # A shape's SVG tag, its class, and its colour unless it has the usual black.
 _SHAPE = re.compile(rb'<(\w+) class="(\w+)"(?:[^>#]{0,60}#([0-9a-f]{6}))?')
@@ -133,6 +133,8 @@ class Sheet:
     labels: Sequence[Rect] = ()
     # The rests that stand well away from every staff.
     far_rests: Sequence[Rect] = ()
+    # Where a rest lies on a note or a clef on a beam, with the type of each.
+    unguarded: Sequence[tuple[str, str, Rect]] = ()
 
     @cached_property
     def tight(self) -> list[Gap]:
@@ -148,6 +150,10 @@ class Sheet:
 
     def system_at(self, rect: Rect) -> System:
         return min(self.setting.systems, key=lambda s: max(s.y - rect.y, rect.y - s.bottom))
+
+    def measure_at(self, rect: Rect) -> int:
+        system = self.system_at(rect)
+        return max((box.first for box in system.boxes if box.x <= rect.left), default=system.first)
 
     @property
     def cramped(self) -> set[System]:
@@ -257,6 +263,7 @@ def read_sheet(packed_svg: bytes, elements: Sequence[Element], setting: Setting)
         [(each.a.type, each.b.type, each.rect) for each in drawing.unnamed_contacts()],
         [f.rect for f in drawing.figures if f.type == "STAFF_TEXT" and not f.mark],
         _far_rests(drawing),
+        [(each.a.type, each.b.type, each.rect) for each in drawing.unguarded_contacts()],
     )
 
 

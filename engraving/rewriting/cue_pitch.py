@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import groupby
+from itertools import groupby, takewhile
 from statistics import fmean
 from typing import NamedTuple
 
@@ -25,8 +25,10 @@ _MIDDLE_OF_C, _PLAIN = 16, range(6, 27)
 _CLEAR_OF_A_LOW_REST, _CLEAR_OF_A_HIGH_REST = 0, 1
 # The steps that a slur takes beyond the heads, and one over so many notes that it bows deeply.
 _FOR_A_SLUR, _FOR_A_LONG_SLUR, _LONG_SLUR = 2, 4, 6
-# In sp: how much nearer a measure's rest must come for its stems to go the other way.
-_WORTH_TURNING = 2
+_FOR_AN_ACCIDENTAL = 1  # in steps
+# In sp: how much nearer a measure's rest must come for its stems to go the other way, and how high
+# a rest may stand before it is better as far below. Above, it gets among the words of the line.
+_WORTH_TURNING, _HIGH = 2, 3
 _OVER_AN_ORNAMENT = 4  # in sp
 _RHYTHM_LINE = "-1"  # the space above the staff
 
@@ -73,8 +75,8 @@ class Pitching(NamedTuple):
     # Of most of it, and the measures that go the other way, to keep their rests near the staff.
     stems_up: bool = True
     turned: frozenset[int] = frozenset()
-    # By measure: how many sp further out the player's rests must stand, to clear the notes.
-    rests_out: Mapping[int, int] = {}
+    # How many sp further out each of the player's rests must stand, to clear the notes.
+    rests_out: Mapping[Position, int] = {}
 
     def is_up(self, measure: int) -> bool:
         return self.stems_up != (measure in self.turned)
@@ -90,10 +92,13 @@ def _heights(notes: Sequence[QuotedNote], reader: CueStaff, way: Pitching) -> li
     ]
 
 
-def _room(note: QuotedNote, height: int, *, up: bool) -> int:
+def _room(note: QuotedNote, reader: CueStaff, way: Pitching, *, up: bool) -> int:
     """Give how many sp a rest must make way for a note whose stem points away from it."""
-    steps = round(height * 7 / 12)
+    (height,), written = _heights([note], reader, way), note.pitch.moved(reader.up(note.position))
+    steps = round((height - written.sharps) * 7 / 12)
     inward = _CLEAR_OF_A_LOW_REST - steps if up else steps - _CLEAR_OF_A_HIGH_REST
+    if not written.is_in(reader.key(note.position)):
+        inward += _FOR_AN_ACCIDENTAL
     if note.slurred_at_head:
         inward += _FOR_A_LONG_SLUR if note.slurred_at_head >= _LONG_SLUR else _FOR_A_SLUR
     # An ornament stands above, whichever way the stem goes, and MuseScore lifts the rest over it.
@@ -113,17 +118,29 @@ def _runs(notes: Sequence[QuotedNote]) -> list[range]:
     return runs
 
 
-def _near_the_rest(notes: Sequence[QuotedNote], reader: CueStaff) -> Iterator[QuotedNote]:
-    """Yield the notes that the player's rests must clear. A bar's rest stands in its middle."""
+def _near_rests(
+    notes: Sequence[QuotedNote], reader: CueStaff
+) -> Iterator[tuple[Position, QuotedNote]]:
+    """Yield the place of each of the player's rests, with each note that it must clear."""
     for measure, group in groupby(notes, lambda note: note.position.measure):
         own, length = list(group), reader.music.lengths[measure - 1]
-        one_rest = len(reader.staff.measures[measure - 1].events) <= 1
-        for at, note in enumerate(own):
-            shares = note.position.at / length, Fraction(2 * at + 1, 2 * len(own))
-            central = any(abs(share - Fraction(1, 2)) <= Fraction(1, 4) for share in shares)
-            # MuseScore takes the rest to stand at the first beat, and moves it for that note.
-            if central or not (one_rest and note.position.at) or note.slurred_at_head:
-                yield note
+        events = (event for event in reader.staff.measures[measure - 1].events if not event.voice)
+        for rest in takewhile(lambda event: not event.notes, events):
+            for at, note in enumerate(own):
+                shares = note.position.at / length, Fraction(2 * at + 1, 2 * len(own))
+                central = any(abs(share - Fraction(1, 2)) <= Fraction(1, 4) for share in shares)
+                # A bar's rest is drawn in its middle, but MuseScore moves it for the first beat.
+                central |= note.slurred_at_head >= _LONG_SLUR
+                in_the_middle = rest.value == "measure" and central
+                if in_the_middle or note.position.at <= rest.at < note.position.at + note.length:
+                    yield Position(measure, rest.at), note
+
+
+def _stems_go_up(below: int, above: int, *, mostly_up: bool) -> bool:
+    """Choose the stems of some measures, by how far out their rests would be on either side."""
+    if above >= max(_HIGH, below):
+        return True
+    return below < above + _WORTH_TURNING if mostly_up else above >= below + _WORTH_TURNING
 
 
 def _choose(notes: Sequence[QuotedNote], reader: CueStaff, *, may_change_clef: bool) -> Pitching:
@@ -141,21 +158,18 @@ def _choose(notes: Sequence[QuotedNote], reader: CueStaff, *, may_change_clef: b
         return max(max(heights) - _ABOVE, _BELOW - min(heights), abs(fmean(heights)) - _MOSTLY, 0)
 
     best = min(ways, key=strain)
-    heights = _heights(notes, reader, best)
-    up, turned, out = fmean(heights) >= 0, set[int](), dict[int, int]()
-    near = list(_near_the_rest(notes, reader))
+    up, turned, out = fmean(_heights(notes, reader, best)) >= 0, set[int](), dict[Position, int]()
+    near = list(_near_rests(notes, reader))
     for run in _runs(notes):
-        own_notes = [note for note in near if note.position.measure in run]
-        placed = list(zip(own_notes, _heights(own_notes, reader, best), strict=True))
-        usual, other = (
-            max((_room(*pair, up=way) for pair in placed), default=0) for way in (up, not up)
+        own_pairs = [(rest, note) for rest, note in near if rest.measure in run]
+        below, above = (
+            [_room(note, reader, best, up=stems_up) for _, note in own_pairs]
+            for stems_up in (True, False)
         )
-        turned.update(run if usual >= other + _WORTH_TURNING else ())
-        for note, height in placed:
-            measure = note.position.measure
-            out[measure] = max(
-                out.get(measure, 0), _room(note, height, up=up != (measure in turned))
-            )
+        run_is_up = _stems_go_up(max(below, default=0), max(above, default=0), mostly_up=up)
+        turned.update(run if run_is_up != up else ())
+        for (rest, _), room in zip(own_pairs, below if run_is_up else above, strict=True):
+            out[rest] = max(out.get(rest, 0), room)
     return best._replace(stems_up=up, turned=frozenset(turned), rests_out=out)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import groupby, takewhile
+from itertools import dropwhile, groupby
 from typing import NamedTuple
 
 from lxml import etree
@@ -26,10 +26,9 @@ from castoff.engraving.score.signatures import is_trailing
 # By how many octaves it is written above its sound. As on an octave line, 8va sounds higher.
 _SOUNDS = {-3: "22ma", -2: "15ma", -1: "8va", 1: "8vb", 2: "15mb", 3: "22mb"}
 # Voices, from 0. MuseScore keeps a rest above the notes of later voices, and below earlier ones.
-_LOW_RESTS = 3
+_UPPER, _LOWER = 2, 3
 # The others are taller, and need a space more.
 _FLAT_RESTS = ("measure", "whole", "half")
-_FOR_STEMS_UP, _FOR_STEMS_DOWN = (2, 1, 3), (1, 3, 2)
 
 
 def _voice(measure: xml.Element, number: int) -> xml.Element:
@@ -47,29 +46,36 @@ def _fill(voice: xml.Element, timed: Sequence[tuple[Fraction, Fraction, xml.Elem
     voice[:0] = elements + [move(-now)] * bool(len(voice))
 
 
-def _lower_rests(measure: xml.Element) -> None:
-    """Show a measure's opening rests under the cue. The first voice has to stay full."""
-    rests = []
+def _set_rests_aside(measure: xml.Element, number: int, way: cue_pitch.Pitching) -> None:
+    """Show the rests that open a measure in the voice that the cue leaves, and clear of it.
+
+    The first voice has to stay full, so its own are hidden. Shown there, a bar's rest would be
+    moved by MuseScore as well, for any note within 4 sp of it.
+    """
+    rests, up = [], way.is_up(number)
     for element, at, length in voices.events(_voice(measure, 0)):
         if element.tag in ("Chord", "Tuplet"):
             break
         if element.tag == "Rest":
-            rests.append((at, length, deepcopy(element)))
-            etree.strip_elements(rests[-1][2], "eid", "offset", "Spanner", "Lyrics")
+            rests.append((at, length, shown := deepcopy(element)))
+            etree.strip_elements(shown, "eid", "offset", "Spanner", "Lyrics")
+            if out := way.rests_out.get(Position(number, at)):
+                out += shown.findtext("durationType") not in _FLAT_RESTS
+                shown.append(xml.new("offset", x="0", y=str(out if up else -out)))
             xml.remove_all(element, "visible")
             element.insert(0, xml.new("visible", "0"))
-    _fill(_voice(measure, _LOW_RESTS), rests)
+    _fill(_voice(measure, _LOWER if up else _UPPER), rests)
 
 
-def _move_rests(voice: xml.Element, measure: int, way: cue_pitch.Pitching) -> None:
-    """Move the rests that open a measure out, until they are clear of the cue."""
-    opening = takewhile(lambda element: element.tag not in ("Chord", "Tuplet"), voice)
-    rests = [element for element in opening if element.tag == "Rest"]
-    if out := way.rests_out.get(measure):
-        out += any(rest.findtext("durationType") not in _FLAT_RESTS for rest in rests)
-        for rest in rests:
-            xml.remove_all(rest, "offset")
-            rest.append(xml.new("offset", x="0", y=str(out if way.is_up(measure) else -out)))
+def _hold_later_rests(measure: xml.Element, until: Fraction) -> None:
+    """Keep the rests after an entry on the staff, though the cue's last note is still held."""
+    events = dropwhile(
+        lambda event: event.element.tag != "Chord", voices.events(_voice(measure, 0))
+    )
+    for element, at, _ in events:
+        if element.tag == "Rest" and at < until:
+            xml.remove_all(element, "autoplace")
+            element.append(xml.new("autoplace", "0"))
 
 
 def _clef(kind: str) -> xml.Element:
@@ -148,30 +154,19 @@ def _keep_accidentals(measure: xml.Element, reader: CueStaff, number: int) -> No
                 seen.add(written.midi)
 
 
-def _turned(each: Quoted, *, up: bool) -> list[Quoted]:
-    """Set a rest or a beam on the side that is not its voice's own."""
-    if each.element.tag == "Rest":
-        each.element.append(xml.new("offset", x="0", y="-2" if up else "2"))
-    elif each.element.tag == "Chord" and each.length:
-        beam = xml.holding("Beam", StemDirection="up" if up else "down")
-        return [Quoted(each.position, beam), each]
-    return [each]
-
-
 def _write(
     line: list[Quoted], measures: list[xml.Element], reader: CueStaff, way: cue_pitch.Pitching
 ) -> None:
     taken = {voice for each in line for voice in _taken(reader, each.position.measure)}
-    free = [v for v in (_FOR_STEMS_UP if way.stems_up else _FOR_STEMS_DOWN) if v not in taken]
+    spare = next((voice for voice in (1, _UPPER) if voice not in taken), _LOWER)
     for number, group in groupby(line, lambda each: each.position.measure):
-        measure, quoted, up = measures[number - 1], list(group), way.is_up(number)
-        if number in way.turned:
-            quoted = [turned for each in quoted for turned in _turned(each, up=up)]
-        if lowered := up and _LOW_RESTS in free[1:]:
-            _lower_rests(measure)
-        if lowered or not up:
-            _move_rests(_voice(measure, _LOW_RESTS if up else 0), number, way)
-        voice = _voice(measure, next(iter(free), 3))
+        measure, quoted = measures[number - 1], list(group)
+        if taken & {_UPPER, _LOWER}:
+            voice = _voice(measure, spare)
+        else:
+            _set_rests_aside(measure, number, way)
+            voice = _voice(measure, _UPPER if way.is_up(number) else _LOWER)
+        _hold_later_rests(measure, max(each.position.at + each.length for each in quoted))
         xml.remove_all(voice, "Rest")
         if reader.staff.shows_keys:
             _keep_accidentals(measure, reader, number)

@@ -218,6 +218,14 @@ def oddities(result: Turned) -> Iterator[Caution]:
             "Its two pages are to lie side by side, so that there is no turn. Do not print them "
             "back to back.",
         )
+    if signed := {
+        turn.page for turn in result.after.turns if turn.signed and after.key != before.key
+    }:
+        yield Caution(
+            "adjusted",
+            f"Page {words.listing(signed)} ends in notes, with “V.S.”: the rest for its turn is "
+            "overleaf.",
+        )
     if after.key != before.key and (short := set(_short_pages(result.after))):
         yield Caution(
             "adjusted", f"Page {words.listing(short)} is left short, so that its turn is in a rest."

@@ -13,6 +13,7 @@ from castoff.engraving.proof.page.mark_checks import ink_called
 from castoff.engraving.score.part_edits import AddCue, among, label_move
 
 _LABEL = "STAFF_TEXT"
+_ANOTHER_CUE = "Another source, or a shorter cue, may do better: see parts_cues."
 _PIECES = {"SLUR": "A slur", "TUPLET": "A tuplet", _LABEL: "The label"}
 
 
@@ -22,8 +23,7 @@ def _is_dragged(evidence: Evidence, cue: AddCue) -> bool:
 
 def _cue_at(evidence: Evidence, sheet: Sheet, rect: Rect, *, label: bool) -> AddCue | None:
     """Find the cue that some ink belongs to. One may run on into the measure of its entry."""
-    system = sheet.system_at(rect)
-    measure = max((box.first for box in system.boxes if box.x <= rect.left), default=system.first)
+    system, measure = sheet.system_at(rect), sheet.measure_at(rect)
     edits = evidence.draft.edits.values()
     cues = [
         cue for cue in among(edits, AddCue) if system.first <= cue.last + 1 and cue.first <= measure
@@ -32,9 +32,18 @@ def _cue_at(evidence: Evidence, sheet: Sheet, rect: Rect, *, label: bool) -> Add
     return max(near, key=lambda cue: cue.first, default=None)
 
 
+def _rests_on_notes(evidence: Evidence, sheet: Sheet) -> Iterator[Finding]:
+    rests = (rect for own, _, rect in sheet.unguarded if own == "REST")
+    for cue, rect in {_cue_at(evidence, sheet, rect, label=False): rect for rect in rests}.items():
+        if cue:
+            said = f"A rest collides with a note of the cue from {cue.label}. {_ANOTHER_CUE}"
+            yield Finding("collision", "warning", sheet.page, cue.first, said, rect)
+
+
 def cue_collision(evidence: Evidence) -> Iterator[Finding]:
-    """Report each cue whose slur, tuplet or label lies on other ink."""
+    """Report each cue whose slur, tuplet or label lies on other ink, or a rest on its notes."""
     for sheet in (each for each in evidence.sheets if each.setting.systems):
+        yield from _rests_on_notes(evidence, sheet)
         hits = {
             cue: hit
             for hit in sheet.unnamed
@@ -73,8 +82,7 @@ def floating_rest(evidence: Evidence) -> Iterator[Finding]:
         for cue, rect in pushed.items():
             if cue:
                 said = (
-                    f"The cue from {cue.label} has pushed a rest far from its staff. Another "
-                    "source, or a shorter cue, may not: see parts_cues."
+                    f"The cue from {cue.label} has pushed a rest far from its staff. {_ANOTHER_CUE}"
                 )
                 yield Finding("ambiguous_mark", "warning", sheet.page, cue.first, said, rect)
 

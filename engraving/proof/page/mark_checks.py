@@ -79,9 +79,17 @@ def is_squeezed(evidence: Evidence, collision: Collision) -> bool:
     return bool(b and a.staff and are_neighbours(a, b) and evidence.is_squeezed(a.staff.system))
 
 
+def _clefs_on_beams(sheet: Sheet) -> Iterator[Finding]:
+    clefs = (rect for own, _, rect in sheet.unguarded if own == "CLEF")
+    for measure, rect in {sheet.measure_at(rect): rect for rect in clefs}.items():
+        said = "A beam runs through a clef. Break the beam there, or move the clef, in MuseScore."
+        yield Finding("collision", "warning", sheet.page, measure, said, rect)
+
+
 def collision(evidence: Evidence) -> Iterator[Finding]:
-    """Report each mark that lies on other ink."""
+    """Report each mark that lies on other ink, and each clef that lies on a beam."""
     for sheet in evidence.sheets:
+        yield from _clefs_on_beams(sheet)
         for hit in sheet.collisions:
             if not is_squeezed(evidence, hit):
                 other = called(hit.b) if hit.b else ink_called(hit.other)

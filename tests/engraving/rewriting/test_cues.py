@@ -35,6 +35,11 @@ def tied(pitch, ways):
     return note(pitch, "whole").replace("<Note>", "<Note>" + ends)
 
 
+def cued_oboe(own, source):
+    whole = with_new_parts(as_score(piece({"Oboe": own, "Violin": source})))
+    return whole.parts[0].edited([AddCue(2, 2, 2, "Vln.")]).alone()[0]
+
+
 def test_a_cue_is_its_sources_line_in_small_silent_notes_beside_full_size_rests():
     root = written([bar(), *MELODY])
     assert values(root, "Note/pitch") == [72, 74, 76, 77, 79, 77, 76, 71]
@@ -61,6 +66,35 @@ def test_a_measure_that_leaps_away_turns_its_stems_and_keeps_its_rest_in_the_sta
     root = written([bar(), bar(note(57) * 4), bar(note(81) * 4)])
     stems = [chord.findtext("StemDirection") for *_, chord in small_notes(root)]
     assert (stems, root.xpath("//Rest/offset")) == (["down"] * 4 + ["up"] * 4, [])
+
+
+def test_the_rests_that_are_seen_are_never_the_first_voices_which_musescore_moves_again():
+    for pitch in (57, 81):
+        measure = measures(written([bar(), bar(note(pitch) * 4)], span=(2, 2)))[1]
+        assert measure.xpath("voice[1]/Rest/visible/text()") == ["0"]
+        assert len(measure.xpath("voice/Rest[not(visible)]")) == 1
+
+
+def test_a_rest_makes_way_for_an_accidental():
+    def offsets(middle):
+        root = cued_oboe("R | R | c5:1", f"c5:1 | e4:4 {middle} e4 e4 | R")
+        return root.xpath("//Rest/offset/@y")
+
+    assert (offsets("c5"), offsets("c#5")) == ([], ["-1"])
+
+
+def test_each_rest_before_an_entry_makes_way_for_its_own_note_alone():
+    root = cued_oboe("R | R | r:4 r c5:2", "c5:1 | g5:1 | g5:4 a4 c5:2")
+    assert [rest.xpath("offset/@y") for rest in measures(root)[2].findall("voice")[3]] == [
+        [],
+        ["2"],
+    ]
+
+
+def test_a_held_cue_note_does_not_lift_the_rests_after_the_entry():
+    root = cued_oboe("R | R | r:4 c5 r r", "c5:1 | g5:1 | g5:2. r:4")
+    rests = measures(root)[2].find("voice").findall("Rest")
+    assert [rest.findtext("autoplace") for rest in rests] == [None, "0", None]
 
 
 def test_it_is_transposed_for_the_reader_and_sounds_as_its_source():

@@ -44,7 +44,8 @@ async def test_a_label_that_would_stand_in_the_margin_is_brought_in(agent):
 
 
 @pytest.mark.parametrize(
-    ("cued", "found"), [("c5:4 g3 c7 c5", ["ambiguous_mark"]), ("c5:4 e4 g5 c5", [])]
+    ("cued", "found"),
+    [("c5:4 g3 c7 c5", ["ambiguous_mark"]), ("c5:4 e4 g5 c5", []), ("b3:4 g5 e5 c4", [])],
 )
 async def test_a_rest_that_a_wide_cue_pushes_far_out_is_reported(agent, cued, found):
     duo = await with_parts(agent, piece({"Oboe": "R | R | c5:1", "Violin": f"c5:1 | {cued} | R"}))

@@ -4,6 +4,7 @@ from castoff.actors.score.actor import Look
 from castoff.engraving.proof.checks import CHECKS, KINDS
 from castoff.engraving.style.profiles import default_profile
 from tests.support.marks import dynamic, line, marked, text
+from tests.support.notation import piece
 from tests.support.release import STUDIO
 from tests.support.scores import as_draft, bar, frame, lyric, note, rest, score
 
@@ -246,3 +247,10 @@ async def test_an_ending_that_was_entered_twice_is_printed_once(agent, engine):
     fixed = await opened.call("layout_fix")
     hidden = ["hidden"] if engine == "studio" else []  # MuseScore 4.0 draws the two as one.
     assert ([each["what"] for each in fixed["did"]], fixed["remaining"]) == (hidden, [])
+
+
+@pytest.mark.parametrize(("notes", "found"), [(r"c3:16 d3 \clef=G a4 b4", 1), (r"c3:4 \clef=G", 0)])
+async def test_a_beam_through_a_clef_is_reported(agent, notes, found):
+    solo = await agent.open(piece({"Cello": f"c3:1 | {notes} c5:4 c5:2"}))
+    checked = await solo.call("layout_check", kinds=["collision"])
+    assert [each["measure"] for each in checked["findings"]] == [2] * found

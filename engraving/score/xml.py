@@ -21,7 +21,7 @@ _CONTROL = re.compile(
     rb"[\x01-\x08\x0b\x0c\x0e-\x1f]|&#0*(?:[1-8]|1[124-9]|2[0-9]|3[01]|x0*(?:[1-8bcef]|1[0-9a-f]));",
     re.IGNORECASE,
 )
-_SCORE_ROOT = re.compile(rb"<(?:museScore|score-partwise|score-timewise)[\s>]")
+_SCORE_ROOT = re.compile(rb"<(?:museScore|score-partwise|score-timewise|container)[\s>]")
 _LABEL = re.compile(rb"""<\?xml[^>]{0,100}?encoding\s*=\s*["']([\w.-]{1,40})""")
 _ENCODING_ERRORS = (
     etree.ErrorTypes.ERR_INVALID_ENCODING,

@@ -268,3 +268,10 @@ def test_past_a_limit_the_refusal_fits_under_a_cap_on_memory_and_time(tmp_path):
         file.unlink()
     for cause, line in zip(cases, said.splitlines(), strict=True):
         assert cause in line
+
+
+def test_a_bare_ampersand_in_the_zips_list_of_files_is_mended():
+    listed = b'<container><rootfiles><rootfile full-path="R & B.mscx"/></rootfiles></container>'
+    files = {"R & B.mscx": MSCX, archive.CONTAINER: listed}
+    clean = files | {archive.CONTAINER: archive.container(["R & B.mscx"])}
+    assert recognise(archive.zipped(files)) == recognise(archive.zipped(clean))

@@ -67,11 +67,13 @@ def _as_one_phrase(marks: Sequence[xml.Element]) -> None:
         xml.remove_all(next(words.iterancestors()), "eid")
 
 
-def _is_for_the_other(text: xml.Element, instrument: Instrument) -> bool:
-    """Whether a text only says that the other player of a pair plays, as "1. solo" does."""
+def _tells_nothing(text: xml.Element, instrument: Instrument) -> bool:
+    """Whether a text only says which of a pair plays: a bare "1.", or the other's "1. solo"."""
     said = directions_in(xml.plain_text(text.find("text")))
-    others = (d.plays for d in said if isinstance(d.plays, tuple) and d.words in ("", "solo"))
-    return len(said) == 1 and any({*each}.isdisjoint(instrument.name.figures) for each in others)
+    if len(said) != 1 or not isinstance(players := said[0].plays, tuple):
+        return False
+    is_the_others = {*players}.isdisjoint(instrument.name.figures)
+    return not said[0].words or (is_the_others and said[0].words.lower() == "solo")
 
 
 def _show_rests(measure: xml.Element) -> None:
@@ -117,5 +119,5 @@ def set_as_one_line(staff: xml.Element, instrument: Instrument, whole: Music) ->
         if alone:
             etree.strip_elements(measure, "StemDirection", "Fragment", with_tail=False)
             for text in () if soloed else measure.findall("voice/StaffText"):
-                if _is_for_two(text) or _is_for_the_other(text, instrument):
+                if _is_for_two(text) or _tells_nothing(text, instrument):
                     xml.remove(text)

@@ -93,9 +93,9 @@ def test_a_title_that_begins_like_a_heading_is_printed_once():
     ]
 
 
-def test_an_orchestras_second_oboe_is_not_told_when_the_first_plays():
-    line = '"a 2" c5:1 | "1 solo" R | "2. solo" c5 | "dolce" c5'
-    whole = as_score(piece({"Oboe 2": line, "Violin": "c5:1 | c5 | c5 | c5"}))
+def test_an_orchestras_second_oboe_is_not_told_which_oboe_plays():
+    line = '"a 2" c5:1 | "1 solo" R | "2. solo" c5 | "dolce" c5 | "2." c5'
+    whole = as_score(piece({"Oboe 2": line, "Violin": "c5:1 | c5 | c5 | c5 | c5"}))
     made = with_new_parts(whole).parts[0].document.tree()
     assert made.xpath("//Measure//text/text()") == ["2. solo", "dolce"]
 

@@ -40,8 +40,8 @@ def tacets(part: Draft) -> Iterator[AddTacet]:
         if len(measures) < 2 or last in counted or not (plays | cued).isdisjoint(measures):
             continue
         bars = [part.music.bars[m] for m in measures]
-        # A trio's "D.C." leads back to music that the player has, and must be seen.
-        leads_back = before and any(b.jump for b in bars) and not any(b.labels for b in bars)
+        # A trio's "D.C." leads back to music that the player has, if only in another file.
+        leads_back = any(b.jump for b in bars) and not any(b.labels for b in bars)
         # So must a narrator's lines, or a call for another instrument.
         said = _own_words(part, whole)
         told = any(sign.measure in measures and sign.tokens - {"tacet"} for sign in said)

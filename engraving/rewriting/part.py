@@ -13,6 +13,8 @@ from castoff.engraving.score.part_edits import AddCue, AddTacet, AddTurnSign, Se
 
 # By this a turn sign is known in a file that the first release saved, where it is a marker.
 TURN_LABEL = "turn"
+# MuseScore draws a movement's last line out to the margin only if it fills a third by itself.
+_TACET_STRETCH = 4
 
 
 def _rename(score: xml.Element, document: Document, name: str) -> None:
@@ -107,9 +109,11 @@ def for_the_stand(root: xml.Element, document: Document, edits: Collection[objec
         _forget_rests(score)
     for cue in cues:
         write_cue(score, document, cue, edits)
-    for tacet in () if SetStyle("createMultiMeasureRests", "0") in edits else tacets:
+    tacets = [] if SetStyle("createMultiMeasureRests", "0") in edits else tacets
+    for tacet in tacets:
         write_tacet(score, tacet)
-    _widen_rests(score, document, edits)
+    wide = (SetStretch(tacet.first, _TACET_STRETCH) for tacet in tacets)
+    _widen_rests(score, document, [*edits, *wide])
     _words(root, document, edits)
 
 

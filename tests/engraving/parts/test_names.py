@@ -10,7 +10,8 @@ from tests.engraving.cues.band import band, measures
 from tests.engraving.parts.music import busy, jump, key, paged, rehearsal, tacet, tempo
 from tests.engraving.rewriting.test_cues import IN_B_FLAT, first
 from tests.support.marks import text
-from tests.support.scores import bar, frame, note, rest, score
+from tests.support.notation import piece
+from tests.support.scores import as_score, bar, frame, note, rest, score
 
 
 @pytest.mark.parametrize(
@@ -84,6 +85,7 @@ def test_a_silent_movement_is_one_rest_that_says_tacet_and_hands_on_its_key():
     root = part.alone()[0]
     said = [["".join(text.itertext()) for text in m.iter("text")] for m in measures(root)[2:5]]
     assert said == [["Tacet", "Lento"], [], []]
+    assert float(root.findtext(".//Measure[multiMeasureRest]/stretch")) > 1
     assert [m.findtext(".//concertKey") for m in measures(root)[2:6]] == [None, None, None, "3"]
     numbers = [m.no for m in outline.read_measures(root.find("Score/Staff"))]
     assert numbers == [m.no for m in part.outline.measures]
@@ -92,6 +94,11 @@ def test_a_silent_movement_is_one_rest_that_says_tacet_and_hands_on_its_key():
 def test_a_trio_that_leads_back_is_no_tacet():
     part = suite([*tacet(2), bar(rest(), breaks="section", properties=jump("start"))]).parts[0]
     assert not part.edits
+
+
+def test_nor_is_a_trio_in_a_file_of_its_own():
+    whole = with_new_parts(as_score(piece({"Timpani": r"R | \dc R", "Oboe": "c5:1 | d5"})))
+    assert among(whole.parts[0].edits.values(), AddTacet) == []
 
 
 def test_a_movement_with_words_for_the_player_is_no_tacet():

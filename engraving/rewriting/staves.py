@@ -12,6 +12,9 @@ FOR_EVERYONE = (
     *("startRepeat", "endRepeat", "Marker", "Jump", "LayoutBreak"),
 )
 
+# In half spaces: how far a barline of MuseScore's own stands out of its staff, as a tick does.
+_A_TICK = 2
+
 
 def rename(setup: xml.Element, name: Name) -> None:
     """Give a `<Part>` another printed name."""
@@ -28,6 +31,11 @@ def keep_within(staff: xml.Element, reach: range) -> None:
     if 1 not in reach:
         for span in staff.findall("Measure/voice/BarLine/span"):
             xml.remove(span)
+    # A barline that was dragged towards the next staff would stick out into nothing.
+    for tag, way in (("spanFromOffset", -1), ("spanToOffset", 1)):
+        for offset in staff.findall(f"Measure/voice/BarLine/{tag}") if way not in reach else ():
+            if whole(offset.text) * way > _A_TICK:
+                xml.remove(offset)
 
 
 def cut_loose(setup: xml.Element) -> None:

@@ -103,3 +103,11 @@ def test_an_orchestras_second_oboe_is_not_told_which_oboe_plays():
 def test_a_hidden_rest_beside_a_players_only_notes_is_shown():
     made = with_new_parts(as_score(piece({"Flute 2": "c5:2 r/hidden"}))).parts[0].document.tree()
     assert (len(made.xpath("//Rest")), made.xpath("//Rest/visible")) == (1, [])
+
+
+def test_a_barline_that_reached_for_the_next_staff_is_cut_back_and_a_tick_stays():
+    def offsets(start, end):
+        line = f"<spanFromOffset>{start}</spanFromOffset><spanToOffset>{end}</spanToOffset>"
+        return tree(bar(note() * 4 + f"<BarLine>{line}</BarLine>")).xpath("//BarLine/*/text()")
+
+    assert (offsets(-4, 8), offsets(-2, -6)) == ([], ["-2", "-6"])

@@ -167,11 +167,15 @@ def _staff_differs(
         yield from _keys_differ(whole, theirs, ours)
 
 
-def _heard(source: Instrument, position: Position, length: Fraction) -> Iterator[int]:
+def _heard(
+    source: Instrument, position: Position, length: Fraction, *, last: bool
+) -> Iterator[int]:
+    """Yield the pitches that a cue's note may stand for. Its last may be cut short at the entry."""
     for staff in source.staves:
         kind = staff.held.at(position).type
         for chord in staff.played(position.measure):
-            if (chord.at, chord.length) == (position.at, length):
+            lasts = chord.length == length or (last and chord.length > length)
+            if chord.at == position.at and lasts:
                 yield chord.heard(kind.strings if kind else ()).midi
 
 
@@ -193,7 +197,7 @@ def _cue_differs(whole: Music, uncued: Music, part: Music, cue: AddCue) -> Itera
     said = re.search(r"\((\w+)\)$", next(labels, "")[len(cue.label) :])
     shift = 12 * _SHIFTS.get(said[1], 0) if said else 0
     for _, here, chord in quoted:
-        heard = list(_heard(source, here, chord.length))
+        heard = list(_heard(source, here, chord.length, last=chord is quoted[-1][2]))
         as_rhythm = source.unpitched or staff.held.at(here).drum is not None
         if not heard or not (as_rhythm or chord.top.sounding.midi - shift in heard):
             yield Difference(here.measure, f"has a cue note that {source.name.plain} does not play")

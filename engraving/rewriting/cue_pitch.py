@@ -13,7 +13,7 @@ from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import Music
 from castoff.engraving.music.registers import MIDDLES
 from castoff.engraving.music.staff import Staff
-from castoff.engraving.rewriting.quotation import QuotedNote
+from castoff.engraving.rewriting.quotation import LONGEST_TUPLET_SLUR, QuotedNote
 from castoff.engraving.score import xml
 from castoff.engraving.score.voices import whole
 
@@ -23,8 +23,8 @@ _BELOW, _ABOVE, _MOSTLY = -17, 19, 13
 _MIDDLE_OF_C, _PLAIN = 16, range(6, 27)
 # In steps above the middle line: the nearest note that does not touch a second voice's bar rest.
 _CLEAR_OF_A_LOW_REST, _CLEAR_OF_A_HIGH_REST = 0, 1
-# The steps that a slur takes beyond the heads, and one over so many notes that it bows deeply.
-_FOR_A_SLUR, _FOR_A_LONG_SLUR, _LONG_SLUR = 2, 4, 6
+# The steps that a slur takes beyond the heads, and the longest, which bows deeply.
+_FOR_A_SLUR, _FOR_A_LONG_SLUR = 2, 4
 _FOR_AN_ACCIDENTAL = 1  # in steps
 # In sp: how much nearer a measure's rest must come for its stems to go the other way, and how high
 # a rest may stand before it is better as far below. Above, it gets among the words of the line.
@@ -100,7 +100,7 @@ def _room(note: QuotedNote, reader: CueStaff, way: Pitching, *, up: bool) -> int
     if not written.is_in(reader.key(note.position)):
         inward += _FOR_AN_ACCIDENTAL
     if note.slurred_at_head:
-        inward += _FOR_A_LONG_SLUR if note.slurred_at_head >= _LONG_SLUR else _FOR_A_SLUR
+        inward += _FOR_A_LONG_SLUR if note.slurred_at_head >= LONGEST_TUPLET_SLUR else _FOR_A_SLUR
     # An ornament stands above, whichever way the stem goes, and MuseScore lifts the rest over it.
     ornate = not up and note.element.xpath("*[starts-with(subtype, 'ornament')]")
     return max(math.ceil(inward / 2), _OVER_AN_ORNAMENT if ornate else 0)
@@ -130,7 +130,7 @@ def _near_rests(
                 shares = note.position.at / length, Fraction(2 * at + 1, 2 * len(own))
                 central = any(abs(share - Fraction(1, 2)) <= Fraction(1, 4) for share in shares)
                 # A bar's rest is drawn in its middle, but MuseScore moves it for the first beat.
-                central |= note.slurred_at_head >= _LONG_SLUR
+                central |= note.slurred_at_head >= LONGEST_TUPLET_SLUR
                 in_the_middle = rest.value == "measure" and central
                 if in_the_middle or note.position.at <= rest.at < note.position.at + note.length:
                     yield Position(measure, rest.at), note

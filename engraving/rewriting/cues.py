@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import dropwhile, groupby
+from itertools import groupby
 from typing import NamedTuple
 
 from lxml import etree
@@ -46,6 +46,11 @@ def _fill(voice: xml.Element, timed: Sequence[tuple[Fraction, Fraction, xml.Elem
     voice[:0] = elements + [move(-now)] * bool(len(voice))
 
 
+def _hide(rest: xml.Element) -> None:
+    xml.remove_all(rest, "visible")
+    rest.insert(0, xml.new("visible", "0"))
+
+
 def _set_rests_aside(measure: xml.Element, number: int, way: cue_pitch.Pitching) -> None:
     """Show the rests that open a measure in the voice that the cue leaves, and clear of it.
 
@@ -58,24 +63,22 @@ def _set_rests_aside(measure: xml.Element, number: int, way: cue_pitch.Pitching)
             break
         if element.tag == "Rest":
             rests.append((at, length, shown := deepcopy(element)))
-            etree.strip_elements(shown, "eid", "offset", "Spanner", "Lyrics")
+            etree.strip_elements(shown, "eid", "visible", "offset", "Spanner", "Lyrics")
             if out := way.rests_out.get(Position(number, at)):
                 out += shown.findtext("durationType") not in _FLAT_RESTS
                 shown.append(xml.new("offset", x="0", y=str(out if up else -out)))
-            xml.remove_all(element, "visible")
-            element.insert(0, xml.new("visible", "0"))
+            _hide(element)
     _fill(_voice(measure, _LOWER if up else _UPPER), rests)
 
 
-def _hold_later_rests(measure: xml.Element, until: Fraction) -> None:
-    """Keep the rests after an entry on the staff, though the cue's last note is still held."""
-    events = dropwhile(
-        lambda event: event.element.tag != "Chord", voices.events(_voice(measure, 0))
-    )
-    for element, at, _ in events:
-        if element.tag == "Rest" and at < until:
-            xml.remove_all(element, "autoplace")
-            element.append(xml.new("autoplace", "0"))
+def _clear_later_voices(measure: xml.Element) -> None:
+    """Leave a measure of rest one rest to show, though it had one for each of two voices."""
+    for number, voice in enumerate(measure.iterchildren("voice")):
+        for rest in voice.findall("Rest") if number and voice.find("Chord") is None else ():
+            if number < _UPPER:
+                _hide(rest)
+            else:
+                voice.remove(rest)
 
 
 def _clef(kind: str) -> xml.Element:
@@ -125,18 +128,16 @@ def _label(words: str, octaves: int, moved: MoveCueLabel | None) -> xml.Element:
     return label
 
 
-def _taken(reader: CueStaff, measure: int) -> set[int]:
-    """Find the voices of a measure that hold notes or rests."""
-    return {event.voice for event in reader.staff.measures[measure - 1].events}
-
-
 def _run_on(cue: AddCue, reader: CueStaff) -> Fraction:
     """Give how far a cue goes into the measure of the entry: up to the player's first note."""
     entry, plays = cue.last + 1, activity_of(reader.music).plays
-    if entry not in plays or cue.last in plays or _taken(reader, entry) - {0}:
+    if entry not in plays or cue.last in plays:
         return voices.ZERO
-    own = (s for s in reader.music.shown if not s.measures[entry - 1].model)
-    return min((chord.at for staff in own for chord in staff.played(entry)), default=voices.ZERO)
+    if any(event.voice for event in reader.staff.measures[entry - 1].events):
+        return voices.ZERO
+    own = (s.measures[entry - 1] for s in reader.music.shown)
+    begun = (e for m in own if not m.model for e in m.events if e.tuplets or e in m.played)
+    return min((event.at for event in begun), default=voices.ZERO)
 
 
 def _keep_accidentals(measure: xml.Element, reader: CueStaff, number: int) -> None:
@@ -157,16 +158,17 @@ def _keep_accidentals(measure: xml.Element, reader: CueStaff, number: int) -> No
 def _write(
     line: list[Quoted], measures: list[xml.Element], reader: CueStaff, way: cue_pitch.Pitching
 ) -> None:
-    taken = {voice for each in line for voice in _taken(reader, each.position.measure)}
+    own = (reader.staff.measures[each.position.measure - 1] for each in line)
+    taken = {event.voice for measure in own for event in measure.events if event.notes}
     spare = next((voice for voice in (1, _UPPER) if voice not in taken), _LOWER)
     for number, group in groupby(line, lambda each: each.position.measure):
         measure, quoted = measures[number - 1], list(group)
+        _clear_later_voices(measure)
         if taken & {_UPPER, _LOWER}:
             voice = _voice(measure, spare)
         else:
             _set_rests_aside(measure, number, way)
             voice = _voice(measure, _UPPER if way.is_up(number) else _LOWER)
-        _hold_later_rests(measure, max(each.position.at + each.length for each in quoted))
         xml.remove_all(voice, "Rest")
         if reader.staff.shows_keys:
             _keep_accidentals(measure, reader, number)

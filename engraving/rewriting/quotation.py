@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from lxml import etree
+from msgspec.structs import replace
 
 from castoff.engraving.music.notes import Event, Tuplet
 from castoff.engraving.music.pitch import Pitch
@@ -17,6 +18,9 @@ from castoff.engraving.score.voices import ZERO
 
 TEXT_POINTS = "8"
 _NO_NUMBER = "2"
+_VALUES = ("whole", "half", "quarter", "eighth", "16th", "32nd")
+# In notes. A longer slur over tuplets strikes their numbers, or on its other side the rests.
+LONGEST_TUPLET_SLUR = 6
 # These tell the source how to play, and nothing of how it sounds.
 _TECHNIQUES = ("strings", "brass", "lute", "guitar", "plucked", "wind")
 
@@ -64,15 +68,46 @@ def _chord(source: Event, *, trilled: bool, sung: bool) -> xml.Element:
     return chord
 
 
+def _opens_a_tremolo(event: Event) -> bool:
+    return any("Tremolo" in tag and name.startswith("c") for tag, name in event.signs)
+
+
+def _is_bound(event: Event) -> bool:
+    """Whether an event's value depends on its neighbours', in a tuplet or a two-note tremolo."""
+    return bool(event.tuplets or (event.notes and event.stated))
+
+
+def _shortened(event: Event, until: Fraction) -> list[Event]:
+    """Give an event the longest value that ends by a time, if it lasts beyond that."""
+    if event.end <= until:
+        return [event]
+    values = (
+        (name, dots, Fraction(2 + dots, 2 ** (halvings + 1)))
+        for halvings, name in enumerate(_VALUES)
+        for dots in (1, 0)
+    )
+    return [
+        replace(event, value=name, dots=dots, length=length, stated="")
+        for name, dots, length in values
+        if event.at + length <= until
+    ][:1]
+
+
 def _before(line: list[Event], until: Fraction | None) -> list[Event]:
-    """Cut a line short at a time, or before it, so that no tuplet or tremolo is left open."""
-    kept = [event for event in line if until is None or event.at < until]
+    """Cut a line short at a time, or before it, so that no tuplet or tremolo is left open.
+
+    A note that is held past that time is shortened. It would turn the player's own stems, and lift
+    the rests that follow.
+    """
+    if until is None:
+        return line
+    kept = list(takewhile(lambda e: e.end <= until if _is_bound(e) else e.at < until, line))
     for cut in line[len(kept) :][:1]:
         kept = [e for e in kept if not cut.tuplets or e.tuplets[:1] != cut.tuplets[:1]]
-        signs = kept[-1].signs if kept else ()
-        if any("Tremolo" in tag and name.startswith("c") for tag, name in signs):
+        if kept and _opens_a_tremolo(kept[-1]):
             kept.pop()
-    while until is not None and kept and kept[-1].grace and not kept[-1].grace.endswith("after"):
+    kept[-1:] = _shortened(kept[-1], until) if kept else []
+    while kept and kept[-1].grace and not kept[-1].grace.endswith("after"):
         kept.pop()
     return kept
 
@@ -80,7 +115,7 @@ def _before(line: list[Event], until: Fraction | None) -> list[Event]:
 def _measure(staff: Staff, measure: int, until: Fraction | None, *, sung: bool) -> Iterator[Quoted]:
     """Quote a measure, or those of its notes that start before a time."""
     tuplets: tuple[Tuplet, ...] = ()
-    played = staff.played(measure)
+    played = {(chord.voice, chord.slot) for chord in staff.played(measure)}
     trills = {s.at for s in staff.nuances if s.tag == "Trill" and s.measure == measure}
     here = Position(measure)
     for event in _before(staff.line(measure), until):
@@ -91,7 +126,7 @@ def _measure(staff: Staff, measure: int, until: Fraction | None, *, sung: bool) 
         for tuplet in event.tuplets[len(tuplets) :]:
             yield Quoted(here, xml.holding("Tuplet", **dict(tuplet.fields)))
         tuplets = event.tuplets
-        if event in played:
+        if (event.voice, event.slot) in played:
             chord = _chord(event, trilled=event.at in trills and bool(event.length), sung=sung)
             kind = staff.held.at(here).type
             pitch = event.heard(kind.strings if kind else ())
@@ -123,7 +158,10 @@ def _slur(notes: Sequence[QuotedNote]) -> None:
             spans.add((under[0], under[-1]))
     for slurred in (notes[first : last + 1] for first, last in sorted(spans) if first < last):
         a, b = slurred[0], slurred[-1]
-        for note in slurred if any(map(_has_a_number, slurred)) else ():
+        numbered = any(map(_has_a_number, slurred))
+        if numbered and len(slurred) > LONGEST_TUPLET_SLUR:
+            continue
+        for note in slurred if numbered else ():
             note.slurred_at_head = max(len(slurred), note.slurred_at_head)
         a.note.addprevious(line_end("Slur", a.position, b.position, xml.new("Slur")))
         b.note.addprevious(line_end("Slur", b.position, a.position))

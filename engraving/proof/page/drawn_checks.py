@@ -11,7 +11,7 @@ from castoff.engraving.proof.page.importing import Loss, losses_of
 from castoff.engraving.proof.page.inventory import inventory_of
 from castoff.engraving.score import roster
 from castoff.engraving.score.elements import MAX_TEXT
-from castoff.engraving.score.part_edits import AddTacet, among
+from castoff.engraving.score.part_edits import AddCue, AddTacet, among
 
 
 def _finding(evidence: Evidence, page: int, measure: int, message: str, subject: str) -> Finding:
@@ -49,8 +49,12 @@ def not_drawn(evidence: Evidence) -> Iterator[Finding]:
     """Report what the document shows and the ink lacks, once for each kind of thing on a page."""
     groups: dict[tuple[int, str, int | None], list[Absence]] = defaultdict(list)
     tacets = among(evidence.draft.edits.values(), AddTacet)
+    cues = among(evidence.draft.edits.values(), AddCue)
     for absence in absences(evidence.draft, evidence.layout, evidence.sheets):
         if any(tacet.first <= absence.measure <= tacet.last for tacet in tacets):
+            continue
+        # Beside a cue, two voices' rests are shown as one.
+        if absence.noun == "rest" and any(c.first <= absence.measure <= c.last for c in cues):
             continue
         staff = absence.staff if absence.noun == "staff" else None
         groups[absence.page, absence.noun, staff].append(absence)

@@ -1,5 +1,7 @@
 from fractions import Fraction
 
+import pytest
+
 from castoff.engraving.cues.planning import Asked
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.ink.colours import coloured
@@ -91,10 +93,29 @@ def test_each_rest_before_an_entry_makes_way_for_its_own_note_alone():
     ]
 
 
-def test_a_held_cue_note_does_not_lift_the_rests_after_the_entry():
-    root = cued_oboe("R | R | r:4 c5 r r", "c5:1 | g5:1 | g5:2. r:4")
-    rests = measures(root)[2].find("voice").findall("Rest")
-    assert [rest.findtext("autoplace") for rest in rests] == [None, "0", None]
+@pytest.mark.parametrize(
+    ("entry", "cued", "eighths"),
+    [
+        ("r:4 c5 r r", "g5:2. r:4", [2]),
+        ("r:4. c5:8 r:2", "g5:1", [3]),
+        ("r:4 3{ r:8 e5 f5 } r:2", "g5:4 a5 b5 c6", [2]),
+        ("r:4 r:8 c5 r:2", "g5:4 3{ a5:4 b5 c6 } r:4", [2]),
+    ],
+)
+def test_no_cue_note_sounds_on_into_the_players_entry(entry, cued, eighths):
+    root = cued_oboe(f"R | R | {entry}", f"c5:1 | g5:1 | {cued}")
+    assert [length * 8 for number, _, length, _ in small_notes(root) if number == 3] == eighths
+
+
+def test_a_measure_with_a_rest_in_each_of_two_voices_shows_one():
+    root = cued_oboe("R | R // R | c5:1", "c5:1 | g4:1 | R")
+    assert len(measures(root)[1].xpath("voice/Rest[not(visible = '0')]")) == 1
+
+
+def test_a_slur_over_a_long_run_of_tuplets_is_left_out():
+    run = "3{ c5:8( d5 e5 } 3{ f5 g5 a5 } 3{ g5 f5 e5) } c5:4"
+    root = cued_oboe("R | R | c5:1", f"c5:1 | {run} | R")
+    assert (len(root.findall(".//Tuplet")), root.find(".//Slur")) == (3, None)
 
 
 def test_it_is_transposed_for_the_reader_and_sounds_as_its_source():

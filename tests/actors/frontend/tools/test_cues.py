@@ -52,3 +52,17 @@ async def test_a_rest_that_a_wide_cue_pushes_far_out_is_reported(agent, cued, fo
     await duo.call("parts_cues", add=[{"part": 1, "from": 2, "to": 2, "source": 2}])
     checked = await duo.call("layout_check", part=1, kinds=["ambiguous_mark"])
     assert [each["kind"] for each in checked["findings"]] == found
+
+
+@pytest.mark.parametrize(
+    "own", ["R // R | c5:1", "R | r:16 a4 r c5 r e5 r c5 r:2", "R | 3{ r:8 e5 f5 } g5:4 r:2"]
+)
+async def test_a_cue_leaves_the_players_own_rests_clear_and_near_the_staff(agent, own):
+    duo = await with_parts(
+        agent, piece({"Oboe": f"c5:1 | {own}", "Violin": "c5:1 | a4:2 f4 | f5:1"})
+    )
+    await duo.call("parts_cues", add=[{"part": 1, "from": 2, "to": 2, "source": 2}])
+    checked = await duo.call(
+        "layout_check", part=1, kinds=["ambiguous_mark", "collision", "not_drawn"]
+    )
+    assert checked["findings"] == []

@@ -1,12 +1,11 @@
 """What a score tells every player, from whichever staff carries it, once each."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from castoff.engraving.music import directions, senses, vocabulary
+from castoff.engraving.music import directions, movement_numbers, senses, vocabulary
 from castoff.engraving.music.fermatas import general_pauses, second_pauses
 from castoff.engraving.music.players import shared_staves
 from castoff.engraving.music.reading import Music
@@ -169,9 +168,13 @@ def _says_heading(text: str) -> bool:
 
 def _is_numbered(text: str) -> bool:
     """Whether a text is such as "II." or "No. 2 Aria", and not "II. solo" or "I. con sord."."""
-    numbered = re.match(r"(?:[IVX]{1,5}\b|(?i:n[or]|mvt|movement)\.? ?\d+|\d+[.)](?= [A-Z]))", text)
-    rest = text[numbered.end() :].strip(" .):-\u2013") if numbered else ""
-    return bool(numbered) and (not rest or (rest[0].isupper() and not _tells_a_player(rest)))
+    if not (found := movement_numbers.numbered(text)):
+        return False
+    rest = found.rest.strip(" .):-\u2013")
+    # A bare figure is a player's or a finger's, and "12 Variations" counts something.
+    if text[0].isdigit() and not (found.sure and (rest or text[-1].isalpha())):
+        return False
+    return not rest or (rest[0].isupper() and not _tells_a_player(rest))
 
 
 def _tells_a_player(text: str) -> bool:

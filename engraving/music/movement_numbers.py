@@ -7,7 +7,7 @@ _ROMAN = {"I": 1, "V": 5, "X": 10}
 _NUMBERED = re.compile(
     r"(?P<called>(?i:movement|mvt\.?|n[or]\.?) ?)?"
     r"(?:(?P<roman>(?=[IVX])X{0,3}(?:IX|IV|V?I{0,3}))(?![\w'\u2019-])|(?P<arabic>\d{1,3})(?!\d))"
-    r"(?P<closed>$|[.:](?!\d)|(?:st|nd|rd|th) (?i:mov\w*|mvt)\W?)?(?(closed)|(?=[\s,]))"
+    r"(?P<closed>$|[.:)](?!\d)|(?:st|nd|rd|th) (?i:mov\w*|mvt)\W?)?(?(closed)|(?=[\s,]))"
 )
 
 

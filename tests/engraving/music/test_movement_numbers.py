@@ -6,7 +6,10 @@ from castoff.engraving.music.movement_numbers import movement_number, numbered
 @pytest.mark.parametrize(
     ("heading", "number"),
     [
-        *((each, 2) for each in ("II", "II. Air", "II Air", "2", "2: Air", "2nd Movement")),
+        *(
+            (each, 2)
+            for each in ("II", "II. Air", "II Air", "2", "2: Air", "2) Air", "2nd Movement")
+        ),
         *((each, 2) for each in ("No. 2", "Nr.2 Arie", "Mvt. II - Air", "movement 2, Air")),
         ("I Allegro", 1),
         ("XIV. Finale", 14),

@@ -9,7 +9,6 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from castoff.engraving.music import senses
-from castoff.engraving.music.notes import Event
 from castoff.engraving.music.reading import Instrument, Music
 from castoff.engraving.music.signs import OWN_WORDS, PLAIN_TEXTS, Sign
 from castoff.engraving.music.staff import LEVELS, Staff
@@ -21,6 +20,8 @@ _LETTERS = re.compile("p{1,6}|f{1,6}|m[pf]|s?f{1,3}(?:z|p{1,2}|zp)|sf{1,3}|ri?n?
 _SYMBOL = re.compile(r"\bdynamic([A-Z]\w*)\s*(?=dynamic)|\bdynamic([A-Z]\w*)")
 _SYMBOLS = {"Sforzato": "sfz", "Forzando": "fz", "Sforzando1": "sf", "Rinforzando1": "rf"}
 _SPELT_OUT = {"piano": "p", "pia": "p", "forte": "f", "pianissimo": "pp", "fortissimo": "ff"}
+# A dynamic's letters in the wrong order. "pm" is left out, since it is a palm mute.
+_MISSPELT = {"fs": "sf", "fm": "mf", "zf": "fz", "fsz": "sfz", "szf": "sfz", "fsp": "sfp"}
 # Older music has these in place of a dynamic.
 _FOR_A_DYNAMIC = re.compile(r"dol(?:c\w+)?|sotto|mezza|solo|soli")
 _WORDED_LINES = {"2": "cresc.", "3": "dim."}
@@ -92,6 +93,11 @@ def _dynamics(music: Music) -> dict[Instrument, list[Dynamic]]:
 def dynamics_of(music: Music) -> dict[Instrument, list[Dynamic]]:
     """List each instrument's dynamics, in the order of time."""
     return music.derived(_dynamics)
+
+
+def meant_dynamic(sign: Sign) -> str | None:
+    """Give the dynamic that a sign misspells, as "fs" does sf."""
+    return _MISSPELT.get(spelt_out(sign.text))
 
 
 def swell_in(text: str) -> str | None:
@@ -181,10 +187,6 @@ def is_tempo(sign: Sign) -> bool:
         return True
     sense = senses.sense_of(sign.text, prominent=True, opening=True)
     return sense is not None and sense.kind == "tempo"
-
-
-def has_tremolo(chord: Event) -> bool:
-    return any(tag.startswith("Tremolo") for tag, _ in chord.signs)
 
 
 def opening_texts(music: Music) -> list[Sign]:

@@ -6,6 +6,7 @@ c#5:4. bb4 r:8    a note or rest, with its length; with none, the last length ho
 c5+e5   c5~       a chord; a tie                c5( d5)     a slur
 R  R*12  %        bar rests; a repeat sign      3{ c5:8 d5 e5 }   a triplet
 c5/small c5/diamond c5/muted c5/hidden          c5=la  c5=la-     a syllable
+c5/r8  c5/r16     a tremolo of one stroke, or two
 "words"  \p       a staff text; a dynamic       \< \> \!    a hairpin, and its end
 |  //             a barline; the next voice     |: :| [1 [2       repeats and endings
 ||                a section break               \fermata  \8va \8end
@@ -105,6 +106,8 @@ class _Staff:
         self.length = value, dots = (int(value), dots) if value else self.length
         inside = "<small>1</small>" * ("small" in flags) + (_fields(dots=len(dots)) if dots else "")
         inside += _fields(durationType=_VALUES[value])
+        for strokes in re.findall(r"/(r\d+)", flags):
+            inside += f"<TremoloSingleChord>{_fields(subtype=strokes)}</TremoloSingleChord>"
         inside += self._line("Slur", "slur") if ")" in marks else ""
         inside += self._line("Slur", "slur", "") if "(" in marks else ""
         if sung:

@@ -11,6 +11,7 @@ from castoff.engraving.proof.music import (
     company,
     dynamics,
     edition,
+    editorial,
     fragments,
     lyrics,
     measures,
@@ -21,6 +22,7 @@ from castoff.engraving.proof.music import (
     strays,
     ties,
     transpositions,
+    tremolos,
     unclosed,
 )
 from castoff.engraving.proof.music.desk import Copy
@@ -74,7 +76,7 @@ CHECKS: dict[MusicKind, Check] = {
     "out_of_range": Check(playing.out_of_range, of_the_staff=("wrong_transposition",)),
     "unplayable": Check(playing.unplayable, of_the_staff=("wrong_transposition",)),
     "odd_note": Check(
-        odd_notes.odd_note,
+        _all(odd_notes.odd_note, tremolos.dropped_tremolos),
         of_the_staff=("wrong_transposition",),
         of_the_bar=("out_of_range", "bad_tie", "measure_length"),
     ),
@@ -82,7 +84,11 @@ CHECKS: dict[MusicKind, Check] = {
     "unclosed": Check(_all(unclosed.unclosed, company.missing_pizzicato)),
     "no_time": Check(changes.no_time),
     "missing_dynamic": Check(_all(dynamics.missing_dynamic, company.missing_swell)),
-    "stray_mark": Check(_all(strays.stray_mark, fragments.fragments)),
+    "stray_mark": Check(
+        _all(
+            strays.stray_mark, fragments.fragments, editorial.printed_notes, tremolos.stray_tremolos
+        )
+    ),
     "lyrics": Check(lyrics.lyrics),
     "missing_text": Check(edition.missing_text),
     "cautionary": Check(edition.cautionary, advises=True, of_the_bar=("odd_note",)),

@@ -12,6 +12,7 @@ from castoff.engraving.music.strokes import WHOLE
 from castoff.engraving.music.vocabulary import plain_words
 from castoff.engraving.proof.music.desk import Copy
 from castoff.engraving.proof.music.remarks import Remark, at_a_place, names
+from castoff.engraving.proof.music.stray_dynamics import stray
 
 # Each only qualifies another word, which is often typed as a mark of its own.
 _QUALIFIERS = frozenset({"piu", "sempre", "subito", "sub"})
@@ -38,11 +39,22 @@ def _half_directions(copy: Copy, instrument: Instrument) -> Iterator[Remark]:
 
 def _queries(copy: Copy, instrument: Instrument) -> Iterator[Remark]:
     for sign in (s for staff in instrument.audible for s in staff.signs if s.visible):
-        if sign.tag in PLAIN_TEXTS and sign.text.strip("() ") and not sign.text.strip("?() "):
+        if sign.tag in PLAIN_TEXTS and "?" in sign.text and not sign.text.strip("?♭♮♯()[] "):
             said, fix = "a question mark is printed. Is it left from copying?", copy.hiding(sign)
             yield at_a_place(
                 copy.music, "stray_mark", "warning", instrument, sign.position, said, fix, "?"
             )
+
+
+def _misspelt_dynamics(copy: Copy, instrument: Instrument) -> Iterator[Remark]:
+    for staff in instrument.audible:
+        for sign in (each for each in (*staff.signs, *staff.nuances) if each.visible):
+            if sign.tag in ("Dynamic", *PLAIN_TEXTS) and (meant := markings.meant_dynamic(sign)):
+                said = (
+                    f"{markings.spelt_out(sign.text)!r} is no dynamic. Should it be {meant}? The "
+                    f"fix hides it; then add {meant} with marks_add."
+                )
+                yield stray(copy, sign, True, said, "misspelt")
 
 
 def _headless_notes(copy: Copy, instrument: Instrument) -> Iterator[Remark]:
@@ -105,5 +117,11 @@ def fragments(copy: Copy) -> Iterator[Remark]:
     """Report each mark or note that is not all there, and hairpins that contradict each other."""
     yield from _mordents(copy)
     for instrument in copy.players:
-        for find in (_half_directions, _queries, _headless_notes, _opposed_hairpins):
+        for find in (
+            _half_directions,
+            _queries,
+            _misspelt_dynamics,
+            _headless_notes,
+            _opposed_hairpins,
+        ):
             yield from find(copy, instrument)

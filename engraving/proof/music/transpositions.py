@@ -8,7 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from castoff.engraving import words
+from castoff.engraving.music import names
 from castoff.engraving.music.catalogue import WINDS
+from castoff.engraving.music.directions import Direction
+from castoff.engraving.music.editors_notes import is_editors_note
 from castoff.engraving.music.pitch import ENHARMONIC, C, letter_of
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import Instrument
@@ -33,11 +36,13 @@ _CONSONANT = 0.9
 _KNOCK_ON = 0.75
 # These are in a key even where their name has none. A sequencer's track has no transposition.
 _USUAL_KEYS = {"Trumpet": "B♭", "Cornet": "B♭", "Clarinet": "B♭", "Horn": "F"}
+# These come in several keys, between which a player changes.
+_CROOKED = ("horn", "trumpet", "clarinet")
 
 Masks = NDArray[np.int64]
 
 
-def _may_mean(tonic: int) -> set[int]:
+def may_mean(tonic: int) -> set[int]:
     """Give the keys that a letter may stand for. "In B" is B♭ in German, and B in English."""
     return {tonic, tonic + 7} if letter_of(tonic) == "B♭" else {tonic}
 
@@ -56,7 +61,7 @@ def _by_name(instrument: Instrument) -> str | None:
         and not at_pitch
         and kind.kin in ("clarinet", "horn", "trumpet", "saxophone")
     ):
-        meant = _may_mean(tonic) if fifths else {tonic}
+        meant = may_mean(tonic) if fifths else {tonic}
         if all((each - C - fifths) % ENHARMONIC for each in meant):
             return f"its name says {letter_of(tonic)}, but it is {written}"
         return None
@@ -164,19 +169,34 @@ def _into_its_key(instrument: Instrument) -> Fix | None:
     return Fix("parts_transpose", {"part": instrument.name.plain, "to": key or next(own)})
 
 
+def _names_a_crook(copy: Copy, instrument: Instrument, direction: Direction) -> bool:
+    """Whether it is "in A" or "Horn in A", in an orchestra. A band's may be the music's key."""
+    kind = instrument.type
+    if kind is None or kind.kin not in _CROOKED or not copy.music.has_violins:
+        return False
+    if direction.instrument:
+        return any(each.type is kind for each in direction.instrument)
+    return names.parse(direction.words).kind == ""
+
+
 def _unmade_changes(copy: Copy, instrument: Instrument) -> Iterator[Remark]:
     """Find each "muta in A" after which the notes are still written for the instrument before."""
     said = instrument.staves[0].directions() if instrument.family in WINDS else ()
     for sign, direction in said:
         entry = copy.players[instrument].next_from(copy.strokes.time(sign.position))
-        if direction.tonic is None or not direction.announces or direction.whose or not entry:
+        if direction.tonic is None or direction.whose or not entry or is_editors_note(sign.text):
+            continue
+        if not (direction.announces or _names_a_crook(copy, instrument, direction)):
             continue
         held = instrument.held.at(entry.position)
-        unchanged = held is instrument.held.at(Position(1)) and held.transposition.fifths
-        if unchanged and C + held.transposition.fifths not in _may_mean(direction.tonic):
+        # A staff at concert pitch is in no key, unless its name says C.
+        keyed = held.transposition.fifths or held.name.tonic == C
+        unchanged = held is instrument.held.at(Position(1)) and keyed
+        if unchanged and C + held.transposition.fifths not in may_mean(direction.tonic):
+            key = letter_of(C + held.transposition.fifths)
             told = (
                 f"{sign.text[:40]!r} asks for a change, but the notes after it are still written "
-                f"in {held.key}. A player who obeys it is in the wrong key. The fix hides it."
+                f"in {key}. A player who obeys it is in the wrong key. The fix hides it."
             )
             fix = copy.hiding(sign)
             yield at_a_place(

@@ -11,6 +11,7 @@ from castoff.engraving.music.reading import Instrument
 from castoff.engraving.music.signs import Sign
 from castoff.engraving.music.silence import clock_of, passages
 from castoff.engraving.music.strokes import WHOLE, Stroke
+from castoff.engraving.music.tremolos import has_tremolo
 from castoff.engraving.music.vocabulary import for_people
 from castoff.engraving.proof.findings import Severity
 from castoff.engraving.proof.music.desk import Copy
@@ -117,7 +118,7 @@ def _bowed(copy: Copy, span: _Span) -> tuple[Stroke, str] | None:
     first = span.strokes[0].measure if span.strokes else 0
     signs = {
         "slurs": [s for s in span.strokes if starts_a_slur(s)],
-        "tremolos": [s for s in span.strokes if markings.has_tremolo(s.chord) and is_long(s)],
+        "tremolos": [s for s in span.strokes if has_tremolo(s.chord) and is_long(s)],
         # Who writes long notes from the start of a pizz. means them to be plucked.
         "long notes": []
         if any(is_long(s) for s in span.strokes if s.measure == first)

@@ -18,7 +18,8 @@ from castoff.engraving.errors import Refusal
 from castoff.engraving.proof.music.checks import MUSIC_KINDS, check_music
 from castoff.engraving.proof.music.desk import Copy
 from castoff.engraving.score import archive, xml
-from scripts.bench import harness, planting
+from scripts.bench import harness, planting, planting_notes
+from scripts.bench.bed import Bed
 
 WRONG_NOTES_A_SCORE = 10
 SAMPLE = 100
@@ -46,10 +47,12 @@ def trials(draft, unaltered, seed):
     """Yield each planted mistake, with the findings that it brought about."""
     known = {remark.message for remark in unaltered}
     for plants in (*planting.ROUNDS, None):
-        bed = planting.Bed(draft, random.Random(seed))
+        bed = Bed(draft, random.Random(seed))
         grown = (plant(bed) for plant in plants or ())
         planted = (
-            [*filter(None, grown)] if plants else [*planting.wrong_notes(bed, WRONG_NOTES_A_SCORE)]
+            [*filter(None, grown)]
+            if plants
+            else [*planting_notes.wrong_notes(bed, WRONG_NOTES_A_SCORE)]
         )
         if planted:
             found = check_music(Copy(regrown(draft, bed)), {each.kind for each in planted})
@@ -99,8 +102,10 @@ class Tally:
             "\nSlowest: {:.2f} s of checks after {:.2f} s of reading, in {}\n".format(*self.slowest)
         )
         harness.header("Kind", "Planted", "Found", "As an error or a warning")
-        rest = sum((n for kind, n in self.planted.items() if kind != "odd_note"), Counter())
-        for kind, n in (*((k, self.planted[k]) for k in MUSIC_KINDS), ("All but odd_note", rest)):
+        kinds = {kind: self.planted[kind] for kind in MUSIC_KINDS}
+        rest = sum((n for kind, n in kinds.items() if kind != "odd_note"), Counter())
+        apart = sorted((row, n) for row, n in self.planted.items() if row not in kinds)
+        for kind, n in (*kinds.items(), ("All but odd_note", rest), *apart):
             if n["planted"]:
                 shares = (f"{n[key]} ({n[key] / n['planted']:.0%})" for key in ("found", "warned"))
                 harness.row(kind, n["planted"], *shares)
@@ -137,7 +142,8 @@ async def run(options):
             seed = f"{options.seed} {path.name}"
             for planted, found in trials(draft, unaltered, seed) if draft and options.plant else ():
                 warned = any(remark.severity != "note" for remark in found)
-                tally.planted[planted.kind].update(planted=1, found=bool(found), warned=warned)
+                row = planted.row or planted.kind
+                tally.planted[row].update(planted=1, found=bool(found), warned=warned)
                 if options.misses and not found:
                     print(f"Missed in {path.name}: {planted}")
     return tally

@@ -6,105 +6,17 @@ code with the checks, and returns what it planted. It returns None where the sco
 
 from copy import deepcopy
 from fractions import Fraction
-from typing import NamedTuple
 
 from castoff.engraving.music.pitch import Interval
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.staff import LEVELS
 from castoff.engraving.rewriting.marks import put_at
-from castoff.engraving.score import outline, voices, xml
+from castoff.engraving.score import xml
+from scripts.bench import planting_notes
+from scripts.bench.bed import SLIPS, Planted, move, words
 
-SLIPS = [Interval(0, 1), Interval(0, -1), Interval(1, 2), Interval(-1, -2)]
+REMARKS = ["[sic]", "(orig. 8va)", "Tied in the autograph", "[Originally for Horn in D]"]
 CROOKS = [Interval(1, 2), Interval(-1, -2), Interval(2, 3), Interval(4, 7), Interval(5, 9)]
-
-
-class Planted(NamedTuple):
-    kind: str
-    # None stands for any.
-    instrument: int | None
-    first: int | None
-    last: int | None = None
-
-
-class Bed:
-    """A score's tree, and its reading from before anything was planted."""
-
-    def __init__(self, draft, random):
-        self.music, self.random, self.root = draft.music, random, draft.document.tree()
-        self.score = outline.score_of(self.root)
-        self.bars = [outline.measures_of(staff) for staff in self.score.findall("Staff")]
-        self.staves = [
-            (each, staff)
-            for each in self.music.instruments
-            for staff in each.audible
-            if staff.kind == "pitched" and any(m.played for m in staff.measures)
-        ]
-        self._taken = []
-
-    def bar(self, staff, measure):
-        return self.bars[staff.number - 1][measure - 1]
-
-    def element(self, staff, measure, thing):
-        return voices.element_at(self.bar(staff, measure), thing.voice, thing.slot)
-
-    def choose(self, places):
-        """Take one of (instrument, staff, measure, ...), away from those that are taken."""
-        free = [p for p in places if all(abs(p[2] - taken) > 2 for taken in self._taken)]
-        if not free:
-            return None
-        self._taken.append((place := self.random.choice(free))[2])
-        return place
-
-    def notes(self, wanted=lambda instrument: True):
-        """Every single, untied note of the first voice."""
-        return [
-            (each, staff, number, chord)
-            for each, staff in self.staves
-            if wanted(each)
-            for number, measure in enumerate(staff.measures, 1)
-            if not measure.model
-            for chord in measure.played
-            if len(chord.notes) == 1 and not (chord.voice or chord.grace or chord.small)
-            if not (chord.notes[0].tie or chord.notes[0].tied_over or chord.notes[0].head)
-        ]
-
-
-def move(note, by):
-    for tag, step in (("pitch", by.semitones), ("tpc", by.fifths), ("tpc2", by.fifths)):
-        for field in note.findall(tag):
-            value = int(field.text) + step
-            field.text = str(
-                value if tag == "pitch" or -1 <= value <= 33 else 14 + (value - 14) % 12
-            )
-    xml.remove_all(note, "Accidental")
-
-
-def words(text):
-    return xml.holding("StaffText", text=text)
-
-
-def doubled_notes(bed):
-    """The notes of bars with three or more, that two other staves have in unison or octaves."""
-
-    def tune(staff, measure):
-        own = [c for c in staff.played(measure) if not (c.grace or c.voice)]
-        return tuple((c.at, c.top.sounding.midi % 12) for c in own if not c.top.tied_over)
-
-    tunes = {m: [tune(staff, m) for _, staff in bed.staves] for m in bed.music.bars}
-    rows = {staff: row for row, (_, staff) in enumerate(bed.staves)}
-    return [
-        (each, staff, m, chord)
-        for each, staff, m, chord in bed.notes(lambda i: not i.type or i.type.kin != "timpani")
-        if len(own := tunes[m][rows[staff]]) > 2 and tunes[m].count(own) > 2
-    ]
-
-
-def wrong_notes(bed, count):
-    """Slips of a semitone or a tone, in doubled lines."""
-    places = doubled_notes(bed)
-    for each, staff, m, chord in filter(None, (bed.choose(places) for _ in range(count))):
-        move(bed.element(staff, m, chord).find("Note"), bed.random.choice(SLIPS))
-        yield Planted("odd_note", each.position, m)
 
 
 def measure_length(bed):
@@ -294,6 +206,24 @@ def stray_mark(bed):
     return Planted("stray_mark", each.position, m)
 
 
+def editors_note(bed):
+    """A remark about the source, over a note."""
+    if place := bed.choose(bed.notes()):
+        each, staff, m, chord = place
+        bed.element(staff, m, chord).addprevious(words(bed.random.choice(REMARKS)))
+        return Planted("stray_mark", each.position, m, row="An editor's note")
+    return None
+
+
+def misspelt_dynamic(bed):
+    """An "fs" for sf, or an "fm" for mf, as a text."""
+    if place := bed.choose(bed.notes()):
+        each, staff, m, chord = place
+        bed.element(staff, m, chord).addprevious(words(bed.random.choice(("fs", "fm"))))
+        return Planted("stray_mark", each.position, m, row="A dynamic misspelt")
+    return None
+
+
 def lyrics(bed):
     """Two bars of a singer's words taken out."""
     places = [
@@ -407,4 +337,9 @@ ROUNDS = (
     ),
     (odd_key, odd_clef, no_letters),
     (wrong_transposition,),
+    (
+        *(planting_notes.dropped_tremolo, planting_notes.stray_tremolo),
+        *(planting_notes.copied_slip, planting_notes.lost_accidental),
+        *(editors_note, misspelt_dynamic),
+    ),
 )

@@ -21,6 +21,11 @@ def editors_notes(staff: Staff) -> list[Sign]:
     return [s for s in markings.texts(staff) if s.tag != "Tempo" and is_editors_note(s.text)]
 
 
+def note_in_name(name: str) -> str | None:
+    """Find a remark in brackets in an instrument's name: "Horn 1 [sic, B not B♭]"."""
+    return next(filter(is_editors_note, re.findall(r"[(\[][^()\[\]]*[)\]]", name)), None)
+
+
 def last_key_in(text: str) -> int | None:
     """Read the key that a remark ends on: A, in "moves from Horn in E to A"."""
     keys = (names.parse(f"in {word}") for word in _BEFORE_A_KEY.findall(text))

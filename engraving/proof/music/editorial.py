@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from castoff.engraving.music.catalogue import WINDS
-from castoff.engraving.music.editors_notes import editors_notes, last_key_in
+from castoff.engraving.music.editors_notes import editors_notes, last_key_in, note_in_name
 from castoff.engraving.music.pitch import C, letter_of
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import Instrument
@@ -33,8 +33,19 @@ def _remark(copy: Copy, instrument: Instrument, sign: Sign) -> Remark:
     return stray(copy, sign, sure, f"{said} Does the player need it? The fix hides it.", "editor")
 
 
+def _in_a_name(instrument: Instrument) -> Iterator[Remark]:
+    """A librarian may well want "(orig. in D)" at the head of a part, so this is only a note."""
+    if aside := note_in_name(instrument.name.plain):
+        said = (
+            f"The name {instrument.name.plain[:_QUOTED]!r} holds an editor's note, which will head "
+            "its part. Does the player need it? If not, rename the part with parts_edit."
+        )
+        yield Remark("stray_mark", "note", said, instrument=instrument, subject=aside)
+
+
 def printed_notes(copy: Copy) -> Iterator[Remark]:
     """Report each text that speaks of the source, and tells the player nothing to do."""
     for instrument in copy.players:
+        yield from _in_a_name(instrument)
         for staff in instrument.audible:
             yield from (_remark(copy, instrument, sign) for sign in editors_notes(staff))

@@ -28,6 +28,12 @@ def test_a_note_about_a_crook_is_one_finding_with_both_keys(text):
     assert found(horn(text), "wrong_transposition") == []
 
 
+def test_a_note_in_a_name_is_asked_about_and_another_aside_is_not():
+    (remark,) = found({"Horn 1 in E [sic]": "e4:1"}, "stray_mark")
+    assert (remark.severity, "will head its part" in remark.message) == ("note", True)
+    assert found({"Horn 1 in E (ad lib.)": "e4:1"}, "stray_mark") == []
+
+
 def test_the_original_key_at_the_head_of_a_part_is_only_a_note():
     (remark,) = found({"Horn in F": '"(orig. in D)" d4:1'}, "stray_mark")
     assert remark.severity == "note"

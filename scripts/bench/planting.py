@@ -340,6 +340,6 @@ ROUNDS = (
     (
         *(planting_notes.dropped_tremolo, planting_notes.stray_tremolo),
         *(planting_notes.copied_slip, planting_notes.lost_accidental),
-        *(editors_note, misspelt_dynamic),
+        *(planting_notes.lost_tie, editors_note, misspelt_dynamic),
     ),
 )

@@ -1,4 +1,6 @@
-"""Plants wrong notes and tremolos, in the way that `planting` does the other mistakes."""
+"""Plants wrong notes, ties and tremolos, in the way that `planting` does the other mistakes."""
+
+from itertools import pairwise
 
 from castoff.engraving.music.pitch import Interval
 from castoff.engraving.score import xml
@@ -59,6 +61,26 @@ def lost_accidental(bed):
         by = Interval(0, -chord.top.written.sharps or bed.random.choice((1, -1)))
         move(bed.element(staff, m, chord).find("Note"), by)
         return Planted("odd_note", each.position, m, row="An accidental on one of two staves")
+    return None
+
+
+def lost_tie(bed):
+    """A tie gone from one of three or more staves that have it, in unison or octaves."""
+    found = {}
+    for each, staff in bed.staves:
+        chords = [
+            (m, c) for m in bed.music.bars for c in staff.measures[m - 1].events if not c.voice
+        ]
+        for (m, chord), following in pairwise(chords):
+            if len(chord.notes) == 1 and chord.top.tie and not chord.top.tied_over:
+                alike = found.setdefault((m, chord.at, chord.end, chord.top.sounding.midi % 12), [])
+                alike.append((each, staff, m, chord, following))
+    if place := bed.choose([p for places in found.values() if places[2:] for p in places]):
+        each, staff, m, chord, following = place
+        for end, way in (((m, chord), "next"), (following, "prev")):
+            for tie in bed.element(staff, *end).xpath(f"Note/Spanner[@type='Tie'][{way}]"):
+                xml.remove(tie)
+        return Planted("bad_tie", each.position, m, row="A tie dropped")
     return None
 
 

@@ -13,6 +13,7 @@ from castoff.engraving.proof.music import (
     edition,
     editorial,
     fragments,
+    lost_ties,
     lyrics,
     measures,
     odd_notes,
@@ -80,7 +81,7 @@ CHECKS: dict[MusicKind, Check] = {
         of_the_staff=("wrong_transposition",),
         of_the_bar=("out_of_range", "bad_tie", "measure_length"),
     ),
-    "bad_tie": Check(ties.bad_tie, of_the_bar=("measure_length",)),
+    "bad_tie": Check(_all(ties.bad_tie, lost_ties.lost_ties), of_the_bar=("measure_length",)),
     "unclosed": Check(_all(unclosed.unclosed, company.missing_pizzicato)),
     "no_time": Check(changes.no_time),
     "missing_dynamic": Check(_all(dynamics.missing_dynamic, company.missing_swell)),
@@ -94,13 +95,15 @@ CHECKS: dict[MusicKind, Check] = {
     "cautionary": Check(edition.cautionary, advises=True, of_the_bar=("odd_note",)),
     "no_letters": Check(edition.no_letters, advises=True),
 }
+# A remark with one of these subjects leaves the pitches as they are, and so explains no other.
+_NO_CAUSES = ("muta", "lost", "tremolo")
 
 
 def _is_a_symptom(remark: Remark, check: Check, causes: Sequence[Remark]) -> bool:
     return any(
         cause.kind in check.of_the_staff or cause.measure == remark.measure
         for cause in causes
-        if cause.instrument is remark.instrument and cause.subject != "muta"
+        if cause.instrument is remark.instrument and cause.subject not in _NO_CAUSES
     )
 
 

@@ -14,6 +14,8 @@ TUNE = "c5:4 d5 e5 f5 | g5 a5 g5 e5 | f5 d5 b4 g4 | c5 e5 c5:2"
 SLIPPED = TUNE.replace("g5 a5", "g5 ab5")
 A_TONE_UP = "d5:4 e5 f#5 g5 | a5 b5 a5 f#5 | g5 e5 c#5 a4 | d5 f#5 d5:2"
 IN_D = " | ".join(["d5:4 f#5 a5 c#5"] * 12)
+TIED = "c5:2 d5~ | d5:4 e5 f5:2"
+WINDS_TIED = {"Flute": TIED, "Oboe": TIED}
 QUARTET = ("Violin 1", "Violin 2", "Viola", "Cello")
 
 
@@ -148,6 +150,7 @@ SLIPS = [
         *("warning", 2, "B♭5 on beat 2 leaves the line that it doubles with Flute and Violin"),
     ),
     ("odd_note", {"Flute": f"{TUNE} | {SLIPPED} | {TUNE}"}, "warning", 6, "bar 2 and bar 10"),
+    ("bad_tie", WINDS_TIED | {"Clarinet": TIED.replace("~", "")}, "warning", 1, "a tie missing?"),
     ("unclosed", {"Viola": '"pizz." c4:4 d4 e4 f4 | R | g4( a4) g4( e4)'}, "warning", 3, "slurs"),
     ("unclosed", {"Viola": '"pizz." c4:4 d4 e4 f4 | g4:1 | a4'}, "warning", 2, "long notes"),
     ("unclosed", {"Viola": '"pizz." c4:4 r r r | c4 r r r | "pizz." c4 r r r'}, "note", 3, "again"),
@@ -232,6 +235,9 @@ CUSTOMS = [
     ("unplayable", {"Oboes 1, 2": "c5+e5:1", "Violin": 'g3+d4+b4+g5:1 | "div." g3+b3'}),
     ("odd_note", {"Flute": TUNE, "Oboe": TUNE.replace("g5 a5", "g5 b5")}),
     ("stray_mark", {"Guitar": '"pm" e3:1 | "What now?" e3'}),
+    ("bad_tie", WINDS_TIED | {"Violin": TIED.replace("~", "")}),
+    ("bad_tie", WINDS_TIED | dict.fromkeys(("Piccolo", "Clarinet"), TIED.replace("~", ""))),
+    ("bad_tie", WINDS_TIED | {"Clarinet": "c5:2 d5( | d5:4) e5 f5:2"}),
     ("bad_tie", {"Flute": "c5:1~ | c5", "Piano": ["c5+e5:1~ | c5+e5", "c3:1 | c3"]}),
     ("unclosed", {"Viola": '"pizz." c4:4 d4 e4 f4 | "arco" g4( a4) g4( e4) | "pizz." c4 r r r'}),
     ("unclosed", {"Viola": '"pizz." c4:4 d4 e4 f4 || g4( a4) g4( e4)'}),

@@ -143,7 +143,7 @@ async def run(options):
             for planted, found in trials(draft, unaltered, seed) if draft and options.plant else ():
                 warned = any(remark.severity != "note" for remark in found)
                 row = planted.row or planted.kind
-                tally.planted[row].update(planted=1, found=bool(found), warned=warned)
+                tally.planted[row].update(planted=1, found=int(bool(found)), warned=int(warned))
                 if options.misses and not found:
                     print(f"Missed in {path.name}: {planted}")
     return tally

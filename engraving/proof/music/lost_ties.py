@@ -17,17 +17,19 @@ _Pair = tuple[Instrument, Stroke, Stroke]
 
 
 def _pairs(copy: Copy) -> Iterator[list[_Pair]]:
-    """Group the players who come from one note to the same two notes of one pitch."""
+    """Group the players who come from one note, or a rest, to the same two notes of one pitch."""
     found: dict[Hashable, list[_Pair]] = defaultdict(list)
     for instrument, own in copy.players.items():
         strokes = own.strokes if instrument.family in _SUSTAINING else []
-        for three in zip(strokes, strokes[1:], strokes[2:], strict=False):
-            before, first, second = three
-            if first.end == second.start and all(len(each.notes) == 1 for each in three):
-                lead, pitch, again = (each.notes[0].sounding.midi for each in three)
-                if pitch == again != lead:
-                    times = before.start, first.start, second.start, second.end
-                    found[times, lead % 12, pitch % 12].append((instrument, first, second))
+        for before, first, second in zip([None, *strokes], strokes, strokes[1:], strict=False):
+            pitch = [note.sounding.midi for note in first.notes]
+            again = pitch == [note.sounding.midi for note in second.notes]
+            if len(pitch) == 1 and again and first.struck and first.end == second.start:
+                lead = before.notes[-1:] if before and before.end == first.start else ()
+                way = tuple(note.sounding.midi % 12 for note in (*lead, *first.notes))
+                found[way, first.start, second.start, second.end].append(
+                    (instrument, first, second)
+                )
     yield from found.values()
 
 

@@ -150,6 +150,7 @@ SLIPS = [
         *("warning", 2, "B♭5 on beat 2 leaves the line that it doubles with Flute and Violin"),
     ),
     ("odd_note", {"Flute": f"{TUNE} | {SLIPPED} | {TUNE}"}, "warning", 6, "bar 2 and bar 10"),
+    ("bad_tie", strings("r:2 d5 | d5:1", "r:2 d5~ | d5:1"), "warning", 1, "D5 on beat 3 is not"),
     ("bad_tie", WINDS_TIED | {"Clarinet": TIED.replace("~", "")}, "warning", 1, "a tie missing?"),
     ("unclosed", {"Viola": '"pizz." c4:4 d4 e4 f4 | R | g4( a4) g4( e4)'}, "warning", 3, "slurs"),
     ("unclosed", {"Viola": '"pizz." c4:4 d4 e4 f4 | g4:1 | a4'}, "warning", 2, "long notes"),

@@ -9,7 +9,8 @@ from castoff.engraving.casting.fit import fitting
 from castoff.engraving.casting.fit.remedies import FitLimits
 from castoff.engraving.cautions import Caution
 from castoff.engraving.concert.forces import turn_seconds
-from castoff.engraving.concert.house import House, within_the_paper
+from castoff.engraving.concert.house import House
+from castoff.engraving.concert.staff_size import within_the_paper
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.ends import is_cast_off
 from castoff.engraving.drafts.version import Score

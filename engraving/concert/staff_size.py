@@ -1,0 +1,52 @@
+"""Shrinks a full score's staves until each system fits its page, and the first its title's."""
+
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.geometry import page_geometry
+from castoff.engraving.plan import LayOut, Plan, ask
+from castoff.engraving.style.papers import SMALLEST_SPATIUM
+from castoff.engraving.style.profiles import choose_profile
+from castoff.engraving.turns.covers import covers
+
+_SHRINKINGS, _TO_SPARE = 3, 0.97
+# In sp: how far a staff may stand in the margin and not be seen to.
+_SLACK = 0.5
+# Each try for the first page takes this share off, so that the staves stay as large as they can.
+_STEP, _TRIES = 0.94, 4
+
+
+def _overrun(draft: Draft) -> Plan[float]:
+    """Give the largest share of a page's room that is taken by a system too tall to stand alone."""
+    layout, shares = (yield from ask(LayOut(draft, fresh=False))), [0.0]
+    for system in layout.systems:
+        room = page_geometry(draft, system.page).printable
+        if system.bottom > room.bottom + _SLACK and system is layout.on_page(system.page)[0]:
+            shares.append((system.bottom - room.top) / room.height)
+    return max(shares)
+
+
+def _title_stands_alone(draft: Draft) -> Plan[bool]:
+    layout = yield from ask(LayOut(draft, fresh=False))
+    return layout.systems[0].page == 2 and not covers(draft)
+
+
+def _under_its_title(draft: Draft) -> Plan[Draft]:
+    """Bring the first system back onto the title's page, if it can be read at that size."""
+    if not (yield from _title_stands_alone(draft)):
+        return draft
+    least = choose_profile(draft, None).min_staff_mm / 4
+    sizes = (round(draft.spatium * _STEP**steps, 3) for steps in range(1, _TRIES + 1))
+    for smaller in (draft.styled(spatium=size) for size in sizes if size >= least):
+        if not (yield from _title_stands_alone(smaller)) and not (yield from _overrun(smaller)):
+            return smaller
+    return draft
+
+
+def within_the_paper(draft: Draft) -> Plan[Draft | None]:
+    """Shrink a staff until the tallest system fits a page. None if that would be too small."""
+    for shrunk in range(_SHRINKINGS + 1):
+        if not (share := (yield from _overrun(draft))):
+            return (yield from _under_its_title(draft)) if shrunk else draft
+        if (spatium := round(draft.spatium * _TO_SPARE / share, 3)) < SMALLEST_SPATIUM:
+            break
+        draft = draft.styled(spatium=spatium)
+    return None

@@ -54,6 +54,9 @@ class Dynamic(NamedTuple):
         return self.sign.tag == "Dynamic" and spelt_out(self.sign.text) in ("", self.letters)
 
 
+_FIGURES = re.compile(r"[\dIV][\dIV ,+-]*\.?")
+
+
 def spelt_out(text: str) -> str:
     """Write the symbols of a dynamic in a text as their letters."""
 
@@ -204,3 +207,13 @@ def may_head(sign: Sign) -> bool:
 def was_dragged(sign: Sign) -> bool:
     """Whether somebody has moved a sign from its automatic place."""
     return b"<offset" in sign.markup
+
+
+def counts(staff: Staff) -> list[Sign]:
+    """List the bare figures of a staff that may be slide positions, valves or a count of bars.
+
+    A player's number has a point, and a staff has no more than two.
+    """
+    figures = [sign for sign in texts(staff) if _FIGURES.fullmatch(sign.text)]
+    many = len({sign.text.rstrip(".") for sign in figures}) > 2
+    return [sign for sign in figures if many or not sign.text.endswith(".")]

@@ -97,6 +97,7 @@ def set_as_one_line(staff: xml.Element, instrument: Instrument, whole: Music) ->
     # A band's "Clarinet 1" is a section, whose "solo" or "1." an "a 2" ends.
     soloed = any(said.plays not in (None, "all") for _, said in instrument.staves[0].directions())
     soloed &= not whole.has_violins
+    counts = {sign.text for sign in markings.counts(instrument.staves[0])}
     # A side tells two players apart only on a staff that uses both.
     stops = all(side_of(mark) == "above" for mark in staff.iter("Dynamic"))
     for measure in (m for m in staff.iterchildren("Measure") if _is_one_line(m, stops=stops)):
@@ -119,5 +120,6 @@ def set_as_one_line(staff: xml.Element, instrument: Instrument, whole: Music) ->
         if alone:
             etree.strip_elements(measure, "StemDirection", "Fragment", with_tail=False)
             for text in () if soloed else measure.findall("voice/StaffText"):
-                if _is_for_two(text) or _tells_nothing(text, instrument):
+                is_a_count = xml.plain_text(text.find("text")) in counts
+                if _is_for_two(text) or (_tells_nothing(text, instrument) and not is_a_count):
                     xml.remove(text)

@@ -76,7 +76,8 @@ def _for_the_other(copy: Copy) -> Iterator[Remark]:
     """Find each "1. solo" on the second's staff, and the like, where both then have that line."""
     for instrument, own in copy.players.items():
         alike = [e for e in copy.players if e.type is instrument.type and e.family in WINDS]
-        for sign, direction in instrument.staves[0].directions():
+        counts = markings.counts(staff := instrument.staves[0])
+        for sign, direction in (each for each in staff.directions() if each[0] not in counts):
             meant = (e for e in alike if e is not instrument and e.name.figures == direction.plays)
             start = copy.strokes.time(sign.position)
             for other in meant:

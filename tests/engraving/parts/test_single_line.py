@@ -1,3 +1,5 @@
+import pytest
+
 from castoff.engraving.parts.derive import with_new_parts, with_planned_parts
 from castoff.engraving.parts.lineup import Lineup, wanted
 from tests.support.marks import dynamic, line, marked, text
@@ -111,3 +113,10 @@ def test_a_barline_that_reached_for_the_next_staff_is_cut_back_and_a_tick_stays(
         return tree(bar(note() * 4 + f"<BarLine>{line}</BarLine>")).xpath("//BarLine/*/text()")
 
     assert (offsets(-4, 8), offsets(-2, -6)) == ([], ["-2", "-6"])
+
+
+@pytest.mark.parametrize("figures", [["1", "2"], ["IV", "1-2"], ["1.", "2.", "3."]])
+def test_slide_positions_and_counts_of_bars_are_not_taken_for_players(figures):
+    line = " | ".join(f'"{figure}" c4:1' for figure in figures)
+    whole = as_score(piece({"Trombone 1": line, "Violin": "c5:1 | c5 | c5"}))
+    assert with_new_parts(whole).parts[0].document.tree().xpath("//Measure//text/text()") == figures

@@ -1,6 +1,7 @@
 """Shrinks a full score's staves until each system fits its page, and the first its title's."""
 
 from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.drafts.ends import is_cast_off
 from castoff.engraving.geometry import page_geometry
 from castoff.engraving.plan import LayOut, Plan, ask
 from castoff.engraving.style.papers import SMALLEST_SPATIUM
@@ -43,10 +44,13 @@ def _under_its_title(draft: Draft) -> Plan[Draft]:
 
 def within_the_paper(draft: Draft) -> Plan[Draft | None]:
     """Shrink a staff until the tallest system fits a page. None if that would be too small."""
+    cast_off = is_cast_off(draft)
     for shrunk in range(_SHRINKINGS + 1):
         if not (share := (yield from _overrun(draft))):
-            return (yield from _under_its_title(draft)) if shrunk else draft
-        if (spatium := round(draft.spatium * _TO_SPARE / share, 3)) < SMALLEST_SPATIUM:
+            # Lines that were set for this size are worth more than a page.
+            return draft if cast_off and not shrunk else (yield from _under_its_title(draft))
+        if draft.spatium <= SMALLEST_SPATIUM:
             break
-        draft = draft.styled(spatium=spatium)
+        spatium = round(draft.spatium * _TO_SPARE / share, 3)
+        draft = draft.styled(spatium=max(spatium, SMALLEST_SPATIUM))
     return None

@@ -18,5 +18,5 @@ def test_a_tall_score_is_shrunk_until_it_is_inside_the_margins_and_under_its_tit
 
 
 def test_a_score_that_fits_is_left_and_one_that_cannot_is_given_up(toy):
-    assert toy.run(within_the_paper(titled(4))) == titled(4)
+    assert toy.run(within_the_paper(titled(4))).key == titled(4).key
     assert toy.run(within_the_paper(titled(60))) is None

@@ -91,6 +91,14 @@ def test_a_silent_movement_is_one_rest_that_says_tacet_and_hands_on_its_key():
     assert numbers == [m.no for m in part.outline.measures]
 
 
+def test_a_tacet_ends_in_the_clef_of_the_next_movement_and_warns_of_its_instrument():
+    own = r"c5:1 || R | \clef=F \to=English_Horn R | R || c4:1"
+    whole = with_new_parts(as_score(piece({"Oboe": own, "Flute": "c5:1 || c5 | c5 | c5 || c5"})))
+    written = measures(whole.parts[0].alone()[0])
+    assert [m.findtext(".//transposingClefType") for m in written[1:]] == [None, None, "F", None]
+    assert "".join(written[1].find(".//text").itertext()) == "Tacet (then English Horn)"
+
+
 def test_a_trio_that_leads_back_is_no_tacet():
     part = suite([*tacet(2), bar(rest(), breaks="section", properties=jump("start"))]).parts[0]
     assert not part.edits

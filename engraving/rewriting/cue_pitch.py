@@ -51,6 +51,11 @@ class CueStaff:
         clefs = (clef.written for clef in self.staff.clefs.values)
         return len(self.music.shown) > 1 or "F" in clefs
 
+    @property
+    def reads_one_clef(self) -> bool:
+        kind = self.staff.held.first.type
+        return kind is not None and len(kind.clefs) == 1 == len(self.music.shown)
+
     def clef(self, position: Position) -> str:
         clef = self.staff.clefs.at(position)
         return clef.concert if self.music.concert_pitch else clef.written
@@ -144,7 +149,7 @@ def _stems_go_up(below: int, above: int, *, mostly_up: bool) -> bool:
 
 
 def _choose(notes: Sequence[QuotedNote], reader: CueStaff, *, may_change_clef: bool) -> Pitching:
-    """Prefer the true octave, and then the player's own clef."""
+    """Prefer the true octave, and then the player's own clef, unless that is the only one read."""
     own = reader.clef(notes[0].position)
     known = ["G"] * (not own.startswith("G")) + ["F"] * (reader.reads_bass_clef and own != "F")
     ways = [
@@ -152,6 +157,8 @@ def _choose(notes: Sequence[QuotedNote], reader: CueStaff, *, may_change_clef: b
         for octaves in sorted(range(-4, 5), key=abs)
         for clef in (None, *known * may_change_clef)
     ]
+    if reader.reads_one_clef:
+        ways.sort(key=lambda way: way.clef is not None or abs(way.octaves) > 1)
 
     def strain(way: Pitching) -> float:
         heights = _heights(notes, reader, way)

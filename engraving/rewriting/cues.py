@@ -1,10 +1,10 @@
 """Writes a cue into a part: small notes in a voice of their own, beside full-size rests."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from lxml import etree
@@ -229,22 +229,32 @@ def _flip(line: list[Quoted], tag: str, way: cue_pitch.Pitching) -> None:
             mark.append(xml.new(field, "down" if was == "up" else "up"))
 
 
-def _move_pauses(line: list[Quoted], measures: list[xml.Element], whole: Music) -> None:
-    """Put each fermata of a whole measure's rest on the cue's note that is held.
+def _pauses(voice: xml.Element) -> Iterator[tuple[xml.Element, Fraction, Fraction]]:
+    """Yield each fermata over the rests that open a measure, with its rest's start and end."""
+    pause = None
+    for element, at, length in takewhile(lambda e: e.element.tag != "Chord", voices.events(voice)):
+        if element.tag == "Fermata":
+            pause = element
+        elif element.tag == "Rest" and pause is not None:
+            yield pause, at, at + length
+            pause = None
 
-    The rest stands in the middle of its measure, under whichever note happens to be there.
+
+def _move_pauses(line: list[Quoted], measures: list[xml.Element], whole: Music) -> None:
+    """Put the fermata of each of the player's rests on the cue's note that is held.
+
+    Left on the rest, it would stand over whichever note happens to be there.
     """
     for number in sorted({each.position.measure for each in line}):
-        own = _voice(measures[number - 1], 0)
-        pauses = own.findall("Fermata") if own.xpath("Rest[durationType='measure']") else []
-        signs = (sign for staff in whole.staves for sign in markings.fermatas(staff) if pauses)
-        held = max((sign.position for sign in signs if sign.measure == number), default=None)
-        begun = [q for q in line if q.length and held and Position(number) <= q.position <= held]
-        if begun and pauses[0].xpath("following-sibling::Rest"):
-            own.remove(pause := pauses[0])
-            xml.remove_all(pause, "placement")
-            pause.append(xml.new("placement", "above"))
-            line.insert(line.index(begun[-1]), Quoted(begun[-1].position, pause))
+        for pause, start, end in list(_pauses(_voice(measures[number - 1], 0))):
+            first, stop = Position(number, start), Position(number, end)
+            signs = (sign.position for staff in whole.staves for sign in markings.fermatas(staff))
+            held = max((position for position in signs if first <= position < stop), default=first)
+            if begun := [each for each in line if each.length and first <= each.position <= held]:
+                xml.remove(pause)
+                xml.remove_all(pause, "placement")
+                pause.append(xml.new("placement", "above"))
+                line.insert(line.index(begun[-1]), Quoted(begun[-1].position, pause))
 
 
 def write_cue(score: xml.Element, part: Document, cue: AddCue, edits: Collection[object]) -> None:

@@ -250,3 +250,14 @@ def test_a_cues_slurs_and_tuplets_can_be_flipped():
     )
     assert {plain.findtext(".//Slur/up"), flipped.findtext(".//Slur/up")} == {"up", "down"}
     assert flipped.findtext(".//Tuplet/direction") != plain.findtext(".//StemDirection")
+
+
+def test_a_fermata_before_an_upbeat_goes_on_the_cues_held_note():
+    root = cued_oboe(r"R | R | \fermata r:2. g4:4", r"c5:1 | c5:1 | e5:4 \fermata g5:2 r:4")
+    (pause,) = root.iter("Fermata")
+    assert pause.getnext().findtext("durationType") == "half"
+
+
+def test_a_player_of_one_clef_keeps_it_where_an_octave_will_do():
+    root = cued_tuba("R | R | c3:1", "c5:1 | g4:4 a4 c5 e5 | R")
+    assert (root.find(".//Clef"), root.xpath("//StaffText/text/text()")) == (None, ["Ob. (8va)"])

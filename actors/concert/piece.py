@@ -102,8 +102,8 @@ class Piece:
 
     def _followed(self) -> Earlier | None:
         """Find the piece whose layout it follows. One that was laid out otherwise is no model."""
-        model = self.like or (self.own if self.own and self.own.kept.cover.follows else None)
-        return model if model and model.kept.cover.setup in ("", self._setup) else None
+        models = (each for each in (self.like, self.own) if each)
+        return next((m for m in models if m.kept.cover.setup in ("", self._setup)), None)
 
     async def plan(self, run: Run, recipe: Recipe, spare: Sequence[Kept]) -> None:
         """Work out its documents, unless nothing of it has changed."""
@@ -126,6 +126,7 @@ class Piece:
             mended.standing.past if mended else None,
             model.standing.past if model else None,
             [each.standing.past for each in self.also_mended],
+            insists=model is not None and (model is self.like or model.kept.cover.follows),
         )
         known = {m.key: m for kept in self._stores(spare) for m in kept.cover.documents.values()}
         self.planned, self.listed = await self._crew(run).do(

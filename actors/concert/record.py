@@ -93,7 +93,7 @@ class Cover(Format, frozen=True, kw_only=True):
     look: str = ""
     # What was found in joining its movements.
     joining: list[Need] = []
-    # Whether a revision follows its layout unasked, since its mends cannot be told from castoff's.
+    # Whether every revision follows its layout, since its mends cannot be told from castoff's.
     follows: bool = False
     documents: dict[str, Made] = {}
     unwanted: list[MadeFrom] = []

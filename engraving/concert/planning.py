@@ -10,6 +10,7 @@ from castoff.engraving.cautions import Caution
 from castoff.engraving.cleaning.reset import EVERYTHING, reset
 from castoff.engraving.concert.content import content_key, digest
 from castoff.engraving.concert.finishing import Recipe
+from castoff.engraving.concert.following import Twin
 from castoff.engraving.concert.forces import is_ensemble, vocal_score_of
 from castoff.engraving.concert.past import Line, Made, Past, as_draft, bare, in_order, is_content
 from castoff.engraving.concert.versions import asked_by_also
@@ -31,14 +32,6 @@ from castoff.engraving.score.part_edits import MadeFrom, RemovePart
 
 
 @dataclass(frozen=True)
-class Twin:
-    """An earlier document's drafts, and how its score's measures are this one's."""
-
-    line: Line
-    match: Alignment
-
-
-@dataclass(frozen=True)
 class Task:
     """One document on its way to the stand."""
 
@@ -53,6 +46,8 @@ class Task:
     # Set where nothing is left to do but to draw it.
     final: Draft | None = None
     others: Sequence[Twin] = ()
+    # See `Pasts`.
+    insists: bool = False
 
 
 class Pasts(NamedTuple):
@@ -63,6 +58,8 @@ class Pasts(NamedTuple):
     followed: Past | None = None
     # Those whose mends it also takes: another directory's, or its movements'.
     others: Sequence[Past] = ()
+    # Whether that layout is to be followed even where a new one would be better.
+    insists: bool = False
 
 
 @dataclass(frozen=True)
@@ -257,7 +254,17 @@ def plan_piece(
             warnings=known[key].warnings if key in known else (),
         )
         also = [twin for each in more_twins if (twin := each[at])]
-        tasks.append(Task(draft, made, key in known, twins[at], followed[at], others=also))
+        tasks.append(
+            Task(
+                draft,
+                made,
+                key in known,
+                twins[at],
+                followed[at],
+                others=also,
+                insists=pasts.insists,
+            )
+        )
     after = planner.committed(ready)
     lost = [each for one in (planner, *others) for each in one.lost]
     return Planned(

@@ -6,6 +6,7 @@ from castoff.engraving.casting import balance, probes
 from castoff.engraving.casting.costs import CRUSHED
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.ends import is_cast_off
+from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.layout import Layout
 from castoff.engraving.plan import LayOut, Plan, Together, ask
 from castoff.engraving.revising.aligning import Alignment
@@ -33,8 +34,35 @@ def _crushed(draft: Draft, layout: Layout, touched: Collection[int]) -> Plan[lis
     return [(s.first, s.last) for s in systems if fullness[s.first] > CRUSHED]
 
 
+def _on_its_pages(
+    draft: Draft, theirs: Layout, match: Alignment, first: int, last: int
+) -> Plan[Draft | None]:
+    """Share some measures' pages out among as many systems as they had. None if they need more."""
+    spans = [(s.page, match.end(s.first - 1) + 1, match.end(s.last)) for s in theirs.systems]
+    pages = {page for page, start, end in spans if start <= last and first <= end}
+    own = [span for span in spans if span[0] in pages]
+    if not own:
+        return None
+    end = draft.measure_count if own[-1] is spans[-1] else own[-1][2]
+    request = balance.Request(own[0][1], end, systems=len(own))
+    try:
+        cast = (yield from balance.balance(draft, request)).draft
+    except InvalidArgument:
+        return None
+    layout = yield from ask(LayOut(cast, fresh=False))
+    crushed = yield from _crushed(cast, layout, range(own[0][1], end + 1))
+    return None if crushed else cast
+
+
+def _pages(draft: Draft) -> Plan[int]:
+    return (yield from ask(LayOut(draft, fresh=False))).page_count
+
+
 def recast(old: Draft, new: Draft, match: Alignment, touched: Collection[int]) -> Plan[Draft]:
-    """Balance each spoilt system with its neighbours, which can give or take a measure."""
+    """Balance each spoilt system with its neighbours, which can give or take a measure.
+
+    Where that would spill onto a new page, the rest of its own page makes room if it can.
+    """
     if not (touched and is_cast_off(old)):
         return new
     theirs = yield from ask(LayOut(old, fresh=False))
@@ -48,5 +76,9 @@ def recast(old: Draft, new: Draft, match: Alignment, touched: Collection[int]) -
             first, last = ranges[-1][0], max(last, ranges.pop()[1])
         ranges.append((first, last))
     for first, last in ranges:
-        new = (yield from balance.balance(new, balance.Request(first, last))).draft
+        cast = (yield from balance.balance(new, balance.Request(first, last))).draft
+        if (pages := (yield from _pages(cast))) > theirs.page_count:
+            closer = yield from _on_its_pages(new, theirs, match, first, last)
+            cast = closer if closer and (yield from _pages(closer)) < pages else cast
+        new = cast
     return new

@@ -1,0 +1,80 @@
+"""How little is printed again after a correction, and how the report says which pages."""
+
+import random
+
+import pytest
+
+from tests.actors.concert.week import Concert
+from tests.support.notation import piece
+
+FLUTE = "01 Study/Parts/01 Flute.pdf"
+BUSY = "c5:16 d5 e5 f5 " * 4
+_BARS = ("c5:2 d5", "e5:4 d5 c5 d5", "c5:8 d5 e5 f5 g5:4 e5", "g5:8 f5 e5 d5 c5 d5 e5 f5", "e5:1")
+
+
+def study(count=125, **corrected):
+    """Make a duet of a few pages. `m7="c5:1"` corrects the flute's measure 7."""
+    bars = random.Random(1).choices(_BARS, k=count)
+    for measure, notes in corrected.items():
+        bars[int(measure[1:]) - 1] = notes
+    return piece(
+        {"Flute": " | ".join(bars), "Cello": f"c3:1 | R*{count - 2} | c3:1"}, title="Study"
+    )
+
+
+@pytest.fixture
+async def concert(agent):
+    made = Concert(agent)
+    made.source("Study").write_bytes(study())
+    await made.prepare("Study", cues=False)
+    return made
+
+
+async def lines(concert):
+    reply = await concert.mend("Study", "layout_inspect", part="Flute")
+    return [(system["page"], system["to"]) for system in reply["systems"]]
+
+
+def pages_of(reply, file):
+    return [page for each in reply["reprint"] if each["file"] == file for page in each["pages"]]
+
+
+@pytest.mark.parametrize(
+    ("measure", "notes", "page"), [("m3", BUSY, 1), ("m110", BUSY, 2)]
+)
+async def test_a_corrected_measure_changes_only_its_own_page(concert, measure, notes, page):
+    before = await lines(concert)
+    concert.source("Study").write_bytes(study(**{measure: notes}))
+    reply = await concert.prepare()
+    others = [line for line in before if line[0] != page]
+    assert ({*others} <= {*await lines(concert)}, pages_of(reply, FLUTE)) == (True, [page])
+    assert "not followed" not in str(reply["warnings"])
+
+
+async def test_a_mark_for_everyone_keeps_the_lines_and_goes_when_it_is_undone(concert):
+    before, pages = await lines(concert), concert.pages()
+    mark = {"kind": "tempo", "measure": 3, "text": "Poco meno mosso"}
+    await concert.mend("Study", "marks_add", marks=[mark])
+    reply = await concert.prepare()
+    assert (await lines(concert), pages_of(reply, FLUTE)) == (before, [1])
+    await concert.mend("Study", "score_undo")
+    await concert.prepare()
+    assert concert.pages()[FLUTE] == pages[FLUTE]
+
+
+async def test_a_piece_that_is_mostly_new_is_laid_out_afresh(concert, agent):
+    concert.source("Study").write_bytes(study(**{f"m{at}": "d5:1" for at in range(1, 100)}))
+    await concert.prepare()
+    await (fresh := Concert(agent, "fresh")).prepare("Study", cues=False)
+    assert concert.pages()[FLUTE] == fresh.pages()[FLUTE]
+
+
+async def test_a_source_whose_own_staff_size_has_changed_gets_it(agent):
+    concert = Concert(agent)
+    concert.source("Solo").write_bytes(solo := piece({"Flute": "c5:1 | d5 | e5"}, title="Solo"))
+    await concert.prepare("Solo")
+    opened = await agent.open(solo)
+    await agent.call("style_set", score_id=opened.id, values={"spatium": 2.1})
+    await agent.call("score_save", score_id=opened.id, path=str(path := agent.folder / "solo.mscz"))
+    await concert.prepare(paths=[str(path)])
+    assert "2.1" in str(await concert.mend("Solo", "style_get", keys=["spatium"]))

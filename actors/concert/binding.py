@@ -86,6 +86,8 @@ class Binder:
                 else await self._notice(section.notice, size)
             )
             pages = prints_of(files[section.file]) if section.file else [digest(section.notice)]
+            if section.without_cover:
+                content, pages = await compute(pdf.without_first_page, content), pages[1:]
             if stamps := list(_stamps(section, len(pages))):
                 content = await compute(pdf.stamped, content, stamps)
             for at, page in enumerate(pages):

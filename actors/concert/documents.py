@@ -23,6 +23,7 @@ from castoff.engraving.drafts.changes import changes
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.layout import Layout
 from castoff.engraving.music.movement_names import movement_names
+from castoff.engraving.parts import silent_movements
 from castoff.engraving.plan import LayOut, ask
 from castoff.engraving.proof.checks import Proof
 from castoff.engraving.proof.findings import Finding, Fix
@@ -32,6 +33,7 @@ from castoff.engraving.score.part_edits import AddCue, AddTacet, SetBinding, amo
 from castoff.engraving.style.profiles import choose_profile
 from castoff.engraving.summary import see
 from castoff.engraving.turns import rating
+from castoff.engraving.turns.covers import covers
 
 
 @dataclass(frozen=True)
@@ -94,9 +96,8 @@ def _too_long(draft: Draft, layout: Layout, most: int | None) -> Iterator[Need]:
 
 def _suits_either_side(draft: Draft, layout: Layout, recipe: Recipe) -> bool:
     """Whether a document's turns are no worse if it begins on the other side of a folder."""
-    if not draft.document.is_part:
-        return layout.page_count == 1
-    seconds = recipe.limits_for(draft).min_seconds
+    is_part = draft.document.is_part
+    seconds = recipe.limits_for(draft).min_seconds if is_part else rating.MIN_SECONDS
     other = draft.edited([SetBinding("side_by_side" if draft.binding == "booklet" else "booklet")])
     own, moved = (rating.faults(rating.find_turns(d, layout, seconds)) for d in (draft, other))
     return moved[0] <= own[0] and sum(moved) <= sum(own)
@@ -107,6 +108,21 @@ def _tacets(draft: Draft) -> list[str]:
     names = zip(draft.movements, own, strict=True)
     silent = among(draft.edits.values(), AddTacet)
     return [name for (first, _), name in names if any(t.first <= first <= t.last for t in silent)]
+
+
+def _is_silent(draft: Draft) -> bool:
+    """Whether a part is tacet from its first measure to its last."""
+    whole = draft.document.full_score
+    if whole is None or len(whole.outline.measures) != draft.measure_count:
+        return False
+    return sum(t.last - t.first + 1 for t in silent_movements.tacets(draft)) == draft.measure_count
+
+
+def _is_a_spread(draft: Draft, layout: Layout) -> bool:
+    """Whether a score has two pages, and no time to turn between them."""
+    if draft.document.is_part or layout.page_count != 2:
+        return False
+    return any(rating.faults(rating.find_turns(draft, layout)))
 
 
 async def finish_document(
@@ -146,7 +162,10 @@ async def finish_document(
         changes=dict(Counter[str](change.what for change in did)),
         opens_on_the_left=recipe.house.opens_on_the_left(draft),
         either_side=await compute(_suits_either_side, draft, layout, recipe),
+        is_a_spread=await compute(_is_a_spread, draft, layout),
+        has_a_cover=draft.is_made and covers(draft) == 1,
         tacets=await compute(_tacets, draft),
+        is_silent=await compute(_is_silent, draft),
         key=key,
         size=(draft.number("pageWidth"), draft.number("pageHeight")),
         music=await compute(music_key, draft),

@@ -171,12 +171,13 @@ class Contents:
             cards=house.max_pages == 1,
         )
         pages = {name: len(prints_of(output)) for name, output in self._bound.items()}
+        marked = [n for n, own in self._bound.items() if prints_of(own)[:1] != own.file.prints[:1]]
         for player, name in folder_files(seating.players).items():
             programme = [
                 Holding.of(piece, place)
                 for piece, place in zip(pieces, seating.players[player], strict=True)
             ]
-            sections = sections_of(player, programme, bound, pages)
+            sections = sections_of(player, programme, bound, pages, marked)
             title = " - ".join(filter(None, (bound.title, player)))
             self.put(name, await self.binder.folder(name, title, sections, self._bound, bound.size))
             self._about[name] = (None, player, [])

@@ -4,18 +4,19 @@ import os
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import msgspec
 
 import castoff
-from castoff.actors.concert import directories, folders, renumbering, sources
+from castoff.actors.concert import directories, editions, folders, renumbering, sources
 from castoff.actors.concert.binding import Binder
 from castoff.actors.concert.folders import REPORT, Contents, pdf_identity
 from castoff.actors.concert.holdings import Holdings, Output
 from castoff.actors.concert.opening import Entry, Opener
 from castoff.actors.concert.options import Choices, Options
+from castoff.actors.concert.programme_file import read_programme
 from castoff.actors.concert.publishing import Published, Publisher
 from castoff.actors.concert.record import Kept, Record, Stored
 from castoff.actors.concert.request import Request, Scores, request_of
@@ -222,7 +223,7 @@ class _Preparation:
         contents, seating = await self._contents(entries, pieces, holdings)
         model = old if (old and old.printed) or not self._like else self._like.record
         reprint = list(contents.reprints(model.printed)) if model and model.printed else None
-        told = reprint or (old.reprint if old else [])
+        earlier = editions.editions_after(model, contents) if model and model.printed else []
         left, quieted = gathered_needs(pieces, entries, seating, holdings, self._accepted())
         report = Report(
             pieces,
@@ -230,7 +231,7 @@ class _Preparation:
             quieted,
             None if self._alone else contents.folders,
             contents.order,
-            told,
+            editions.since_each(earlier, contents),
             self._choices.title or "",
         )
         await self._add_reports(contents, report, entries)
@@ -248,7 +249,8 @@ class _Preparation:
             shelved=[kept.name for kept in await self._shelved(entries)],
             files={name: output.file for name, output in contents.outputs.items()},
             printed=contents.printed,
-            reprint=told,
+            when=model.when if model and reprint == [] else editions.now(),
+            editions=earlier,
         )
         published, whole = await self._publisher.publish(
             whole, contents.outputs, holdings, old, overwrite=overwrite
@@ -309,7 +311,9 @@ async def prepare(run: Run, scores: Scores, asked: Options) -> Result:
     directory = paths.user_path(asked.directory)
     asked.choices.recipe.house.check()
     last = await compute(directories.record_in, directory)
-    options = (await compute(request_of, scores, asked, last)).options
+    # Once, so that `like` and the rest are of one file even if it is being edited.
+    read = cache(read_programme)
+    options = (await compute(request_of, scores, asked, last, read)).options
     in_place = options.like is not None and os.path.realpath(
         paths.user_path(options.like)
     ) == os.path.realpath(directory)
@@ -330,7 +334,7 @@ async def prepare(run: Run, scores: Scores, asked: Options) -> Result:
         if in_place and options.like:
             await compute(directories.earlier_in, options.like)
         # Another run may have ended since the record was read.
-        request = await compute(request_of, scores, asked, own.record if own else None)
+        request = await compute(request_of, scores, asked, own.record if own else None, read)
         result = await _Preparation(
             run, directory, request, own, own if in_place else like
         ).prepare()

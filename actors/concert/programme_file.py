@@ -4,7 +4,7 @@ import difflib
 import re
 import tomllib
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import msgspec
 
@@ -20,6 +20,13 @@ class Written(Choices, frozen=True, kw_only=True):
     paths: Annotated[list[str], msgspec.Meta(min_length=1)]
     like: str | None = None
     accept: list[str] | None = None
+
+
+class Read(NamedTuple):
+    """A concert.toml as it was at one moment."""
+
+    written: Written
+    sha256: str
 
 
 _TYPES = {field.name: field.type for field in msgspec.structs.fields(Written)}
@@ -55,10 +62,11 @@ def _refuse_backslashes(path: Path, text: str) -> None:
             )
 
 
-def read_programme(path: Path) -> Written:
+def read_programme(path: Path) -> Read:
     """Give a file's arguments, with paths taken from its folder, or refuse it by line and key."""
+    content = paths.read_file(path)
     try:
-        table = tomllib.loads(text := paths.read_file(path).decode("utf-8-sig"))
+        table = tomllib.loads(text := content.decode("utf-8-sig"))
     except UnicodeDecodeError:
         raise InvalidArgument(f"{path} is not in UTF-8. Save it as that.") from None
     except tomllib.TOMLDecodeError as error:
@@ -82,4 +90,4 @@ def read_programme(path: Path) -> Written:
     table["paths"] = [str(path.parent / paths.as_written(each)) for each in table["paths"]]
     if "like" in table:
         table["like"] = str(path.parent / paths.as_written(table["like"]))
-    return msgspec.convert(table, Written)
+    return Read(msgspec.convert(table, Written), paths.fingerprint(content))

@@ -24,7 +24,6 @@ from castoff.engraving.concert.dossier import Dossier, Item
 from castoff.engraving.concert.lost_mends import Lost
 from castoff.engraving.concert.past import Made
 from castoff.engraving.concert.places import Places
-from castoff.engraving.concert.report import Reprint
 from castoff.engraving.concert.works import Label
 from castoff.engraving.errors import BadFile, TooLarge, TooNew
 from castoff.engraving.layout import EngineInfo
@@ -136,6 +135,15 @@ class File(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     revised: bool = False
 
 
+class Edition(msgspec.Struct, frozen=True):
+    """A directory's pages as they once were, and as somebody may have printed them."""
+
+    when: str
+    # Both by the files' identities: each one's pages, and the measures that have changed since.
+    printed: dict[str, list[str]]
+    measures: dict[str, list[int]] = {}
+
+
 class Record(Format, frozen=True, kw_only=True):
     """A directory's request, and all that it holds."""
 
@@ -160,8 +168,9 @@ class Record(Format, frozen=True, kw_only=True):
     set_aside: dict[str, File] = {}
     # Each file's pages at the last finished run, by its identity.
     printed: dict[str, list[str]] = {}
-    # What the last run that changed any page changed.
-    reprint: list[Reprint] = []
+    # When its pages last changed, and what they were before each change, the earliest first.
+    when: str = ""
+    editions: list[Edition] = []
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Works out what a run is asked for, from its call, a concert.toml and the last run."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import msgspec
 
 from castoff.actors.concert import sources
 from castoff.actors.concert.options import Choices, Options
-from castoff.actors.concert.programme_file import read_programme
+from castoff.actors.concert.programme_file import Read
 from castoff.actors.concert.record import Origin, Programme, Record
 from castoff.actors.score.actor import Snapshot
 from castoff.actors.support import paths
@@ -45,9 +46,11 @@ def _kept_since(old: Record, now: Choices) -> Choices:
     return Choices(**{name: getattr(old.choices, name) for name in unedited})
 
 
-def _from_a_file(path: Path, options: Options, old: Record | None, *, repeats: bool) -> Request:
-    """Read a concert.toml. Its `like` is followed once for a piece, or it would undo mends."""
-    written = read_programme(path)
+def _from_a_file(
+    path: Path, read: Read, options: Options, old: Record | None, *, repeats: bool
+) -> Request:
+    """Follow a concert.toml. Its `like` is followed once for a piece, or it would undo mends."""
+    written = read.written
     own = Choices.of(written)
     last = old.concert_file if old else None
     followed = last is not None and last.like == written.like and not options.like
@@ -59,24 +62,25 @@ def _from_a_file(path: Path, options: Options, old: Record | None, *, repeats: b
         accept=written.accept if options.accept is None else options.accept,
     )
     origin = sources.origin_of(path, paths.user_path(options.directory))
-    programme = Programme(
-        msgspec.structs.replace(origin, sha256=paths.fingerprint_of(path) or ""), own, written.like
-    )
+    programme = Programme(msgspec.structs.replace(origin, sha256=read.sha256), own, written.like)
     return Request(Scores(written.paths), options, programme, like_is_old=followed)
 
 
-def request_of(scores: Scores, options: Options, old: Record | None) -> Request:
+def request_of(
+    scores: Scores, options: Options, old: Record | None, read: Callable[[Path], Read]
+) -> Request:
     """Complete a call. One with no scores repeats `old`, with any edit of its concert.toml."""
     if any(name.lower().endswith(".toml") for name in scores.files):
         if scores.files[1:]:
             raise InvalidArgument("Name either scores or one concert.toml, which lists them.")
-        return _from_a_file(paths.user_path(scores.files[0]), options, old, repeats=False)
+        path = paths.user_path(scores.files[0])
+        return _from_a_file(path, read(path), options, old, repeats=False)
     if scores.files or scores.opened or old is None:
         return Request(scores, options)
     file = old.concert_file
     if file:
         path = sources.found_again(file.origin, paths.user_path(options.directory))
-        if paths.fingerprint_of(path) not in (None, file.origin.sha256):
-            return _from_a_file(path, options, old, repeats=True)
+        if os.path.isfile(path) and read(path).sha256 != file.origin.sha256:
+            return _from_a_file(path, read(path), options, old, repeats=True)
     options = msgspec.structs.replace(options, choices=Choices.of(options.choices, old.choices))
     return Request(replace(scores, alone=old.alone), options, file, old.sources)

@@ -8,6 +8,7 @@ from castoff.engraving.casting import breaks, meant
 from castoff.engraving.cautions import Caution
 from castoff.engraving.cleaning import fonts, titles
 from castoff.engraving.cleaning.doubles import doubles
+from castoff.engraving.cleaning.restated import restated
 from castoff.engraving.cleaning.sides import Marks
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.plan import Outcome, Plan
@@ -45,5 +46,6 @@ def reset(
         draft, warnings = yield from titles.rebuilt(draft, measures, before)
     if "breaks" in what:  # After the titles, whose empty frames leave their breaks behind.
         draft = _unbroken(draft, first, last)
+        draft = draft.edited(each for each in restated(draft) if each.measure in measures)
     did = f"reset {', '.join(kind for kind in EVERYTHING if kind in what)}"
     return Outcome(draft, did if whole else f"{did} in {words.span(first, last)}", None, warnings)

@@ -49,8 +49,13 @@ class Item(msgspec.Struct, frozen=True, kw_only=True):
     opens_on_the_left: bool = False
     # Whether its turns are no worse if it opens on the other side.
     either_side: bool = False
-    # The movements in which its player is silent.
+    # Whether it is a score of two pages, which needs no turn if it opens on the left.
+    is_a_spread: bool = False
+    # Whether its first page is a cover, and each later one says whose it is.
+    has_a_cover: bool = False
+    # The movements in which its player is silent, and whether it has no note at all.
     tacets: list[str] = []
+    is_silent: bool = False
     # Of its pages, in inches.
     size: tuple[float, float] = (0, 0)
     # Who reads from it.

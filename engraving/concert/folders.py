@@ -1,7 +1,7 @@
 """The order of the pages in a player's folder, and on the sheets of a booklet."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -31,6 +31,8 @@ class Section(NamedTuple):
     # Its first page's running number, and its piece's number. None where that is not printed.
     page: int | None = None
     number: int | None = None
+    # Whether its file's first page is left out.
+    without_cover: bool = False
 
 
 class Bound(NamedTuple):
@@ -54,9 +56,8 @@ class Holding(NamedTuple):
     @classmethod
     def of(cls, piece: Dossier, place: Place) -> "Holding":
         by_role = [item for item in piece.items for _ in item.roles]
-        return cls(
-            piece, place, list({by_role[at].file: by_role[at] for at in place.roles}.values())
-        )
+        own = {by_role[at].file: by_role[at] for at in place.roles}
+        return cls(piece, place, [item for item in own.values() if not item.is_silent])
 
     @property
     def has_failed(self) -> bool:
@@ -154,16 +155,23 @@ def _contents(
 def _is_on_its_side(item: Item, pages: int, before: int) -> bool:
     """Whether a part can begin after so many pages. A person's file may have other pages."""
     as_planned = item.after is not None and item.after.pages == pages
+    if item.is_a_spread and as_planned and before:
+        return before % 2 == 1
     free = pages == 1 or (item.either_side and as_planned)
     return free or before % 2 == item.opens_on_the_left
 
 
 def sections_of(
-    player: str, programme: Sequence[Holding], bound: Bound, pages_of: Mapping[str, int]
+    player: str,
+    programme: Sequence[Holding],
+    bound: Bound,
+    pages_of: Mapping[str, int],
+    marked: Collection[str] = (),
 ) -> list[Section]:
     """Lay a folder out. A page is left blank only to save a part's turns.
 
-    Where there are contents, they list the tacets, which then need no pages.
+    Where there are contents, they list the tacets, which then need no pages. A cover only puts
+    the music on its side, so it goes where that saves a page, unless its file is `marked` there.
     """
     listed = pages = len(_contents(player, programme, bound, {}))
     sections, starts = list[Section](), dict[int, int]()
@@ -186,9 +194,10 @@ def sections_of(
             add(number, Section(bookmark, notice=notice), 1)
         for item in (each for each in holding.items if not each.failure):
             count = pages_of[file := within(holding.piece.folder, item.file)]
-            if bound.binding != "tablet" and not _is_on_its_side(item, count, pages):
+            bare = item.has_a_cover and file not in marked and pages % 2 != item.opens_on_the_left
+            if not (bare or bound.binding == "tablet" or _is_on_its_side(item, count, pages)):
                 add(number, Section(None, notice=BLANK), 1)
-            add(number, Section(bookmark, file), count)
+            add(number, Section(bookmark, file, without_cover=bare), count - bare)
     contents = enumerate(_contents(player, programme, bound, starts))
     return [*(Section(None if at else "Contents", notice=page) for at, page in contents), *sections]
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from castoff.engraving.cleaning.fingerings import with_plain_fingerings
 from castoff.engraving.cleaning.fonts import with_house_faces
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.geometry import page_geometry
@@ -13,6 +14,7 @@ from castoff.engraving.style import papers, presets, sheets
 # With parts, these presets go to the full score, and every other to the parts.
 _FOR_A_SCORE = ("concert_score", "choral_octavo", "lead_sheet")
 _FLIP_FOLDER = "flip_folder"
+_OF_THE_LINES = ("pagePrintableWidth", "spatium")
 _SHRINKINGS, _TO_SPARE = 3, 0.97
 
 
@@ -77,7 +79,7 @@ class House:
 
     def styled(self, draft: Draft, *, alone: bool = False) -> Draft:
         """Give a document the style. A full score is `alone` if no parts are printed."""
-        is_part = draft.document.is_part
+        is_part, lines = draft.document.is_part, [draft.number(key) for key in _OF_THE_LINES]
         if self.one_look and draft.is_made:
             draft = with_house_faces(draft)
         if self.preset and (alone or is_part != (self.preset in _FOR_A_SCORE)):
@@ -87,6 +89,8 @@ class House:
         turned = self.landscape not in (None, across) and (alone or is_part)
         if paper or turned:
             draft = sheets.restyled(draft, papers.on_paper(draft, paper, across != turned))
+        if is_part and [draft.number(key) for key in _OF_THE_LINES] != lines:
+            draft = with_plain_fingerings(draft)
         return fitted_heads(draft)
 
     def bound(self, part: Draft) -> Draft:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from castoff.engraving import limits, words
+from castoff.engraving.concert import opus
 from castoff.engraving.concert.joined_players import Forces, forces_of
 from castoff.engraving.concert.works import label_of, number_of_movement
 from castoff.engraving.drafts.draft import Draft
@@ -18,7 +19,7 @@ from castoff.engraving.proof.page.drawn_checks import import_losses
 from castoff.engraving.rewriting.joined_staves import Movement
 from castoff.engraving.rewriting.joining import Setting, joined
 from castoff.engraving.rewriting.written_pitch import to_written_pitch
-from castoff.engraving.score import archive, outline, xml
+from castoff.engraving.score import archive, credits, outline, xml
 from castoff.engraving.score.document import EXTRAS
 from castoff.engraving.score.edits import SetCredit, SetLock
 from castoff.engraving.score.outline import PLACEHOLDERS
@@ -57,13 +58,24 @@ class Work:
         return max(range(len(self._music)), key=lambda at: len(self._music[at].shown))
 
     @cached_property
+    def _blocks(self) -> list[set[str]]:
+        return list(map(_title_block, self._drafts))
+
+    @cached_property
+    def _opus(self) -> str:
+        return opus.shared_opus(self._blocks)
+
+    @cached_property
     def _titles(self) -> tuple[str, list[str]]:
         """Give the work's title, and each movement's heading."""
         labels = [label_of(draft.document) for draft in self._drafts]
         one_title = len({label.work for label in labels}) == 1
+        names = (
+            (label.movement,) if one_title else (label.work, label.movement) for label in labels
+        )
         named = [
-            label.movement if one_title else ": ".join(filter(None, (label.work, label.movement)))
-            for label in labels
+            ": ".join(filter(None, (opus.without(self._opus, name) for name in own)))
+            for own in names
         ]
         headings = [
             name if name and named.count(name) == 1 else f"Movement {number}"
@@ -95,10 +107,13 @@ class Work:
         return None
 
     def _settings(self) -> Iterator[Setting]:
-        blocks, main = list(map(_title_block, self._drafts)), self._drafts[self._main]
+        blocks, main = self._blocks, self._drafts[self._main]
         title, headings = self._titles
         for at, (draft, heading) in enumerate(zip(self._drafts, headings, strict=True)):
-            own = {text for text in blocks[at] - {title} if text in heading}
+            rests = {text: opus.without(self._opus, text) for text in blocks[at] - {title}}
+            # The number alone stays in the work's own block.
+            own = {text for text, rest in rests.items() if rest in heading and (rest or at)}
+            own |= {text for text, rest in rests.items() if at and rest == title}
             # What every file says is the work's, and stays on the first page.
             shared = set.intersection(*blocks)
             said = {*shared, title, *own} if at else own - shared
@@ -137,6 +152,10 @@ class Work:
         draft = whole.full.styled(concertPitch=concert).edited(self._locks(settings))
         if (title := self._titles[0]) and title not in _title_block(draft):
             draft = draft.edited([SetCredit("title", title)])
+        texts = [title, *_title_block(draft)]
+        if self._opus and all(opus.without(self._opus, text) == text for text in texts):
+            lines = (credits.of(draft.document.tree(), "subtitle"), self._opus)
+            draft = draft.edited([SetCredit("subtitle", ", ".join(filter(None, lines)))])
         return whole.with_draft(draft).pack()
 
     def _locks(self, settings: Sequence[Setting]) -> Iterator[SetLock]:

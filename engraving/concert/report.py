@@ -40,7 +40,7 @@ class Left(NamedTuple):
 
 
 class Reprint(msgspec.Struct, frozen=True, kw_only=True):
-    """The pages of one file that differ from those printed before. It is stored."""
+    """The pages of one file that differ from those printed before."""
 
     file: str
     # A player's folder or booklet has no piece.
@@ -49,6 +49,14 @@ class Reprint(msgspec.Struct, frozen=True, kw_only=True):
     pages: list[int]
     # As they are printed.
     measures: list[int] = []
+
+
+class Since(NamedTuple):
+    """What somebody must print again who has the pages of one earlier run."""
+
+    # Empty if that run's time is not known.
+    when: str
+    reprint: Sequence[Reprint]
 
 
 def counts_of(left: Iterable[Left]) -> dict[str, int]:
@@ -66,7 +74,8 @@ class Report:
     # None where it is about one piece.
     folders: Sequence[Folder] | None = None
     order: Sequence[Printing] = ()
-    reprint: Sequence[Reprint] = ()
+    # The latest first.
+    since: Sequence[Since] = ()
     title: str = ""
     # For each piece.
     warnings: Sequence[Sequence[str]] = ()
@@ -83,14 +92,18 @@ class Report:
     def of_piece(self, number: int) -> "Report":
         """Make the report that lies in one piece's own folder."""
         piece = self.pieces[number - 1]
-        inside = (r for r in self.reprint if r.piece == number)
+
+        def inside(reprint: Sequence[Reprint]) -> list[Reprint]:
+            return [
+                msgspec.structs.replace(r, piece=1, file=r.file.removeprefix(f"{piece.folder}/"))
+                for r in reprint
+                if r.piece == number
+            ]
+
         return Report(
             [msgspec.structs.replace(piece, folder="")],
             [each._replace(piece=1) for each in self.left if each.piece == number],
-            reprint=[
-                msgspec.structs.replace(r, piece=1, file=r.file.removeprefix(f"{piece.folder}/"))
-                for r in inside
-            ],
+            since=[Since(when, inside(reprint)) for when, reprint in self.since],
             warnings=self.warnings[number - 1 : number],
         )
 

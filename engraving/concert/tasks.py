@@ -1,21 +1,25 @@
 """Does one document's task: lays it out or follows an earlier layout, and then mends it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import msgspec
 
 from castoff.engraving.cautions import Caution
+from castoff.engraving.cleaning.restated import restated
 from castoff.engraving.concert import finishing, following
 from castoff.engraving.concert.dossier import as_texts
 from castoff.engraving.concert.finishing import Recipe
 from castoff.engraving.concert.past import Made, as_draft, in_order
 from castoff.engraving.concert.planning import Task
 from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.parts.credits import with_one_title
 from castoff.engraving.parts.matching import Skipped
-from castoff.engraving.plan import Plan
+from castoff.engraving.parts.running_heads import labelled
+from castoff.engraving.plan import LayOut, Plan, ask
 from castoff.engraving.proof.findings import Evidence
 from castoff.engraving.revising.carrying import carrier_for
 from castoff.engraving.revising.mends import mended_like
+from castoff.engraving.score.credits import credits_in
 from castoff.engraving.score.part_edits import MadeFrom, SetPlayers
 
 
@@ -30,14 +34,48 @@ class Done:
     changed: list[int] = field(default_factory=list)
 
 
+def _tidied(draft: Draft) -> Draft:
+    """Clear away what would be printed twice: a clef or key, and the title of a file's own part."""
+    draft = draft.edited(restated(draft))
+    title = credits_in(draft.edits.values()).get("title")
+    if title and draft.document.is_part and not draft.is_made:
+        return with_one_title(labelled(draft, title))
+    return draft
+
+
+def _fits(draft: Draft, most: int) -> Plan[bool]:
+    return (yield from ask(LayOut(draft, fresh=False))).page_count <= most
+
+
+def _refitted(done: Done, recipe: Recipe, *, alone: bool) -> Plan[Done]:
+    """Fit a document again if its mends have made it too long, unless that would undo one."""
+    final, most = done.draft, recipe.most_pages(done.draft, alone=alone)
+    auto = as_draft(final.document, done.made.auto)
+    mends = [s for s in {*auto.edits, *final.edits} if auto.edits.get(s) != final.edits.get(s)]
+    if (
+        not (most and mends)
+        or (yield from _fits(final, most))
+        or not (yield from _fits(auto, most))
+    ):
+        return done
+    fitted = (yield from finishing.finished(final, recipe, alone=alone, styled=True)).draft
+    keeps_them = all(fitted.edits.get(slot) == final.edits.get(slot) for slot in mends)
+    if not (keeps_them and (yield from _fits(fitted, most))):
+        return done
+    # The fit is castoff's work and no mend. It has no key, since it serves only with these mends.
+    auto = fitted.without(mends).edited(auto.edits[slot] for slot in mends if slot in auto.edits)
+    made = msgspec.structs.replace(done.made, auto=in_order(auto), key="")
+    return replace(done, draft=fitted, made=made)
+
+
 def do(task: Task, recipe: Recipe, *, alone: bool) -> Plan[tuple[Done, Evidence | None]]:
     """Take a document to its final draft, and give what was read of its pages on the way.
 
     A full score is `alone` if no parts are printed.
     """
     if task.final:
-        return Done(task.final, task.made), None
-    draft, warnings, seen = task.draft, list[Caution](), None
+        return (yield from _refitted(Done(task.final, task.made), recipe, alone=alone)), None
+    draft, warnings, seen = _tidied(task.draft), list[Caution](), None
     if task.laid_out:
         # These leave no ink, so a layout that was made with others serves as well.
         inkless = MadeFrom | SetPlayers
@@ -59,4 +97,4 @@ def do(task: Task, recipe: Recipe, *, alone: bool) -> Plan[tuple[Done, Evidence 
         changed = sorted({final.outline.measures[measure - 1].no for measure in touched})
     said = tuple(dict.fromkeys([*task.made.warnings, *as_texts(warnings)]))
     made = msgspec.structs.replace(task.made, auto=in_order(auto), warnings=said)
-    return Done(final, made, lost, changed), seen
+    return (yield from _refitted(Done(final, made, lost, changed), recipe, alone=alone)), seen

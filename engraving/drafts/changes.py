@@ -12,6 +12,7 @@ from castoff.engraving.score.edits import (
     BackText,
     BendSlur,
     DropReminder,
+    DropRestated,
     Placing,
     RemoveFrame,
     ResetFonts,
@@ -144,6 +145,9 @@ def _showings(old: Draft, new: Draft) -> Iterator[Change]:
                 yield Change("hidden", element=edit.element)
             case TrimText() | DropReminder():
                 yield Change("shown once", element=edit.element)
+            case DropRestated():
+                kind = "clef" if edit.sign == "Clef" else "key"
+                yield Change("hidden", measure=edit.measure, kind=kind)
             case BackText():
                 yield Change("gap in hairpin", element=edit.element)
             case SetRole():

@@ -13,6 +13,7 @@ from castoff.engraving.score.edits import (
     BackText,
     BendSlur,
     DropReminder,
+    DropRestated,
     Edit,
     MovePicture,
     RemoveFrame,
@@ -31,6 +32,7 @@ from castoff.engraving.score.edits import (
     SetTextSize,
     SetVisible,
     Slot,
+    TitleInHeader,
     TrimText,
 )
 from castoff.engraving.score.elements import MAX_TEXT
@@ -191,12 +193,16 @@ def _of_edit(edit: Edit) -> tuple[str, dict[str, _Setting]]:
             return f"MEASURE#{edit.measure}", {"spacer": edit.gap}
         case ResetFonts():
             return f"MEASURE#{edit.measure}" if edit.measure else "NAMES", {"fonts": "style"}
+        case DropRestated():
+            return f"MEASURE#{edit.measure}", {f"staff{edit.staff}{edit.sign}": "removed"}
         case SetFrameSize():
             return f"FRAME#{edit.frame}", {"height": edit.height, "gap": edit.gap}
         case part_edits.MoveCueLabel():
             return f"CUE#{edit.first}", {"x": edit.x, "y": edit.y}
         case part_edits.FlipInCue():
             return f"CUE#{edit.first}", {f"{edit.marks.lower()}s": "flipped"}
+        case TitleInHeader():
+            return "TITLES", {"inHeader": True}
         case SetCredit():
             return "TITLES", {edit.role: edit.text}
         case RemoveFrame():

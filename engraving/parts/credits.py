@@ -1,6 +1,7 @@
 """Sets a score's title and credits, in the score and in every part."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
 
 from castoff.engraving import words
 from castoff.engraving.cautions import Caution
@@ -12,12 +13,22 @@ from castoff.engraving.parts.running_heads import fitted_heads
 from castoff.engraving.placing.setting import points_now
 from castoff.engraving.plan import Plan, Proposal
 from castoff.engraving.score.credits import credits_in
-from castoff.engraving.score.edits import Credit, SetCredit, SetTextSize
+from castoff.engraving.score.edits import (
+    Credit,
+    SetCredit,
+    SetRole,
+    SetStyle,
+    SetTextSize,
+    TitleInHeader,
+)
 from castoff.engraving.score.elements import elements_of
 from castoff.engraving.score.outline import PLACEHOLDERS
 from castoff.engraving.style.typefaces import POINTS_PER_INCH, ems_of
 
 _LEAST_POINTS = 10
+_TITLE_TAG = "$:workTitle:"
+# The header that `running_heads.labelled` writes.
+_LABEL = re.compile(r"(?:.* \N{EN DASH} )?\$I")
 _RUNNING = [
     f"{pages}{line}{side}"
     for pages in ("odd", "even")
@@ -52,6 +63,46 @@ def _with_a_title_that_fits(draft: Draft) -> Draft:
     return draft.edited([SetTextSize(title.id, points)] * too_wide)
 
 
+def _header_has_the_title(draft: Draft) -> bool:
+    shown = draft.number("showHeader") and draft.number("headerFirstPage")
+    return bool(shown) and any(_TITLE_TAG in str(draft.raw_style(f"oddHeader{at}")) for at in "LCR")
+
+
+def _retitled(header: str, old: Collection[str]) -> str:
+    """Have a header print the title's tag, where it spelt a title out."""
+    spelt = (re.compile(rf"(?<![\w$:]){re.escape(each)}(?!\w)", re.IGNORECASE) for each in old)
+    return next((each.sub(_TITLE_TAG, header) for each in spelt if each.search(header)), header)
+
+
+def with_one_title(draft: Draft) -> Draft:
+    """Let a title that was set take the place of the old one, wherever the page has that.
+
+    A file's own part may have it in its header, or in a frame's text of any style.
+    """
+    if (title := credits_in(draft.edits.values()).get("title")) is None:
+        return draft
+    whole = (draft.document.full_score or draft.document).outline
+    names = (whole.title, whole.meta.get("workTitle"), title)
+    old = [name for name in dict.fromkeys(names) if name and name not in PLACEHOLDERS]
+    heads = {key: str(draft.raw_style(key)) for key in _RUNNING if "Header" in key}
+    # An untitled piece's parts are labelled with its file's name, which the score does not know.
+    edited = (e for e in draft.edits.values() if isinstance(e, SetStyle))
+    labels = [edit.key for edit in edited if _LABEL.fullmatch(str(edit.value))]
+    label = f"{_TITLE_TAG} \N{EN DASH} $I" if title else "$I"
+    draft = draft.edited(
+        SetStyle(key, label if key in labels else _retitled(text, old))
+        for key, text in heads.items()
+    )
+    draft = draft.without([TitleInHeader().slot])
+    if _header_has_the_title(draft):
+        draft = draft.edited([TitleInHeader()])
+    texts = [e for e in elements_of(draft.shown) if e.frame and e.visible and e.measure == 1]
+    if any((each.style or "").lower() == "title" for each in texts):
+        return draft
+    same = (each for each in texts if (each.text or "").casefold() in map(str.casefold, old))
+    return draft.edited([SetRole(each.id, "title") for each in same][:1])
+
+
 def set_credits(
     score: Score, asked: Mapping[Credit, str]
 ) -> Plan[tuple[Proposal[None], list[Caution]]]:
@@ -62,7 +113,7 @@ def set_credits(
     edits = [SetCredit(role, words.one_line(text)) for role, text in asked.items()]
     before = _composers_text(score.full)
     for draft in score.drafts:
-        titled = fitted_heads(draft.edited(edits))
+        titled = fitted_heads(with_one_title(draft.edited(edits)))
         score = score.with_draft(_with_a_title_that_fits(titled) if "title" in asked else titled)
     warnings = []
     if asked.get("copyright") and not all(map(_prints_copyright, score.drafts)):

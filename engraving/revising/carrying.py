@@ -8,6 +8,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from castoff.engraving.casting import breaks
+from castoff.engraving.cleaning.restated import restated
 from castoff.engraving.cues.planning import Asked, with_cue
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.ends import SOFT
@@ -140,6 +141,10 @@ class Carrier:
             case edits.SetStaffVisible() | edits.SetHideWhenEmpty():
                 staff = self._staves.get(edit.staff)
                 return replace(edit, staff=staff) if staff else None
+            case edits.DropRestated():
+                n, staff = self._measures.get(edit.measure), self._staves.get(edit.staff)
+                there = replace(edit, staff=staff or 0, measure=n or 0)
+                return there if there in restated(self._new) else None
             case edits.AddMark():
                 n, staff = self._measures.get(edit.measure), self._staves.get(edit.staff)
                 if not (n and staff and self._is_still_lacking(edit)):
@@ -221,7 +226,7 @@ class Carrier:
         if isinstance(mark, edits.SetVisible) and not mark.visible:
             return self._lacks(by_id(self._old.document).get(mark.element))
         if not isinstance(mark, edits.AddMark):
-            return isinstance(mark, edits.ResetFonts)
+            return isinstance(mark, edits.ResetFonts | edits.DropRestated)
         n, staff = self._measures.get(mark.measure), self._staves.get(mark.staff)
         if not (n and staff):
             return False

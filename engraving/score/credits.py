@@ -5,11 +5,11 @@ edits, and has none, so no stored id shifts.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 from itertools import takewhile
 
 from castoff.engraving.score import elements, outline, xml
-from castoff.engraving.score.edits import Credit, SetCredit
+from castoff.engraving.score.edits import Credit, SetCredit, TitleInHeader
 from castoff.engraving.score.outline import PLACEHOLDERS
 
 # By text style. An arranger shares the composer's text, and a footer prints the copyright's tag.
@@ -34,7 +34,8 @@ _ANOTHER_CREDIT = re.compile(rf"\W*{_OTHER}", re.IGNORECASE)
 _NEXT_CREDIT = re.compile(rf"(?:(?<!\band)(?<!&)[ ,;/]+)(?=\(?(?:{_ARRANGED}|{_OTHER}))", re.I)
 _BOTH = re.compile(rf"^(?:composed|music) (?:and|&) {_ARRANGED}\.?(?: by)?:? (.+)$", re.I | re.M)
 _GOES_ON = re.compile(r"(\bby|:)\n", re.IGNORECASE)
-_FRAME_HEIGHT = "12"
+# In sp: a title block's height, and that of one line of credits.
+_FRAME_HEIGHT, _A_CREDIT = "12", 2.5
 
 
 def is_a_files_name(title: str) -> bool:
@@ -119,22 +120,29 @@ def reword(score: xml.Element, edits: Iterable[object]) -> None:
             text.append(xml.new("visible", "0"))
 
 
-def _title_frame(score: xml.Element) -> xml.Element:
-    """Find the frame of the title, or make one. A part's name may have a frame to itself."""
+def _title_frame(score: xml.Element, texts: Mapping[str, str]) -> xml.Element:
+    """Find the frame of the title, or make one for these. A part's name may have its own."""
     opening = _opening(score)
     for frame in (each for each in opening if each.tag == "VBox"):
         if {text.findtext("style") for text in frame.iter("Text")} != {"instrument_excerpt"}:
             return frame
     frame = xml.holding("VBox", height=_FRAME_HEIGHT)
+    if texts.keys().isdisjoint(("title", "subtitle")):
+        lines = max(len(text.splitlines()) for text in texts.values())
+        frame = xml.holding("VBox", height=f"{lines * _A_CREDIT:g}", boxAutoSize="0")
     next(score.findall("Staff")[0].iterchildren("Measure", "HBox")).addprevious(frame)
     return frame
 
 
-def add_missing(score: xml.Element, edits: Iterable[object]) -> None:
+def add_missing(score: xml.Element, edits: Collection[object]) -> None:
     """Add the texts that the first page lacks."""
     if not (asked := credits_in(edits)):
         return
-    printed = _printed(score)
-    for role, style in _STYLES.items():
-        if role not in printed and (wording := _wording(role, asked, None)):
-            _title_frame(score).append(xml.holding("Text", style=style, text=wording))
+    printed = {*_printed(score), *(["title"] if TitleInHeader() in edits else [])}
+    lacking = {
+        name: wording
+        for role, name in _STYLES.items()
+        if role not in printed and (wording := _wording(role, asked, None))
+    }
+    for name, wording in lacking.items():
+        _title_frame(score, lacking).append(xml.holding("Text", style=name, text=wording))

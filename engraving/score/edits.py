@@ -299,6 +299,26 @@ class DropReminder(_Edit, frozen=True, tag="reminder"):
         return ("reminder", self.element, 0)
 
 
+class DropRestated(_Edit, frozen=True, tag="restated"):
+    """A measure of a staff without its clef or key signature, which is the one in force."""
+
+    staff: int
+    measure: int
+    sign: Literal["Clef", "KeySig"]
+
+    @property
+    def slot(self) -> Slot:
+        return ("restated", f"{self.staff} {self.sign}", self.measure)
+
+
+class TitleInHeader(_Edit, frozen=True, tag="titleInHeader"):
+    """A document whose header prints its title, and which gets no text for one that is set."""
+
+    @property
+    def slot(self) -> Slot:
+        return ("titleInHeader", 0, 0)
+
+
 class SetCredit(_Edit, frozen=True, tag="credit"):
     """The title or a credit, on the first page and in the tags. An empty one is not printed."""
 
@@ -329,9 +349,16 @@ class AddMark(_Edit, frozen=True, tag="mark"):
 Casting: TypeAlias = SetBreak | SetFrameBreak | SetLock
 Placing: TypeAlias = SetOffset | ResetElement | SetSide | BendSlur
 Sizing: TypeAlias = SetStretch | SetSpacer | SetScale | SetFrameSize
-Hiding: TypeAlias = SetVisible | SetStaffVisible | SetHideWhenEmpty
+Hiding: TypeAlias = SetVisible | SetStaffVisible | SetHideWhenEmpty | DropRestated
 Lettering: TypeAlias = (
-    ResetFonts | SetRole | SetTextSize | TrimText | BackText | DropReminder | SetCredit
+    ResetFonts
+    | SetRole
+    | SetTextSize
+    | TrimText
+    | BackText
+    | DropReminder
+    | SetCredit
+    | TitleInHeader
 )
 # These change what the pages should hold, and not only where it stands.
 Showing: TypeAlias = Hiding | Lettering

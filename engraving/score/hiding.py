@@ -3,7 +3,14 @@
 from collections.abc import Sequence
 
 from castoff.engraving.score import elements, outline, pictures, xml
-from castoff.engraving.score.edits import Edit, SetHideWhenEmpty, SetStaffVisible, SetVisible
+from castoff.engraving.score.edits import (
+    DropRestated,
+    Edit,
+    SetHideWhenEmpty,
+    SetStaffVisible,
+    SetVisible,
+)
+from castoff.engraving.score.signatures import is_trailing
 
 # Before this file version, hiding a staff when it is empty was a number.
 _WORDS_SINCE = 460
@@ -24,6 +31,17 @@ def hide(root: xml.Element, edits: Sequence[Edit]) -> None:
         on, off = ("on", "off") if outline.file_version(root) >= _WORDS_SINCE else ("1", "2")
         staff = score.findall("Part/Staff")[each.staff - 1]
         _set(staff, "hideWhenEmpty", on if each.hide else off)
+    if stale := {(e.staff, e.measure, str(e.sign)) for e in edits if isinstance(e, DropRestated)}:
+        _drop_signs(score, stale)
+
+
+def _drop_signs(score: xml.Element, stale: set[tuple[int, int, str]]) -> None:
+    """Take signs out, also from a multimeasure rest. Hidden, they would cost a line its own."""
+    for number, staff in enumerate(score.iterchildren("Staff"), 1):
+        for entry, first, last in outline.spans_of(staff):
+            for sign in list(entry.iter("Clef", "KeySig")):
+                if (number, last if is_trailing(sign) else first, sign.tag) in stale:
+                    xml.remove(sign)
 
 
 def _set(node: xml.Element, tag: str, value: str | None) -> None:

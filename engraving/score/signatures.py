@@ -8,6 +8,13 @@ from collections.abc import Iterator, Sequence
 from castoff.engraving.score import xml
 
 TAKES_TIME = frozenset({"Chord", "Rest", "MeasureRepeat", "RepeatMeasure"})
+_NOT_SAID = ("eid", "linkedTo", "linked", "linkedMain", "isHeader", "showCourtesyClef", "mode")
+
+
+def wording_of(sign: xml.Element) -> tuple[tuple[object, str], ...]:
+    """Give what two clefs, or two key signatures, share only if they say the same."""
+    fields = (each for each in sign.iterdescendants() if each.tag not in _NOT_SAID)
+    return tuple((each.tag, (each.text or "").strip()) for each in fields)
 
 
 def is_trailing(sign: xml.Element) -> bool:

@@ -11,6 +11,7 @@ from lxml import etree
 from castoff.engraving.score import elements, outline, pictures, xml
 from castoff.engraving.score.document import Document
 from castoff.engraving.score.outline import Span
+from castoff.engraving.score.signatures import wording_of
 
 # Each of these holds on its staff until the next of its kind.
 _LASTING = ("Clef", "KeySig", "TimeSig", "InstrumentChange", "StaffTypeChange", "HarpPedalDiagram")
@@ -64,8 +65,16 @@ class Slices:
         for number, staff in enumerate(score.iterchildren("Staff")):
             measures = outline.measures_of(staff)
             self._reaches.update(_reaches(measures))
+            in_force: dict[object, object] = {}
             for index, measure in enumerate(measures, 1):
-                for tag in {sign.tag for sign in measure.iter(*_LASTING)}:
+                tags = set()
+                for sign in measure.iter(*_LASTING):
+                    # One that says nothing new may be left out of the copy.
+                    said = wording_of(sign) if sign.tag in ("Clef", "KeySig") else None
+                    if said is None or in_force.get(sign.tag) != said:
+                        tags.add(sign.tag)
+                    in_force[sign.tag] = said
+                for tag in tags:
                     self._lasting[number, tag].append(index)
             self._staves.append(list(self._entries(staff, top=not number)))
             staff[:] = [xml.new("entries")]

@@ -127,6 +127,11 @@ RULES = {
         st.builds(e.SetHideWhenEmpty, _staff, _flag),
         lambda edit: f"Score/Part[{edit.staff}]/Staff/hideWhenEmpty",
     ),
+    e.DropRestated: Rule(
+        st.builds(e.DropRestated, _staff, _measure, st.just("Clef")),
+        lambda edit: f"Score/Staff[{edit.staff}]/Measure[{edit.measure}]/voice/Clef",
+    ),
+    e.TitleInHeader: Rule(st.just(e.TitleInHeader()), lambda _: "nothing"),
     e.ResetFonts: Rule(
         st.builds(e.ResetFonts, _measure), _of_measure("/*[self::family or self::font]")
     ),

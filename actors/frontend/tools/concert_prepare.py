@@ -35,5 +35,8 @@ async def concert_prepare(call: Call, args: ConcertArguments) -> Job:
     running, call job_status.
     """
     return await as_job(
-        call, "concert_prepare", partial(PrepareFiles, args.paths or (), False, args.options)
+        call,
+        "concert_prepare",
+        partial(PrepareFiles, args.paths or (), False, args.options),
+        args.offset,
     )

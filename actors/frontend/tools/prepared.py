@@ -22,8 +22,11 @@ from castoff.engraving.layout import EngineInfo
 from castoff.kernel import Ask
 
 WAIT_SECONDS = 40
-_MORE = dict.fromkeys(("needs", "pieces", "reprint", "unmatched", "warnings"), "the report")
+_MORE = dict.fromkeys(("pieces", "reprint", "unmatched", "warnings"), "the report")
 _MORE |= dict.fromkeys(("players", "backups", "superseded"), "the directory")
+# It is filled in after the cut, and is longer than any number that it stands for.
+_NEXT = "<the next>"
+_MORE |= {"needs": f"the same call with offset={_NEXT}"}
 
 
 class PrepareOptions(SharedChoices, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -35,6 +38,7 @@ class PrepareOptions(SharedChoices, frozen=True, kw_only=True, forbid_unknown_fi
         None
     )
     overwrite: Annotated[bool, Meta(description="Replace people's files, after a backup")] = False
+    offset: Annotated[int, Meta(ge=0, description="Skip this many needs")] = 0
 
     @property
     def options(self) -> Options:
@@ -132,13 +136,19 @@ def as_reply(done: Result) -> Prepared:
     )
 
 
-async def as_job(call: Call, name: str, request: Callable[[Progress], Ask[Result]]) -> Job:
+async def as_job(
+    call: Call, name: str, request: Callable[[Progress], Ask[Result]], offset: int
+) -> Job:
     """Send the concert actor a request as a job, and wait a while for it."""
     services = call.services
 
     async def task(progress: Progress) -> dict[str, Any]:
         reply = as_reply(await services.concert.ask(request(progress)))
-        return as_fields(reply, _MORE, MAX_OF_A_RESULT)
+        reply = msgspec.structs.replace(reply, needs=reply.needs[offset:])
+        fields = as_fields(reply, _MORE, MAX_OF_A_RESULT)
+        if "more" in fields:
+            fields["more"] = fields["more"].replace(_NEXT, str(offset + len(fields["needs"])))
+        return fields
 
     job = await services.jobs.ask(StartJob(name, task))
     try:

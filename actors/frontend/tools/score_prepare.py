@@ -21,4 +21,6 @@ async def score_prepare(call: Call, args: PrepareArguments) -> Job:
     layout. It is a job: while that is running, call job_status. Its result has `needs`, worst
     first. Put each question to the user, and give them the `headline` and the `report`.
     """
-    return await as_job(call, "score_prepare", partial(PrepareScore, args.score_id, args.options))
+    return await as_job(
+        call, "score_prepare", partial(PrepareScore, args.score_id, args.options), args.offset
+    )

@@ -1,4 +1,6 @@
+import re
 import shutil
+import tomllib
 import zipfile
 from pathlib import Path
 
@@ -10,6 +12,7 @@ from castoff.actors.concert import directories, documents
 from castoff.engraving.errors import EngineFailed
 from tests.engraving.parts.music import tacet
 from tests.engraving.revising.test_revision import line
+from tests.support.notation import piece
 from tests.support.scores import bar, frame, note, score
 
 
@@ -174,3 +177,27 @@ async def test_a_directory_of_format_1_is_prepared_again_in_place(agent, folder,
     assert not piece.exists()
     again = await finished(agent, "concert_prepare", directory=str(out))
     assert (again["pieces"][0]["reused"], again["reprint"]) == (True, [])
+
+
+async def test_every_need_can_be_had_from_a_reply_that_is_cut(agent, folder):
+    players = {f"Flute {number}": f"{'cdefg'[number % 5]}3:1" for number in range(1, 8)}
+    paths = [folder / f"{title}.mscx" for title in "abcde"]
+    for path in paths:
+        path.write_bytes(piece(players, title=path.stem))
+    asked = {"paths": list(map(str, paths)), "directory": str(folder / "out"), "parts": False}
+    reply = await finished(agent, "concert_prepare", **asked)
+    needs, total = reply["needs"], sum(reply["counts"].values())
+    assert len(needs) < total
+    while offset := re.search(r"offset=(\d+)", reply.get("more", "")):
+        reply = await finished(agent, "concert_prepare", **asked, offset=int(offset[1]))
+        needs += reply["needs"]
+    assert len({(need["piece"], need["id"]) for need in needs}) == len(needs) == total
+
+
+async def test_a_concert_file_is_read_once(agent, folder, monkeypatch):
+    (folder / "duo.mscx").write_bytes(piece({"Flute": "c5:1"}))
+    (programme := folder / "concert.toml").write_text('paths = ["duo.mscx"]')
+    read, loads = [], tomllib.loads
+    monkeypatch.setattr(tomllib, "loads", lambda text: read.append(text) or loads(text))
+    await finished(agent, "concert_prepare", paths=[str(programme)], directory=str(folder / "out"))
+    assert read.count(programme.read_text()) == 1

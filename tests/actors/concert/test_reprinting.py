@@ -3,9 +3,13 @@
 import random
 
 import pytest
+from lxml import html
 
+from castoff.engraving.score import archive
+from tests.actors.concert.test_preparing import texts
 from tests.actors.concert.week import Concert
 from tests.support.notation import piece
+from tests.support.scores import score, tune
 
 FLUTE = "01 Study/Parts/01 Flute.pdf"
 BUSY = "c5:16 d5 e5 f5 " * 4
@@ -39,9 +43,7 @@ def pages_of(reply, file):
     return [page for each in reply["reprint"] if each["file"] == file for page in each["pages"]]
 
 
-@pytest.mark.parametrize(
-    ("measure", "notes", "page"), [("m3", BUSY, 1), ("m110", BUSY, 2)]
-)
+@pytest.mark.parametrize(("measure", "notes", "page"), [("m3", BUSY, 1), ("m110", BUSY, 2)])
 async def test_a_corrected_measure_changes_only_its_own_page(concert, measure, notes, page):
     before = await lines(concert)
     concert.source("Study").write_bytes(study(**{measure: notes}))
@@ -78,3 +80,34 @@ async def test_a_source_whose_own_staff_size_has_changed_gets_it(agent):
     await agent.call("score_save", score_id=opened.id, path=str(path := agent.folder / "solo.mscz"))
     await concert.prepare(paths=[str(path)])
     assert "2.1" in str(await concert.mend("Solo", "style_get", keys=["spatium"]))
+
+
+async def test_the_report_has_a_whole_list_for_each_state_that_may_have_been_printed(agent):
+    concert = Concert(agent)
+    await concert.prepare("Alpha", "Beta")
+    for title in ("Alpha", "Beta"):
+        concert.revise(title, "f5")
+        await concert.prepare()
+    await concert.prepare()
+    page = html.parse(concert.out / "report.html")
+    tables = page.xpath("//h3[starts-with(., 'If you printed')]/following::table[1]")
+    rows = [{r.findtext("th/a"): r.findtext("td") for r in each.iter("tr")} for each in tables]
+    assert [each["Players/Flute 1.pdf"] for each in rows] == ["2", "1-2"]
+    assert ["01 Alpha/Score.pdf" in each for each in rows] == [False, True]
+
+
+async def test_a_card_that_new_credits_would_push_over_is_fitted_again(agent):
+    concert = Concert(agent)
+    whole, part = (score(tune(60), names=["Flute"]) for _ in range(2))
+    files = {"card.mscx": whole, "Excerpts/0_Flute/0_Flute.mscx": part}
+    (path := agent.folder / "card.mscz").write_bytes(archive.zipped(files))
+    await concert.prepare(paths=[str(path)], preset="flip_folder", parts=True)
+    first = concert.pages()
+    await concert.mend("card", "score_titles", title="March", subtitle="Quick", composer="Anon")
+    await concert.prepare()
+    (pdf,) = concert.out.glob("01 March/Parts/*.pdf")
+    (card,) = texts(pdf)
+    assert (card.count("March"), "Anon" in card, concert.needs("too_long")) == (1, True, [])
+    await concert.mend("March", "score_undo")
+    await concert.prepare()
+    assert concert.pages() == first

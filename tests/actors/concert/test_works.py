@@ -104,3 +104,31 @@ async def test_pieces_with_no_parts_are_one_book_and_one_for_each_key(concert):
     reply = await concert.prepare("Alpha", "Beta", "Gamma", also={"*": ["Bb"]})
     assert reply["players"] == ["Book", "B♭ Instruments"]
     assert len(texts(concert.out / "Players/Book.pdf")) == 4
+
+
+async def test_a_part_with_no_note_is_a_line_of_the_contents_and_has_no_page(concert):
+    silent = piece({"Flute 1": "c5:1 | d5", "Cello": "R*2"}, title="Beta")
+    concert.source("Beta").write_bytes(silent)
+    await concert.prepare("Alpha", "Beta", "Gamma")
+    contents, *music = texts(concert.out / "Players/Cello.pdf")
+    assert ("TACET" in contents.replace(" ", ""), len(music)) == (True, 2)
+
+
+async def test_a_cover_is_left_out_of_a_folder_where_a_blank_page_would_come_before_it(concert):
+    busy = " | ".join(["c5:8 d5 e5 f5 g5 f5 e5 d5"] * 80)
+    concert.source("Beta").write_bytes(
+        piece({"Flute 1": busy, "Cello": "c3:1 | R*79"}, title="Beta")
+    )
+    await concert.prepare("Alpha", "Beta", binding="booklet")
+    cover, *music = texts(concert.out / "02 Beta/Parts/01 Flute 1.pdf")
+    _, *bound = texts(concert.out / "Players/Flute 1.pdf")
+    assert (cover, len(bound), "Beta" in bound[0]) == ("Beta Flute 1", len(music), True)
+
+
+async def test_a_hymn_of_two_pages_lies_open_in_its_book(concert):
+    voices = dict.fromkeys(("Soprano", "Alto"), " | ".join(["g4:4=la a4=la g4=la a4=la"] * 48))
+    for title in ("Alpha", "Beta", "Gamma"):
+        concert.source(title).write_bytes(piece(voices, title=title))
+    reply = await concert.prepare("Alpha", "Beta", "Gamma")
+    assert [row["pages"] for row in reply["pieces"]] == [2, 2, 2]
+    assert len(texts(concert.out / "Players/Choir.pdf")) == 7

@@ -11,7 +11,7 @@ from castoff.engraving.concert.folders import (
     sections_of,
 )
 from castoff.engraving.concert.notices import BLANK, notice, statement
-from castoff.engraving.concert.report import Left, Report, Reprint, write_report
+from castoff.engraving.concert.report import Left, Report, Reprint, Since, write_report
 from castoff.engraving.concert.seating import Place
 from castoff.engraving.proof.needs import Need
 
@@ -113,7 +113,7 @@ def test_the_report_keeps_names_as_text_and_links_to_each_file():
     programme = [Holding(pieces[0], Place((), ("<Fife>",), True), [])]
     folders = [Folder("A&B", "Players/A&B.pdf", programme)]
     order = [Printing(["Booklets/A&B.pdf"], 5, (8.27, 11.69), "booklet")]
-    reprint = [Reprint(file="Players/A&B.pdf", piece=None, part="A&B", pages=[2])]
+    reprint = [Since("", [Reprint(file="Players/A&B.pdf", piece=None, part="A&B", pages=[2])])]
     left = [Left(failure, 2), Left(need, 1, "Oboe")]
     page = html.fromstring(write_report(Report(pieces, left, 0, folders, order, reprint)).decode())
     text = page.text_content()

@@ -311,3 +311,25 @@ def test_a_final_barline_alone_begins_no_movement_of_the_instrumentation():
     closed = bar(note(length="whole") + "<BarLine><subtype>end</subtype></BarLine>")
     whole = as_score(score([closed, bar()], [closed, bar()]))
     assert (len(whole.full.movements), instrumentation_of(whole)) == (2, None)
+
+
+@pytest.mark.parametrize(
+    ("blocks", "title", "headings"),
+    [
+        ([("Suite", "Op. 40\nI. Air"), ("Suite", "Op. 40\nII. Jig")], None, ["I. Air", "II. Jig"]),
+        ([("Suite", "I. Air (Op. 40)"), ("Suite", "II. Jig, op.40")], None, ["I. Air", "II. Jig"]),
+        ([("Air", "Op. 40"), ("Jig", "Op.40")], "Suite", ["Air", "Jig"]),
+        ([("Suite", "Op. 40, No. 1"), ("Suite", "Op. 40, No. 2")], None, ["No. 1", "No. 2"]),
+    ],
+)
+def test_the_works_opus_is_printed_once_and_in_no_movements_heading(blocks, title, headings):
+    scores = [as_score(movement({"Flute": "c5:1"}, sub, title=own)) for own, sub in blocks]
+    whole = Score.of(Work(scores, ["a", "b"], title).zipped())
+    texts = ["".join(t.itertext()) for t in whole.full.document.tree().iterfind(".//VBox//text")]
+    assert sorted(texts) == sorted(["Suite", "Op. 40", "A. Composer", *headings])
+
+
+def test_an_opus_that_only_one_piece_has_stays_with_it():
+    scores = [as_score(movement({"Flute": "c5:1"}, sub)) for sub in ("Op. 4", "Op. 7")]
+    whole = Score.of(Work(scores, ["a", "b"]).zipped())
+    assert movement_names(whole.full.music, whole.full.movements) == ["Op. 4", "Op. 7"]

@@ -89,6 +89,8 @@ class Binder:
             if section.without_cover:
                 content, pages = await compute(pdf.without_first_page, content), pages[1:]
             if stamps := list(_stamps(section, len(pages))):
+                # On the folder's paper first, so that every number stands in the same place.
+                content = await compute(pdf.joined, [(content, None)], {}, size)
                 content = await compute(pdf.stamped, content, stamps)
             for at, page in enumerate(pages):
                 prints.append(digest(page, size, *(s[1:] for s in stamps if s.page == at)))

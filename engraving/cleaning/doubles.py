@@ -58,3 +58,12 @@ def doubles(draft: Draft, measures: range) -> Iterator[SetVisible | TrimText]:
                 elif span := _repeated_rate(node):
                     yield TrimText(marks[node].id, *span)
                 seen.add(said)
+
+
+def doubled_words(draft: Draft) -> list[SetVisible]:
+    """List the edits that hide each second copy of some words. Figures may be a chord's fingers."""
+    known = elements.by_id(draft.shown)
+    copies = (
+        e for e in doubles(draft, range(1, draft.measure_count + 1)) if isinstance(e, SetVisible)
+    )
+    return [edit for edit in copies if not (known[edit.element].text or "").isdigit()]

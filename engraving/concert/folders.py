@@ -92,12 +92,15 @@ class Holding(NamedTuple):
         heading = filter(None, (self.piece.title, self.piece.movement, player))
         return statement(*heading, *self._instead) if self._instead else ()
 
-    def rows(self, player: str, number: int, page: str | None) -> list[Row]:
+    def parts(self, player: str) -> list[str]:
+        """Name its parts, but for one that is called as its player is."""
+        return [item.name for item in self.items if item.name and item.name != player]
+
+    def rows(self, parts: Sequence[str], number: int, page: str | None) -> list[Row]:
         """Give its entry in a player's contents: also what they double, and where they rest.
 
         A card has no `page`, and a short entry.
         """
-        parts = [item.name for item in self.items if item.name and item.name != player]
         tacets = (t for item in self.items[:1] for t in item.tacets)
         in_all = "; ".join(t for t in tacets if all(t in item.tacets for item in self.items))
         composer = "" if page is None else as_spoken(self.piece.composer)
@@ -146,9 +149,16 @@ def _contents(
     if len(programme) < _PIECES_FOR_CONTENTS:
         return []
     rows = [Row(bound.title, 20, centred=True)] if bound.title else []
-    rows += [Row(player, 20, centred=True, bold=True), Row("Contents", 12, centred=True, gap=0.3)]
+    # A part that is the same in every piece is named once.
+    played = [holding.parts(player) for holding in programme if holding.items]
+    spellings = {tuple(re.findall(r"[^\s_]+", " ".join(own).casefold())) for own in played}
+    always = played[0] if len(played) > 1 and len(spellings) == 1 else []
+    rows.append(Row(player, 20, centred=True, bold=True))
+    rows += [Row(listing(always), 12, centred=True, gap=0.4)] if always else []
+    rows.append(Row("Contents", 12, centred=True, gap=0.3))
     for number, holding in enumerate(programme, 1):
-        rows += holding.rows(player, number, None if bound.cards else str(starts.get(number, "")))
+        page = None if bound.cards else str(starts.get(number, ""))
+        rows += holding.rows([] if always else holding.parts(player), number, page)
     return paged(rows, bound.size)
 
 

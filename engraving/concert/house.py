@@ -4,10 +4,12 @@ from dataclasses import dataclass, replace
 
 from castoff.engraving.cleaning.fingerings import with_plain_fingerings
 from castoff.engraving.cleaning.fonts import with_house_faces
+from castoff.engraving.cleaning.sides import Marks
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.geometry import page_geometry
 from castoff.engraving.parts.running_heads import fitted_heads
 from castoff.engraving.plan import LayOut, Plan, ask
+from castoff.engraving.score.edits import Placing
 from castoff.engraving.score.part_edits import Binding, SetBinding
 from castoff.engraving.style import papers, presets, sheets
 
@@ -26,6 +28,17 @@ def paper_of(draft: Draft) -> str | None:
 def look_of(draft: Draft) -> str:
     """Name a draft's fonts."""
     return ", ".join(str(draft.raw_style(key)) for key in ("musicalSymbolFont", "titleFontFace"))
+
+
+def _undragged(part: Draft) -> Draft:
+    """Hand back the marks that a file's author dragged about a page far larger than a card."""
+    placed = {edit.element for edit in part.edits.values() if isinstance(edit, Placing)}
+    free = Marks(part, range(1, part.measure_count + 1)).without_offsets(part)
+    return part.edited(
+        edit
+        for edit in free.edits.values()
+        if isinstance(edit, Placing) and edit.element not in placed
+    )
 
 
 @dataclass(frozen=True)
@@ -91,6 +104,8 @@ class House:
             draft = sheets.restyled(draft, papers.on_paper(draft, paper, across != turned))
         if is_part and [draft.number(key) for key in _OF_THE_LINES] != lines:
             draft = with_plain_fingerings(draft)
+            if self.preset == _FLIP_FOLDER and not draft.is_made:
+                draft = _undragged(draft)
         return fitted_heads(draft)
 
     def bound(self, part: Draft) -> Draft:

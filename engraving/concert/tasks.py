@@ -5,21 +5,18 @@ from dataclasses import dataclass, field, replace
 import msgspec
 
 from castoff.engraving.cautions import Caution
-from castoff.engraving.cleaning.restated import restated
 from castoff.engraving.concert import finishing, following
 from castoff.engraving.concert.dossier import as_texts
 from castoff.engraving.concert.finishing import Recipe
 from castoff.engraving.concert.past import Made, as_draft, in_order
 from castoff.engraving.concert.planning import Task
+from castoff.engraving.concert.tidying import tidied
 from castoff.engraving.drafts.draft import Draft
-from castoff.engraving.parts.credits import with_one_title
 from castoff.engraving.parts.matching import Skipped
-from castoff.engraving.parts.running_heads import labelled
 from castoff.engraving.plan import LayOut, Plan, ask
 from castoff.engraving.proof.findings import Evidence
 from castoff.engraving.revising.carrying import carrier_for
 from castoff.engraving.revising.mends import mended_like
-from castoff.engraving.score.credits import credits_in
 from castoff.engraving.score.part_edits import MadeFrom, SetPlayers
 
 
@@ -32,15 +29,6 @@ class Done:
     lost: list[Skipped] = field(default_factory=list)
     # The printed numbers of the measures that are not as they were in the earlier score.
     changed: list[int] = field(default_factory=list)
-
-
-def _tidied(draft: Draft) -> Draft:
-    """Clear away what would be printed twice: a clef or key, and the title of a file's own part."""
-    draft = draft.edited(restated(draft))
-    title = credits_in(draft.edits.values()).get("title")
-    if title and draft.document.is_part and not draft.is_made:
-        return with_one_title(labelled(draft, title))
-    return draft
 
 
 def _fits(draft: Draft, most: int) -> Plan[bool]:
@@ -75,7 +63,7 @@ def do(task: Task, recipe: Recipe, *, alone: bool) -> Plan[tuple[Done, Evidence 
     """
     if task.final:
         return (yield from _refitted(Done(task.final, task.made), recipe, alone=alone)), None
-    draft, warnings, seen = _tidied(task.draft), list[Caution](), None
+    draft, warnings, seen = task.draft, list[Caution](), None
     if task.laid_out:
         # These leave no ink, so a layout that was made with others serves as well.
         inkless = MadeFrom | SetPlayers
@@ -83,11 +71,13 @@ def do(task: Task, recipe: Recipe, *, alone: bool) -> Plan[tuple[Done, Evidence 
         auto = as_draft(
             draft.document, (*own, *(e for e in task.made.auto if not isinstance(e, inkless)))
         )
-    elif task.followed:
-        follow = following.as_asked if task.insists else following.where_it_serves
-        auto, warnings, seen = yield from follow(draft, task.followed, recipe, alone=alone)
     else:
-        auto, warnings, seen = yield from finishing.finished(draft, recipe, alone=alone)
+        draft = yield from tidied(draft, alone=alone)
+        if task.followed:
+            follow = following.as_asked if task.insists else following.where_it_serves
+            auto, warnings, seen = yield from follow(draft, task.followed, recipe, alone=alone)
+        else:
+            auto, warnings, seen = yield from finishing.finished(draft, recipe, alone=alone)
     final, lost, changed = auto, list[Skipped](), list[int]()
     for line, match in ((t.line, t.match) for t in (*task.others, task.mended) if t):
         final, skipped = mended_like(line.auto or line.current, line.current, final, match)

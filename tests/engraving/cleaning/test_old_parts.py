@@ -4,13 +4,19 @@ import pytest
 
 from castoff.engraving.cleaning.restated import restated
 from castoff.engraving.concert.house import House
+from castoff.engraving.concert.tidying import tidied
 from castoff.engraving.parts.running_heads import labelled
+from castoff.engraving.score import archive
+from castoff.engraving.score.edits import SetOffset
 from castoff.engraving.score.slices import slices_of
-from tests.engraving.parts.music import with_part
 from tests.engraving.parts.test_additions import titled
-from tests.support.scores import as_draft, bar, note, score
+from tests.support.scores import as_draft, as_score, bar, note, score
 
 KEY = "<KeySig><concertKey>2</concertKey></KeySig>"
+
+
+def with_part(full, part):
+    return as_score(archive.zipped({"old.mscx": full, "Excerpts/0_Part/0_Part.mscx": part}))
 
 
 def clef(kind, *, header=False):
@@ -65,8 +71,8 @@ def test_a_brass_parts_fingerings_are_set_anew_on_a_card(mark):
 
 
 def test_a_guitars_fingerings_stay_where_they_were_put():
-    card = House("flip_folder").styled(fingered("Guitar", "Fingering"))
-    assert card.trees()[0].find(".//Fingering/offset") is not None
+    small = House(paper="a5").styled(fingered("Guitar", "Fingering"))
+    assert small.trees()[0].find(".//Fingering/offset") is not None
 
 
 def frames_of(part):
@@ -86,3 +92,24 @@ def test_a_new_title_takes_the_place_of_a_parts_own_heading_in_any_style():
     tagged = score([bar()], extra='<metaTag name="workTitle">Air</metaTag>')
     (part,) = titled(with_part(tagged, score([heading, bar()])), title="Aria").parts
     assert frames_of(part) == ["Aria"]
+
+
+def test_a_card_has_each_mark_at_its_own_measure():
+    letter = '<RehearsalMark><offset x="21" y="-7"/><text>C</text></RehearsalMark>'
+    (part,) = with_part(*[score([bar(letter + note(60, "whole"))])] * 2).parts
+    assert House("flip_folder").styled(part).trees()[0].find(".//RehearsalMark/offset") is None
+    moved = part.edited([SetOffset("REHEARSAL_MARK#0", 1, -3)])
+    assert House("flip_folder").styled(moved).offsets == moved.offsets
+
+
+@pytest.mark.parametrize(("words", "shown"), [("Chorus", 1), ("2", 2)])
+def test_words_that_stand_twice_at_one_place_are_printed_once(toy, words, shown):
+    twice = f"<StaffText><text>{words}</text></StaffText>" * 2
+    draft = toy.run(tidied(as_draft(score([bar(twice + note(60, "whole"))])), alone=True))
+    assert len(draft.trees()[0].xpath("//StaffText[not(visible='0')]")) == shown
+
+
+@pytest.mark.parametrize(("breaks", "stays"), [("page", False), ("section page", True)])
+def test_a_hymns_last_line_does_not_stand_alone_where_the_page_before_has_room(toy, breaks, stays):
+    draft = toy.run(tidied(as_draft(score([bar(), bar(breaks=breaks), bar()])), alone=True))
+    assert ("page" in draft.breaks(2)) is stays

@@ -1,3 +1,4 @@
+import msgspec
 from lxml import html
 
 from castoff.engraving.concert.dossier import Dossier, Item, State
@@ -133,3 +134,13 @@ def test_a_player_with_two_parts_is_tacet_only_where_both_are():
     own = [part(1, tacets=["I", "III"]), part(1, tacets=["II", "III"])]
     contents = sections([(piece("A"), own), (piece("B"), []), (piece("C"), [])])[0]
     assert [row.text for row in contents.notice if "Tacet" in row.text] == ["Tacet in III"]
+
+
+def test_a_part_that_is_the_same_in_every_piece_is_named_once():
+    def listed(*names):
+        parts = ([msgspec.structs.replace(part(1), name=name)] for name in names)
+        contents = sections([(piece(str(n)), own) for n, own in enumerate(parts)])[0]
+        return [row.text for row in contents.notice if row.text in names]
+
+    assert listed("HAUTBOIS_1", "Hautbois 1", "Hautbois 1") == ["HAUTBOIS_1"]
+    assert listed("Oboe 2", "English Horn", "Oboe 2") == ["Oboe 2", "English Horn", "Oboe 2"]

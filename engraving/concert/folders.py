@@ -146,8 +146,6 @@ def _contents(
     player: str, programme: Sequence[Holding], bound: Bound, starts: Mapping[int, int]
 ) -> list[Page]:
     """Make a folder's contents, given the page on which each piece starts."""
-    if len(programme) < _PIECES_FOR_CONTENTS:
-        return []
     rows = [Row(bound.title, 20, centred=True)] if bound.title else []
     # A part that is the same in every piece is named once.
     played = [holding.parts(player) for holding in programme if holding.items]
@@ -171,6 +169,14 @@ def _is_on_its_side(item: Item, pages: int, before: int) -> bool:
     return free or before % 2 == item.opens_on_the_left
 
 
+def _opens_on_page_two(player: str, first: Holding, pages_of: Mapping[str, int]) -> bool:
+    """Whether a folder's music must begin on the left, which leaves its very first page free."""
+    if first.notice(player):
+        return False
+    item = first.items[0]
+    return not _is_on_its_side(item, pages_of[within(first.piece.folder, item.file)], 0)
+
+
 def sections_of(
     player: str,
     programme: Sequence[Holding],
@@ -183,7 +189,10 @@ def sections_of(
     Where there are contents, they list the tacets, which then need no pages. A cover only puts
     the music on its side, so it goes where that saves a page, unless its file is `marked` there.
     """
-    listed = pages = len(_contents(player, programme, bound, {}))
+    has_contents = len(programme) >= _PIECES_FOR_CONTENTS or (
+        bound.binding != "tablet" and _opens_on_page_two(player, programme[0], pages_of)
+    )
+    listed = pages = len(_contents(player, programme, bound, {})) if has_contents else 0
     sections, starts = list[Section](), dict[int, int]()
 
     def add(number: int, section: Section, count: int) -> None:
@@ -208,7 +217,7 @@ def sections_of(
             if not (bare or bound.binding == "tablet" or _is_on_its_side(item, count, pages)):
                 add(number, Section(None, notice=BLANK), 1)
             add(number, Section(bookmark, file, without_cover=bare), count - bare)
-    contents = enumerate(_contents(player, programme, bound, starts))
+    contents = enumerate(_contents(player, programme, bound, starts) if has_contents else ())
     return [*(Section(None if at else "Contents", notice=page) for at, page in contents), *sections]
 
 

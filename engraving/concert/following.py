@@ -47,7 +47,9 @@ def _model(twin: Twin) -> Draft:
     return (twin.line.auto or twin.line.start).without(_given(twin.line))
 
 
-def _carried(draft: Draft, twin: Twin) -> Plan[Carried]:
+def _carried(draft: Draft, twin: Twin, recipe: Recipe, *, alone: bool) -> Plan[Carried]:
+    # The house style also places some marks, which a changed measure has from nowhere else.
+    draft = recipe.house.styled(draft, alone=alone)
     plain = draft.without(slot for slot, edit in draft.edits.items() if isinstance(edit, AddCue))
     return (yield from carried_over(_model(twin), plain, twin.match))
 
@@ -68,7 +70,7 @@ def _finished(carried: Carried, recipe: Recipe, *, alone: bool) -> Plan[Finished
 
 def as_asked(draft: Draft, twin: Twin, recipe: Recipe, *, alone: bool) -> Plan[Finished]:
     """Follow a layout that a person has named, wherever the music allows."""
-    carried = yield from _carried(draft, twin)
+    carried = yield from _carried(draft, twin, recipe, alone=alone)
     if not (carried.touched or carried.skipped):
         return Finished((yield from finishing.completed(carried.draft)), [])
     done = yield from _finished(carried, recipe, alone=alone)
@@ -100,7 +102,8 @@ def where_it_serves(draft: Draft, twin: Twin, recipe: Recipe, *, alone: bool) ->
     touched = carrier_for(_model(twin), draft, twin.match).touched
     if len(touched) > _MOSTLY_NEW * draft.measure_count or _has_a_new_layout(draft, twin):
         return (yield from finishing.finished(draft, recipe, alone=alone))
-    kept = yield from _finished((yield from _carried(draft, twin)), recipe, alone=alone)
+    carried = yield from _carried(draft, twin, recipe, alone=alone)
+    kept = yield from _finished(carried, recipe, alone=alone)
     before = yield from _page_ends(twin.line.auto or twin.line.start)
     now = yield from _page_ends(kept.draft)
     if len(now) > len(before):

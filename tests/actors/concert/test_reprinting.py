@@ -5,11 +5,12 @@ import random
 import pytest
 from lxml import html
 
+from castoff.engraving.drafts.version import Score
 from castoff.engraving.score import archive
 from tests.actors.concert.test_preparing import texts
 from tests.actors.concert.week import Concert
 from tests.support.notation import piece
-from tests.support.scores import score, tune
+from tests.support.scores import bar, note, score, tune
 
 FLUTE = "01 Study/Parts/01 Flute.pdf"
 BUSY = "c5:16 d5 e5 f5 " * 4
@@ -111,3 +112,16 @@ async def test_a_card_that_new_credits_would_push_over_is_fitted_again(agent):
     await concert.mend("March", "score_undo")
     await concert.prepare()
     assert concert.pages() == first
+
+
+async def test_a_corrected_measure_of_a_card_has_its_fingerings_set_like_the_others(agent):
+    concert, path = Concert(agent), agent.folder / "card.mscz"
+    position = '<StaffText><size>16</size><offset x="0" y="-4"/><text>4</text></StaffText>'
+    for pitch in (60, 62):
+        measures = [bar((position + note(each)) * 4) for each in (pitch, 64, 65, 67)]
+        own = score(measures, names=["Trombone"])
+        path.write_bytes(archive.zipped({"card.mscx": own, "Excerpts/0_Bone/0_Bone.mscx": own}))
+        await concert.prepare(paths=[str(path)], preset="flip_folder", parts=True)
+    (editable,) = concert.out.glob("01 card/Editable/*.mscz")
+    marks = Score.of(editable.read_bytes()).full.document.tree().iter("StaffText")
+    assert {(text.findtext("size"), text.find("offset")) for text in marks} == {("10", None)}

@@ -144,3 +144,12 @@ def test_a_part_that_is_the_same_in_every_piece_is_named_once():
 
     assert listed("HAUTBOIS_1", "Hautbois 1", "Hautbois 1") == ["HAUTBOIS_1"]
     assert listed("Oboe 2", "English Horn", "Oboe 2") == ["Oboe 2", "English Horn", "Oboe 2"]
+
+
+def test_a_short_folder_whose_music_begins_on_the_left_opens_with_its_contents():
+    contents, music = sections([(piece("A"), [part(2, opens_on_the_left=True)])])
+    assert (contents.bookmark, contents.notice[-1].right, music.bookmark) == (
+        "Contents",
+        "2",
+        "1. A",
+    )

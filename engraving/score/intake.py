@@ -15,6 +15,7 @@ from castoff.engraving import limits
 from castoff.engraving.errors import BadFile, NotAScore, TooLarge
 from castoff.engraving.score import archive, xml
 from castoff.engraving.score.outline import check_sizes, file_version, read_style
+from castoff.engraving.score.version_one import state_times_first
 
 ACCEPTED = "Send a .mscz, .mscx, .musicxml, .xml or .mxl file."
 _BY_MUSESCORE = "Open it in MuseScore, save it as .mscz, and send that."
@@ -196,6 +197,8 @@ def _musescore(root: xml.Element, name: str, rest: Mapping[str, bytes]) -> Sourc
         raise BadFile("The file is a MuseScore style, not a score. Give it to style_apply.")
     staves = root.findall("Score/Staff") or root.findall("Staff")
     _check_length(len(staves[0].findall("Measure")) if staves else 0)
+    if version < 200:
+        state_times_first(root)
     name = posixpath.splitext(name)[0] + ".mscx"
     files = {name: xml.serialise(root)}
     files |= {other: _cleaned(other, rest[other]) for other in _in_order(rest) if other != name}

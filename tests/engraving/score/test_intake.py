@@ -275,3 +275,11 @@ def test_a_bare_ampersand_in_the_zips_list_of_files_is_mended():
     files = {"R & B.mscx": MSCX, archive.CONTAINER: listed}
     clean = files | {archive.CONTAINER: archive.container(["R & B.mscx"])}
     assert recognise(archive.zipped(files)) == recognise(archive.zipped(clean))
+
+
+def test_a_chord_symbols_time_in_a_musescore_1_file_is_put_where_later_versions_read_it():
+    inside = "<Harmony><root>17</root><tick>960</tick></Harmony><Chord><tick>0</tick></Chord>"
+    old = f'<museScore version="1.14"><Staff><Measure>{inside}</Measure></Staff></museScore>'
+    files = archive.unzip(recognise(old.encode()).data)
+    mended = files[archive.main_entry(list(files))].decode()
+    assert "<tick>960</tick><Harmony><root>17</root></Harmony><tick>0</tick><Chord/>" in mended

@@ -10,22 +10,13 @@ from castoff.engraving.drafts.version import Score
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.music.markings import opening_texts
 from castoff.engraving.parts.running_heads import fitted_heads
-from castoff.engraving.placing.setting import points_now
+from castoff.engraving.parts.title_size import for_a_new_title
 from castoff.engraving.plan import Plan, Proposal
 from castoff.engraving.score.credits import credits_in
-from castoff.engraving.score.edits import (
-    Credit,
-    SetCredit,
-    SetRole,
-    SetStyle,
-    SetTextSize,
-    TitleInHeader,
-)
+from castoff.engraving.score.edits import Credit, SetCredit, SetRole, SetStyle, TitleInHeader
 from castoff.engraving.score.elements import elements_of
 from castoff.engraving.score.outline import PLACEHOLDERS
-from castoff.engraving.style.typefaces import POINTS_PER_INCH, ems_of
 
-_LEAST_POINTS = 10
 _TITLE_TAG = "$:workTitle:"
 # The header that `running_heads.labelled` writes.
 _LABEL = re.compile(r"(?:.* \N{EN DASH} )?\$I")
@@ -45,22 +36,6 @@ def _prints_copyright(draft: Draft) -> bool:
 
 def _composers_text(draft: Draft) -> str:
     return next((sign.text for sign in opening_texts(draft.music) if sign.style == "composer"), "")
-
-
-def _with_a_title_that_fits(draft: Draft) -> Draft:
-    """Set the printed title smaller if it has become wider than the page."""
-    room = draft.number("pagePrintableWidth") * POINTS_PER_INCH
-    ems = ems_of(credits_in(draft.edits.values()).get("title", ""))
-    texts = (each for each in elements_of(draft.shown) if each.frame and each.visible)
-    title = next((each for each in texts if (each.style or "").lower() == "title"), None)
-    if title is None or not ems:
-        return draft
-    own = draft.without([SetTextSize(title.id, 0).slot])
-    # An earlier, longer title may have been set smaller.
-    draft = max(draft, own, key=lambda each: points_now(each, title) or 0)
-    points = max(room // ems, _LEAST_POINTS)
-    too_wide = points < (points_now(draft, title) or 0)
-    return draft.edited([SetTextSize(title.id, points)] * too_wide)
 
 
 def _header_has_the_title(draft: Draft) -> bool:
@@ -114,7 +89,7 @@ def set_credits(
     before = _composers_text(score.full)
     for draft in score.drafts:
         titled = fitted_heads(with_one_title(draft.edited(edits)))
-        score = score.with_draft(_with_a_title_that_fits(titled) if "title" in asked else titled)
+        score = score.with_draft(for_a_new_title(titled) if "title" in asked else titled)
     warnings = []
     if asked.get("copyright") and not all(map(_prints_copyright, score.drafts)):
         advice = "Put $C in oddFooterC with style_set, and switch showFooter on."

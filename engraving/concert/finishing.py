@@ -14,7 +14,7 @@ from castoff.engraving.concert.staff_size import within_the_paper
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.ends import is_cast_off
 from castoff.engraving.drafts.version import Score
-from castoff.engraving.parts.running_heads import labelled, numbered_outside, with_its_title
+from castoff.engraving.parts.running_heads import labelled, with_its_title
 from castoff.engraving.parts.titles import running_title
 from castoff.engraving.placing.settle import settle_score
 from castoff.engraving.plan import LayOut, Outcome, Plan, ask
@@ -186,7 +186,7 @@ def finished(draft: Draft, recipe: Recipe, *, alone: bool, styled: bool = False)
     cast, warnings = yield from _settled(draft, (yield from casting))
     if alone and len(cast.music.instruments) == 1 and (yield from _pages(cast)) > 1:
         cast = with_its_title(cast)
-    done = yield from _repaired(numbered_outside(cast))
+    done = yield from _repaired(cast)
     done = done._replace(warnings=warnings + done.warnings)
     pages = recipe.most_pages(draft, alone=alone)
     return (yield from _within(done, pages, recipe)) if pages else done

@@ -6,18 +6,16 @@ from castoff.engraving.cleaning.fingerings import with_plain_fingerings
 from castoff.engraving.cleaning.fonts import with_house_faces
 from castoff.engraving.cleaning.sides import Marks
 from castoff.engraving.drafts.draft import Draft
-from castoff.engraving.geometry import page_geometry
 from castoff.engraving.parts.running_heads import fitted_heads
-from castoff.engraving.plan import LayOut, Plan, ask
 from castoff.engraving.score.edits import Placing
-from castoff.engraving.score.part_edits import Binding, SetBinding
+from castoff.engraving.score.part_edits import Binding
 from castoff.engraving.style import papers, presets, sheets
+from castoff.engraving.turns.binding import bound
 
 # With parts, these presets go to the full score, and every other to the parts.
 _FOR_A_SCORE = ("concert_score", "choral_octavo", "lead_sheet")
 _FLIP_FOLDER = "flip_folder"
 _OF_THE_LINES = ("pagePrintableWidth", "spatium")
-_SHRINKINGS, _TO_SPARE = 3, 0.97
 
 
 def paper_of(draft: Draft) -> str | None:
@@ -110,29 +108,9 @@ class House:
 
     def bound(self, part: Draft) -> Draft:
         """Give a part the binding. The full score has none."""
-        return part.edited(
-            [SetBinding(self.binding)] if self.binding and part.document.is_part else []
-        )
+        return bound(part, self.binding) if self.binding and part.document.is_part else part
 
     def opens_on_the_left(self, draft: Draft) -> bool:
         """Whether a document starts on the other side from the rest of its folder."""
         opened_out = draft.binding == "side_by_side" and self.binding in (None, "booklet")
         return (draft.outline.first_page_number % 2 == 0) != opened_out
-
-
-def _overrun(draft: Draft) -> Plan[float]:
-    """Give the largest share of a page's room that a system takes, among those that overrun it."""
-    layout = yield from ask(LayOut(draft, fresh=False))
-    rooms = ((s, page_geometry(draft, s.page).printable) for s in layout.systems)
-    return max((s.h / room.height for s, room in rooms if s.bottom > room.bottom), default=0.0)
-
-
-def within_the_paper(draft: Draft) -> Plan[Draft | None]:
-    """Shrink a staff until the tallest system fits a page. None if that would be too small."""
-    for _ in range(_SHRINKINGS + 1):
-        if (share := (yield from _overrun(draft))) <= 1:
-            return draft
-        if (spatium := round(draft.spatium * _TO_SPARE / share, 3)) < papers.SMALLEST_SPATIUM:
-            break
-        draft = draft.styled(spatium=spatium)
-    return None

@@ -23,7 +23,8 @@ from castoff.engraving.parts import derive, lineup, versions
 from castoff.engraving.parts.copying import style_of
 from castoff.engraving.parts.lineup import PartPlan, recipe_of
 from castoff.engraving.plan import Plan, Proposal, Say, Sub, ask
-from castoff.engraving.score.part_edits import ForReader, MadeFrom, SetBinding
+from castoff.engraving.score.part_edits import ForReader, MadeFrom
+from castoff.engraving.turns.binding import bound
 
 
 def _models(score: Score, key: str, recipe: Recipe, *, with_parts: bool) -> list[MadeFrom | None]:
@@ -69,7 +70,7 @@ def asked_by_also(score: Score, recipe: Recipe, *, with_parts: bool) -> Iterator
 def _like_its_model(score: Score, part: Draft) -> Draft:
     """Give a version the paper, style and binding of the part that it was made from."""
     model = next((p for p in score.parts if recipe_of(p).reader == recipe_of(part).model), None)
-    return part.edited([*style_of(model, part), SetBinding(model.binding)]) if model else part
+    return bound(part.edited(style_of(model, part)), model.binding) if model else part
 
 
 def _plan_for(score: Score, part: str | int | None, asked: ForReader, name: str) -> PartPlan:

@@ -84,16 +84,6 @@ def fitted_heads(part: Draft) -> Draft:
     return part.edited(heads).styled(headerFontSize=size)
 
 
-def numbered_outside(part: Draft) -> Draft:
-    """Put a new part's page numbers in the outer corners, which depend on its binding."""
-    corners = [f"{side}Header{at}" for side in _SIDES for at in "LR"]
-    if not part.is_made or {str(part.raw_style(key)) for key in corners} != {"", _PAGE}:
-        return part
-    odd, even = ("L", "R") if part.binding == "side_by_side" else ("R", "L")
-    outer = (f"oddHeader{odd}", f"evenHeader{even}")
-    return part.edited(SetStyle(key, _PAGE * (key in outer)) for key in corners)
-
-
 def with_its_title(score: Draft) -> Draft:
     """Put the title at the top of a score's later pages, if they have only their numbers.
 

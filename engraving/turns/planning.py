@@ -23,8 +23,9 @@ from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.layout import Layout
 from castoff.engraving.plan import LayOut, Plan, ask
 from castoff.engraving.score.edits import SetBreak
-from castoff.engraving.score.part_edits import AddTurnSign, SetBinding, among
+from castoff.engraving.score.part_edits import AddTurnSign, among
 from castoff.engraving.turns import rating
+from castoff.engraving.turns.binding import bound
 from castoff.engraving.turns.covers import covers, with_cover
 from castoff.engraving.turns.pricing import turn_costs
 from castoff.engraving.turns.ranking import SPREAD, Rated, foreseen
@@ -163,7 +164,7 @@ class _Search:
         turning = self._is_faulty() or rank.ragged or rank.unseen or rank.pages > SPREAD
         free = self._limits.any_binding and draft.binding == "booklet"
         if free and turning and rank.pages <= _SHORT:
-            yield from self._try(dense.edited([SetBinding("side_by_side")]), SPREAD)
+            yield from self._try(bound(dense, "side_by_side"), SPREAD)
         if (self.best.rank.bad or self.best.rank.stub) and (covered := with_cover(dense)):
             yield from self._try(covered, self._most)
         yield from self._loosen()

@@ -29,8 +29,9 @@ from castoff.engraving.cautions import Caution
 from castoff.engraving.drafts.changes import Change
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.plan import Plan, Proposal
-from castoff.engraving.score.part_edits import Binding, SetBinding
+from castoff.engraving.score.part_edits import Binding
 from castoff.engraving.turns import rating
+from castoff.engraving.turns.binding import bound
 from castoff.engraving.turns.planning import TurnLimits
 from castoff.engraving.turns.ranking import Rated
 from castoff.engraving.turns.rating import Flaw
@@ -133,10 +134,10 @@ async def layout_page_turns(call: Call, args: TurnArguments) -> PageTurns:
     """
 
     def plan(score: Score) -> Plan[tuple[Proposal[Results], list[Caution]]]:
-        bound = [SetBinding(args.binding)] if args.binding else []
+        drafts = chosen(score, args.part, args.parts)
         return turn_pages(
             score,
-            [draft.edited(bound) for draft in chosen(score, args.part, args.parts)],
+            [bound(draft, args.binding) if args.binding else draft for draft in drafts],
             TurnLimits(args.min_seconds, args.max_extra_pages, args.binding is None),
             apply=args.apply,
             named=args.parts is not None,

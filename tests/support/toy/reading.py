@@ -250,6 +250,8 @@ def read(mscz):
     with zipfile.ZipFile(io.BytesIO(mscz)) as archive:
         score = ElementTree.fromstring(archive.read("score.mscx")).find("Score")
         sheet = ElementTree.fromstring(archive.read("score_style.mss"))
+    for staff in score.findall("Staff"):  # It finds multimeasure rests by itself.
+        staff[:] = [node for node in staff if node.find("multiMeasureRest") is None]
     style = Style(_default_style())
     for entry in (*sheet.findall("Style/*"), *score.findall("Style/*")):
         style[entry.tag] = " ".join(f"{k}={v}" for k, v in entry.items()) or entry.text or ""

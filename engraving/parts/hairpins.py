@@ -66,6 +66,10 @@ def _shift(start: xml.Element) -> float:
     return xml.number(start.xpath("string(HairPin/Segment/offset/@x)"), 0)
 
 
+def _order(start: xml.Element) -> tuple[float, str]:
+    return _shift(start), start.findtext("HairPin/subtype", "0")
+
+
 def _halfway(start: Position, stop: Position, lengths: Sequence[Fraction]) -> Position:
     """Find the middle of a span. Its measures count from 0."""
     measure, at = start
@@ -88,7 +92,7 @@ def _halve(
     """Give each of two hairpins half of their time. `span` has its start, middle and end."""
     start, middle, stop = span
     ends = _ends(measures, start, stop)
-    first, second = (each.findall("HairPin")[0] for each in sorted(pair, key=_shift))
+    first, second = (each.findall("HairPin")[0] for each in sorted(pair, key=_order))
     for line in (first, second):
         xml.remove_all(line, "Segment")
     pair[0].addprevious(line_end("HairPin", start, middle, first))
@@ -101,7 +105,10 @@ def _halve(
 
 
 def part_swells(staff: xml.Element) -> None:
-    """Set in time each swell that was made by dragging two hairpins of one length apart."""
+    """Set in time each swell that was made of two hairpins of one length.
+
+    They were dragged apart, or else lie on each other under one note, which then grows and fades.
+    """
     measures = outline.measures_of(staff)
     meters = list(voices.meters(measures))
     lengths = [length for length, _ in meters]
@@ -112,9 +119,15 @@ def part_swells(staff: xml.Element) -> None:
             for (a, at, _), (b, other, _) in pairwise(starts):
                 kinds = {each.findtext("HairPin/subtype", "0") for each in (a, b)}
                 alike = a in voice and at == other and reach_of(a, "next") == reach_of(b, "next")
-                if alike and kinds == {"0", "1"} and _shift(a) != _shift(b):
-                    start = Position(number, at)
-                    stop = start.plus(reach_of(a, "next"))
+                if not alike or kinds != {"0", "1"}:
+                    continue
+                start = Position(number, at)
+                stop = start.plus(reach_of(a, "next"))
+                lasts = sum(lengths[number : stop.measure], voices.ZERO) + stop.at - at
+                held = any(
+                    (e.at, e.length) == (at, lasts) for e in voices.events(voice, meters[number][1])
+                )
+                if _shift(a) != _shift(b) or held:
                     _halve([a, b], (start, _halfway(start, stop, lengths), stop), measures)
 
 

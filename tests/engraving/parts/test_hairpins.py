@@ -25,6 +25,17 @@ def test_a_swell_that_was_dragged_apart_is_set_in_time():
     assert found == [((1, 0), (1, Fraction(1, 2)), "0"), ((1, Fraction(1, 2)), (2, 0), "1")]
 
 
+@pytest.mark.parametrize(
+    ("order", "notes", "middles"),
+    [((0, 1), note(length="whole"), 1), ((1, 0), note(length="whole"), 1), ((0, 1), note() * 4, 0)],
+)
+def test_two_hairpins_on_each_other_are_a_swell_only_under_one_note(order, notes, middles):
+    (first, end), (second, _) = (line(inside=f"<subtype>{kind}</subtype>") for kind in order)
+    whole = as_score(score([bar(first + second + notes), marked(end, end)]))
+    nuances = with_new_parts(whole).parts[0].music.staves[0].nuances
+    assert sum((sign.at, sign.subtype) == (Fraction(1, 2), "1") for sign in nuances) == middles
+
+
 def test_so_is_one_over_two_measures():
     (fall, end), (rise, _) = (
         line(measures=2, inside=f"<subtype>{k}</subtype>", at=(x, 2)) for k, x in ((1, 9), (0, 0))

@@ -43,3 +43,8 @@ def test_valves_that_are_typed_as_staff_text_get_room():
 def test_a_solos_part_does_not_name_its_instrument_on_every_line():
     solo = as_score(piece({"Violin": "c5:1"}, style={"hideInstrumentNameIfOneInstrument": 0}))
     assert with_new_parts(solo).parts[0].number("hideInstrumentNameIfOneInstrument") == 1
+
+
+def test_an_old_files_high_words_come_down_to_the_staff():
+    part = part_of(staffTextPosAbove={"x": "0", "y": "-4"})
+    assert part.raw_style("staffTextPosAbove")["y"] == "-1"

@@ -43,7 +43,7 @@ MOST_TRIES, _FOR_A_NOTE = 4, 2
 # A mark's neighbours across the page are further from it than those above and below.
 _ACROSS = 0.25
 # These are a fair price for a mark that could not be read.
-_FAIR = ("misaligned", "close_systems", "title_block", "far_mark")
+_FAIR = ("misaligned", "close_systems", "title_block", "far_mark", "tight_words")
 
 NO_ROOM = REPAIRS["collision"].left
 

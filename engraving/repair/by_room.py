@@ -16,10 +16,10 @@ from castoff.engraving.proof.page.mark_checks import (
     is_sign,
     runs_into_the_next_tempo,
 )
-from castoff.engraving.proof.page.reading_checks import gaps_of
+from castoff.engraving.proof.page.reading_checks import BETWEEN_TEMPOS, gaps_of
 from castoff.engraving.repair.cures import Redraft, Terms
 from castoff.engraving.repair.patching import MASKING, redrawn
-from castoff.engraving.repair.reflowing import reflowed
+from castoff.engraving.repair.reflowing import reflowed, within_their_locks
 from castoff.engraving.score.edits import (
     BackText,
     DropReminder,
@@ -118,7 +118,8 @@ def _gaps(evidence: Evidence, findings: Sequence[Finding]) -> Iterator[Gap]:
         if finding.marks:
             left, right = sorted(finding.marks, key=lambda mark: mark.rect.left)
             if right.rect.left - left.rect.left > _ON_ONE_BEAT:
-                yield Gap(left, right, _WORD_SPACES[0])
+                gradual = left.type == "GRADUAL_TEMPO_CHANGE"
+                yield Gap(left, right, BETWEEN_TEMPOS if gradual else _WORD_SPACES[0])
         else:
             yield from gaps_of(sheet, sheet.system_of(finding.measure))
 
@@ -180,7 +181,9 @@ def wider_measures(times: float) -> Redraft:
         if not edits:
             return []
         yield Say("Widening measures")
-        if (yield from redrawn(evidence, wider := draft.edited(edits))):
+        if (wider := (yield from within_their_locks(evidence, edits, terms))).key == draft.key:
+            return []
+        if (yield from redrawn(evidence, wider)):
             return [wider]
         return (yield from reflowed(evidence, wider, terms))
 

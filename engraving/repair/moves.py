@@ -108,7 +108,15 @@ class Nudger:
                 for rank, nudge in enumerate(entry):
                     heapq.heappush(queue, (nudge.cost, at, rank, nudge))
 
+    def _over_the_next_tempo(self, finding: Finding) -> Iterator[Nudge]:
+        """Lift a "rit." wholly over the tempo that follows. Beside it, the two read as one."""
+        first, following = sorted(finding.marks, key=lambda mark: mark.rect.left)
+        dy = following.rect.top - first.rect.bottom - CLEARANCE
+        yield from (replace(n, cost=0) for n in self._nudges(finding, [first.id], 0, dy, 0))
+
     def _searches(self, finding: Finding) -> Iterator[_Search]:
+        if runs_into_the_next_tempo(finding):
+            yield 0, self._over_the_next_tempo(finding)
         for mark in finding.marks:
             others = [name for name in finding.elements if name != mark.id]
             alone = self._with_twins(mark.id)

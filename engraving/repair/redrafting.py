@@ -34,10 +34,16 @@ def _size(findings: list[Finding]) -> int:
     return sum(1 + (finding.severity == "error") for finding in findings)
 
 
+def _others(cure: Cure, evidence: Evidence) -> Counter[str]:
+    """Count the findings that a cure is not for, by kind."""
+    own = {finding.key for finding in _served(cure, evidence)}
+    return Counter(f.kind for f in run_checks(evidence) if not f.doubtful and f.key not in own)
+
+
 def _is_gain(cure: Cure, before: Evidence, after: Evidence) -> bool:
-    """Whether a cure has ended some of its own findings, and made no other kind grow."""
-    old, new = (Counter(f.kind for f in run_checks(e) if not f.doubtful) for e in (before, after))
-    grown = set(new - old).difference(() if cure.stage == "last resort" else _MOVABLE)
+    """Whether a cure has lessened its own findings, and made no other kind grow."""
+    grown = set(_others(cure, after) - _others(cure, before))
+    grown = grown.difference(() if cure.stage == "last resort" else _MOVABLE)
     return not grown and _size(_served(cure, after)) < _size(_served(cure, before))
 
 

@@ -1,22 +1,55 @@
 """Finds the lines for music that a cure has made wider."""
 
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from castoff.engraving.casting import breaks, probes
 from castoff.engraving.casting.balance import MAX_LAYOUTS, Request, cast_off
 from castoff.engraving.casting.choose import CEILING
+from castoff.engraving.casting.costs import CRUSHED
 from castoff.engraving.casting.meant import Keeping
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.errors import InvalidArgument
-from castoff.engraving.plan import LayOut, Plan, ask
+from castoff.engraving.plan import LayOut, Plan, Together, ask
 from castoff.engraving.proof.findings import Evidence
 from castoff.engraving.repair.cures import Terms
 from castoff.engraving.repair.judging import Entry, SystemJudge
 from castoff.engraving.score.edits import SetStretch
+from castoff.engraving.score.outline import Span
 
 # The stretch that gives a line's words the room of its notes. The line is justified again.
 _PACKED = 0.7
+
+
+def _packed(evidence: Evidence, wider: Draft, spans: Iterable[Span], terms: Terms) -> Draft:
+    """Pack closer the measures of these systems that have not just been stretched."""
+    measures = [m for a, b in spans for m in range(a, b + 1) if terms.allows(("stretch", m, 0), ())]
+    plain = (m for m in measures if wider.stretch(m) == evidence.draft.stretch(m))
+    return wider.edited(SetStretch(m, round(wider.stretch(m) * _PACKED, 2)) for m in plain)
+
+
+def _crushed(evidence: Evidence, wider: Draft, edits: Sequence[SetStretch]) -> Plan[list[Span]]:
+    """Find the locked systems that have one of these edits, and are now too full."""
+    own = dict.fromkeys(evidence.layout.system_of(edit.measure) for edit in edits)
+    locked, fullness = [s for s in own if s.first in wider.locks], dict[int, float]()
+    yield Together(probes.measure_systems(fullness, wider, evidence.layout, locked))
+    return [(s.first, s.last) for s in locked if fullness[s.first] > CRUSHED]
+
+
+def within_their_locks(
+    evidence: Evidence, edits: Sequence[SetStretch], terms: Terms
+) -> Plan[Draft]:
+    """Stretch measures, at the cost of the others of a locked system that has no room to spare.
+
+    Where even that is not enough the measure stays as it is, so that the rest may still be kept.
+    """
+    wider = evidence.draft.edited(edits)
+    if not (full := (yield from _crushed(evidence, wider, edits))):
+        return wider
+    lost = yield from _crushed(evidence, _packed(evidence, wider, full, terms), edits)
+    kept = [edit for edit in edits if not any(a <= edit.measure <= b for a, b in lost)]
+    return _packed(evidence, evidence.draft.edited(kept), sorted({*full} - {*lost}), terms)
 
 
 def _held_together(evidence: Evidence, wider: Draft, terms: Terms) -> Plan[list[Draft]]:
@@ -24,10 +57,7 @@ def _held_together(evidence: Evidence, wider: Draft, terms: Terms) -> Plan[list[
     systems = evidence.layout.systems
     fullness = yield from probes.fullness(wider, evidence.layout)
     over = [(s.first, s.last) for s, full in zip(systems, fullness, strict=True) if full > CEILING]
-    measures = [m for a, b in over for m in range(a, b + 1) if terms.allows(("stretch", m, 0), ())]
-    plain = (m for m in measures if wider.stretch(m) == evidence.draft.stretch(m))
-    packed = wider.edited(SetStretch(m, round(wider.stretch(m) * _PACKED, 2)) for m in plain)
-    draft = breaks.with_systems(packed, over, lock=False)
+    draft = breaks.with_systems(_packed(evidence, wider, over, terms), over, lock=False)
     layout = yield from ask(LayOut(draft))
     return [draft] * all(layout.system_of(s.first).last == s.last for s in systems)
 

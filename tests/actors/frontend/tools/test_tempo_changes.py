@@ -29,7 +29,8 @@ async def test_a_rit_is_parted_from_the_tempo_that_it_is_kept_level_with(
     await handle.call("score_save", path=str(pdf := folder / "out.pdf"))
     (_, low, right, high), (left, bottom, _, top) = (box_of(pdf, w) for w in ("molto", "tempo"))
     level = low < top and bottom < high
-    assert (level and right < left) if on_one_line else not level
+    a_space = 5  # in points
+    assert (level and right + a_space < left) if on_one_line else not level
 
 
 @pytest.mark.parametrize("following", [r"\tempo=62", r"\mark=Tempo"])
@@ -42,3 +43,14 @@ async def test_a_short_multimeasure_rest_is_widened_for_its_tempo(agent, folder,
     await duo.call("parts_export", directory=str(folder))
     (_, _, right, _), (left, *_) = (box_of(folder / "01 Flute.pdf", w) for w in ("moto", "Tempo"))
     assert right < left
+
+
+@pytest.mark.studio
+async def test_a_locked_line_with_no_room_to_spare_packs_its_other_measures(studio_agent):
+    eighths = " | ".join(["c5:8 d5 e5 f5 c5 d5 e5 f5"] * 4)
+    flute = rf"\tempo=61 c5:1 | \tempo=62 {eighths} | {eighths} | c5:1"
+    content = piece({"Flute": flute, "Oboe": " | ".join(["c5:1"] * 10)})
+    duo = await with_parts(studio_agent, content.replace(b"Tempo 61", b"Andante con moto"))
+    await duo.call("layout_systems_every", part=1, every=5)
+    fixed = await duo.call("layout_fix", part=1, kinds=["tight_words"])
+    assert (fixed["fixedCounts"], fixed["remaining"]) == ({"tight_words": 1}, [])

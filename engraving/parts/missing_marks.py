@@ -16,6 +16,7 @@ from castoff.engraving.music.instructions import (
 )
 from castoff.engraving.music.reading import Music, music_of
 from castoff.engraving.music.signs import Sign
+from castoff.engraving.rewriting import new_marks
 from castoff.engraving.rewriting.instructions import closing_markup, markup_for_a_part
 from castoff.engraving.score import voices
 from castoff.engraving.score.edits import AddMark
@@ -59,6 +60,8 @@ class _Part:
         """Look for one instruction. `fellows` are all of its family in its measure."""
         signs = self._signs[wanted.sign.measure, family_of(wanted.sign)]
         seen, splits = [sign for sign in signs if sign.visible], tuple(self._splits(wanted))
+        if count := self._count_of_pauses(wanted, fellows, seen):
+            return Standing(wanted, "absent", "", (count,), splits)
         if self._has(wanted, fellows, seen):
             return Standing(wanted, "there", splits=splits)
         marks = tuple(self._marks(wanted))
@@ -69,6 +72,20 @@ class _Part:
             if stray and (sign.tag, sign.at) == (wanted.sign.tag, wanted.sign.at):
                 return Standing(wanted, "differs", sign.text)
         return Standing(wanted, "absent", "", marks, splits)
+
+    def _count_of_pauses(
+        self, wanted: Instruction, fellows: Sequence[Instruction], seen: Sequence[Sign]
+    ) -> AddMark | None:
+        """Give the words that stand for the last of several fermatas on one note or rest."""
+        if wanted.kind != "fermata" or len(held_apart(seen)) >= len(fellows):
+            return None
+        measure, place = wanted.sign.measure, self._place(wanted)
+        together = [each for each in fellows if self._place(each) == place]
+        said = f"{len(together)} fermatas"
+        there = any((sign.measure, sign.text) == (measure, said) for sign in self._main.signs)
+        if there or not together[1:] or wanted is not together[-1]:
+            return None
+        return AddMark(measure, str(place), new_marks.words("StaffText", said), self._main.number)
 
     def _has(self, wanted: Instruction, fellows: Sequence[Instruction], signs: list[Sign]) -> bool:
         if wanted.kind in _PAUSES:

@@ -240,21 +240,36 @@ def _pauses(voice: xml.Element) -> Iterator[tuple[xml.Element, Fraction, Fractio
             pause = None
 
 
+def _held(whole: Music, first: Position, stop: Position) -> list[Position]:
+    """Find when the music is held in a span: at each fermata of one staff, or else at the last."""
+    staves = [
+        sorted(
+            {sign.position for sign in markings.fermatas(staff) if first <= sign.position < stop}
+        )
+        for staff in whole.staves
+    ]
+    return max(staves, key=lambda own: (len(own), own)) or [first]
+
+
 def _move_pauses(line: list[Quoted], measures: list[xml.Element], whole: Music) -> None:
-    """Put the fermata of each of the player's rests on the cue's note that is held.
+    """Put the fermata of each of the player's rests on each of the cue's notes that is held.
 
     Left on the rest, it would stand over whichever note happens to be there.
     """
     for number in sorted({each.position.measure for each in line}):
         for pause, start, end in list(_pauses(_voice(measures[number - 1], 0))):
             first, stop = Position(number, start), Position(number, end)
-            signs = (sign.position for staff in whole.staves for sign in markings.fermatas(staff))
-            held = max((position for position in signs if first <= position < stop), default=first)
-            if begun := [each for each in line if each.length and first <= each.position <= held]:
+            own = [each for each in line if each.length and first <= each.position]
+            begun = (
+                [each for each in own if each.position <= at] for at in _held(whole, first, stop)
+            )
+            held = {notes[-1].position: notes[-1] for notes in begun if notes}
+            if held:
                 xml.remove(pause)
-                xml.remove_all(pause, "placement")
+                xml.remove_all(pause, "placement", "eid")
                 pause.append(xml.new("placement", "above"))
-                line.insert(line.index(begun[-1]), Quoted(begun[-1].position, pause))
+            for position, note in held.items():
+                line.insert(line.index(note), Quoted(position, deepcopy(pause)))
 
 
 def write_cue(score: xml.Element, part: Document, cue: AddCue, edits: Collection[object]) -> None:

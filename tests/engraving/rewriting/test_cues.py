@@ -261,3 +261,12 @@ def test_a_fermata_before_an_upbeat_goes_on_the_cues_held_note():
 def test_a_player_of_one_clef_keeps_it_where_an_octave_will_do():
     root = cued_tuba("R | R | c3:1", "c5:1 | g4:4 a4 c5 e5 | R")
     assert (root.find(".//Clef"), root.xpath("//StaffText/text/text()")) == (None, ["Ob. (8va)"])
+
+
+def test_two_fermatas_in_a_measure_of_rest_are_counted_and_both_are_on_the_cue():
+    root = cued_oboe("R | R | c5:1", r"c5:1 | \fermata e5:2 \fermata d5 | R")
+    assert [pause.getnext().findtext("Note/pitch") for pause in root.iter("Fermata")] == [
+        "76",
+        "74",
+    ]
+    assert "2 fermatas" in root.xpath("//StaffText/text/text()")

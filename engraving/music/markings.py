@@ -209,11 +209,19 @@ def was_dragged(sign: Sign) -> bool:
     return b"<offset" in sign.markup
 
 
-def counts(staff: Staff) -> list[Sign]:
-    """List the bare figures of a staff that may be slide positions, valves or a count of bars.
+def _figures(staff: Staff) -> list[Sign]:
+    return [sign for sign in texts(staff) if _FIGURES.fullmatch(sign.text)]
 
-    A player's number has a point, and a staff has no more than two.
+
+def sure_counts(staff: Staff) -> list[Sign]:
+    """List a staff's bare figures, if there are more of them than it could have players."""
+    figures = _figures(staff)
+    return figures if len({sign.text.rstrip(".") for sign in figures}) > 2 else []
+
+
+def counts(staff: Staff) -> list[Sign]:
+    """List the bare figures that may be slide positions, valves or a count of bars.
+
+    A player's number usually has a point.
     """
-    figures = [sign for sign in texts(staff) if _FIGURES.fullmatch(sign.text)]
-    many = len({sign.text.rstrip(".") for sign in figures}) > 2
-    return [sign for sign in figures if many or not sign.text.endswith(".")]
+    return sure_counts(staff) or [s for s in _figures(staff) if not s.text.endswith(".")]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from castoff.engraving.music.directions import Direction, says
 from castoff.engraving.music.instructions import instructions_of
+from castoff.engraving.music.markings import sure_counts
 from castoff.engraving.music.notes import Event, Note
 from castoff.engraving.music.players import figures_of
 from castoff.engraving.music.position import Position
@@ -96,10 +97,11 @@ class _Reader:
         everyones = {each.sign for each in instructions_of(music).certain}
         figures = figures_of(music, instrument.position) or (1, 2)
         self._words = Words(figures, instrument.type, everyones)
+        counts = {sign for sign in sure_counts(self._staff) if sign.text.isdigit()}
         self._untold = [
             each
             for each in self._staff.directions(hidden=True)
-            if not is_added(each[0].markup.decode())
+            if not is_added(each[0].markup.decode()) and each[0] not in counts
         ][::-1]
         self.sharing = Sharing(addressed=self._words.addressed)
         # Who had the last note, and where it ended.

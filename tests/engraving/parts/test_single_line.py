@@ -120,3 +120,11 @@ def test_slide_positions_and_counts_of_bars_are_not_taken_for_players(figures):
     line = " | ".join(f'"{figure}" c4:1' for figure in figures)
     whole = as_score(piece({"Trombone 1": line, "Violin": "c5:1 | c5 | c5"}))
     assert with_new_parts(whole).parts[0].document.tree().xpath("//Measure//text/text()") == figures
+
+
+def test_counts_of_bars_on_a_staff_for_two_take_no_note_from_either():
+    line = '"a 2" c3:1 | "1" c3 | "2" c3 | "3" c3 | "4" c3'
+    whole = with_new_parts(as_score(piece({"Trombones 1, 2": line})), Lineup(split=True))
+    for root in (part.document.tree() for part in whole.parts):
+        assert (len(root.xpath("//Chord")), root.xpath("//StaffText/text/text()")) == (5, [*"1234"])
+    assert len(whole.parts) == 2

@@ -104,6 +104,23 @@ def _halve(
     put_at(measures[middle.measure], middle.at, line_end("HairPin", middle, start))
 
 
+def _is_one_note(
+    measures: list[xml.Element],
+    meters: Sequence[tuple[Fraction, Fraction]],
+    start: Position,
+    stop: Position,
+) -> bool:
+    """Whether a note begins a span, and is held or tied to its end."""
+    notes = [
+        event.element
+        for number, measure in enumerate(measures[start.measure : stop.measure + 1], start.measure)
+        for event in voices.events(measure.findall("voice")[0], meters[number][1])
+        if event.length and start <= Position(number, event.at) < stop
+    ]
+    tied = (note.find("Note/Spanner[@type='Tie']/prev") is not None for note in notes[1:])
+    return bool(notes) and notes[0].tag == "Chord" and all(tied)
+
+
 def part_swells(staff: xml.Element) -> None:
     """Set in time each swell that was made of two hairpins of one length.
 
@@ -123,11 +140,7 @@ def part_swells(staff: xml.Element) -> None:
                     continue
                 start = Position(number, at)
                 stop = start.plus(reach_of(a, "next"))
-                lasts = sum(lengths[number : stop.measure], voices.ZERO) + stop.at - at
-                held = any(
-                    (e.at, e.length) == (at, lasts) for e in voices.events(voice, meters[number][1])
-                )
-                if _shift(a) != _shift(b) or held:
+                if _shift(a) != _shift(b) or _is_one_note(measures, meters, start, stop):
                     _halve([a, b], (start, _halfway(start, stop, lengths), stop), measures)
 
 

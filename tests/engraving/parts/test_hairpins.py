@@ -36,6 +36,15 @@ def test_two_hairpins_on_each_other_are_a_swell_only_under_one_note(order, notes
     assert sum((sign.at, sign.subtype) == (Fraction(1, 2), "1") for sign in nuances) == middles
 
 
+def test_two_hairpins_under_tied_notes_are_a_swell_too():
+    (rise, end), (fall, _) = (line(measures=2, inside=f"<subtype>{k}</subtype>") for k in (0, 1))
+    ties = line("Tie")
+    first, second = (note(length="whole").replace("<Note>", "<Note>" + tie) for tie in ties)
+    whole = as_score(score([bar(rise + fall + first), bar(second), marked(end, end)]))
+    nuances = with_new_parts(whole).parts[0].music.staves[0].nuances
+    assert sorted((sign.measure, sign.subtype) for sign in nuances) == [(1, "0"), (2, "1")]
+
+
 def test_so_is_one_over_two_measures():
     (fall, end), (rise, _) = (
         line(measures=2, inside=f"<subtype>{k}</subtype>", at=(x, 2)) for k, x in ((1, 9), (0, 0))

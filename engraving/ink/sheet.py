@@ -21,7 +21,7 @@ from castoff.engraving.score.elements import Element
 # first of these that it touches, or for a staff line only if it touches nothing else.
 _TELLING = ("NOTE", "REST", "ACCIDENTAL", "BEAM", "STEM")
 _LEAST_TELLING = ("LEDGER_LINE", "STAFF_LINES", "BAR_LINE")
-_FAR_REST = 3.0  # in sp
+_FAR_REST = 2.9  # in sp
 # What a header or footer is drawn as.
 _RUNNING = ("TEXT", "PAGE")
 # A shape's SVG tag, its class, and its colour unless it has the usual black.
@@ -135,6 +135,8 @@ class Sheet:
     far_rests: Sequence[Rect] = ()
     # Where a rest lies on a note or a clef on a beam, with the type of each.
     unguarded: Sequence[tuple[str, str, Rect]] = ()
+    # The titles, headers and other texts with no id.
+    plain_texts: Sequence[Rect] = ()
 
     @cached_property
     def tight(self) -> list[Gap]:
@@ -264,6 +266,7 @@ def read_sheet(packed_svg: bytes, elements: Sequence[Element], setting: Setting)
         [f.rect for f in drawing.figures if f.type == "STAFF_TEXT" and not f.mark],
         _far_rests(drawing),
         [(each.a.type, each.b.type, each.rect) for each in drawing.unguarded_contacts()],
+        [f.rect for f in drawing.figures if f.type == "TEXT" and not f.mark],
     )
 
 

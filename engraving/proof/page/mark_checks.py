@@ -119,6 +119,12 @@ def marks_off_page(evidence: Evidence) -> Iterator[Finding]:
             (paper, "error", "runs off the paper"),
             (margins, "warning", "stands in the margin"),
         ]
+        if cut := [rect for rect in sheet.plain_texts if way_in(rect, paper)[0]]:
+            said = "A title, header or footer runs off the paper. Shorten it, or set it smaller."
+            measure = min((system.first for system in sheet.setting.systems), default=1)
+            yield Finding(
+                "off_page", "error", sheet.page, measure, said, around(cut), subject="text"
+            )
         # Where the staff itself is outside, that is the finding.
         outside = {s for s in sheet.staves if any(way_in(s.rect, printable.grown(SLACK, SLACK)))}
         for mark in sheet.marks.values():

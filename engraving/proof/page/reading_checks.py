@@ -50,7 +50,7 @@ _BESIDE, _OVER_MUSIC, _AIRY = 1.0, 0.75, 1.5
 # A heading is lower than this, in sp, and this share of a line from its middle at most.
 _HEADING_HEIGHT, _CENTRED = 8.0, 0.1
 # The white that parts a "rit." from the next tempo, and the size of their letters.
-BETWEEN_TEMPOS, _AN_EM_OF_A_TEMPO = 1.5, 2.4
+BETWEEN_TEMPOS, _AN_EM_OF_A_TEMPO = 1.5, 2.8
 # Letters change sides together, or the one that is left would mislead all the more.
 _ALL_ABOVE = Fix("layout_reset", {"what": ["sides"]})
 
@@ -202,16 +202,17 @@ def _of_another_verse(evidence: Evidence, sheet: Sheet) -> Iterator[Finding]:
 
 
 def _read_as_one(sheet: Sheet) -> Iterator[Finding]:
-    """Report each "rit." that has no line, and ends just before the next tempo."""
+    """Report each "rit." whose words end just before the next tempo, or run on over it."""
     touching = {frozenset(hit.ids) for hit in sheet.collisions}
     tempos = [mark for mark in sheet.marks.values() if mark.type == "TEMPO_TEXT"]
     for a in (mark for mark in sheet.marks.values() if mark.type == "GRADUAL_TEMPO_CHANGE"):
-        if a.rect.width > ems_of(a.element.text or "") * _AN_EM_OF_A_TEMPO:
-            continue
+        # A line that leads up to the tempo parts the two.
+        bare = a.rect.width <= ems_of(a.element.text or "") * _AN_EM_OF_A_TEMPO
         for b in (
             each for each in tempos if each.staff is a.staff and {a.id, each.id} not in touching
         ):
-            if a.rect.left < b.rect.left and a.rect.grown(BETWEEN_TEMPOS, 0).meets(b.rect):
+            beside = bare and a.rect.grown(BETWEEN_TEMPOS, 0).meets(b.rect)
+            if a.rect.left < b.rect.left and (beside or a.rect.right > b.rect.left + _ASTRAY):
                 said = f"{subject_of(a)} runs into {called(b)}, and the two read as one."
                 where, area = (sheet.page, a.measure), around([a.rect, b.rect])
                 fix = by_layout_fix("tight_words")

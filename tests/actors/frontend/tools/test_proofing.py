@@ -254,3 +254,10 @@ async def test_a_beam_through_a_clef_is_reported(agent, notes, found):
     solo = await agent.open(piece({"Cello": f"c3:1 | {notes} c5:4 c5:2"}))
     checked = await solo.call("layout_check", kinds=["collision"])
     assert [each["measure"] for each in checked["findings"]] == [2] * found
+
+
+async def test_an_added_subtitle_that_runs_off_the_paper_is_an_error(agent):
+    solo = await agent.open(piece({"Cello": "c3:1 | d3"}))
+    await solo.call("score_titles", title="Air", subtitle="From the Divertimento in B flat, " * 4)
+    checked = await solo.call("layout_check", kinds=["off_page"])
+    assert [each["severity"] for each in checked["findings"]] == ["error"]

@@ -54,3 +54,15 @@ async def test_a_locked_line_with_no_room_to_spare_packs_its_other_measures(stud
     await duo.call("layout_systems_every", part=1, every=5)
     fixed = await duo.call("layout_fix", part=1, kinds=["tight_words"])
     assert (fixed["fixedCounts"], fixed["remaining"]) == ({"tight_words": 1}, [])
+
+
+@pytest.mark.studio
+async def test_a_parts_rit_that_had_to_be_lifted_over_the_next_tempo_is_reported(studio_agent):
+    words = "poco a poco più " * 4 + "ritardando"
+    inside = f"<tempoChangeType>ritardando</tempoChangeType><beginText>{words}</beginText>"
+    start, end = line("GradualTempoChange", 1, inside)
+    flute = [marked(), marked(start), marked(end, text("a tempo", tag="Tempo")), *[marked()] * 9]
+    duo = await with_parts(studio_agent, score(flute, [marked()] * 12))
+    await duo.call("layout_fix", part=1)
+    checked = await duo.call("layout_check", part=1, kinds=["collision", "tight_words"])
+    assert [each["kind"] for each in checked["findings"]] == ["tight_words"]

@@ -13,7 +13,14 @@ from castoff.engraving.score.signatures import taking_effect
 
 Span = tuple[int, int]  # first and last measure
 # What MuseScore and Finale put in a title or credit for want of anything.
-PLACEHOLDERS = ("Untitled score", "Composer / arranger", "Title", "Composer", "Subtitle")
+PLACEHOLDERS = (
+    *("Untitled score", "Composer / arranger", "Subtitle", "Title", "Composer"),
+    *("Unbenannte Partitur", "Komponist / Arrangeur", "Untertitel"),
+    *("Partition sans titre", "Compositeur / Arrangeur", "Sous-titre"),
+    *("Partitura senza titolo", "Compositore / arrangiatore", "Sottotitolo"),
+    *("Partitura sin título", "Compositor / arreglista", "Subtítulo"),
+    *("Partitura sem título", "Compositor / arranjador"),
+)
 FRAME_TAGS = ("VBox", "TBox", "FBox", "HBox")
 FIRST_VERSION_WITH_LOCKS = 450
 OLD_STYLE_KEYS = {"Spatium": "spatium"} | {

@@ -39,6 +39,9 @@ def _half_directions(copy: Copy, instrument: Instrument) -> Iterator[Remark]:
 
 def _queries(copy: Copy, instrument: Instrument) -> Iterator[Remark]:
     for sign in (s for staff in instrument.audible for s in staff.signs if s.visible):
+        if sign.tag in PLAIN_TEXTS and sign.text == ".":
+            said = "a full stop is printed alone, and looks like a staccato dot. The fix hides it."
+            yield stray(copy, sign, True, said, ".")
         if sign.tag in PLAIN_TEXTS and "?" in sign.text and not sign.text.strip("?♭♮♯()[] "):
             said, fix = "a question mark is printed. Is it left from copying?", copy.hiding(sign)
             yield at_a_place(

@@ -70,6 +70,7 @@ SLIPS = [
     ("odd_clef", {"Tenor": r"\clef=G " + times("g3:1", 8)}, "warning", 1, "an 8 below"),
     ("stray_mark", {"Flute": 'c5:1 | "?" c5'}, "warning", 2, "question mark"),
     ("stray_mark", {"Flute": 'c5:1 | "♮?" c5'}, "warning", 2, "question mark"),
+    ("stray_mark", {"Flute": 'c5:1 | "." c5'}, "warning", 2, "full stop"),
     ("stray_mark", {"Flute": 'c5:1 | "fs" c5'}, "warning", 2, "Should it be sf?"),
     ("stray_mark", {"Flute": "c5:1 | c5/hidden | c5"}, "warning", 2, "head is hidden"),
     (
@@ -328,8 +329,15 @@ def test_one_cause_is_one_finding():
     assert (len(found(fallen, "out_of_range")), found(fallen, "odd_note")) == (1, [])
 
 
-def test_the_templates_words_are_found_with_their_fix():
-    options = {"title": "Untitled score", "composer": "Composer / arranger"}
+@pytest.mark.parametrize(
+    ("title", "composer"),
+    [
+        ("Untitled score", "Composer / arranger"),
+        ("Partitura sin título", "Compositor / arreglista"),
+    ],
+)
+def test_the_templates_words_are_found_with_their_fix(title, composer):
+    options = {"title": title, "composer": composer}
     remarks = found({"Flute": "\\tempo=60 c5:1"}, "missing_text", **options)
     assert sorted(list(r.fix.arguments.items()) for r in remarks) == [
         [("composer", "")],

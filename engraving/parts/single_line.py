@@ -9,6 +9,7 @@ from lxml import etree
 from castoff.engraving.music import markings
 from castoff.engraving.music.catalogue import WINDS
 from castoff.engraving.music.directions import directions_in
+from castoff.engraving.music.players import shared_staves
 from castoff.engraving.music.reading import Instrument, Music
 from castoff.engraving.music.vocabulary import spelt
 from castoff.engraving.score import elements, voices, xml
@@ -92,11 +93,12 @@ def set_as_one_line(staff: xml.Element, instrument: Instrument, whole: Music) ->
     """
     if instrument.family not in (*WINDS, "strings") or instrument.staves[1:]:
         return
-    numbered = instrument.family in WINDS and len(instrument.name.numbers) == 1
-    alone = numbered and all(_is_one_line(each, stops=False) for each in staff.iter("Measure"))
+    one_wind = instrument.family in WINDS and instrument.position not in shared_staves(whole)
+    alone = one_wind and all(_is_one_line(each, stops=False) for each in staff.iter("Measure"))
     # A band's "Clarinet 1" is a section, whose "solo" or "1." an "a 2" ends.
     soloed = any(said.plays not in (None, "all") for _, said in instrument.staves[0].directions())
     soloed &= not whole.has_violins
+    numbered = len(instrument.name.numbers) == 1
     counts = {sign.text for sign in markings.counts(instrument.staves[0])}
     # A side tells two players apart only on a staff that uses both.
     stops = all(side_of(mark) == "above" for mark in staff.iter("Dynamic"))
@@ -119,7 +121,7 @@ def set_as_one_line(staff: xml.Element, instrument: Instrument, whole: Music) ->
         # On a staff for two, the stems may say whose a note is.
         if alone:
             etree.strip_elements(measure, "StemDirection", "Fragment", with_tail=False)
-            for text in () if soloed else measure.findall("voice/StaffText"):
+            for text in measure.findall("voice/StaffText") if numbered and not soloed else ():
                 is_a_count = xml.plain_text(text.find("text")) in counts
                 if _is_for_two(text) or (_tells_nothing(text, instrument) and not is_a_count):
                     xml.remove(text)

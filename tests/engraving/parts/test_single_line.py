@@ -128,3 +128,10 @@ def test_counts_of_bars_on_a_staff_for_two_take_no_note_from_either():
     for root in (part.document.tree() for part in whole.parts):
         assert (len(root.xpath("//Chord")), root.xpath("//StaffText/text/text()")) == (5, [*"1234"])
     assert len(whole.parts) == 2
+
+
+def test_stems_that_were_fixed_for_another_clef_go_by_the_notes_of_a_wind_with_no_number():
+    stemmed = piece({"Trombone": "c4:2 d4"}).replace(
+        b"<Note>", b"<StemDirection>up</StemDirection><Note>"
+    )
+    assert with_new_parts(as_score(stemmed)).parts[0].document.tree().xpath("//StemDirection") == []

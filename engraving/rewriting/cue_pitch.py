@@ -25,6 +25,8 @@ _MIDDLE_OF_C, _PLAIN = 16, range(6, 27)
 _CLEAR_OF_A_LOW_REST, _CLEAR_OF_A_HIGH_REST = 0, 1
 # The steps that a slur takes beyond the heads, and the longest, which bows deeply.
 _FOR_A_SLUR, _FOR_A_LONG_SLUR = 2, 4
+# In semitones from the middle line: notes this far out have their stems pointing further out.
+_OFF_THE_STAFF = 7
 _FOR_AN_ACCIDENTAL = 1  # in steps
 # In sp: how much nearer a measure's rest must come for its stems to go the other way, and how high
 # a rest may stand before it is better as far below. Above, it gets among the words of the line.
@@ -173,7 +175,9 @@ def _choose(notes: Sequence[QuotedNote], reader: CueStaff, *, may_change_clef: b
             [_room(note, reader, best, up=stems_up) for _, note in own_pairs]
             for stems_up in (True, False)
         )
-        run_is_up = _stems_go_up(max(below, default=0), max(above, default=0), mostly_up=up)
+        height = fmean(_heights([n for n in notes if n.position.measure in run], reader, best))
+        mostly_up = height > 0 if abs(height) > _OFF_THE_STAFF else up
+        run_is_up = _stems_go_up(max(below, default=0), max(above, default=0), mostly_up=mostly_up)
         turned.update(run if run_is_up != up else ())
         for (rest, _), room in zip(own_pairs, below if run_is_up else above, strict=True):
             out[rest] = max(out.get(rest, 0), room)

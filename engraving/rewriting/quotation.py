@@ -179,7 +179,9 @@ def quote(staff: Staff, first: int, last: int, run_on: Fraction, *, sung: bool) 
     """Quote these measures, and the next as far as the time `run_on`. `sung` adds the words."""
     line = [each for m in range(first, last + 1) for each in _measure(staff, m, None, sung=sung)]
     more = list(_measure(staff, last + 1, run_on, sung=sung))
-    if any(isinstance(each, QuotedNote) for each in more):
+    played = [each for each in more if isinstance(each, QuotedNote) and each.length]
+    # One note off the first beat, just before the entry, would read as the player's grace note.
+    if played[1:] or (played and not played[0].position.at):
         line += more
     notes = [each for each in line if isinstance(each, QuotedNote) and each.length]
     _tie(notes)

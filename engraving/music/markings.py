@@ -4,7 +4,7 @@ The words here are model-labelled.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -213,15 +213,23 @@ def _figures(staff: Staff) -> list[Sign]:
     return [sign for sign in texts(staff) if _FIGURES.fullmatch(sign.text)]
 
 
-def sure_counts(staff: Staff) -> list[Sign]:
-    """List a staff's bare figures, if there are more of them than it could have players."""
-    figures = _figures(staff)
-    return figures if len({sign.text.rstrip(".") for sign in figures}) > 2 else []
+def counted_bars(staff: Staff, players: Collection[int]) -> list[Sign]:
+    """List the figures that count upward from bar to bar, and so pass the players' own numbers."""
+    runs: list[list[tuple[int, Sign]]] = []
+    for sign in (each for each in _figures(staff) if each.text.rstrip(".").isdecimal()):
+        number = int(sign.text.rstrip(".")[:9])
+        last, before = runs[-1][-1] if runs else (0, sign)
+        if (number, sign.measure) != (last + 1, before.measure + 1):
+            runs.append([])
+        runs[-1].append((number, sign))
+    return [sign for run in runs if run[1:] and run[-1][0] not in players for _, sign in run]
 
 
 def counts(staff: Staff) -> list[Sign]:
     """List the bare figures that may be slide positions, valves or a count of bars.
 
-    A player's number usually has a point.
+    A player's number usually has a point, and a staff has no more than two.
     """
-    return sure_counts(staff) or [s for s in _figures(staff) if not s.text.endswith(".")]
+    figures = _figures(staff)
+    many = len({sign.text.rstrip(".") for sign in figures}) > 2
+    return [sign for sign in figures if many or not sign.text.endswith(".")]

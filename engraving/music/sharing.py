@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from castoff.engraving.music.directions import Direction, says
 from castoff.engraving.music.instructions import instructions_of
-from castoff.engraving.music.markings import sure_counts
+from castoff.engraving.music.markings import counted_bars
 from castoff.engraving.music.notes import Event, Note
 from castoff.engraving.music.players import figures_of
 from castoff.engraving.music.position import Position
@@ -97,7 +97,7 @@ class _Reader:
         everyones = {each.sign for each in instructions_of(music).certain}
         figures = figures_of(music, instrument.position) or (1, 2)
         self._words = Words(figures, instrument.type, everyones)
-        counts = {sign for sign in sure_counts(self._staff) if sign.text.isdigit()}
+        counts = set(counted_bars(self._staff, figures))
         self._untold = [
             each
             for each in self._staff.directions(hidden=True)

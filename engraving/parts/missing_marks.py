@@ -76,16 +76,17 @@ class _Part:
     def _count_of_pauses(
         self, wanted: Instruction, fellows: Sequence[Instruction], seen: Sequence[Sign]
     ) -> AddMark | None:
-        """Give the words that stand for the last of several fermatas on one note or rest."""
+        """Give the words that count a measure's fermatas, if some fall on one note or rest."""
         if wanted.kind != "fermata" or len(held_apart(seen)) >= len(fellows):
             return None
-        measure, place = wanted.sign.measure, self._place(wanted)
-        together = [each for each in fellows if self._place(each) == place]
-        said = f"{len(together)} fermatas"
+        measure, places = wanted.sign.measure, [self._place(each) for each in fellows]
+        together = [each for each, at in zip(fellows, places, strict=True) if places.count(at) > 1]
+        said = f"{len(fellows)} fermatas"
         there = any((sign.measure, sign.text) == (measure, said) for sign in self._main.signs)
-        if there or not together[1:] or wanted is not together[-1]:
+        if there or not together or wanted is not together[-1]:
             return None
-        return AddMark(measure, str(place), new_marks.words("StaffText", said), self._main.number)
+        markup = new_marks.words("StaffText", said)
+        return AddMark(measure, str(self._place(wanted)), markup, self._main.number)
 
     def _has(self, wanted: Instruction, fellows: Sequence[Instruction], signs: list[Sign]) -> bool:
         if wanted.kind in _PAUSES:

@@ -16,6 +16,7 @@ from castoff.engraving.score import elements, voices, xml
 from castoff.engraving.score.placement import side_of
 
 _UNDER_THE_STAFF = ("Dynamic", "Expression")
+_GRACE = "acciaccatura | appoggiatura | *[starts-with(name(), 'grace')]"
 
 
 def _is_one_line(measure: xml.Element, *, stops: bool) -> bool:
@@ -86,6 +87,12 @@ def _show_rests(measure: xml.Element) -> None:
             etree.strip_elements(rest, "visible", with_tail=False)
 
 
+def _has_every_stem_down(staff: xml.Element) -> bool:
+    """Whether a staff is written as bagpipes are, with stems up only for grace notes."""
+    ways = staff.xpath(f"Measure/voice/Chord[not({_GRACE})]/StemDirection/text()")
+    return set(ways) == {"down"} and len(ways) > len(staff.findall("Measure"))
+
+
 def set_as_one_line(staff: xml.Element, instrument: Instrument, whole: Music) -> None:
     """Put a staff's dynamics under it, once each. A wind's stems and fingers go by the notes.
 
@@ -99,6 +106,7 @@ def set_as_one_line(staff: xml.Element, instrument: Instrument, whole: Music) ->
     soloed = any(said.plays not in (None, "all") for _, said in instrument.staves[0].directions())
     soloed &= not whole.has_violins
     numbered = len(instrument.name.numbers) == 1
+    for_pipes = _has_every_stem_down(staff)
     counts = {sign.text for sign in markings.counts(instrument.staves[0])}
     # A side tells two players apart only on a staff that uses both.
     stops = all(side_of(mark) == "above" for mark in staff.iter("Dynamic"))
@@ -119,8 +127,9 @@ def set_as_one_line(staff: xml.Element, instrument: Instrument, whole: Music) ->
             for fingering in measure.iter("Fingering"):
                 xml.remove_all(fingering, "offset", "autoplace", "minDistance")
         # On a staff for two, the stems may say whose a note is.
-        if alone:
+        if alone and (numbered or not for_pipes):
             etree.strip_elements(measure, "StemDirection", "Fragment", with_tail=False)
+        if alone:
             for text in measure.findall("voice/StaffText") if numbered and not soloed else ():
                 is_a_count = xml.plain_text(text.find("text")) in counts
                 if _is_for_two(text) or (_tells_nothing(text, instrument) and not is_a_count):

@@ -122,12 +122,19 @@ def test_slide_positions_and_counts_of_bars_are_not_taken_for_players(figures):
     assert with_new_parts(whole).parts[0].document.tree().xpath("//Measure//text/text()") == figures
 
 
-def test_counts_of_bars_on_a_staff_for_two_take_no_note_from_either():
-    line = '"a 2" c3:1 | "1" c3 | "2" c3 | "3" c3 | "4" c3'
+@pytest.mark.parametrize("counts", [["1", "2", "3"], ["1.", "2.", "3."], ["2", "3", "4"]])
+def test_counts_of_bars_on_a_staff_for_two_take_no_note_from_either(counts):
+    line = " | ".join(['"a 2" c3:1', *(f'"{count}" c3' for count in counts), '"1." c3'])
     whole = with_new_parts(as_score(piece({"Trombones 1, 2": line})), Lineup(split=True))
-    for root in (part.document.tree() for part in whole.parts):
-        assert (len(root.xpath("//Chord")), root.xpath("//StaffText/text/text()")) == (5, [*"1234"])
-    assert len(whole.parts) == 2
+    roots = [part.document.tree() for part in whole.parts]
+    assert [len(root.xpath("//Chord")) for root in roots] == [5, 4]
+    assert [root.xpath("//StaffText/text/text()")[:3] for root in roots] == [counts] * 2
+
+
+def test_a_pipers_stems_stay_down():
+    down = b"<StemDirection>down</StemDirection><Note>"
+    pipes = as_score(piece({"Bagpipe": "g4:2 a4"}).replace(b"<Note>", down))
+    assert len(with_new_parts(pipes).parts[0].document.tree().xpath("//StemDirection")) == 2
 
 
 def test_stems_that_were_fixed_for_another_clef_go_by_the_notes_of_a_wind_with_no_number():

@@ -16,6 +16,7 @@ from castoff.engraving.proof.page import (
     picture_checks,
     podium_checks,
     reading_checks,
+    tempo_checks,
 )
 
 # "census" is what is drawn, and "ink" also where.
@@ -48,7 +49,7 @@ CHECKS = (
     Check("blank_page", page_checks.blank_page, ("ink",)),
     Check("crowded_system", page_checks.crowded_system, ("ink", "fullness")),
     Check("tight_words", reading_checks.tight_words, ("ink", "fullness")),
-    Check("tight_words", reading_checks.stacked_tempos, ("ink",)),
+    Check("tight_words", tempo_checks.stacked_tempos, ("ink",)),
     Check("close_systems", reading_checks.close_systems, ("ink",)),
     Check("ambiguous_mark", reading_checks.ambiguous_mark, ("ink",)),
     Check("title_block", reading_checks.title_block, ("ink",)),

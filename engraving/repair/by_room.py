@@ -16,7 +16,8 @@ from castoff.engraving.proof.page.mark_checks import (
     is_sign,
     runs_into_the_next_tempo,
 )
-from castoff.engraving.proof.page.reading_checks import BETWEEN_TEMPOS, gaps_of
+from castoff.engraving.proof.page.reading_checks import gaps_of
+from castoff.engraving.proof.page.tempo_checks import BETWEEN_TEMPOS
 from castoff.engraving.repair.cures import Redraft, Terms
 from castoff.engraving.repair.patching import MASKING, redrawn
 from castoff.engraving.repair.reflowing import reflowed, within_their_locks

@@ -18,7 +18,6 @@ from castoff.engraving.proof.page.cue_checks import floating_rest
 from castoff.engraving.proof.page.mark_checks import FOR_THE_SYSTEM, called, is_dragged, subject_of
 from castoff.engraving.proof.page.page_checks import crowded_systems
 from castoff.engraving.score.elements import players_of
-from castoff.engraving.style.typefaces import ems_of
 
 # What these say would be played wrongly on the next line, or missed on their own.
 _FOR_A_PLAYER = frozenset(
@@ -49,8 +48,6 @@ _OFF_THE_LINE = 1.6
 _BESIDE, _OVER_MUSIC, _AIRY = 1.0, 0.75, 1.5
 # A heading is lower than this, in sp, and this share of a line from its middle at most.
 _HEADING_HEIGHT, _CENTRED = 8.0, 0.1
-# The white that parts a "rit." from the next tempo, and the size of their letters.
-BETWEEN_TEMPOS, _AN_EM_OF_A_TEMPO = 1.5, 2.8
 # Letters change sides together, or the one that is left would mislead all the more.
 _ALL_ABOVE = Fix("layout_reset", {"what": ["sides"]})
 
@@ -199,40 +196,6 @@ def _of_another_verse(evidence: Evidence, sheet: Sheet) -> Iterator[Finding]:
             said = f"{subject_of(mark)} is off the line of its verse."
             where = (sheet.page, mark.measure)
             yield Finding("ambiguous_mark", "warning", *where, said, mark.rect, subject=mark.id)
-
-
-def _read_as_one(sheet: Sheet) -> Iterator[Finding]:
-    """Report each "rit." whose words end just before the next tempo, or run on over it."""
-    touching = {frozenset(hit.ids) for hit in sheet.collisions}
-    tempos = [mark for mark in sheet.marks.values() if mark.type == "TEMPO_TEXT"]
-    for a in (mark for mark in sheet.marks.values() if mark.type == "GRADUAL_TEMPO_CHANGE"):
-        # A line that leads up to the tempo parts the two.
-        bare = a.rect.width <= ems_of(a.element.text or "") * _AN_EM_OF_A_TEMPO
-        for b in (
-            each for each in tempos if each.staff is a.staff and {a.id, each.id} not in touching
-        ):
-            beside = bare and a.rect.grown(BETWEEN_TEMPOS, 0).meets(b.rect)
-            if a.rect.left < b.rect.left and (beside or a.rect.right > b.rect.left + _ASTRAY):
-                said = f"{subject_of(a)} runs into {called(b)}, and the two read as one."
-                where, area = (sheet.page, a.measure), around([a.rect, b.rect])
-                fix = by_layout_fix("tight_words")
-                yield Finding("tight_words", "warning", *where, said, area, fix, (a, b))
-
-
-def stacked_tempos(evidence: Evidence) -> Iterator[Finding]:
-    """Report each tempo of a part that runs into or past the next tempo or rehearsal mark."""
-    for sheet in evidence.sheets if evidence.draft.document.is_part else ():
-        yield from _read_as_one(sheet)
-        marks = [m for m in sheet.marks.values() if m.type in ("TEMPO_TEXT", "REHEARSAL_MARK")]
-        touching = {frozenset(hit.ids) for hit in sheet.collisions}
-        for a in (mark for mark in marks if mark.type == "TEMPO_TEXT"):
-            b = next((m for m in marks if m.staff is a.staff and m.measure > a.measure), a)
-            follows = a.rect.left < b.rect.left
-            if follows and b.rect.left < a.rect.right and {a.id, b.id} not in touching:
-                said = f"{subject_of(a)} runs on past {called(b)}, so that one is over the other."
-                where, area = (sheet.page, a.measure), around([a.rect, b.rect])
-                fix = by_layout_fix("tight_words")
-                yield Finding("tight_words", "warning", *where, said, area, fix, (a, b))
 
 
 def ambiguous_mark(evidence: Evidence) -> Iterator[Finding]:

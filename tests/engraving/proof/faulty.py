@@ -15,6 +15,7 @@ from castoff.engraving.proof.page import (
     picture_checks,
     podium_checks,
     reading_checks,
+    tempo_checks,
 )
 from castoff.engraving.score import intake
 from castoff.engraving.score.part_edits import AddCue, MoveCueLabel
@@ -140,7 +141,7 @@ _UNSPREAD = {"enableVerticalSpread": 0}
 _SIXTEENTHS = [bar(note(72, "16th") * 16)] * 6
 
 CASES = {
-    reading_checks.stacked_tempos: Case(
+    tempo_checks.stacked_tempos: Case(
         _hurried("Poco meno mosso, ma non troppo"), _hurried("Presto"), "warning", 2, "runs on past"
     ),
     cue_checks.cue_collision: Case(

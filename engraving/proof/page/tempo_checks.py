@@ -1,0 +1,58 @@
+"""The checks of a part's tempos, each of which must end before the next begins."""
+
+from collections.abc import Iterator
+from itertools import product
+
+from castoff.engraving.geometry import around
+from castoff.engraving.ink.marks import Mark
+from castoff.engraving.ink.sheet import Sheet
+from castoff.engraving.music.senses import Sense, sense_of
+from castoff.engraving.proof.findings import Evidence, Finding, by_layout_fix
+from castoff.engraving.proof.page.mark_checks import called, subject_of
+from castoff.engraving.style.typefaces import ems_of
+
+# In sp: the white that parts a "rit." from the next tempo, how far it may reach over or under that
+# and not seem to go with it, and the size of their letters.
+BETWEEN_TEMPOS, _OVERLAP, _AN_EM = 1.5, 3.0, 2.8
+
+
+def _runs_into(a: Mark, b: Mark) -> bool:
+    """Whether a change of tempo, as a line or as plain text, reads as one with the next tempo."""
+    if a.staff is not b.staff or a.rect.left >= b.rect.left:
+        return False
+    over, text = a.rect.right > b.rect.left + _OVERLAP, a.element.text or ""
+    if a.type == "GRADUAL_TEMPO_CHANGE":
+        # A line that leads up to the tempo parts the two.
+        bare = a.rect.width <= ems_of(text) * _AN_EM
+        return over or (bare and a.rect.grown(BETWEEN_TEMPOS, 0).meets(b.rect))
+    if not over or a.type not in ("STAFF_TEXT", "SYSTEM_TEXT") or a.measure == b.measure:
+        return False
+    return sense_of(text, prominent=True) == Sense("tempo", certain=True)
+
+
+def _read_as_one(sheet: Sheet) -> Iterator[Finding]:
+    """Report each "rit." whose words end just before the next tempo, or run on over it."""
+    touching = {frozenset(hit.ids) for hit in sheet.collisions}
+    tempos = [mark for mark in sheet.marks.values() if mark.type == "TEMPO_TEXT"]
+    for a, b in product(sheet.marks.values(), tempos):
+        if _runs_into(a, b) and {a.id, b.id} not in touching:
+            said = f"{subject_of(a)} runs into {called(b)}, and the two read as one."
+            where, area = (sheet.page, a.measure), around([a.rect, b.rect])
+            fix = by_layout_fix("tight_words")
+            yield Finding("tight_words", "warning", *where, said, area, fix, (a, b))
+
+
+def stacked_tempos(evidence: Evidence) -> Iterator[Finding]:
+    """Report each tempo of a part that runs into or past the next tempo or rehearsal mark."""
+    for sheet in evidence.sheets if evidence.draft.document.is_part else ():
+        yield from _read_as_one(sheet)
+        marks = [m for m in sheet.marks.values() if m.type in ("TEMPO_TEXT", "REHEARSAL_MARK")]
+        touching = {frozenset(hit.ids) for hit in sheet.collisions}
+        for a in (mark for mark in marks if mark.type == "TEMPO_TEXT"):
+            b = next((m for m in marks if m.staff is a.staff and m.measure > a.measure), a)
+            follows = a.rect.left < b.rect.left
+            if follows and b.rect.left < a.rect.right and {a.id, b.id} not in touching:
+                said = f"{subject_of(a)} runs on past {called(b)}, so that one is over the other."
+                where, area = (sheet.page, a.measure), around([a.rect, b.rect])
+                fix = by_layout_fix("tight_words")
+                yield Finding("tight_words", "warning", *where, said, area, fix, (a, b))

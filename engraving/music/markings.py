@@ -54,6 +54,8 @@ class Dynamic(NamedTuple):
         return self.sign.tag == "Dynamic" and spelt_out(self.sign.text) in ("", self.letters)
 
 
+# What MuseScore prints for a dynamic that it could not import.
+UNREAD = "other-dynamics"
 _FIGURES = re.compile(r"[\dIV][\dIV ,+-]*\.?")
 
 

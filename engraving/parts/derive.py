@@ -26,7 +26,7 @@ from castoff.engraving.parts.frames import copied_frame
 from castoff.engraving.parts.lineup import Lineup, PartPlan
 from castoff.engraving.parts.over_the_staff import set_over_the_staff
 from castoff.engraving.parts.rests import split_rests
-from castoff.engraving.parts.single_line import set_as_one_line
+from castoff.engraving.parts.single_line import drop_unread_dynamics, set_as_one_line
 from castoff.engraving.parts.titles import (
     beside,
     drop_instruments_name,
@@ -236,6 +236,7 @@ class _Source:
             for measure in staff.iterchildren("Measure"):
                 xml.remove_all(measure, *FOR_EVERYONE, *_OF_THE_SCORES_PAGES)
             keep_within(staff, range(-at, len(staves) - at))
+            drop_unread_dynamics(staff)
             set_as_one_line(staff, instrument, self._draft.music)
             hairpins.lengthen_points(staff)
             free = self._draft.outline.version >= hairpins.FIRST_VERSION_WITH_FREE_HAIRPINS

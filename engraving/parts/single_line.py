@@ -93,6 +93,12 @@ def _has_every_stem_down(staff: xml.Element) -> bool:
     return set(ways) == {"down"} and len(ways) > len(staff.findall("Measure"))
 
 
+def drop_unread_dynamics(staff: xml.Element) -> None:
+    """Take out the name that an import prints for a dynamic which it could not read."""
+    for mark in staff.xpath("Measure/voice/Dynamic[text = $name]", name=markings.UNREAD):
+        xml.remove(mark)
+
+
 def set_as_one_line(staff: xml.Element, instrument: Instrument, whole: Music) -> None:
     """Put a staff's dynamics under it, once each. A wind's stems and fingers go by the notes.
 

@@ -21,8 +21,6 @@ from castoff.engraving.score.elements import is_visible
 
 FERMATA = "fermata"
 _SEVERAL = 3
-# What MuseScore prints for a dynamic that it could not import.
-_UNREAD = "other-dynamics"
 _WORDLESS = (*WINDS, "strings")
 # Fewer rehearsal marks than this show no order.
 _A_SERIES = 3
@@ -95,8 +93,9 @@ def _for_the_other(copy: Copy) -> Iterator[Remark]:
 
 def _unread(copy: Copy) -> Iterator[Remark]:
     for staff in (each for instrument in copy.players for each in instrument.audible):
-        for sign in (s for s in staff.nuances if s.visible and s.text == _UNREAD):
-            yield stray(copy, sign, True, f"{_UNREAD!r} is printed, left by an import.", "unread")
+        for sign in (s for s in staff.nuances if s.visible and s.text == markings.UNREAD):
+            said = f"an import has left {sign.text!r} in the score, for a word that it lost."
+            yield stray(copy, sign, True, said, "unread")
 
 
 def _letters_as_lyrics(copy: Copy) -> Iterator[Remark]:

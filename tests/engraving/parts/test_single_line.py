@@ -142,3 +142,8 @@ def test_stems_that_were_fixed_for_another_clef_go_by_the_notes_of_a_wind_with_n
         b"<Note>", b"<StemDirection>up</StemDirection><Note>"
     )
     assert with_new_parts(as_score(stemmed)).parts[0].document.tree().xpath("//StemDirection") == []
+
+
+def test_the_word_that_an_import_left_for_a_dynamic_is_not_in_a_part():
+    unread = "<Dynamic><subtype>other-dynamics</subtype><text>other-dynamics</text></Dynamic>"
+    assert tree(marked(unread, dynamic("ff"))).xpath("//Dynamic/subtype/text()") == ["ff"]

@@ -29,6 +29,7 @@ from castoff.engraving.proof.checks import Proof
 from castoff.engraving.proof.findings import Finding, Fix
 from castoff.engraving.proof.needs import Need, id_of, needs_of_findings
 from castoff.engraving.proof.proofreading import Proofreading
+from castoff.engraving.score import roster
 from castoff.engraving.score.part_edits import AddCue, AddTacet, SetBinding, among
 from castoff.engraving.style.profiles import choose_profile
 from castoff.engraving.summary import see
@@ -149,6 +150,7 @@ async def finish_document(
     item = Item(
         name=draft.part_name,
         file="",
+        instruments=await compute(roster.held_by, draft.document) if draft.document.is_part else [],
         needs=[
             *_too_long(draft, layout, most),
             *await compute(_needs, proof, drawn, recipe, repaired),

@@ -39,6 +39,8 @@ class Item(msgspec.Struct, frozen=True, kw_only=True):
     # Within the piece's folder, with slashes.
     file: str
     failure: str | None = None
+    # The positions in the full score of a part's instruments.
+    instruments: list[int] = []
     before: State | None = None
     after: State | None = None
     cues: int = 0

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import msgspec
 
 from castoff.engraving import words
-from castoff.engraving.concert.dossier import Dossier, sheets_for
+from castoff.engraving.concert.dossier import Dossier, Item, sheets_for
 from castoff.engraving.concert.folders import Folder, Printing
 from castoff.engraving.concert.part_files import within
 from castoff.engraving.drafts.draft import MM_PER_INCH
@@ -38,6 +38,16 @@ class Left(NamedTuple):
     part: str | None = None
     position: int | None = None
 
+    def is_in(self, item: Item) -> bool:
+        """Whether it is in a document of its piece. A slip in the music is in several."""
+        about = {self.need.instrument, *self.need.others} if self.part is None else set()
+        return self.part == item.name or not about.isdisjoint(item.instruments)
+
+    def parts_in(self, items: Sequence[Item]) -> list[str]:
+        """Name all the parts that have a slip in the music, where its message names only some."""
+        own = (item.name for item in items if item.name and self.is_in(item))
+        return list(own) if self.need.others[2:] else []
+
 
 class Reprint(msgspec.Struct, frozen=True, kw_only=True):
     """The pages of one file that differ from those printed before."""
@@ -57,6 +67,10 @@ class Since(NamedTuple):
     # Empty if that run's time is not known.
     when: str
     reprint: Sequence[Reprint]
+
+
+def left_in(item: Item, left: Iterable[Left]) -> list[Left]:
+    return [each for each in left if each.is_in(item)]
 
 
 def counts_of(left: Iterable[Left]) -> dict[str, int]:
@@ -128,7 +142,7 @@ def _templates() -> "jinja2.Environment":
     )
     templates.filters |= {"count": words.count, "ranges": words.ranges, "paper": paper_name}
     templates.filters["base64"] = lambda data: base64.b64encode(data).decode()
-    templates.globals |= {"sheets_for": sheets_for, "counts_of": counts_of}
+    templates.globals |= {"sheets_for": sheets_for, "counts_of": counts_of, "left_in": left_in}
     templates.globals |= {"within": within}
     return templates
 

@@ -29,6 +29,8 @@ class Need(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     severity: Severity | Literal["failure"]
     message: str
     instrument: int | None = None
+    # The instruments that the same is said of.
+    others: tuple[int, ...] = ()
     measure: int | None = None
     no: int | None = None  # the measure, as printed
     beat: float | None = None
@@ -85,6 +87,7 @@ def needs_of_remarks(full: Draft, remarks: Sequence[Remark]) -> Iterator[Need]:
             severity=remark.severity,
             message=remark.message,
             instrument=remark.instrument.position if remark.instrument else None,
+            others=tuple(each.position for each in remark.others),
             measure=measure,
             no=measure and music.number(measure),
             beat=music.beat(Position(measure, at)) if measure and at is not None else None,

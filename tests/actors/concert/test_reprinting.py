@@ -125,3 +125,16 @@ async def test_a_corrected_measure_of_a_card_has_its_fingerings_set_like_the_oth
     (editable,) = concert.out.glob("01 card/Editable/*.mscz")
     marks = Score.of(editable.read_bytes()).full.document.tree().iter("StaffText")
     assert {(text.findtext("size"), text.find("offset")) for text in marks} == {("10", None)}
+
+
+async def test_a_slip_in_the_music_counts_against_each_part_that_has_it(agent):
+    names = ["Flute", "Oboe", "Violin", "Viola"]
+    staves = dict.fromkeys(names, 'c5:1 | "?" c5') | {"Cello": "c3:1 | c3"}
+    concert = Concert(agent)
+    concert.source("Study").write_bytes(piece(staves, title="Study"))
+    await concert.prepare("Study")
+    page = html.parse(concert.out / "report.html")
+    rows = page.xpath("//tr[td/@data-of = 'Left']")
+    left = {row.xpath("string(th)"): row.xpath("string(td[@data-of = 'Left'])") for row in rows}
+    assert [left[name] for name in (*names, "Cello")] == [*["1 warning"] * 4, "-"]
+    assert "It is in these parts: Flute, Oboe, Violin, Viola." in page.xpath("string(/)")

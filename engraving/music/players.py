@@ -12,6 +12,8 @@ from castoff.engraving.music.vocabulary import folded, number_of
 # A larger chord is a stray unless at least this share of the staff's chords are as large.
 _USUAL = 1 / 4
 _CHORDAL = ("harmonica", "bagpipes")
+# With this many numbered winds on staves of their own, a score is not a condensed one.
+_A_SECTION = 4
 
 
 class _Evidence(NamedTuple):
@@ -42,6 +44,17 @@ def _chords(staff: Staff) -> list[int]:
         for chord in (each for each in measure.played if each.length):
             onsets[number, chord.at] += sum(note.visible for note in chord.notes)
     return sorted(onsets.values(), reverse=True)
+
+
+def is_for_two_by_a_slip(music: Music, instrument: Instrument) -> bool:
+    """Whether one "a 2" is all that speaks of two players, where others have a staff each."""
+    staff, name = instrument.staves[0], instrument.name
+    if name.numbers or name.is_plural or instrument.family not in WINDS:
+        return False
+    told = [each for _, each in staff.directions() if each.together or each.plays is not None]
+    singles = [e for e in music.instruments if e.family in WINDS and len(e.name.numbers) == 1]
+    once = [each.together for each in told] == [2]
+    return once and len(singles) >= _A_SECTION and _chords(staff)[:1] == [1]
 
 
 def _unnumbered(instrument: Instrument, before: int) -> range:
@@ -77,6 +90,8 @@ def _read(music: Music) -> dict[int, tuple[str, ...]]:
     for each in music.instruments:
         staff, *more = each.staves
         if more or staff.has_own_time or each.family not in WINDS:
+            continue
+        if is_for_two_by_a_slip(music, each):
             continue
         before = last.get(each.type, 0) if each.type else 0
         if numbers := each.name.numbers or tuple(map(str, _unnumbered(each, before))):

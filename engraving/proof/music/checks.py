@@ -122,6 +122,9 @@ def _folded(remarks: Sequence[Remark]) -> Iterator[Remark]:
         if fix and fix.tool == "marks_add":
             lists = (each.fix.arguments["marks"] for each in (first, *rest) if each.fix)
             fix = Fix(fix.tool, {"marks": [m for own in lists for m in cast(list[object], own)]})
+        elif fix and fix.tool == "element_set":
+            ids = [each.fix.arguments["id"] for each in rest if each.fix]
+            fix = Fix(fix.tool, {**fix.arguments, "also": ids})
         elif fix:
             message += " The fix is for the first: check again for the next."
         yield replace(first, message=message, fix=fix, others=others)

@@ -48,6 +48,9 @@ def movement_at(music: Music, measure: int) -> str | None:
 def bars(music: Music, first: int, last: int | None = None) -> str:
     """Name measures as a player would: "bar 12", or "bars 12-15 of 'II. Andante'"."""
     a, b = music.number(first), music.number(last or first)
+    # The numbers begin again in a trio, or a new movement.
+    if last and (b < a or movement_at(music, first) != movement_at(music, last)):
+        return f"{bars(music, first)} to {bars(music, last)}"
     named = f"bar {a}" if (last or first) == first else f"bars {words.span(a, b)}"
     return f"{named} of {movement!r}" if (movement := movement_at(music, first)) else named
 

@@ -9,6 +9,7 @@ from itertools import groupby, pairwise
 from castoff.engraving.music import markings
 from castoff.engraving.music.catalogue import WINDS
 from castoff.engraving.music.fermatas import general_pauses
+from castoff.engraving.music.players import is_for_two_by_a_slip
 from castoff.engraving.music.staff import timed
 from castoff.engraving.music.strokes import WHOLE
 from castoff.engraving.music.tracks import spare_tracks
@@ -53,6 +54,13 @@ def _fermatas(copy: Copy) -> Iterator[Remark]:
 
 def _for_two(copy: Copy) -> Iterator[Remark]:
     """Staves that were split keep their "a 2", so all of these have one cause."""
+    for instrument in (each for each in copy.players if is_for_two_by_a_slip(copy.music, each)):
+        sign = next(sign for sign, each in instrument.staves[0].directions() if each.together)
+        said = (
+            f"{sign.text[:40]!r} is the only sign of a second player, who gets no part. Is it left "
+            "from a shared staff? If there are two, name the staff for both."
+        )
+        yield stray(copy, sign, True, said, "second")
     found = [
         sign
         for instrument, own in copy.players.items()
@@ -93,8 +101,10 @@ def _for_the_other(copy: Copy) -> Iterator[Remark]:
 
 def _unread(copy: Copy) -> Iterator[Remark]:
     for staff in (each for instrument in copy.players for each in instrument.audible):
-        for sign in (s for s in staff.nuances if s.visible and s.text == markings.UNREAD):
-            said = f"an import has left {sign.text!r} in the score, for a word that it lost."
+        for sign in (
+            s for s in staff.nuances if s.visible and (s.text or s.subtype) == markings.UNREAD
+        ):
+            said = f"an import has left {markings.UNREAD!r} in the score, for a word that it lost."
             yield stray(copy, sign, True, said, "unread")
 
 

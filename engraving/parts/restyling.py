@@ -7,7 +7,7 @@ from castoff.engraving.cautions import Caution
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.parts.running_heads import fitted_heads
-from castoff.engraving.parts.title_size import for_a_narrower_page
+from castoff.engraving.parts.title_size import for_another_page
 from castoff.engraving.plan import LayOut, Offer, Plan, Proposal, Sub, Together, ask
 from castoff.engraving.score.defaults import same
 from castoff.engraving.score.edits import SetStyle
@@ -40,7 +40,7 @@ def restyle(
     changed: set[str] = set()
     warnings: list[Caution] = []
     for draft in score.several(None) if all_parts else [score.draft(part)]:
-        styled = for_a_narrower_page(draft, fitted_heads(sheets.restyled(draft, edits_for(draft))))
+        styled = for_another_page(draft, fitted_heads(sheets.restyled(draft, edits_for(draft))))
         changed |= _changed_keys(draft, styled)
         warnings += sheets.cautions(draft, styled)
         score = score.with_draft(styled)

@@ -33,9 +33,15 @@ def for_a_new_title(draft: Draft) -> Draft:
     return _fitted(max(draft, own, key=lambda each: points_now(each, title) or 0), title, ems)
 
 
-def for_a_narrower_page(before: Draft, after: Draft) -> Draft:
+def for_another_page(before: Draft, after: Draft) -> Draft:
     """Fit the title of a draft that has just been put on other paper."""
-    if after.number(_WIDTH) >= before.number(_WIDTH) or (title := _title(after)) is None:
+    if after.number(_WIDTH) == before.number(_WIDTH) or (title := _title(after)) is None:
         return after
     lines = credits.of(after.shown.lean_tree(), "title").splitlines()
-    return _fitted(after, title, max(map(ems_of, lines))) if any(lines) else after
+    if not (ems := max(map(ems_of, lines), default=0)):
+        return after
+    slot = SetTextSize(title.id, 0).slot
+    # A size that was only for the old paper goes with it.
+    if slot in before.edits and _fitted(before.without([slot]), title, ems).key == before.key:
+        return _fitted(after.without([slot]), title, ems)
+    return _fitted(after, title, ems) if after.number(_WIDTH) < before.number(_WIDTH) else after

@@ -137,7 +137,10 @@ def _run_on(cue: AddCue, reader: CueStaff) -> Fraction:
         return voices.ZERO
     own = (s.measures[entry - 1] for s in reader.music.shown)
     begun = (e for m in own if not m.model for e in m.events if e.tuplets or e in m.played)
-    return min((event.at for event in begun), default=voices.ZERO)
+    until = min((event.at for event in begun), default=voices.ZERO)
+    # The player's own change of clef would fall inside the cue.
+    clefs = {reader.clef(Position(m, at)) for m, at in ((cue.last, voices.ZERO), (entry, until))}
+    return until if len(clefs) == 1 else voices.ZERO
 
 
 def _keep_accidentals(measure: xml.Element, reader: CueStaff, number: int) -> None:

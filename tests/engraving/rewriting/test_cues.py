@@ -275,3 +275,8 @@ def test_two_fermatas_in_a_measure_of_rest_are_counted_and_both_are_on_the_cue()
 def test_one_note_off_the_beat_before_an_entry_is_not_cued():
     root = cued_oboe("R | R | r:4 c5 r:2", "c5:1 | g4:1 | r:8 c6 c6:4 r:2")
     assert [number for number, *_ in small_notes(root)] == [2]
+
+
+def test_a_cue_stops_short_of_the_players_own_change_of_clef():
+    root = cued_tuba(r"R | R | r:2 \clef=C4 c4", "c5:1 | c4:1 | d4:4 e4 f4:2")
+    assert [number for number, *_ in small_notes(root)] == [2]

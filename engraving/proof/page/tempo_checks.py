@@ -16,6 +16,11 @@ from castoff.engraving.style.typefaces import ems_of
 BETWEEN_TEMPOS, _OVERLAP, _AN_EM = 1.5, 3.0, 2.8
 
 
+def _is_a_tempo_in_text(mark: Mark) -> bool:
+    plain = mark.type in ("STAFF_TEXT", "SYSTEM_TEXT")
+    return plain and sense_of(mark.element.text or "", prominent=True) == Sense("tempo", True)
+
+
 def _runs_into(a: Mark, b: Mark) -> bool:
     """Whether a change of tempo, as a line or as plain text, reads as one with the next tempo."""
     if a.staff is not b.staff or a.rect.left >= b.rect.left:
@@ -25,16 +30,17 @@ def _runs_into(a: Mark, b: Mark) -> bool:
         # A line that leads up to the tempo parts the two.
         bare = a.rect.width <= ems_of(text) * _AN_EM
         return over or (bare and a.rect.grown(BETWEEN_TEMPOS, 0).meets(b.rect))
-    if not over or a.type not in ("STAFF_TEXT", "SYSTEM_TEXT") or a.measure == b.measure:
-        return False
-    return sense_of(text, prominent=True) == Sense("tempo", certain=True)
+    # Two tempo marks are compared in `stacked_tempos`.
+    typed = _is_a_tempo_in_text(a) or (a.type == "TEMPO_TEXT" and b.type != "TEMPO_TEXT")
+    return over and typed and a.measure != b.measure
 
 
 def _read_as_one(sheet: Sheet) -> Iterator[Finding]:
     """Report each "rit." whose words end just before the next tempo, or run on over it."""
     touching = {frozenset(hit.ids) for hit in sheet.collisions}
-    tempos = [mark for mark in sheet.marks.values() if mark.type == "TEMPO_TEXT"]
-    for a, b in product(sheet.marks.values(), tempos):
+    tempos = [m for m in sheet.marks.values() if m.type == "TEMPO_TEXT" or _is_a_tempo_in_text(m)]
+    slowings = (m for m in sheet.marks.values() if m.type == "GRADUAL_TEMPO_CHANGE")
+    for a, b in product([*tempos, *slowings], tempos):
         if _runs_into(a, b) and {a.id, b.id} not in touching:
             said = f"{subject_of(a)} runs into {called(b)}, and the two read as one."
             where, area = (sheet.page, a.measure), around([a.rect, b.rect])

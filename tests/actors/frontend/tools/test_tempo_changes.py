@@ -71,8 +71,11 @@ async def test_a_parts_rit_that_had_to_be_lifted_over_the_next_tempo_is_reported
 @pytest.mark.parametrize(
     ("words", "found"), [("molto rallentando", 1), ("molto espressivo, sul G", 0)]
 )
-async def test_a_slowing_in_plain_text_that_runs_under_the_next_tempo_is_found(agent, words, found):
-    flute = rf'c5:1 | "{words}" c5 | \tempo=90 ' + " | ".join(["c5:1"] * 12)
+@pytest.mark.parametrize("following", [r"\tempo=90", '"a tempo"'])
+async def test_a_slowing_in_plain_text_that_runs_under_the_next_tempo_is_found(
+    agent, words, found, following
+):
+    flute = rf'c5:1 | "{words}" c5 | {following} ' + " | ".join(["c5:1"] * 12)
     duo = await with_parts(agent, piece({"Flute": flute, "Oboe": "R*14"}))
     checked = await duo.call("layout_check", part=1, kinds=["tight_words"])
     assert len(checked["findings"]) == found

@@ -6,6 +6,7 @@ The words here are model-labelled.
 import re
 from collections.abc import Collection, Iterator
 from functools import lru_cache
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from castoff.engraving.music import senses
@@ -56,6 +57,8 @@ class Dynamic(NamedTuple):
 
 # What MuseScore prints for a dynamic that it could not import.
 UNREAD = "other-dynamics"
+# In measures: the longest figure whose repetitions are counted.
+_LONGEST_FIGURE = 4
 _FIGURES = re.compile(r"[\dIV][\dIV ,+-]*\.?")
 
 
@@ -216,15 +219,21 @@ def _figures(staff: Staff) -> list[Sign]:
 
 
 def counted_bars(staff: Staff, players: Collection[int]) -> list[Sign]:
-    """List the figures that count upward from bar to bar, and so pass the players' own numbers."""
-    runs: list[list[tuple[int, Sign]]] = []
-    for sign in (each for each in _figures(staff) if each.text.rstrip(".").isdecimal()):
-        number = int(sign.text.rstrip(".")[:9])
-        last, before = runs[-1][-1] if runs else (0, sign)
-        if (number, sign.measure) != (last + 1, before.measure + 1):
-            runs.append([])
-        runs[-1].append((number, sign))
-    return [sign for run in runs if run[1:] and run[-1][0] not in players for _, sign in run]
+    """List the figures that count upward by even steps, and so pass the players' own numbers."""
+    plain = (each for each in _figures(staff) if each.text.rstrip(".").isdecimal())
+    figures = [(int(sign.text.rstrip(".")[:9]), sign) for sign in plain]
+
+    def step(pair: tuple[tuple[int, Sign], tuple[int, Sign]]) -> tuple[int, int]:
+        (first, earlier), (second, later) = pair
+        alike = earlier.text.endswith(".") == later.text.endswith(".")
+        return second - first if alike else 0, later.measure - earlier.measure
+
+    found = []
+    for (rise, measures), pairs in groupby(pairwise(figures), step):
+        run = [figure for pair in pairs for figure in pair]
+        if rise > 0 and 0 < measures <= _LONGEST_FIGURE and run[-1][0] not in players:
+            found += [sign for _, sign in run]
+    return found
 
 
 def counts(staff: Staff) -> list[Sign]:

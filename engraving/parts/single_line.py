@@ -16,7 +16,6 @@ from castoff.engraving.score import elements, voices, xml
 from castoff.engraving.score.placement import side_of
 
 _UNDER_THE_STAFF = ("Dynamic", "Expression")
-_GRACE = "acciaccatura | appoggiatura | *[starts-with(name(), 'grace')]"
 
 
 def _is_one_line(measure: xml.Element, *, stops: bool) -> bool:
@@ -87,15 +86,10 @@ def _show_rests(measure: xml.Element) -> None:
             etree.strip_elements(rest, "visible", with_tail=False)
 
 
-def _has_every_stem_down(staff: xml.Element) -> bool:
-    """Whether a staff is written as bagpipes are, with stems up only for grace notes."""
-    ways = staff.xpath(f"Measure/voice/Chord[not({_GRACE})]/StemDirection/text()")
-    return set(ways) == {"down"} and len(ways) > len(staff.findall("Measure"))
-
-
 def drop_unread_dynamics(staff: xml.Element) -> None:
     """Take out the name that an import prints for a dynamic which it could not read."""
-    for mark in staff.xpath("Measure/voice/Dynamic[text = $name]", name=markings.UNREAD):
+    unread = "Measure/voice/Dynamic[text = $name or (subtype = $name and not(text))]"
+    for mark in staff.xpath(unread, name=markings.UNREAD):
         xml.remove(mark)
 
 
@@ -112,7 +106,8 @@ def set_as_one_line(staff: xml.Element, instrument: Instrument, whole: Music) ->
     soloed = any(said.plays not in (None, "all") for _, said in instrument.staves[0].directions())
     soloed &= not whole.has_violins
     numbered = len(instrument.name.numbers) == 1
-    for_pipes = _has_every_stem_down(staff)
+    # A piper's stems all point down, and only those of grace notes up.
+    for_pipes = instrument.type is not None and instrument.type.kin == "bagpipes"
     counts = {sign.text for sign in markings.counts(instrument.staves[0])}
     # A side tells two players apart only on a staff that uses both.
     stops = all(side_of(mark) == "above" for mark in staff.iter("Dynamic"))
@@ -133,7 +128,7 @@ def set_as_one_line(staff: xml.Element, instrument: Instrument, whole: Music) ->
             for fingering in measure.iter("Fingering"):
                 xml.remove_all(fingering, "offset", "autoplace", "minDistance")
         # On a staff for two, the stems may say whose a note is.
-        if alone and (numbered or not for_pipes):
+        if alone and not for_pipes:
             etree.strip_elements(measure, "StemDirection", "Fragment", with_tail=False)
         if alone:
             for text in measure.findall("voice/StaffText") if numbered and not soloed else ():

@@ -122,7 +122,9 @@ def test_slide_positions_and_counts_of_bars_are_not_taken_for_players(figures):
     assert with_new_parts(whole).parts[0].document.tree().xpath("//Measure//text/text()") == figures
 
 
-@pytest.mark.parametrize("counts", [["1", "2", "3"], ["1.", "2.", "3."], ["2", "3", "4"]])
+@pytest.mark.parametrize(
+    "counts", [["1", "2", "3"], ["1.", "2.", "3."], ["2", "3", "4"], ["2", "4", "6"]]
+)
 def test_counts_of_bars_on_a_staff_for_two_take_no_note_from_either(counts):
     line = " | ".join(['"a 2" c3:1', *(f'"{count}" c3' for count in counts), '"1." c3'])
     whole = with_new_parts(as_score(piece({"Trombones 1, 2": line})), Lineup(split=True))
@@ -139,11 +141,12 @@ def test_a_pipers_stems_stay_down():
 
 def test_stems_that_were_fixed_for_another_clef_go_by_the_notes_of_a_wind_with_no_number():
     stemmed = piece({"Trombone": "c4:2 d4"}).replace(
-        b"<Note>", b"<StemDirection>up</StemDirection><Note>"
+        b"<Note>", b"<StemDirection>down</StemDirection><Note>"
     )
     assert with_new_parts(as_score(stemmed)).parts[0].document.tree().xpath("//StemDirection") == []
 
 
-def test_the_word_that_an_import_left_for_a_dynamic_is_not_in_a_part():
-    unread = "<Dynamic><subtype>other-dynamics</subtype><text>other-dynamics</text></Dynamic>"
+@pytest.mark.parametrize("words", ["<text>other-dynamics</text>", ""])
+def test_the_word_that_an_import_left_for_a_dynamic_is_not_in_a_part(words):
+    unread = f"<Dynamic><subtype>other-dynamics</subtype>{words}</Dynamic>"
     assert tree(marked(unread, dynamic("ff"))).xpath("//Dynamic/subtype/text()") == ["ff"]

@@ -12,6 +12,9 @@ from castoff.engraving.score.placement import side_of
 _WORDS = ("Tempo", "RehearsalMark", "SystemText", "PlayTechAnnotation", "Expression", "StaffText")
 _TAGS = (*_WORDS, "Dynamic", "Harmony")
 # The end of a metronome mark, with the note before it if that is a character.
+_A_WORD = re.compile(r"[^\W\d]{2}")
+# In sp: a text that was dragged further than this may be meant for a later moment.
+_ASIDE = 2
 _RATE = re.compile("[\ue000-\uf8ff\u2669-\u266c\U0001d15c-\U0001d16d.\\s]*=\\s*(\\S.*?)\\s*$")
 
 
@@ -61,9 +64,17 @@ def doubles(draft: Draft, measures: range) -> Iterator[SetVisible | TrimText]:
 
 
 def doubled_words(draft: Draft) -> list[SetVisible]:
-    """List the edits that hide each second copy of some words. Figures may be a chord's fingers."""
+    """List the edits that hide each second copy of some words, where that surely loses nothing.
+
+    A dynamic, chord symbol or sign may come twice under one note, and so may words that have been
+    dragged along it.
+    """
     known = elements.by_id(draft.shown)
-    copies = (
-        e for e in doubles(draft, range(1, draft.measure_count + 1)) if isinstance(e, SetVisible)
-    )
-    return [edit for edit in copies if not (known[edit.element].text or "").isdigit()]
+    hidden = doubles(draft, range(1, draft.measure_count + 1))
+
+    def is_plain(mark: elements.Element) -> bool:
+        dragged = abs((mark.placing(0).offset or (0, 0))[0]) > _ASIDE
+        worded = _A_WORD.search(mark.text or "") and mark.type not in ("DYNAMIC", "HARMONY")
+        return bool(worded) and not dragged
+
+    return [e for e in hidden if isinstance(e, SetVisible) and is_plain(known[e.element])]

@@ -18,6 +18,7 @@ from castoff.engraving.parts.running_heads import fitted_heads
 from castoff.engraving.plan import LayOut, Plan, ask
 from castoff.engraving.revising.aligning import Alignment
 from castoff.engraving.revising.carrying import carrier_for
+from castoff.engraving.revising.recasting import recast
 from castoff.engraving.revising.revision import Carried, carried_over
 from castoff.engraving.score.edits import SetVisible, Slot
 from castoff.engraving.score.part_edits import AddCue
@@ -54,12 +55,16 @@ def _carried(draft: Draft, twin: Twin, recipe: Recipe, *, alone: bool) -> Plan[C
     return (yield from carried_over(_model(twin), plain, twin.match))
 
 
-def _finished(carried: Carried, recipe: Recipe, *, alone: bool) -> Plan[Finished]:
+def _finished(carried: Carried, match: Alignment, recipe: Recipe, *, alone: bool) -> Plan[Finished]:
     """Do only what an earlier layout leaves undone."""
     draft, whole = fitted_heads(carried.draft), carried.draft.document.full_score
     if whole and recipe.cues and not unusable(draft):
         choices, _ = Chooser(music_of(whole), Patience()).choose(draft)
         draft = draft.edited(choice.cue for choice in choices)
+        # A new cue takes room that its line may not have.
+        cued = [m for cue, _ in choices for m in range(cue.first, cue.last + 2)]
+        if carried.old:
+            draft = yield from recast(carried.old, draft, match, cued)
     if whole and recipe.turns and carried.old:
         # A turn that was as bad before is no reason to print every page again.
         limits = recipe.limits_for(draft)
@@ -73,7 +78,7 @@ def as_asked(draft: Draft, twin: Twin, recipe: Recipe, *, alone: bool) -> Plan[F
     carried = yield from _carried(draft, twin, recipe, alone=alone)
     if not (carried.touched or carried.skipped):
         return Finished((yield from finishing.completed(carried.draft)), [])
-    done = yield from _finished(carried, recipe, alone=alone)
+    done = yield from _finished(carried, twin.match, recipe, alone=alone)
     if carried.skipped:
         where = words.ranges(sorted({each.measure for each in carried.skipped}))
         said = Caution("fell_short", f"The earlier layout was not followed at measure {where}.")
@@ -103,7 +108,7 @@ def where_it_serves(draft: Draft, twin: Twin, recipe: Recipe, *, alone: bool) ->
     if len(touched) > _MOSTLY_NEW * draft.measure_count or _has_a_new_layout(draft, twin):
         return (yield from finishing.finished(draft, recipe, alone=alone))
     carried = yield from _carried(draft, twin, recipe, alone=alone)
-    kept = yield from _finished(carried, recipe, alone=alone)
+    kept = yield from _finished(carried, twin.match, recipe, alone=alone)
     before = yield from _page_ends(twin.line.auto or twin.line.start)
     now = yield from _page_ends(kept.draft)
     if len(now) > len(before):

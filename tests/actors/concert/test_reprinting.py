@@ -138,3 +138,15 @@ async def test_a_slip_in_the_music_counts_against_each_part_that_has_it(agent):
     left = {row.xpath("string(th)"): row.xpath("string(td[@data-of = 'Left'])") for row in rows}
     assert [left[name] for name in (*names, "Cello")] == [*["1 warning"] * 4, "-"]
     assert "It is in these parts: Flute, Oboe, Violin, Viola." in page.xpath("string(/)")
+
+
+async def test_a_line_makes_room_for_a_cue_that_a_revision_brings(agent):
+    def duet(oboe):
+        return piece({"Flute": " | ".join([BUSY] * 40), "Oboe": oboe}, title="Study")
+
+    concert, held = Concert(agent), ["c5:1"] * 40
+    concert.source("Study").write_bytes(duet(" | ".join([*held[:8], "R*10", *held[:22]])))
+    await concert.prepare("Study")
+    concert.source("Study").write_bytes(duet(" | ".join([*held[:8], "R*16", *held[:16]])))
+    reply = await concert.prepare()
+    assert "crowded_system" not in [each["kind"] for each in reply["needs"]]

@@ -12,7 +12,7 @@ from castoff.engraving.music.vocabulary import folded, number_of
 # A larger chord is a stray unless at least this share of the staff's chords are as large.
 _USUAL = 1 / 4
 _CHORDAL = ("harmonica", "bagpipes")
-# With this many numbered winds on staves of their own, a score is not a condensed one.
+# With this many numbered players of a family on staves of their own, that family is not condensed.
 _A_SECTION = 4
 
 
@@ -52,7 +52,8 @@ def is_for_two_by_a_slip(music: Music, instrument: Instrument) -> bool:
     if name.numbers or name.is_plural or instrument.family not in WINDS:
         return False
     told = [each for _, each in staff.directions() if each.together or each.plays is not None]
-    singles = [e for e in music.instruments if e.family in WINDS and len(e.name.numbers) == 1]
+    singles = [e for e in music.instruments if e.family == instrument.family]
+    singles = [each for each in singles if len(each.name.numbers) == 1]
     once = [each.together for each in told] == [2]
     return once and len(singles) >= _A_SECTION and _chords(staff)[:1] == [1]
 

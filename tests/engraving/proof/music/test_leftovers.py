@@ -16,6 +16,8 @@ def test_one_a_2_makes_no_second_player_where_the_others_have_a_staff_each():
     once, twice = {"Flute": '"a 2" c5:1 | c5'}, {"Flute": '"a 2" c5:1 | "1." c5'}
     shared = [bool(shared_staves(music(each))) for each in (once | PAIRS, twice | PAIRS, once)]
     assert shared == [False, True, True]
+    horns = {f"Horn {number}": "c5:1 | c5" for number in range(1, 5)}
+    assert shared_staves(music(once | horns))
     (remark,) = (r for r in found(once | PAIRS, "stray_mark") if "second player" in r.message)
     assert (remark.severity, remark.measure) == ("warning", 1)
 

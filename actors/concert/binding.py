@@ -86,8 +86,6 @@ class Binder:
                 else await self._notice(section.notice, size)
             )
             pages = prints_of(files[section.file]) if section.file else [digest(section.notice)]
-            if section.without_cover:
-                content, pages = await compute(pdf.without_first_page, content), pages[1:]
             if stamps := list(_stamps(section, len(pages))):
                 # On the folder's paper first, so that every number stands in the same place.
                 content = await compute(pdf.joined, [(content, None)], {}, size)

@@ -34,7 +34,6 @@ from castoff.engraving.score.part_edits import AddCue, AddTacet, SetBinding, amo
 from castoff.engraving.style.profiles import choose_profile
 from castoff.engraving.summary import see
 from castoff.engraving.turns import rating
-from castoff.engraving.turns.covers import covers
 
 
 @dataclass(frozen=True)
@@ -101,7 +100,8 @@ def _suits_either_side(draft: Draft, layout: Layout, recipe: Recipe) -> bool:
     seconds = recipe.limits_for(draft).min_seconds if is_part else rating.MIN_SECONDS
     other = draft.edited([SetBinding("side_by_side" if draft.binding == "booklet" else "booklet")])
     own, moved = (rating.faults(rating.find_turns(d, layout, seconds)) for d in (draft, other))
-    return moved[0] <= own[0] and sum(moved) <= sum(own)
+    # The report names a part's own bad turns, so the other side must have none in their place.
+    return moved[0] <= (0 if is_part else own[0]) and sum(moved) <= sum(own)
 
 
 def _tacets(draft: Draft) -> list[str]:
@@ -165,7 +165,6 @@ async def finish_document(
         opens_on_the_left=recipe.house.opens_on_the_left(draft),
         either_side=await compute(_suits_either_side, draft, layout, recipe),
         is_a_spread=await compute(_is_a_spread, draft, layout),
-        has_a_cover=draft.is_made and covers(draft) == 1,
         tacets=await compute(_tacets, draft),
         is_silent=await compute(_is_silent, draft),
         key=key,

@@ -171,13 +171,13 @@ class Contents:
             cards=house.max_pages == 1,
         )
         pages = {name: len(prints_of(output)) for name, output in self._bound.items()}
-        marked = [n for n, own in self._bound.items() if prints_of(own)[:1] != own.file.prints[:1]]
+        marked = [n for n, own in self._bound.items() if prints_of(own) != own.file.prints]
         for player, name in folder_files(seating.players).items():
             programme = [
-                Holding.of(piece, place)
+                Holding.of(piece, place, marked)
                 for piece, place in zip(pieces, seating.players[player], strict=True)
             ]
-            sections = sections_of(player, programme, bound, pages, marked)
+            sections = sections_of(player, programme, bound, pages)
             title = " - ".join(filter(None, (bound.title, player)))
             self.put(name, await self.binder.folder(name, title, sections, self._bound, bound.size))
             self._about[name] = (None, player, [])
@@ -198,4 +198,7 @@ class Contents:
                 prints_of(self._bound[name]),
             )
             if pages := pdf.differing(old, new):
-                yield Reprint(file=name, piece=piece, part=part, pages=pages, measures=measures)
+                gone = list(range(len(new) + 1, len(old) + 1))
+                yield Reprint(
+                    file=name, piece=piece, part=part, pages=pages, measures=measures, remove=gone
+                )

@@ -145,16 +145,6 @@ def joined(
     return _written(writer, properties, "Long")
 
 
-def without_first_page(data: bytes) -> bytes:
-    """Leave a PDF's first page out. The bookmarks of the others stay."""
-    import pypdf
-
-    source, writer, out = pypdf.PdfReader(io.BytesIO(data)), pypdf.PdfWriter(), io.BytesIO()
-    writer.append(source, pages=(1, len(source.pages)))
-    writer.write(out)
-    return out.getvalue()
-
-
 def stamped(data: bytes, stamps: Iterable[Stamp]) -> bytes:
     """Print figures and short words in the margins of a PDF's pages."""
     raw, out = pypdfium2.raw, io.BytesIO()

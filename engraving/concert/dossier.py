@@ -53,8 +53,6 @@ class Item(msgspec.Struct, frozen=True, kw_only=True):
     either_side: bool = False
     # Whether it is a score of two pages, which needs no turn if it opens on the left.
     is_a_spread: bool = False
-    # Whether its first page is a cover, and each later one says whose it is.
-    has_a_cover: bool = False
     # The movements in which its player is silent, and whether it has no note at all.
     tacets: list[str] = []
     is_silent: bool = False

@@ -31,8 +31,6 @@ class Section(NamedTuple):
     # Its first page's running number, and its piece's number. None where that is not printed.
     page: int | None = None
     number: int | None = None
-    # Whether its file's first page is left out.
-    without_cover: bool = False
 
 
 class Bound(NamedTuple):
@@ -54,10 +52,14 @@ class Holding(NamedTuple):
     items: list[Item]
 
     @classmethod
-    def of(cls, piece: Dossier, place: Place) -> "Holding":
+    def of(cls, piece: Dossier, place: Place, marked: Collection[str] = ()) -> "Holding":
+        """A silent part is left out, unless its file is among those that a person has `marked`."""
         by_role = [item for item in piece.items for _ in item.roles]
         own = {by_role[at].file: by_role[at] for at in place.roles}
-        return cls(piece, place, [item for item in own.values() if not item.is_silent])
+        kept = (
+            i for i in own.values() if not i.is_silent or within(piece.folder, i.file) in marked
+        )
+        return cls(piece, place, list(kept))
 
     @property
     def has_failed(self) -> bool:
@@ -178,16 +180,11 @@ def _opens_on_page_two(player: str, first: Holding, pages_of: Mapping[str, int])
 
 
 def sections_of(
-    player: str,
-    programme: Sequence[Holding],
-    bound: Bound,
-    pages_of: Mapping[str, int],
-    marked: Collection[str] = (),
+    player: str, programme: Sequence[Holding], bound: Bound, pages_of: Mapping[str, int]
 ) -> list[Section]:
     """Lay a folder out. A page is left blank only to save a part's turns.
 
-    Where there are contents, they list the tacets, which then need no pages. A cover only puts
-    the music on its side, so it goes where that saves a page, unless its file is `marked` there.
+    Where there are contents, they list the tacets, which then need no pages.
     """
     has_contents = len(programme) >= _PIECES_FOR_CONTENTS or (
         bound.binding != "tablet" and _opens_on_page_two(player, programme[0], pages_of)
@@ -213,10 +210,9 @@ def sections_of(
             add(number, Section(bookmark, notice=notice), 1)
         for item in (each for each in holding.items if not each.failure):
             count = pages_of[file := within(holding.piece.folder, item.file)]
-            bare = item.has_a_cover and file not in marked and pages % 2 != item.opens_on_the_left
-            if not (bare or bound.binding == "tablet" or _is_on_its_side(item, count, pages)):
+            if bound.binding != "tablet" and not _is_on_its_side(item, count, pages):
                 add(number, Section(None, notice=BLANK), 1)
-            add(number, Section(bookmark, file, without_cover=bare), count - bare)
+            add(number, Section(bookmark, file), count)
     contents = enumerate(_contents(player, programme, bound, starts) if has_contents else ())
     return [*(Section(None if at else "Contents", notice=page) for at, page in contents), *sections]
 

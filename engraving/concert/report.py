@@ -59,6 +59,8 @@ class Reprint(msgspec.Struct, frozen=True, kw_only=True):
     pages: list[int]
     # As they are printed.
     measures: list[int] = []
+    # The pages of the earlier file that lie past this one's end, and must be taken out.
+    remove: list[int] = []
 
 
 class Since(NamedTuple):

@@ -9,7 +9,7 @@ import scripts.bench
 names = [
     module.name
     for module in pkgutil.iter_modules(scripts.bench.__path__)
-    if module.name not in ("__main__", "harness", "planting", "stdio")
+    if module.name not in ("__main__", "bed", "harness", "planting", "planting_notes", "stdio")
 ]
 name = sys.argv.pop(1) if sys.argv[1:] and not sys.argv[1].startswith("-") else "speed"
 if name not in names:

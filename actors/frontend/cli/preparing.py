@@ -48,6 +48,8 @@ def _show(done: "Prepared") -> None:
     for each in done.reprint or ():
         changed = f" (measure {words.ranges(each.measures)} changed)" if each.measures else ""
         out.print(f"Print again: {each.file}, page {words.ranges(each.pages)}{changed}")
+        if each.remove:
+            out.print(f"Take out: {each.file}, old page {words.ranges(each.remove)}")
     if done.reprint == []:
         out.print("No page needs printing again.")
     if done.players:

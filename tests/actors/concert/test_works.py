@@ -114,15 +114,21 @@ async def test_a_part_with_no_note_is_a_line_of_the_contents_and_has_no_page(con
     assert ("TACET" in contents.replace(" ", ""), len(music)) == (True, 2)
 
 
-async def test_a_cover_is_left_out_of_a_folder_where_a_blank_page_would_come_before_it(concert):
-    busy = " | ".join(["c5:8 d5 e5 f5 g5 f5 e5 d5"] * 80)
-    concert.source("Beta").write_bytes(
-        piece({"Flute 1": busy, "Cello": "c3:1 | R*79"}, title="Beta")
-    )
-    await concert.prepare("Alpha", "Beta", binding="booklet")
-    cover, *music = texts(concert.out / "02 Beta/Parts/01 Flute 1.pdf")
-    _, *bound = texts(concert.out / "Players/Flute 1.pdf")
-    assert (cover, len(bound), "Beta" in bound[0]) == ("Beta Flute 1", len(music), True)
+async def test_a_silent_part_that_somebody_has_marked_is_bound_in(concert):
+    silent = piece({"Flute 1": "c5:1 | d5", "Cello": "R*2"}, title="Beta")
+    concert.source("Beta").write_bytes(silent)
+    await concert.prepare("Alpha", "Beta", "Gamma")
+    part = concert.out / "02 Beta/Parts/02 Cello.pdf"
+    part.write_bytes((concert.out / "02 Beta/Parts/01 Flute 1.pdf").read_bytes())
+    await concert.prepare()
+    assert len(texts(concert.out / "Players/Cello.pdf")) == 4
+
+
+async def test_the_pages_of_a_piece_that_is_dropped_are_to_be_taken_out(concert):
+    await concert.prepare("Alpha", "Beta", "Gamma")
+    reply = await concert.prepare("Alpha", "Gamma")
+    (folder,) = (each for each in reply["reprint"] if each["file"] == "Players/Cello.pdf")
+    assert folder["remove"] == [3, 4]
 
 
 async def test_a_hymn_of_two_pages_lies_open_in_its_book(concert):

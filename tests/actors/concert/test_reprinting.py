@@ -124,7 +124,8 @@ async def test_a_corrected_measure_of_a_card_has_its_fingerings_set_like_the_oth
         await concert.prepare(paths=[str(path)], preset="flip_folder", parts=True)
     (editable,) = concert.out.glob("01 card/Editable/*.mscz")
     marks = Score.of(editable.read_bytes()).full.document.tree().iter("StaffText")
-    assert {(text.findtext("size"), text.find("offset")) for text in marks} == {("10", None)}
+    # Studio writes no size that is the style's own.
+    assert {(text.findtext("size", "10"), text.find("offset")) for text in marks} == {("10", None)}
 
 
 async def test_a_slip_in_the_music_counts_against_each_part_that_has_it(agent):

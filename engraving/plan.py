@@ -90,6 +90,10 @@ def ask(question: Question[R]) -> Plan[R]:
     return cast(R, (yield question))
 
 
+def count_pages(draft: Draft) -> Plan[int]:
+    return (yield from ask(LayOut(draft, fresh=False))).page_count
+
+
 def _relayed(plan: Plan[R], pass_on: Callable[[Offer], Say]) -> Plan[R]:
     """Run a plan, with each of its offers replaced by what `pass_on` makes of it."""
     try:

@@ -11,10 +11,10 @@ from castoff.engraving.score.placement import side_of
 # Of two that say the same, the earlier of these stays: a tempo also plays, and reaches the parts.
 _WORDS = ("Tempo", "RehearsalMark", "SystemText", "PlayTechAnnotation", "Expression", "StaffText")
 _TAGS = (*_WORDS, "Dynamic", "Harmony")
-# The end of a metronome mark, with the note before it if that is a character.
 _A_WORD = re.compile(r"[^\W\d]{2}")
 # In sp: a text that was dragged further than this may be meant for a later moment.
 _ASIDE = 2
+# The end of a metronome mark, with the note before it if that is a character.
 _RATE = re.compile("[\ue000-\uf8ff\u2669-\u266c\U0001d15c-\U0001d16d.\\s]*=\\s*(\\S.*?)\\s*$")
 
 

@@ -17,7 +17,7 @@ from castoff.engraving.drafts.version import Score
 from castoff.engraving.parts.running_heads import labelled, with_its_title
 from castoff.engraving.parts.titles import running_title
 from castoff.engraving.placing.settle import settle_score
-from castoff.engraving.plan import LayOut, Outcome, Plan, ask
+from castoff.engraving.plan import LayOut, Outcome, Plan, ask, count_pages
 from castoff.engraving.proof.findings import Evidence
 from castoff.engraving.proof.page.part_checks import omissions
 from castoff.engraving.repair.repairer import repair
@@ -128,7 +128,7 @@ def _cast_part(draft: Draft, recipe: Recipe) -> Plan[Outcome[None]]:
     part = house.bound((yield from completed(styled)))
     title = running_title(part.document.full_score or part.document) or recipe.title
     if (headed := part if part.is_made else labelled(part, title)).key != part.key:
-        has_a_layout &= (yield from _pages(headed)) == (yield from _pages(part))
+        has_a_layout &= (yield from count_pages(headed)) == (yield from count_pages(part))
         part = headed
     if recipe.turns and (not has_a_layout or (yield from planning.rated(part, limits)).rank.bad):
         turned = yield from planning.place_turns(part, limits)
@@ -152,13 +152,9 @@ def _repaired(draft: Draft) -> Plan[Finished]:
     return Finished(repaired, warnings, outcome.result.evidence)
 
 
-def _pages(draft: Draft) -> Plan[int]:
-    return (yield from ask(LayOut(draft, fresh=False))).page_count
-
-
 def _within(done: Finished, pages: int, recipe: Recipe) -> Plan[Finished]:
     """Fit a finished document onto so many pages. One that will not fit stays as it is."""
-    if (yield from _pages(done.draft)) <= pages:
+    if (yield from count_pages(done.draft)) <= pages:
         return done
     least = recipe.house.least_spatium
     limits = FitLimits(pages, min_spatium=least and min(least, done.draft.spatium))
@@ -167,9 +163,9 @@ def _within(done: Finished, pages: int, recipe: Recipe) -> Plan[Finished]:
     fitted, _ = yield from _settled(done.draft, outcome)
     if fitted.document.is_part and pages > 1 and recipe.turns:
         turned = (yield from planning.place_turns(fitted, recipe.limits_for(fitted))).after.draft
-        fitted = turned if (yield from _pages(turned)) <= pages else fitted
+        fitted = turned if (yield from count_pages(turned)) <= pages else fitted
     mended = yield from _repaired(fitted)
-    return mended if (yield from _pages(mended.draft)) <= pages else Finished(fitted, [])
+    return mended if (yield from count_pages(mended.draft)) <= pages else Finished(fitted, [])
 
 
 def finished(draft: Draft, recipe: Recipe, *, alone: bool, styled: bool = False) -> Plan[Finished]:
@@ -184,7 +180,7 @@ def finished(draft: Draft, recipe: Recipe, *, alone: bool, styled: bool = False)
     else:
         casting = _cast_score(draft, own.house, alone=alone, afresh=own.reset)
     cast, warnings = yield from _settled(draft, (yield from casting))
-    if alone and len(cast.music.instruments) == 1 and (yield from _pages(cast)) > 1:
+    if alone and len(cast.music.instruments) == 1 and (yield from count_pages(cast)) > 1:
         cast = with_its_title(cast)
     done = yield from _repaired(cast)
     done = done._replace(warnings=warnings + done.warnings)

@@ -4,13 +4,12 @@ from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.ends import is_cast_off
 from castoff.engraving.geometry import page_geometry
 from castoff.engraving.plan import LayOut, Plan, ask
+from castoff.engraving.proof.page.mark_checks import SLACK
 from castoff.engraving.style.papers import SMALLEST_SPATIUM
 from castoff.engraving.style.profiles import choose_profile
 from castoff.engraving.turns.covers import covers
 
 _SHRINKINGS, _TO_SPARE = 3, 0.97
-# In sp: how far a staff may stand in the margin and not be seen to.
-_SLACK = 0.5
 # Each try for the first page takes this share off, so that the staves stay as large as they can.
 _STEP, _TRIES = 0.94, 4
 
@@ -20,7 +19,7 @@ def _overrun(draft: Draft) -> Plan[float]:
     layout, shares = (yield from ask(LayOut(draft, fresh=False))), [0.0]
     for system in layout.systems:
         room = page_geometry(draft, system.page).printable
-        if system.bottom > room.bottom + _SLACK and system is layout.on_page(system.page)[0]:
+        if system.bottom > room.bottom + SLACK and system is layout.on_page(system.page)[0]:
             shares.append((system.bottom - room.top) / room.height)
     return max(shares)
 

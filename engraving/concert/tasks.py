@@ -13,7 +13,7 @@ from castoff.engraving.concert.planning import Task
 from castoff.engraving.concert.tidying import tidied
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.parts.matching import Skipped
-from castoff.engraving.plan import LayOut, Plan, ask
+from castoff.engraving.plan import Plan, count_pages
 from castoff.engraving.proof.findings import Evidence
 from castoff.engraving.revising.carrying import carrier_for
 from castoff.engraving.revising.mends import mended_like
@@ -31,24 +31,22 @@ class Done:
     changed: list[int] = field(default_factory=list)
 
 
-def _fits(draft: Draft, most: int) -> Plan[bool]:
-    return (yield from ask(LayOut(draft, fresh=False))).page_count <= most
-
-
 def _refitted(done: Done, recipe: Recipe, *, alone: bool) -> Plan[Done]:
     """Fit a document again if its mends have made it too long, unless that would undo one."""
     final, most = done.draft, recipe.most_pages(done.draft, alone=alone)
+    if not most:
+        return done
     auto = as_draft(final.document, done.made.auto)
     mends = [s for s in {*auto.edits, *final.edits} if auto.edits.get(s) != final.edits.get(s)]
     if (
-        not (most and mends)
-        or (yield from _fits(final, most))
-        or not (yield from _fits(auto, most))
+        not mends
+        or (yield from count_pages(final)) <= most
+        or (yield from count_pages(auto)) > most
     ):
         return done
     fitted = (yield from finishing.finished(final, recipe, alone=alone, styled=True)).draft
     keeps_them = all(fitted.edits.get(slot) == final.edits.get(slot) for slot in mends)
-    if not (keeps_them and (yield from _fits(fitted, most))):
+    if not keeps_them or (yield from count_pages(fitted)) > most:
         return done
     # The fit is castoff's work and no mend. It has no key, since it serves only with these mends.
     auto = fitted.without(mends).edited(auto.edits[slot] for slot in mends if slot in auto.edits)

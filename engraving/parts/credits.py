@@ -9,7 +9,7 @@ from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.music.markings import opening_texts
-from castoff.engraving.parts.running_heads import fitted_heads
+from castoff.engraving.parts.running_heads import WORK, fitted_heads
 from castoff.engraving.parts.title_size import for_a_new_title
 from castoff.engraving.plan import Plan, Proposal
 from castoff.engraving.score.credits import credits_in
@@ -17,7 +17,6 @@ from castoff.engraving.score.edits import Credit, SetCredit, SetRole, SetStyle, 
 from castoff.engraving.score.elements import elements_of
 from castoff.engraving.score.outline import PLACEHOLDERS
 
-_TITLE_TAG = "$:workTitle:"
 # The header that `running_heads.labelled` writes.
 _LABEL = re.compile(r"(?:.* \N{EN DASH} )?\$I")
 _RUNNING = [
@@ -40,13 +39,13 @@ def _composers_text(draft: Draft) -> str:
 
 def _header_has_the_title(draft: Draft) -> bool:
     shown = draft.number("showHeader") and draft.number("headerFirstPage")
-    return bool(shown) and any(_TITLE_TAG in str(draft.raw_style(f"oddHeader{at}")) for at in "LCR")
+    return bool(shown) and any(WORK in str(draft.raw_style(f"oddHeader{at}")) for at in "LCR")
 
 
 def _retitled(header: str, old: Collection[str]) -> str:
     """Have a header print the title's tag, where it spelt a title out."""
     spelt = (re.compile(rf"(?<![\w$:]){re.escape(each)}(?!\w)", re.IGNORECASE) for each in old)
-    return next((each.sub(_TITLE_TAG, header) for each in spelt if each.search(header)), header)
+    return next((each.sub(WORK, header) for each in spelt if each.search(header)), header)
 
 
 def with_one_title(draft: Draft) -> Draft:
@@ -63,7 +62,7 @@ def with_one_title(draft: Draft) -> Draft:
     # An untitled piece's parts are labelled with its file's name, which the score does not know.
     edited = (e for e in draft.edits.values() if isinstance(e, SetStyle))
     labels = [edit.key for edit in edited if _LABEL.fullmatch(str(edit.value))]
-    label = f"{_TITLE_TAG} \N{EN DASH} $I" if title else "$I"
+    label = f"{WORK} \N{EN DASH} $I" if title else "$I"
     draft = draft.edited(
         SetStyle(key, label if key in labels else _retitled(text, old))
         for key, text in heads.items()

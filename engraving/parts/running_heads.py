@@ -12,8 +12,8 @@ from castoff.engraving.score.edits import SetStyle
 from castoff.engraving.style.typefaces import POINTS_PER_INCH, ems_of
 
 # MuseScore fills these in from the tags, so they follow a new title or name.
-_WORK, _PLAYER, _PAGE = "$:workTitle:", "$i", "$p"
-_ON_ONE_LINE, _ON_TWO = f"{_WORK} \N{EN DASH} {_PLAYER}", f"{_WORK}\n{_PLAYER}"
+WORK, _PLAYER, _PAGE = "$:workTitle:", "$i", "$p"
+_ON_ONE_LINE, _ON_TWO = f"{WORK} \N{EN DASH} {_PLAYER}", f"{WORK}\n{_PLAYER}"
 # In ems: the dash and its spaces, and a page's number at either side with some white.
 _DASH, _NUMBERS = 1.5, 5
 _PLAYER_FROM_THE_FIRST = "$I"
@@ -99,7 +99,7 @@ def with_its_title(score: Draft) -> Draft:
     room = score.number("pagePrintableWidth") * POINTS_PER_INCH / score.number("headerFontSize")
     middles = [f"{side}HeaderC" for side in _SIDES]
     fits = ems_of(title) + _NUMBERS <= room and not any(heads[key] for key in middles)
-    return score.edited(SetStyle(key, _WORK) for key in middles if fits)
+    return score.edited(SetStyle(key, WORK) for key in middles if fits)
 
 
 def labelled(part: Draft, title: str) -> Draft:

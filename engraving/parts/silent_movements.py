@@ -42,7 +42,7 @@ def tacets(part: Draft) -> Iterator[AddTacet]:
         bars = [part.music.bars[m] for m in measures]
         # A trio's "D.C." leads back to music that the player has, if only in another file.
         leads_back = any(b.jump for b in bars) and not any(b.labels for b in bars)
-        # So must a narrator's lines, or a call for another instrument.
+        # A narrator's lines, or a call for another instrument, must be seen too.
         said = _own_words(part, whole)
         told = any(sign.measure in measures and sign.tokens - {"tacet"} for sign in said)
         if not (leads_back or told) and any(each.leading(before + 1, last) for each in everyone):

@@ -8,7 +8,7 @@ from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.ends import is_cast_off
 from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.layout import Layout
-from castoff.engraving.plan import LayOut, Plan, Together, ask
+from castoff.engraving.plan import LayOut, Plan, Together, ask, count_pages
 from castoff.engraving.revising.aligning import Alignment
 
 
@@ -54,10 +54,6 @@ def _on_its_pages(
     return None if crushed else cast
 
 
-def _pages(draft: Draft) -> Plan[int]:
-    return (yield from ask(LayOut(draft, fresh=False))).page_count
-
-
 def recast(old: Draft, new: Draft, match: Alignment, touched: Collection[int]) -> Plan[Draft]:
     """Balance each spoilt system with its neighbours, which can give or take a measure.
 
@@ -77,8 +73,8 @@ def recast(old: Draft, new: Draft, match: Alignment, touched: Collection[int]) -
         ranges.append((first, last))
     for first, last in ranges:
         cast = (yield from balance.balance(new, balance.Request(first, last))).draft
-        if (pages := (yield from _pages(cast))) > theirs.page_count:
+        if (pages := (yield from count_pages(cast))) > theirs.page_count:
             closer = yield from _on_its_pages(new, theirs, match, first, last)
-            cast = closer if closer and (yield from _pages(closer)) < pages else cast
+            cast = closer if closer and (yield from count_pages(closer)) < pages else cast
         new = cast
     return new

@@ -13,12 +13,13 @@ from castoff.engraving.music.pitch import Pitch
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.staff import Staff
 from castoff.engraving.rewriting.marks import line_end
+from castoff.engraving.rewriting.rests import VALUES
 from castoff.engraving.score import xml
 from castoff.engraving.score.voices import ZERO
 
 TEXT_POINTS = "8"
 _NO_NUMBER = "2"
-_VALUES = ("whole", "half", "quarter", "eighth", "16th", "32nd")
+_SHORTEST = Fraction(1, 32)
 # In notes. A longer slur over tuplets strikes their numbers, or on its other side the rests.
 LONGEST_TUPLET_SLUR = 6
 # These tell the source how to play, and nothing of how it sounds.
@@ -81,15 +82,10 @@ def _shortened(event: Event, until: Fraction) -> list[Event]:
     """Give an event the longest value that ends by a time, if it lasts beyond that."""
     if event.end <= until:
         return [event]
-    values = (
-        (name, dots, Fraction(2 + dots, 2 ** (halvings + 1)))
-        for halvings, name in enumerate(_VALUES)
-        for dots in (1, 0)
-    )
     return [
         replace(event, value=name, dots=dots, length=length, stated="")
-        for name, dots, length in values
-        if event.at + length <= until
+        for length, dots, name in VALUES
+        if _SHORTEST <= length <= until - event.at
     ][:1]
 
 

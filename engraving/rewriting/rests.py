@@ -7,7 +7,13 @@ from castoff.engraving.music.staff import Metre
 from castoff.engraving.score import xml
 from castoff.engraving.score.voices import Event
 
-_VALUES = ("whole", "half", "quarter", "eighth", "16th", "32nd", "64th", "128th", "256th")
+_NAMES = ("whole", "half", "quarter", "eighth", "16th", "32nd", "64th", "128th", "256th")
+# The length, dots and name of each plain or dotted value, the longest first.
+VALUES = [
+    (Fraction(2 + dots, 2 ** (halvings + 1)), dots, name)
+    for halvings, name in enumerate(_NAMES)
+    for dots in (1, 0)
+]
 
 
 def rest(at: Fraction, length: Fraction, **fields: str) -> Event:
@@ -23,10 +29,8 @@ def rests(start: Fraction, stop: Fraction, length: Fraction, metre: Metre) -> It
     beat = metre.beat
     values = [
         (value, dots, name)
-        for halvings, name in enumerate(_VALUES)
-        for dots in (1, 0)
-        if (value := Fraction(2 + dots, 2 ** (halvings + 1)))
-        and (not metre.length % value and not value % beat if value >= beat else not beat % value)
+        for value, dots, name in VALUES
+        if (not metre.length % value and not value % beat if value >= beat else not beat % value)
         and (not dots or value >= beat)
     ]
     # A pickup's beats are counted back from its end.

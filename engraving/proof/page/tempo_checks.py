@@ -30,35 +30,37 @@ def _runs_into(a: Mark, b: Mark) -> bool:
         # A line that leads up to the tempo parts the two.
         bare = a.rect.width <= ems_of(text) * _AN_EM
         return over or (bare and a.rect.grown(BETWEEN_TEMPOS, 0).meets(b.rect))
-    # Two tempo marks are compared in `stacked_tempos`.
+    # Two tempo marks are compared in `_stacked`.
     typed = _is_a_tempo_in_text(a) or (a.type == "TEMPO_TEXT" and b.type != "TEMPO_TEXT")
     return over and typed and a.measure != b.measure
 
 
-def _read_as_one(sheet: Sheet) -> Iterator[Finding]:
-    """Report each "rit." whose words end just before the next tempo, or run on over it."""
-    touching = {frozenset(hit.ids) for hit in sheet.collisions}
+def _read_as_one(sheet: Sheet) -> Iterator[tuple[Mark, Mark, str]]:
+    """Yield each "rit." whose words end just before the next tempo, or run on over it."""
     tempos = [m for m in sheet.marks.values() if m.type == "TEMPO_TEXT" or _is_a_tempo_in_text(m)]
     slowings = (m for m in sheet.marks.values() if m.type == "GRADUAL_TEMPO_CHANGE")
     for a, b in product([*tempos, *slowings], tempos):
-        if _runs_into(a, b) and {a.id, b.id} not in touching:
-            said = f"{subject_of(a)} runs into {called(b)}, and the two read as one."
-            where, area = (sheet.page, a.measure), around([a.rect, b.rect])
-            fix = by_layout_fix("tight_words")
-            yield Finding("tight_words", "warning", *where, said, area, fix, (a, b))
+        if _runs_into(a, b):
+            yield a, b, f"runs into {called(b)}, and the two read as one"
+
+
+def _stacked(sheet: Sheet) -> Iterator[tuple[Mark, Mark, str]]:
+    """Yield each tempo mark that runs on past the next one, or past a rehearsal mark."""
+    marks = [m for m in sheet.marks.values() if m.type in ("TEMPO_TEXT", "REHEARSAL_MARK")]
+    for a in (mark for mark in marks if mark.type == "TEMPO_TEXT"):
+        b = next((m for m in marks if m.staff is a.staff and m.measure > a.measure), a)
+        if a.rect.left < b.rect.left < a.rect.right:
+            yield a, b, f"runs on past {called(b)}, so that one is over the other"
 
 
 def stacked_tempos(evidence: Evidence) -> Iterator[Finding]:
     """Report each tempo of a part that runs into or past the next tempo or rehearsal mark."""
     for sheet in evidence.sheets if evidence.draft.document.is_part else ():
-        yield from _read_as_one(sheet)
-        marks = [m for m in sheet.marks.values() if m.type in ("TEMPO_TEXT", "REHEARSAL_MARK")]
         touching = {frozenset(hit.ids) for hit in sheet.collisions}
-        for a in (mark for mark in marks if mark.type == "TEMPO_TEXT"):
-            b = next((m for m in marks if m.staff is a.staff and m.measure > a.measure), a)
-            follows = a.rect.left < b.rect.left
-            if follows and b.rect.left < a.rect.right and {a.id, b.id} not in touching:
-                said = f"{subject_of(a)} runs on past {called(b)}, so that one is over the other."
-                where, area = (sheet.page, a.measure), around([a.rect, b.rect])
+        for a, b, fault in (*_read_as_one(sheet), *_stacked(sheet)):
+            if {a.id, b.id} not in touching:
+                said, area = f"{subject_of(a)} {fault}.", around([a.rect, b.rect])
                 fix = by_layout_fix("tight_words")
-                yield Finding("tight_words", "warning", *where, said, area, fix, (a, b))
+                yield Finding(
+                    "tight_words", "warning", sheet.page, a.measure, said, area, fix, (a, b)
+                )

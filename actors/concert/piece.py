@@ -12,7 +12,7 @@ from castoff.actors.concert.documents import Drawn, finish_document
 from castoff.actors.concert.histories import Standing, Step
 from castoff.actors.concert.record import Cover, Kept, Origin
 from castoff.actors.concert.run import Run, attempt
-from castoff.actors.concert.sources import name_of
+from castoff.actors.concert.sources import name_of, shared_movements
 from castoff.actors.score import portable
 from castoff.actors.score.actor import Snapshot
 from castoff.actors.score.records import PREPARED, REVISED
@@ -24,7 +24,7 @@ from castoff.engraving.concert.describing import Heading, Listed, titles_of
 from castoff.engraving.concert.dossier import Dossier, Item, as_texts
 from castoff.engraving.concert.finishing import Recipe
 from castoff.engraving.concert.lost_mends import Lost
-from castoff.engraving.concert.past import Made, in_order
+from castoff.engraving.concert.past import Made, Past, in_order
 from castoff.engraving.concert.planning import Pasts, Planned, Task
 from castoff.engraving.concert.tasks import Done
 from castoff.engraving.drafts.version import Score
@@ -105,6 +105,10 @@ class Piece:
         models = (each for each in (self.like, self.own) if each)
         return next((m for m in models if m.kept.cover.setup in ("", self._setup)), None)
 
+    def _past_of(self, earlier: Earlier) -> Past:
+        movements = shared_movements(earlier.kept.cover.origins, self.origins)
+        return replace(earlier.standing.past, movements=movements)
+
     async def plan(self, run: Run, recipe: Recipe, spare: Sequence[Kept]) -> None:
         """Work out its documents, unless nothing of it has changed."""
         untitled = not self.score.full.document.outline.title
@@ -122,10 +126,12 @@ class Piece:
             self.listed = [Listed("", i.name, i.file, i.position, i.roles) for i in items]
             return
         mended, model = self.own or self.like, self._followed()
+        past = self._past_of(mended) if mended else None
+        like = self._past_of(model) if model else None
         pasts = Pasts(
-            mended.standing.past if mended else None,
-            model.standing.past if model else None,
-            [each.standing.past for each in self.also_mended],
+            past,
+            past if model is mended else like,
+            list(map(self._past_of, self.also_mended)),
             insists=model is not None and (model is self.like or model.kept.cover.follows),
         )
         known = {m.key: m for kept in self._stores(spare) for m in kept.cover.documents.values()}

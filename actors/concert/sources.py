@@ -4,6 +4,8 @@ import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from difflib import SequenceMatcher
+from itertools import accumulate, pairwise
+from operator import attrgetter
 from pathlib import Path, PureWindowsPath
 
 from msgspec.structs import replace
@@ -14,6 +16,7 @@ from castoff.actors.support import paths
 from castoff.engraving import words
 from castoff.engraving.concert import content
 from castoff.engraving.concert.describing import Heading
+from castoff.engraving.revising.aligning import Movement, paired
 
 # Shares of the measures of two scores.
 _HARDLY_THE_SAME, _MOSTLY_THE_SAME = 0.15, 0.8
@@ -132,3 +135,23 @@ def movements_among(origins: Sequence[Origin], earlier: Sequence[Kept]) -> list[
         for kept in earlier
         if origins[1:] and all({o.path, o.sha256} & own for o in kept.cover.origins)
     ]
+
+
+def _spans(origins: Sequence[Origin]) -> list[range]:
+    """Give each file's measures in their joined score, from 0."""
+    counts = (origin.label.measures if origin.label else 0 for origin in origins)
+    return [range(*ends) for ends in pairwise(accumulate(counts, initial=0))]
+
+
+def shared_movements(old: Sequence[Origin], new: Sequence[Origin]) -> list[Movement]:
+    """Find where the files of an earlier piece are in a later one, where either has several.
+
+    It is empty unless all of one's files are found in the other, and in the same order.
+    """
+    keys = (attrgetter("content"), attrgetter("path"), name_of)
+    found = sorted(paired(*(([*map(key, old)], [*map(key, new)]) for key in keys)).items())
+    in_order = all(a[1] < b[1] for a, b in pairwise(found))
+    known = all(origin.label for origin in (*old, *new))
+    if not (known and in_order and (old[1:] or new[1:])) or len(found) < min(len(old), len(new)):
+        return []
+    return [Movement(_spans(old)[a], _spans(new)[b]) for a, b in found]

@@ -14,7 +14,8 @@ import msgspec
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.parts.lineup import recipe_of
-from castoff.engraving.revising.aligning import Alignment
+from castoff.engraving.parts.wanted_marks import sign_for
+from castoff.engraving.revising.aligning import Alignment, Movement, align
 from castoff.engraving.revising.carrying import carrier_for
 from castoff.engraving.score.document import Document
 from castoff.engraving.score.edits import AddMark, Edit, SetCredit, SetVisible, is_added
@@ -79,6 +80,11 @@ class Past:
     made: Mapping[str, Made] = field(default_factory=dict)
     # The parts that a person removed before that.
     removed: Sequence[MadeFrom] = ()
+    # Where its files are in the score that takes over from it, if either is a joined work.
+    movements: Sequence[Movement] = ()
+
+    def aligned_with(self, full_score: Document) -> Alignment:
+        return align(self.score.full.document, full_score, self.movements)
 
     def _full(self) -> Line:
         """Take what a person has changed of the music itself as given from the start."""
@@ -132,6 +138,14 @@ class Past:
             else set()
         )
         return [recipe for recipe in (*self.removed, *since) if recipe.reader not in there]
+
+    @property
+    def letters(self) -> dict[int, str]:
+        """The rehearsal letters that castoff chose, by their measures."""
+        made = self.made.get(self.score.full.document.id)
+        own = (edit for edit in made.auto if edit not in made.start) if made else ()
+        added = (edit for edit in own if isinstance(edit, AddMark) and is_added(edit.markup))
+        return {m.measure: s.text for m in added if (s := sign_for(m)).tag == "RehearsalMark"}
 
     @property
     def is_only_mended(self) -> bool:

@@ -24,7 +24,7 @@ from castoff.engraving.parts.lineup import Lineup, PartPlan
 from castoff.engraving.parts.matching import Skipped
 from castoff.engraving.parts.versions import cautions_for
 from castoff.engraving.plan import Plan
-from castoff.engraving.revising import aligning, revision
+from castoff.engraving.revising import revision
 from castoff.engraving.revising.aligning import Alignment
 from castoff.engraving.revising.mends import mended_like
 from castoff.engraving.score import roster
@@ -105,7 +105,7 @@ class _Planner:
         whole = score.full.document
         self._match = Alignment.identity(whole)
         if past and not self._same:
-            self._match = aligning.align(past.score.full.document, whole)
+            self._match = past.aligned_with(whole)
         self.lost: list[tuple[str | None, Skipped]] = []
         self._count = len(roster.entries_of(whole))
         mapped = (
@@ -187,6 +187,12 @@ class _Planner:
             grown = grown.with_draft(planner._given(line, part))
         return grown, len(own)
 
+    @property
+    def letters(self) -> dict[int, str]:
+        """The rehearsal letters that castoff gave the earlier score, where they would be now."""
+        earlier, match = self._past.letters if self._past else {}, self._match
+        return {match.measures[m]: text for m, text in earlier.items() if m in match.measures}
+
     def twins(self, score: Score) -> list[Twin | None]:
         """Find each document's earlier one, and note the mended parts that have none."""
         if self._past is None:
@@ -224,7 +230,8 @@ def plan_piece(
     start = replace(ready, full=start.full)
     warnings += (said for part in ready.parts if part.is_a_version for said in cautions_for(part))
     # These are no part of `start`, so they go again when they are no longer asked for.
-    ready = with_additions(ready, recipe.add, with_parts=with_parts)
+    letters = {m: text for each in (*others, planner) for m, text in each.letters.items()}
+    ready = with_additions(ready, recipe.add, letters, with_parts=with_parts)
     if with_parts and recipe.cues:
         cued, more = yield from cue_parts(ready, Orders(None, Patience(), apply=True))
         ready, warnings = cued.score, warnings + more
@@ -232,9 +239,7 @@ def plan_piece(
     followed: Sequence[Twin | None] = [None] * len(twins)
     if like:
         followed = (
-            twins
-            if like is past
-            else _twins(like, ready, aligning.align(like.score.full.document, ready.full.document))
+            twins if like is past else _twins(like, ready, like.aligned_with(ready.full.document))
         )
     tasks, taken = [], {t.line.made.identity for t in (*twins, *followed) if t and t.line.made}
     for at, draft in enumerate(ready.drafts):

@@ -1,6 +1,6 @@
 """What `add` asks for: rehearsal letters for everyone, and cautionary accidentals in the parts."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Literal
 
 from castoff.engraving.drafts.draft import Draft
@@ -15,9 +15,9 @@ from castoff.engraving.score.edits import AddMark
 Addition = Literal["letters", "cautionaries"]
 
 
-def with_letters(score: Score) -> Score:
+def with_letters(score: Score, earlier: Mapping[int, str]) -> Score:
     """Give each long movement that has no rehearsal marks its letters, in the score and parts."""
-    every = (each for letters in letters_for(score.full) for each in letters)
+    every = (each for letters in letters_for(score.full, earlier) for each in letters)
     wanted = [Wanted("rehearsal", measure, text=letter) for measure, letter in every]
     return with_marks(score, None, wanted) if wanted else score
 
@@ -42,10 +42,15 @@ def with_cautionaries(draft: Draft) -> Draft:
     )
 
 
-def with_additions(score: Score, asked: Collection[str], *, with_parts: bool) -> Score:
-    """Add what is asked for. Where there are no parts, the score is what the players read."""
+def with_additions(
+    score: Score, asked: Collection[str], letters: Mapping[int, str], *, with_parts: bool
+) -> Score:
+    """Add what is asked for. Where there are no parts, the score is what the players read.
+
+    `letters` are those of an earlier printing, by their measures.
+    """
     if "letters" in asked:
-        score = with_letters(score)
+        score = with_letters(score, letters)
     if "cautionaries" in asked:
         for draft in score.parts if with_parts else [score.full]:
             score = score.with_draft(with_cautionaries(draft))

@@ -1,6 +1,6 @@
 """Chooses where rehearsal letters go: at sections and tutti entries, 10 to 30 measures apart."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from string import ascii_uppercase
 
@@ -62,8 +62,18 @@ def _places(worth: Mapping[int, float], first: int, last: int) -> list[int]:
     return best[last + 1][1][:-1]
 
 
-def letters_for(draft: Draft) -> Iterator[list[tuple[int, str]]]:
-    """Yield the measures and letters for each long movement that has no rehearsal marks."""
+def _still_serve(letters: Sequence[tuple[int, str]], first: int, last: int) -> bool:
+    """Whether a movement's earlier letters are each there once, and leave no long gap."""
+    places = [first, *(measure for measure, _ in letters), last + 1]
+    once = len({letter for _, letter in letters}) == len(letters) > 0
+    return once and all(b - a <= 2 * _FURTHEST for a, b in pairwise(places))
+
+
+def letters_for(draft: Draft, earlier: Mapping[int, str]) -> Iterator[list[tuple[int, str]]]:
+    """Yield the measures and letters for each long movement that has no rehearsal marks.
+
+    The `earlier` ones stay where they were, since players have them on their stands.
+    """
     music = draft.music
     marked = [sign.measure for sign in markings.rehearsal_marks(music)]
     lacking = [
@@ -73,6 +83,10 @@ def letters_for(draft: Draft) -> Iterator[list[tuple[int, str]]]:
     ]
     worth = _worth(draft) if lacking else {}
     for first, last in lacking:
+        kept = sorted(each for each in earlier.items() if first <= each[0] <= last)
+        if _still_serve(kept, first, last):
+            yield kept
+            continue
         laps = (divmod(count, len(_LETTERS)) for count in range(last))
         names = (_LETTERS[at] * (lap + 1) for lap, at in laps)
         yield list(zip(_places(worth, first, last), names, strict=False))

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from typing import NamedTuple
 
 from lxml import etree
 
@@ -55,6 +56,13 @@ def paired(*keys: tuple[Sequence[object], Sequence[object]]) -> dict[int, int]:
             if key and at not in pairs and (found := next(free, None)) is not None:
                 pairs[at] = found
     return pairs
+
+
+class Movement(NamedTuple):
+    """Where one file's measures were in the earlier score, and where they are now, from 0."""
+
+    was: range
+    now: range
 
 
 @dataclass(frozen=True)
@@ -122,20 +130,34 @@ def staves_between(old: Document, new: Document, instruments: Mapping[int, int])
     return dict(pair for pairs in each for pair in pairs)
 
 
-def align(old: Document, new: Document) -> Alignment:
-    """Match two full scores: instruments by name or else type, and measures by their notes."""
+def _instruments(old: Document, new: Document) -> dict[int, int]:
+    """Pair instruments by name, or else by type and number, or else by type."""
     names = [[each.name.casefold() for each in roster.entries_of(d)] for d in (old, new)]
-    types = [[each.type for each in music_of(d).instruments] for d in (old, new)]
+    both = [music_of(d).instruments for d in (old, new)]
+    players = [[e.type and (e.type, e.name.figures) for e in own] for own in both]
+    types = [[each.type for each in own] for own in both]
     # A plain "Voice" is often given a character's name and a range in one revision.
-    sung = [[each.family == "voice" for each in music_of(d).instruments] for d in (old, new)]
-    places = paired((names[0], names[1]), (types[0], types[1]), (sung[0], sung[1]))
-    instruments = {a + 1: b + 1 for a, b in places.items()}
+    sung = [[each.family == "voice" for each in own] for own in both]
+    places = paired(*((keys[0], keys[1]) for keys in (names, players, types, sung)))
+    return {a + 1: b + 1 for a, b in places.items()}
+
+
+def align(old: Document, new: Document, movements: Sequence[Movement] = ()) -> Alignment:
+    """Match two full scores' instruments, and their measures by their notes.
+
+    Where it is known which `movements` they share, a measure is looked for only in its own.
+    """
+    instruments = _instruments(old, new)
     staves = staves_between(old, new, instruments)
-    columns = (
+    theirs, ours = (
         list(zip(*(document.derived(_notes)[staff - 1] for staff in own), strict=False))
         for document, own in ((old, staves.keys()), (new, staves.values()))
     )
-    return Alignment(instruments, _measures(*columns))
+    measures: dict[int, int] = {}
+    for was, now in movements or [Movement(range(len(theirs)), range(len(ours)))]:
+        found = _measures(theirs[was.start : was.stop], ours[now.start : now.stop])
+        measures |= {was.start + m: now.start + n for m, n in found.items()}
+    return Alignment(instruments, measures)
 
 
 def unchanged(

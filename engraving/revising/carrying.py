@@ -13,6 +13,7 @@ from castoff.engraving.cues.planning import Asked, with_cue
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.ends import SOFT
 from castoff.engraving.errors import InvalidArgument
+from castoff.engraving.music.players import shared_staves
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import music_of
 from castoff.engraving.parts import silent_movements
@@ -164,7 +165,8 @@ class Carrier:
                     self._match.instruments.get(edit.instrument),
                 )
                 staves = roster.entries_of(self._new.document)[at - 1].staves if at else ()
-                same = n and at and all((staff, n) in self._same for staff in staves)
+                shared = at in shared_staves(music_of(self._new.document))
+                same = n and shared and all((staff, n) in self._same for staff in staves)
                 return replace(edit, instrument=at, measure=n) if same else None
             case (
                 edits.SetSpacer()

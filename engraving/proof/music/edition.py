@@ -106,7 +106,7 @@ def cautionary(copy: Copy) -> Iterator[Remark]:
 
 def no_letters(copy: Copy) -> Iterator[Remark]:
     """Report each long movement for an ensemble that has no rehearsal marks."""
-    for letters in letters_for(copy.draft) if len(copy.players) >= _AN_ENSEMBLE else ():
+    for letters in letters_for(copy.draft, {}) if len(copy.players) >= _AN_ENSEMBLE else ():
         first, last = copy.movement(letters[0][0])
         marks = [copy.mark("rehearsal", Position(m), None, letter) for m, letter in letters]
         said = (

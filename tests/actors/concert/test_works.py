@@ -2,11 +2,13 @@
 
 import pytest
 
+from castoff.engraving.drafts.version import Score
+from castoff.engraving.music.markings import rehearsal_marks
 from tests.actors.concert.test_mending import ARCO, says
 from tests.actors.concert.test_preparing import texts
 from tests.actors.concert.week import Concert
 from tests.engraving.concert.test_joining import movement
-from tests.support.notation import piece
+from tests.support.notation import piece, sounded
 
 FIRST = {"Clarinet in A": r"\tempo=60 \p c5:1 | d5 | e5 | f5", "Cello": r"\p c3:1 | g2 | c3 | g2"}
 
@@ -138,3 +140,50 @@ async def test_a_hymn_of_two_pages_lies_open_in_its_book(concert):
     reply = await concert.prepare("Alpha", "Beta", "Gamma")
     assert [row["pages"] for row in reply["pieces"]] == [2, 2, 2]
     assert len(texts(concert.out / "Players/Choir.pdf")) == 7
+
+
+def flutes(subtitle, staves=None):
+    shared = {"Flutes 1, 2": r"\tempo=60 \p c5:1 | d5 | e5 | c5+e5"}
+    return movement((staves or shared) | {"Cello": r"\p c3:1 | g2 | c3 | g2"}, subtitle)
+
+
+async def joined_after_an_answer(concert, first):
+    """Give the second flute some bars of a second movement, and then join the two."""
+    concert.source("one").write_bytes(flutes("I. Air", first))
+    concert.source("two").write_bytes(flutes("II. Reel"))
+    reply = await concert.prepare("one", "two", works=[])
+    said = {"instrument": 1, "from": 1, "to": 3, "players": [2]}
+    await concert.agent.call("parts_assign", score_id=reply["pieces"][1]["score_id"], **said)
+    await concert.prepare()
+    await concert.prepare(works=[[1, 2]])
+
+
+async def test_a_mend_stays_in_its_own_movement_where_another_has_the_same_notes(concert):
+    await joined_after_an_answer(concert, None)
+    part = Score.of((concert.out / "01 Suite/Editable/01 Flute 1.mscz").read_bytes())
+    assert sounded(part.full.music.staves[0]) == ["c5", "d5", "e5", "e5", "-", "-", "-", "e5"]
+
+
+async def test_an_answer_for_a_staff_that_is_no_longer_shared_is_asked_about(concert):
+    two = {"Flute 1": r"\tempo=90 \p g5:1 | a5 | b5 | c6", "Flute 2": r"\p e5:1 | f5 | g5 | a5"}
+    await joined_after_an_answer(concert, two)
+    assert {need["measure"] for need in concert.needs("not_carried")} == {5, 6, 7}
+
+
+async def test_added_letters_stay_where_they_were_printed(concert):
+    def letters(loud_from):
+        bars = [r"\f " * (m == loud_from) + f"{'cdefgab'[m * m % 7]}5:1" for m in range(1, 41)]
+        staves = {"Flute": r"\p " + " | ".join(bars), "Oboe": r"\p " + " | ".join(bars)}
+        concert.source("one").write_bytes(piece(staves, title="Air"))
+
+    def printed(made):
+        music = Score.of((made.out / "01 Air/Score.mscz").read_bytes()).full.music
+        return [(sign.measure, sign.text) for sign in rehearsal_marks(music)]
+
+    letters(loud_from=15)
+    await concert.prepare("one", add=["letters"])
+    first = printed(concert)
+    letters(loud_from=24)
+    await concert.prepare()
+    await (fresh := Concert(concert.agent, "fresh")).prepare("one", add=["letters"])
+    assert printed(concert) == first != printed(fresh)

@@ -42,15 +42,15 @@ def test_letters_go_at_a_section_and_a_tutti_and_are_the_same_in_every_part():
         "Oboe": f"R*37 | {played(14)}",
         "Cello": played(51, "c3"),
     }
-    score = with_additions(with_parts(staves), ["letters"], with_parts=True)
+    score = with_additions(with_parts(staves), ["letters"], {}, with_parts=True)
     assert [letters(draft) for draft in score.drafts] == [[(17, "A"), (38, "B")]] * 4
-    assert with_additions(score, ["letters"], with_parts=True) == score
+    assert with_additions(score, ["letters"], {}, with_parts=True) == score
 
 
 @settings(max_examples=8, deadline=None, derandomize=True)
 @given(st.integers(32, 200))
 def test_letters_are_ten_to_thirty_measures_apart(count):
-    (found,) = letters_for(as_score(piece({"Flute": played(count)})).full)
+    (found,) = letters_for(as_score(piece({"Flute": played(count)})).full, {})
     places = [1, *(measure for measure, _ in found), count + 1]
     assert all(10 <= b - a <= 30 for a, b in pairwise(places))
     assert "I" not in dict(found).values()
@@ -58,7 +58,7 @@ def test_letters_are_ten_to_thirty_measures_apart(count):
 
 def test_a_cautionary_goes_on_its_own_note_of_a_chord_and_only_in_the_part():
     plain = with_parts({"Violin": "f#5:1 | a4+f5", "Cello": "c3:1 | c3"})
-    score = with_additions(plain, ["cautionaries"], with_parts=True)
+    score = with_additions(plain, ["cautionaries"], {}, with_parts=True)
     staff = read_back(score.parts[0]).staves[0]
     assert [note.accidental for note in staff.played(2)[0].notes] == [False, True]
     assert (sounded(staff), score.full) == (["f#5", "a4+f5"], plain.full)

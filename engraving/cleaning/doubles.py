@@ -72,9 +72,14 @@ def doubled_words(draft: Draft) -> list[SetVisible]:
     known = elements.by_id(draft.shown)
     hidden = doubles(draft, range(1, draft.measure_count + 1))
 
+    dragged = {
+        (mark.staff, mark.measure, mark.text)
+        for mark in known.values()
+        if abs((mark.placing(0).offset or (0, 0))[0]) > _ASIDE
+    }
+
     def is_plain(mark: elements.Element) -> bool:
-        dragged = abs((mark.placing(0).offset or (0, 0))[0]) > _ASIDE
         worded = _A_WORD.search(mark.text or "") and mark.type not in ("DYNAMIC", "HARMONY")
-        return bool(worded) and not dragged
+        return bool(worded) and (mark.staff, mark.measure, mark.text) not in dragged
 
     return [e for e in hidden if isinstance(e, SetVisible) and is_plain(known[e.element])]

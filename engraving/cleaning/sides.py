@@ -31,8 +31,6 @@ _SIDED = _BELOW_BY_DEFAULT | _ABOVE_BY_DEFAULT
 _BY_STEMS = {"SLUR", "TUPLET", "ARTICULATION"}
 # In sp: a mark that is dragged further than this toward its staff comes out on the other side.
 _STAFF_HEIGHT = 4
-# In sp: how far beside its note a fingering that is read with it stands, at least and at most.
-_BESIDE = (0.8, 3.5)
 # A text of more words is no direction, but a verse or a note.
 _FEW_WORDS = 6
 
@@ -54,12 +52,6 @@ def _drawn_side(element: Element, node: xml.Element) -> Side:
     if side == "auto" and element.type in _SIDED:
         return "below" if element.type in _BELOW_BY_DEFAULT else "above"
     return side
-
-
-def _is_beside_its_note(mark: Element) -> bool:
-    """Whether a fingering was set beside its notehead, which tells a guitarist's left hand."""
-    x, y = mark.placing(0).offset or (0, 0)
-    return mark.type == "FINGERING" and _BESIDE[0] < abs(x) < _BESIDE[1] and abs(y) < _BESIDE[1] / 2
 
 
 def _beat(node: xml.Element) -> Fraction | None:
@@ -157,7 +149,7 @@ class Marks:
             mark
             for mark in self._nodes
             if ("role", mark.id, 0) not in draft.edits  # A rebuilt title block's offsets stack it.
-            and not _is_beside_its_note(mark)
+            and not mark.is_beside_its_note
             and (mark.type != "TEXT" or self._is_alone_in_its_corner(mark))
         ]
         edits: list[ResetElement | SetSide] = []

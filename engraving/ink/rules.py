@@ -47,6 +47,10 @@ def _backed(mark: Figure, _: Figure) -> bool:
     return bool(mark.mark and mark.mark.element.backed)
 
 
+def _at_its_head(finger: Figure, _: Figure) -> bool:
+    return bool(finger.mark and finger.mark.element.is_beside_its_note)
+
+
 def _masked(_: Figure, line: Figure) -> bool:
     return line.shapes[0].masked
 
@@ -93,6 +97,7 @@ RULES = (
     Rule("TEXTLINE TRILL", "TEXTLINE TRILL", "Two lines at one height read as one.", when=_level),
     Rule("LYRICS", "LYRICS_LINE", "A hyphen or an extender starts at its syllable."),
     Rule("ARTICULATION TUPLET BREATH", _STAFF, "These stay by their notes, even in the staff."),
+    Rule("FINGERING", _STAFF, "A finger is read at its own note's height.", when=_at_its_head),
     Rule("TUPLET", "BAR_LINE", "A bracket may reach the end of its measure."),
     Rule("FERMATA", "BAR_LINE", "A fermata may stand over a barline."),
     Rule(_ANY, _ANY, "A mark that was entered twice prints as one.", when=are_twins),

@@ -4,6 +4,7 @@ The words here are model-labelled.
 """
 
 import re
+import string
 from collections.abc import Collection, Iterator
 from functools import lru_cache
 from itertools import groupby, pairwise
@@ -59,7 +60,7 @@ class Dynamic(NamedTuple):
 UNREAD = "other-dynamics"
 # In measures: the longest figure whose repetitions are counted.
 _LONGEST_FIGURE = 4
-_FIGURES = re.compile(r"[\dIV][\dIV ,+-]*\.?")
+_FIGURES = re.compile(r"[\dIV][\dIV ,+-]*\.?|\(\d+\)")
 
 
 def spelt_out(text: str) -> str:
@@ -219,21 +220,30 @@ def _figures(staff: Staff) -> list[Sign]:
 
 
 def counted_bars(staff: Staff, players: Collection[int]) -> list[Sign]:
-    """List the figures that count upward by even steps, and so pass the players' own numbers."""
-    plain = (each for each in _figures(staff) if each.text.rstrip(".").isdecimal())
-    figures = [(int(sign.text.rstrip(".")[:9]), sign) for sign in plain]
+    """List the figures that count upward by even steps, with numbers that call no player.
+
+    Any pair may also be called as 1 and 2. Where a staff counts with no points, a figure that
+    stands by itself in that form begins another count.
+    """
+    read = ((sign.text.strip("()."), sign) for sign in _figures(staff))
+    figures = [(int(digits[:9]), sign) for digits, sign in read if digits.isdecimal()]
+
+    def form(sign: Sign) -> str:
+        return sign.text.strip(string.digits)[-1:]
 
     def step(pair: tuple[tuple[int, Sign], tuple[int, Sign]]) -> tuple[int, int]:
         (first, earlier), (second, later) = pair
-        alike = earlier.text.endswith(".") == later.text.endswith(".")
-        return second - first if alike else 0, later.measure - earlier.measure
+        rise = second - first if form(earlier) == form(later) else 0
+        return rise, later.measure - earlier.measure
 
     found = []
     for (rise, measures), pairs in groupby(pairwise(figures), step):
         run = [figure for pair in pairs for figure in pair]
-        if rise > 0 and 0 < measures <= _LONGEST_FIGURE and run[-1][0] not in players:
+        calls = any({number for number, _ in run} <= {*own} for own in (players, (1, 2)))
+        if rise > 0 and 0 < measures <= _LONGEST_FIGURE and not calls:
             found += [sign for _, sign in run]
-    return found
+    forms = {*map(form, found)} - {"."}
+    return [sign for _, sign in figures if sign in found or form(sign) in forms]
 
 
 def counts(staff: Staff) -> list[Sign]:

@@ -286,7 +286,8 @@ class Staff:
     def dynamics(self) -> Timeline[str | None]:
         if self._dynamics is None:
             lasting = (s for s in self.nuances if s.tag == "Dynamic" and s.subtype in LEVELS)
-            self._dynamics = Timeline(None, ((sign.position, sign.subtype) for sign in lasting))
+            in_order = sorted(lasting, key=lambda sign: sign.along)
+            self._dynamics = Timeline(None, ((sign.position, sign.subtype) for sign in in_order))
         return self._dynamics
 
     def _is(self, name: str, position: Position) -> bool:

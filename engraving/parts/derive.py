@@ -23,6 +23,7 @@ from castoff.engraving.parts.added_marks import has_mark
 from castoff.engraving.parts.expressions import FIRST_VERSION_WITH_EXPRESSIONS, set_expressions
 from castoff.engraving.parts.first_crook import name_the_first_crook
 from castoff.engraving.parts.frames import copied_frame
+from castoff.engraving.parts.held_notes import set_marks_in_time
 from castoff.engraving.parts.lineup import Lineup, PartPlan
 from castoff.engraving.parts.over_the_staff import set_over_the_staff
 from castoff.engraving.parts.rests import split_rests
@@ -237,6 +238,7 @@ class _Source:
                 xml.remove_all(measure, *FOR_EVERYONE, *_OF_THE_SCORES_PAGES)
             keep_within(staff, range(-at, len(staves) - at))
             drop_unread_dynamics(staff)
+            set_marks_in_time(staff)
             set_as_one_line(staff, instrument, self._draft.music)
             hairpins.lengthen_points(staff)
             free = self._draft.outline.version >= hairpins.FIRST_VERSION_WITH_FREE_HAIRPINS

@@ -46,6 +46,7 @@ KEEPS = (
     Keep("TEXT", 2.0, 6.0, "Titles and credits keep their order and their corners."),
 )
 _BY_TYPE = {name: keep for keep in KEEPS for name in keep.types.split()}
+_AT_ITS_HEAD = Keep("FINGERING", 0.5, 0.4, "Its height tells which note of a chord it is for.")
 
 # In sp. A mark that was dragged further than this may have been meant for the note that it is at.
 RESTORING = 2.5
@@ -66,7 +67,7 @@ _STACKED = ("LYRICS", "FINGERING", "ARTICULATION", "TEXT")
 
 
 def keep_of(mark: Mark) -> Keep:
-    return _BY_TYPE[mark.type]
+    return _AT_ITS_HEAD if mark.element.is_beside_its_note else _BY_TYPE[mark.type]
 
 
 def strays(

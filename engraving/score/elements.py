@@ -22,6 +22,8 @@ MAX_TEXT = 60
 LABEL = "castoff-label"
 # A colour with this much of red, green and blue is as good as white.
 PAPER = 240
+# In sp: how far to one side a fingering that is read with its notehead is set, at least and most.
+_BESIDE = (0.8, 3.5)
 
 Point = tuple[float, float]
 
@@ -105,6 +107,15 @@ class Element:
 
     def placing(self, segment: int | None) -> Stored:
         return self.stored[min(segment or 0, len(self.stored) - 1)]
+
+    @property
+    def is_beside_its_note(self) -> bool:
+        """Whether it is a fingering at its notehead, as for a guitarist's left hand."""
+        if self.type != "FINGERING":
+            return False
+        x, y = self.placing(0).offset or (0, 0)
+        dragged = _BESIDE[0] < abs(x) < _BESIDE[1] and abs(y) < _BESIDE[1] / 2
+        return dragged or self.style == "guitar_fingering_lh"
 
 
 class Found(NamedTuple):

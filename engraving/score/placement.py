@@ -25,6 +25,8 @@ _ON_TOP = (SetOffset, BendSlur)
 _DIRECTIONS = {"above": "up", "below": "down"}
 # These go by their anchor, whatever their placement says.
 _ANCHORED = ("Articulation", "Ornament")
+# In sp. A mark is moved less than this only to get it clear of other ink.
+_LATER = 4
 _ANCHORS = {"above": "0", "below": "1"}
 
 
@@ -52,6 +54,12 @@ def is_placed(node: xml.Element) -> bool:
     """Whether a mark has a place or a shape of its own, which a reset would take away."""
     pieces = (node, *node.iterchildren(*_PIECES))
     return any(next(each.iterchildren(*_BY_HAND), None) is not None for each in pieces)
+
+
+def along_its_note(node: xml.Element) -> float:
+    """Give how far a mark was dragged to the right, if that is enough to mean a later moment."""
+    x = xml.number(node.xpath("string(offset/@x)"), 0)
+    return x if x >= _LATER else 0
 
 
 def side_of(node: xml.Element) -> Side:

@@ -2,6 +2,7 @@ import pytest
 
 from castoff.engraving.parts.derive import with_new_parts, with_planned_parts
 from castoff.engraving.parts.lineup import Lineup, wanted
+from castoff.engraving.proof.audit import differences
 from tests.support.marks import dynamic, line, marked, text
 from tests.support.notation import piece
 from tests.support.scores import as_score, bar, frame, note, score
@@ -131,6 +132,49 @@ def test_counts_of_bars_on_a_staff_for_two_take_no_note_from_either(counts):
     roots = [part.document.tree() for part in whole.parts]
     assert [len(root.xpath("//Chord")) for root in roots] == [5, 4]
     assert [root.xpath("//StaffText/text/text()")[:3] for root in roots] == [counts] * 2
+
+
+def notes_of_the_pair(name, *words):
+    line = " | ".join(['"a 2" c4:1', *(f'"{each}" c4' if each else "c4" for each in words)])
+    staves = {"Corni in F": " | ".join(['"a 2" c4:1'] * (len(words) + 1)), name: line}
+    made = with_new_parts(as_score(piece(staves)), Lineup(split=True)).parts[2:]
+    return ["".join("-x"[bool(m.played)] for m in p.music.staves[0].measures[1:]) for p in made]
+
+
+@pytest.mark.parametrize("name", ["Corni in C", "Horns 3, 4"])
+@pytest.mark.parametrize(
+    ("words", "wanted"),
+    [
+        (("1.", "", "2.", ""), ["xx--", "--xx"]),
+        (("3.", "4."), ["x-", "-x"]),
+        (("1.", "2.", "3.", "4."), ["xxxx", "xxxx"]),
+        (("1", "2", "3", "4"), ["xxxx", "xxxx"]),
+        (("(2)", "(3)", "(4)"), ["xxx", "xxx"]),
+        (("2", "3", "4", "", "2"), ["xxxxx", "xxxxx"]),
+    ],
+)
+def test_a_second_pair_tells_its_numbers_from_a_count_of_bars(name, words, wanted):
+    assert notes_of_the_pair(name, *words) == wanted
+
+
+def held(*marks):
+    part = part_of(bar("".join(marks) + note(length="whole")), bar())
+    assert differences(part) == []
+    staff = part.music.staves[0]
+    signs = sorted((*staff.signs, *staff.nuances), key=lambda sign: sign.at)
+    return [(str(s.at), s.text or s.subtype) for s in signs if s.tag in ("Dynamic", "StaffText")]
+
+
+def test_marks_that_were_dragged_along_a_held_note_keep_their_order():
+    stopped = held(text("open", at=(10, -1)), text("open"), text("+", at=(5, -1)))
+    assert stopped == [("0", "open"), ("1/2", "+"), ("3/4", "open")]
+    swell = held(dynamic("pp", at=(12, 0)), dynamic("pp"), dynamic("ff", at=(7, 0)))
+    assert swell == [("0", "pp"), ("1/2", "ff"), ("3/4", "pp")]
+
+
+def test_words_that_were_only_moved_clear_of_others_stay_on_their_beat():
+    assert {at for at, _ in held(text("sempre"), text("legato", at=(6, 0)))} == {"0"}
+    assert held(dynamic("p", at=(2, 1))) == [("0", "p")]
 
 
 def test_a_pipers_stems_stay_down():

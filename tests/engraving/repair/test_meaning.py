@@ -1,5 +1,6 @@
 """A repair keeps what a mark or a break means, and what the user asked for."""
 
+import math
 from dataclasses import replace
 
 import pytest
@@ -7,6 +8,8 @@ import pytest
 from castoff.engraving.casting.every import systems_every
 from castoff.engraving.cleaning.reset import reset
 from castoff.engraving.drafts.changes import changes
+from castoff.engraving.ink.figure import Figure
+from castoff.engraving.ink.rules import allowance
 from castoff.engraving.proof.page import mark_checks, page_checks, reading_checks
 from castoff.engraving.repair.constraints import KEEPS, breaches
 from castoff.engraving.score.edits import SetBreak, SetLock, SetOffset, SetStyle
@@ -59,6 +62,20 @@ def test_a_fingering_stays_on_its_side_of_its_note_and_its_staff(toy, dx, dy):
     before, after = (replace(sheet, marks={own.id: each}) for each in (finger, moved))
     found = breaches(draft, before, after, edited=[own.id], automatic=[own.id])
     assert "would have changed sides" in [why for _, why in found]
+
+
+def test_a_guitarists_finger_keeps_its_notes_height_and_may_lie_on_the_staff(toy):
+    draft = solo(marked(text("3", at=(0, -1))))
+    sheet = toy.engine.sheet(draft, 1)
+    own = sheet.marks["STAFF_TEXT#0"]
+    element = replace(own.element, kind=KINDS["Fingering"], style="guitar_fingering_lh")
+    finger = replace(own, element=element)
+    moved = replace(finger, rect=finger.rect.moved(0, -1))
+    before, after = (replace(sheet, marks={own.id: each}) for each in (finger, moved))
+    found = breaches(draft, before, after, edited=[own.id])
+    assert [why for _, why in found] == ["would have been too far from its notes"]
+    lines = Figure("STAFF_LINES", own.rect, [], None)
+    assert allowance(Figure("FINGERING", own.rect, [], finger), lines) == math.inf
 
 
 def test_a_chord_symbol_is_not_moved_against_the_next(toy):

@@ -185,4 +185,8 @@ def finished(draft: Draft, recipe: Recipe, *, alone: bool, styled: bool = False)
     done = yield from _repaired(cast)
     done = done._replace(warnings=warnings + done.warnings)
     pages = recipe.most_pages(draft, alone=alone)
+    if not pages and draft.is_a_whole_version and (model := draft.document.full_score):
+        # Its name, or its ledger lines, must not cost a one-page chart a second page.
+        single = (yield from count_pages(recipe.house.styled(Draft(model), alone=True))) == 1
+        pages = 1 if single else None
     return (yield from _within(done, pages, recipe)) if pages else done

@@ -177,7 +177,11 @@ class Chooser:
                 if places:
                     occasion = f"A landmark in {rest.length} measures of rest."
                     within = rest._replace(first=since)
-                    yield self._choice(seat, within, since + 1, since + 1, occasion)
+                    found = self._choice(seat, within, since + 1, since + 1, occasion)
+                    first, last, source = found.cue.first, found.cue.last, found.cue.source
+                    # One note is no place to be known by.
+                    if self._listener.line_of(source, first, last).struck[1:]:
+                        yield found
 
     def choose(self, part: Draft) -> tuple[list[Choice], list[LongRest]]:
         """List the cues that a part lacks, and the rests that end in silence and so get none."""

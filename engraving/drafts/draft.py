@@ -151,6 +151,12 @@ class Draft:
         return isinstance(recipe, MadeFrom) and recipe.version is not None
 
     @property
+    def is_a_whole_version(self) -> bool:
+        """Whether it is the whole score for another reader, as a lead sheet in E flat is."""
+        recipe = self.edits.get(MadeFrom(()).slot)
+        return isinstance(recipe, MadeFrom) and bool(recipe.version and recipe.version.whole)
+
+    @property
     def binding(self) -> Binding:
         edit = self.edits.get(("binding", 0, 0))
         return edit.binding if isinstance(edit, SetBinding) else "booklet"

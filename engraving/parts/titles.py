@@ -198,12 +198,14 @@ def drop_instruments_name(staff: xml.Element, kind: InstrumentType | None) -> No
 def head_first_page(
     staff: xml.Element, name: str, full_score: Document, untitled: str = ""
 ) -> None:
-    """Give a part its title block, under the player's name. `untitled` stands in for no title.
-
-    The name has a frame of its own, where no title can run into it.
-    """
+    """Give a part its title block, under the player's name. `untitled` stands in for no title."""
     _complete_titles(staff, full_score, untitled)
     _fit_the_title(staff)
+    name_above(staff, name)
+
+
+def name_above(staff: xml.Element, name: str) -> None:
+    """Put the player's name in a frame of its own, where no title can run into it."""
     staff.insert(0, _frame(_LINE + 2, instrument_excerpt=name))
     # The style parts two frames as far as two systems, which costs the page a line of music.
     for at, (upper, lower) in enumerate(pairwise(_opening(staff))):

@@ -138,7 +138,8 @@ def _main_of(files: Mapping[str, bytes]) -> str:
         if name.lower().endswith((".mscx", ".musicxml", ".xml"))
         and not re.search(r"(^|/)(META-INF|Excerpts)/|(^|/)chordlist\.xml$", name)
     ]
-    for name in _listed(files):
+    # A lone score needs no list, which some programs leave malformed by a quote in its name.
+    for name in _listed(files) if scores[1:] else ():
         if name in scores:
             return name
     scores = [name for name in scores if name.lower().endswith(".mscx")] or scores

@@ -35,7 +35,7 @@ def profiles() -> dict[str, Profile]:
 def _kind(draft: Draft) -> ProfileName:
     """Tell what kind of music a draft is, from its staves, words and chords."""
     outline = draft.outline
-    if draft.document.is_part:
+    if draft.document.is_part and not draft.is_a_whole_version:
         return "choral" if draft.music.has_lyrics and outline.staff_count > 1 else "part"
     if outline.has_chord_symbols and outline.staff_count == 1:
         return "lead_sheet"

@@ -146,6 +146,17 @@ def _left_out(
         yield _remark(copy, instrument, stroke, sure, said, letters)
 
 
+def _phrase_start(copy: Copy, instrument: Instrument, stroke: Stroke, since: int) -> Stroke:
+    """Go back to the player's entry, if that was in the last two bars and not before `since`."""
+    own = copy.players[instrument]
+    earliest = copy.strokes.barlines[max(stroke.measure - 3, 0)]
+    for each in reversed(own.between(max(earliest, since - QUARTER), stroke.start + 1)):
+        before = own.last_before(each.start)
+        if before is None or each.start - before.end >= WHOLE // 2:
+            return each
+    return stroke
+
+
 def _out_of_step(copy: Copy, levels: Levels) -> Iterator[Remark]:
     """Find who plays on at an old level, far from the one that most have been given since."""
     players = {e: own for e, own in copy.players.items() if e.family != "voice"}
@@ -177,7 +188,8 @@ def _out_of_step(copy: Copy, levels: Levels) -> Iterator[Remark]:
                     f"its last dynamic was the {own.letters} of {since}, and most of the others "
                     f"have since been given {letters}."
                 )
-                yield _remark(copy, each, stroke, True, said, letters)
+                entry = _phrase_start(copy, each, stroke, min(d.time for d in others))
+                yield _remark(copy, each, entry, True, said, letters)
 
 
 def missing_dynamic(copy: Copy) -> Iterator[Remark]:

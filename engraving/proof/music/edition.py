@@ -54,7 +54,9 @@ def _credits(copy: Copy) -> Iterator[Remark]:
             nowhere = not printed and copy.draft.outline.title in (None, *PLACEHOLDERS)
             severity: Severity = "warning" if role == "title" and nowhere else "note"
             fix = _setting(role, guess) if guess else None
-            yield Remark(_KIND, severity, f"No {role} is printed. {cure}", fix=fix, subject=role)
+            yield Remark(
+                _KIND, severity, f"No {role} is printed on the score. {cure}", fix=fix, subject=role
+            )
 
 
 def _first_tempo(copy: Copy) -> Iterator[Remark]:

@@ -1,4 +1,4 @@
-"""Asks about what is doubtful in a version: a crook, or what a substitute cannot play."""
+"""Finds what is doubtful in a version: a crook, a chord, or what a substitute cannot play."""
 
 from collections.abc import Iterator, Sequence
 
@@ -9,7 +9,7 @@ from castoff.engraving.music import registers
 from castoff.engraving.music.catalogue import WINDS
 from castoff.engraving.music.reading import Music, music_of
 from castoff.engraving.music.registers import Played
-from castoff.engraving.music.version_words import unmade_changes
+from castoff.engraving.music.version_words import typed_chords, unmade_changes
 from castoff.engraving.music.versions import version_of
 from castoff.engraving.parts.lineup import recipe_of
 from castoff.engraving.proof.music.remarks import Remark, bars
@@ -62,9 +62,28 @@ def _of_crooks(music: Music, part: Draft) -> Iterator[Remark]:
             )
 
 
+def _of_typed_chords(music: Music, part: Draft) -> Iterator[Remark]:
+    """Report the chords that are mere text among chord symbols, and so keep their old key."""
+    for planned in version_of(music, recipe_of(part)).staves.values():
+        moved = any(setting.notes for setting in planned.settings.values)
+        among_symbols = moved and part.outline.has_chord_symbols
+        typed = typed_chords(planned.staff) if among_symbols else ()
+        for sign in {(each.measure, each.text): each for each in typed}.values():
+            message = (
+                f"{part.name}, {bars(music, sign.measure)}: {sign.text[:40]!r} is typed as text, "
+                "so it is still in the old key. Enter it as a chord symbol in MuseScore, or "
+                "accept this if it is no chord."
+            )
+            owner, subject = music.owner(sign.staff), f"{part.name} {sign.text}"
+            yield Remark(
+                "wrong_transposition", "error", message, *sign.position, owner, subject=subject
+            )
+
+
 def substitutes(score: Score) -> Iterator[Remark]:
     """Yield the questions about a score's versions for other instruments."""
     music = music_of(score.full.document)
     for part in (each for each in score.parts if each.is_a_version):
         yield from _of_crooks(music, part)
+        yield from _of_typed_chords(music, part)
         yield from _of_a_version(music, part)

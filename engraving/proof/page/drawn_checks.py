@@ -10,8 +10,11 @@ from castoff.engraving.proof.page.accounting import Absence, absences
 from castoff.engraving.proof.page.importing import Loss, losses_of
 from castoff.engraving.proof.page.inventory import inventory_of
 from castoff.engraving.score import roster
+from castoff.engraving.score.edits import is_added
 from castoff.engraving.score.elements import MAX_TEXT
 from castoff.engraving.score.part_edits import AddCue, AddTacet, among
+
+_ADDED_AS = {"dynamic": "Dynamic", "fermata": "Fermata", "rehearsal mark": "RehearsalMark"}
 
 
 def _finding(evidence: Evidence, page: int, measure: int, message: str, subject: str) -> Finding:
@@ -64,12 +67,27 @@ def not_drawn(evidence: Evidence) -> Iterator[Finding]:
         yield _finding(evidence, page, measure, message, f"{noun} {staff} {measure}")
 
 
+def _is_made_good(draft: Draft, loss: Loss) -> bool:
+    """Whether somebody has since added the lost words, or a mark of the lost kind, in that bar."""
+    staves = draft.music.staves
+    if not draft.document.is_part:
+        own = (
+            s for each in draft.music.instruments[loss.instrument - 1 :][:1] for s in each.staves
+        )
+        staves = (*staves[:1], *own) if loss.noun != "dynamic" else tuple(own)
+    signs = (sign for staff in staves for sign in (*staff.signs, *staff.nuances))
+    added = (s for s in signs if s.measure == loss.measure and is_added(s.markup.decode()))
+    if loss.text:
+        return any(loss.text.casefold() in sign.text.casefold() for sign in added)
+    return sum(sign.tag == _ADDED_AS.get(loss.noun) for sign in added) >= loss.number
+
+
 def import_losses(draft: Draft) -> Iterator[tuple[Loss, str]]:
     """Yield each instrument's first loss of each kind, with a message about all of them."""
     document = draft.document
     full = document.full_score or document
     groups: dict[tuple[int, str], list[Loss]] = defaultdict(list)
-    for loss in losses_of(full):
+    for loss in (each for each in losses_of(full) if not _is_made_good(draft, each)):
         groups[loss.instrument, loss.noun].append(loss)
     for (position, noun), group in groups.items():
         if document.is_part and position not in roster.held_by(document):

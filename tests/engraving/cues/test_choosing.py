@@ -63,6 +63,11 @@ def test_a_very_long_rest_has_landmarks_unless_rehearsal_marks_give_them():
     assert len(spans(band(lettered, repeated(MELODY, 71)))) == 1
 
 
+def test_one_note_is_no_landmark():
+    sparse = [bar(note(length="whole")), *tacet(2)] * 23
+    assert [last for _, last in spans(band(late(70), [*sparse, *repeated(MELODY, 2)]))] == [70]
+
+
 def test_the_count_starts_afresh_with_a_movement():
     resting = [*tacet(9), bar(rest(), breaks="section"), *late(4)]
     assert spans(band(resting, repeated(MELODY, 15))) == []

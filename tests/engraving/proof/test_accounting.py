@@ -6,8 +6,12 @@ from dataclasses import replace
 
 import pytest
 
+from castoff.engraving.drafts.version import Score
 from castoff.engraving.ink.sheet import pack
+from castoff.engraving.parts.added_marks import with_marks
+from castoff.engraving.parts.wanted_marks import Wanted
 from castoff.engraving.proof.page.accounting import absences
+from castoff.engraving.proof.page.drawn_checks import import_losses
 from castoff.engraving.proof.page.importing import losses_of
 from castoff.engraving.score.elements import elements_of
 from tests.engraving.parts.music import rehearsal
@@ -61,6 +65,17 @@ def test_a_jump_that_the_import_words_in_its_own_way_is_not_lost():
 
     assert texts_lost() == ["Dacapo"]
     assert texts_lost(text("D.C.", tag="Jump")) == []
+
+
+def test_lost_words_are_no_longer_reported_once_they_have_been_added():
+    words = b"<direction><direction-type><words>Moderato</words></direction-type></direction>"
+    draft = imported(musicxml().replace(b"</measure>", words + b"</measure>", 1), [bar(), bar()])
+
+    def is_reported(text, measure=1):
+        mended = with_marks(Score(draft), None, [Wanted("tempo", measure, text=text)]).full
+        return any(loss.text == "Moderato" for loss, _ in import_losses(mended))
+
+    assert [is_reported("Moderato"), is_reported("Lento"), is_reported("Moderato", 2)] == [0, 1, 1]
 
 
 def test_the_black_words_of_a_line_that_was_found_excuse_no_other(toy):

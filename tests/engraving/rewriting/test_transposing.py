@@ -15,10 +15,12 @@ from castoff.engraving.proof.audit import differences
 from castoff.engraving.proof.music.desk import Copy
 from castoff.engraving.proof.music.questions import questions
 from castoff.engraving.proof.music.transpositions import wrong_transposition
+from castoff.engraving.proof.music.versions import substitutes
 from castoff.engraving.revising.remaking import assign
 from castoff.engraving.revising.transposed import transposed
 from castoff.engraving.rewriting import transposing
 from castoff.engraving.score.part_edits import ForReader
+from castoff.engraving.style.profiles import default_profile
 from tests.engraving.cues.band import finished
 from tests.support.notation import marked, piece, read_back, sounded
 from tests.support.scores import as_score
@@ -429,6 +431,25 @@ def test_a_doubler_keeps_the_second_instrument_and_the_words_for_it():
 )
 def test_what_a_reader_would_not_expect_is_said(staves, to, said):
     assert said in str(list(versions.cautions_for(version(staves, to))))
+
+
+def test_a_chord_that_is_mere_text_among_chord_symbols_is_an_error():
+    chart = as_score(piece({"Voice": '\\chord=C c5:1 | "F#m7(b5)" a4'}))
+    (found,) = substitutes(with_version(chart, "Eb", part=None))
+    assert (found.severity, found.measure, "'F#m7(b5)'" in found.message) == ("error", 2, True)
+
+
+def test_a_lead_sheets_version_is_held_to_a_lead_sheets_lines_and_names_no_instrument():
+    made = version({"Piano": r"\chord=C c5:1"}, "Eb", part=None)
+    assert default_profile(made).name == "lead_sheet"
+    assert made.number("hideInstrumentNameIfOneInstrument") == 1
+
+
+@pytest.mark.parametrize(("align", "frames"), [("left,top", 2), ("left,bottom", 1)])
+def test_a_versions_name_gets_a_frame_of_its_own_if_a_credit_has_the_corner(align, frames):
+    poet = f"<Text><style>poet</style><align>{align}</align><text>A. Poet</text></Text></VBox>"
+    chart = piece({"Voice": "c5:1"}, title="Air").replace(b"</VBox>", poet.encode())
+    assert len(version(chart, "Eb", part=None).frames) == frames
 
 
 def test_a_piece_that_ends_in_another_signature_is_not_taken_for_a_minor_one():

@@ -277,6 +277,18 @@ def test_a_bare_ampersand_in_the_zips_list_of_files_is_mended():
     assert recognise(archive.zipped(files)) == recognise(archive.zipped(clean))
 
 
+def test_a_lone_score_is_read_though_a_quote_in_its_name_spoils_the_list_of_files():
+    xml = (
+        b'<score-partwise><part-list><score-part id="a"/></part-list><part id="a"><measure/></part>'
+    )
+    files = {"You've Gone.xml": xml + b"</score-partwise>"}
+    listed = (
+        b"<container><rootfiles><rootfile full-path='You've Gone.xml'/></rootfiles></container>"
+    )
+    spoilt = archive.zipped(files | {archive.CONTAINER: listed})
+    assert recognise(spoilt) == recognise(archive.zipped(files))
+
+
 def test_a_chord_symbols_time_in_a_musescore_1_file_is_put_where_later_versions_read_it():
     inside = "<Harmony><root>17</root><tick>960</tick></Harmony><Chord><tick>0</tick></Chord>"
     old = f'<museScore version="1.14"><Staff><Measure>{inside}</Measure></Staff></museScore>'

@@ -67,6 +67,11 @@ SLIPS = [
         5,
         "since been given p",
     ),
+    (
+        "missing_dynamic",
+        strings(r"\ff c5:1 | R*2 | r:2 c5 | d5:1", r"\ff c5:1 | c5 | \p c5 | R | c5"),
+        *("warning", 4, "since been given p"),
+    ),
     ("odd_clef", {"Tenor": r"\clef=G " + times("g3:1", 8)}, "warning", 1, "an 8 below"),
     ("stray_mark", {"Flute": 'c5:1 | "?" c5'}, "warning", 2, "question mark"),
     ("stray_mark", {"Flute": 'c5:1 | "♮?" c5'}, "warning", 2, "question mark"),

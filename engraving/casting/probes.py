@@ -18,6 +18,7 @@ from itertools import pairwise
 
 from lxml import etree
 
+from castoff.engraving.casting.costs import CRUSHED
 from castoff.engraving.drafts.draft import MM_PER_INCH, Draft
 from castoff.engraving.geometry import page_geometry
 from castoff.engraving.ink import excerpting
@@ -27,6 +28,7 @@ from castoff.engraving.score import outline, xml
 from castoff.engraving.score.apply import set_breaks
 from castoff.engraving.score.edits import SetBreak, SetFrameBreak, SetFrameSize, SetLock
 from castoff.engraving.score.excerpt import Excerpt
+from castoff.engraving.score.outline import Span
 from castoff.engraving.score.part_edits import SetBinding
 
 # Far more than a measure takes, unless it is stretched.
@@ -158,6 +160,13 @@ def measure_systems(
         kept = excerpting.measures_for(draft, systems := wanted[start : start + each])
         plans.append(Sub(measure(replace(whole, excerpt=Excerpt(kept, kept | {0})), systems)))
     return plans
+
+
+def crushed(draft: Draft, layout: Layout, systems: Iterable[System]) -> Plan[list[Span]]:
+    """Find those of some systems that only their locks hold together."""
+    locked, found = [s for s in systems if s.first in draft.locks], dict[int, float]()
+    yield Together(measure_systems(found, draft, layout, locked))
+    return [(s.first, s.last) for s in locked if found[s.first] > CRUSHED]
 
 
 def fullness(draft: Draft, layout: Layout) -> Plan[list[float]]:

@@ -7,15 +7,21 @@ from typing import NamedTuple
 from castoff.engraving.music.catalogue import Family, InstrumentType
 from castoff.engraving.music.identity import Clues, family_of_sound, identify, meanings_of
 from castoff.engraving.music.names import Name, parse
-from castoff.engraving.music.pitch import C, Interval, letter_of
+from castoff.engraving.music.pitch import ENHARMONIC, C, Interval, letter_of
 from castoff.engraving.score import roster, xml
 from castoff.engraving.score.voices import whole
 
 # These, and horns, come in several keys, so the key is a part of the name.
 _KEYED = ("Clarinet", "Trumpet", "Cornet")
 _SNARE_DRUM = 38
+_MOST_FLATS = 5
 # By semitones from written to sounding: in B♭, and in the low A.
 _CROOKS = {-2: "alto", -14: "basso", -15: "basso"}
+
+
+def _tonic(transposition: Interval) -> int:
+    """Spell an instrument's key as players do. A file may have a trumpet in E as one in F flat."""
+    return C + (transposition.fifths + _MOST_FLATS) % ENHARMONIC - _MOST_FLATS
 
 
 class Held(NamedTuple):
@@ -33,7 +39,7 @@ class Held(NamedTuple):
     @property
     def key(self) -> str:
         """The key that it is in. A horn's says its octave, where a player could mistake that."""
-        letter = letter_of(C + self.transposition.fifths)
+        letter = letter_of(_tonic(self.transposition))
         horn = self.type is not None and self.type.name == "Horn"
         return f"{letter} {_CROOKS.get(self.transposition.semitones, '') * horn}".strip()
 
@@ -77,9 +83,9 @@ def _held(instrument: xml.Element, name: Name, clues: Clues, *, unpitched: bool)
     kind = identify(clues._replace(name=name.plain, transposition=transposition))
     if kind is None and (track := instrument.findtext("trackName")) and clues.template:
         kind = identify(clues._replace(name=track, transposition=transposition))
-    tonic = C + transposition.fifths
+    tonic = _tonic(transposition)
     keyed = kind and (kind.name == "Horn" or kind.name.endswith(_KEYED))
-    if keyed and name.tonic is None and tonic != C and 6 <= tonic <= 26:
+    if keyed and name.tonic is None and tonic != C:
         key = f"in {letter_of(tonic)}"
         name = replace(name, key=key, printed=name.printed and f"{name.printed} {key}")
     drums = (whole(drum.get("pitch")) for drum in instrument.iterchildren("Drum"))

@@ -102,7 +102,7 @@ class Name:
     @property
     def full(self) -> str:
         name = self.plain
-        if self.keys and self.tonic is not None:
+        if self.keys:
             kind = _OCTAVE_OF_A_CROOK.sub("", self.keyless)
             name = replace(self, kind=kind, key=f"in {', '.join(self.keys)}", printed="").plain
         return f"{name} (doubling {', '.join(self.doubles)})" if self.doubles else name

@@ -58,7 +58,7 @@ class Instrument:
         for held in (each for each in self.held.values if each in in_hand):
             taken.setdefault(identity(held), held)
         first, *others = taken.values()
-        crooks = [h for h in others if h.type and h.type is first.type and first.name.tonic]
+        crooks = [held for held in others if held.type and held.type is first.type]
         names = (replace(h.name, numbers=(), printed="").plain for h in others if h not in crooks)
         keys = tuple(held.key for held in (first, *crooks)) if crooks else ()
         return replace(first.name, doubles=tuple(filter(None, dict.fromkeys(names))), keys=keys)

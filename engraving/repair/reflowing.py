@@ -7,11 +7,10 @@ from dataclasses import replace
 from castoff.engraving.casting import breaks, probes
 from castoff.engraving.casting.balance import MAX_LAYOUTS, Request, cast_off
 from castoff.engraving.casting.choose import CEILING
-from castoff.engraving.casting.costs import CRUSHED
 from castoff.engraving.casting.meant import Keeping
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.errors import InvalidArgument
-from castoff.engraving.plan import LayOut, Plan, Together, ask
+from castoff.engraving.plan import LayOut, Plan, ask
 from castoff.engraving.proof.findings import Evidence
 from castoff.engraving.repair.cures import Terms
 from castoff.engraving.repair.judging import Entry, SystemJudge
@@ -29,14 +28,6 @@ def _packed(evidence: Evidence, wider: Draft, spans: Iterable[Span], terms: Term
     return wider.edited(SetStretch(m, round(wider.stretch(m) * _PACKED, 2)) for m in plain)
 
 
-def _crushed(evidence: Evidence, wider: Draft, edits: Sequence[SetStretch]) -> Plan[list[Span]]:
-    """Find the locked systems that have one of these edits, and are now too full."""
-    own = dict.fromkeys(evidence.layout.system_of(edit.measure) for edit in edits)
-    locked, fullness = [s for s in own if s.first in wider.locks], dict[int, float]()
-    yield Together(probes.measure_systems(fullness, wider, evidence.layout, locked))
-    return [(s.first, s.last) for s in locked if fullness[s.first] > CRUSHED]
-
-
 def within_their_locks(
     evidence: Evidence, edits: Sequence[SetStretch], terms: Terms
 ) -> Plan[Draft]:
@@ -45,9 +36,11 @@ def within_their_locks(
     Where even that is not enough the measure stays as it is, so that the rest may still be kept.
     """
     wider = evidence.draft.edited(edits)
-    if not (full := (yield from _crushed(evidence, wider, edits))):
+    layout = evidence.layout
+    own = dict.fromkeys(layout.system_of(edit.measure) for edit in edits)
+    if not (full := (yield from probes.crushed(wider, layout, own))):
         return wider
-    lost = yield from _crushed(evidence, _packed(evidence, wider, full, terms), edits)
+    lost = yield from probes.crushed(_packed(evidence, wider, full, terms), layout, own)
     kept = [edit for edit in edits if not any(a <= edit.measure <= b for a, b in lost)]
     return _packed(evidence, evidence.draft.edited(kept), sorted({*full} - {*lost}), terms)
 

@@ -3,12 +3,11 @@
 from collections.abc import Collection, Iterator
 
 from castoff.engraving.casting import balance, probes
-from castoff.engraving.casting.costs import CRUSHED
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.ends import is_cast_off
 from castoff.engraving.errors import InvalidArgument
-from castoff.engraving.layout import Layout
-from castoff.engraving.plan import LayOut, Plan, Together, ask, count_pages
+from castoff.engraving.layout import Layout, System
+from castoff.engraving.plan import LayOut, Plan, ask, count_pages
 from castoff.engraving.revising.aligning import Alignment
 
 
@@ -25,13 +24,8 @@ def _spoilt(
             yield first, last
 
 
-def _crushed(draft: Draft, layout: Layout, touched: Collection[int]) -> Plan[list[tuple[int, int]]]:
-    """List the changed systems that only their locks still hold together."""
-    locked = (system for system in layout.systems if system.first in draft.locks)
-    systems = [s for s in locked if any(s.first <= measure <= s.last for measure in touched)]
-    fullness: dict[int, float] = {}
-    yield Together(probes.measure_systems(fullness, draft, layout, systems))
-    return [(s.first, s.last) for s in systems if fullness[s.first] > CRUSHED]
+def _holding(layout: Layout, measures: Collection[int]) -> Iterator[System]:
+    return (s for s in layout.systems if any(s.first <= m <= s.last for m in measures))
 
 
 def _on_its_pages(
@@ -50,7 +44,7 @@ def _on_its_pages(
     except InvalidArgument:
         return None
     layout = yield from ask(LayOut(cast, fresh=False))
-    crushed = yield from _crushed(cast, layout, range(own[0][1], end + 1))
+    crushed = yield from probes.crushed(cast, layout, _holding(layout, range(own[0][1], end + 1)))
     return None if crushed else cast
 
 
@@ -64,7 +58,7 @@ def recast(old: Draft, new: Draft, match: Alignment, touched: Collection[int]) -
     theirs = yield from ask(LayOut(old, fresh=False))
     ours = yield from ask(LayOut(new, fresh=False))
     ranges: list[tuple[int, int]] = []
-    crushed = yield from _crushed(new, ours, touched)
+    crushed = yield from probes.crushed(new, ours, _holding(ours, touched))
     for first, last in sorted({*_spoilt(theirs, ours, match, touched), *crushed}):
         first = ours.system_of(max(first - 1, 1)).first
         last = ours.system_of(min(last + 1, new.measure_count)).last

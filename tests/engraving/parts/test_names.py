@@ -119,3 +119,15 @@ def test_a_pdf_is_labelled_with_its_title_part_and_movements():
     properties, bookmarks = labels_of(part, paged(2, 6))
     assert properties == {"Title": "Suite - Tuba", "Subject": "Tuba"}
     assert bookmarks == [("Allegro", 1), ("II. Air", 2), ("Movement 3", 2)]
+
+
+def test_a_horn_that_begins_in_c_has_crooks_and_no_doubling():
+    whole = as_score(
+        piece({"Horn 3": r'c4:1 | \to=Horn_in_E e4'}, transpositions={"Horn 3": (-7, -12)})
+    )
+    assert with_new_parts(whole).parts[0].name == "Horn 3 in C, E"
+
+
+def test_a_trumpet_in_f_flat_is_called_one_in_e():
+    whole = as_score(piece({"Trumpet": "e4:1"}, transpositions={"Trumpet": (3, 4)}))
+    assert with_new_parts(whole).parts[0].name == "Trumpet in E"

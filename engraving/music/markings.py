@@ -222,8 +222,7 @@ def _figures(staff: Staff) -> list[Sign]:
 def counted_bars(staff: Staff, players: Collection[int]) -> list[Sign]:
     """List the figures that count upward by even steps, with numbers that call no player.
 
-    Any pair may also be called as 1 and 2. Where a staff counts with no points, a figure that
-    stands by itself in that form begins another count.
+    Any pair may also be called as 1 and 2.
     """
     read = ((sign.text.strip("()."), sign) for sign in _figures(staff))
     figures = [(int(digits[:9]), sign) for digits, sign in read if digits.isdecimal()]
@@ -242,8 +241,7 @@ def counted_bars(staff: Staff, players: Collection[int]) -> list[Sign]:
         calls = any({number for number, _ in run} <= {*own} for own in (players, (1, 2)))
         if rise > 0 and 0 < measures <= _LONGEST_FIGURE and not calls:
             found += [sign for _, sign in run]
-    forms = {*map(form, found)} - {"."}
-    return [sign for _, sign in figures if sign in found or form(sign) in forms]
+    return found
 
 
 def counts(staff: Staff) -> list[Sign]:

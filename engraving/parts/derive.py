@@ -23,7 +23,6 @@ from castoff.engraving.parts.added_marks import has_mark
 from castoff.engraving.parts.expressions import FIRST_VERSION_WITH_EXPRESSIONS, set_expressions
 from castoff.engraving.parts.first_crook import name_the_first_crook
 from castoff.engraving.parts.frames import copied_frame
-from castoff.engraving.parts.held_notes import set_marks_in_time
 from castoff.engraving.parts.lineup import Lineup, PartPlan
 from castoff.engraving.parts.over_the_staff import set_over_the_staff
 from castoff.engraving.parts.rests import split_rests
@@ -54,6 +53,7 @@ from castoff.engraving.score.credits import credits_in
 from castoff.engraving.score.document import Document
 from castoff.engraving.score.edits import AddMark, SetCredit, SetStyle, is_added
 from castoff.engraving.score.part_edits import MadeFrom
+from castoff.engraving.score.placement import dragged_apart
 from castoff.engraving.score.voices import whole
 
 _FROM_SCORE = ("Division", "showInvisible", "showUnprintable", "showFrames", "showMargins")
@@ -238,7 +238,6 @@ class _Source:
                 xml.remove_all(measure, *FOR_EVERYONE, *_OF_THE_SCORES_PAGES)
             keep_within(staff, range(-at, len(staves) - at))
             drop_unread_dynamics(staff)
-            set_marks_in_time(staff)
             set_as_one_line(staff, instrument, self._draft.music)
             hairpins.lengthen_points(staff)
             free = self._draft.outline.version >= hairpins.FIRST_VERSION_WITH_FREE_HAIRPINS
@@ -362,10 +361,15 @@ def _forget_placing(staff: xml.Element) -> None:
     for segment in list(staff.iter(*_SEGMENTS)):
         if not _says_something(segment):
             xml.remove(segment)
+    in_a_row = {
+        mark for measure in staff.iterchildren("Measure") for mark in dragged_apart(measure)
+    }
     for setting in list(staff.iter(*_PLACED_BY_HAND)):
         owner, *above = setting.iterancestors()
         on_a_beat = above[0].tag in ("voice", "Measure") and owner.tag not in _KEEP_THEIR_PLACE
-        if on_a_beat or owner.tag == "Lyrics":
+        if (
+            on_a_beat and not (setting.tag == "offset" and owner in in_a_row)
+        ) or owner.tag == "Lyrics":
             owner.remove(setting)
 
 

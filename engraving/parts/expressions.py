@@ -6,6 +6,7 @@ puts an expression beside it.
 
 from castoff.engraving.music.vocabulary import is_a, plain_words, spelt
 from castoff.engraving.score import xml
+from castoff.engraving.score.placement import along_its_note
 
 FIRST_VERSION_WITH_EXPRESSIONS = 410
 _OF_A_STAFF_TEXT = ("style", "placement", "size", "family", "align", "position")
@@ -16,7 +17,8 @@ def _is_an_expression(text: xml.Element) -> bool:
     said = [word for word in words if is_a("manner", word) or is_a("expression", word)]
     linked = all(word in said or is_a("qualifier", word) for word in words)
     below = text.findtext("placement") == "below" or text.findtext("style") == "expression"
-    return bool(said) and linked and below and text.findtext("placement") != "above"
+    below &= text.findtext("placement") != "above"
+    return bool(said) and linked and below and not along_its_note(text)
 
 
 def set_expressions(staff: xml.Element) -> None:

@@ -13,7 +13,7 @@ from castoff.engraving.music.players import shared_staves
 from castoff.engraving.music.reading import Instrument, Music
 from castoff.engraving.music.vocabulary import spelt
 from castoff.engraving.score import elements, voices, xml
-from castoff.engraving.score.placement import side_of
+from castoff.engraving.score.placement import dragged_apart, side_of
 
 _UNDER_THE_STAFF = ("Dynamic", "Expression")
 
@@ -41,8 +41,10 @@ def _is_for_two(text: xml.Element) -> bool:
 
 def _beats(measure: xml.Element) -> Iterator[list[xml.Element]]:
     """Yield the dynamics and expressions of each beat, the dynamics first."""
+    later = {*dragged_apart(measure)}
     for marks in voices.by_time(measure, *_UNDER_THE_STAFF):
-        yield sorted(filter(elements.is_visible, marks), key=lambda mark: str(mark.tag))
+        shown = (mark for mark in marks if elements.is_visible(mark) and mark not in later)
+        yield sorted(shown, key=lambda mark: str(mark.tag))
 
 
 def _once(marks: Sequence[xml.Element]) -> list[xml.Element]:

@@ -149,9 +149,6 @@ def _staff_differs(
         unchecked += ["clef", "key"]
         unchecked += ["mute", "pizzicato"] if version.changes_family else []
 
-    # Such a note has no one dynamic. The next is compared with the last of them.
-    changing = {sign.position for sign in theirs.nuances if sign.tag == "Dynamic" and sign.along}
-
     def state(position: Position) -> dict[str, object]:
         found = _state(theirs, position)
         if signs and player is not None:
@@ -159,8 +156,6 @@ def _staff_differs(
             found["mute"] = bool(signs.in_force(player, "muted", position).value)
         if version:
             found["transposition"] = version.holdings[theirs.held.at(position)].transposition
-        if position in changing:
-            del found["dynamic"]
         if whole.concert_pitch:  # The part has been put at written pitch.
             del found["key"]
         return {name: value for name, value in found.items() if name not in unchecked}

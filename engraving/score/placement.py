@@ -1,8 +1,9 @@
 """Writes the edits that place a mark into a document's XML: its side, its shape and its offset."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import permutations
 
-from castoff.engraving.score import elements, xml
+from castoff.engraving.score import elements, voices, xml
 from castoff.engraving.score.edits import (
     BendSlur,
     Edit,
@@ -27,6 +28,9 @@ _DIRECTIONS = {"above": "up", "below": "down"}
 _ANCHORED = ("Articulation", "Ornament")
 # In sp. A mark is moved less than this only to get it clear of other ink.
 _LATER = 4
+# In sp. Nearer than this, "dolce" was only set beside its "p".
+_PAST_ITS_DYNAMIC = 7
+IN_A_ROW = ("Dynamic", "Expression", "StaffText", "PlayTechAnnotation")
 _ANCHORS = {"above": "0", "below": "1"}
 
 
@@ -60,6 +64,24 @@ def along_its_note(node: xml.Element) -> float:
     """Give how far a mark was dragged to the right, if that is enough to mean a later moment."""
     x = xml.number(node.xpath("string(offset/@x)"), 0)
     return x if x >= _LATER else 0
+
+
+def _is_below(mark: xml.Element) -> bool:
+    side = side_of(mark)
+    return side == "below" or (side == "auto" and mark.tag in ("Dynamic", "Expression"))
+
+
+def dragged_apart(measure: xml.Element) -> Iterator[xml.Element]:
+    """Yield the dynamics and words that were dragged along their note, away from others on it.
+
+    Only that distance tells the order of "pp", "ff" and "pp" under one note.
+    """
+    for beat in voices.by_time(measure, *IN_A_ROW) if measure.xpath("voice/*/offset") else ():
+        for mark, other in permutations(filter(elements.is_visible, beat), 2):
+            apart = along_its_note(mark) - along_its_note(other)
+            least = _LATER if mark.tag == other.tag else _PAST_ITS_DYNAMIC
+            if apart >= least and _is_below(mark) == _is_below(other):
+                yield mark
 
 
 def side_of(node: xml.Element) -> Side:

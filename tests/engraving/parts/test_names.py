@@ -123,7 +123,7 @@ def test_a_pdf_is_labelled_with_its_title_part_and_movements():
 
 def test_a_horn_that_begins_in_c_has_crooks_and_no_doubling():
     whole = as_score(
-        piece({"Horn 3": r'c4:1 | \to=Horn_in_E e4'}, transpositions={"Horn 3": (-7, -12)})
+        piece({"Horn 3": r"c4:1 | \to=Horn_in_E e4"}, transpositions={"Horn 3": (-7, -12)})
     )
     assert with_new_parts(whole).parts[0].name == "Horn 3 in C, E"
 

@@ -3,6 +3,8 @@ import pytest
 from castoff.engraving.parts.derive import with_new_parts, with_planned_parts
 from castoff.engraving.parts.lineup import Lineup, wanted
 from castoff.engraving.proof.audit import differences
+from castoff.engraving.proof.music.questions import questions
+from castoff.engraving.score.placement import IN_A_ROW
 from tests.support.marks import dynamic, line, marked, text
 from tests.support.notation import piece
 from tests.support.scores import as_score, bar, frame, note, score
@@ -150,7 +152,6 @@ def notes_of_the_pair(name, *words):
         (("1.", "2.", "3.", "4."), ["xxxx", "xxxx"]),
         (("1", "2", "3", "4"), ["xxxx", "xxxx"]),
         (("(2)", "(3)", "(4)"), ["xxx", "xxx"]),
-        (("2", "3", "4", "", "2"), ["xxxxx", "xxxxx"]),
     ],
 )
 def test_a_second_pair_tells_its_numbers_from_a_count_of_bars(name, words, wanted):
@@ -158,23 +159,25 @@ def test_a_second_pair_tells_its_numbers_from_a_count_of_bars(name, words, wante
 
 
 def held(*marks):
-    part = part_of(bar("".join(marks) + note(length="whole")), bar())
-    assert differences(part) == []
-    staff = part.music.staves[0]
-    signs = sorted((*staff.signs, *staff.nuances), key=lambda sign: sign.at)
-    return [(str(s.at), s.text or s.subtype) for s in signs if s.tag in ("Dynamic", "StaffText")]
+    """Give how far along its note each mark is in the part, and count the questions about that."""
+    made = with_new_parts(as_score(score([bar("".join(marks) + note(length="whole")), bar()])))
+    assert differences(made.parts[0]) == []
+    staff = made.parts[0].music.staves[0]
+    signs = (sign for sign in (*staff.signs, *staff.nuances) if sign.tag in IN_A_ROW)
+    return sorted((sign.along, sign.text or sign.subtype) for sign in signs), len(questions(made))
 
 
-def test_marks_that_were_dragged_along_a_held_note_keep_their_order():
+def test_marks_that_were_dragged_apart_along_a_note_keep_their_order_with_a_question():
     stopped = held(text("open", at=(10, -1)), text("open"), text("+", at=(5, -1)))
-    assert stopped == [("0", "open"), ("1/2", "+"), ("3/4", "open")]
+    assert stopped == ([(0, "open"), (5, "+"), (10, "open")], 1)
     swell = held(dynamic("pp", at=(12, 0)), dynamic("pp"), dynamic("ff", at=(7, 0)))
-    assert swell == [("0", "pp"), ("1/2", "ff"), ("3/4", "pp")]
+    assert swell == ([(0, "pp"), (7, "ff"), (12, "pp")], 1)
 
 
-def test_words_that_were_only_moved_clear_of_others_stay_on_their_beat():
-    assert {at for at, _ in held(text("sempre"), text("legato", at=(6, 0)))} == {"0"}
-    assert held(dynamic("p", at=(2, 1))) == [("0", "p")]
+def test_a_mark_that_was_only_moved_clear_of_other_ink_goes_back_to_its_note():
+    dolce = text("dolce", at=(4, 0), tag="Expression")
+    assert held(dynamic("p"), dolce) == ([(0, "dolce"), (0, "p")], 0)
+    assert held(dynamic("ff", at=(5, 1))) == ([(0, "ff")], 0)
 
 
 def test_a_pipers_stems_stay_down():

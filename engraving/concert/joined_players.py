@@ -185,11 +185,15 @@ class _Matcher:
 
     def _tacets(self) -> Iterator[str]:
         """Ask about each tacet that may be untrue."""
+        every = (each for music in self._movements for each in music.instruments)
+        # Their seats have no type, as an unknown instrument's has none.
+        drums = {each.name.plain for each in every if each.family == "percussion"}
         for player, places in self._seating.players.items():
             for heading, place in zip(self._headings, places, strict=True):
-                if place.maybe and _ALIKE not in player:
+                maybe = [name for name in place.maybe if name not in drums]
+                if maybe and _ALIKE not in player:
                     yield (
-                        f"{player} is tacet in {heading!r}, where {words.listing(place.maybe)} "
+                        f"{player} is tacet in {heading!r}, where {words.listing(maybe)} "
                         "plays. Are they one player? If so, give them one name in the files."
                     )
 

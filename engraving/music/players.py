@@ -55,7 +55,8 @@ def is_for_two_by_a_slip(music: Music, instrument: Instrument) -> bool:
     singles = [e for e in music.instruments if e.family == instrument.family]
     singles = [each for each in singles if len(each.name.numbers) == 1]
     once = [each.together for each in told] == [2]
-    return once and len(singles) >= _A_SECTION and _chords(staff)[:1] == [1]
+    # One chord may be as much a slip as the word.
+    return once and len(singles) >= _A_SECTION and _chords(staff)[1:2] in ([], [1])
 
 
 def _unnumbered(instrument: Instrument, before: int) -> range:

@@ -11,7 +11,7 @@ from castoff.engraving.music.directions import Direction
 from castoff.engraving.music.notes import reach_of
 from castoff.engraving.music.position import Position
 from castoff.engraving.score import elements, outline, voices, xml
-from castoff.engraving.score.placement import along_its_note
+from castoff.engraving.score.placement import shift_of
 
 PLAIN_TEXTS = ("StaffText", "Expression")
 # What can hold a direction to one staff's players.
@@ -64,9 +64,9 @@ class Sign(msgspec.Struct, frozen=True, gc=False):
         return self.tag in _LINES
 
     @property
-    def along(self) -> float:
-        """How far it was dragged along its note, to mean a later moment. 0 if it was not."""
-        return along_its_note(self.parsed()) if b"<offset" in self.markup else 0
+    def shift(self) -> float:
+        """How far it was dragged to the right, in sp."""
+        return shift_of(self.parsed()) if b"<offset" in self.markup else 0
 
     @property
     def tokens(self) -> frozenset[str]:

@@ -286,8 +286,7 @@ class Staff:
     def dynamics(self) -> Timeline[str | None]:
         if self._dynamics is None:
             lasting = (s for s in self.nuances if s.tag == "Dynamic" and s.subtype in LEVELS)
-            in_order = sorted(lasting, key=lambda sign: sign.along)
-            self._dynamics = Timeline(None, ((sign.position, sign.subtype) for sign in in_order))
+            self._dynamics = Timeline(None, ((sign.position, sign.subtype) for sign in lasting))
         return self._dynamics
 
     def _is(self, name: str, position: Position) -> bool:

@@ -2,7 +2,7 @@
 
 from copy import deepcopy
 
-from castoff.engraving.parts.titles import names_the_score
+from castoff.engraving.parts.score_words import drop_score_words
 from castoff.engraving.score import xml
 
 _LEAST_FRAME_HEIGHT, _A_LINE = 10, 3  # in sp
@@ -12,8 +12,7 @@ def copied_frame(source: xml.Element, shrink: float) -> xml.Element:
     """Copy a frame, as tall on paper as in the score, but growing with its text."""
     frame = deepcopy(source)
     xml.remove_all(frame, "topGap", "bottomGap", "boxAutoSize")
-    for text in filter(names_the_score, frame.findall("Text")):
-        frame.remove(text)
+    drop_score_words(frame)
     for height in frame.findall("height"):
         tall = xml.number(height.text, _LEAST_FRAME_HEIGHT)
         if frame.findtext("sizeIsSpatiumDependent") != "0":

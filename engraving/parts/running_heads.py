@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.music.markings import opening_texts
+from castoff.engraving.parts.score_words import for_a_part
 from castoff.engraving.score.credits import credits_in
 from castoff.engraving.score.defaults import defaults
 from castoff.engraving.score.edits import SetStyle
@@ -40,7 +41,7 @@ def _printed(score: Draft, line: str, side: str) -> dict[str, str]:
 def _feet(score: Draft, side: str) -> dict[str, str]:
     """Give the score's footer without its page number, and with any rights from its header."""
     feet = {
-        key: "" if _ONLY_A_NUMBER.fullmatch(text) else text
+        key: "" if _ONLY_A_NUMBER.fullmatch(text) else for_a_part(text)
         for key, text in _printed(score, "Footer", side).items()
     }
     heads = _printed(score, "Header", side).values()

@@ -8,6 +8,7 @@ from castoff.engraving.music.catalogue import InstrumentType
 from castoff.engraving.music.identity import meanings_of
 from castoff.engraving.music.movement_numbers import movement_number
 from castoff.engraving.music.vocabulary import folded, patterns
+from castoff.engraving.parts.score_words import for_a_part
 from castoff.engraving.score import xml
 from castoff.engraving.score.credits import is_a_files_name, lines_of
 from castoff.engraving.score.document import Document
@@ -77,6 +78,7 @@ def running_title(full_score: Document) -> str:
     title, tagged = full_score.outline.title or "", full_score.outline.meta.get("workTitle", "")
     if title in ("", *PLACEHOLDERS):
         return ""
+    title, tagged = for_a_part(title) or title, for_a_part(tagged)
     if tagged.startswith(title) and len(tagged) <= _LONGEST_RUNNING_TITLE and tagged.isprintable():
         return tagged
     if len(title) <= _LONGEST_RUNNING_TITLE:
@@ -177,14 +179,6 @@ def _fit_the_title(staff: xml.Element) -> None:
         sized = text.xpath("size | text//font[@size]")
         if text.findtext("style", "").lower() == "title" and points < _USUAL_POINTS and not sized:
             set_size(text, max(points, _LEAST_POINTS))
-
-
-def names_the_score(text: xml.Element) -> bool:
-    """Whether a frame's text says only "Full Score" or the like."""
-    said = " ".join(re.findall(r"\w+", folded(xml.plain_text(text.find("text")))))
-    style = text.findtext("style", "").lower()
-    calls_it_so = style != "title" and patterns("names")["score"].fullmatch(said) is not None
-    return calls_it_so or style == "instrument_excerpt"
 
 
 def drop_instruments_name(staff: xml.Element, kind: InstrumentType | None) -> None:

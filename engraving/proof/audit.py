@@ -32,7 +32,9 @@ from castoff.engraving.score.document import Document
 from castoff.engraving.score.edits import ADDED
 from castoff.engraving.score.part_edits import AddCue, AddTacet, MadeFrom, among
 
-_SHIFTS = {"8va": -1, "15ma": -2, "22ma": -3, "8vb": 1, "15mb": 2, "22mb": 3}
+# By what a cue's label says: the octaves by which it may be written above its sound.
+_SHIFTS = {"8va": (-1,), "15ma": (-2,), "sounds higher": (-3, -4)}
+_SHIFTS |= {"8vb": (1,), "15mb": (2,), "sounds lower": (3, 4)}
 # Each chord that somebody plays, with the notes that they have of it.
 _Line = list[tuple[Position, Event, list[Note]]]
 
@@ -194,12 +196,13 @@ def _cue_differs(whole: Music, uncued: Music, part: Music, cue: AddCue) -> Itera
         return
     staff = quoted[0][0]
     labels = (s.text for s in staff.signs if s.measure in measures and s.text.startswith(cue.label))
-    said = re.search(r"\((\w+)\)$", next(labels, "")[len(cue.label) :])
-    shift = 12 * _SHIFTS.get(said[1], 0) if said else 0
+    said = re.search(r"\(([\w ]+)\)$", next(labels, "")[len(cue.label) :])
+    shifts = _SHIFTS.get(said[1] if said else "", (0,))
     for _, here, chord in quoted:
         heard = list(_heard(source, here, chord.length, last=chord is quoted[-1][2]))
         as_rhythm = source.unpitched or staff.held.at(here).drum is not None
-        if not heard or not (as_rhythm or chord.top.sounding.midi - shift in heard):
+        in_tune = any(chord.top.sounding.midi - 12 * octaves in heard for octaves in shifts)
+        if not heard or not (as_rhythm or in_tune):
             yield Difference(here.measure, f"has a cue note that {source.name.plain} does not play")
     # The player's own change of clef may fall in a cue. The one that is made for it may not.
     own = uncued.staves[staff.number - 1].clefs

@@ -24,7 +24,8 @@ from castoff.engraving.score.part_edits import AddCue, FlipInCue, MoveCueLabel, 
 from castoff.engraving.score.signatures import is_trailing
 
 # By how many octaves it is written above its sound. As on an octave line, 8va sounds higher.
-_SOUNDS = {-3: "22ma", -2: "15ma", -1: "8va", 1: "8vb", 2: "15mb", 3: "22mb"}
+# Beyond two octaves nobody counts them, and a figure would only puzzle.
+_SOUNDS = {-3: "sounds higher", -2: "15ma", -1: "8va", 1: "8vb", 2: "15mb", 3: "sounds lower"}
 # Voices, from 0. MuseScore keeps a rest above the notes of later voices, and below earlier ones.
 _UPPER, _LOWER = 2, 3
 # The others are taller, and need a space more.
@@ -119,7 +120,7 @@ def _change_clef(measures: list[xml.Element], first: int, end: int, clef: str, o
 
 
 def _label(words: str, octaves: int, moved: MoveCueLabel | None) -> xml.Element:
-    label, sounds = xml.new("StaffText"), _SOUNDS.get(octaves)
+    label, sounds = xml.new("StaffText"), _SOUNDS.get(min(max(octaves, min(_SOUNDS)), max(_SOUNDS)))
     label.append(xml.new("size", TEXT_POINTS))
     if moved:
         label.append(xml.new("autoplace", "0"))

@@ -1,7 +1,7 @@
 """Writes the edits that place a mark into a document's XML: its side, its shape and its offset."""
 
 from collections.abc import Iterator, Sequence
-from itertools import permutations
+from itertools import combinations
 
 from castoff.engraving.score import elements, voices, xml
 from castoff.engraving.score.edits import (
@@ -26,10 +26,9 @@ _ON_TOP = (SetOffset, BendSlur)
 _DIRECTIONS = {"above": "up", "below": "down"}
 # These go by their anchor, whatever their placement says.
 _ANCHORED = ("Articulation", "Ornament")
-# In sp. A mark is moved less than this only to get it clear of other ink.
-_LATER = 4
-# In sp. Nearer than this, "dolce" was only set beside its "p".
-_PAST_ITS_DYNAMIC = 7
+# In sp: how far apart two of a kind stand when they are read one after the other. Words stand
+# further than the second from their dynamic before they are no longer just beside it.
+SIDE_BY_SIDE, _PAST_ITS_DYNAMIC = 2, 7
 IN_A_ROW = ("Dynamic", "Expression", "StaffText", "PlayTechAnnotation")
 _ANCHORS = {"above": "0", "below": "1"}
 
@@ -60,10 +59,9 @@ def is_placed(node: xml.Element) -> bool:
     return any(next(each.iterchildren(*_BY_HAND), None) is not None for each in pieces)
 
 
-def along_its_note(node: xml.Element) -> float:
-    """Give how far a mark was dragged to the right, if that is enough to mean a later moment."""
-    x = xml.number(node.xpath("string(offset/@x)"), 0)
-    return x if x >= _LATER else 0
+def shift_of(node: xml.Element) -> float:
+    """Give how far a mark was dragged to the right, in sp."""
+    return xml.number(node.xpath("string(offset/@x)"), 0)
 
 
 def _is_below(mark: xml.Element) -> bool:
@@ -72,16 +70,16 @@ def _is_below(mark: xml.Element) -> bool:
 
 
 def dragged_apart(measure: xml.Element) -> Iterator[xml.Element]:
-    """Yield the dynamics and words that were dragged along their note, away from others on it.
+    """Yield the dynamics and words of one beat that were dragged apart, to be read in turn.
 
-    Only that distance tells the order of "pp", "ff" and "pp" under one note.
+    Only their places tell the order of "pp", "ff" and "pp" under one note.
     """
     for beat in voices.by_time(measure, *IN_A_ROW) if measure.xpath("voice/*/offset") else ():
-        for mark, other in permutations(filter(elements.is_visible, beat), 2):
-            apart = along_its_note(mark) - along_its_note(other)
-            least = _LATER if mark.tag == other.tag else _PAST_ITS_DYNAMIC
-            if apart >= least and _is_below(mark) == _is_below(other):
-                yield mark
+        for pair in combinations(filter(elements.is_visible, beat), 2):
+            one, other = pair
+            least = SIDE_BY_SIDE if one.tag == other.tag else _PAST_ITS_DYNAMIC
+            if abs(shift_of(one) - shift_of(other)) >= least and _is_below(one) == _is_below(other):
+                yield from pair
 
 
 def side_of(node: xml.Element) -> Side:

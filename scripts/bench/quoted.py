@@ -17,7 +17,7 @@ from lxml import etree
 from scripts.bench import harness
 from scripts.bench.stdio import mscore, need_studio
 
-OCTAVES = {"22ma": 3, "15ma": 2, "8va": 1, "8vb": -1, "15mb": -2, "22mb": -3}
+OCTAVES = {"sounds higher": 3, "15ma": 2, "8va": 1, "8vb": -1, "15mb": -2, "sounds lower": -3}
 STEPS = dict(zip("CDEFGAB", (0, 2, 4, 5, 7, 9, 11), strict=True))
 
 
@@ -39,7 +39,7 @@ def notes_of(part):
                 shift = int(by.findtext("chromatic")) + 12 * int(by.findtext("octave-change", "0"))
             length = Fraction(int(each.findtext("duration", "0")), divisions)
             if each.find("direction-type/words[@font-size='8']") is not None:
-                said = re.search(r"\((\w+)\)$", each.findtext("direction-type/words"))
+                said = re.search(r"\(([\w ]+)\)$", each.findtext("direction-type/words"))
                 label = OCTAVES.get(said and said[1], 0)
             elif each.tag in ("backup", "forward"):
                 now += length if each.tag == "forward" else -length

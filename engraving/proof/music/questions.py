@@ -14,11 +14,11 @@ from castoff.engraving.music.sharing import Doubt, sharing_of
 from castoff.engraving.music.who_plays import BOTH, Why
 from castoff.engraving.parts import lineup
 from castoff.engraving.proof.findings import Fix
+from castoff.engraving.proof.music.dragged import dragged_marks
 from castoff.engraving.proof.music.remarks import Remark, bars, names, place
 from castoff.engraving.proof.music.versions import substitutes
 from castoff.engraving.score.elements import MAX_TEXT
 from castoff.engraving.score.part_edits import MadeFrom
-from castoff.engraving.score.placement import IN_A_ROW
 
 # Stray fermatas are one question, unless more measures than this lie between them.
 _NEIGHBOURING = 4
@@ -162,24 +162,6 @@ def _of_instructions(music: Music) -> Iterator[Remark]:
     yield from (_of_fermatas(music, run) for run in runs)
 
 
-def _of_dragged_marks(score: Score) -> Iterator[Remark]:
-    """Ask about the marks whose time only their place tells. A part's bars have other widths."""
-    whole = music_of(score.full.document)
-    for part in (each for each in score.parts if each.is_made and not each.is_a_whole_version):
-        owner = whole.instruments[lineup.recipe_of(part).instruments[0] - 1]
-        signs = (
-            s for staff in music_of(part.document).staves for s in (*staff.nuances, *staff.signs)
-        )
-        for sign in {s.position: s for s in signs if s.tag in IN_A_ROW and s.along}.values():
-            said = vocabulary.for_people(sign.text or sign.subtype)[:MAX_TEXT]
-            message = (
-                f"{part.name}, {bars(whole, sign.measure)}: {said!r} was dragged along its note in "
-                "the score, and is as far along in the part, whose bar has another width. Does it "
-                "stand where it is meant? If so, accept this. If not, move it with element_offset."
-            )
-            yield Remark("stray_mark", "question", message, *sign.position, owner, None, part.name)
-
-
 def questions(score: Score) -> list[Remark]:
     """List the guesses that a score's parts rest on, the most doubtful first."""
     if not score.parts:
@@ -194,6 +176,6 @@ def questions(score: Score) -> list[Remark]:
         *(_of_whole_sections(score.full.music) if parted else ()),
         *doubtful,
         *(_of_instructions(score.full.music) if parted else ()),
-        *_of_dragged_marks(score),
+        *dragged_marks(score),
         *plain,
     ]

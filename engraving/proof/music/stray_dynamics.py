@@ -15,6 +15,7 @@ from castoff.engraving.proof.findings import Severity
 from castoff.engraving.proof.music.desk import Copy
 from castoff.engraving.proof.music.levels import SEVERAL, Levels
 from castoff.engraving.proof.music.remarks import Remark, at_a_place, bars, names
+from castoff.engraving.score.placement import SIDE_BY_SIDE
 
 # In steps from ppp to fff: from p to f, which no balancing of the players explains.
 _OPPOSITE = 3
@@ -86,7 +87,7 @@ def _at_odds(copy: Copy, instrument: Instrument) -> Iterator[Remark]:
         on_two_notes = one.time < other.time and {one.time, other.time} <= starts
         if together and one.letters != other.letters and not on_two_notes:
             # Set side by side, they are for the first and the second time.
-            sure = not (markings.was_dragged(one.sign) or markings.was_dragged(other.sign))
+            sure = abs(one.sign.shift - other.sign.shift) < SIDE_BY_SIDE
             said = f"{one.letters} and {other.letters} stand at one place. Which is meant?"
             others = (levels.between(e, one.time, other.time) for e in copy.players)
             theirs = {own[0].letters for own in others if len(own) == 1}

@@ -117,6 +117,11 @@ def test_a_tacet_that_may_be_untrue_is_a_question():
     assert work.forces.questions[0].startswith("Oboe is tacet in 'No. 2', where English Horn")
 
 
+def test_a_tuba_is_not_asked_whether_it_plays_the_triangle():
+    work = work_of({"Tuba": "c2:1", "Cello": "c3:1"}, {"Triangle": "c5:1", "Cello": "c3:1"})
+    assert work.forces.questions == []
+
+
 def test_the_read_back_finds_a_key_that_was_not_restated(monkeypatch):
     monkeypatch.setattr(joined_staves, "_open_with", lambda *_: None)
     work = work_of({"Flute": r"\key=2 d5:1"}, {"Flute": "c5:1"})

@@ -164,7 +164,7 @@ def held(*marks):
     assert differences(made.parts[0]) == []
     staff = made.parts[0].music.staves[0]
     signs = (sign for sign in (*staff.signs, *staff.nuances) if sign.tag in IN_A_ROW)
-    return sorted((sign.along, sign.text or sign.subtype) for sign in signs), len(questions(made))
+    return sorted((sign.shift, sign.text or sign.subtype) for sign in signs), len(questions(made))
 
 
 def test_marks_that_were_dragged_apart_along_a_note_keep_their_order_with_a_question():
@@ -172,12 +172,19 @@ def test_marks_that_were_dragged_apart_along_a_note_keep_their_order_with_a_ques
     assert stopped == ([(0, "open"), (5, "+"), (10, "open")], 1)
     swell = held(dynamic("pp", at=(12, 0)), dynamic("pp"), dynamic("ff", at=(7, 0)))
     assert swell == ([(0, "pp"), (7, "ff"), (12, "pp")], 1)
+    both_times = held(dynamic("f", at=(1.5, 0)), dynamic("p", at=(-1.5, 0)))
+    assert both_times == ([(-1.5, "p"), (1.5, "f")], 1)
+
+
+def test_a_mark_that_was_dragged_far_by_itself_goes_back_to_its_note_with_a_question():
+    assert held(dynamic("pp", at=(14, 2))) == ([(0, "pp")], 1)
+    assert held(text("arco", at=(22, -2))) == ([(0, "arco")], 1)
 
 
 def test_a_mark_that_was_only_moved_clear_of_other_ink_goes_back_to_its_note():
     dolce = text("dolce", at=(4, 0), tag="Expression")
     assert held(dynamic("p"), dolce) == ([(0, "dolce"), (0, "p")], 0)
-    assert held(dynamic("ff", at=(5, 1))) == ([(0, "ff")], 0)
+    assert held(dynamic("ff", at=(3, 1))) == ([(0, "ff")], 0)
 
 
 def test_a_pipers_stems_stay_down():

@@ -96,6 +96,13 @@ def test_a_cue_is_named_for_the_instrument_in_hand():
     assert [label for *_, label in cues_of(whole.parts[1])] == ["English Horn"]
 
 
+@pytest.mark.parametrize("reader", ["Flute", "Piccolo"])
+def test_a_cue_from_three_octaves_below_or_more_says_only_that_it_sounds_lower(reader):
+    whole = cued({reader: "R*14 | c6:1", "Double Bass": tune(15, "e1:4 f1 g1 a1")})
+    labels = whole.parts[0].alone()[0].xpath("//StaffText/text/text()")
+    assert (labels[0].endswith("(sounds lower)"), differences(whole.parts[0])) == (True, [])
+
+
 def test_a_cue_leads_to_a_second_ending_from_before_the_first():
     flute = f"|: {tune(12)} | [1 {tune(4)} :| [2 c5:1 | c5:1"
     whole = cued({"Flute": flute, "Trumpet": "R*16 | c5:1 | c5:1"})

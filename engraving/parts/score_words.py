@@ -5,29 +5,34 @@ import re
 from castoff.engraving.music.vocabulary import folded, patterns
 from castoff.engraving.score import markup, xml
 
-# A line, or what a dash, a colon or brackets set off in one, with the sign that leads to it.
+# What sets off a clause: a new line, a dash, a colon, a comma or a full stop.
+_LEAD = r"\n|\s[-\u2013\u2014|]\s|[:,.]\s"
+# A clause with the sign that leads to it, and a bare "(Concert)" that goes with it.
 _CLAUSE = re.compile(
-    r"(?P<lead>^|\n|\s[-\u2013\u2014|]\s|[:,]\s|\s?[(\[])"
-    r"(?P<words>[^\n()\[\]]+?)(?:[)\]]|(?=$|\n|\s[-\u2013\u2014|]\s|[:,]\s|\s?[(\[]))"
+    rf"(?P<lead>^|{_LEAD}|\s?[(\[])(?P<words>[^\n()\[\]]+?)"
+    rf"(?:[)\]]|\s?\((?i:concert|in c|c)\)|(?=$|{_LEAD}|\s?[(\[]))"
 )
-_A_LEAD = re.compile(r"^(?:\n|\s[-\u2013\u2014|]\s|[:,]\s)")
 
 
 def _names_it(words: str) -> bool:
-    said = " ".join(re.findall(r"\w+", folded(words)))
-    return patterns("names")["score"].fullmatch(said) is not None
+    said, known = " ".join(re.findall(r"\w+", folded(words))), patterns("names")
+    at_pitch = re.search(rf"\b(?:{known['untransposed'].pattern})\b", said)
+    return bool(at_pitch or known["score"].fullmatch(said))
 
 
 def _unless_it_names_it(clause: re.Match[str]) -> str:
-    """One word goes only with its line, since "A. Smith, conductor" is a credit."""
-    line = clause["lead"] in ("", "\n") and clause.string[clause.end() :][:1] in ("", "\n")
-    return "" if _names_it(clause["words"]) and (line or " " in clause["words"]) else clause[0]
+    """One word goes only if it begins its line, since "A. Smith, conductor" is a credit."""
+    after = clause.string[clause.end() :]
+    heads = clause["lead"] in ("", "\n") and after.lstrip(" ")[:1] in ("", "\n", "(")
+    several = len(re.findall(r"\w+", clause["words"])) > 1
+    goes = _names_it(clause["words"]) and (heads or several or "(" in clause["lead"])
+    return "" if goes else clause[0]
 
 
 def for_a_part(words: str) -> str:
     """Leave out each line or clause that calls the music a score, or puts it at concert pitch."""
     kept = _CLAUSE.sub(_unless_it_names_it, words)
-    return words if kept == words else _A_LEAD.sub("", kept).lstrip(" ")
+    return words if kept == words else re.sub(f"^(?:{_LEAD})", "", kept).lstrip(" ")
 
 
 def drop_score_words(frame: xml.Element) -> None:
@@ -37,7 +42,7 @@ def drop_score_words(frame: xml.Element) -> None:
         runs = [run for words in text.iterchildren("text") for run in markup.runs_of(words)]
         kept = [for_a_part(run.text) for run in runs]
         emptied = any(run.text.strip() for run in runs) and not "".join(kept).strip()
-        whole = _names_it("".join(run.text for run in runs))
+        whole = any(r.text for r in runs) and not for_a_part("".join(r.text for r in runs))
         if style == "instrument_excerpt" or ((emptied or whole) and style != "title"):
             frame.remove(text)
         elif not emptied:

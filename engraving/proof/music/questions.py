@@ -1,5 +1,6 @@
 """Asks about each guess that castoff made in writing the parts."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import get_args
 
@@ -162,6 +163,21 @@ def _of_instructions(music: Music) -> Iterator[Remark]:
     yield from (_of_fermatas(music, run) for run in runs)
 
 
+def _of_namesakes(score: Score) -> Iterator[Remark]:
+    """Ask about each part that has an earlier one's name, so that no player can tell theirs."""
+    seen = Counter[str]()
+    for at, part in enumerate(score.parts, 1):
+        seen[part.name] += 1
+        if (nth := seen[part.name]) > 1 and part.is_made:
+            name = f"{part.name} {nth}"
+            message = (
+                f"Two parts are called {part.name[:MAX_TEXT]!r}, as their staves are. Is the later "
+                f"one {name[:MAX_TEXT]!r}? The fix calls it so."
+            )
+            fix = Fix("parts_edit", {"part": at, "name": name})
+            yield Remark("who_plays", "question", message, fix=fix, subject=name)
+
+
 def questions(score: Score) -> list[Remark]:
     """List the guesses that a score's parts rest on, the most doubtful first."""
     if not score.parts:
@@ -174,6 +190,7 @@ def questions(score: Score) -> list[Remark]:
     return [
         *substitutes(score),
         *(_of_whole_sections(score.full.music) if parted else ()),
+        *_of_namesakes(score),
         *doubtful,
         *(_of_instructions(score.full.music) if parted else ()),
         *dragged_marks(score),

@@ -29,6 +29,8 @@ from castoff.engraving.turns.rating import find_turns
 FAIR = 0.6
 # In sp: the room that marks need under the lowest staff.
 _BELOW = 4
+# In mm: a file may store a staff of 7 mm as a little less.
+_ROUNDING = 0.02
 # In sp: less text than this makes no page of verses or notes.
 _FEW_LINES = 8
 _SCORE_PAPERS = ("a4", "b4", "a3", "tabloid")
@@ -223,9 +225,10 @@ def sparse_page(evidence: Evidence) -> Iterator[Finding]:
 def small_staff(evidence: Evidence) -> Iterator[Finding]:
     """Report a staff under the profile's size."""
     height, profile = 4 * evidence.draft.spatium, evidence.profile
-    if round(height, 1) < profile.min_staff_mm:
+    if height < profile.min_staff_mm - _ROUNDING:
+        shown = min(height, profile.min_staff_mm - 0.1)  # It must not be rounded up to that.
         message = (
-            f"The staves are {height:.1f} mm high, and the {profile.name} profile asks for "
+            f"The staves are {shown:.1f} mm high, and the {profile.name} profile asks for "
             f"{profile.min_staff_mm:.1f} mm."
         )
         tallest, room = max(system.h for system in evidence.layout.systems), evidence.printable(1)

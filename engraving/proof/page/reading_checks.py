@@ -37,7 +37,7 @@ _CLEARLY = 1.5
 # With this much white between them, systems read apart whatever their staves do.
 _PLAINLY_APART = 7.0
 # A mark reads as another system's when it is this near to that, and this much nearer than its own.
-_NEAR, _NEARER, _NEAR_IN_A_PART = 3.0, 1.0, 4.5
+_NEAR, _NEARER, _NEAR_IN_A_PART, _MUCH_NEARER = 3.0, 1.0, 4.5, 2.5
 # Words stand on the next staff when they are this near to it, and this much further from their own.
 _WORDS, _ON_IT = ("EXPRESSION", "STAFF_TEXT"), 1.5
 # A mark that was dragged this far from its beat may be read in another measure.
@@ -126,6 +126,9 @@ def _of_another_system(sheet: Sheet, mark: Mark, own: Staff) -> Iterator[Finding
         hangs = mark.type == "REHEARSAL_MARK" and own.rect.bottom < mark.rect.y < other.rect.top
         # A part's lines are close, and a tempo that is pushed up may stand anywhere between two.
         near = _NEAR_IN_A_PART if in_a_part and mark.type in FOR_THE_SYSTEM else _NEAR
+        # The third of a stack may be far from any staff, and is then read with the nearer.
+        if in_a_part and theirs < ours - _MUCH_NEARER:
+            near = _PLAINLY_APART
         if theirs < (_PLAINLY_APART if hangs else min(near, ours - _NEARER)):
             which = "above" if other.rect.y < own.rect.y else "below"
             yield Finding(
@@ -209,10 +212,10 @@ def ambiguous_mark(evidence: Evidence) -> Iterator[Finding]:
                 yield from _of_another_system(sheet, mark, mark.staff)
                 yield from _of_another_measure(evidence, mark, mark.staff)
             elif mark.staff and mark.type in _FOR_A_PLAYER:
-                # A full page has no room to give, so it is not drawn again unless someone asks.
+                # A full score's page seldom has room, so it is drawn again only if someone asks.
                 for found in _of_another_system(sheet, mark, mark.staff):
                     if not is_dragged(evidence.draft, mark):  # That is a far mark.
-                        yield replace(found, doubtful=True)
+                        yield replace(found, doubtful=not evidence.draft.document.is_part)
 
 
 def _stranded_heading(evidence: Evidence, sheet: Sheet) -> Iterator[Finding]:

@@ -4,6 +4,7 @@ from castoff.engraving.concert.labels import labels_of
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.music.names import parse
 from castoff.engraving.parts.derive import with_new_parts
+from castoff.engraving.proof.music.questions import questions
 from castoff.engraving.score import intake, outline
 from castoff.engraving.score.part_edits import AddTacet, SetName, among
 from tests.engraving.cues.band import band, measures
@@ -131,3 +132,8 @@ def test_a_horn_that_begins_in_c_has_crooks_and_no_doubling():
 def test_a_trumpet_in_f_flat_is_called_one_in_e():
     whole = as_score(piece({"Trumpet": "e4:1"}, transpositions={"Trumpet": (3, 4)}))
     assert with_new_parts(whole).parts[0].name == "Trumpet in E"
+
+
+def test_two_parts_with_one_name_are_a_question():
+    (asked,) = questions(band(busy(2), busy(2), names=["Violin", "Violin"]))
+    assert (asked.fix.tool, asked.fix.arguments) == ("parts_edit", {"part": 2, "name": "Violin 2"})

@@ -15,6 +15,9 @@ from tests.support.scores import as_score
         ("Concert pitch\nfor winds", "for winds"),
         ("Suite (Score in C), Op. 3", "Suite, Op. 3"),
         ("Score in C (all instruments sound as written)", ""),
+        ("Score in C. Duration: 3 minutes", "Duration: 3 minutes"),
+        *((gone, "") for gone in ("Full Score (Concert)", "Score (Concert Key)", "Untransposed")),
+        *((same, same) for same in ("Concert March", "Suite (in C)", "Op. 3, No. 2")),
         *(
             (same, same)
             for same in (

@@ -10,6 +10,7 @@ from castoff.engraving.cleaning.reset import reset
 from castoff.engraving.drafts.changes import changes
 from castoff.engraving.ink.figure import Figure
 from castoff.engraving.ink.rules import allowance
+from castoff.engraving.parts.derive import with_new_parts
 from castoff.engraving.proof.page import mark_checks, page_checks, reading_checks
 from castoff.engraving.repair.constraints import KEEPS, breaches
 from castoff.engraving.score.edits import SetBreak, SetLock, SetOffset, SetStyle
@@ -19,7 +20,7 @@ from tests.engraving.proof.faulty import CASES, duo, solo
 from tests.engraving.repair.test_repair import ON_A_NOTE, faults, moves, repaired
 from tests.support.forms import FINAL
 from tests.support.marks import dynamic, line, marked, placed, text
-from tests.support.scores import bar, frame, lyric, note, tune
+from tests.support.scores import as_score, bar, frame, lyric, note, score, tune
 
 LONG_TEMPO = text("Tempo primo, ma poco meno mosso", tag="Tempo")
 SUNG = f"<Lyrics>{placed((0, 3))}<text>la</text></Lyrics>"
@@ -257,6 +258,19 @@ def test_a_dynamic_that_stands_over_the_next_line_is_given_room_if_that_is_asked
     assert repaired(toy, draft).draft == draft
     named = repaired(toy, draft, ["ambiguous_mark"], elements=["DYNAMIC#0"]).draft
     assert faults(toy, named) == []
+
+
+def test_a_parts_mark_that_is_much_nearer_the_next_line_gets_room_though_it_is_far_from_both(toy):
+    lines = [marked(dynamic()), bar(), bar(), bar(), *tune(4)]
+    part = (
+        with_new_parts(as_score(score(lines, tune(8))))
+        .parts[0]
+        .edited([SetBreak(4, frozenset({"line"}))])
+    )
+    part = part.styled(enableVerticalSpread=0, minSystemDistance=15, maxSystemDistance=15)
+    part = part.edited([SetStyle("dynamicsPosBelow", {"x": "0", "y": "11"})])
+    assert "ambiguous_mark" in faults(toy, part)
+    assert "ambiguous_mark" not in faults(toy, repaired(toy, part).draft)
 
 
 def test_a_letter_that_hangs_between_two_lines_is_reported_and_a_reset_puts_it_above(toy):

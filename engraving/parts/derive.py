@@ -23,6 +23,7 @@ from castoff.engraving.parts.added_marks import has_mark
 from castoff.engraving.parts.expressions import FIRST_VERSION_WITH_EXPRESSIONS, set_expressions
 from castoff.engraving.parts.first_crook import name_the_first_crook
 from castoff.engraving.parts.frames import copied_frame
+from castoff.engraving.parts.hand_placing import forget_placing
 from castoff.engraving.parts.lineup import Lineup, PartPlan
 from castoff.engraving.parts.over_the_staff import set_over_the_staff
 from castoff.engraving.parts.rests import split_rests
@@ -53,7 +54,6 @@ from castoff.engraving.score.credits import credits_in
 from castoff.engraving.score.document import Document
 from castoff.engraving.score.edits import AddMark, SetCredit, SetStyle, is_added
 from castoff.engraving.score.part_edits import MadeFrom
-from castoff.engraving.score.placement import dragged_apart
 from castoff.engraving.score.voices import whole
 
 _FROM_SCORE = ("Division", "showInvisible", "showUnprintable", "showFrames", "showMargins")
@@ -61,10 +61,6 @@ _OF_THE_SCORES_PAGES = (
     *("stretch", "vspacer", "vspacerUp", "vspacerDown", "vspacerFixed", "hideIfEmpty"),
     *("SystemDivider", "MeasureNumber", "MMRestRange"),
 )
-_PLACED_BY_HAND = ("offset", "minDistance", "autoplace")
-_SEGMENTS = ("Segment", "SlurSegment", "TieSegment")
-# These stand against their own notes, wherever the system breaks.
-_KEEP_THEIR_PLACE = ("Chord", "Rest", "Beam", "Symbol", "Image")
 _AS_SCORED = Lineup()
 
 
@@ -269,7 +265,7 @@ class _Source:
         for number, staff in enumerate(staves, 1):
             staff.set("id", str(number))
             _drop_excluded(staff)
-            _forget_placing(staff)
+            forget_placing(staff)
         _hold_measure_repeats(staves)
         split_rests(staves)
 
@@ -343,34 +339,6 @@ def _drop_excluded(staff: xml.Element) -> None:
             before[:0] = element.findall("LayoutBreak")
         if element.tag not in ("Measure", "Chord", "Rest", "Note"):
             xml.remove(element)
-
-
-def _says_something(segment: xml.Element) -> bool:
-    """Whether a segment's shape has a meaning.
-
-    A hairpin is cut short to say where it ends, as with a swell and fade on one long note.
-    """
-    unbroken = segment.tag == "Segment" and segment.findtext("subtype") == "0"
-    unbroken &= next(segment.iterancestors()).tag == "HairPin"
-    shortened = any(abs(xml.number(end.get("x"), 0)) >= 1 for end in segment.iterchildren("off2"))
-    return (unbroken and shortened) or segment.findtext("visible") == "0"
-
-
-def _forget_placing(staff: xml.Element) -> None:
-    """Hand back the marks that were placed by hand for the score's pages."""
-    for segment in list(staff.iter(*_SEGMENTS)):
-        if not _says_something(segment):
-            xml.remove(segment)
-    in_a_row = {
-        mark for measure in staff.iterchildren("Measure") for mark in dragged_apart(measure)
-    }
-    for setting in list(staff.iter(*_PLACED_BY_HAND)):
-        owner, *above = setting.iterancestors()
-        on_a_beat = above[0].tag in ("voice", "Measure") and owner.tag not in _KEEP_THEIR_PLACE
-        if (
-            on_a_beat and not (setting.tag == "offset" and owner in in_a_row)
-        ) or owner.tag == "Lyrics":
-            owner.remove(setting)
 
 
 def _hold_measure_repeats(staves: list[xml.Element]) -> None:

@@ -6,7 +6,6 @@ puts an expression beside it.
 
 from castoff.engraving.music.vocabulary import is_a, plain_words, spelt
 from castoff.engraving.score import xml
-from castoff.engraving.score.placement import shift_of
 
 FIRST_VERSION_WITH_EXPRESSIONS = 410
 _OF_A_STAFF_TEXT = ("style", "placement", "size", "family", "align", "position")
@@ -18,7 +17,7 @@ def _is_an_expression(text: xml.Element) -> bool:
     linked = all(word in said or is_a("qualifier", word) for word in words)
     below = text.findtext("placement") == "below" or text.findtext("style") == "expression"
     below &= text.findtext("placement") != "above"
-    return bool(said) and linked and below and not shift_of(text)
+    return bool(said) and linked and below and text.find("offset") is None
 
 
 def set_expressions(staff: xml.Element) -> None:

@@ -25,7 +25,9 @@ _AS_BY_DEFAULT = (
     *("headerFontSize", "headerFontStyle", "headerFontSpatiumDependent"),
 )
 _ONLY_A_NUMBER = re.compile(r"\W*\$[pPN]\W*")
-_RIGHTS = re.compile(r"\$c|\$:copyright:|©|\(c\)|copyright", re.IGNORECASE)
+_RIGHTS = re.compile(
+    r"\$c|©|\(c\)|copyright|\b(?:arr|ed|transcr|bearb)(?:\.|anged|anger|ited|ibed)", re.IGNORECASE
+)
 
 
 def _printed(score: Draft, line: str, side: str) -> dict[str, str]:
@@ -39,7 +41,7 @@ def _printed(score: Draft, line: str, side: str) -> dict[str, str]:
 
 
 def _feet(score: Draft, side: str) -> dict[str, str]:
-    """Give the score's footer without its page number, and with any rights from its header."""
+    """Give the score's footer without its page number, and with its header's rights and credits."""
     feet = {
         key: "" if _ONLY_A_NUMBER.fullmatch(text) else for_a_part(text)
         for key, text in _printed(score, "Footer", side).items()

@@ -10,23 +10,30 @@ _LEAD = r"\n|\s[-\u2013\u2014|]\s|[:,.]\s"
 # A clause with the sign that leads to it, and a bare "(Concert)" that goes with it.
 _CLAUSE = re.compile(
     rf"(?P<lead>^|{_LEAD}|\s?[(\[])(?P<words>[^\n()\[\]]+?)"
-    rf"(?:[)\]]|\s?\((?i:concert|in c|c)\)|(?=$|{_LEAD}|\s?[(\[]))"
+    rf"(?:[)\]]|\s?\((?i:concert|in c|c|transposed)\)|(?=$|{_LEAD}|\s?[(\[]))"
 )
+# After more words than this, "(sounding pitch)" explains those words and not the score.
+_A_TITLE = 4
 
 
 def _names_it(words: str) -> bool:
     said, known = " ".join(re.findall(r"\w+", folded(words))), patterns("names")
-    at_pitch = re.search(rf"\b(?:{known['untransposed'].pattern})\b", said)
-    return bool(at_pitch or known["score"].fullmatch(said))
+    return any(known[name].fullmatch(said) for name in ("score", "untransposed"))
+
+
+def speaks_of_concert_pitch(words: str) -> bool:
+    """Whether some of a text may say that nothing is transposed."""
+    said = " ".join(re.findall(r"\w+", folded(words)))
+    return re.search(rf"\b(?:{patterns('names')['untransposed'].pattern})\b", said) is not None
 
 
 def _unless_it_names_it(clause: re.Match[str]) -> str:
-    """One word goes only if it begins its line, since "A. Smith, conductor" is a credit."""
-    after = clause.string[clause.end() :]
-    heads = clause["lead"] in ("", "\n") and after.lstrip(" ")[:1] in ("", "\n", "(")
-    several = len(re.findall(r"\w+", clause["words"])) > 1
-    goes = _names_it(clause["words"]) and (heads or several or "(" in clause["lead"])
-    return "" if goes else clause[0]
+    """Keep one that is a part of a sentence or a credit, as in "A. Smith, conductor"."""
+    before, after = clause["lead"].strip(), clause.string[clause.end() :][:1]
+    in_a_sentence = before in (",", ":") or (after in (",", ":") and before != "(")
+    qualifies = before == "(" and "score" not in clause["words"].casefold()
+    qualifies &= len(clause.string[: clause.start()].rpartition("\n")[2].split()) > _A_TITLE
+    return clause[0] if in_a_sentence or qualifies or not _names_it(clause["words"]) else ""
 
 
 def for_a_part(words: str) -> str:

@@ -13,7 +13,7 @@ from castoff.engraving.music.players import shared_staves
 from castoff.engraving.music.reading import Instrument, Music
 from castoff.engraving.music.vocabulary import spelt
 from castoff.engraving.score import elements, voices, xml
-from castoff.engraving.score.placement import dragged_apart, side_of
+from castoff.engraving.score.placement import rows_of, side_of
 
 _UNDER_THE_STAFF = ("Dynamic", "Expression")
 
@@ -41,9 +41,9 @@ def _is_for_two(text: xml.Element) -> bool:
 
 def _beats(measure: xml.Element) -> Iterator[list[xml.Element]]:
     """Yield the dynamics and expressions of each beat, the dynamics first."""
-    later = {*dragged_apart(measure)}
+    in_turn = {mark for row in rows_of(measure) for mark in row}
     for marks in voices.by_time(measure, *_UNDER_THE_STAFF):
-        shown = (mark for mark in marks if elements.is_visible(mark) and mark not in later)
+        shown = (mark for mark in marks if elements.is_visible(mark) and mark not in in_turn)
         yield sorted(shown, key=lambda mark: str(mark.tag))
 
 

@@ -1,7 +1,7 @@
 """Writes the edits that place a mark into a document's XML: its side, its shape and its offset."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import combinations
 
 from castoff.engraving.score import elements, voices, xml
 from castoff.engraving.score.edits import (
@@ -26,9 +26,8 @@ _ON_TOP = (SetOffset, BendSlur)
 _DIRECTIONS = {"above": "up", "below": "down"}
 # These go by their anchor, whatever their placement says.
 _ANCHORED = ("Articulation", "Ornament")
-# In sp: how far apart two of a kind stand when they are read one after the other. Words stand
-# further than the second from their dynamic before they are no longer just beside it.
-SIDE_BY_SIDE, _PAST_ITS_DYNAMIC = 2, 7
+# In sp: how far apart two dynamics stand when they are read in turn. Words stand twice as far.
+SIDE_BY_SIDE = 2
 IN_A_ROW = ("Dynamic", "Expression", "StaffText", "PlayTechAnnotation")
 _ANCHORS = {"above": "0", "below": "1"}
 
@@ -60,8 +59,8 @@ def is_placed(node: xml.Element) -> bool:
 
 
 def shift_of(node: xml.Element) -> float:
-    """Give how far a mark was dragged to the right, in sp."""
-    return xml.number(node.xpath("string(offset/@x)"), 0)
+    """Give how far a mark, or the start of a line, was dragged to the right, in sp."""
+    return xml.number(node.xpath("string((offset | Segment[1]/offset)/@x)"), 0)
 
 
 def _is_below(mark: xml.Element) -> bool:
@@ -69,17 +68,19 @@ def _is_below(mark: xml.Element) -> bool:
     return side == "below" or (side == "auto" and mark.tag in ("Dynamic", "Expression"))
 
 
-def dragged_apart(measure: xml.Element) -> Iterator[xml.Element]:
-    """Yield the dynamics and words of one beat that were dragged apart, to be read in turn.
+def rows_of(measure: xml.Element) -> Iterator[list[xml.Element]]:
+    """Yield the dynamics, or the words, of one beat that were dragged apart, from the left.
 
     Only their places tell the order of "pp", "ff" and "pp" under one note.
     """
     for beat in voices.by_time(measure, *IN_A_ROW) if measure.xpath("voice/*/offset") else ():
-        for pair in combinations(filter(elements.is_visible, beat), 2):
-            one, other = pair
-            least = SIDE_BY_SIDE if one.tag == other.tag else _PAST_ITS_DYNAMIC
-            if abs(shift_of(one) - shift_of(other)) >= least and _is_below(one) == _is_below(other):
-                yield from pair
+        rows = defaultdict(list)
+        for mark in sorted(filter(elements.is_visible, beat), key=shift_of):
+            rows[mark.tag, _is_below(mark)].append(mark)
+        for (tag, _), row in rows.items():
+            least = SIDE_BY_SIDE if tag == "Dynamic" else 2 * SIDE_BY_SIDE
+            if shift_of(row[-1]) - shift_of(row[0]) >= least:
+                yield row
 
 
 def side_of(node: xml.Element) -> Side:

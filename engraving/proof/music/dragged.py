@@ -1,7 +1,7 @@
 """Asks about the marks whose time only their place on the score's page tells.
 
 A part's bars have other widths. A mark that was dragged alone goes back to its note there, and
-several on one beat keep their distance. Either may be elsewhere than was meant.
+several on one beat keep their order. Either may be elsewhere than was meant.
 """
 
 from collections import defaultdict
@@ -13,37 +13,49 @@ from castoff.engraving.drafts.version import Score
 from castoff.engraving.music import markings
 from castoff.engraving.music.reading import Instrument, music_of
 from castoff.engraving.music.signs import Sign
-from castoff.engraving.music.staff import Staff
 from castoff.engraving.music.vocabulary import for_people
 from castoff.engraving.parts.lineup import recipe_of
 from castoff.engraving.proof.music.remarks import Remark, bars, names
 from castoff.engraving.score.elements import MAX_TEXT
 from castoff.engraving.score.placement import IN_A_ROW
 
-# In sp: about the room of a quarter note. A mark is moved less only to clear other ink.
-_TO_ANOTHER_NOTE = 4
+# In sp: about the room of a quarter note, and of two. A mark is moved less only to clear other ink.
+_A_NOTE, _TWO_NOTES = 4, 7
+_TIMED = (*IN_A_ROW, "SystemText", "Tempo", "GradualTempoChange", "HairPin", "TextLine")
 
 
-def _marks(staff: Staff) -> Iterator[Sign]:
-    signs = (*staff.nuances, *staff.signs)
-    return (s for s in signs if s.tag in IN_A_ROW and s.visible and not s.for_system and s.shift)
+def _marks(instrument: Instrument) -> Iterator[Sign]:
+    signs = (sign for staff in instrument.staves for sign in (*staff.nuances, *staff.signs))
+    return (sign for sign in signs if sign.tag in _TIMED and sign.visible and sign.shift)
 
 
-def _acts_from_its_note(sign: Sign) -> bool:
-    """Whether it is a dynamic, or a word such as "arco", which must not come a note early."""
-    if sign.tag == "Dynamic":
-        return sign.subtype != markings.UNREAD
-    return any(each.lasts for each in sign.directions)
+def _words(sign: Sign) -> str:
+    letters = sign.subtype if sign.tag == "Dynamic" else ""
+    return for_people(markings.spelt_out(sign.text)) or letters
+
+
+def _is_at_another_note(sign: Sign) -> bool:
+    """A dynamic, or a word such as "arco", acts from its very note. Other words have more play.
+
+    A dynamic with words is centred, so half of their width only brings its start to the note.
+    """
+    if sign.subtype == markings.UNREAD:
+        return False
+    shift = sign.shift - (len(_words(sign)) // 2 if sign.tag == "Dynamic" and sign.text else 0)
+    if sign.tag == "Dynamic" or any(each.lasts for each in sign.directions):
+        return shift > _A_NOTE or sign.shift < -_TWO_NOTES
+    return shift > _TWO_NOTES
 
 
 def _of_a_part(part: Draft, owners: list[Instrument]) -> Iterator[tuple[Instrument, Sign]]:
-    for owner in owners:
-        far = (
-            s for staff in owner.staves for s in _marks(staff) if abs(s.shift) > _TO_ANOTHER_NOTE
-        )
-        yield from ((owner, sign) for sign in far if _acts_from_its_note(sign))
     for owner, own in zip(owners, music_of(part.document).instruments, strict=False):
-        yield from ((owner, sign) for staff in own.staves for sign in _marks(staff))
+        yield from ((owner, sign) for sign in _marks(owner) if _is_at_another_note(sign))
+        yield from ((owner, sign) for sign in _marks(own) if sign.tag in IN_A_ROW)
+
+
+def _called(sign: Sign) -> str:
+    said = _words(sign)
+    return repr(said[:MAX_TEXT]) if said else "a hairpin" if sign.tag == "HairPin" else "a line"
 
 
 def dragged_marks(score: Score) -> Iterator[Remark]:
@@ -56,7 +68,7 @@ def dragged_marks(score: Score) -> Iterator[Remark]:
             found[sign.measure].append((owner, sign))
     for measure, marks in sorted(found.items()):
         first, *others = dict.fromkeys(owner for owner, _ in marks)
-        said = dict.fromkeys(repr(for_people(s.text or s.subtype)[:MAX_TEXT]) for _, s in marks)
+        said = dict.fromkeys(_called(sign) for _, sign in marks)
         message = (
             f"{names([first, *others])}, {bars(whole, measure)}: the score has "
             f"{words.listing(said)} dragged sideways, and a part cannot keep such a place exactly. "

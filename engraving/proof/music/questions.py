@@ -1,19 +1,22 @@
 """Asks about each guess that castoff made in writing the parts."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import get_args
 
+from castoff.engraving import words
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.music import vocabulary
 from castoff.engraving.music.directions import directions_in
 from castoff.engraving.music.instructions import Instruction, instructions_of
+from castoff.engraving.music.markings import opening_texts
 from castoff.engraving.music.players import figures_of, shared_staves
 from castoff.engraving.music.reading import Instrument, Music, music_of
 from castoff.engraving.music.shared_signs import SharedSigns
 from castoff.engraving.music.sharing import Doubt, sharing_of
 from castoff.engraving.music.who_plays import BOTH, Why
 from castoff.engraving.parts import lineup
+from castoff.engraving.parts.score_words import speaks_of_concert_pitch
 from castoff.engraving.proof.findings import Fix
 from castoff.engraving.proof.music.dragged import dragged_marks
 from castoff.engraving.proof.music.remarks import Remark, bars, names, place
@@ -178,6 +181,22 @@ def _of_namesakes(score: Score) -> Iterator[Remark]:
             yield Remark("who_plays", "question", message, fix=fix, subject=name)
 
 
+def _of_concert_pitch(score: Score) -> Iterator[Remark]:
+    """Ask about each text before the music that puts a transposed part at concert pitch."""
+    readers: dict[str, list[str]] = defaultdict(list)
+    for part in (each for each in score.parts if each.is_made):
+        if any(h.transposition.fifths for e in part.music.instruments for h in e.held.values):
+            for sign in opening_texts(part.music):
+                readers[sign.text] += [part.name] * speaks_of_concert_pitch(sign.text)
+    for text, parts in ((text, parts) for text, parts in readers.items() if parts):
+        message = (
+            f"{words.listing(parts)}: the notes are transposed, but the first page says "
+            f"{text[:MAX_TEXT]!r}. Is that true of the part? If so, accept this. If not, hide it "
+            "there with element_set."
+        )
+        yield Remark("stray_mark", "question", message, subject=text[:MAX_TEXT])
+
+
 def questions(score: Score) -> list[Remark]:
     """List the guesses that a score's parts rest on, the most doubtful first."""
     if not score.parts:
@@ -193,6 +212,7 @@ def questions(score: Score) -> list[Remark]:
         *_of_namesakes(score),
         *doubtful,
         *(_of_instructions(score.full.music) if parted else ()),
+        *_of_concert_pitch(score),
         *dragged_marks(score),
         *plain,
     ]

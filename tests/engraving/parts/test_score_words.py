@@ -2,6 +2,7 @@ import pytest
 
 from castoff.engraving.parts.derive import with_new_parts
 from castoff.engraving.parts.score_words import for_a_part
+from castoff.engraving.proof.music.questions import questions
 from tests.support.notation import piece
 from tests.support.scores import as_score
 
@@ -10,7 +11,8 @@ from tests.support.scores import as_score
     ("words", "kept"),
     [
         ("Little Suite - Full Score", "Little Suite"),
-        ("Full Score: Little Suite", "Little Suite"),
+        ("Score - Little Suite", "Little Suite"),
+        ("Score - Concert Pitch", ""),
         ("for winds\nScore in C", "for winds"),
         ("Concert pitch\nfor winds", "for winds"),
         ("Suite (Score in C), Op. 3", "Suite, Op. 3"),
@@ -22,6 +24,10 @@ from tests.support.scores import as_score
             (same, same)
             for same in (
                 "Concerto in C",
+                "Harmonics sound as written, not an octave lower.",
+                "Tune the lowest string to D (sounding pitch).",
+                "Concert key: E-flat major",
+                "Chorale No. 3: Concert Key",
                 "Settle the Score",
                 "A. Smith, conductor",
                 "(c) 2020 A. B., arr. C",
@@ -40,3 +46,15 @@ def test_a_transposed_part_does_not_say_that_it_is_at_concert_pitch():
     part = with_new_parts(as_score(content.replace(b"</VBox>", subtitle))).parts[0]
     assert part.document.tree().xpath("//VBox/Text[style='subtitle']/text/text()") == ["for winds"]
     assert part.raw_style("oddFooterC") == "Suite"
+
+
+def test_a_sentence_on_concert_pitch_stays_and_is_a_question_where_the_part_is_transposed():
+    said = b"<Text><style>subtitle</style><text>Everything is at concert pitch</text></Text></VBox>"
+    content = piece({"Clarinet in Bb": "c5:1", "Cello": "c3:1"}, title="Suite")
+    (asked,) = questions(with_new_parts(as_score(content.replace(b"</VBox>", said))))
+    assert asked.message.startswith("Clarinet in Bb: the notes are transposed")
+
+
+def test_an_arranger_who_is_only_in_the_header_goes_to_the_foot():
+    content = piece({"Oboe": "c5:1"}, style={"showHeader": 1, "oddHeaderL": "Arr. B. Jones"})
+    assert "Arr. B. Jones" in with_new_parts(as_score(content)).parts[0].raw_style("oddFooterC")

@@ -169,16 +169,18 @@ def held(*marks):
 
 def test_marks_that_were_dragged_apart_along_a_note_keep_their_order_with_a_question():
     stopped = held(text("open", at=(10, -1)), text("open"), text("+", at=(5, -1)))
-    assert stopped == ([(0, "open"), (5, "+"), (10, "open")], 1)
+    assert stopped == ([(0, "open"), (6.4, "+"), (9.5, "open")], 1)
     swell = held(dynamic("pp", at=(12, 0)), dynamic("pp"), dynamic("ff", at=(7, 0)))
-    assert swell == ([(0, "pp"), (7, "ff"), (12, "pp")], 1)
+    assert swell == ([(0, "pp"), (4.2, "ff"), (8.4, "pp")], 1)
     both_times = held(dynamic("f", at=(1.5, 0)), dynamic("p", at=(-1.5, 0)))
-    assert both_times == ([(-1.5, "p"), (1.5, "f")], 1)
+    assert both_times == ([(0, "p"), (3.1, "f")], 1)
 
 
 def test_a_mark_that_was_dragged_far_by_itself_goes_back_to_its_note_with_a_question():
     assert held(dynamic("pp", at=(14, 2))) == ([(0, "pp")], 1)
     assert held(text("arco", at=(22, -2))) == ([(0, "arco")], 1)
+    assert held(dynamic("f"), text("dim.", at=(22, 3))) == ([(0, "dim."), (0, "f")], 1)
+    assert held(text("rit.", at=(22, -2), tag="SystemText")) == ([], 1)
 
 
 def test_a_mark_that_was_only_moved_clear_of_other_ink_goes_back_to_its_note():

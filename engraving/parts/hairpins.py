@@ -15,7 +15,8 @@ from castoff.engraving.score.placement import side_of
 
 FIRST_VERSION_WITH_FREE_HAIRPINS = 440
 _IN_A_LATER_VOICE = "../preceding-sibling::voice"
-_A_SHORT_NOTE = Fraction(1, 4)
+# A hairpin under a shorter note would be read as an accent.
+_A_SHORT_NOTE = Fraction(1, 8)
 _ENDS = "voice/Spanner[@type='HairPin'][prev]"
 
 
@@ -200,7 +201,7 @@ def draw_up_to_dynamics(staff: xml.Element, *, between_notes: bool) -> None:
             goals = [mark for here, mark in levels if time(here) == time(stop)]
             further = any(_leads(wedge, inside[last], goal) for goal in goals)
             held = not any(last <= here < stop for here in rests)
-            leads_on = further and held and time(stop) - time(last) > _A_SHORT_NOTE
+            leads_on = further and held and time(stop) - time(last) >= _A_SHORT_NOTE
             goes_on = leads_on or any(last < here < stop for here in notes)
             stops = [(start, wedge), *sorted(inside.items()), *[(stop, ends[0])] * goes_on]
             _cut(wedge, ends[0], stops)

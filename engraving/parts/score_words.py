@@ -31,6 +31,7 @@ def _unless_it_names_it(clause: re.Match[str]) -> str:
     """Keep one that is a part of a sentence or a credit, as in "A. Smith, conductor"."""
     before, after = clause["lead"].strip(), clause.string[clause.end() :][:1]
     in_a_sentence = before in (",", ":") or (after in (",", ":") and before != "(")
+    in_a_sentence &= " score" not in clause["words"].casefold()  # as in "Full Score, revised"
     qualifies = before == "(" and "score" not in clause["words"].casefold()
     qualifies &= len(clause.string[: clause.start()].rpartition("\n")[2].split()) > _A_TITLE
     return clause[0] if in_a_sentence or qualifies or not _names_it(clause["words"]) else ""

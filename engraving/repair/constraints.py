@@ -62,6 +62,8 @@ _STEEP = 0.4
 _ROUND_A_NOTE = 0.8
 # In sp: how far a mark may begin before its measure's barline.
 _OVER_THE_BARLINE = 0.75
+# In sp: two dynamics that are nearer than this, across and down, are read as one.
+_A_LETTER = 0.8
 _ON_A_BEAT = ("DYNAMIC", "EXPRESSION", "STAFF_TEXT", "HAIRPIN", "TEXTLINE", "TEMPO_TEXT")
 _STACKED = ("LYRICS", "FINGERING", "ARTICULATION", "TEXT")
 
@@ -119,6 +121,20 @@ def _run_together(before: Sheet, after: Sheet, edited: Collection[str]) -> Itera
     for gap in after.tight:
         if (pair := (gap.left.id, gap.right.id)) not in known:
             yield from (before.marks[name] for name in pair if name in edited)
+
+
+def _fused(pairs: Mapping[Mark, Mark], edited: Collection[str]) -> Iterator[Mark]:
+    """Yield each moved dynamic that now spells one word with another, as f and p spell fp."""
+
+    def is_one_word(a: Mark, b: Mark) -> bool:
+        gap = max(a.rect.left - b.rect.right, b.rect.left - a.rect.right)
+        return a.staff is b.staff and abs(a.rect.y - b.rect.y) < _A_LETTER and gap < _A_LETTER
+
+    dynamics = {old: new for old, new in pairs.items() if old.type == "DYNAMIC"}
+    for old, new in ((old, new) for old, new in dynamics.items() if old.id in edited):
+        others = (b for a, b in dynamics.items() if a.element.text != old.element.text)
+        if any(is_one_word(new, other) for other in others):
+            yield old
 
 
 def _is_out_of_order(before: Mark, dy: float, others: Mapping[Mark, float]) -> bool:
@@ -234,7 +250,7 @@ def breaches(
             yield old, "would have been too far from its notes"
         elif _is_out_of_order(old, dy, falls):
             yield old, "would have changed places with another"
-    for mark in _run_together(before, after, edited):
+    for mark in (*_run_together(before, after, edited), *_fused(pairs, edited)):
         yield mark, "would have run into its neighbour"
     for mark in _off_their_baseline(falls, automatic):
         yield mark, "would have left the line of its verse"

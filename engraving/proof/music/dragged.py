@@ -4,6 +4,7 @@ A part's bars have other widths. A mark that was dragged alone goes back to its 
 several on one beat keep their order. Either may be elsewhere than was meant.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -11,21 +12,27 @@ from castoff.engraving import words
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.music import markings
+from castoff.engraving.music.notes import Event
+from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import Instrument, music_of
 from castoff.engraving.music.signs import Sign
+from castoff.engraving.music.staff import Staff
 from castoff.engraving.music.vocabulary import for_people
 from castoff.engraving.parts.lineup import recipe_of
 from castoff.engraving.proof.music.remarks import Remark, bars, names
 from castoff.engraving.score.elements import MAX_TEXT
 from castoff.engraving.score.placement import IN_A_ROW
 
-# In sp: about the room of a quarter note, and of two. A mark is moved less only to clear other ink.
-_A_NOTE, _TWO_NOTES = 4, 7
+# In sp: MuseScore's least room for a quarter note, and its factor for one twice as long.
+_A_QUARTER, _SLOPE = 3.5, 1.5
+# In sp. A mark is moved less than the first only to clear other ink. One that is moved more than
+# the second is at a later moment, however long its note is.
+_NUDGED, _FAR = 2.5, 7
 _TIMED = (*IN_A_ROW, "SystemText", "Tempo", "GradualTempoChange", "HairPin", "TextLine")
 
 
-def _marks(instrument: Instrument) -> Iterator[Sign]:
-    signs = (sign for staff in instrument.staves for sign in (*staff.nuances, *staff.signs))
+def _marks(staff: Staff) -> Iterator[Sign]:
+    signs = (*staff.nuances, *staff.signs)
     return (sign for sign in signs if sign.tag in _TIMED and sign.visible and sign.shift)
 
 
@@ -34,23 +41,41 @@ def _words(sign: Sign) -> str:
     return for_people(markings.spelt_out(sign.text)) or letters
 
 
-def _is_at_another_note(sign: Sign) -> bool:
-    """A dynamic, or a word such as "arco", acts from its very note. Other words have more play.
+def _room(note: Event) -> float:
+    """Give about how far a note stands from the next, in sp, within those limits."""
+    natural: float = _A_QUARTER * _SLOPE ** math.log2(4 * note.length)
+    return min(max(natural, _NUDGED), _FAR)
 
-    A dynamic with words is centred, so half of their width only brings its start to the note.
+
+def _is_at_another_note(staff: Staff, sign: Sign) -> bool:
+    """Whether a mark was dragged as far as the next note, or back to the one before.
+
+    Words are often centred, and a dynamic with words always is, so those have more play.
     """
     if sign.subtype == markings.UNREAD:
         return False
-    shift = sign.shift - (len(_words(sign)) // 2 if sign.tag == "Dynamic" and sign.text else 0)
-    if sign.tag == "Dynamic" or any(each.lasts for each in sign.directions):
-        return shift > _A_NOTE or sign.shift < -_TWO_NOTES
-    return shift > _TWO_NOTES
+    notes = [
+        (Position(measure, event.at), event)
+        for measure in range(max(sign.measure - 1, 1), sign.measure + 1)
+        for event in staff.measures[measure - 1].events
+        if event.length and not event.voice
+    ]
+    half = len(_words(sign)) / 2 if sign.text else 0
+    if sign.shift > 0:
+        under = [event for here, event in notes if here <= sign.position][-1:]
+        centred = half if sign.tag == "Dynamic" else 0
+        return sign.shift - centred > min(map(_room, under), default=_FAR)
+    before = [event for here, event in notes if here < sign.position][-1:]
+    # Before an entry, a mark can be meant for no other note.
+    return any(note.notes and -sign.shift - half > _room(note) for note in before)
 
 
 def _of_a_part(part: Draft, owners: list[Instrument]) -> Iterator[tuple[Instrument, Sign]]:
     for owner, own in zip(owners, music_of(part.document).instruments, strict=False):
-        yield from ((owner, sign) for sign in _marks(owner) if _is_at_another_note(sign))
-        yield from ((owner, sign) for sign in _marks(own) if sign.tag in IN_A_ROW)
+        for staff in owner.staves:
+            yield from ((owner, s) for s in _marks(staff) if _is_at_another_note(staff, s))
+        for staff in own.staves:
+            yield from ((owner, s) for s in _marks(staff) if s.tag in IN_A_ROW)
 
 
 def _called(sign: Sign) -> str:

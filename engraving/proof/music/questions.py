@@ -9,7 +9,7 @@ from castoff.engraving.drafts.version import Score
 from castoff.engraving.music import vocabulary
 from castoff.engraving.music.directions import directions_in
 from castoff.engraving.music.instructions import Instruction, instructions_of
-from castoff.engraving.music.markings import opening_texts
+from castoff.engraving.music.markings import opening_texts, texts
 from castoff.engraving.music.players import figures_of, shared_staves
 from castoff.engraving.music.reading import Instrument, Music, music_of
 from castoff.engraving.music.shared_signs import SharedSigns
@@ -182,11 +182,12 @@ def _of_namesakes(score: Score) -> Iterator[Remark]:
 
 
 def _of_concert_pitch(score: Score) -> Iterator[Remark]:
-    """Ask about each text before the music that puts a transposed part at concert pitch."""
+    """Ask about each text at the start that puts a transposed part at concert pitch."""
     readers: dict[str, list[str]] = defaultdict(list)
     for part in (each for each in score.parts if each.is_made):
         if any(h.transposition.fifths for e in part.music.instruments for h in e.held.values):
-            for sign in opening_texts(part.music):
+            first = (s for staff in part.music.staves for s in texts(staff) if s.measure == 1)
+            for sign in (*opening_texts(part.music), *first):
                 readers[sign.text] += [part.name] * speaks_of_concert_pitch(sign.text)
     for text, parts in ((text, parts) for text, parts in readers.items() if parts):
         message = (

@@ -13,6 +13,7 @@ from tests.support.scores import as_score
         ("Little Suite - Full Score", "Little Suite"),
         ("Score - Little Suite", "Little Suite"),
         ("Score - Concert Pitch", ""),
+        ("C Score, Duration 3:30", "Duration 3:30"),
         ("for winds\nScore in C", "for winds"),
         ("Concert pitch\nfor winds", "for winds"),
         ("Suite (Score in C), Op. 3", "Suite, Op. 3"),
@@ -58,3 +59,8 @@ def test_a_sentence_on_concert_pitch_stays_and_is_a_question_where_the_part_is_t
 def test_an_arranger_who_is_only_in_the_header_goes_to_the_foot():
     content = piece({"Oboe": "c5:1"}, style={"showHeader": 1, "oddHeaderL": "Arr. B. Jones"})
     assert "Arr. B. Jones" in with_new_parts(as_score(content)).parts[0].raw_style("oddFooterC")
+
+
+def test_words_over_the_first_bar_that_put_a_transposed_part_in_c_are_a_question():
+    made = with_new_parts(as_score(piece({"Clarinet in Bb": '"Score in C" c5:1', "Cello": "c3:1"})))
+    assert ["the notes are transposed" in each.message for each in questions(made)].count(True) == 1

@@ -7,7 +7,7 @@ from castoff.engraving.proof.music.questions import questions
 from castoff.engraving.score.placement import IN_A_ROW
 from tests.support.marks import dynamic, line, marked, text
 from tests.support.notation import piece
-from tests.support.scores import as_score, bar, frame, note, score
+from tests.support.scores import as_score, bar, frame, note, rest, score
 
 ABOVE = "<placement>above</placement>"
 PIANO = "<Expression><text><sym>dynamicPiano</sym></text></Expression>"
@@ -181,6 +181,16 @@ def test_a_mark_that_was_dragged_far_by_itself_goes_back_to_its_note_with_a_ques
     assert held(text("arco", at=(22, -2))) == ([(0, "arco")], 1)
     assert held(dynamic("f"), text("dim.", at=(22, 3))) == ([(0, "dim."), (0, "f")], 1)
     assert held(text("rit.", at=(22, -2), tag="SystemText")) == ([], 1)
+
+
+@pytest.mark.parametrize(
+    ("before", "x", "asked"),
+    [(note(), 3, 1), (note(), -4, 1), (rest("quarter"), -4, 0), (note(), 2, 0)],
+)
+def test_how_far_is_another_note_goes_by_the_notes_lengths(before, x, asked):
+    quavers = note(length="eighth") * 6
+    whole = as_score(score([bar(before + dynamic("pp", at=(x, 2)) + quavers)]))
+    assert len(questions(with_new_parts(whole))) == asked
 
 
 def test_a_mark_that_was_only_moved_clear_of_other_ink_goes_back_to_its_note():

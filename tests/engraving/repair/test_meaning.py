@@ -79,6 +79,14 @@ def test_a_guitarists_finger_keeps_its_notes_height_and_may_lie_on_the_staff(toy
     assert allowance(Figure("FINGERING", own.rect, [], finger), lines) == math.inf
 
 
+def test_f_and_p_are_not_moved_together_into_fp(toy):
+    draft = solo(marked(dynamic("f", at=(0, 3)), dynamic("p", at=(0, 6))))
+    before = toy.engine.sheet(draft, 1)
+    after = toy.engine.sheet(draft.edited([SetOffset("DYNAMIC#1", 1.2, 3)]), 1)
+    found = breaches(draft, before, after, edited=["DYNAMIC#1"])
+    assert "would have run into its neighbour" in [why for _, why in found]
+
+
 def test_a_chord_symbol_is_not_moved_against_the_next(toy):
     chord = f"<Harmony>{placed((0, -2))}<root>14</root><name>maj7</name></Harmony>"
     draft = solo(marked(chord), marked(chord))

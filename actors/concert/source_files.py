@@ -135,6 +135,8 @@ class Reader:
                 found.append(own)
         for piece in (each for each in works.found(labels) if each not in places):
             self._stay_apart(files, piece, "They were prepared so before.")
+        for piece in works.unnamed(labels):
+            self._stay_apart(files, piece, "They do not all say which movement they are.")
         return found
 
     def _stay_apart(self, files: Sequence[File], piece: Sequence[int], why: str) -> None:

@@ -13,7 +13,7 @@ from castoff.engraving.concert import describing
 from castoff.engraving.concert.describing import Heading, Listed
 from castoff.engraving.concert.finishing import Recipe
 from castoff.engraving.concert.instrumentation import Instrumentation, instrumentation_of
-from castoff.engraving.concert.lost_mends import Lost, is_made_good, questions_about
+from castoff.engraving.concert.lost_mends import Lost, each_once, is_made_good, questions_about
 from castoff.engraving.concert.past import Made
 from castoff.engraving.concert.places import Places
 from castoff.engraving.concert.planning import Pasts, Planned, as_mended, plan_piece
@@ -88,7 +88,7 @@ async def sum_up(
 
     def work() -> Summed:
         proofread = keys[0] + describing.remarks_key(score, with_parts=with_parts)
-        gone = dict.fromkeys([*(e for e in lost[0] if not is_made_good(score, e)), *lost[1]])
+        gone = each_once([*(e for e in lost[0] if not is_made_good(score, e)), *lost[1]])
         return Summed(
             describing.listed(score, with_parts=with_parts),
             score.pack(),

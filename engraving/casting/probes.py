@@ -14,7 +14,7 @@ section after every system, on paper too wide for any to wrap.
 import hashlib
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from lxml import etree
 
@@ -24,6 +24,7 @@ from castoff.engraving.geometry import page_geometry
 from castoff.engraving.ink import excerpting
 from castoff.engraving.layout import Layout, System
 from castoff.engraving.plan import LayOut, Plan, Sub, Together, ask
+from castoff.engraving.rewriting.marks import break_rests_at
 from castoff.engraving.score import outline, xml
 from castoff.engraving.score.apply import set_breaks
 from castoff.engraving.score.edits import SetBreak, SetFrameBreak, SetFrameSize, SetLock
@@ -68,6 +69,8 @@ class _EndSections:
             if entry.tag == "HBox":
                 set_breaks(entry, frozenset())
             elif entry.tag != "Measure":
+                for following in islice(entry.itersiblings("Measure"), 1):
+                    break_rests_at(following)  # as the frame did
                 xml.remove(entry)  # A system that a frame ends is stretched, however wide.
             elif last in self.real:
                 set_breaks(entry, frozenset({"section"}))

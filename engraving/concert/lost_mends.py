@@ -55,6 +55,11 @@ def is_made_good(score: Score, lost: Lost) -> bool:
     )
 
 
+def each_once(lost: Iterable[Lost]) -> list[Lost]:
+    """Drop the repeats. A credit is one mend, though every part has it."""
+    return list(dict.fromkeys(Lost(None, "credit", 1) if e.kind == "credit" else e for e in lost))
+
+
 def questions_about(score: Score, lost: Iterable[Lost]) -> Iterator[Need]:
     """Ask whether each is still wanted."""
     music = music_of(score.full.document)
@@ -64,7 +69,8 @@ def questions_about(score: Score, lost: Iterable[Lost]) -> Iterator[Need]:
             what = f"The part {part!r} was dropped, so what was done to it is gone"
         elif kind == "credit":
             what = (
-                "A title or credit that was set here was not kept, since the source has a new one"
+                "A title or credit that was set here was not kept, since the source has a new one "
+                "or is now a movement of a work"
             )
         elif kind == "casting-off":
             what = f"The lines and pages that were chosen for {where} do not fit its new paper"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 
 import msgspec
 
@@ -78,6 +79,18 @@ def are_movements(a: Label | None, b: Label | None) -> bool:
     again = number_of_movement(a) and number_of_movement(a) == number_of_movement(b)
     different = _plain(a.movement) != _plain(b.movement) and not again
     return same and different and bool(both or not versions)
+
+
+def unnamed(labels: Sequence[Label | None]) -> list[list[int]]:
+    """Find the runs of different music under one title and composer, with no movements named."""
+    runs: list[list[int]] = []
+    for at, (a, b) in enumerate(pairwise(labels)):
+        if not (a and b and a.work) or (a.movement and b.movement):
+            continue
+        same = _plain(a.work) == _plain(b.work) and _plain(a.composer) == _plain(b.composer)
+        if same and content.likeness(a.sample, b.sample) <= _ONE_PIECE:
+            runs.append([*(runs.pop() if runs and runs[-1][-1] == at else [at]), at + 1])
+    return runs
 
 
 def found(labels: Sequence[Label | None], apart: Collection[int] = ()) -> list[list[int]]:

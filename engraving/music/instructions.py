@@ -249,6 +249,15 @@ def overruled_endings(signs: Iterable[Sign]) -> set[Sign]:
     }
 
 
+def _stray_jumps(signs: Sequence[Sign], tops: dict[int, int]) -> set[Sign]:
+    """Find a "D.C." in words on one lower staff, where the top staff has it in another measure."""
+    said = [sign for sign in signs if _is_plain(sign) and senses.jump_role(sign.text)]
+    on_top = {sign.tokens for sign in said if sign.staff == tops[sign.measure]}
+    counts = Counter((sign.measure, sign.tokens) for sign in said)
+    lower = (sign for sign in said if sign.staff != tops[sign.measure] and sign.tokens in on_top)
+    return {sign for sign in lower if counts[sign.measure, sign.tokens] == 1}
+
+
 def _read(music: Music) -> Instructions:
     shown = [staff.number for staff in music.staves if staff.shown] or [1]
     every = candidates(music)
@@ -269,12 +278,14 @@ def _read(music: Music) -> Instructions:
     if alike and music.owner(shown[0]).position in shared_staves(music):
         numbered = set()  # That "I." is for the first player.
     groups: dict[tuple[int, str, bool], list[tuple[Sign, Kind]]] = defaultdict(list)
+    strays = _stray_jumps(signs, tops)
     pauses = general_pauses(music, (sign for sign in signs if sign.tag == "Fermata"))
     for sign in signs:
         if sign.tag == "Fermata":
             groups[sign.measure, "fermata", sign in pauses].append((sign, "fermata"))
         elif sense := _sense(sign, tops[sign.measure], starts, numbered):
-            groups[sign.measure, family_of(sign), sense[1]].append((sign, sense[0]))
+            sure = sense[1] and sign not in strays
+            groups[sign.measure, family_of(sign), sure].append((sign, sense[0]))
     found: dict[bool, list[Instruction]] = {True: [], False: []}
     for (measure, family, certain), group in sorted(groups.items()):
         own, kind = [sign for sign, _ in group], group[0][1]

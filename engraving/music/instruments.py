@@ -85,7 +85,9 @@ def _held(instrument: xml.Element, name: Name, clues: Clues, *, unpitched: bool)
         kind = identify(clues._replace(name=track, transposition=transposition))
     tonic = _tonic(transposition)
     keyed = kind and (kind.name == "Horn" or kind.name.endswith(_KEYED))
-    if keyed and name.tonic is None and tonic != C:
+    # A horn with no key is taken to be in F, so one in C says so.
+    in_c_basso = kind and kind.name == "Horn" and any(transposition)
+    if keyed and name.tonic is None and (tonic != C or in_c_basso):
         key = f"in {letter_of(tonic)}"
         name = replace(name, key=key, printed=name.printed and f"{name.printed} {key}")
     drums = (whole(drum.get("pitch")) for drum in instrument.iterchildren("Drum"))

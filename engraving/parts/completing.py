@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 
+from lxml import etree
+from msgspec.structs import replace
+
 from castoff.engraving.music import directions
 from castoff.engraving.music.instructions import Instruction
 from castoff.engraving.music.reading import Music
@@ -9,6 +12,9 @@ from castoff.engraving.music.signs import PLAIN_TEXTS
 from castoff.engraving.parts import missing_marks
 from castoff.engraving.rewriting.marks import add_marks
 from castoff.engraving.score import outline, voices, xml
+from castoff.engraving.score.edits import AddMark
+
+_HIDEABLE = (*PLAIN_TEXTS, "Text", "SystemText", "Tempo", "RehearsalMark", "Fermata")
 
 
 def _drop_echoes(score: xml.Element) -> None:
@@ -32,3 +38,20 @@ def complete(score: xml.Element, instructions: Sequence[Instruction]) -> None:
     standings = missing_marks.compare(Music(score), instructions)
     edits = {edit for standing in standings for edit in (*standing.marks, *standing.splits)}
     add_marks(score.findall("Staff"), edits)
+
+
+def _unseen(mark: AddMark) -> AddMark:
+    element = xml.parse(mark.markup.encode())
+    element.append(xml.new("visible", "0"))
+    return replace(mark, markup=etree.tostring(element, encoding="unicode"))
+
+
+def add_hidden(score: xml.Element, instructions: Sequence[Instruction]) -> None:
+    """Give a new part, unseen, the marks for everyone that have been hidden in its score.
+
+    A part is checked against the score as it was opened, so a repair would print them again.
+    """
+    signs = [each for each in instructions if each.sign.tag in _HIDEABLE]
+    standings = missing_marks.compare(Music(score), signs) if signs else []
+    marks = (mark for each in standings if each.state == "absent" for mark in each.marks)
+    add_marks(score.findall("Staff"), map(_unseen, marks))

@@ -206,7 +206,10 @@ class _Source:
             score.append(xml.new("metaTag", title, name="workTitle"))
         score.extend([xml.new("metaTag", plan.name, name="partName"), *setups, *staves])
         note_left_out(score, left_out)
-        completing.complete(score, instructions_of(self._draft.music).certain)
+        wanted = instructions_of(self._draft.music).certain
+        completing.complete(score, wanted)
+        if self._draft.shown is not self._document:
+            completing.add_hidden(score, instructions_of(music_of(self._document)).certain)
         if self._linkable and not plan.stands_alone:
             links.link(root, seed)
         else:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.music.markings import opening_texts
 from castoff.engraving.parts.score_words import for_a_part
+from castoff.engraving.parts.titles import composer_of
 from castoff.engraving.score.credits import credits_in
 from castoff.engraving.score.defaults import defaults
 from castoff.engraving.score.edits import SetStyle
@@ -25,9 +26,8 @@ _AS_BY_DEFAULT = (
     *("headerFontSize", "headerFontStyle", "headerFontSpatiumDependent"),
 )
 _ONLY_A_NUMBER = re.compile(r"\W*\$[pPN]\W*")
-_RIGHTS = re.compile(
-    r"\$c|©|\(c\)|copyright|\b(?:arr|ed|transcr|bearb)(?:\.|anged|anger|ited|ibed)", re.IGNORECASE
-)
+_RIGHTS = re.compile(r"\$c|\$:(?:copyright|arranger):", re.IGNORECASE)
+_MACRO, _OF_THE_PAGE = re.compile(r"\$(?::\w*:|.)"), re.compile(r"\$[pPNn]")
 
 
 def _printed(score: Draft, line: str, side: str) -> dict[str, str]:
@@ -40,14 +40,22 @@ def _printed(score: Draft, line: str, side: str) -> dict[str, str]:
     }
 
 
+def _says_more(score: Draft, text: str) -> bool:
+    """Whether a header has words that a part's own lacks, such as a licence or an arranger."""
+    known = f"{score.outline.title} {composer_of(score.document)}".casefold()
+    own = re.findall(r"\w+", _MACRO.sub("", text).casefold())
+    new = any(word not in known for word in own) and not _OF_THE_PAGE.search(text)
+    return new or _RIGHTS.search(text) is not None
+
+
 def _feet(score: Draft, side: str) -> dict[str, str]:
-    """Give the score's footer without its page number, and with its header's rights and credits."""
+    """Give the score's footer without its page number, and with what else its header says."""
     feet = {
         key: "" if _ONLY_A_NUMBER.fullmatch(text) else for_a_part(text)
         for key, text in _printed(score, "Footer", side).items()
     }
-    heads = _printed(score, "Header", side).values()
-    rights = [text for text in heads if _RIGHTS.search(text) and text not in feet.values()]
+    heads = map(for_a_part, _printed(score, "Header", side).values())
+    rights = [text for text in heads if _says_more(score, text) and text not in feet.values()]
     middle = f"{side}FooterC"
     return feet | {middle: "\n".join(filter(None, (feet[middle], *rights)))}
 

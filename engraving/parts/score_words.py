@@ -5,42 +5,48 @@ import re
 from castoff.engraving.music.vocabulary import folded, patterns
 from castoff.engraving.score import markup, xml
 
-# What sets off a clause: a new line, a dash, a colon, a comma or a full stop.
-_LEAD = r"\n|\s[-\u2013\u2014|]\s|[:,.]\s"
-# A clause with the sign that leads to it, and a bare "(Concert)" that goes with it.
-_CLAUSE = re.compile(
-    rf"(?P<lead>^|{_LEAD}|\s?[(\[])(?P<words>[^\n()\[\]]+?)"
-    rf"(?:[)\]]|\s?\((?i:concert|in c|c|transposed)\)|(?=$|{_LEAD}|\s?[(\[]))"
-)
-# After more words than this, "(sounding pitch)" explains those words and not the score.
-_A_TITLE = 4
+# What stands between two clauses of a line: a dash, a comma, a full stop or a bracket.
+_BETWEEN = re.compile(r"(\s[-\u2013\u2014|]\s|[,.]\s|\s?[(\[]|[)\]])")
+# These say no more than the "Score" beside them.
+_OF_A_SCORE = re.compile("concert|(?:in )?c|transposed")
 
 
-def _names_it(words: str) -> bool:
-    said, known = " ".join(re.findall(r"\w+", folded(words))), patterns("names")
-    return any(known[name].fullmatch(said) for name in ("score", "untransposed"))
+def _plain(words: str) -> str:
+    return " ".join(re.findall(r"\w+", folded(words)))
+
+
+def _names_it(said: str) -> bool:
+    return any(patterns("names")[name].fullmatch(said) for name in ("score", "untransposed"))
 
 
 def speaks_of_concert_pitch(words: str) -> bool:
     """Whether some of a text may say that nothing is transposed."""
-    said = " ".join(re.findall(r"\w+", folded(words)))
-    return re.search(rf"\b(?:{patterns('names')['untransposed'].pattern})\b", said) is not None
+    pattern = patterns("names")["untransposed"].pattern
+    return re.search(rf"\b(?:{pattern})\b", _plain(words)) is not None
 
 
-def _unless_it_names_it(clause: re.Match[str]) -> str:
-    """Keep one that is a part of a sentence or a credit, as in "A. Smith, conductor"."""
-    before, after = clause["lead"].strip(), clause.string[clause.end() :][:1]
-    in_a_sentence = before in (",", ":") or (after in (",", ":") and before != "(")
-    in_a_sentence &= " score" not in clause["words"].casefold()  # as in "Full Score, revised"
-    qualifies = before == "(" and "score" not in clause["words"].casefold()
-    qualifies &= len(clause.string[: clause.start()].rpartition("\n")[2].split()) > _A_TITLE
-    return clause[0] if in_a_sentence or qualifies or not _names_it(clause["words"]) else ""
+def _line_for_a_part(line: str) -> str:
+    """Drop a line that says nothing else, or a "Full Score" at either end of one.
+
+    Anything more may be a sentence, as "Harmonics (sounding pitch)" is, and stays whole.
+    """
+    pieces = _BETWEEN.split(line)
+    places = [at for at in range(0, len(pieces), 2) if _plain(pieces[at])]
+    said = [_plain(pieces[at]) for at in places]
+    if any(map(_names_it, said)) and all(_names_it(s) or _OF_A_SCORE.fullmatch(s) for s in said):
+        return ""
+    calls_it_so = [_names_it(each) and bool(re.search("score|partitur", each)) for each in said]
+    if said[1:] and calls_it_so[-1]:
+        return "".join(pieces[: places[-1] - 1])
+    if said[1:] and calls_it_so[0] and "(" not in "".join(pieces[: places[1]]):
+        return "".join(pieces[places[1] :])
+    return line
 
 
 def for_a_part(words: str) -> str:
-    """Leave out each line or clause that calls the music a score, or puts it at concert pitch."""
-    kept = _CLAUSE.sub(_unless_it_names_it, words)
-    return words if kept == words else re.sub(f"^(?:{_LEAD})", "", kept).lstrip(" ")
+    """Leave out what calls the music a score, or only puts it at concert pitch."""
+    lines = ((line, _line_for_a_part(line)) for line in words.split("\n"))
+    return "\n".join(kept for line, kept in lines if kept or not line)
 
 
 def drop_score_words(frame: xml.Element) -> None:

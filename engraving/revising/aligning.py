@@ -71,12 +71,15 @@ class Alignment:
 
     instruments: Mapping[int, int]
     measures: Mapping[int, int]
+    # Whether the earlier score is now only one movement among several.
+    joined: bool = False
 
     @classmethod
     def identity(cls, full_score: Document) -> "Alignment":
         """Align a score with itself."""
         counts = len(roster.entries_of(full_score)), len(full_score.outline.measures)
-        return cls(*({n: n for n in range(1, count + 1)} for count in counts))
+        instruments, measures = ({n: n for n in range(1, count + 1)} for count in counts)
+        return cls(instruments, measures)
 
     def end(self, measure: int) -> int:
         """Give the new place of the barline after an old measure, which may itself be gone."""
@@ -157,7 +160,8 @@ def align(old: Document, new: Document, movements: Sequence[Movement] = ()) -> A
     for was, now in movements or [Movement(range(len(theirs)), range(len(ours)))]:
         found = _measures(theirs[was.start : was.stop], ours[now.start : now.stop])
         measures |= {was.start + m: now.start + n for m, n in found.items()}
-    return Alignment(instruments, measures)
+    joined = len(movements) == 1 and len(movements[0].now) < len(ours)
+    return Alignment(instruments, measures, joined)
 
 
 def unchanged(

@@ -155,7 +155,9 @@ class Carrier:
                 was, now = (
                     credits.of(d.document.tree(), edit.role) for d in (self._old, self._new)
                 )
-                return edit if now in (was, edit.text) else None
+                # A movement's own title is not the work's.
+                its_own = self._match.joined and edit.role in ("title", "subtitle")
+                return edit if now == edit.text or (now == was and not its_own) else None
             case part_edits.MoveCueLabel() | part_edits.FlipInCue():
                 n = self._measures.get(edit.first)
                 return replace(edit, first=n) if n else None

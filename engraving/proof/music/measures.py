@@ -209,6 +209,21 @@ def _counted_pickups(copy: Copy, irregular: _Irregular) -> Iterator[Remark]:
             )
 
 
+def _counted_again(copy: Copy) -> Iterator[Remark]:
+    """Find where the numbers go back inside a movement. A trio may begin again from 1."""
+    music, starts = copy.music, {first for first, _ in copy.draft.movements}
+    for measure, bar in music.bars.items() if len(copy.players) >= _AN_ENSEMBLE else ():
+        now, before = music.number(measure), music.number(max(measure - 1, 1))
+        after_an_ending = bar.ending or music.bars[max(measure - 1, 1)].ending
+        if 1 < now < before and measure not in starts and not after_an_ending:
+            said = (
+                f"the bar numbers go back here from {before}, so players have two bars of each "
+                "number. Is that meant? If not, correct the bar's number in MuseScore."
+            )
+            here = Position(measure)
+            yield at_a_place(music, "measure_length", "warning", None, here, said, None, "again")
+
+
 def measure_length(copy: Copy) -> Iterator[Remark]:
     """Report each measure whose notes do not add up to it, or that does not fit its metre."""
     irregular = _Irregular(copy)
@@ -231,3 +246,4 @@ def measure_length(copy: Copy) -> Iterator[Remark]:
             yield irregular.remark(measures[0], measures[-1])
 
     yield from _counted_pickups(copy, irregular)
+    yield from _counted_again(copy)

@@ -136,6 +136,14 @@ def _jumps(music: Music, within: range, double_barlines: Collection[int]) -> Ite
         elif (jump := music.bars[measure].jump) and jump.until == "fine" and "fine" not in said:
             text = f"{sign.text[:40]!r} is set to play until a Fine, and there is none."
             yield _remark(music, "note", measure, text, "jump")
+    leaving = [sign for sign, role in roles if role == "to coda"]
+    told = any("coda" in sign.tokens for sign, _ in jumps.values())
+    headed = any(
+        "coda" in s.tokens and s.measure in within and s not in leaving for s in music.signs
+    )
+    if jumps and leaving and not told and not headed and codas <= {s.measure for s in leaving}:
+        text = f"{leaving[0].text[:40]!r} has no coda to go to. Is one missing, or is this a stray?"
+        yield _remark(music, "warning", leaving[0].measure, text, "coda")
     if not jumps and not any(bar.jump for bar in own.values()):
         leading = [(sign, role) for sign, role in roles if role in ("segno", "to coda")]
         repeated = any(bar.laps for bar in own.values())

@@ -8,7 +8,9 @@ from tests.actors.concert.test_mending import ARCO, says
 from tests.actors.concert.test_preparing import texts
 from tests.actors.concert.week import Concert
 from tests.engraving.concert.test_joining import movement
+from tests.engraving.parts.music import busy, tacet
 from tests.support.notation import piece, sounded
+from tests.support.scores import bar, frame, score
 
 FIRST = {"Clarinet in A": r"\tempo=60 \p c5:1 | d5 | e5 | f5", "Cello": r"\p c3:1 | g2 | c3 | g2"}
 
@@ -187,3 +189,38 @@ async def test_added_letters_stay_where_they_were_printed(concert):
     await concert.prepare()
     await (fresh := Concert(concert.agent, "fresh")).prepare("one", add=["letters"])
     assert printed(concert) == first != printed(fresh)
+
+
+async def test_a_movements_own_subtitle_does_not_become_the_works(concert, agent):
+    reply = await concert.prepare("one", "two", works=[])
+    await agent.call("score_titles", score_id=reply["pieces"][0]["score_id"], subtitle="I. Lament")
+    await concert.prepare(works=[[1, 2]])
+    assert len(concert.needs("not_carried")) == 1
+    assert not says(concert, "Players/Cello.pdf", "Lament")
+
+
+async def test_files_of_one_title_that_name_no_movement_stay_apart_with_a_warning(concert):
+    concert.source("one").write_bytes(piece(FIRST, title="Suite"))
+    other = {"Clarinet in A": "g4:2 a4 | b4:1", "Cello": "e3:2 f3 | a2:1"}
+    concert.source("two").write_bytes(piece(other, title="Suite"))
+    reply = await concert.prepare("one", "two")
+    assert (len(reply["pieces"]), "works = [[1, 2]]" in str(reply["warnings"])) == (2, True)
+
+
+async def test_a_part_is_made_though_a_frame_stands_inside_its_rest(concert):
+    note = "<VBox><height>5</height><Text><text>A note</text></Text></VBox>"
+    flute = [frame("Air"), *tacet(3), note, *tacet(3), bar()]
+    concert.source("one").write_bytes(
+        score(flute, busy(7), busy(7), names=["Flute", "Viola", "Cello"])
+    )
+    assert [n for n in (await concert.prepare("one"))["needs"] if n["severity"] == "failure"] == []
+
+
+async def test_words_for_everyone_that_are_hidden_in_the_score_are_in_no_part(concert):
+    staves = {"Flute": 'c5:1 | "G.P." R | d5', "Cello": "c3:1 | R | d3"}
+    concert.source("one").write_bytes(piece(staves, title="Air"))
+    await concert.prepare("one")
+    assert says(concert, "Players/Cello.pdf", "G.P.")
+    await concert.mend("Air", "element_set", id="STAFF_TEXT#0", visible=False)
+    await concert.prepare()
+    assert not says(concert, "Players/Cello.pdf", "G.P.")

@@ -25,6 +25,7 @@ class Blot(NamedTuple):
     backed: bool = False
     masked: bool = False
     colour: int = 0
+    style: str | None = None
 
     def moved(self, dx, dy):
         return self._replace(left=self.left + dx, top=self.top + dy)
@@ -37,7 +38,7 @@ def staff_lines():
 def _element(blot, earlier):
     kind = KINDS[blot.name]
     name = f"{kind.type}#{sum(other.kind is kind for other in earlier)}"
-    return Element(name, kind, 1, 1, 1, None, True, blot.backed, 0, None, (Stored(),))
+    return Element(name, kind, 1, 1, 1, None, True, blot.backed, 0, blot.style, (Stored(),))
 
 
 def read_page(*blots):

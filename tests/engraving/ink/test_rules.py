@@ -72,6 +72,9 @@ CASES = {
     "These stay by their notes, even in the staff.": unlike(
         Blot("Articulation", 10, 10, 1, 1), LEDGER, name="Fermata"
     ),
+    "A finger is read at its own note's height.": unlike(
+        Blot("Fingering", 10, 10, 1, 1, style="guitar_fingering_lh"), LEDGER, style=None
+    ),
     "A bracket may reach the end of its measure.": unlike(
         Blot("Tuplet", 6, 10, 5.2, 1), BARLINE, name="Lyrics"
     ),

@@ -137,3 +137,15 @@ def test_a_trumpet_in_f_flat_is_called_one_in_e():
 def test_two_parts_with_one_name_are_a_question():
     (asked,) = questions(band(busy(2), busy(2), names=["Violin", "Violin"]))
     assert (asked.fix.tool, asked.fix.arguments) == ("parts_edit", {"part": 2, "name": "Violin 2"})
+
+
+def test_a_horn_in_c_says_so():
+    whole = as_score(piece({"Horn 2": "c4:1"}, transpositions={"Horn 2": (-7, -12)}))
+    assert with_new_parts(whole).parts[0].name == "Horn 2 in C"
+
+
+def test_a_da_capo_that_only_one_lower_staff_has_early_is_a_question():
+    staves = {"Flute": 'c5:1 | c5 | "D.C." c5', "Cello": 'c3:1 | "D.C." c3 | "D.C." c3'}
+    made = with_new_parts(as_score(piece(staves)))
+    assert [s.measure for s in made.parts[0].music.signs if s.text == "D.C."] == [3]
+    assert [(each.kind, each.measure) for each in questions(made)] == [("for_everyone", 2)]

@@ -16,7 +16,7 @@ from tests.support.scores import as_score
         ("C Score, Duration 3:30", "Duration 3:30"),
         ("for winds\nScore in C", "for winds"),
         ("Concert pitch\nfor winds", "for winds"),
-        ("Suite (Score in C), Op. 3", "Suite, Op. 3"),
+        ("Suite, Op. 3 (Score in C)", "Suite, Op. 3"),
         ("Score in C (all instruments sound as written)", ""),
         ("Score in C. Duration: 3 minutes", "Duration: 3 minutes"),
         *((gone, "") for gone in ("Full Score (Concert)", "Score (Concert Key)", "Untransposed")),
@@ -25,6 +25,10 @@ from tests.support.scores import as_score
             (same, same)
             for same in (
                 "Concerto in C",
+                "Harmonics (sounding pitch)",
+                "Concert Key - F major",
+                "Jane Doe - Conductor",
+                "Score in C (with the usual octave transpositions)",
                 "Harmonics sound as written, not an octave lower.",
                 "Tune the lowest string to D (sounding pitch).",
                 "Concert key: E-flat major",
@@ -56,9 +60,13 @@ def test_a_sentence_on_concert_pitch_stays_and_is_a_question_where_the_part_is_t
     assert asked.message.startswith("Clarinet in Bb: the notes are transposed")
 
 
-def test_an_arranger_who_is_only_in_the_header_goes_to_the_foot():
-    content = piece({"Oboe": "c5:1"}, style={"showHeader": 1, "oddHeaderL": "Arr. B. Jones"})
-    assert "Arr. B. Jones" in with_new_parts(as_score(content)).parts[0].raw_style("oddFooterC")
+@pytest.mark.parametrize(
+    ("header", "goes"),
+    [("Arr. B. Jones", True), ("Licensed to A. Band", True), ("Suite", False), ("Page $p", False)],
+)
+def test_what_only_the_header_says_goes_to_the_foot(header, goes):
+    content = piece({"Oboe": "c5:1"}, title="Suite", style={"showHeader": 1, "oddHeaderL": header})
+    assert (header in with_new_parts(as_score(content)).parts[0].raw_style("oddFooterC")) == goes
 
 
 def test_words_over_the_first_bar_that_put_a_transposed_part_in_c_are_a_question():

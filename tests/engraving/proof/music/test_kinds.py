@@ -72,6 +72,7 @@ SLIPS = [
         strings(r"\ff c5:1 | R*2 | r:2 c5 | d5:1", r"\ff c5:1 | c5 | \p c5 | R | c5"),
         *("warning", 4, "since been given p"),
     ),
+    ("broken_repeat", {"Flute": 'c5:1 | "To Coda" c5 | "D.C." c5'}, "warning", 2, "no coda"),
     ("odd_clef", {"Tenor": r"\clef=G " + times("g3:1", 8)}, "warning", 1, "an 8 below"),
     ("stray_mark", {"Flute": 'c5:1 | "?" c5'}, "warning", 2, "question mark"),
     ("stray_mark", {"Flute": 'c5:1 | "♮?" c5'}, "warning", 2, "question mark"),
@@ -400,3 +401,12 @@ def test_hairpins_overlap_by_a_slip_unless_one_only_turns_into_its_opposite(kind
     whole = as_score(score([marked(rise), marked(other), *ends]))
     messages = [remark.message for remark in check_music(Copy(whole.full), ["stray_mark"])]
     assert [said in message for message in messages] == [True] * bool(said)
+
+
+def test_bar_numbers_that_go_back_are_a_warning_unless_they_begin_again():
+    def found_with(offset):
+        top = [*[bar()] * 6, bar(properties=f"<noOffset>{offset}</noOffset>"), bar()]
+        full = as_score(score(top, [bar()] * 8, [bar()] * 8)).full
+        return [(r.severity, r.measure) for r in check_music(Copy(full), ["measure_length"])]
+
+    assert (found_with(-4), found_with(-6)) == ([("warning", 7)], [])

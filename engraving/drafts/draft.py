@@ -39,7 +39,7 @@ from castoff.engraving.score.edits import (
 from castoff.engraving.score.excerpt import Excerpt
 from castoff.engraving.score.links import without_idle_ids
 from castoff.engraving.score.outline import Frame, Outline, Span
-from castoff.engraving.score.part_edits import Binding, MadeFrom, SetBinding, SetName
+from castoff.engraving.score.part_edits import AddTacet, Binding, MadeFrom, SetBinding, SetName
 from castoff.engraving.score.slices import slices_of
 from castoff.engraving.score.standalone import stand_alone
 
@@ -193,7 +193,9 @@ class Draft:
     @cached_property
     def frames(self) -> list[Frame]:
         kept = (f for f in self.outline.frames if ("removeFrame", f.index, 0) not in self.edits)
-        return [self._edited_frame(frame) for frame in kept]
+        silent = [edit for edit in self.edits.values() if isinstance(edit, AddTacet)]
+        seen = (f for f in kept if not any(t.first <= f.after < t.last for t in silent))
+        return [self._edited_frame(frame) for frame in seen]
 
     def _edited_frame(self, frame: Frame) -> Frame:
         if isinstance(edit := self.edits.get(("frameBreak", frame.index, 0)), SetFrameBreak):

@@ -38,8 +38,10 @@ def _line_for_a_part(line: str) -> str:
     calls_it_so = [_names_it(each) and bool(re.search("score|partitur", each)) for each in said]
     if said[1:] and calls_it_so[-1]:
         return "".join(pieces[: places[-1] - 1])
-    if said[1:] and calls_it_so[0] and "(" not in "".join(pieces[: places[1]]):
-        return "".join(pieces[places[1] :])
+    # A bracket after "Score in C" may qualify it.
+    bracket = said[1:] and "(" in pieces[places[1] - 1]
+    if said[1:] and calls_it_so[0] and not (bracket and speaks_of_concert_pitch(said[0])):
+        return "(" * bool(bracket) + "".join(pieces[places[1] :])
     return line
 
 

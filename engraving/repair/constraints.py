@@ -14,6 +14,7 @@ from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.ink.marks import Mark, Staff
 from castoff.engraving.ink.sheet import Sheet
 from castoff.engraving.ink.sides import BY_NOTES
+from castoff.engraving.music.senses import jump_role
 from castoff.engraving.placing import offsets
 from castoff.engraving.proof.page.mark_checks import NEIGHBOURS
 from castoff.engraving.score.elements import players_of
@@ -62,9 +63,10 @@ _STEEP = 0.4
 _ROUND_A_NOTE = 0.8
 # In sp: how far a mark may begin before its measure's barline.
 _OVER_THE_BARLINE = 0.75
-# In sp: two dynamics that are nearer than this, across and down, are read as one.
+# In sp: two dynamics on one line that are nearer than this are read as one.
 _A_LETTER = 0.8
 _ON_A_BEAT = ("DYNAMIC", "EXPRESSION", "STAFF_TEXT", "HAIRPIN", "TEXTLINE", "TEMPO_TEXT")
+_PLAIN_WORDS = ("STAFF_TEXT", "SYSTEM_TEXT")
 _STACKED = ("LYRICS", "FINGERING", "ARTICULATION", "TEXT")
 
 
@@ -87,8 +89,19 @@ def strays(
     return own > before.staff.distance(before.rect) + slack
 
 
+def _ends_its_bar(mark: Mark, dx: float) -> bool:
+    """Whether a "D.C." or the like in words still reaches its barline, by which it is read."""
+    role = jump_role(mark.element.text or "") if mark.type in _PLAIN_WORDS else None
+    if mark.staff is None or role not in ("da capo", "dal segno", "to coda", "fine"):
+        return False
+    ends = (box.x + box.w for box in mark.staff.system.boxes if box.last >= mark.measure)
+    return mark.rect.right + dx > next(ends, 0) - RESTORING
+
+
 def _leaves_its_beat(draft: Draft, mark: Mark, dx: float, *, lost: bool) -> bool:
     """Whether a move sideways is too far. A `lost` mark may go all the way back to its beat."""
+    if dx < 0 and _ends_its_bar(mark, dx):
+        return False
     aside, astray = keep_of(mark).aside + _SLACK, offsets.astray(draft, mark)
     near = min(astray - _SLACK, -aside) <= astray + dx <= max(astray + _SLACK, aside)
     return not near or (abs(dx) > RESTORING + _SLACK and not lost)
@@ -105,6 +118,8 @@ def _changes_side(before: Mark, after: Mark) -> bool:
 def begins_early(mark: Mark, dx: float) -> bool:
     """Whether a move to the left would start a mark in the measure before its own."""
     if mark.staff is None or mark.type not in _ON_A_BEAT or dx >= -_SLACK:
+        return False
+    if _ends_its_bar(mark, dx):
         return False
     own = (box.x for box in mark.staff.system.boxes if box.last >= mark.measure)
     return mark.rect.left + dx < next(own, 0) - _OVER_THE_BARLINE <= mark.rect.left
@@ -128,7 +143,8 @@ def _fused(pairs: Mapping[Mark, Mark], edited: Collection[str]) -> Iterator[Mark
 
     def is_one_word(a: Mark, b: Mark) -> bool:
         gap = max(a.rect.left - b.rect.right, b.rect.left - a.rect.right)
-        return a.staff is b.staff and abs(a.rect.y - b.rect.y) < _A_LETTER and gap < _A_LETTER
+        level = min(a.rect.bottom, b.rect.bottom) - max(a.rect.top, b.rect.top)
+        return a.staff is b.staff and level > _A_LETTER / 2 and gap < _A_LETTER
 
     dynamics = {old: new for old, new in pairs.items() if old.type == "DYNAMIC"}
     for old, new in ((old, new) for old, new in dynamics.items() if old.id in edited):

@@ -1,6 +1,7 @@
 """Writes a silent movement as one multimeasure rest. Every measure keeps its place and number."""
 
 from copy import deepcopy
+from itertools import takewhile
 
 from castoff.engraving.rewriting.marks import put_at
 from castoff.engraving.score import elements, outline, voices, xml
@@ -87,6 +88,9 @@ def write_tacet(score: xml.Element, tacet: AddTacet) -> None:
             _hand_on(list(map(deepcopy, silent)), after[0])
         _empty(silent, f"{length.numerator}/{length.denominator}", goes_on=bool(after))
     top = outline.measures_of(staves[0])
+    for measure in top[tacet.first - 1 : tacet.last - 1]:  # A trio's heading would split the line.
+        for frame in list(takewhile(lambda e: e.tag in outline.FRAME_TAGS, measure.itersiblings())):
+            xml.remove(frame)
     put_at(top[tacet.first - 1], voices.ZERO, _word(change))
     for following in top[tacet.last :][:1]:
         lost = numbers[tacet.last] - outline.read_measures(staves[0])[tacet.last].no

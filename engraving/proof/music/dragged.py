@@ -27,7 +27,7 @@ from castoff.engraving.score.placement import IN_A_ROW
 _A_QUARTER, _SLOPE = 3.5, 1.5
 # In sp. A mark is moved less than the first only to clear other ink. One that is moved more than
 # the second is at a later moment, however long its note is.
-_NUDGED, _FAR = 2.5, 7
+_NUDGED, _FAR = 2.5, 4.5
 _TIMED = (*IN_A_ROW, "SystemText", "Tempo", "GradualTempoChange", "HairPin", "TextLine")
 
 

@@ -211,7 +211,7 @@ async def test_a_part_is_made_though_a_frame_stands_inside_its_rest(concert):
     note = "<VBox><height>5</height><Text><text>A note</text></Text></VBox>"
     flute = [frame("Air"), *tacet(3), note, *tacet(3), bar()]
     concert.source("one").write_bytes(
-        score(flute, busy(7), busy(7), names=["Flute", "Viola", "Cello"])
+        score(flute, tacet(7), busy(7), names=["Flute", "Viola", "Cello"])
     )
     assert [n for n in (await concert.prepare("one"))["needs"] if n["severity"] == "failure"] == []
 
@@ -224,3 +224,10 @@ async def test_words_for_everyone_that_are_hidden_in_the_score_are_in_no_part(co
     await concert.mend("Air", "element_set", id="STAFF_TEXT#0", visible=False)
     await concert.prepare()
     assert not says(concert, "Players/Cello.pdf", "G.P.")
+
+
+async def test_a_da_capo_in_words_at_the_last_beat_is_brought_onto_the_paper(concert):
+    line = " | ".join(["c5:4 d5 e5 f5"] * 15) + ' | c5:4 d5 e5 f5:8 "Menuetto da capo al Fine" g5'
+    concert.source("one").write_bytes(piece({"Flute": line}, title="Air"))
+    await concert.prepare("one")
+    assert concert.needs("off_page") == []

@@ -13,6 +13,7 @@ from tests.support.scores import as_score
         ("Little Suite - Full Score", "Little Suite"),
         ("Score - Little Suite", "Little Suite"),
         ("Score - Concert Pitch", ""),
+        ("Conductor Score (Grade 2)", "(Grade 2)"),
         ("C Score, Duration 3:30", "Duration 3:30"),
         ("for winds\nScore in C", "for winds"),
         ("Concert pitch\nfor winds", "for winds"),

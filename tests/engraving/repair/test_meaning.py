@@ -79,10 +79,11 @@ def test_a_guitarists_finger_keeps_its_notes_height_and_may_lie_on_the_staff(toy
     assert allowance(Figure("FINGERING", own.rect, [], finger), lines) == math.inf
 
 
-def test_f_and_p_are_not_moved_together_into_fp(toy):
+@pytest.mark.parametrize("y", [3, 3.9])
+def test_f_and_p_are_not_moved_together_into_fp(toy, y):
     draft = solo(marked(dynamic("f", at=(0, 3)), dynamic("p", at=(0, 6))))
     before = toy.engine.sheet(draft, 1)
-    after = toy.engine.sheet(draft.edited([SetOffset("DYNAMIC#1", 1.2, 3)]), 1)
+    after = toy.engine.sheet(draft.edited([SetOffset("DYNAMIC#1", 1.2, y)]), 1)
     found = breaches(draft, before, after, edited=["DYNAMIC#1"])
     assert "would have run into its neighbour" in [why for _, why in found]
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from castoff.engraving.cleaning.fingerings import with_plain_fingerings
 from castoff.engraving.cleaning.fonts import with_house_faces
 from castoff.engraving.cleaning.sides import Marks
+from castoff.engraving.concert.forces import is_ensemble
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.parts.running_heads import fitted_heads
 from castoff.engraving.score.edits import Placing
@@ -50,7 +51,7 @@ class House:
     shared_paper: str | None = None
     # Whether the parts that castoff makes get MuseScore's own fonts, since the pieces' differ.
     one_look: bool = False
-    # The full score's, where there are parts.
+    # An ensemble's full score's.
     score_paper: str | None = None
     # These are for what the players read.
     landscape: bool | None = None
@@ -85,7 +86,8 @@ class House:
 
     def _paper_for(self, draft: Draft, *, alone: bool) -> str | None:
         if not draft.document.is_part:
-            return self.paper if alone else self.score_paper or self.paper
+            conducted = self.score_paper and (not alone or is_ensemble(draft.music))
+            return self.score_paper if conducted else self.paper
         return self.paper or (self.shared_paper if paper_of(draft) != self.shared_paper else None)
 
     def styled(self, draft: Draft, *, alone: bool = False) -> Draft:

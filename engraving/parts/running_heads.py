@@ -27,7 +27,10 @@ _AS_BY_DEFAULT = (
 )
 _ONLY_A_NUMBER = re.compile(r"\W*\$[pPN]\W*")
 _RIGHTS = re.compile(r"\$c|\$:(?:copyright|arranger):", re.IGNORECASE)
-_MACRO, _OF_THE_PAGE = re.compile(r"\$(?::\w*:|.)"), re.compile(r"\$[pPNn]")
+_MACRO = re.compile(r"\$(?::\w*:|.)")
+_PAGE_NUMBER = re.compile(
+    r"[\s,|\u2013-]*(?:(?i:page|seite|p[aá]g\w*|p)\.? ?)?\$[pPN](?: ?(?:/|\w+) ?\$n)?[\s,|\u2013-]*"
+)
 
 
 def _printed(score: Draft, line: str, side: str) -> dict[str, str]:
@@ -44,8 +47,7 @@ def _says_more(score: Draft, text: str) -> bool:
     """Whether a header has words that a part's own lacks, such as a licence or an arranger."""
     known = f"{score.outline.title} {composer_of(score.document)}".casefold()
     own = re.findall(r"\w+", _MACRO.sub("", text).casefold())
-    new = any(word not in known for word in own) and not _OF_THE_PAGE.search(text)
-    return new or _RIGHTS.search(text) is not None
+    return any(word not in known for word in own) or _RIGHTS.search(text) is not None
 
 
 def _feet(score: Draft, side: str) -> dict[str, str]:
@@ -54,7 +56,8 @@ def _feet(score: Draft, side: str) -> dict[str, str]:
         key: "" if _ONLY_A_NUMBER.fullmatch(text) else for_a_part(text)
         for key, text in _printed(score, "Footer", side).items()
     }
-    heads = map(for_a_part, _printed(score, "Header", side).values())
+    cells = _printed(score, "Header", side).values()
+    heads = (for_a_part(_PAGE_NUMBER.sub(" ", text).strip()) for text in cells)
     rights = [text for text in heads if _says_more(score, text) and text not in feet.values()]
     middle = f"{side}FooterC"
     return feet | {middle: "\n".join(filter(None, (feet[middle], *rights)))}

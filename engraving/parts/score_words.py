@@ -5,8 +5,9 @@ import re
 from castoff.engraving.music.vocabulary import folded, patterns
 from castoff.engraving.score import markup, xml
 
-# What stands between two clauses of a line: a dash, a comma, a full stop or a bracket.
-_BETWEEN = re.compile(r"(\s[-\u2013\u2014|]\s|[,.]\s|\s?[(\[]|[)\]])")
+# What stands between two clauses of a line: a dash, a comma, a full stop or a bracket. A colon
+# is as often a credit's, as in "Score: A. Smith".
+_BETWEEN = re.compile(r"(\s[-\u2013\u2014|/]\s|[,.]\s|:\s(?=\S+ [Ss]core$)|\s?[(\[]|[)\]])")
 # These say no more than the "Score" beside them.
 _OF_A_SCORE = re.compile("concert|(?:in )?c|transposed")
 

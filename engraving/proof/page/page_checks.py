@@ -41,7 +41,7 @@ def _larger_paper(draft: Draft, room: Rect, spatium: float) -> str:
     if spatium >= SMALLEST_SPATIUM:
         return ""
     needed = room.height * draft.spatium * SMALLEST_SPATIUM / spatium if spatium else math.inf
-    return _paper_for(draft, room, needed)
+    return f" To be read, {_paper_for(draft, room, needed)}"
 
 
 def _paper_for(draft: Draft, room: Rect, needed: float) -> str:
@@ -49,8 +49,8 @@ def _paper_for(draft: Draft, room: Rect, needed: float) -> str:
     margins = (draft.in_spaces("pageHeight") - room.height) * draft.spatium
     for name in _SCORE_PAPERS:
         if PAPERS[name][1] >= needed + margins:
-            return f" To be read, it needs the paper {name}."
-    return " No usual paper holds it at a size that can be read: hide the empty staves."
+            return f"it needs the paper {name}."
+    return "no usual paper holds it: hide the empty staves."
 
 
 def staves_off_page(evidence: Evidence) -> Iterator[Finding]:
@@ -234,7 +234,10 @@ def small_staff(evidence: Evidence) -> Iterator[Finding]:
         tallest, room = max(system.h for system in evidence.layout.systems), evidence.printable(1)
         needed = (tallest + _BELOW) * profile.min_staff_mm / 4
         if needed > room.height * evidence.draft.spatium:
-            message += _paper_for(evidence.draft, room, needed)
+            # The engine may have spread the staves to fill the page, so this is not sure.
+            message += (
+                f" If they do not fit at that size, {_paper_for(evidence.draft, room, needed)}"
+            )
         fix = Fix("style_set", {"values": {"spatium": profile.min_staff_mm / 4}})
         yield on_system("small_staff", "warning", evidence.layout.systems[0], message, fix)
 

@@ -1,5 +1,6 @@
 """Movements in separate files, books, and the librarian's set."""
 
+import pypdfium2
 import pytest
 
 from castoff.engraving.drafts.version import Score
@@ -231,3 +232,9 @@ async def test_a_da_capo_in_words_at_the_last_beat_is_brought_onto_the_paper(con
     concert.source("one").write_bytes(piece({"Flute": line}, title="Air"))
     await concert.prepare("one")
     assert concert.needs("off_page") == []
+
+
+async def test_an_ensembles_score_gets_the_conductors_paper_though_it_has_no_parts(concert):
+    await concert.prepare("Alpha", parts=False, score_paper="a3")
+    page = pypdfium2.PdfDocument((concert.out / "01 Alpha/Score.pdf").read_bytes())[0]
+    assert round(page.get_height()) == 1191

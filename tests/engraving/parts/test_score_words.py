@@ -13,6 +13,7 @@ from tests.support.scores import as_score
         ("Little Suite - Full Score", "Little Suite"),
         ("Score - Little Suite", "Little Suite"),
         ("Score - Concert Pitch", ""),
+        ("Symphony No. 1: Full Score", "Symphony No. 1"),
         ("Conductor Score (Grade 2)", "(Grade 2)"),
         ("C Score, Duration 3:30", "Duration 3:30"),
         ("for winds\nScore in C", "for winds"),
@@ -73,3 +74,9 @@ def test_what_only_the_header_says_goes_to_the_foot(header, goes):
 def test_words_over_the_first_bar_that_put_a_transposed_part_in_c_are_a_question():
     made = with_new_parts(as_score(piece({"Clarinet in Bb": '"Score in C" c5:1', "Cello": "c3:1"})))
     assert ["the notes are transposed" in each.message for each in questions(made)].count(True) == 1
+
+
+def test_a_credit_beside_the_page_number_goes_to_the_foot_without_it():
+    style = {"showHeader": 1, "oddHeaderL": "arr. J. Doe - page $P of $n", "oddFooterC": ""}
+    part = with_new_parts(as_score(piece({"Oboe": "c5:1"}, style=style))).parts[0]
+    assert part.raw_style("oddFooterC") == "arr. J. Doe"

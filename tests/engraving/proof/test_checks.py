@@ -124,4 +124,4 @@ def test_a_large_score_needs_names_and_numbers_on_its_later_systems(toy):
 
 def test_a_score_whose_staves_are_too_small_for_its_paper_is_told_which_would_do(toy):
     (found,) = findings(toy, ensemble(40, spatium=0.7), kinds=["small_staff"])
-    assert "it needs the paper" in found.message
+    assert "If they do not fit at that size, it needs the paper" in found.message

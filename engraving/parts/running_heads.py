@@ -43,6 +43,12 @@ def _printed(score: Draft, line: str, side: str) -> dict[str, str]:
     }
 
 
+def _for_a_part(cell: str) -> str:
+    """Empty a cell whose own words only name the score, as in "Conductor $p"."""
+    own = _MACRO.sub("", cell).strip()
+    return "" if own and not for_a_part(own) and not _RIGHTS.search(cell) else for_a_part(cell)
+
+
 def _says_more(score: Draft, text: str) -> bool:
     """Whether a header has words that a part's own lacks, such as a licence or an arranger."""
     known = f"{score.outline.title} {composer_of(score.document)}".casefold()
@@ -53,11 +59,11 @@ def _says_more(score: Draft, text: str) -> bool:
 def _feet(score: Draft, side: str) -> dict[str, str]:
     """Give the score's footer without its page number, and with what else its header says."""
     feet = {
-        key: "" if _ONLY_A_NUMBER.fullmatch(text) else for_a_part(text)
+        key: "" if _ONLY_A_NUMBER.fullmatch(text) else _for_a_part(text)
         for key, text in _printed(score, "Footer", side).items()
     }
     cells = _printed(score, "Header", side).values()
-    heads = (for_a_part(_PAGE_NUMBER.sub(" ", text).strip()) for text in cells)
+    heads = (_for_a_part(_PAGE_NUMBER.sub(" ", text).strip()) for text in cells)
     rights = [text for text in heads if _says_more(score, text) and text not in feet.values()]
     middle = f"{side}FooterC"
     return feet | {middle: "\n".join(filter(None, (feet[middle], *rights)))}

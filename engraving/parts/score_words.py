@@ -8,6 +8,8 @@ from castoff.engraving.score import markup, xml
 # What stands between two clauses of a line: a dash, a comma, a full stop or a bracket. A colon
 # is as often a credit's, as in "Score: A. Smith".
 _BETWEEN = re.compile(r"(\s[-\u2013\u2014|/]\s|[,.]\s|:\s(?=\S+ [Ss]core$)|\s?[(\[]|[)\]])")
+# Only a capital tells "Fanfare Full Score" from "see the full score".
+_AT_THE_END = re.compile(r"(?<!the)(?<!See) (?:Full|Conductor(?:'?s)?|Transposed) Score$")
 # These say no more than the "Score" beside them.
 _OF_A_SCORE = re.compile("concert|(?:in )?c|transposed")
 
@@ -39,17 +41,21 @@ def _line_for_a_part(line: str) -> str:
     calls_it_so = [_names_it(each) and bool(re.search("score|partitur", each)) for each in said]
     if said[1:] and calls_it_so[-1]:
         return "".join(pieces[: places[-1] - 1])
-    # A bracket after "Score in C" may qualify it.
-    bracket = said[1:] and "(" in pieces[places[1] - 1]
-    if said[1:] and calls_it_so[0] and not (bracket and speaks_of_concert_pitch(said[0])):
-        return "(" * bool(bracket) + "".join(pieces[places[1] :])
-    return line
+    # What follows "Score in C" may go on with it, as "except the piccolo" does.
+    if said[1:] and calls_it_so[0] and not speaks_of_concert_pitch(line):
+        return "(" * ("(" in pieces[places[1] - 1]) + "".join(pieces[places[1] :])
+    return _AT_THE_END.sub("", line)
 
 
 def for_a_part(words: str) -> str:
     """Leave out what calls the music a score, or only puts it at concert pitch."""
-    lines = ((line, _line_for_a_part(line)) for line in words.split("\n"))
-    return "\n".join(kept for line, kept in lines if kept or not line)
+    lines = words.split("\n")
+    goes_on = (following.lstrip(" (")[:1].islower() for following in [*lines[1:], ""])
+    kept = (
+        line if more and speaks_of_concert_pitch(line) else _line_for_a_part(line)
+        for line, more in zip(lines, goes_on, strict=True)
+    )
+    return "\n".join(new for old, new in zip(lines, kept, strict=True) if new or not old)
 
 
 def drop_score_words(frame: xml.Element) -> None:

@@ -232,7 +232,9 @@ def small_staff(evidence: Evidence) -> Iterator[Finding]:
             f"{profile.min_staff_mm:.1f} mm."
         )
         tallest, room = max(system.h for system in evidence.layout.systems), evidence.printable(1)
-        needed = (tallest + _BELOW) * profile.min_staff_mm / 4
+        opening = (f for f in evidence.draft.frames if f.vertical and not f.after)
+        title = sum(frame.height for frame in opening if "page" not in frame.breaks)
+        needed = (title + tallest + _BELOW) * profile.min_staff_mm / 4
         if needed > room.height * evidence.draft.spatium:
             # The engine may have spread the staves to fill the page, so this is not sure.
             message += (

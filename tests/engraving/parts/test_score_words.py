@@ -15,18 +15,22 @@ from tests.support.scores import as_score
         ("Score - Concert Pitch", ""),
         ("Symphony No. 1: Full Score", "Symphony No. 1"),
         ("Conductor Score (Grade 2)", "(Grade 2)"),
-        ("C Score, Duration 3:30", "Duration 3:30"),
+        ("Full Score, Duration 3:30", "Duration 3:30"),
+        ("Fanfare Full Score", "Fanfare"),
         ("for winds\nScore in C", "for winds"),
-        ("Concert pitch\nfor winds", "for winds"),
+        ("Concert pitch\nGrade 3", "Grade 3"),
         ("Suite, Op. 3 (Score in C)", "Suite, Op. 3"),
         ("Score in C (all instruments sound as written)", ""),
-        ("Score in C. Duration: 3 minutes", "Duration: 3 minutes"),
+        ("Score in C. All instruments are notated as they sound.", ""),
         *((gone, "") for gone in ("Full Score (Concert)", "Score (Concert Key)", "Untransposed")),
         *((same, same) for same in ("Concert March", "Suite (in C)", "Op. 3, No. 2")),
         *(
             (same, same)
             for same in (
                 "Concerto in C",
+                "Score in C, except the piccolo",
+                "Score in C\nexcept the piccolo",
+                "For the ossia, see the full score",
                 "Harmonics (sounding pitch)",
                 "Concert Key - F major",
                 "Jane Doe - Conductor",
@@ -80,3 +84,9 @@ def test_a_credit_beside_the_page_number_goes_to_the_foot_without_it():
     style = {"showHeader": 1, "oddHeaderL": "arr. J. Doe - page $P of $n", "oddFooterC": ""}
     part = with_new_parts(as_score(piece({"Oboe": "c5:1"}, style=style))).parts[0]
     assert part.raw_style("oddFooterC") == "arr. J. Doe"
+
+
+@pytest.mark.parametrize("foot", ["Conductor $p", "$:workTitle: Score"])
+def test_a_footer_that_only_names_the_score_is_left_out(foot):
+    content = piece({"Oboe": "c5:1"}, title="Suite", style={"showFooter": 1, "oddFooterL": foot})
+    assert not with_new_parts(as_score(content)).parts[0].raw_style("oddFooterL")

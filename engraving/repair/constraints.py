@@ -14,6 +14,7 @@ from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.ink.marks import Mark, Staff
 from castoff.engraving.ink.sheet import Sheet
 from castoff.engraving.ink.sides import BY_NOTES
+from castoff.engraving.music.directions import says
 from castoff.engraving.music.senses import jump_role
 from castoff.engraving.placing import offsets
 from castoff.engraving.proof.page.mark_checks import NEIGHBOURS
@@ -66,7 +67,7 @@ _OVER_THE_BARLINE = 0.75
 # In sp: two dynamics on one line that are nearer than this are read as one.
 _A_LETTER = 0.8
 _ON_A_BEAT = ("DYNAMIC", "EXPRESSION", "STAFF_TEXT", "HAIRPIN", "TEXTLINE", "TEMPO_TEXT")
-_PLAIN_WORDS = ("STAFF_TEXT", "SYSTEM_TEXT")
+_PLAIN_WORDS = ("STAFF_TEXT", "SYSTEM_TEXT", "EXPRESSION")
 _STACKED = ("LYRICS", "FINGERING", "ARTICULATION", "TEXT")
 
 
@@ -91,8 +92,9 @@ def strays(
 
 def _ends_its_bar(mark: Mark, dx: float) -> bool:
     """Whether a "D.C." or the like in words still reaches its barline, by which it is read."""
-    role = jump_role(mark.element.text or "") if mark.type in _PLAIN_WORDS else None
-    if mark.staff is None or role not in ("da capo", "dal segno", "to coda", "fine"):
+    said = (mark.element.text or "") if mark.type in _PLAIN_WORDS else ""
+    leaves = jump_role(said) in ("da capo", "dal segno", "to coda", "fine") or says(said, "attacca")
+    if mark.staff is None or not leaves:
         return False
     ends = (box.x + box.w for box in mark.staff.system.boxes if box.last >= mark.measure)
     return mark.rect.right + dx > next(ends, 0) - RESTORING

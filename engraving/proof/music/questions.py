@@ -182,17 +182,19 @@ def _of_namesakes(score: Score) -> Iterator[Remark]:
 
 
 def _of_concert_pitch(score: Score) -> Iterator[Remark]:
-    """Ask about each text at the start that puts a transposed part at concert pitch."""
+    """Ask about each opening text on concert pitch, if it is the score's or the part transposes."""
     readers: dict[str, list[str]] = defaultdict(list)
     for part in (each for each in score.parts if each.is_made):
-        if any(h.transposition.fifths for e in part.music.instruments for h in e.held.values):
-            first = (s for staff in part.music.staves for s in texts(staff) if s.measure == 1)
-            for sign in (*opening_texts(part.music), *first):
-                readers[sign.text] += [part.name] * speaks_of_concert_pitch(sign.text)
-    for text, parts in ((text, parts) for text, parts in readers.items() if parts):
+        held = (each for own in part.music.instruments for each in own.held.values)
+        transposes = any(each.transposition.fifths for each in held)
+        first = (s for staff in part.music.staves for s in texts(staff) if s.measure == 1)
+        for sign in (*opening_texts(part.music), *first):
+            if speaks_of_concert_pitch(sign.text) and (transposes or "score" in sign.text.lower()):
+                readers[sign.text].append(part.name)
+    for text, parts in readers.items():
         message = (
-            f"{words.listing(parts)}: the notes are transposed, but the first page says "
-            f"{text[:MAX_TEXT]!r}. Is that true of the part? If so, accept this. If not, hide it "
+            f"{words.listing(parts)}: the first page says {text[:MAX_TEXT]!r}, which may be meant "
+            "for the score alone. Is it true of the part? If so, accept this. If not, hide it "
             "there with element_set."
         )
         yield Remark("stray_mark", "question", message, subject=text[:MAX_TEXT])

@@ -227,8 +227,9 @@ async def test_words_for_everyone_that_are_hidden_in_the_score_are_in_no_part(co
     assert not says(concert, "Players/Cello.pdf", "G.P.")
 
 
-async def test_a_da_capo_in_words_at_the_last_beat_is_brought_onto_the_paper(concert):
-    line = " | ".join(["c5:4 d5 e5 f5"] * 15) + ' | c5:4 d5 e5 f5:8 "Menuetto da capo al Fine" g5'
+@pytest.mark.parametrize("said", ["Menuetto da capo al Fine", "attacca subito il Finale"])
+async def test_words_that_lead_on_from_the_last_beat_are_brought_onto_the_paper(concert, said):
+    line = " | ".join(["c5:4 d5 e5 f5"] * 15) + f' | c5:4 d5 e5 f5:8 "{said}" g5'
     concert.source("one").write_bytes(piece({"Flute": line}, title="Air"))
     await concert.prepare("one")
     assert concert.needs("off_page") == []

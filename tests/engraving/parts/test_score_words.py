@@ -13,6 +13,7 @@ from tests.support.scores import as_score
         ("Little Suite - Full Score", "Little Suite"),
         ("Score - Little Suite", "Little Suite"),
         ("Score - Concert Pitch", ""),
+        ("Conductor Score in Concert Pitch", ""),
         ("Symphony No. 1: Full Score", "Symphony No. 1"),
         ("Conductor Score (Grade 2)", "(Grade 2)"),
         ("Full Score, Duration 3:30", "Duration 3:30"),
@@ -63,7 +64,7 @@ def test_a_sentence_on_concert_pitch_stays_and_is_a_question_where_the_part_is_t
     said = b"<Text><style>subtitle</style><text>Everything is at concert pitch</text></Text></VBox>"
     content = piece({"Clarinet in Bb": "c5:1", "Cello": "c3:1"}, title="Suite")
     (asked,) = questions(with_new_parts(as_score(content.replace(b"</VBox>", said))))
-    assert asked.message.startswith("Clarinet in Bb: the notes are transposed")
+    assert asked.message.startswith("Clarinet in Bb: the first page says")
 
 
 @pytest.mark.parametrize(
@@ -77,7 +78,7 @@ def test_what_only_the_header_says_goes_to_the_foot(header, goes):
 
 def test_words_over_the_first_bar_that_put_a_transposed_part_in_c_are_a_question():
     made = with_new_parts(as_score(piece({"Clarinet in Bb": '"Score in C" c5:1', "Cello": "c3:1"})))
-    assert ["the notes are transposed" in each.message for each in questions(made)].count(True) == 1
+    assert ["for the score alone" in each.message for each in questions(made)].count(True) == 1
 
 
 def test_a_credit_beside_the_page_number_goes_to_the_foot_without_it():
@@ -90,3 +91,10 @@ def test_a_credit_beside_the_page_number_goes_to_the_foot_without_it():
 def test_a_footer_that_only_names_the_score_is_left_out(foot):
     content = piece({"Oboe": "c5:1"}, title="Suite", style={"showFooter": 1, "oddFooterL": foot})
     assert not with_new_parts(as_score(content)).parts[0].raw_style("oddFooterL")
+
+
+def test_a_line_on_the_score_in_c_that_stays_is_a_question_for_every_part():
+    said = b"<Text><style>poet</style><text>Full Score in C, 2nd edition</text></Text></VBox>"
+    content = piece({"Flute": "c5:1", "Cello": "c3:1"}, title="Suite")
+    (asked,) = questions(with_new_parts(as_score(content.replace(b"</VBox>", said))))
+    assert asked.message.startswith("Flute, Cello: the first page says")

@@ -51,7 +51,7 @@ def _for_a_part(cell: str) -> str:
 
 def _says_more(score: Draft, text: str) -> bool:
     """Whether a header has words that a part's own lacks, such as a licence or an arranger."""
-    known = f"{score.outline.title} {composer_of(score.document)}".casefold()
+    known = f"{score.outline.title} {composer_of(score.document)} full score".casefold()
     own = re.findall(r"\w+", _MACRO.sub("", text).casefold())
     return any(word not in known for word in own) or _RIGHTS.search(text) is not None
 

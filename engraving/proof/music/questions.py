@@ -16,11 +16,12 @@ from castoff.engraving.music.shared_signs import SharedSigns
 from castoff.engraving.music.sharing import Doubt, sharing_of
 from castoff.engraving.music.who_plays import BOTH, Why
 from castoff.engraving.parts import lineup
-from castoff.engraving.parts.score_words import speaks_of_concert_pitch
+from castoff.engraving.parts.score_words import is_about_the_score, speaks_of_concert_pitch
 from castoff.engraving.proof.findings import Fix
 from castoff.engraving.proof.music.dragged import dragged_marks
 from castoff.engraving.proof.music.remarks import Remark, bars, names, place
 from castoff.engraving.proof.music.versions import substitutes
+from castoff.engraving.score.credits import lines_of
 from castoff.engraving.score.elements import MAX_TEXT
 from castoff.engraving.score.part_edits import MadeFrom
 
@@ -182,14 +183,17 @@ def _of_namesakes(score: Score) -> Iterator[Remark]:
 
 
 def _of_concert_pitch(score: Score) -> Iterator[Remark]:
-    """Ask about each opening text on concert pitch, if it is the score's or the part transposes."""
+    """Ask about each opening text on the score, or on concert pitch if the part transposes."""
     readers: dict[str, list[str]] = defaultdict(list)
     for part in (each for each in score.parts if each.is_made):
         held = (each for own in part.music.instruments for each in own.held.values)
         transposes = any(each.transposition.fifths for each in held)
         first = (s for staff in part.music.staves for s in texts(staff) if s.measure == 1)
         for sign in (*opening_texts(part.music), *first):
-            if speaks_of_concert_pitch(sign.text) and (transposes or "score" in sign.text.lower()):
+            lines = lines_of(sign.parsed()) if sign.tag == "Text" else [sign.text]
+            if any(map(is_about_the_score, lines)) or (
+                transposes and speaks_of_concert_pitch(sign.text)
+            ):
                 readers[sign.text].append(part.name)
     for text, parts in readers.items():
         message = (

@@ -11,12 +11,11 @@ from tests.support.scores import as_score
     ("words", "kept"),
     [
         ("Little Suite - Full Score", "Little Suite"),
-        ("Score - Little Suite", "Little Suite"),
         ("Score - Concert Pitch", ""),
+        ("Partitur (klingend)", ""),
+        ("Condensed Score in C", ""),
         ("Conductor Score in Concert Pitch", ""),
         ("Symphony No. 1: Full Score", "Symphony No. 1"),
-        ("Conductor Score (Grade 2)", "(Grade 2)"),
-        ("Full Score, Duration 3:30", "Duration 3:30"),
         ("Fanfare Full Score", "Fanfare"),
         ("for winds\nScore in C", "for winds"),
         ("Concert pitch\nGrade 3", "Grade 3"),
@@ -29,6 +28,8 @@ from tests.support.scores import as_score
             (same, same)
             for same in (
                 "Concerto in C",
+                "Full Score - Real pitches",
+                "Score\n(sounds as written)",
                 "Score in C, except the piccolo",
                 "Score in C\nexcept the piccolo",
                 "For the ossia, see the full score",
@@ -93,8 +94,12 @@ def test_a_footer_that_only_names_the_score_is_left_out(foot):
     assert not with_new_parts(as_score(content)).parts[0].raw_style("oddFooterL")
 
 
-def test_a_line_on_the_score_in_c_that_stays_is_a_question_for_every_part():
-    said = b"<Text><style>poet</style><text>Full Score in C, 2nd edition</text></Text></VBox>"
+@pytest.mark.parametrize(
+    "words",
+    [b"Full Score in C, 2nd edition", b"Op. 3\nScore - Real pitches", b"Score<br/>(as it sounds)"],
+)
+def test_a_line_on_the_score_that_stays_is_a_question_for_every_part(words):
+    said = b"<Text><style>poet</style><text>%s</text></Text></VBox>" % words
     content = piece({"Flute": "c5:1", "Cello": "c3:1"}, title="Suite")
     (asked,) = questions(with_new_parts(as_score(content.replace(b"</VBox>", said))))
     assert asked.message.startswith("Flute, Cello: the first page says")

@@ -43,6 +43,12 @@ def _printed(score: Draft, line: str, side: str) -> dict[str, str]:
     }
 
 
+def footer_lines(draft: Draft) -> list[str]:
+    """List the lines that a document prints at the foot of its pages."""
+    cells = (cell for side in _SIDES for cell in _printed(draft, "Footer", side).values())
+    return list(dict.fromkeys(line for cell in cells for line in cell.splitlines()))
+
+
 def _for_a_part(cell: str) -> str:
     """Empty a cell whose own words only name the score, as in "Conductor $p"."""
     own = _MACRO.sub("", cell).strip()

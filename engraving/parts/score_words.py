@@ -61,8 +61,11 @@ def for_a_part(words: str) -> str:
         return ""
     starts = (following.lstrip()[:1] for following in [*lines[1:], ""])
     goes_on = (start == "(" or start.islower() for start in starts)
+    # Under a name, "Conductor" is a credit.
+    credits = (at > 0 and _plain(line) == "conductor" for at, line in enumerate(lines))
     kept = (
-        line if more else _line_for_a_part(line) for line, more in zip(lines, goes_on, strict=True)
+        line if any(stays) else _line_for_a_part(line)
+        for line, *stays in zip(lines, goes_on, credits, strict=True)
     )
     return "\n".join(new for old, new in zip(lines, kept, strict=True) if new or not old)
 
@@ -73,8 +76,12 @@ def drop_score_words(frame: xml.Element) -> None:
         style = text.findtext("style", "").lower()
         whole = "\n".join(lines_of(text))
         kept = for_a_part(whole)
-        if style == "instrument_excerpt" or (whole and not kept and style != "title"):
+        names_the_part = style == "instrument_excerpt"
+        if (names_the_part and "\n" not in whole) or (whole and not kept and style != "title"):
             frame.remove(text)
-        elif kept and kept != whole:
+            continue
+        if names_the_part:  # The part's own name takes that style.
+            text.findall("style")[0].text = "frame"
+        if kept and kept != whole:
             for run in chain.from_iterable(map(markup.runs_of, text.iterchildren("text"))):
                 run.write(for_a_part(run.text))

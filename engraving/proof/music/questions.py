@@ -16,6 +16,7 @@ from castoff.engraving.music.shared_signs import SharedSigns
 from castoff.engraving.music.sharing import Doubt, sharing_of
 from castoff.engraving.music.who_plays import BOTH, Why
 from castoff.engraving.parts import lineup
+from castoff.engraving.parts.running_heads import footer_lines
 from castoff.engraving.parts.score_words import is_about_the_score, speaks_of_concert_pitch
 from castoff.engraving.proof.findings import Fix
 from castoff.engraving.proof.music.dragged import dragged_marks
@@ -189,17 +190,15 @@ def _of_concert_pitch(score: Score) -> Iterator[Remark]:
         held = (each for own in part.music.instruments for each in own.held.values)
         transposes = any(each.transposition.fifths for each in held)
         first = (s for staff in part.music.staves for s in texts(staff) if s.measure == 1)
-        for sign in (*opening_texts(part.music), *first):
-            lines = lines_of(sign.parsed()) if sign.tag == "Text" else [sign.text]
-            if any(map(is_about_the_score, lines)) or (
-                transposes and speaks_of_concert_pitch(sign.text)
-            ):
-                readers[sign.text].append(part.name)
+        framed = (line for sign in opening_texts(part.music) for line in lines_of(sign.parsed()))
+        for line in dict.fromkeys((*framed, *(s.text for s in first), *footer_lines(part))):
+            if is_about_the_score(line) or (transposes and speaks_of_concert_pitch(line)):
+                readers[line].append(part.name)
     for text, parts in readers.items():
         message = (
             f"{words.listing(parts)}: the first page says {text[:MAX_TEXT]!r}, which may be meant "
             "for the score alone. Is it true of the part? If so, accept this. If not, hide it "
-            "there with element_set."
+            "there with element_set, or change the footer with style_set."
         )
         yield Remark("stray_mark", "question", message, subject=text[:MAX_TEXT])
 

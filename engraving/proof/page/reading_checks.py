@@ -40,6 +40,8 @@ _PLAINLY_APART = 7.0
 _NEAR, _NEARER, _NEAR_IN_A_PART, _MUCH_NEARER = 3.0, 1.0, 4.5, 2.5
 # Words stand on the next staff when they are this near to it, and this much further from their own.
 _WORDS, _ON_IT = ("EXPRESSION", "STAFF_TEXT"), 1.5
+# Two marks on one level are read together across this much white.
+_A_PHRASE = 10.0
 # A mark that was dragged this far from its beat may be read in another measure.
 _ASTRAY = 3.0
 # Tall and low letters move the middle of a syllable by less than this.
@@ -144,6 +146,22 @@ def _of_another_system(sheet: Sheet, mark: Mark, own: Staff) -> Iterator[Finding
             )
 
 
+def _in_the_row_above(sheet: Sheet, mark: Mark, own: Staff) -> Iterator[Finding]:
+    """Report words over a part's staff that stand level with the last line's marks, beside one."""
+    if mark.below or mark.type not in _WORDS or len(sheet.staves) > len(sheet.setting.systems):
+        return
+    beside = mark.rect.grown(_A_PHRASE, 0)
+    theirs = (m for m in sheet.marks.values() if m.type in _FOR_A_PLAYER and m.below)
+    level = [m.rect.bottom for m in theirs if m.staff is not own and m.rect.meets(beside)]
+    if level:
+        said = f"{subject_of(mark)} reads as if it belonged to the system above."
+        where, fix = (sheet.page, mark.measure), by_layout_fix("ambiguous_mark", [mark])
+        wants = max(level) - mark.rect.top + _CLEARLY
+        yield Finding(
+            "ambiguous_mark", "warning", *where, said, mark.rect, fix, (mark,), wants=wants
+        )
+
+
 def _of_the_next_staff(evidence: Evidence) -> Iterator[Finding]:
     """Report the first words that are pushed down onto another player's staff. One fix ends all."""
     draft, players = evidence.draft, players_of(evidence.draft.document)
@@ -213,7 +231,10 @@ def ambiguous_mark(evidence: Evidence) -> Iterator[Finding]:
                 yield from _of_another_measure(evidence, mark, mark.staff)
             elif mark.staff and mark.type in _FOR_A_PLAYER:
                 # A full score's page seldom has room, so it is drawn again only if someone asks.
-                for found in _of_another_system(sheet, mark, mark.staff):
+                finds = (_of_another_system, _in_the_row_above)
+                for found in islice(
+                    (f for find in finds for f in find(sheet, mark, mark.staff)), 1
+                ):
                     if not is_dragged(evidence.draft, mark):  # That is a far mark.
                         yield replace(found, doubtful=not evidence.draft.document.is_part)
 

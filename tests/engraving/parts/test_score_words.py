@@ -28,6 +28,7 @@ from tests.support.scores import as_score
             (same, same)
             for same in (
                 "Concerto in C",
+                "John Smith\nConductor",
                 "Full Score - Real pitches",
                 "Score\n(sounds as written)",
                 "Score in C, except the piccolo",
@@ -103,3 +104,19 @@ def test_a_line_on_the_score_that_stays_is_a_question_for_every_part(words):
     content = piece({"Flute": "c5:1", "Cello": "c3:1"}, title="Suite")
     (asked,) = questions(with_new_parts(as_score(content.replace(b"</VBox>", said))))
     assert asked.message.startswith("Flute, Cello: the first page says")
+
+
+def test_a_header_that_puts_the_score_in_c_is_a_question():
+    style = {"showHeader": 1, "oddHeaderC": "Score in C - rev. 2021"}
+    content = piece({"Clarinet in Bb": "c5:1", "Cello": "c3:1"}, title="Suite", style=style)
+    (asked,) = questions(with_new_parts(as_score(content)))
+    assert "'Score in C - rev. 2021'" in asked.message
+
+
+def test_what_stands_under_the_scores_name_in_its_corner_stays():
+    said = (
+        b"<Text><style>instrument_excerpt</style><text>Full Score\nDuration: 3</text></Text></VBox>"
+    )
+    content = piece({"Oboe": "c5:1"}, title="Suite").replace(b"</VBox>", said)
+    root = with_new_parts(as_score(content)).parts[0].document.tree()
+    assert root.xpath("//Text[style='frame']/text/text()") == ["Duration: 3"]

@@ -282,6 +282,34 @@ def test_a_parts_mark_that_is_much_nearer_the_next_line_gets_room_though_it_is_f
     assert "ambiguous_mark" not in faults(toy, repaired(toy, part).draft)
 
 
+def test_a_parts_words_that_stand_in_the_last_lines_row_of_dynamics_are_found(toy):
+    lines = [
+        marked(dynamic()),
+        bar(),
+        bar(),
+        bar(),
+        bar(note() + text("dolce") + note() * 3),
+        *tune(3),
+    ]
+    part = with_new_parts(as_score(score(lines, tune(8)))).parts[0]
+    part = part.styled(enableVerticalSpread=0, minSystemDistance=14, maxSystemDistance=14)
+    far = {"dynamicsPosBelow": "7.5", "staffTextPosAbove": "-6.5"}
+    part = part.edited(
+        [
+            SetBreak(4, frozenset({"line"})),
+            *(SetStyle(k, {"x": "0", "y": y}) for k, y in far.items()),
+        ]
+    )
+    sheet = toy.engine.sheet(part, 1)
+    words = sheet.marks["STAFF_TEXT#0"]
+
+    def found(dx, dy):
+        moved = replace(words, rect=words.rect.moved(dx, dy))
+        return [f.wants > 0 for f in reading_checks._in_the_row_above(sheet, moved, moved.staff)]
+
+    assert (found(6, -2), found(6, 0), found(30, -2)) == ([True], [], [])
+
+
 def test_a_letter_that_hangs_between_two_lines_is_reported_and_a_reset_puts_it_above(toy):
     style = {"enableVerticalSpread": 0, "minSystemDistance": 6, "maxSystemDistance": 6}
     letter = text("A", tag="RehearsalMark", inside="<placement>below</placement>")

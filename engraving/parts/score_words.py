@@ -31,7 +31,7 @@ def speaks_of_concert_pitch(words: str) -> bool:
 
 
 def _calls_it_a_score(clause: str) -> bool:
-    return _names_it(clause) and re.search("score|partitur", clause) is not None
+    return _names_it(clause) and re.search("score|part[iy]t", clause) is not None
 
 
 def is_about_the_score(line: str) -> bool:

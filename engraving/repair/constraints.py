@@ -18,6 +18,7 @@ from castoff.engraving.music.directions import says
 from castoff.engraving.music.senses import jump_role
 from castoff.engraving.placing import offsets
 from castoff.engraving.proof.page.mark_checks import NEIGHBOURS
+from castoff.engraving.rewriting.new_marks import DYNAMIC
 from castoff.engraving.score.elements import players_of
 
 
@@ -148,7 +149,12 @@ def _fused(pairs: Mapping[Mark, Mark], edited: Collection[str]) -> Iterator[Mark
         level = min(a.rect.bottom, b.rect.bottom) - max(a.rect.top, b.rect.top)
         return a.staff is b.staff and level > _A_LETTER / 2 and gap < _A_LETTER
 
-    dynamics = {old: new for old, new in pairs.items() if old.type == "DYNAMIC"}
+    # An import makes dynamics of "più" and the like, and those belong beside their letters.
+    dynamics = {
+        old: new
+        for old, new in pairs.items()
+        if old.type == "DYNAMIC" and DYNAMIC.fullmatch(old.element.text or "")
+    }
     for old, new in ((old, new) for old, new in dynamics.items() if old.id in edited):
         others = (b for a, b in dynamics.items() if a.element.text != old.element.text)
         if any(is_one_word(new, other) for other in others):

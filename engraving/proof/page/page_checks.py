@@ -46,11 +46,22 @@ def _larger_paper(draft: Draft, room: Rect, spatium: float) -> str:
 
 def _paper_for(draft: Draft, room: Rect, needed: float) -> str:
     """Name the least paper that has so many mm between these margins."""
-    margins = (draft.in_spaces("pageHeight") - room.height) * draft.spatium
+    height = draft.in_spaces("pageHeight") * draft.spatium
+    margins = height - room.height * draft.spatium
     for name in _SCORE_PAPERS:
-        if PAPERS[name][1] >= needed + margins:
+        # A file may store its own paper as a little less than it is.
+        if PAPERS[name][1] >= max(needed + margins, height + 1):
             return f"it needs the paper {name}."
     return "no usual paper holds it: hide the empty staves."
+
+
+def _paper_under_a_title(evidence: Evidence, spatium: float) -> str | None:
+    """Name the paper that has room for the title and the tallest system, if this one has not."""
+    draft, room = evidence.draft, evidence.printable(1)
+    opening = (f for f in draft.frames if f.vertical and not f.after and "page" not in f.breaks)
+    tallest = max(system.h for system in evidence.layout.systems)
+    needed = (sum(frame.height for frame in opening) + tallest + _BELOW) * spatium
+    return _paper_for(draft, room, needed) if needed > room.height * draft.spatium else None
 
 
 def staves_off_page(evidence: Evidence) -> Iterator[Finding]:
@@ -98,12 +109,15 @@ def blank_page(evidence: Evidence) -> Iterator[Finding]:
     """Report each page that has nothing but a header and footer, or next to nothing more."""
     for sheet in evidence.sheets:
         if sheet.blank or _is_next_to_blank(evidence, sheet):
+            titled = sheet.page == 1 and not sheet.blank
+            paper = _paper_under_a_title(evidence, evidence.draft.spatium) if titled else None
+            advice = f" To have its first system under the title, {paper}" if paper else ""
             yield Finding(
                 "blank_page",
                 "error" if sheet.blank else "warning",
                 sheet.page,
                 max(measure_before(evidence.layout, sheet.page), 1),
-                f"Page {sheet.page} has {'nothing' if sheet.blank else 'no music'} on it.",
+                f"Page {sheet.page} has {'nothing' if sheet.blank else 'no music'} on it.{advice}",
                 evidence.printable(sheet.page),
                 by_layout_fix("blank_page"),
             )
@@ -231,15 +245,9 @@ def small_staff(evidence: Evidence) -> Iterator[Finding]:
             f"The staves are {shown:.1f} mm high, and the {profile.name} profile asks for "
             f"{profile.min_staff_mm:.1f} mm."
         )
-        tallest, room = max(system.h for system in evidence.layout.systems), evidence.printable(1)
-        opening = (f for f in evidence.draft.frames if f.vertical and not f.after)
-        title = sum(frame.height for frame in opening if "page" not in frame.breaks)
-        needed = (title + tallest + _BELOW) * profile.min_staff_mm / 4
-        if needed > room.height * evidence.draft.spatium:
-            # The engine may have spread the staves to fill the page, so this is not sure.
-            message += (
-                f" If they do not fit at that size, {_paper_for(evidence.draft, room, needed)}"
-            )
+        # The engine may have spread the staves to fill the page, so this is not sure.
+        if paper := _paper_under_a_title(evidence, profile.min_staff_mm / 4):
+            message += f" If they do not fit at that size, {paper}"
         fix = Fix("style_set", {"values": {"spatium": profile.min_staff_mm / 4}})
         yield on_system("small_staff", "warning", evidence.layout.systems[0], message, fix)
 

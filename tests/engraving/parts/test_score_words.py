@@ -14,6 +14,8 @@ from tests.support.scores import as_score
         ("Score - Concert Pitch", ""),
         ("Partitur (klingend)", ""),
         ("Condensed Score in C", ""),
+        ("Partition", ""),
+        ("Partita", "Partita"),
         ("Conductor Score in Concert Pitch", ""),
         ("Symphony No. 1: Full Score", "Symphony No. 1"),
         ("Fanfare Full Score", "Fanfare"),

@@ -10,7 +10,7 @@ from castoff.engraving.style.profiles import default_profile
 from tests.engraving.proof.faulty import CASES, duo, ensemble, solo
 from tests.support.driver import Driver
 from tests.support.marks import dynamic, marked, text
-from tests.support.scores import as_draft, bar, lyric, note, score, tune
+from tests.support.scores import as_draft, bar, frame, lyric, note, score, tune
 from tests.support.toy_engine import EMBEDDED, STUDIO, ToyEngine
 
 each_check = pytest.mark.parametrize("check", CHECKS, ids=lambda check: check.find.__name__)
@@ -113,6 +113,12 @@ def test_a_score_that_would_be_too_small_on_its_paper_is_told_which_to_use(toy):
         return found[0].message.partition(". ")[2]
 
     assert (advice(24), advice(50)) == ("", "To be read, it needs the paper a3.")
+
+
+def test_a_title_that_has_a_page_to_itself_is_told_which_paper_would_hold_the_music_too(toy):
+    tall = score([frame(), bar()], *[[bar()]] * 23)
+    (found,) = findings(toy, as_draft(tall), kinds=["blank_page"])
+    assert "under the title, it needs the paper" in found.message
 
 
 def test_a_large_score_needs_names_and_numbers_on_its_later_systems(toy):

@@ -88,6 +88,14 @@ def test_f_and_p_are_not_moved_together_into_fp(toy, y):
     assert "would have run into its neighbour" in [why for _, why in found]
 
 
+def test_a_word_that_was_imported_as_a_dynamic_may_go_beside_its_letters(toy):
+    draft = solo(marked(text("più", at=(0, 3), tag="Dynamic"), dynamic("p", at=(0, 6))))
+    before = toy.engine.sheet(draft, 1)
+    after = toy.engine.sheet(draft.edited([SetOffset("DYNAMIC#1", 1.2, 3)]), 1)
+    found = breaches(draft, before, after, edited=["DYNAMIC#1"])
+    assert "would have run into its neighbour" not in [why for _, why in found]
+
+
 def test_a_chord_symbol_is_not_moved_against_the_next(toy):
     chord = f"<Harmony>{placed((0, -2))}<root>14</root><name>maj7</name></Harmony>"
     draft = solo(marked(chord), marked(chord))

@@ -86,6 +86,11 @@ def may_follow(text: str) -> bool:
     return not only_qualifies(text) or {*plain_words(text)} <= {"sempre", "subito", "sub"}
 
 
+def leads_to_a_dynamic(text: str) -> bool:
+    """Whether a text is read before its dynamic, as "cresc. al" and "più" are."""
+    return any(word in ("al", "ad", "to", "ma", "piu", "meno") for word in plain_words(text)[-1:])
+
+
 def is_numeral(text: str) -> bool:
     """Whether a text is only a Roman numeral, which may number a movement, player or string."""
     return re.fullmatch("[ivx]{1,5}", " ".join(plain_words(text))) is not None

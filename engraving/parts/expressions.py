@@ -4,6 +4,7 @@ MuseScore stacks a staff text under a dynamic, which on a part's page is midway 
 puts an expression beside it.
 """
 
+from castoff.engraving.music.directions import leads_to_a_dynamic
 from castoff.engraving.music.vocabulary import is_a, plain_words, spelt
 from castoff.engraving.score import xml
 
@@ -12,12 +13,14 @@ _OF_A_STAFF_TEXT = ("style", "placement", "size", "family", "align", "position")
 
 
 def _is_an_expression(text: xml.Element) -> bool:
-    words = plain_words(spelt(text.find("text")))
+    words = plain_words(whole := spelt(text.find("text")))
     said = [word for word in words if is_a("manner", word) or is_a("expression", word)]
     linked = all(word in said or is_a("qualifier", word) for word in words)
     below = text.findtext("placement") == "below" or text.findtext("style") == "expression"
     below &= text.findtext("placement") != "above"
-    return bool(said) and linked and below and text.find("offset") is None
+    # An expression is put after its dynamic.
+    stays = leads_to_a_dynamic(whole) or text.find("offset") is not None
+    return bool(said) and linked and below and not stays
 
 
 def set_expressions(staff: xml.Element) -> None:

@@ -10,8 +10,6 @@ from castoff.engraving.score.credits import lines_of
 # What stands between two clauses of a line: a dash, a comma, a full stop or a bracket. A colon
 # is as often a credit's, as in "Score: A. Smith".
 _BETWEEN = re.compile(r"(\s[-\u2013\u2014|/]\s|[,.]\s|:\s(?=\S+ [Ss]core$)|\s?[(\[]|[)\]])")
-# Only a capital tells "Fanfare Full Score" from "see the full score".
-_AT_THE_END = re.compile(r"(?<!the)(?<!See) (?:Full|Conductor(?:'?s)?|Transposed) Score$")
 # These say no more than the "Score" beside them.
 _OF_A_SCORE = re.compile("concert|(?:in )?c|transpos(?:ed|ing)|klingend|sounds as written")
 
@@ -35,8 +33,9 @@ def _calls_it_a_score(clause: str) -> bool:
 
 
 def is_about_the_score(line: str) -> bool:
-    """Whether a line opens by naming the score."""
-    return _calls_it_a_score(_plain(_BETWEEN.split(line)[0]))
+    """Whether a line opens by naming the score, or ends so, as "Fanfare Full Score" does."""
+    ends_so = re.search("(?:full|conductors?|transposed) score$", _plain(line)) is not None
+    return ends_so or _calls_it_a_score(_plain(_BETWEEN.split(line)[0]))
 
 
 def _line_for_a_part(line: str) -> str:
@@ -51,7 +50,7 @@ def _line_for_a_part(line: str) -> str:
         return ""
     if said[1:] and _calls_it_a_score(said[-1]):
         return "".join(pieces[: places[-1] - 1])
-    return _AT_THE_END.sub("", line)
+    return line
 
 
 def for_a_part(words: str) -> str:

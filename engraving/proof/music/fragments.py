@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from castoff.engraving.music import markings
+from castoff.engraving.music.directions import leads_to_a_dynamic
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import Instrument
 from castoff.engraving.music.signs import PLAIN_TEXTS, Sign
@@ -34,6 +35,22 @@ def _half_directions(copy: Copy, instrument: Instrument) -> Iterator[Remark]:
                 here = sign.position
                 yield at_a_place(
                     copy.music, "stray_mark", "warning", instrument, here, said, None, "half"
+                )
+
+
+def _reversed_directions(copy: Copy, instrument: Instrument) -> Iterator[Remark]:
+    """Find an expression that leads to its dynamic, which MuseScore prints before it."""
+    for staff in instrument.audible:
+        levels = {s.position: s for s in staff.nuances if s.tag == "Dynamic" and s.visible}
+        for sign in (s for s in markings.texts(staff) if s.tag == "Expression" and not s.shift):
+            if sign.position in levels and leads_to_a_dynamic(sign.text):
+                said = (
+                    f"{sign.text[:40]!r} is printed after the dynamic that it leads to. Type the "
+                    "words into the dynamic in MuseScore."
+                )
+                here = sign.position
+                yield at_a_place(
+                    copy.music, "stray_mark", "warning", instrument, here, said, None, "order"
                 )
 
 
@@ -122,6 +139,7 @@ def fragments(copy: Copy) -> Iterator[Remark]:
     for instrument in copy.players:
         for find in (
             _half_directions,
+            _reversed_directions,
             _queries,
             _misspelt_dynamics,
             _headless_notes,

@@ -18,7 +18,6 @@ from tests.support.scores import as_score
         ("Partita", "Partita"),
         ("Conductor Score in Concert Pitch", ""),
         ("Symphony No. 1: Full Score", "Symphony No. 1"),
-        ("Fanfare Full Score", "Fanfare"),
         ("for winds\nScore in C", "for winds"),
         ("Concert pitch\nGrade 3", "Grade 3"),
         ("Suite, Op. 3 (Score in C)", "Suite, Op. 3"),
@@ -30,6 +29,7 @@ from tests.support.scores import as_score
             (same, same)
             for same in (
                 "Concerto in C",
+                "Edited from the Composer's Full Score",
                 "John Smith\nConductor",
                 "Full Score - Real pitches",
                 "Score\n(sounds as written)",
@@ -99,7 +99,12 @@ def test_a_footer_that_only_names_the_score_is_left_out(foot):
 
 @pytest.mark.parametrize(
     "words",
-    [b"Full Score in C, 2nd edition", b"Op. 3\nScore - Real pitches", b"Score<br/>(as it sounds)"],
+    [
+        b"Full Score in C, 2nd edition",
+        b"Fanfare Full Score",
+        b"Op. 3\nScore - Real pitches",
+        b"Score<br/>(as it sounds)",
+    ],
 )
 def test_a_line_on_the_score_that_stays_is_a_question_for_every_part(words):
     said = b"<Text><style>poet</style><text>%s</text></Text></VBox>" % words

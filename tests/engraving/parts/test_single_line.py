@@ -216,3 +216,8 @@ def test_stems_that_were_fixed_for_another_clef_go_by_the_notes_of_a_wind_with_n
 def test_the_word_that_an_import_left_for_a_dynamic_is_not_in_a_part(words):
     unread = f"<Dynamic><subtype>other-dynamics</subtype>{words}</Dynamic>"
     assert tree(marked(unread, dynamic("ff"))).xpath("//Dynamic/subtype/text()") == ["ff"]
+
+
+def test_words_that_lead_to_a_dynamic_are_not_put_after_it():
+    below = text("dim. al", inside="<placement>below</placement>")
+    assert not tree(marked(below, dynamic("pp"))).xpath("//Expression")

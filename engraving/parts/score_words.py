@@ -10,6 +10,9 @@ from castoff.engraving.score.credits import lines_of
 # What stands between two clauses of a line: a dash, a comma, a full stop or a bracket. A colon
 # is as often a credit's, as in "Score: A. Smith".
 _BETWEEN = re.compile(r"(\s[-\u2013\u2014|/]\s|[,.]\s|:\s(?=\S+ [Ss]core$)|\s?[(\[]|[)\]])")
+_ANYWHERE = re.compile(r"\b(?:full|conductor(?: ?s)?|transposed|piano) score\b|^score (?:page|p)\b")
+# A part's name has no more words than this, and a dedication that is set in its style has.
+_A_NAME = 3
 # These say no more than the "Score" beside them.
 _OF_A_SCORE = re.compile("concert|(?:in )?c|transpos(?:ed|ing)|klingend|sounds as written")
 
@@ -33,9 +36,10 @@ def _calls_it_a_score(clause: str) -> bool:
 
 
 def is_about_the_score(line: str) -> bool:
-    """Whether a line opens by naming the score, or ends so, as "Fanfare Full Score" does."""
-    ends_so = re.search("(?:full|conductors?|transposed) score$", _plain(line)) is not None
-    return ends_so or _calls_it_a_score(_plain(_BETWEEN.split(line)[0]))
+    """Whether a line names the score anywhere. After a name, "Conductor" is a credit."""
+    first, *others = map(_plain, _BETWEEN.split(line)[::2])
+    named = _ANYWHERE.search(_plain(line)) is not None
+    return named or _names_it(first) or any(map(_calls_it_a_score, others))
 
 
 def _line_for_a_part(line: str) -> str:
@@ -76,7 +80,8 @@ def drop_score_words(frame: xml.Element) -> None:
         whole = "\n".join(lines_of(text))
         kept = for_a_part(whole)
         names_the_part = style == "instrument_excerpt"
-        if (names_the_part and "\n" not in whole) or (whole and not kept and style != "title"):
+        is_a_name = names_the_part and "\n" not in whole and len(whole.split()) <= _A_NAME
+        if is_a_name or (whole and not kept and style != "title"):
             frame.remove(text)
             continue
         if names_the_part:  # The part's own name takes that style.

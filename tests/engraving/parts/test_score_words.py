@@ -127,3 +127,20 @@ def test_what_stands_under_the_scores_name_in_its_corner_stays():
     content = piece({"Oboe": "c5:1"}, title="Suite").replace(b"</VBox>", said)
     root = with_new_parts(as_score(content)).parts[0].document.tree()
     assert root.xpath("//Text[style='frame']/text/text()") == ["Duration: 3"]
+
+
+@pytest.mark.parametrize(
+    "foot",
+    ["Air - Full Score - Page $p", "Conductor - Air", "Full Score rev. 2024", "Score page $p"],
+)
+def test_a_footer_that_names_the_score_among_other_words_is_a_question(foot):
+    content = piece({"Oboe": "c5:1"}, title="Air", style={"showFooter": 1, "oddFooterL": foot})
+    (asked,) = questions(with_new_parts(as_score(content)))
+    assert foot in asked.message
+
+
+def test_a_dedication_in_the_style_of_a_parts_name_stays():
+    said = b"<Text><style>instrument_excerpt</style><text>for Anna, on her birthday</text></Text>"
+    content = piece({"Oboe": "c5:1"}, title="Air").replace(b"</VBox>", said + b"</VBox>")
+    root = with_new_parts(as_score(content)).parts[0].document.tree()
+    assert root.xpath("//Text[style='frame']/text/text()") == ["for Anna, on her birthday"]

@@ -88,7 +88,10 @@ def may_follow(text: str) -> bool:
 
 def leads_to_a_dynamic(text: str) -> bool:
     """Whether a text is read before its dynamic, as "cresc. al" and "più" are."""
-    return any(word in ("al", "ad", "to", "ma", "piu", "meno") for word in plain_words(text)[-1:])
+    *before, last = plain_words(text) or [""]
+    # "poco a poco" goes with what is before it.
+    leads = last in ("poco", "quasi") and before in ([], ["un"])
+    return leads or last in ("al", "ad", "to", "ma", "piu", "meno")
 
 
 def is_numeral(text: str) -> bool:

@@ -15,6 +15,7 @@ from tests.support.scores import as_score
         ("Partitur (klingend)", ""),
         ("Condensed Score in C", ""),
         ("Partition", ""),
+        ("Full Conductor\nGrade 3", "Grade 3"),
         ("Partita", "Partita"),
         ("Conductor Score in Concert Pitch", ""),
         ("Symphony No. 1: Full Score", "Symphony No. 1"),

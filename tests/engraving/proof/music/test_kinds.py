@@ -412,7 +412,9 @@ def test_bar_numbers_that_go_back_are_a_warning_unless_they_begin_again():
     assert (found_with(-4), found_with(-6)) == ([("warning", 7)], [])
 
 
-@pytest.mark.parametrize(("words", "count"), [("cresc. al", 1), ("più", 1), ("poco a poco", 0)])
+@pytest.mark.parametrize(
+    ("words", "count"), [("cresc. al", 1), ("più", 1), ("poco", 1), ("poco a poco", 0)]
+)
 def test_an_expression_that_leads_to_its_dynamic_is_printed_after_it(words, count):
     full = as_score(score([marked(text(words, tag="Expression"), dynamic("ff"))])).full
     assert sum(r.subject == "order" for r in check_music(Copy(full), ["stray_mark"])) == count

@@ -58,19 +58,16 @@ def _line_for_a_part(line: str) -> str:
 
 
 def for_a_part(words: str) -> str:
-    """Leave out what calls the music a score, or only puts it at concert pitch."""
-    lines = words.split("\n")
-    if words.strip() and not any(map(_line_for_a_part, lines)):
+    """Leave out a text that only names the score or its pitch, or such words at the end of one.
+
+    An earlier line stays, since those after it may go on from it.
+    """
+    *first, last = words.split("\n")
+    if words.strip() and not any(map(_line_for_a_part, (*first, last))):
         return ""
-    starts = (following.lstrip()[:1] for following in [*lines[1:], ""])
-    goes_on = (start == "(" or start.islower() for start in starts)
-    # Under a name, "Conductor" is a credit.
-    credits = (at > 0 and _plain(line) == "conductor" for at, line in enumerate(lines))
-    kept = (
-        line if any(stays) else _line_for_a_part(line)
-        for line, *stays in zip(lines, goes_on, credits, strict=True)
-    )
-    return "\n".join(new for old, new in zip(lines, kept, strict=True) if new or not old)
+    if not last or (first and _plain(last) == "conductor"):  # Under a name, that is a credit.
+        return words
+    return "\n".join([*first, _line_for_a_part(last)]).removesuffix("\n")
 
 
 def drop_score_words(frame: xml.Element) -> None:
@@ -87,5 +84,6 @@ def drop_score_words(frame: xml.Element) -> None:
         if names_the_part:  # The part's own name takes that style.
             text.findall("style")[0].text = "frame"
         if kept and kept != whole:
-            for run in chain.from_iterable(map(markup.runs_of, text.iterchildren("text"))):
+            runs = chain.from_iterable(map(markup.runs_of, text.iterchildren("text")))
+            for run in [each for each in runs if each.text.strip()][-1:]:
                 run.write(for_a_part(run.text))

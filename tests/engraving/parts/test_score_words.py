@@ -15,12 +15,11 @@ from tests.support.scores import as_score
         ("Partitur (klingend)", ""),
         ("Condensed Score in C", ""),
         ("Partition", ""),
-        ("Full Conductor\nGrade 3", "Grade 3"),
+        ("Full Conductor", ""),
         ("Partita", "Partita"),
         ("Conductor Score in Concert Pitch", ""),
         ("Symphony No. 1: Full Score", "Symphony No. 1"),
         ("for winds\nScore in C", "for winds"),
-        ("Concert pitch\nGrade 3", "Grade 3"),
         ("Suite, Op. 3 (Score in C)", "Suite, Op. 3"),
         ("Score in C (all instruments sound as written)", ""),
         ("Score in C. All instruments are notated as they sound.", ""),
@@ -30,6 +29,8 @@ from tests.support.scores import as_score
             (same, same)
             for same in (
                 "Concerto in C",
+                "Score in C\nAll instruments are at their true pitch",
+                "Conductor:\nJohn Miller",
                 "Edited from the Composer's Full Score",
                 "John Smith\nConductor",
                 "Full Score - Real pitches",
@@ -127,7 +128,7 @@ def test_what_stands_under_the_scores_name_in_its_corner_stays():
     )
     content = piece({"Oboe": "c5:1"}, title="Suite").replace(b"</VBox>", said)
     root = with_new_parts(as_score(content)).parts[0].document.tree()
-    assert root.xpath("//Text[style='frame']/text/text()") == ["Duration: 3"]
+    assert root.xpath("//Text[style='frame']/text/text()") == ["Full Score\nDuration: 3"]
 
 
 @pytest.mark.parametrize(

@@ -127,10 +127,10 @@ class Piece:
             return
         mended, model = self.own or self.like, self._followed()
         past = self._past_of(mended) if mended else None
-        like = self._past_of(model) if model else None
+        like = past if model is mended else self._past_of(model) if model else None
         pasts = Pasts(
             past,
-            past if model is mended else like,
+            like,
             list(map(self._past_of, self.also_mended)),
             insists=model is not None and (model is self.like or model.kept.cover.follows),
         )

@@ -154,4 +154,5 @@ def shared_movements(old: Sequence[Origin], new: Sequence[Origin]) -> list[Movem
     known = all(origin.label for origin in (*old, *new))
     if not (known and in_order and (old[1:] or new[1:])) or len(found) < min(len(old), len(new)):
         return []
-    return [Movement(_spans(old)[a], _spans(new)[b]) for a, b in found]
+    were, are = _spans(old), _spans(new)
+    return [Movement(were[a], are[b]) for a, b in found]

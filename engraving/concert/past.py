@@ -143,8 +143,10 @@ class Past:
     def letters(self) -> dict[int, str]:
         """The rehearsal letters that castoff chose, by their measures."""
         made = self.made.get(self.score.full.document.id)
-        own = (edit for edit in made.auto if edit not in made.start) if made else ()
-        added = (edit for edit in own if isinstance(edit, AddMark) and is_added(edit.markup))
+        if made is None:
+            return {}
+        marks = (edit for edit in made.auto if isinstance(edit, AddMark) and is_added(edit.markup))
+        added = (mark for mark in marks if mark not in made.start)
         return {m.measure: s.text for m in added if (s := sign_for(m)).tag == "RehearsalMark"}
 
     @property

@@ -39,7 +39,14 @@ from castoff.engraving.score.edits import (
 from castoff.engraving.score.excerpt import Excerpt
 from castoff.engraving.score.links import without_idle_ids
 from castoff.engraving.score.outline import Frame, Outline, Span
-from castoff.engraving.score.part_edits import AddTacet, Binding, MadeFrom, SetBinding, SetName
+from castoff.engraving.score.part_edits import (
+    AddTacet,
+    Binding,
+    ForReader,
+    MadeFrom,
+    SetBinding,
+    SetName,
+)
 from castoff.engraving.score.slices import slices_of
 from castoff.engraving.score.standalone import stand_alone
 
@@ -145,16 +152,19 @@ class Draft:
         return whole is not None and self.document.zipped != whole.zipped
 
     @property
+    def _version(self) -> ForReader | None:
+        recipe = self.edits.get(MadeFrom(()).slot)
+        return recipe.version if isinstance(recipe, MadeFrom) else None
+
+    @property
     def is_a_version(self) -> bool:
         """Whether it is a part that was transposed for another reader."""
-        recipe = self.edits.get(MadeFrom(()).slot)
-        return isinstance(recipe, MadeFrom) and recipe.version is not None
+        return self._version is not None
 
     @property
     def is_a_whole_version(self) -> bool:
         """Whether it is the whole score for another reader, as a lead sheet in E flat is."""
-        recipe = self.edits.get(MadeFrom(()).slot)
-        return isinstance(recipe, MadeFrom) and bool(recipe.version and recipe.version.whole)
+        return self._version is not None and self._version.whole
 
     @property
     def binding(self) -> Binding:

@@ -9,9 +9,11 @@ from castoff.engraving.music import registers
 from castoff.engraving.music.catalogue import WINDS
 from castoff.engraving.music.reading import Music, music_of
 from castoff.engraving.music.registers import Played
+from castoff.engraving.music.signs import Sign
 from castoff.engraving.music.version_words import typed_chords, unmade_changes
 from castoff.engraving.music.versions import version_of
 from castoff.engraving.parts.lineup import recipe_of
+from castoff.engraving.proof.findings import Severity
 from castoff.engraving.proof.music.remarks import Remark, bars
 
 _ONE_NOTE_AT_A_TIME = (*WINDS, "voice")
@@ -48,18 +50,24 @@ def _of_a_version(music: Music, part: Draft) -> Iterator[Remark]:
         yield _question(music, part, chords, what, "Will the player choose one?")
 
 
+def _in_another_key(
+    music: Music, part: Draft, sign: Sign, severity: Severity, what: str, subject: str
+) -> Remark:
+    """Remark on a text of the score that does not agree with a version's key."""
+    message, about = f"{part.name}, {bars(music, sign.measure)}: {what}", f"{part.name} {subject}"
+    owner = music.owner(sign.staff)
+    return Remark("wrong_transposition", severity, message, *sign.position, owner, subject=about)
+
+
 def _of_crooks(music: Music, part: Draft) -> Iterator[Remark]:
     for planned in version_of(music, recipe_of(part)).staves.values():
         for sign in () if planned.is_unchanged else unmade_changes(planned.staff):
-            message = (
-                f"{part.name}, {bars(music, sign.measure)}: the score says {sign.text[:40]!r}, but "
-                "has no change of instrument there, so the notes were written as MuseScore plays "
-                "them. Does the score play back right? If not, add the change in MuseScore."
+            what = (
+                f"the score says {sign.text[:40]!r}, but has no change of instrument there, so the "
+                "notes were written as MuseScore plays them. Does the score play back right? If "
+                "not, add the change in MuseScore."
             )
-            owner, subject = music.owner(sign.staff), f"{part.name} crook"
-            yield Remark(
-                "wrong_transposition", "question", message, *sign.position, owner, subject=subject
-            )
+            yield _in_another_key(music, part, sign, "question", what, "crook")
 
 
 def _of_typed_chords(music: Music, part: Draft) -> Iterator[Remark]:
@@ -69,15 +77,11 @@ def _of_typed_chords(music: Music, part: Draft) -> Iterator[Remark]:
         among_symbols = moved and part.outline.has_chord_symbols
         typed = typed_chords(planned.staff) if among_symbols else ()
         for sign in {(each.measure, each.text): each for each in typed}.values():
-            message = (
-                f"{part.name}, {bars(music, sign.measure)}: {sign.text[:40]!r} is typed as text, "
-                "so it is still in the old key. Enter it as a chord symbol in MuseScore, or "
-                "accept this if it is no chord."
+            what = (
+                f"{sign.text[:40]!r} is typed as text, so it is still in the old key. Enter it as "
+                "a chord symbol in MuseScore, or accept this if it is no chord."
             )
-            owner, subject = music.owner(sign.staff), f"{part.name} {sign.text}"
-            yield Remark(
-                "wrong_transposition", "error", message, *sign.position, owner, subject=subject
-            )
+            yield _in_another_key(music, part, sign, "error", what, sign.text)
 
 
 def substitutes(score: Score) -> Iterator[Remark]:

@@ -23,6 +23,7 @@ from castoff.engraving.parts.added_marks import has_mark
 from castoff.engraving.parts.expressions import FIRST_VERSION_WITH_EXPRESSIONS, set_expressions
 from castoff.engraving.parts.first_crook import name_the_first_crook
 from castoff.engraving.parts.frames import copied_frame
+from castoff.engraving.parts.hairpin_room import make_room_for_hairpins
 from castoff.engraving.parts.hand_placing import forget_placing
 from castoff.engraving.parts.lineup import Lineup, PartPlan
 from castoff.engraving.parts.over_the_staff import set_over_the_staff
@@ -269,6 +270,7 @@ class _Source:
             staff.set("id", str(number))
             _drop_excluded(staff)
             forget_placing(staff)
+            make_room_for_hairpins(staff)
         _hold_measure_repeats(staves)
         split_rests(staves)
 

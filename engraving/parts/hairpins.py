@@ -25,7 +25,7 @@ def _is_a_level(mark: xml.Element) -> bool:
     return bool(plain) and elements.is_visible(mark)
 
 
-def _is_a_wedge(spanner: xml.Element) -> bool:
+def is_a_wedge(spanner: xml.Element) -> bool:
     """Whether a hairpin starts here that is seen, has no words, and keeps to its voice."""
     line, way = spanner.find("HairPin"), spanner.find("next/location")
     if line is None or way is None or way.xpath("voices | staves"):
@@ -163,23 +163,28 @@ def _cut(
     xml.remove(end)
 
 
+def timed_events(staff: xml.Element) -> list[tuple[Position, voices.Event]]:
+    """List what is in the first voice of a staff that has hairpins. Its measures count from 0."""
+    if staff.find("Measure/voice/Spanner/HairPin") is None:
+        return []
+    measures = outline.measures_of(staff)
+    return [
+        (Position(number, event.at), event)
+        for number, (_, stretch) in enumerate(voices.meters(measures))
+        for voice in measures[number].findall("voice")[:1]
+        for event in voices.events(voice, stretch)
+    ]
+
+
 def draw_up_to_dynamics(staff: xml.Element, *, between_notes: bool) -> None:
     """End each hairpin at a p or f that is inside it, and begin another there.
 
     None begins on the last note, unless it leads on to a further dynamic. An sf leaves a hairpin
     whole, since its pieces would read as swells.
     """
-    if staff.find("Measure/voice/Spanner/HairPin") is None:
-        return
     measures = outline.measures_of(staff)
-    meters = list(voices.meters(measures))
-    barlines = list(accumulate((length for length, _ in meters), initial=voices.ZERO))
-    timed = [
-        (Position(number, event.at), event)
-        for number, measure in enumerate(measures)
-        for voice in measure.findall("voice")[:1]
-        for event in voices.events(voice, meters[number][1])
-    ]
+    barlines = list(accumulate((each for each, _ in voices.meters(measures)), initial=voices.ZERO))
+    timed = timed_events(staff)
     notes = {here for here, event in timed if event.length and event.element.tag == "Chord"}
     rests = {here for here, event in timed if event.element.tag == "Rest"}
     levels = [(here, e.element) for here, e in timed if _is_a_level(e.element)]
@@ -187,7 +192,7 @@ def draw_up_to_dynamics(staff: xml.Element, *, between_notes: bool) -> None:
     def time(here: Position) -> Fraction:
         return barlines[min(here.measure, len(measures))] + here.at
 
-    for start, wedge in ((here, e.element) for here, e in timed if _is_a_wedge(e.element)):
+    for start, wedge in ((here, e.element) for here, e in timed if is_a_wedge(e.element)):
         stop, side = start.plus(reach_of(wedge, "next")), side_of(wedge.findall("HairPin")[0])
         inside = {
             here: mark

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from castoff.engraving.score import xml
-from castoff.engraving.score.placement import rows_of
+from castoff.engraving.score.placement import A_LETTER, rows_of
 
 _PLACED_BY_HAND = ("offset", "minDistance", "autoplace")
 _SEGMENTS = ("Segment", "SlurSegment", "TieSegment")
 # These stand against their own notes, wherever the system breaks.
 _KEEP_THEIR_PLACE = ("Chord", "Rest", "Beam", "Symbol", "Image")
-# In sp: about how wide a letter is, and the white that keeps "f" and "p" from reading as "fp".
-_A_LETTER, _APART = 1.1, 2.0
+# In sp: the white that keeps "f" and "p" from reading as "fp".
+_APART = 2.0
 
 
 def _says_something(segment: xml.Element) -> bool:
@@ -32,7 +32,7 @@ def _close_up(row: Sequence[xml.Element]) -> None:
         xml.remove_all(mark, *_PLACED_BY_HAND)
         mark.append(xml.new("offset", x=f"{x:g}", y=y))
         letters = mark.findtext("subtype", "") if mark.tag == "Dynamic" else ""
-        x += _A_LETTER * len(letters or xml.plain_text(mark.find("text"))) + _APART
+        x += A_LETTER * len(letters or xml.plain_text(mark.find("text"))) + _APART
 
 
 def forget_placing(staff: xml.Element) -> None:

@@ -1,7 +1,9 @@
 """Writes the edits that place a mark into a document's XML: its side, its shape and its offset."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 
 from castoff.engraving.score import elements, voices, xml
 from castoff.engraving.score.edits import (
@@ -18,6 +20,10 @@ from castoff.engraving.score.edits import (
 SNAPS = {"HairPin": ("snapBefore", "snapAfter"), "GradualTempoChange": ("snapAfter",)}
 # What dragging writes: a place, a slur's four handles, a line's end and a bracket's two.
 _BY_HAND = ("offset", "autoplace", "minDistance", "o1", "o2", "o3", "o4", "off2", "p1", "p2")
+# In sp: about how wide a dynamic's letter is, and MuseScore's least room for a quarter note.
+A_LETTER, _A_QUARTER = 1.1, 3.5
+# A note that is twice as long gets this many times the room.
+_SLOPE = 1.5
 _PIECES = ("Segment", "SlurSegment", "Number")
 # These take the side of their notes, and name it as a direction.
 _DIRECTION_TAGS = {"Slur": "up", "Tuplet": "direction"}
@@ -56,6 +62,11 @@ def is_placed(node: xml.Element) -> bool:
     """Whether a mark has a place or a shape of its own, which a reset would take away."""
     pieces = (node, *node.iterchildren(*_PIECES))
     return any(next(each.iterchildren(*_BY_HAND), None) is not None for each in pieces)
+
+
+def room_for(length: Fraction) -> float:
+    """Give about how far a note of this length stands from the next on a full line, in sp."""
+    return _A_QUARTER * math.pow(_SLOPE, math.log2(4 * length))
 
 
 def shift_of(node: xml.Element) -> float:

@@ -4,7 +4,6 @@ A part's bars have other widths. A mark that was dragged alone goes back to its 
 several on one beat keep their order. Either may be elsewhere than was meant.
 """
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -21,10 +20,8 @@ from castoff.engraving.music.vocabulary import for_people
 from castoff.engraving.parts.lineup import recipe_of
 from castoff.engraving.proof.music.remarks import Remark, bars, names
 from castoff.engraving.score.elements import MAX_TEXT
-from castoff.engraving.score.placement import IN_A_ROW
+from castoff.engraving.score.placement import IN_A_ROW, room_for
 
-# In sp: MuseScore's least room for a quarter note, and its factor for one twice as long.
-_A_QUARTER, _SLOPE = 3.5, 1.5
 # In sp. A mark is moved less than the first only to clear other ink. One that is moved more than
 # the second is at a later moment, however long its note is.
 _NUDGED, _FAR = 2.5, 4.5
@@ -43,8 +40,7 @@ def _words(sign: Sign) -> str:
 
 def _room(note: Event) -> float:
     """Give about how far a note stands from the next, in sp, within those limits."""
-    natural: float = _A_QUARTER * _SLOPE ** math.log2(4 * note.length)
-    return min(max(natural, _NUDGED), _FAR)
+    return min(max(room_for(note.length), _NUDGED), _FAR)
 
 
 def _is_at_another_note(staff: Staff, sign: Sign) -> bool:

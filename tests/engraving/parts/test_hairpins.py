@@ -74,3 +74,18 @@ def test_a_hairpin_is_drawn_up_to_a_level_inside_it(music, spans):
     hairpins = [sign for sign in part.music.staves[0].nuances if sign.tag == "HairPin"]
     assert [(sign.position, sign.end) for sign in hairpins] == spans
     assert len(part.document.tree().xpath("//Spanner[@type='HairPin']/prev")) == len(spans)
+
+
+@pytest.mark.parametrize(
+    ("music", "spread"),
+    [
+        (r"\p \< c5:4 \mp d5 \mf e5 f5 | \! \f g5:1", ["74", "76"]),
+        (r"\pp \< c5:8 \! \mf d5 e5:2. | R", ["74"]),
+        (r"\p \< c5:4 d5 e5 \! \f f5 | R", []),
+        (r"c5:2. \p \< d5:4 | \! \f e5:1", []),
+    ],
+)
+def test_notes_are_spread_where_a_hairpin_has_no_room_between_its_dynamics(music, spread):
+    (part,) = with_new_parts(as_score(piece({"Oboe": music}))).parts
+    notes = "//voice/Segment[leadingSpace > 1]/preceding-sibling::*[1]/Note/pitch/text()"
+    assert part.document.tree().xpath(notes) == spread

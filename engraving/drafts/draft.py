@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from typing import Protocol
+from typing import Protocol, get_args
 
 import msgspec
 from lxml import etree
@@ -40,6 +40,7 @@ from castoff.engraving.score.excerpt import Excerpt
 from castoff.engraving.score.links import without_idle_ids
 from castoff.engraving.score.outline import Frame, Outline, Span
 from castoff.engraving.score.part_edits import (
+    BINDING_TAG,
     AddTacet,
     Binding,
     ForReader,
@@ -124,7 +125,7 @@ class Draft:
             case SetName():
                 return edit.name == self.document.name
             case SetBinding():
-                return edit.binding == "booklet"
+                return edit.binding == Draft(self.document).binding
             case SetStyle():
                 return same(edit.value, Draft(self.document).raw_style(edit.key))
         return False
@@ -169,7 +170,10 @@ class Draft:
     @property
     def binding(self) -> Binding:
         edit = self.edits.get(("binding", 0, 0))
-        return edit.binding if isinstance(edit, SetBinding) else "booklet"
+        if isinstance(edit, SetBinding):
+            return edit.binding
+        saved = self.outline.meta.get(BINDING_TAG)
+        return next((each for each in get_args(Binding) if each == saved), "booklet")
 
     @property
     def measure_count(self) -> int:

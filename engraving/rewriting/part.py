@@ -9,7 +9,15 @@ from castoff.engraving.rewriting.tacets import write_tacet
 from castoff.engraving.score import credits, outline, voices, xml
 from castoff.engraving.score.document import Document
 from castoff.engraving.score.edits import SetStretch, SetStyle
-from castoff.engraving.score.part_edits import AddCue, AddTacet, AddTurnSign, SetName, among
+from castoff.engraving.score.part_edits import (
+    BINDING_TAG,
+    AddCue,
+    AddTacet,
+    AddTurnSign,
+    SetBinding,
+    SetName,
+    among,
+)
 
 # By this a turn sign is known in a file that the first release saved, where it is a marker.
 TURN_LABEL = "turn"
@@ -48,6 +56,8 @@ def _words(root: xml.Element, document: Document, edits: Collection[object]) -> 
     credits.add_missing(score, edits)
     for edit in among(edits, SetName):
         _rename(score, document, edit.name)
+    for bound in among(edits, SetBinding):
+        credits.set_tag(score, BINDING_TAG, bound.binding)
     for sign in among(edits, AddTurnSign):
         measure = outline.measures_of(score.findall("Staff")[0])[sign.measure - 1]
         if "page" in outline.breaks_of(measure):

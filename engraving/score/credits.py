@@ -97,7 +97,8 @@ def _wording(role: Credit, asked: dict[Credit, str], old: xml.Element | None) ->
     return "\n".join(filter(None, (*composed, *arranged)))
 
 
-def _tag(score: xml.Element, name: str, words: str) -> None:
+def set_tag(score: xml.Element, name: str, words: str) -> None:
+    """Set one of a score's properties, such as its composer."""
     found = [tag for tag in score.iterchildren("metaTag") if tag.get("name") == name]
     if not found:
         found = [xml.new("metaTag", name=name)]
@@ -110,7 +111,7 @@ def reword(score: xml.Element, edits: Iterable[object]) -> None:
     if not (asked := credits_in(edits)):
         return
     for role, words in asked.items():
-        _tag(score, "workTitle" if role == "title" else role, words)
+        set_tag(score, "workTitle" if role == "title" else role, words)
     for role, text in _printed(score).items():
         if wording := _wording(role, asked, text):
             xml.remove_all(text, "text")

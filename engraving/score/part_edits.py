@@ -9,6 +9,8 @@ from typing import Literal, NamedTuple, TypeAlias, TypeVar
 import msgspec
 
 Binding: TypeAlias = Literal["booklet", "side_by_side", "tablet"]
+# The property in which a saved part keeps its binding.
+BINDING_TAG = "binding"
 _Slot: TypeAlias = tuple[str, int, int]
 
 E = TypeVar("E", bound="PartEdit")

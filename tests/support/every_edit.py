@@ -172,6 +172,6 @@ RULES = {
     p.AddTurnSign: Rule(
         st.builds(p.AddTurnSign, _measure, _words), _of_measure("voice/StaffText[position]")
     ),
-    p.SetBinding: Rule(st.just(p.SetBinding("tablet")), lambda _: "nothing"),
+    p.SetBinding: Rule(st.just(p.SetBinding("tablet")), lambda _: "Score/metaTag[@name='binding']"),
     p.SetName: Rule(st.builds(p.SetName, _words), lambda _: "Score/name"),
 }

@@ -204,6 +204,15 @@ async def test_two_pages_with_no_rest_go_on_one_spread_if_a_page_may_be_added(ag
     assert (covered["turns"], covered["pageCount"], covered["systems"][0]["page"]) == ([], 3, 2)
 
 
+@pytest.mark.studio
+async def test_a_saved_part_keeps_its_binding(studio_agent, tmp_path):
+    solo = await with_parts(studio_agent, score(busy(80)))
+    await solo.call("layout_page_turns", part=1, apply=True, binding="side_by_side")
+    await solo.call("score_save", path=str(tmp_path / "bound.mscz"))
+    again = await reopen(studio_agent, tmp_path / "bound.mscz")
+    assert (await again.call("layout_page_turns", part=1))["turns"] == []
+
+
 async def test_several_parts_are_turned_in_one_version(agent):
     duo = score([*busy(24), *tacet(3), *busy(50)], [*busy(30), *tacet(3), *busy(44)])
     opened = await with_parts(agent, duo)

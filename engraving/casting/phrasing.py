@@ -47,8 +47,8 @@ def is_chart(draft: Draft) -> bool:
 
 
 def _estimate(draft: Draft, caption: Caption) -> Reach:
-    size = draft.number("tempoFontSize" if caption.is_tempo else "staffTextFontSize")
-    width = caption.letters * size * _LETTER + _BOLD * caption.is_tempo
+    size = draft.number("tempoFontSize" if caption.is_bold else "staffTextFontSize")
+    width = caption.letters * size * _LETTER + _BOLD * caption.is_bold
     return Reach(caption.measure, caption.share, width)
 
 

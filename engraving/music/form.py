@@ -42,6 +42,8 @@ class Caption(NamedTuple):
     # How far into the measure they start, 0 to 1.
     share: float
     letters: int
+    # Whether it is set as a tempo, and whether it is one, however it is set.
+    is_bold: bool
     is_tempo: bool
 
 
@@ -154,7 +156,8 @@ def _captions(signs: Sequence[Sign], lengths: Sequence[Fraction]) -> Iterator[Ca
             lines = 1 + sum(1 for _ in text.iter("br")) + "".join(text.itertext()).count("\n")
             share = min(max(float(sign.at / (lengths[sign.measure - 1] or 1)), 0), 1)
             letters = len(" ".join(words)) // lines
-            yield Caption(sign.measure, share, letters, gradual or sign.tag == "Tempo")
+            bold = gradual or sign.tag == "Tempo"
+            yield Caption(sign.measure, share, letters, bold, bold or senses.is_a_tempo(sign.text))
 
 
 def _read(music: Music) -> Form:

@@ -14,7 +14,7 @@ from castoff.engraving.music.players import figures_of
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import Instrument, Music, music_of
 from castoff.engraving.music.signs import Sign, sign_of
-from castoff.engraving.music.silence import clock_of
+from castoff.engraving.music.silence import clock_of, rate_by_words
 from castoff.engraving.music.staff import LEVELS, Staff
 from castoff.engraving.music.vocabulary import for_people
 from castoff.engraving.parts import lineup
@@ -138,7 +138,8 @@ def _markup(draft: Draft, wanted: Wanted, here: Position) -> str:
             )
         return new_marks.dynamic(said, editorial=editorial)
     if wanted.kind == "tempo":
-        return new_marks.tempo(said, clock_of(draft.music).rate(here), editorial=editorial)
+        rate = rate_by_words(draft.music, said, here.measure) or clock_of(draft.music).rate(here)
+        return new_marks.tempo(said, rate, editorial=editorial)
     for_all = wanted.staff is None and not draft.document.is_part
     tag = (
         "RehearsalMark" if wanted.kind == "rehearsal" else "SystemText" if for_all else "StaffText"

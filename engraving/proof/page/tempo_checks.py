@@ -6,7 +6,7 @@ from itertools import product
 from castoff.engraving.geometry import around
 from castoff.engraving.ink.marks import Mark
 from castoff.engraving.ink.sheet import Sheet
-from castoff.engraving.music.senses import Sense, sense_of
+from castoff.engraving.music.senses import is_a_tempo
 from castoff.engraving.proof.findings import Evidence, Finding, by_layout_fix
 from castoff.engraving.proof.page.mark_checks import called, subject_of
 from castoff.engraving.style.typefaces import ems_of
@@ -16,38 +16,27 @@ from castoff.engraving.style.typefaces import ems_of
 BETWEEN_TEMPOS, _OVERLAP, _AN_EM = 1.5, 3.0, 2.8
 
 
-def _is_a_tempo_in_text(mark: Mark) -> bool:
-    plain = mark.type in ("STAFF_TEXT", "SYSTEM_TEXT")
-    return plain and sense_of(mark.element.text or "", prominent=True) == Sense("tempo", True)
-
-
-def _runs_into(a: Mark, b: Mark) -> bool:
-    """Whether a change of tempo, as a line or as plain text, reads as one with the next tempo."""
-    if a.staff is not b.staff or a.rect.left >= b.rect.left:
-        return False
-    over, text = a.rect.right > b.rect.left + _OVERLAP, a.element.text or ""
-    if a.type == "GRADUAL_TEMPO_CHANGE":
-        # A line that leads up to the tempo parts the two.
-        bare = a.rect.width <= ems_of(text) * _AN_EM
-        return over or (bare and a.rect.grown(BETWEEN_TEMPOS, 0).meets(b.rect))
-    # Two tempo marks are compared in `_stacked`.
-    typed = _is_a_tempo_in_text(a) or (a.type == "TEMPO_TEXT" and b.type != "TEMPO_TEXT")
-    return over and typed and a.measure != b.measure
+def _is_a_tempo(mark: Mark) -> bool:
+    typed = mark.type in ("STAFF_TEXT", "SYSTEM_TEXT") and is_a_tempo(mark.element.text or "")
+    return typed or mark.type == "TEMPO_TEXT"
 
 
 def _read_as_one(sheet: Sheet) -> Iterator[tuple[Mark, Mark, str]]:
-    """Yield each "rit." whose words end just before the next tempo, or run on over it."""
-    tempos = [m for m in sheet.marks.values() if m.type == "TEMPO_TEXT" or _is_a_tempo_in_text(m)]
+    """Yield each "rit." line whose words end just before the next tempo, or run on over it."""
     slowings = (m for m in sheet.marks.values() if m.type == "GRADUAL_TEMPO_CHANGE")
-    for a, b in product([*tempos, *slowings], tempos):
-        if _runs_into(a, b):
+    for a, b in product(slowings, filter(_is_a_tempo, sheet.marks.values())):
+        # A line that leads up to the tempo parts the two.
+        bare = a.rect.width <= ems_of(a.element.text or "") * _AN_EM
+        near = bare and a.rect.grown(BETWEEN_TEMPOS, 0).meets(b.rect)
+        over = a.rect.right > b.rect.left + _OVERLAP
+        if a.staff is b.staff and a.rect.left < b.rect.left and (over or near):
             yield a, b, f"runs into {called(b)}, and the two read as one"
 
 
 def _stacked(sheet: Sheet) -> Iterator[tuple[Mark, Mark, str]]:
-    """Yield each tempo mark that runs on past the next one, or past a rehearsal mark."""
-    marks = [m for m in sheet.marks.values() if m.type in ("TEMPO_TEXT", "REHEARSAL_MARK")]
-    for a in (mark for mark in marks if mark.type == "TEMPO_TEXT"):
+    """Yield each tempo that runs on past the next one, or past a rehearsal mark."""
+    marks = [m for m in sheet.marks.values() if _is_a_tempo(m) or m.type == "REHEARSAL_MARK"]
+    for a in filter(_is_a_tempo, marks):
         b = next((m for m in marks if m.staff is a.staff and m.measure > a.measure), a)
         if a.rect.left < b.rect.left < a.rect.right:
             yield a, b, f"runs on past {called(b)}, so that one is over the other"

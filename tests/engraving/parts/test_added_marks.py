@@ -4,6 +4,8 @@ import pytest
 
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.errors import InvalidArgument
+from castoff.engraving.music.position import Position
+from castoff.engraving.music.silence import clock_of
 from castoff.engraving.parts.added_marks import add_marks, with_marks
 from castoff.engraving.parts.derive import with_new_parts
 from castoff.engraving.parts.lineup import Lineup
@@ -128,3 +130,9 @@ def test_a_mute_is_not_put_on_and_off_at_one_place():
     score = with_marks(duo(), None, [Wanted("text", 2, "Cello", text="con sord.")])
     with pytest.raises(InvalidArgument, match="there already"):
         with_marks(score, None, [Wanted("text", 2, "Cello", text="senza sord.")])
+
+
+def test_a_tempo_in_words_has_its_own_speed_unless_a_metronome_mark_is_beside_it():
+    wanted = [Wanted("tempo", 1, text="Adagio"), Wanted("tempo", 2, text="Allegro")]
+    for draft in with_marks(duo(), None, wanted).drafts:
+        assert [clock_of(draft.music).rate(Position(m)) for m in (1, 2)] == pytest.approx([1, 2.4])

@@ -79,7 +79,7 @@ def _cued(x, y):
 def _hurried(words):
     measures = [
         bar(),
-        marked(text(words, tag="Tempo")),
+        marked(text(words, tag="SystemText")),
         marked(text("Lento", tag="Tempo")),
         *tune(2),
     ]

@@ -197,9 +197,29 @@ class _Matcher:
                         "plays. Are they one player? If so, give them one name in the files."
                     )
 
+    def _other_desks(self) -> Iterator[str]:
+        """Ask about winds that have higher numbers only where the first of their kind is tacet.
+
+        Some files number the horns of each crook anew, which would make four players of two.
+        """
+        seats = [{seat.chair for role in own for seat in role.seats} for own in self._roles]
+        for heading, own in zip(self._headings, seats, strict=True):
+            winds = (seat for seat in own if seat.type and seat.type.family in WINDS)
+            for kind in sorted({seat.instrument for seat in winds}):
+                theirs = sorted((s for s in own if s.instrument == kind), key=lambda s: s.number)
+                with_the_first = [each for each in seats if Seat(kind, 1) in each]
+                apart = with_the_first and all(each.isdisjoint(theirs) for each in with_the_first)
+                if apart and theirs[0].number > 1:
+                    yield (
+                        f"{heading!r} is for {words.listing(seat.name for seat in theirs)}, and "
+                        f"{kind} 1 is tacet. Are they the same players as in the other movements? "
+                        "If so, number them from 1 in its file."
+                    )
+
     def questions(self) -> Iterator[str]:
         """Ask about tacets, soloists, and each part that has a number only in other movements."""
         yield from self._tacets()
+        yield from self._other_desks()
         yield from self._soloists()
         for doubt in self._seating.doubts:
             at, roles = (doubt.piece or 1) - 1, self._roles[(doubt.piece or 1) - 1]

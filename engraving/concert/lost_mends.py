@@ -21,6 +21,8 @@ _MENDS = {
     "turnSign": "turn sign",
     "cueLabel": "moved cue label",
     "cueSide": "flipped mark",
+    "frameSize": "height of a frame",
+    "frameBreak": "break after a frame",
 }
 # A part that a person made, one that they mended, and the lines and pages that they chose.
 _WHOLE = ("part", "mended part", "casting-off", "credit")
@@ -73,7 +75,10 @@ def questions_about(score: Score, lost: Iterable[Lost]) -> Iterator[Need]:
                 "or is now a movement of a work"
             )
         elif kind == "casting-off":
-            what = f"The lines and pages that were chosen for {where} do not fit its new paper"
+            what = (
+                f"The lines and pages that were chosen for {where} were not kept, since it has "
+                "other paper or is now a movement of a work"
+            )
         else:
             what = (
                 f"The {_MENDS.get(kind, kind)} at or after bar {music.number(measure)} of {where} "

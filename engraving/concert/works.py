@@ -63,11 +63,16 @@ def number_of_movement(label: Label | None) -> int | None:
     return movement_number(label.movement) if label else None
 
 
+def _of_one_work(a: Label, b: Label) -> bool:
+    """Whether two files have one title and composer, whose names may be in any order."""
+    same_composer = {*_plain(a.composer)} == {*_plain(b.composer)}
+    return bool(a.work) and _plain(a.work) == _plain(b.work) and same_composer
+
+
 def are_movements(a: Label | None, b: Label | None) -> bool:
     """Whether two files have one title and composer, and are different movements."""
-    if not (a and b and a.work and a.movement and b.movement):
+    if not (a and b and a.movement and b.movement and _of_one_work(a, b)):
         return False
-    same = _plain(a.work) == _plain(b.work) and {*_plain(a.composer)} == {*_plain(b.composer)}
     both = numbered(a.movement) and numbered(b.movement)
     senses = (sense_of(each.movement, prominent=True) for each in (a, b))
     named = any(sense and sense.certain for sense in senses)
@@ -78,17 +83,16 @@ def are_movements(a: Label | None, b: Label | None) -> bool:
     # A number that comes again begins another work.
     again = number_of_movement(a) and number_of_movement(a) == number_of_movement(b)
     different = _plain(a.movement) != _plain(b.movement) and not again
-    return same and different and bool(both or not versions)
+    return different and bool(both or not versions)
 
 
 def unnamed(labels: Sequence[Label | None]) -> list[list[int]]:
     """Find the runs of different music under one title and composer, with no movements named."""
     runs: list[list[int]] = []
     for at, (a, b) in enumerate(pairwise(labels)):
-        if not (a and b and a.work) or (a.movement and b.movement):
+        if not (a and b) or (a.movement and b.movement):
             continue
-        same = _plain(a.work) == _plain(b.work) and _plain(a.composer) == _plain(b.composer)
-        if same and content.likeness(a.sample, b.sample) <= _ONE_PIECE:
+        if _of_one_work(a, b) and content.likeness(a.sample, b.sample) <= _ONE_PIECE:
             runs.append([*(runs.pop() if runs and runs[-1][-1] == at else [at]), at + 1])
     return runs
 

@@ -12,6 +12,7 @@ from castoff.engraving.music.notes import Measure
 from castoff.engraving.music.reading import music_of
 from castoff.engraving.score import outline, roster, xml
 from castoff.engraving.score.document import Document
+from castoff.engraving.score.elements import elements_of
 
 # These differ between two saves of the same music.
 _NOT_MUSIC = ("eid", "linkedTo", "linked", "linkedMain", "LayoutBreak", "stretch")
@@ -73,6 +74,8 @@ class Alignment:
     measures: Mapping[int, int]
     # Whether the earlier score is now only one movement among several.
     joined: bool = False
+    # How many measures come before that movement.
+    start: int = 0
 
     @classmethod
     def identity(cls, full_score: Document) -> "Alignment":
@@ -83,7 +86,8 @@ class Alignment:
 
     def end(self, measure: int) -> int:
         """Give the new place of the barline after an old measure, which may itself be gone."""
-        return next((self.measures[m] for m in range(measure, 0, -1) if m in self.measures), 0)
+        earlier = (self.measures[m] for m in range(measure, 0, -1) if m in self.measures)
+        return next(earlier, self.start)
 
 
 def _likeness(old: _Column, new: _Column) -> float:
@@ -161,7 +165,7 @@ def align(old: Document, new: Document, movements: Sequence[Movement] = ()) -> A
         found = _measures(theirs[was.start : was.stop], ours[now.start : now.stop])
         measures |= {was.start + m: now.start + n for m, n in found.items()}
     joined = len(movements) == 1 and len(movements[0].now) < len(ours)
-    return Alignment(instruments, measures, joined)
+    return Alignment(instruments, measures, joined, movements[0].now.start if joined else 0)
 
 
 def unchanged(
@@ -175,3 +179,24 @@ def unchanged(
         for m, n in measures.items()
         if theirs[a - 1][m - 1 : m] == ours[b - 1][n - 1 : n] != []
     }
+
+
+def frames_between(old: Document, new: Document, match: Alignment) -> dict[int, int]:
+    """Pair the frames that stand at one barline: first those with the same words.
+
+    Joining writes a movement's opening frames anew, so those are paired by their words alone.
+    """
+    theirs = [(match.end(f.after), f.vertical) for f in old.outline.frames]
+    ours = [(f.after, f.vertical) for f in new.outline.frames]
+    worded = [*zip(theirs, _words(old), strict=True)], [*zip(ours, _words(new), strict=True)]
+    inner = [
+        place if frame.after or not match.joined else None
+        for place, frame in zip(theirs, old.outline.frames, strict=True)
+    ]
+    return {a + 1: b + 1 for a, b in paired(worded, (inner, ours)).items()}
+
+
+def _words(document: Document) -> list[list[str | None]]:
+    """List the texts of each frame."""
+    texts = [each for each in elements_of(document) if each.frame]
+    return [[t.text for t in texts if t.frame == f.index] for f in document.outline.frames]

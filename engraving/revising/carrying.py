@@ -1,7 +1,7 @@
 """Carries one document's layout to its revision, wherever the music is still the same."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from fractions import Fraction
 from functools import cached_property
 
@@ -49,13 +49,20 @@ def _pictures(document: Document) -> list[str]:
 
 
 def _places(
-    document: Document, staves: Mapping[int, int], measures: Mapping[int, int]
+    document: Document,
+    staves: Mapping[int, int],
+    measures: Mapping[int, int],
+    barline: Callable[[int], int | None],
 ) -> Iterator[tuple[Hashable, Element]]:
     """Yield each mark with what tells it from all others, in the terms that the maps give."""
     counts = Counter[Hashable]()
     for mark in elements_of(document):
-        where = (staves.get(mark.staff), measures.get(mark.measure), measures.get(mark.last))
-        place = (mark.type, mark.text, None if mark.frame else where)
+        where: Hashable
+        if mark.frame:
+            where = barline(document.outline.frames[mark.frame - 1].after)
+        else:
+            where = (staves.get(mark.staff), measures.get(mark.measure), measures.get(mark.last))
+        place = (mark.type, mark.text, where)
         counts[place] += 1
         yield (place, counts[place]), mark
 
@@ -109,18 +116,19 @@ class Carrier:
 
     @cached_property
     def _frames(self) -> dict[int, int]:
-        """Pair the frames, by the barline that they stand at."""
-        theirs = [(self._match.end(f.after), f.vertical) for f in self._old.outline.frames]
-        ours = [(f.after, f.vertical) for f in self._new.outline.frames]
-        return {a + 1: b + 1 for a, b in aligning.paired((theirs, ours)).items()}
+        return aligning.frames_between(self._old.document, self._new.document, self._match)
 
     @cached_property
     def _marks(self) -> dict[str, str]:
         """Pair the ids of the marks that stand among the same notes, and of the pictures."""
         old, new = self._old.document, self._new.document
-        own = ({n: n for n in each.values()} for each in (self._staves, self._measures))
-        twins, found = dict(_places(new, *own)), {}
-        for place, mark in _places(old, self._staves, self._measures):
+        staves, measures = ({n: n for n in e.values()} for e in (self._staves, self._measures))
+        # A frame's text is found wherever a revision has moved it, but not in another movement.
+        joined, end = self._match.joined, self._match.end
+        twins = dict(_places(new, staves, measures, lambda after: after if joined else None))
+        theirs = _places(old, self._staves, self._measures, lambda m: end(m) if joined else None)
+        found = {}
+        for place, mark in theirs:
             twin = twins.get(place)
             if twin and (
                 twin.frame
@@ -230,7 +238,7 @@ class Carrier:
         if isinstance(mark, edits.SetVisible) and not mark.visible:
             return self._lacks(by_id(self._old.document).get(mark.element))
         if not isinstance(mark, edits.AddMark):
-            return isinstance(mark, edits.ResetFonts | edits.DropRestated)
+            return isinstance(mark, edits.ResetFonts | edits.DropRestated | edits.RemoveFrame)
         n, staff = self._measures.get(mark.measure), self._staves.get(mark.staff)
         if not (n and staff):
             return False

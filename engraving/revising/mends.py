@@ -84,7 +84,8 @@ class _Mends:
         }
         anew = len((ends[0][0] ^ ends[1][0]) - set_by_hand) > _ALL_ANEW * len(ends[0][0])
         same_paper = all(abs(after.number(key) - self.draft.number(key)) < 0.01 for key in _PAPER)
-        if alike or (anew and same_paper):
+        # One movement's pages say nothing of where a whole work's should end.
+        if alike or (anew and same_paper and not self._match.joined):
             free = breaks.unbroken(self.draft, kinds=SOFT | {"nobreak"})
             self.draft = free.edited(self._carrier.casting(free))
             set_by_hand = {

@@ -117,6 +117,12 @@ def test_a_tacet_that_may_be_untrue_is_a_question():
     assert work.forces.questions[0].startswith("Oboe is tacet in 'No. 2', where English Horn")
 
 
+@pytest.mark.parametrize(("first", "asks"), [(["1 in C", "2 in C"], 1), (["1 in C", "3 in F"], 0)])
+def test_horns_that_are_numbered_anew_for_another_crook_are_a_question(first, asks):
+    horns = {f"Horn {each}": "g4:1" for each in first}
+    join(horns, {"Horn 3 in F": "a4:1", "Horn 4 in F": "f4:1"}, asks=asks)
+
+
 def test_a_tuba_is_not_asked_whether_it_plays_the_triangle():
     work = work_of({"Tuba": "c2:1", "Cello": "c3:1"}, {"Triangle": "c5:1", "Cello": "c3:1"})
     assert work.forces.questions == []

@@ -13,17 +13,42 @@ _NEAREST, _USUAL, _FURTHEST = 10, 18, 30
 _SHORTEST = 32
 # What a place is worth: a section's start, everyone's entry, and everyone's new dynamic.
 _SECTION, _ENTRY, _DYNAMIC = 3.0, 2.5, 1.5
+# A section's opening is known by so many measures, and has returned if this share of its notes has.
+_AN_OPENING, _MOSTLY = 3, 0.7
 # What each letter costs, so that a weak place gets one only to bridge a gap.
 _PRICE = 1.0
 # On a page, I is taken for a first player or a 1.
 _LETTERS = ascii_uppercase.replace("I", "")
 
 
+def _returns(draft: Draft) -> Iterator[int]:
+    """Yield each measure where the opening of a section comes again, as at a recapitulation."""
+    clock = strokes_of(draft.music)
+    notes: dict[int, set[tuple[int, int, int]]] = {measure: set() for measure in draft.music.bars}
+    for instrument, own in clock.by.items():
+        for stroke in own.strokes:
+            at = stroke.start - clock.barlines[stroke.measure - 1]
+            notes[stroke.measure] |= {
+                (instrument.position, at, note.sounding.midi) for note in stroke.notes
+            }
+
+    def recurs(model: int, measure: int) -> bool:
+        bars = ((notes[model + step], notes[measure + step]) for step in range(_AN_OPENING))
+        return all(theirs and len(theirs & ours) >= _MOSTLY * len(theirs) for theirs, ours in bars)
+
+    for first, last in draft.movements:
+        models = {first, *(start for start in draft.form.sections if first < start <= last)}
+        for model in models:
+            found = [m for m in range(model + 1, last - _AN_OPENING + 2) if recurs(model, m)]
+            # A figure that is repeated bar after bar, or a phrase that is answered, is no return.
+            yield from (b for a, b in pairwise([model, *found]) if b - a >= _NEAREST)
+
+
 def _worth(draft: Draft) -> dict[int, float]:
     """Rate each measure as a place to start from."""
     music, worth = draft.music, dict.fromkeys(draft.music.bars, 0.0)
     clock = strokes_of(music)
-    for measure in draft.form.sections:
+    for measure in {*draft.form.sections, *_returns(draft)}:
         worth[measure] += _SECTION
     for instrument, own in clock.by.items():
         share = 1 / len(clock.by)

@@ -119,3 +119,10 @@ def test_the_reply_says_what_became_of_the_composers_text():
     with pytest.raises(StopIteration) as done:
         next(set_credits(score, {"arranger": "Jones"}))
     assert "read 'Bach, arr. Smith', and now reads 'Bach arr. Jones'" in str(done.value.value[1])
+
+
+def test_a_letter_stands_where_the_opening_returns():
+    bars = [f"{'cdefgab'[m * m % 7]}5:2 {'cdefg'[m % 5]}{4 + m // 25}" for m in range(49)]
+    bars[27:30] = bars[:3]
+    (found,) = letters_for(as_score(piece({"Flute": " | ".join(bars)})).full, {})
+    assert 28 in dict(found)

@@ -82,11 +82,6 @@ def names_an_instrument(to: str) -> bool:
     return bool(rest := _without_a_clef(to)) and tonic_in(rest) is None
 
 
-def _is_a_bands(name: str) -> bool:
-    found = identify(Clues(name)) if meanings_of(name) else None
-    return found is not None and found.name == "Baritone Horn"
-
-
 def reader_of(to: str, clef: str | None, own: InstrumentType | None) -> Reader:
     """Read a request such as "Horn in F", "Bb" or "Baritone T.C.", or refuse it.
 
@@ -101,8 +96,6 @@ def reader_of(to: str, clef: str | None, own: InstrumentType | None) -> Reader:
         return Reader(None, tonic, wanted, modern=bool(said and said["modern"]))
     # "Baritone T.C." is a name of the brass instrument, and "Baritone" alone of a voice.
     named = to if said and said["short"] and meanings_of(to) else rest
-    if wanted == "G" and own and own.family != "voice" and _is_a_bands(f"{rest} T.C."):
-        named = f"{rest} T.C."
     name = names.parse(rest)
     return Reader(_instrument(named, own), name.tonic, wanted, "basso" in name.key)
 

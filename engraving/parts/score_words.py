@@ -10,11 +10,8 @@ from castoff.engraving.score.credits import lines_of
 # What stands between two clauses of a line: a dash, a comma, a full stop or a bracket. A colon
 # is as often a credit's, as in "Score: A. Smith".
 _BETWEEN = re.compile(r"(\s[-\u2013\u2014|/]\s|[,.]\s|:\s(?=\S+ [Ss]core$)|\s?[(\[]|[)\]])")
-_ANYWHERE = re.compile(r"\b(?:full|conductor(?: ?s)?|transposed|piano) score\b|^score (?:page|p)\b")
 # A part's name has no more words than this, and a dedication that is set in its style has.
 _A_NAME = 3
-# These say no more than the "Score" beside them.
-_OF_A_SCORE = re.compile("concert|(?:in )?c|transpos(?:ed|ing)|klingend|sounds as written")
 
 
 def _plain(words: str) -> str:
@@ -25,10 +22,14 @@ def _names_it(said: str) -> bool:
     return any(patterns("names")[name].fullmatch(said) for name in ("score", "untransposed"))
 
 
+def _mentions(words: str, *lists: str) -> bool:
+    either = "|".join(patterns("names")[name].pattern for name in lists)
+    return re.search(rf"\b(?:{either})\b", _plain(words)) is not None
+
+
 def speaks_of_concert_pitch(words: str) -> bool:
     """Whether some of a text may say that nothing is transposed."""
-    either = "|".join(patterns("names")[name].pattern for name in ("untransposed", "sounding"))
-    return re.search(rf"\b(?:{either})\b", _plain(words)) is not None
+    return _mentions(words, "untransposed", "sounding")
 
 
 def _calls_it_a_score(clause: str) -> bool:
@@ -38,8 +39,7 @@ def _calls_it_a_score(clause: str) -> bool:
 def is_about_the_score(line: str) -> bool:
     """Whether a line names the score anywhere. After a name, "Conductor" is a credit."""
     first, *others = map(_plain, _BETWEEN.split(line)[::2])
-    named = _ANYWHERE.search(_plain(line)) is not None
-    return named or _names_it(first) or any(map(_calls_it_a_score, others))
+    return _mentions(line, "any score") or _names_it(first) or any(map(_calls_it_a_score, others))
 
 
 def _line_for_a_part(line: str) -> str:
@@ -50,7 +50,8 @@ def _line_for_a_part(line: str) -> str:
     pieces = _BETWEEN.split(line)
     places = [at for at in range(0, len(pieces), 2) if _plain(pieces[at])]
     said = [_plain(pieces[at]) for at in places]
-    if any(map(_names_it, said)) and all(_names_it(s) or _OF_A_SCORE.fullmatch(s) for s in said):
+    beside = patterns("names")["beside score"]
+    if any(map(_names_it, said)) and all(_names_it(s) or beside.fullmatch(s) for s in said):
         return ""
     if said[1:] and _calls_it_a_score(said[-1]):
         return "".join(pieces[: places[-1] - 1])

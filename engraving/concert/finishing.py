@@ -136,7 +136,9 @@ def _cast_part(draft: Draft, recipe: Recipe) -> Plan[Outcome[None]]:
             said = [*planning.oddities(turned), *planning.shortfalls(turned.after, limits)]
             said += planning.tight_turns(turned.after)
             return Outcome(turned.after.draft, "styled and cast off", None, said, cast_off=True)
-    return Outcome(part, "completed", None)
+    opened_out = part.binding == "side_by_side" and not house.binding
+    two_pages = opened_out and (yield from count_pages(part)) == 2
+    return Outcome(part, "completed", None, [planning.SIDE_BY_SIDE] * two_pages)
 
 
 def _settled(before: Draft, outcome: Outcome[Any]) -> Plan[tuple[Draft, list[Caution]]]:

@@ -109,8 +109,13 @@ class House:
         return fitted_heads(draft)
 
     def bound(self, part: Draft) -> Draft:
-        """Give a part the binding. The full score has none."""
-        return bound(part, self.binding) if self.binding and part.document.is_part else part
+        """Give a part the binding. The full score has none.
+
+        A file that was once made for a tablet is printed on paper like any other.
+        """
+        on_a_tablet = part.binding == Draft(part.document).binding == "tablet"
+        binding = self.binding or ("booklet" if on_a_tablet else None)
+        return bound(part, binding) if binding and part.document.is_part else part
 
     def opens_on_the_left(self, draft: Draft) -> bool:
         """Whether a document starts on the other side from the rest of its folder."""

@@ -21,7 +21,6 @@ _NOTE_NAMES = re.compile(r"\b[Dd]\s*[,&/-]\s*[Cc]\b|\b(?i:in|en) D\b|\b[A-H][b#‚
 _SPELT_OUT = re.compile(
     r"\b(?:d\. ?[cs]\.|capo|dacapo|dalsegno|segno|zeichen|anfang|vorne?)", re.IGNORECASE
 )
-_COMPARING = frozenset({"piu", "meno", "plus", "moins", "more", "less", "not", "nicht", "pas"})
 _FOR_ALL = ("tempo", "speed", "mood", "heading", "section", "qualifier", "manner")
 # These make a text one player's own, whatever else it says.
 _OWN = ("mute_on", "pizzicato", "arco", "solo", "divided", "unison", "effect", "cue")
@@ -114,15 +113,3 @@ def sense_of(text: str, *, prominent: bool, opening: bool = False) -> Sense | No
 def is_a_tempo(text: str) -> bool:
     """Whether words over the top staff are surely a tempo, or a change of tempo."""
     return sense_of(text, prominent=True) == Sense("tempo", True)
-
-
-def speed_of(text: str) -> int | None:
-    """Give the quarter notes a minute that a tempo such as "Adagio" stands for, by its first word.
-
-    None for "pi√π lento" and its like, which go by the tempo before them.
-    """
-    words = plain_words(text)
-    if not text.lstrip("([ ")[:1].isupper() or not _COMPARING.isdisjoint(words):
-        return None
-    speeds = patterns("speeds").items()
-    return next((int(n) for word in words for n, forms in speeds if forms.fullmatch(word)), None)

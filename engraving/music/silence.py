@@ -1,6 +1,5 @@
 """How long each measure lasts, and how long a player is silent around each barline, in seconds."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -9,43 +8,16 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from castoff.engraving import limits
-from castoff.engraving.music import directions, repeats, senses
+from castoff.engraving.music import directions, repeats
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import Music
-from castoff.engraving.score import xml
+from castoff.engraving.music.speeds import ASSUMED_TEMPO, rates_of
 from castoff.engraving.score.outline import Span
 from castoff.engraving.score.voices import ZERO
 
-# What MuseScore plays where no tempo is marked, in quarter notes a minute.
-ASSUMED_TEMPO = 120
 # "attacca" may start this many measures before the end that it is about.
 _ATTACCA_REACH = 3
-_TEMPOS = ("StaffText", "SystemText", "Expression", "Tempo")
-_WORDS = (*_TEMPOS, "Text")
-_AS_AT_FIRST = re.compile(r"tempo (?:[1I]|[1Ii]mo|primo)\b", re.IGNORECASE)
-
-
-def rate_by_words(music: Music, words: str, measure: int) -> float | None:
-    """Give the quarter notes a second that words stand for, unless their measure has a mark."""
-    speed = None if music.bars[measure].sets_tempo else senses.speed_of(words)
-    return speed and speed / 60
-
-
-def _rates(music: Music) -> dict[Position, float]:
-    """Find where the tempo is set, in quarter notes a second: by a mark, or else by mere words."""
-    rates: dict[Position, float] = {}
-    signs = (s for s in music.signs if s.tag in _TEMPOS and s.measure <= len(music.lengths))
-    for sign in sorted(signs, key=lambda sign: sign.position):
-        rate = 0.0
-        if sign.tag == "Tempo":
-            rate = xml.number(sign.parsed().findtext("tempo"), 0)
-        elif sign.staff == 1 and senses.is_a_tempo(sign.text):
-            rate = rate_by_words(music, sign.text, sign.measure) or 0
-            if _AS_AT_FIRST.match(sign.text) and not music.bars[sign.measure].sets_tempo:
-                rate = rates.get(Position(1), ASSUMED_TEMPO / 60)
-        if rate > 0:
-            rates.setdefault(Position(sign.measure, max(sign.at, ZERO)), rate)
-    return rates
+_WORDS = ("StaffText", "SystemText", "Expression", "Tempo", "Text")
 
 
 class Clock:
@@ -53,7 +25,7 @@ class Clock:
 
     def __init__(self, music: Music) -> None:
         self._measures = [0.0, *accumulate(map(float, music.lengths))]
-        marks = {self._whole_notes(position): rate for position, rate in _rates(music).items()}
+        marks = {self._whole_notes(position): rate for position, rate in rates_of(music).items()}
         # How many measures start before the first tempo mark.
         self.unmarked = sum(at < min(marks, default=float("inf")) for at in self._measures[:-1])
         changes = sorted(({0.0: ASSUMED_TEMPO / 60} | marks).items())

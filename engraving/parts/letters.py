@@ -21,6 +21,10 @@ _PRICE = 1.0
 _LETTERS = ascii_uppercase.replace("I", "")
 
 
+def _is_short(draft: Draft, measure: int) -> bool:
+    return draft.music.lengths[measure - 1] < draft.music.staves[0].metre(measure).length
+
+
 def _returns(draft: Draft) -> Iterator[int]:
     """Yield each measure where the opening of a section comes again, as at a recapitulation."""
     clock = strokes_of(draft.music)
@@ -38,7 +42,8 @@ def _returns(draft: Draft) -> Iterator[int]:
 
     for first, last in draft.movements:
         models = {first, *(start for start in draft.form.sections if first < start <= last)}
-        for model in models:
+        # An upbeat is only the end of its measure when it returns.
+        for model in {start + _is_short(draft, start) for start in models}:
             found = [m for m in range(model + 1, last - _AN_OPENING + 2) if recurs(model, m)]
             # A figure that is repeated bar after bar, or a phrase that is answered, is no return.
             yield from (b for a, b in pairwise([model, *found]) if b - a >= _NEAREST)
@@ -63,11 +68,7 @@ def _worth(draft: Draft) -> dict[int, float]:
             worth[measure] -= share
     for measure, bar in music.bars.items():
         inside = measure > 1 and music.measures[measure - 2].in_measure_repeat
-        if (
-            bar.ending
-            or inside
-            or music.lengths[measure - 1] < music.staves[0].metre(measure).length
-        ):
+        if bar.ending or inside or _is_short(draft, measure):
             worth[measure] -= 2 * _SECTION
     return worth
 

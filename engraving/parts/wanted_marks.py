@@ -14,7 +14,8 @@ from castoff.engraving.music.players import figures_of
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import Instrument, Music, music_of
 from castoff.engraving.music.signs import Sign, sign_of
-from castoff.engraving.music.silence import clock_of, rate_by_words
+from castoff.engraving.music.silence import clock_of
+from castoff.engraving.music.speeds import rate_by_words
 from castoff.engraving.music.staff import LEVELS, Staff
 from castoff.engraving.music.vocabulary import for_people
 from castoff.engraving.parts import lineup

@@ -6,19 +6,14 @@ from lxml import etree
 
 from castoff.engraving.music.markings import swell_in
 from castoff.engraving.music.pitch import Pitch
+from castoff.engraving.music.speeds import BEATS, METRONOME, rate_of
 from castoff.engraving.score import xml
 from castoff.engraving.score.edits import ADDED
 
 # SMuFL's name for each letter of a dynamic.
 _LETTERS = {"p": "Piano", "m": "Mezzo", "f": "Forte", "r": "Rinforzando", "s": "Sforzando"}
 _LETTERS |= {"z": "Z", "n": "Niente"}
-_BEATS = {"quarter": 1, "half": 2, "eighth": 0.5, "♩": 1, "♪": 0.5, "q": 1}
 _SYMBOLS = {1: "metNoteQuarterUp", 2: "metNoteHalfUp", 0.5: "metNote8thUp"}
-_METRONOME = re.compile(
-    rf"(?<!\w)(?P<dotted>dotted[ -])?(?P<beat>{'|'.join(_BEATS)})(?: note)?(?P<dot>\.?) ?= ?"
-    r"(?P<about>ca?\.? ?)?(?P<rate>\d{1,3})",
-    re.IGNORECASE,
-)
 _EXPRESSIVE = re.compile(r"dolce|espr")
 DYNAMIC = re.compile("p{1,6}|f{1,6}|m[pf]|s?f{1,3}[zp]|sfpp|s?ff?|rfz?|pf|n")
 
@@ -58,9 +53,9 @@ def dynamic(letters: str, *, editorial: bool = False) -> str:
 def tempo(said: str, quarters_a_second: float, *, editorial: bool = False) -> str:
     """Write a tempo. One with a metronome mark, such as "quarter = 96", sets its own speed."""
     text = xml.new("text", said)
-    if found := _METRONOME.search(said):
-        beat, dotted = _BEATS[found["beat"].lower()], found["dotted"] or found["dot"]
-        quarters_a_second = max(int(found["rate"]), 1) * beat * (1.5 if dotted else 1) / 60
+    if found := METRONOME.search(said):
+        beat, dotted = BEATS[found["beat"].lower()], found["dotted"] or found["dot"]
+        quarters_a_second = rate_of(found)
         text.text = said[: found.start()]
         text.append(xml.new("sym", _SYMBOLS[beat]))
         if dotted:

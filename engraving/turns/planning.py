@@ -40,6 +40,11 @@ _CLOSER_BY, _CLOSEST = 1.5, 6.5
 _SEEN = 1.05
 # A part of more pages than this is slow to cast off, and is spared the ways that seldom help it.
 _SHORT = 4
+SIDE_BY_SIDE = Caution(
+    "adjusted",
+    "Its two pages are to lie side by side, so that there is no turn. Do not print them back to "
+    "back.",
+)
 
 
 @dataclass(frozen=True)
@@ -214,11 +219,7 @@ def oddities(result: Turned) -> Iterator[Caution]:
             "The title now has a page of its own, so that the music starts on the other side.",
         )
     if after.binding != before.binding:
-        yield Caution(
-            "adjusted",
-            "Its two pages are to lie side by side, so that there is no turn. Do not print them "
-            "back to back.",
-        )
+        yield SIDE_BY_SIDE
     if signed := {
         turn.page for turn in result.after.turns if turn.signed and after.key != before.key
     }:

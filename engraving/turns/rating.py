@@ -17,6 +17,7 @@ from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.layout import Layout
 from castoff.engraving.music import silence
 from castoff.engraving.music.silence import Passage
+from castoff.engraving.music.speeds import ASSUMED_TEMPO
 from castoff.engraving.rewriting.part import TURN_LABEL
 from castoff.engraving.score.part_edits import AddCue, AddTurnSign, among
 
@@ -131,6 +132,4 @@ def assumption(draft: Draft) -> str | None:
     if not unmarked:
         return None
     where = "" if unmarked == draft.measure_count else f" in measure {words.span(1, unmarked)}"
-    return (
-        f"No tempo is marked{where}, so {silence.ASSUMED_TEMPO} quarter notes a minute was assumed."
-    )
+    return f"No tempo is marked{where}, so {ASSUMED_TEMPO} quarter notes a minute was assumed."

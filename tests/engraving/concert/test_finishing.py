@@ -4,7 +4,9 @@ from castoff.engraving.concert import finishing
 from castoff.engraving.concert.forces import is_ensemble, turn_seconds
 from castoff.engraving.concert.house import House
 from castoff.engraving.drafts.ends import is_cast_off
+from castoff.engraving.drafts.version import Score
 from castoff.engraving.parts import derive
+from castoff.engraving.parts.derive import with_new_parts
 from castoff.engraving.score.edits import SetBreak
 from tests.engraving.parts.music import busy, tacet
 from tests.support.driver import Driver
@@ -70,6 +72,23 @@ def test_two_pages_with_no_rest_open_on_the_left_and_the_report_says_so():
     assert "side by side" in str(done.warnings[0])
     assert [done.draft.raw_style(f"evenHeader{at}") for at in "LR"] == ["", "$p"]
     assert not House(binding="side_by_side").opens_on_the_left(done.draft)
+
+
+def saved_as(binding):
+    whole = with_new_parts(as_score(score(busy(90), busy(90))))
+    part = finished(whole.parts[0], House(binding=binding))
+    return Score.of(whole.with_draft(part).pack()).parts[0]
+
+
+def test_a_file_that_was_made_for_a_tablet_is_planned_for_paper():
+    assert finished(saved_as("tablet"), House()).binding == "side_by_side"
+    assert finished(saved_as("tablet"), House(binding="tablet")).binding == "tablet"
+
+
+def test_pages_that_were_saved_side_by_side_are_explained_again():
+    recipe = finishing.Recipe(House())
+    done = Driver().run(finishing.finished(saved_as("side_by_side"), recipe, alone=False))
+    assert "side by side" in str(done.warnings[0])
 
 
 def test_a_turn_with_little_time_is_named():

@@ -126,3 +126,12 @@ def test_a_letter_stands_where_the_opening_returns():
     bars[27:30] = bars[:3]
     (found,) = letters_for(as_score(piece({"Flute": " | ".join(bars)})).full, {})
     assert 28 in dict(found)
+
+
+def test_a_letter_stands_after_the_upbeat_of_an_opening_that_returns():
+    bars = [f"{'cdefgab'[m * m % 7]}5:2 {'cdefg'[m % 5]}{4 + m // 25}" for m in range(49)]
+    bars[27:30] = bars[:3]
+    (found,) = letters_for(
+        as_score(piece({"Flute": " | ".join([r"\len=1/4 g4:4", *bars])})).full, {}
+    )
+    assert 29 in dict(found)

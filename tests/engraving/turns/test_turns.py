@@ -5,7 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from castoff.engraving.music import repeats, silence
-from castoff.engraving.music.position import Position
 from castoff.engraving.score import voices, xml
 from castoff.engraving.score.edits import SetBreak
 from castoff.engraving.turns import planning, rating
@@ -23,7 +22,6 @@ from tests.engraving.parts.music import (
     volta,
 )
 from tests.support.marks import text
-from tests.support.notation import piece
 from tests.support.scores import as_draft, bar, frame, note, rest, score
 
 QUARTER, BEAT_REST = note(), rest("quarter")
@@ -241,20 +239,3 @@ def test_a_jump_waits_for_its_repeat_and_then_skips_it():
         repeats.Bar(laps=2, jump=repeats.Jump("start", "end", "", repeats=False)),
     ]
     assert list(repeats.playing_orders(bars, 0, 1)) == [[0, 1, 0, 1, 0, 1]]
-
-
-@pytest.mark.parametrize(
-    ("words", "speed"),
-    [
-        ("Presto", 187),
-        ("Adagio ma non troppo", 71),
-        ("Più presto", 50),
-        ("dolce", 50),
-    ],
-)
-def test_a_tempo_that_was_typed_as_text_sets_the_speed_until_tempo_primo(words, speed):
-    music = as_draft(
-        piece({"Oboe": rf'\tempo=50 "Allegro" c5:1 | "{words}" d5 | "Tempo I" e5'})
-    ).music
-    rates = [silence.clock_of(music).rate(Position(measure)) * 60 for measure in (1, 2, 3)]
-    assert rates == pytest.approx([50, speed, 50], rel=1e-3)

@@ -1,0 +1,53 @@
+import pytest
+
+from castoff.engraving.music.position import Position
+from castoff.engraving.music.silence import clock_of
+from tests.support.marks import text
+from tests.support.scores import as_draft, bar, note, score
+
+PRESTO = "<Tempo><tempo>3</tempo><text>Presto</text></Tempo>"
+END = "<BarLine><subtype>end</subtype></BarLine>"
+
+
+def speeds(*said):
+    """Give the speed in each measure. A "|" after its words ends a movement."""
+    marks = [each if each == PRESTO else text(each.rstrip("|")) for each in said]
+    ends = [END * each.endswith("|") for each in said]
+    bars = [bar(mark + note() * 4 + end) for mark, end in zip(marks, ends, strict=True)]
+    clock = clock_of(as_draft(score(bars)).music)
+    return [round(clock.rate(Position(at)) * 60) for at in range(1, len(said) + 1)]
+
+
+@pytest.mark.parametrize(
+    ("words", "speed"),
+    [
+        ("Vivace", 172),
+        ("Adagio ma non troppo", 71),
+        ("Più lento", 180),
+        ("dolce", 180),
+        ("Allegro moderato (♩ = 96)", 96),
+        ("Allegro ♩. = c. 60", 90),
+        ("Allegro (M.M. 104)", 104),
+        ("Moderato, 88 bpm", 88),
+    ],
+)
+def test_a_typed_tempo_goes_by_its_number_or_else_its_word(words, speed):
+    assert speeds(PRESTO, words) == [180, speed]
+
+
+@pytest.mark.parametrize(
+    ("said", "expected"),
+    [
+        ((PRESTO, "Adagio", "a tempo", "a tempo"), [180, 71, 180, 180]),
+        ((PRESTO, "rit.", "Adagio", "A tempo"), [180, 180, 71, 180]),
+        ((PRESTO, "Andante", "rit.", "a tempo"), [180, 92, 92, 92]),
+        ((PRESTO, "Andante", "rit.", "Tempo I"), [180, 92, 92, 180]),
+        (("Adagio", "Allegro", "Tempo primo"), [71, 144, 71]),
+        (("Adagio", "Allegro", "Meno mosso", "Tempo I"), [71, 144, 144, 144]),
+        (("Adagio|", "Presto", "Lento", "Tempo I"), [71, 187, 50, 187]),
+        (("Adagio|", "Scherzo"), [71, 120]),
+        (("dolce", "dolce", "Adagio", "a tempo"), [120, 120, 71, 120]),
+    ],
+)
+def test_a_typed_tempo_holds_until_it_is_undone_or_its_movement_ends(said, expected):
+    assert speeds(*said) == expected

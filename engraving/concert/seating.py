@@ -174,6 +174,8 @@ def _may_play(chair: Seat, seat: Seat) -> bool:
         return (chair.instrument, chair.title) == (seat.instrument, seat.title)
     if seat.optional:  # A choir's accompanist plays whichever keyboard there is.
         return chair != seat.chair and {chair.instrument, seat.instrument} <= _RELATED[0]
+    if chair.type and chair.type.kin == "violin" and seat.number:  # Thirds sit with the seconds.
+        return (chair.instrument, chair.title) == (seat.instrument, seat.title)
     plain = (Seat(s.instrument) if s.type and s.type.kin == "tuba" else s for s in (chair, seat))
     pair = {each.chair for each in plain}
     in_another_clef = len(pair) == 1 and {chair.title, seat.title} == {"", "T.C."}
@@ -194,6 +196,8 @@ class _Seater:
         self._roles: dict[str, list[tuple[int, ...]]] = {}
         # The players that castoff found for itself.
         self._found: dict[str, Seat] = {}
+        # Those, and the ones that `players` calls by their own chair.
+        self._chairs: dict[str, Seat] = {}
         self._doubts: list[Doubt] = []
         self._seat_the_named()
         self._seat_the_others()
@@ -238,6 +242,7 @@ class _Seater:
                 ]
             elif any(left):
                 self._roles[chair.name], self._found[chair.name] = left, chair
+        self._chairs = self._found | {player: chair for chair, player in same.items()}
 
     def _serve_every_part(self) -> None:
         """Give a folder of its own to a part that is in nobody's."""
@@ -357,6 +362,8 @@ class _Seater:
                 held = {at for p in apart for at in self._roles[p][piece]}
                 theirs = (role for at, role in enumerate(roles) if at not in held)
                 names = [r.name for r in theirs if any(_may_play(chair, s) for s in r.seats)]
+                if chair.type and chair.type.kin == "violin":
+                    names.reverse()
                 if not names or old.roles or old.maybe:
                     continue
                 places[player][piece] = old._replace(maybe=tuple(names))
@@ -368,11 +375,26 @@ class _Seater:
                 given = {**self._given, player: [f"{piece + 1}: {names[0]}"]}
                 yield Doubt("question", message, piece + 1, f"{player} left out", given)
 
+    def _displaced(self, places: dict[str, list[Place]]) -> Iterator[Doubt]:
+        """Ask about each player who is tacet because their own part was given to another."""
+        for player, chair in self._chairs.items():
+            for piece, roles in enumerate(self._pieces):
+                own = [r.name for r in roles if [seat.chair for seat in r.seats] == [chair]]
+                if own and not (old := places[player][piece]).roles:
+                    places[player][piece] = old._replace(maybe=(*own, *old.maybe))
+                    message = (
+                        f"{player} is tacet, since players gives {own[0]!r} to somebody else. "
+                        "Should both have it? The fix says so. If not, accept this."
+                    )
+                    parts = [*self._given.get(player, ()), f"{piece + 1}: {own[0]}"]
+                    given = {**self._given, player: parts}
+                    yield Doubt("question", message, piece + 1, f"{player} displaced", given)
+
     def seating(self) -> Seating:
         places = {player: [Place(own) for own in each] for player, each in self._roles.items()}
         self._settle(places)
         doubts = [*self._doubts, *self._doubled_up(places), *self._bare_parts()]
-        doubts += self._left_out(places)
+        doubts += (*self._displaced(places), *self._left_out(places))
         return Seating(places, doubts)
 
 

@@ -10,6 +10,7 @@ from castoff.engraving.parts.derive import with_new_parts
 from castoff.engraving.score.edits import SetBreak
 from tests.engraving.parts.music import busy, tacet
 from tests.support.driver import Driver
+from tests.support.notation import piece
 from tests.support.scores import as_draft, as_score, bar, frame, lyric, note, score, tune
 
 SUNG = [bar(note(inside=lyric("la")) * 4)] * 2
@@ -75,7 +76,8 @@ def test_two_pages_with_no_rest_open_on_the_left_and_the_report_says_so():
 
 
 def saved_as(binding):
-    whole = with_new_parts(as_score(score(busy(90), busy(90))))
+    busy = " | ".join(["a4:8" + " a4" * 7] * 90)
+    whole = with_new_parts(as_score(piece({"Oboe": busy, "Violin": busy})))
     part = finished(whole.parts[0], House(binding=binding))
     return Score.of(whole.with_draft(part).pack()).parts[0]
 

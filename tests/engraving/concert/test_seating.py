@@ -150,6 +150,7 @@ def test_an_unknown_part_makes_nobody_tacet_until_players_says_whose_it_is():
         ("Flute; Euphonium", "Flute; Baritone Horn"),
         ("Flute 1; Flute 2", "Flute; Oboe"),
         ("Violin 1; Violin 2", "Violin; Cello"),
+        ("Violin 1; Violin 2; Violin 3", "Violin 1; Violin 2"),
     ],
 )
 def test_a_doubts_own_fix_settles_it(pieces):
@@ -163,6 +164,23 @@ def test_names_in_players_are_read_like_any_others():
     grid, doubts = seated("Flute 1; Flute 2", "Flute I; Flute II; Piccolo", given=given)
     assert grid == {"Anna": "Flute 1 | Flute I", "Flute 2": "Flute 2 | Flute II + Piccolo"}
     assert doubts == [("error", "Kazoo")]
+
+
+def test_third_violins_join_the_seconds_and_take_nothing_from_them():
+    pieces = ("Violin 1; Violin 2; Violin 3", "Violin 1; Violin 2")
+    (doubt,) = seat_players([roles(names) for names in pieces], {}).doubts
+    grid, _ = seated(*pieces, given=doubt.players)
+    assert (grid["Violin 2"], grid["Violin 3"]) == ("Violin 2 | Violin 2", "Violin 3 | Violin 2")
+
+
+@pytest.mark.parametrize("more", [{}, {"Oboe 2": ["1: Oboe 2"]}])
+def test_a_player_whose_own_part_goes_to_another_is_asked_about(more):
+    each = [roles("Oboe 1; Oboe 2; Oboe 3"), roles("Oboe 1; Oboe 2")]
+    (doubt,) = seat_players(each, {"Oboe 3": ["2: Oboe 2"], **more}).doubts
+    assert doubt.message.startswith("Oboe 2 is tacet, since players gives")
+    settled = seat_players(each, doubt.players)
+    assert settled.doubts == []
+    assert [settled.players[name][1].roles for name in ("Oboe 2", "Oboe 3")] == [(1,), (1,)]
 
 
 POOL = [

@@ -9,6 +9,7 @@ from castoff.engraving.music.markings import swell_word
 from castoff.engraving.music.reading import Instrument
 from castoff.engraving.music.signs import Sign
 from castoff.engraving.music.strokes import QUARTER, WHOLE
+from castoff.engraving.music.tremolos import has_tremolo
 from castoff.engraving.proof.findings import Severity
 from castoff.engraving.proof.music.desk import Copy
 from castoff.engraving.proof.music.levels import SEVERAL
@@ -129,9 +130,9 @@ def missing_pizzicato(copy: Copy) -> Iterator[Remark]:
                 arcos = [sign for sign, on in later[:1] if not on and sign.measure <= last]
                 soon = any(on and sign.measure == stroke.measure for sign, on in later[:1])
                 lacks = arcos[0] not in told if arcos else bool(fellows[1:]) and not soon
-                # A slurred line over plucked chords is meant to be bowed.
+                # A slurred line or a tremolo over plucked chords is meant to be bowed.
                 phrase = copy.players[each].between(time, time + WHOLE)
-                if lacks and not any(one.chord.slurs for one in phrase):
+                if lacks and not any(one.chord.slurs or has_tremolo(one.chord) for one in phrase):
                     said = f"no pizz., where {names(fellows)} have one in the same rhythm."
                     said += "".join(
                         f" It has arco in {bars(copy.music, s.measure)}." for s in arcos

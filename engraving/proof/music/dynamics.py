@@ -15,6 +15,8 @@ from castoff.engraving.proof.music.remarks import Remark, at_a_place, bars, name
 
 # After so many bars of rest, a player has forgotten how loud the music was.
 _LONG_REST = 8
+# After so many, the music may have changed without them.
+_SHORT_REST = 2
 # After so many, an orchestra's part gives a dynamic even if it is the same.
 _VERY_LONG_REST = 16
 # "Everyone else" is this share of those who play the same rhythm.
@@ -105,6 +107,41 @@ def _entries(copy: Copy, levels: Levels) -> Iterator[Remark]:
             orchestral = copy.is_large and instrument.family != "voice"
             sure |= orchestral and rested >= _VERY_LONG_REST
             yield _remark(copy, instrument, entry, sure, said, letters)
+
+
+def _into_other_music(copy: Copy, levels: Levels) -> Iterator[Remark]:
+    """Find who comes back from a short rest in which all new dynamics were far from their own."""
+    players = {e: own for e, own in copy.players.items() if e.family != "voice"}
+    for instrument, own in players.items():
+        told = set[Dynamic]()
+        for before, entry in pairwise(own.strokes):
+            if entry.measure - before.measure <= _SHORT_REST:
+                continue
+            had = levels.in_force(instrument, entry.start)
+            if not had or had in told or levels.swells(had, entry.measure):
+                continue
+            if copy.movement(had.sign.measure) != copy.movement(entry.measure):
+                continue
+            others = (each for each in players if each is not instrument)
+            since = {
+                e: d[-1] for e in others if (d := levels.between(e, before.start, entry.start))
+            }
+            far = [
+                each
+                for each, new in since.items()
+                if new.level is not None and abs(new.level - (had.level or 0)) >= _FAR
+                if not levels.swells(new, entry.measure - 1)
+            ]
+            here = [each for each in far if players[each].sounding(entry.start)]
+            marked = levels.between(instrument, before.start + 1, entry.start + WHOLE)
+            if here and len(far) == len(since) >= SEVERAL and not marked:
+                told.add(had)
+                letters = levels.usual(here, entry.start)
+                said = (
+                    f"no dynamic at this entry. Its last was the {had.letters} of "
+                    f"{bars(copy.music, had.sign.measure)}, and the others now have {letters}."
+                )
+                yield _remark(copy, instrument, entry, True, said, letters)
 
 
 def _left_out(
@@ -198,12 +235,15 @@ def missing_dynamic(copy: Copy) -> Iterator[Remark]:
     found = [r for span in copy.draft.movements for r in _first_notes(copy, levels, *span)]
     found += (r for tutti in levels.together() for r in _left_out(copy, levels, *tutti))
     found += _entries(copy, levels)
-    named = {(r.instrument, r.measure) for r in found if r.severity != "note"}
-    found += (
-        remark
-        for remark in _out_of_step(copy, levels)
-        if not any((remark.instrument, (remark.measure or 0) - back) in named for back in range(3))
-    )
+    for stale in (_out_of_step, _into_other_music):
+        named = {(r.instrument, r.measure) for r in found if r.severity != "note"}
+        found += (
+            remark
+            for remark in stale(copy, levels)
+            if not any(
+                (remark.instrument, (remark.measure or 0) - back) in named for back in range(3)
+            )
+        )
     for remark in sorted(found, key=lambda remark: remark.severity == "note"):
         if (place := (remark.instrument, remark.measure)) not in told:
             told.add(place)

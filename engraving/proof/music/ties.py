@@ -1,4 +1,4 @@
-"""Finds ties that lead to another pitch, or to nothing."""
+"""Finds ties that lead to another pitch, over other notes, or to nothing."""
 
 from collections.abc import Iterator
 
@@ -8,6 +8,24 @@ from castoff.engraving.music.reading import Instrument
 from castoff.engraving.music.strokes import Stroke
 from castoff.engraving.proof.music.desk import Copy
 from castoff.engraving.proof.music.remarks import Remark, at_a_place
+
+# On these a note rings on while others are played, and a tie into nothing says to let it.
+_RINGING = ("keyboard", "plucked", "percussion")
+
+
+def _over_other_notes(
+    copy: Copy, instrument: Instrument, stroke: Stroke, note: Note, time: int
+) -> Remark | None:
+    """Report a tie whose own voice has other notes before the `time` at which it ends."""
+    between = copy.players[instrument].between(stroke.end - 2, time - 2)
+    own = [each for each in between if each.chord.voice == stroke.chord.voice and each.notes]
+    if instrument.family in _RINGING or not own:
+        return None
+    said = (
+        f"the tie from {note.written.name} passes over {own[0].notes[-1].written.name}. Is it "
+        "meant for a slur, or is a note wrong?"
+    )
+    return at_a_place(copy.music, "bad_tie", "warning", instrument, stroke.position, said)
 
 
 def _fault(copy: Copy, instrument: Instrument, stroke: Stroke, note: Note) -> Remark | None:
@@ -19,7 +37,7 @@ def _fault(copy: Copy, instrument: Instrument, stroke: Stroke, note: Note) -> Re
     strokes = copy.players[instrument].between(time - 2, time + 3)
     there = [n for each in strokes if each is not stroke for n in each.chord.notes]
     if any(note.sounding.midi == n.sounding.midi or note.written == n.written for n in there):
-        return None
+        return _over_other_notes(copy, instrument, stroke, note, time)
     target = stroke.measure + note.tie.measure
     # It may end on a grace note, or on a small one that is taken for a cue.
     measures = (m for staff in instrument.staves for m in staff.measures[target - 1 : target])
@@ -33,8 +51,7 @@ def _fault(copy: Copy, instrument: Instrument, stroke: Stroke, note: Note) -> Re
             "tie meant for a slur?"
         )
         return at_a_place(copy.music, "bad_tie", "error", instrument, stroke.position, said)
-    # On an instrument that rings on, a tie into nothing says to let it.
-    if instrument.family in ("keyboard", "plucked", "percussion"):
+    if instrument.family in _RINGING:
         return None
     said = f"the tie from {note.written.name} leads to no such note. Is a note missing?"
     return at_a_place(copy.music, "bad_tie", "warning", instrument, stroke.position, said)

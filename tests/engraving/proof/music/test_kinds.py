@@ -292,6 +292,31 @@ def test_a_tie_to_another_pitch_is_an_error_and_one_to_nothing_a_warning():
     assert (remark.severity, remark.measure) == ("warning", 1)
 
 
+@pytest.mark.parametrize(("name", "count"), [("Horn", 1), ("Harp", 0)])
+def test_a_tie_over_another_note_is_reported_unless_the_instrument_rings_on(name, count):
+    tied = piece({name: "c5:2~ c5:4 d5"}).split(b"</Chord>")
+    tied[1], tied[2] = tied[2], tied[1]
+    over = b"</Chord>".join(tied).replace(b"1/2</fractions>", b"3/4</fractions>")
+    remarks = check_music(Copy(as_score(over).full), ["bad_tie"])
+    assert ["passes over" in remark.message for remark in remarks] == [True] * count
+
+
+def test_a_tremolo_over_plucked_chords_lacks_no_pizzicato():
+    plucked = dict.fromkeys(("Violin 1", "Violin 2", "Cello"), '"pizz." c5:4 r r:2')
+    assert len(found(plucked | {"Viola": "c4:2 r"}, "unclosed")) == 1
+    assert found(plucked | {"Viola": "c4:2/r8 r"}, "unclosed") == []
+
+
+@pytest.mark.parametrize(("clarinet", "count"), [("p", 1), ("f", 0)])
+def test_an_entry_after_a_short_rest_lacks_the_dynamic_that_all_the_others_have(clarinet, count):
+    def wind(letters, last):
+        return rf"\f c5:1 | \{letters} c5 | c5 | {last}"
+
+    winds = {"Flute": wind("p", "c5"), "Oboe": wind("p", "R"), "Clarinet": wind(clarinet, "R")}
+    remarks = found(winds | {"Viola": r"\f c4:1 | R*2 | c4:1"}, "missing_dynamic")
+    assert sum("no dynamic at this entry" in each.message for each in remarks) == count
+
+
 def test_a_verse_that_stops_before_the_others_is_found_and_a_refrain_is_not():
     def hymn(*lengths):
         text = piece({"Soprano": times("c5:4=la d5=la e5=la f5=la", 4)}).decode().split("<Lyrics>")

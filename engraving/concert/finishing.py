@@ -23,6 +23,7 @@ from castoff.engraving.proof.page.part_checks import omissions
 from castoff.engraving.repair.repairer import repair
 from castoff.engraving.style.profiles import choose_profile
 from castoff.engraving.turns import planning
+from castoff.engraving.turns.rating import PAGES_FOR_A_TURN
 
 _OWN_PAPER = Caution(
     "fell_short",
@@ -44,7 +45,8 @@ class Recipe:
     turns: bool = True
     # The silence that a good turn has. None goes by the instrument.
     min_seconds: float | None = None
-    max_extra_pages: int = 1
+    # None allows one, and more against a bad turn.
+    max_extra_pages: int | None = None
     # Names the castoff and the engine that do the work.
     salt: str = ""
     # What is to be added to the music: see `parts/additions.py`.
@@ -79,7 +81,10 @@ class Recipe:
     def limits_for(self, part: Draft) -> planning.TurnLimits:
         seconds = self.min_seconds or turn_seconds(part.document)
         extra = 0 if self.house.max_pages else self.max_extra_pages
-        return planning.TurnLimits(seconds, extra, self.house.binding is None)
+        free = self.house.binding is None
+        if extra is None:
+            return planning.TurnLimits(seconds, 1, free, PAGES_FOR_A_TURN)
+        return planning.TurnLimits(seconds, extra, free)
 
 
 class Finished(NamedTuple):

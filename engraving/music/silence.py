@@ -17,6 +17,8 @@ from castoff.engraving.score.voices import ZERO
 
 # "attacca" may start this many measures before the end that it is about.
 _ATTACCA_REACH = 3
+# A "movement" of so few measures only leads into the next, if that has over so many.
+_A_LINK, _A_MOVEMENT = 4, 24
 _WORDS = ("StaffText", "SystemText", "Expression", "Tempo", "Text")
 
 
@@ -167,7 +169,10 @@ def running_on(music: Music, movements: Sequence[Span]) -> set[int]:
     """Find the last measure of each movement that the next one follows without a pause."""
     timed, ends = timing_of(music), [last for _, last in movements]
     said = {end for end in ends if any(0 <= end - m < _ATTACCA_REACH for m in timed.attacca)}
-    return said | (timed.open_ends & {*ends[:-1]})
+    links = {
+        b for (a, b), (c, d) in pairwise(movements) if b - a < _A_LINK and d - c >= _A_MOVEMENT
+    }
+    return said | links | (timed.open_ends & {*ends[:-1]})
 
 
 def passages(music: Music, movements: Sequence[Span]) -> list[Passage]:

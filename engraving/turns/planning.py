@@ -55,6 +55,8 @@ class TurnLimits:
     max_extra_pages: int = 1
     # With no binding asked for, a part of two pages may have them side by side.
     any_binding: bool = False
+    # How many pages a long part may add instead, where nothing less cures a bad turn.
+    against_a_bad_turn: int = 0
 
 
 @dataclass(frozen=True)
@@ -144,6 +146,14 @@ class _Search:
         if self._is_faulty() or (self.best.rank.ragged and self.best.rank.pages <= _SHORT):
             yield from self._recast(_closer(start, self._base), pages)
 
+    def _spend(self, start: Draft, pages: int) -> Plan[None]:
+        """Allow more pages, and keep the result only if it has fewer bad turns."""
+        if pages > self._most:
+            best, model, self._most = self.best, self._model, pages
+            yield from self._try(start, pages)
+            if self.best.rank.bad == best.rank.bad:
+                self.best, self._model = best, model
+
     def _loosen(self) -> Plan[None]:
         """Leave the style no denser than the chosen systems need."""
         if self._model is None:
@@ -172,6 +182,8 @@ class _Search:
             yield from self._try(bound(dense, "side_by_side"), SPREAD)
         if (self.best.rank.bad or self.best.rank.stub) and (covered := with_cover(dense)):
             yield from self._try(covered, self._most)
+        if self.best.rank.bad and had >= _SHORT:
+            yield from self._spend(dense, had + self._limits.against_a_bad_turn)
         yield from self._loosen()
 
 

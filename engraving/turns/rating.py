@@ -28,6 +28,8 @@ Faults = tuple[int, int]  # how many turns are bad, and how many tight
 Flaw = Literal["endings", "cue", "overleaf"]
 
 MIN_SECONDS = 2.0
+# A bad turn in a long part is worth so many pages.
+PAGES_FOR_A_TURN = 3
 
 
 @dataclass(frozen=True, slots=True)

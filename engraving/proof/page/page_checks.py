@@ -23,7 +23,7 @@ from castoff.engraving.proof.findings import (
 )
 from castoff.engraving.proof.page.mark_checks import SLACK, is_squeezed
 from castoff.engraving.style.papers import PAPERS, SMALLEST_SPATIUM
-from castoff.engraving.turns.rating import find_turns
+from castoff.engraving.turns.rating import PAGES_FOR_A_TURN, find_turns
 
 # One or two measures that fill more of their line than this make a fair system.
 FAIR = 0.6
@@ -305,5 +305,5 @@ def bad_turn(evidence: Evidence) -> Iterator[Finding]:
                 f"The player has {time if turn.seconds >= 0.05 else 'no rest'} to {action} page "
                 f"{turn.page}.",
                 Rect(box.x, system.y, box.x + box.w, system.bottom),
-                Fix("layout_page_turns", {"apply": True}),
+                Fix("layout_page_turns", {"apply": True, "max_extra_pages": PAGES_FOR_A_TURN}),
             )

@@ -61,6 +61,15 @@ def test_an_extra_page_is_taken_only_if_it_is_allowed(toy):
     assert "No rest of 1 s is in reach of the turn after page 1" in str(said[0])
 
 
+def test_a_long_part_spends_further_pages_only_on_a_bad_turn(toy):
+    limits = TurnLimits(max_extra_pages=0, against_a_bad_turn=3)
+    far = resting_after(3, 88) + tacet(2) + busy(88)
+    strict, spent = (placed(toy, far, each)[0].after for each in (TurnLimits(2, 0), limits))
+    assert (ratings(spent).count("bad"), "bad" in ratings(strict)) == (0, True)
+    hopeless = placed(toy, OPENING + busy(177), limits)[0]
+    assert hopeless.after.layout.page_count <= hopeless.before.layout.page_count
+
+
 def test_two_pages_without_a_rest_face_each_other_behind_a_cover(toy):
     turned, said = placed(toy, [frame(), *OPENING, *busy(84)])
     assert (ratings(turned.before), ratings(turned.after)) == (["bad"], [])

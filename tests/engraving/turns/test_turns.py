@@ -239,3 +239,12 @@ def test_a_jump_waits_for_its_repeat_and_then_skips_it():
         repeats.Bar(laps=2, jump=repeats.Jump("start", "end", "", repeats=False)),
     ]
     assert list(repeats.playing_orders(bars, 0, 1)) == [[0, 1, 0, 1, 0, 1]]
+
+
+@pytest.mark.parametrize(
+    ("link", "finale", "expected"), [(1, 40, {41}), (8, 40, set()), (1, 8, set())]
+)
+def test_a_movement_of_a_bar_or_two_runs_on_into_a_long_one(link, finale, expected):
+    music = as_draft(score(busy(40 + link + finale))).music
+    movements = [(1, 40), (41, 40 + link), (41 + link, 40 + link + finale)]
+    assert silence.running_on(music, movements) == expected

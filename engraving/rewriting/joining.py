@@ -152,7 +152,8 @@ def _tags(movements: Sequence[Movement]) -> Iterator[xml.Element]:
     tags = movements[0].score.iterchildren("metaTag")
     yield from (deepcopy(t) for t in tags if t.get("name") not in (*_OF_ONE_MOVEMENT, "copyright"))
     notices = (each.score.findtext("metaTag[@name='copyright']", "").strip() for each in movements)
-    yield xml.new("metaTag", "\n".join(filter(None, dict.fromkeys(notices))), name="copyright")
+    once = {"".join(notice.casefold().split()): notice for notice in notices if notice}
+    yield xml.new("metaTag", "\n".join(once.values()), name="copyright")
 
 
 def joined(

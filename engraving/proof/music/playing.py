@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby, permutations
 from statistics import median
 from typing import NamedTuple, TypeVar
 
 from castoff.engraving.music import markings
 from castoff.engraving.music.catalogue import WINDS, InstrumentType
+from castoff.engraving.music.identity import meanings_of, names_in
 from castoff.engraving.music.notes import Note
 from castoff.engraving.music.pitch import Interval, Pitch
 from castoff.engraving.music.reading import Instrument
@@ -63,6 +65,24 @@ def _octave(kind: InstrumentType, pitches: Sequence[int]) -> int:
     return best if outside[0] > max(2, len(pitches) / 20) else 0
 
 
+def _with_fellow_voices(kind: InstrumentType, instrument: Instrument) -> InstrumentType:
+    """Give a staff such as "Tenor/Bass" the range of both its voices."""
+    named = (
+        meaning.type for n in names_in(instrument.name.plain)[1:] for meaning in meanings_of(n)
+    )
+    voices = [each for each in (kind, *named) if each.family == kind.family == "voice"]
+    if not voices[1:]:
+        return kind
+    amateur = sorted(pitch for each in voices for pitch in each.amateur)
+    professional = sorted(pitch for each in voices for pitch in each.professional)
+    return replace(
+        kind,
+        name="Section",
+        amateur=(amateur[0], amateur[-1]),
+        professional=(professional[0], professional[-1]),
+    )
+
+
 def _beyond(copy: Copy, staff: Staff) -> Iterator[_Beyond]:
     def in_hand(stroke: Stroke) -> InstrumentType | None:
         return (staff.held.at(stroke.position) if staff.held.changes else staff.held.first).type
@@ -78,6 +98,7 @@ def _beyond(copy: Copy, staff: Staff) -> Iterator[_Beyond]:
             low = (each for each in notes if sequenced and each[1].sounding.midi < floor)
             yield from (_Beyond(*each, None, -_UNDER_THE_RANGE) for each in low)
             continue
+        kind = _with_fellow_voices(kind, copy.music.owner(staff.number))
         lowest, highest = (pitch.midi for pitch in getattr(kind, copy.level))
         if lowest <= min(pitches) and max(pitches) <= highest:
             continue
@@ -105,6 +126,8 @@ def _of_a_range(copy: Copy, instrument: Instrument, worst: _Beyond) -> tuple[Sev
     limit: Pitch = getattr(kind, copy.level)[by > 0]
     up = Interval(note.written.step - note.sounding.step, note.written.midi - note.sounding.midi)
     written = "written " if up.fifths else ""
+    # A staff that leaves its octave unsaid was compared in another.
+    limit = limit.moved(Interval.octaves((note.sounding.midi - by - limit.midi) // 12))
     pitch, limit = (note.written, limit.moved(up)) if written else (note.sounding, limit)
     whose = f"{'an amateur' if copy.level == 'amateur' else 'the'} {kind.name.lower()}'s"
     said = (

@@ -267,7 +267,7 @@ def test_every_movements_copyright_is_kept():
         tag = f'<metaTag name="copyright">{notice}</metaTag><Part'.encode()
         return as_score(movement({"Oboe": "d5:1"}, f"No. {number}").replace(b"<Part", tag, 1))
 
-    work = Work([noticed(1, "© A"), noticed(2, "© B"), noticed(3, "© A")], ["1", "2", "3"])
+    work = Work([noticed(1, "©A"), noticed(2, "© B"), noticed(3, "© A")], ["1", "2", "3"])
     assert Score.of(work.zipped()).full.outline.meta["copyright"] == "© A\n© B"
 
 

@@ -301,6 +301,13 @@ def test_a_tie_over_another_note_is_reported_unless_the_instrument_rings_on(name
     assert ["passes over" in remark.message for remark in remarks] == [True] * count
 
 
+def test_a_staff_for_two_voices_has_the_range_of_both():
+    low = r"\clef=F f2:4=la g2=la f2=la g2=la | f4:1=la"
+    assert found({"Tenor/Bass": low}, "out_of_range") == []
+    (remark,) = found({"Tenor": low}, "out_of_range")
+    assert "F4 is above the tenor's highest note, D4" in remark.message
+
+
 def test_a_tremolo_over_plucked_chords_lacks_no_pizzicato():
     plucked = dict.fromkeys(("Violin 1", "Violin 2", "Cello"), '"pizz." c5:4 r r:2')
     assert len(found(plucked | {"Viola": "c4:2 r"}, "unclosed")) == 1

@@ -59,7 +59,8 @@ def asked_by_also(score: Score, recipe: Recipe, *, with_parts: bool) -> Iterator
                     if model
                     else _of_the_whole(score, key, recipe, asked)
                 )
-                pitched = any(has_pitches(music.instruments[at - 1]) for at in made.instruments)
+                own = (music.instruments[at - 1] for at in made.instruments)
+                pitched = any(has_pitches(each, whole=not model) for each in own)
                 if made.reader in there or (key == EVERYONE and not pitched):
                     continue
                 there.add(made.reader)

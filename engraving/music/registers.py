@@ -70,15 +70,18 @@ def _strain(written: int, clef: str, below: int, above: int) -> int:
     return max(below - height, height - above, 0)
 
 
-def octaves_to_fit(written: Sequence[int], clefs: Sequence[str]) -> int:
-    """Count the octaves by which these written pitches must go down to sit well on a staff."""
+def octaves_to_fit(written: Sequence[int], clefs: Sequence[str], floor: int = 0) -> int:
+    """Count the octaves by which these written pitches must go down to sit well on a staff.
+
+    Its reader has no notes under `floor`.
+    """
 
     def strain(octaves: int) -> float:
         each = (
             sum(_strain(midi - 12 * octaves, clef, _EASY_BELOW, _EASY_ABOVE) for midi in written)
             for clef in clefs
         )
-        return min(each)
+        return min(each) + _NO_SUCH_NOTE * sum(max(floor + 12 * octaves - m, 0) for m in written)
 
     # A few notes above the staff are no reason to leave the octave that such parts usually have.
     return min(_OCTAVES, key=lambda octaves: strain(octaves) + abs(octaves) * len(written) / 4)

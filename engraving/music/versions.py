@@ -25,7 +25,10 @@ from castoff.engraving.music.sharing import sharing_of
 from castoff.engraving.music.staff import Staff
 from castoff.engraving.score.part_edits import ForReader, MadeFrom
 
-_B_FLAT = -2
+_B_FLAT, _E_FLAT = -2, -3
+# What those who read a tune in their own key can play, as it is written: a trumpet, and in E flat
+# a saxophone.
+_A_TRUMPETS, _A_SAXOPHONES = ("F#3", "F#6"), ("Bb3", "F#6")
 _OLD_CLEFS = ("C1", "C2", "C3", "C4", "C5")
 
 
@@ -117,6 +120,14 @@ def _lowest(kind: InstrumentType, holding: Holding) -> Pitch:
     return kind.amateur[0].moved(Interval(round(lost * 7 / 12), lost))
 
 
+def _written_range(holding: Holding) -> list[Pitch]:
+    """Give the written range of whoever reads a transposed tune. None is known for other music."""
+    fifths = holding.transposition.fifths
+    if not (holding.any_octave and fifths and holding.clefs == ("G",)):
+        return []
+    return [Pitch.named(name) for name in (_A_SAXOPHONES if fifths == _E_FLAT else _A_TRUMPETS)]
+
+
 def is_one_players(music: Music) -> bool:
     """Whether a whole score is only one player's part, and no tune for any instrument."""
     first, *others = music.instruments
@@ -132,7 +143,7 @@ class _Planner:
         assert recipe.version
         self._asked: ForReader = recipe.version
         self._lines = {staff: _line(music, recipe, staff) for staff in instrument.staves}
-        shown = [s for s in instrument.staves if s.kind == "pitched" and s.shown]
+        shown = _pitched(instrument, whole=self._asked.whole)
         # A lead sheet is often typed on a piano's staves, of which one stays empty.
         self._read = [s for s in shown if self._lines[s] and self._asked.whole] or shown
         self._substitute = is_a_substitute(reader, instrument.held.first)
@@ -174,12 +185,13 @@ class _Planner:
         written = [midi for each in line for midi in _written(staff, each, holding, 0)]
         for other in self._fellows(staff):
             written += (m for e in registers.line_of(other) for m in _written(other, e, holding, 0))
+        floor = min((bound.midi for bound in _written_range(holding)), default=0)
         treble = holding.lowered(registers.octaves_to_fit(written, ("G",)))
         stays = reader.clef == "G" or (not reader.clef and all(c.startswith("G") for c in own))
         if stays and treble.transposition == Interval.octaves(-1):
             # At concert pitch, only an 8 under the clef tells the reader so.
             return Holding(holding.type, Interval(), ("G8vb",))
-        return holding.lowered(registers.octaves_to_fit(written, holding.clefs))
+        return holding.lowered(registers.octaves_to_fit(written, holding.clefs, floor))
 
     def _fellows(self, staff: Staff) -> Iterator[Staff]:
         """Yield the other staves in its clef. They take one octave, or the tune might go under."""
@@ -204,7 +216,9 @@ class _Planner:
             # Every saxophone is written within one range.
             ways = (kind.transpositions or [Interval()])[0].inverse, holding.transposition
             return [bound.moved(ways[0]).moved(ways[1]) for bound in kind.amateur]
-        if kind is None or kind.kin not in ("clarinet", "trumpet") or holding.any_octave:
+        if holding.any_octave:
+            return [bound.moved(holding.transposition) for bound in _written_range(holding)]
+        if kind is None or kind.kin not in ("clarinet", "trumpet"):
             return ()
         low = _lowest(kind, holding)
         higher = holding.transposition.semitones > self._instrument.held.first.transposition[1]
@@ -266,9 +280,15 @@ class _Planner:
             yield replace(planned, clefs=self._clefs(planned))
 
 
-def has_pitches(instrument: Instrument) -> bool:
-    """Whether an instrument has a staff of notes that could be read in another key."""
-    return any(staff.kind == "pitched" and staff.shown for staff in instrument.staves)
+def _pitched(instrument: Instrument, *, whole: bool) -> list[Staff]:
+    """List the staves of notes that are printed. An instrument that is hidden still has a part."""
+    shown = [staff for staff in instrument.staves if staff.shown]
+    return [s for s in shown or (() if whole else instrument.staves) if s.kind == "pitched"]
+
+
+def has_pitches(instrument: Instrument, *, whole: bool = True) -> bool:
+    """Whether an instrument could be read in another key, in the `whole` score or in its part."""
+    return bool(_pitched(instrument, whole=whole))
 
 
 @dataclass(frozen=True)
@@ -279,7 +299,7 @@ class _Asked:
         recipe, asked = self.recipe, self.recipe.version
         assert asked
         every = [music.instruments[at - 1] for at in recipe.instruments]
-        pitched = list(filter(has_pitches, every))
+        pitched = [each for each in every if has_pitches(each, whole=asked.whole)]
         if not pitched:
             what = "only tablature" if every[0].staves[0].kind == "tablature" else "no pitches"
             raise InvalidArgument(f"{every[0].name.plain} has {what}, and cannot be transposed.")

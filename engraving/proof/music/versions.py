@@ -30,15 +30,19 @@ def _question(music: Music, part: Draft, found: Sequence[Played], what: str, ask
 def _of_a_version(music: Music, part: Draft) -> Iterator[Remark]:
     version = version_of(music, recipe_of(part))
     staff, kind = version.main, version.holding.type
-    if not (staff.bounds and kind):
+    if not staff.bounds:
         return
     octaves = staff.octaves
     out = [e for e in staff.line if registers.out_of(staff.bounds, [e], octaves.at(e.position))]
     if out:
         low, high = (bound.name for bound in staff.bounds)
         what = f"some notes lie outside the usual range, which sounds from {low} to {high}"
+        if version.holding.any_octave:  # How it sounds depends on who reads it.
+            up = version.holding.transposition.inverse
+            low, high = (bound.moved(up).name for bound in staff.bounds)
+            what = f"some notes lie outside the usual range, which is written from {low} to {high}"
         yield _question(music, part, out, what, "Can the player reach them?")
-    if not version.is_substitute:
+    if not (version.is_substitute and kind):
         return
     touched = [e for e in staff.line if any(n.head.startswith("diamond") for n in e.notes)]
     chords = [e for e in staff.line if e.pitched[1:] and kind.family in _ONE_NOTE_AT_A_TIME]

@@ -433,6 +433,23 @@ def test_what_a_reader_would_not_expect_is_said(staves, to, said):
     assert said in str(list(versions.cautions_for(version(staves, to))))
 
 
+def test_an_instrument_that_is_hidden_in_the_score_has_versions_of_its_part():
+    head, _, tail = piece({"Flute": "c5:1", "Euphonium": "bb2:1"}).rpartition(
+        b"<trackName>Euphonium</trackName><Instrument"
+    )
+    hidden = head + b"<show>0</show><trackName>Euphonium</trackName><Instrument" + tail
+    assert not as_score(hidden).full.music.staves[1].shown
+    assert page(version(hidden, "treble clef", part=2)) == "G: 2: C4"
+
+
+def test_a_tune_keeps_above_its_readers_lowest_note_or_asks():
+    high = " | ".join(["e6:4 d6 e6 d6"] * 3)
+    assert page(version({"Voice": f"{high} | c4:4 d4 c4 d4"}, "Bb", part=None)).endswith("D4 E4")
+    wide = as_score(piece({"Voice": f"{high} | {high} | g3:1"}))
+    (found,) = substitutes(with_version(wide, "Eb", part=None))
+    assert "written from B♭3 to F♯6" in found.message
+
+
 def test_a_chord_that_is_mere_text_among_chord_symbols_is_an_error():
     chart = as_score(piece({"Voice": '\\chord=C c5:1 | "F#m7(b5)" a4'}))
     (found,) = substitutes(with_version(chart, "Eb", part=None))

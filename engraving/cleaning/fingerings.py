@@ -12,8 +12,8 @@ _ONE_TO_A_NOTE = ("woodwind", "brass")
 _SETTINGS = {1: (10, 0.0), 2: (9, 1.2), 3: (8, 1.9)}
 
 
-def _fingerings(part: Draft) -> list[Element]:
-    """List them, with those that were typed as plain text."""
+def fingerings_of(part: Draft) -> list[Element]:
+    """List a part's fingerings, with those that were typed as plain text."""
     marks = [mark for mark in elements_of(part.document) if mark.visible]
     typed = [mark for mark in marks if mark.type == "STAFF_TEXT" and (mark.text or "").isdigit()]
     own = [mark for mark in marks if mark.type == "FINGERING"]
@@ -26,7 +26,7 @@ def with_plain_fingerings(part: Draft) -> Draft:
 
     The places that they were dragged to suit only the lines that somebody was looking at.
     """
-    marks = _fingerings(part)
+    marks = fingerings_of(part)
     if not marks or any(each.family not in _ONE_TO_A_NOTE for each in part.music.instruments):
         return part
     lengths = sorted(len(mark.text or "") if (mark.text or "").isdigit() else 1 for mark in marks)

@@ -335,6 +335,20 @@ class _Seater:
                     own = {p: [f"{piece + 1}: {role.name}"] for p in having}
                     yield Doubt("question", message, piece + 1, role.name, {**self._given, **own})
 
+    def _fingered_for_another(self) -> Iterator[Doubt]:
+        """Ask about a plain "Tuba" with fingerings that goes to a tuba whose key is named."""
+        for piece, roles in enumerate(self._pieces):
+            for at, role in enumerate(roles):
+                keyed = (p for p, chair in self._found.items() if chair.instrument in _TUBAS)
+                having = [p for p in keyed if at in self._roles[p][piece]]
+                if having and any(seat.fingered for seat in role.seats):
+                    message = (
+                        f"{words.listing(having)} has the part {role.name!r}, whose fingerings "
+                        "suit a tuba in only one key. Is it theirs? If so, accept this. If not, "
+                        "hide the fingerings, or give that tuba a staff of its own."
+                    )
+                    yield Doubt("question", message, piece + 1, f"{role.name} valves", self._given)
+
     def _doubled_up(self, places: dict[str, list[Place]]) -> Iterator[Doubt]:
         """Ask about a player with two parts in a piece. Their silent fellows may play one."""
         for player, chair in self._found.items():
@@ -394,7 +408,7 @@ class _Seater:
         places = {player: [Place(own) for own in each] for player, each in self._roles.items()}
         self._settle(places)
         doubts = [*self._doubts, *self._doubled_up(places), *self._bare_parts()]
-        doubts += (*self._displaced(places), *self._left_out(places))
+        doubts += (*self._fingered_for_another(), *self._displaced(places), *self._left_out(places))
         return Seating(places, doubts)
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import msgspec
 
+from castoff.engraving.cleaning.fingerings import fingerings_of
 from castoff.engraving.concert.forces import choir_of
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.music.catalogue import WINDS, InstrumentType, types
@@ -43,6 +44,8 @@ class Seat(msgspec.Struct, frozen=True, omit_defaults=True):
     optional: bool = False
     # Whether its number is castoff's own count of a staff such as "Horns".
     counted: bool = False
+    # Whether its part has fingerings, which suit a tuba in only one key.
+    fingered: bool = False
 
     @property
     def chair(self) -> "Seat":
@@ -227,6 +230,8 @@ def _of_a_part(whole: Music, part: Draft) -> Role:
     if len(held) == 1 and (held[0] not in choir_of(whole) or len(choir_of(whole)) > 1):
         other = _named_otherwise(held[0], part.name)
         seats = seats_named(part.name, other) if other else _of_instrument(held[0], part.name)
+        if any(seat.instrument == "Tuba" for seat in seats) and fingerings_of(part):
+            seats = tuple(msgspec.structs.replace(seat, fingered=True) for seat in seats)
         return Role(part.name, seats)
     if len(held) == len(whole.instruments) > 1 and not part.is_made:
         return Role(part.name, ())  # It is a second score.

@@ -145,7 +145,8 @@ def _markup(draft: Draft, wanted: Wanted, here: Position) -> str:
     tag = (
         "RehearsalMark" if wanted.kind == "rehearsal" else "SystemText" if for_all else "StaffText"
     )
-    return new_marks.words(tag, said, editorial=editorial)
+    sung = draft.music.owner(_staves(draft, wanted)[0].number).family == "voice"
+    return new_marks.words(tag, said, editorial=editorial, sung=sung)
 
 
 def _at_a_note(staff: Staff, wanted: Wanted, here: Position) -> Fraction | None:

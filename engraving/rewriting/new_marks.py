@@ -33,11 +33,11 @@ def _bracketed(text: xml.Element, editorial: bool) -> xml.Element:
     return text
 
 
-def words(tag: str, said: str, *, editorial: bool = False) -> str:
-    """Write a `StaffText`, `SystemText` or `RehearsalMark`."""
+def words(tag: str, said: str, *, editorial: bool = False, sung: bool = False) -> str:
+    """Write a `StaffText`, `SystemText` or `RehearsalMark`. Under a `sung` staff are its lyrics."""
     mark = xml.new(tag)
     if tag == "StaffText" and (swell_in(said) or _EXPRESSIVE.match(said)):
-        mark.extend([xml.new("italic", "1"), xml.new("placement", "below")])
+        mark.extend([xml.new("italic", "1"), xml.new("placement", "above" if sung else "below")])
     mark.append(_bracketed(xml.new("text", said), editorial))
     return _markup(mark)
 

@@ -9,6 +9,7 @@ from castoff.engraving.proof.findings import SEVERITIES, Fix
 from castoff.engraving.proof.music import (
     changes,
     company,
+    dragged,
     dynamics,
     edition,
     editorial,
@@ -87,7 +88,11 @@ CHECKS: dict[MusicKind, Check] = {
     "missing_dynamic": Check(_all(dynamics.missing_dynamic, company.missing_swell)),
     "stray_mark": Check(
         _all(
-            strays.stray_mark, fragments.fragments, editorial.printed_notes, tremolos.stray_tremolos
+            strays.stray_mark,
+            fragments.fragments,
+            editorial.printed_notes,
+            tremolos.stray_tremolos,
+            dragged.stretched_octave_lines,
         )
     ),
     "lyrics": Check(lyrics.lyrics),

@@ -18,13 +18,17 @@ from castoff.engraving.music.signs import Sign
 from castoff.engraving.music.staff import Staff
 from castoff.engraving.music.vocabulary import for_people
 from castoff.engraving.parts.lineup import recipe_of
-from castoff.engraving.proof.music.remarks import Remark, bars, names
+from castoff.engraving.proof.music.desk import Copy
+from castoff.engraving.proof.music.remarks import Remark, at_a_place, bars, names
+from castoff.engraving.score import xml
 from castoff.engraving.score.elements import MAX_TEXT
 from castoff.engraving.score.placement import IN_A_ROW, room_for
 
 # In sp. A mark is moved less than the first only to clear other ink. One that is moved more than
 # the second is at a later moment, however long its note is.
 _NUDGED, _FAR = 2.5, 4.5
+# In sp: an octave line whose end is moved by more than this has other notes under it.
+_OTHER_NOTES = 8
 _TIMED = (*IN_A_ROW, "SystemText", "Tempo", "GradualTempoChange", "HairPin", "TextLine")
 
 
@@ -100,3 +104,26 @@ def dragged_marks(score: Score) -> Iterator[Remark]:
         yield Remark(
             "stray_mark", "question", message, measure, at, first, None, "dragged", None, (*others,)
         )
+
+
+def stretched_octave_lines(copy: Copy) -> Iterator[Remark]:
+    """Report each octave line whose end was dragged over other notes than it holds for."""
+    for instrument in copy.players:
+        for sign in (s for staff in instrument.audible for s in markings.octave_lines(staff)):
+            by = xml.number(sign.parsed().xpath("string(Segment[last()]/off2/@x)"), 0)
+            if abs(by) > _OTHER_NOTES:
+                said = (
+                    f"the octave line was dragged {'longer' if by > 0 else 'shorter'} than it "
+                    "holds, so it ends at another note in a part, a version or a new layout. "
+                    "Where should it end? Set that in MuseScore."
+                )
+                yield at_a_place(
+                    copy.music,
+                    "stray_mark",
+                    "warning",
+                    instrument,
+                    sign.position,
+                    said,
+                    None,
+                    "8va",
+                )

@@ -183,6 +183,20 @@ def _of_namesakes(score: Score) -> Iterator[Remark]:
             yield Remark("who_plays", "question", message, fix=fix, subject=name)
 
 
+def _of_hidden_staves(score: Score) -> Iterator[Remark]:
+    """Ask about the parts of instruments that the score hides, which may be old drafts."""
+    hidden = {
+        e.position for e in score.full.music.instruments if not any(s.shown for s in e.staves)
+    }
+    made = (part for part in score.parts if part.is_made and not part.is_a_version)
+    if own := [part.name for part in made if hidden.issuperset(lineup.recipe_of(part).instruments)]:
+        message = (
+            f"{words.listing(own)}: the score hides this music, and it got a part all the same. "
+            "Is it to be played? If so, accept this. If not, remove the part with parts_edit."
+        )
+        yield Remark("who_plays", "question", message, subject="hidden")
+
+
 def _of_concert_pitch(score: Score) -> Iterator[Remark]:
     """Ask about each opening text on the score, or on concert pitch if the part transposes."""
     readers: dict[str, list[str]] = defaultdict(list)
@@ -216,6 +230,7 @@ def questions(score: Score) -> list[Remark]:
         *substitutes(score),
         *(_of_whole_sections(score.full.music) if parted else ()),
         *_of_namesakes(score),
+        *_of_hidden_staves(score),
         *doubtful,
         *(_of_instructions(score.full.music) if parted else ()),
         *_of_concert_pitch(score),

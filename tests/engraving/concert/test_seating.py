@@ -11,6 +11,7 @@ from castoff.engraving.concert.planning import Pasts, plan_piece
 from castoff.engraving.concert.seating import seat_players
 from castoff.engraving.concert.seats import Role, Seat, roles_of_parts, seats_named
 from castoff.engraving.concert.version_folders import seat_with_versions
+from castoff.engraving.parts.derive import with_new_parts
 from castoff.engraving.score.part_edits import SetName
 from tests.engraving.parts.music import with_part
 from tests.support.driver import Driver
@@ -181,6 +182,15 @@ def test_a_player_whose_own_part_goes_to_another_is_asked_about(more):
     settled = seat_players(each, doubt.players)
     assert settled.doubts == []
     assert [settled.players[name][1].roles for name in ("Oboe 2", "Oboe 3")] == [(1,), (1,)]
+
+
+@pytest.mark.parametrize(("fingering", "count"), [("", 0), ("12", 1)])
+def test_a_plain_tubas_fingerings_are_asked_about_where_tubas_have_keys(fingering, count):
+    mark = f"<Fingering><text>{fingering}</text></Fingering>" if fingering else ""
+    content = piece({"Oboe": "c5:1", "Tuba": "c2:1"}).replace(b"<Note>", f"<Note>{mark}".encode())
+    score = with_new_parts(as_score(content))
+    pieces = [roles("E♭ Tuba; B♭ Tuba"), roles_of_parts(score.full.music, score.parts)]
+    assert len(seat_players(pieces, {}).doubts) == count
 
 
 POOL = [

@@ -136,3 +136,10 @@ def test_a_tempo_in_words_has_its_own_speed_unless_a_metronome_mark_is_beside_it
     wanted = [Wanted("tempo", 1, text="Adagio"), Wanted("tempo", 2, text="Allegro")]
     for draft in with_marks(duo(), None, wanted).drafts:
         assert [clock_of(draft.music).rate(Position(m)) for m in (1, 2)] == pytest.approx([1, 2.4])
+
+
+@pytest.mark.parametrize(("staff", "below"), [("Alto", False), ("Cello", True)])
+def test_a_singers_cresc_goes_over_the_staff(staff, below):
+    score = as_score(piece({"Alto": "c4:1=la", "Cello": "c3:1"}))
+    marked = with_marks(score, None, [Wanted("text", 1, staff, text="cresc.")]).full
+    assert [sign.below for sign in marked.music.signs if sign.text == "cresc."] == [below]

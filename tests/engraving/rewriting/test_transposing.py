@@ -440,6 +440,8 @@ def test_an_instrument_that_is_hidden_in_the_score_has_versions_of_its_part():
     hidden = head + b"<show>0</show><trackName>Euphonium</trackName><Instrument" + tail
     assert not as_score(hidden).full.music.staves[1].shown
     assert page(version(hidden, "treble clef", part=2)) == "G: 2: C4"
+    (asked,) = questions(derive.with_new_parts(as_score(hidden)))
+    assert asked.message.startswith("Euphonium: the score hides this music")
 
 
 def test_a_tune_keeps_above_its_readers_lowest_note_or_asks():

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from castoff.engraving.music import markings
 from castoff.engraving.proof.music.checks import CHECKS, MUSIC_KINDS, check_music
 from castoff.engraving.proof.music.desk import Copy
 from tests.support.marks import dynamic, line, marked, text
@@ -306,6 +307,22 @@ def test_a_staff_for_two_voices_has_the_range_of_both():
     assert found({"Tenor/Bass": low}, "out_of_range") == []
     (remark,) = found({"Tenor": low}, "out_of_range")
     assert "F4 is above the tenor's highest note, D4" in remark.message
+
+
+@pytest.mark.parametrize(("by", "count"), [(27, 1), (-12, 1), (3, 0)])
+def test_an_octave_line_that_was_dragged_over_other_notes_is_reported(by, count):
+    dragged = f'<Segment><off2 x="{by}" y="0"/></Segment></Ottava>'.encode()
+    content = piece({"Flute": r"\8va c6:1 \8end | c6 | c6"}).replace(b"</Ottava>", dragged)
+    assert len(check_music(Copy(as_score(content).full), ["stray_mark"])) == count
+
+
+def test_a_line_that_was_retyped_is_read_by_its_words():
+    head, _, tail = piece(strings(r"\< c5:1 | c5 \! | c5")).partition(
+        b"<HairPin><subtype>0</subtype>"
+    )
+    retyped = head + b"<HairPin><subtype>3</subtype><beginText>cresc.</beginText>" + tail
+    (line,) = markings.swells(as_score(retyped).full.music.staves[0])
+    assert markings.swell_word(line) == "cresc."
 
 
 def test_a_tremolo_over_plucked_chords_lacks_no_pizzicato():

@@ -24,6 +24,7 @@ from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.layout import Layout
 from castoff.engraving.music.movement_names import movement_names
 from castoff.engraving.parts import silent_movements
+from castoff.engraving.parts.lineup import CHOIR
 from castoff.engraving.plan import LayOut, ask
 from castoff.engraving.proof.checks import Proof
 from castoff.engraving.proof.findings import Finding, Fix
@@ -111,6 +112,16 @@ def _tacets(draft: Draft) -> list[str]:
     return [name for (first, _), name in names if any(t.first <= first <= t.last for t in silent)]
 
 
+def _songs(draft: Draft, layout: Layout) -> list[tuple[str, int]]:
+    """List the movements of a choir's or a soloist's score that have headings, with their pages."""
+    headed = {frame.after + 1 for frame in draft.frames}
+    is_read_whole = not draft.document.is_part or draft.name == CHOIR or draft.is_a_whole_version
+    if not (is_read_whole and draft.movements[1:] and all(a in headed for a, _ in draft.movements)):
+        return []
+    pages = (layout.system_of(first).page for first, _ in draft.movements)
+    return list(zip(movement_names(draft.music, draft.movements), pages, strict=True))
+
+
 def _is_silent(draft: Draft) -> bool:
     """Whether a part is tacet from its first measure to its last."""
     whole = draft.document.full_score
@@ -167,6 +178,7 @@ async def finish_document(
         is_a_spread=await compute(_is_a_spread, draft, layout),
         tacets=await compute(_tacets, draft),
         is_silent=await compute(_is_silent, draft),
+        songs=await compute(_songs, draft, layout),
         key=key,
         size=(draft.number("pageWidth"), draft.number("pageHeight")),
         music=await compute(music_key, draft),

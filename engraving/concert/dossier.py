@@ -56,6 +56,8 @@ class Item(msgspec.Struct, frozen=True, kw_only=True):
     # The movements in which its player is silent, and whether it has no note at all.
     tacets: list[str] = []
     is_silent: bool = False
+    # The songs or movements of a score that is sung or played from, each with its page from 1.
+    songs: list[tuple[str, int]] = []
     # Of its pages, in inches.
     size: tuple[float, float] = (0, 0)
     # Who reads from it.

@@ -1,7 +1,7 @@
 """The order of the pages in a player's folder, and on the sheets of a booklet."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -114,6 +114,12 @@ class Holding(NamedTuple):
             rows.append(Row(text, 10, follows=True))
         return rows
 
+    def songs(self, start: int, pages_of: Mapping[str, int]) -> Iterator[Row]:
+        """Yield a row for each song of a set that begins on this page, if it is as it was drawn."""
+        for item in self.items[:1]:
+            if item.after and item.after.pages == pages_of[within(self.piece.folder, item.file)]:
+                yield from (Row(name, 10, right=str(start + page - 1)) for name, page in item.songs)
+
 
 @dataclass(frozen=True)
 class Folder:
@@ -145,7 +151,11 @@ def folder_files(players: Iterable[str]) -> dict[str, str]:
 
 
 def _contents(
-    player: str, programme: Sequence[Holding], bound: Bound, starts: Mapping[int, int]
+    player: str,
+    programme: Sequence[Holding],
+    bound: Bound,
+    starts: Mapping[int, int],
+    pages_of: Mapping[str, int],
 ) -> list[Page]:
     """Make a folder's contents, given the page on which each piece starts."""
     rows = [Row(bound.title, 20, centred=True)] if bound.title else []
@@ -159,6 +169,11 @@ def _contents(
     for number, holding in enumerate(programme, 1):
         page = None if bound.cards else str(starts.get(number, ""))
         rows += holding.rows([] if always else holding.parts(player), number, page)
+        rows += (
+            ()
+            if bound.cards or holding.has_failed
+            else holding.songs(starts.get(number, 0), pages_of)
+        )
     return paged(rows, bound.size)
 
 
@@ -189,7 +204,7 @@ def sections_of(
     has_contents = len(programme) >= _PIECES_FOR_CONTENTS or (
         bound.binding != "tablet" and _opens_on_page_two(player, programme[0], pages_of)
     )
-    listed = pages = len(_contents(player, programme, bound, {})) if has_contents else 0
+    listed = pages = len(_contents(player, programme, bound, {}, pages_of)) if has_contents else 0
     sections, starts = list[Section](), dict[int, int]()
 
     def add(number: int, section: Section, count: int) -> None:
@@ -213,7 +228,9 @@ def sections_of(
             if bound.binding != "tablet" and not _is_on_its_side(item, count, pages):
                 add(number, Section(None, notice=BLANK), 1)
             add(number, Section(bookmark, file), count)
-    contents = enumerate(_contents(player, programme, bound, starts) if has_contents else ())
+    contents = enumerate(
+        _contents(player, programme, bound, starts, pages_of) if has_contents else ()
+    )
     return [*(Section(None if at else "Contents", notice=page) for at, page in contents), *sections]
 
 

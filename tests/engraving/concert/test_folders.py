@@ -57,6 +57,13 @@ def test_contents_list_the_tacets_and_a_part_that_suits_either_side_needs_no_bla
     assert [(each.file[0], each.page) for each in rest] == [("A", 2), ("C", 3), ("D", 4)]
 
 
+def test_contents_list_the_songs_of_a_set():
+    parts = [[part(1)], [part(4, songs=[("Autumn", 1), ("Woods", 3)], either_side=True)], []]
+    contents, *_ = sections([(piece(title), own) for title, own in zip("ABC", parts, strict=True)])
+    rows = [(row.text, row.right) for row in contents.notice[3:-1]]
+    assert rows == [("2.  B", "3"), ("Autumn", "3"), ("Woods", "5")]
+
+
 def test_a_flip_folders_tunes_keep_their_numbers_and_its_contents_run_on():
     programme = [(piece(f"T{n}"), [part(1)] * (n != 2)) for n in range(1, 31)]
     book = sections(programme, "tablet", (7, 5), is_a_book=True, cards=True)

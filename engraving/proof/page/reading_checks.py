@@ -15,6 +15,7 @@ from castoff.engraving.layout import System
 from castoff.engraving.placing import offsets
 from castoff.engraving.proof.findings import Evidence, Finding, Fix, Severity, by_layout_fix
 from castoff.engraving.proof.page.cue_checks import floating_rest
+from castoff.engraving.proof.page.hairpin_checks import late_hairpins
 from castoff.engraving.proof.page.mark_checks import FOR_THE_SYSTEM, called, is_dragged, subject_of
 from castoff.engraving.proof.page.page_checks import crowded_systems
 from castoff.engraving.score.elements import players_of
@@ -225,6 +226,7 @@ def ambiguous_mark(evidence: Evidence) -> Iterator[Finding]:
     yield from floating_rest(evidence)
     for sheet in evidence.sheets:
         yield from _of_another_verse(evidence, sheet)
+        yield from late_hairpins(evidence, sheet)
         for mark in sheet.marks.values():
             if mark.staff and mark.type in FOR_THE_SYSTEM:
                 yield from _of_another_system(sheet, mark, mark.staff)

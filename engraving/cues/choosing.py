@@ -162,7 +162,7 @@ class Chooser:
         """Give the measures from one landmark to the next, which are more in quick music."""
         clock, (least, *_, most) = clock_of(self._score), _LANDMARK_AFTER
         seconds = least * clock.lasts(since, until - 1) / (until - since)
-        marked = seconds > 0 and since > clock.unmarked
+        marked = seconds > 0 and since not in clock.unmarked
         times = max(math.ceil(self._patience.brief / seconds), 1) if marked else 1
         return range(least * times, most * times + 1)
 

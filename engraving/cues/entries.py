@@ -83,7 +83,7 @@ def long_rests(part: Document, patience: Patience) -> Iterator[LongRest]:
             rest = LongRest(before + 1, entry - 1, leading)
             seconds = clock.lasts(rest.first, rest.last)
             slow = seconds >= patience.seconds and rest.length > _ALWAYS_COUNTED
-            brief = seconds < patience.brief and rest.first > clock.unmarked
+            brief = seconds < patience.brief and clock.unmarked.isdisjoint(range(rest.first, entry))
             if slow or (rest.length >= patience.measures and not brief):
                 yield rest
 

@@ -11,7 +11,7 @@ from castoff.engraving import limits
 from castoff.engraving.music import directions, repeats
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import Music
-from castoff.engraving.music.speeds import ASSUMED_TEMPO, rates_of
+from castoff.engraving.music.speeds import UNMARKED, speeds_of
 from castoff.engraving.score.outline import Span
 from castoff.engraving.score.voices import ZERO
 
@@ -27,12 +27,13 @@ class Clock:
 
     def __init__(self, music: Music) -> None:
         self._measures = [0.0, *accumulate(map(float, music.lengths))]
-        marks = {self._whole_notes(position): rate for position, rate in rates_of(music).items()}
-        # How many measures start before the first tempo mark.
-        self.unmarked = sum(at < min(marks, default=float("inf")) for at in self._measures[:-1])
-        changes = sorted(({0.0: ASSUMED_TEMPO / 60} | marks).items())
+        marks = {self._whole_notes(position): speed for position, speed in speeds_of(music).items()}
+        changes = sorted(({0.0: UNMARKED} | marks).items())
         self._starts = [at for at, _ in changes]
-        self._paces = [4 / quarters_a_second for _, quarters_a_second in changes]
+        self._paces = [4 / speed.rate for _, speed in changes]
+        at_each = (changes[bisect_right(self._starts, at) - 1][1] for at in self._measures[:-1])
+        # The measures that start at a speed which is only assumed.
+        self.unmarked = frozenset(n for n, speed in enumerate(at_each, 1) if not speed.is_marked)
         spans = zip(pairwise(self._starts), self._paces, strict=False)
         self._elapsed = [0.0, *accumulate((b - a) * pace for (a, b), pace in spans)]
 

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from castoff.engraving.music import senses
 from castoff.engraving.music.directions import says
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import Music
 from castoff.engraving.music.signs import Sign
-from castoff.engraving.music.vocabulary import for_people, patterns, plain_words
+from castoff.engraving.music.vocabulary import for_people, is_a, patterns, plain_words
 from castoff.engraving.score import xml
 from castoff.engraving.score.voices import ZERO
 
@@ -16,6 +17,13 @@ from castoff.engraving.score.voices import ZERO
 ASSUMED_TEMPO = 120
 # In quarter notes.
 BEATS = {"quarter": 1, "half": 2, "eighth": 0.5, "8th": 0.5, "♩": 1, "♪": 0.5, "q": 1}
+# Unicode's and SMuFL's own signs for a half, a quarter, an eighth and a dot.
+_NOTES = {
+    "\U0001d157\U0001d165|\U0001d15e|\ueca3": " half",
+    "\U0001d158\U0001d165\U0001d16e|\U0001d160|\ueca7": " eighth",
+    "\U0001d158\U0001d165|\U0001d15f|\ueca5": " quarter",
+    " ?[\U0001d16d\uecb7]": ".",
+}
 METRONOME = re.compile(
     rf"(?<!\w)(?P<dotted>dotted[ -])?(?P<beat>{'|'.join(BEATS)})(?: note)?(?P<dot>\.?) ?= ?"
     r"(?P<about>ca?\.? ?)?(?P<rate>\d{1,3})",
@@ -25,6 +33,16 @@ METRONOME = re.compile(
 _A_NUMBER = re.compile(r"(?:=|M\. ?M\.)\D{0,7}(\d{2,3})\b|\b(\d{2,3}) ?bpm", re.IGNORECASE)
 _COMPARING = frozenset({"piu", "meno", "plus", "moins", "more", "less", "not", "nicht", "pas"})
 _TYPED = ("StaffText", "SystemText", "Expression")
+
+
+class Speed(NamedTuple):
+    """Quarter notes a second, and whether the score says so."""
+
+    rate: float
+    is_marked: bool
+
+
+UNMARKED = Speed(ASSUMED_TEMPO / 60, False)
 
 
 def rate_of(mark: re.Match[str]) -> float:
@@ -40,7 +58,10 @@ def rate_by_words(music: Music, text: str, measure: int) -> float | None:
     """
     if music.bars[measure].sets_tempo:
         return None
-    if mark := METRONOME.search(for_people(text)):
+    said = for_people(text)
+    for signs, name in _NOTES.items():
+        said = re.sub(signs, name, said)
+    if mark := METRONOME.search(said):
         return rate_of(mark)
     if number := _A_NUMBER.search(text):
         return int(number[1] or number[2]) / 60
@@ -55,40 +76,57 @@ def _is_a_tempo(sign: Sign) -> bool:
     return typed or sign.tag in ("Tempo", "GradualTempoChange")
 
 
-def _changes(music: Music, signs: Sequence[Sign], first: int) -> Iterator[tuple[Sign, float]]:
+def _is_passing(sign: Sign) -> bool:
+    """Whether a tempo only bends the one in force, as "rit." does."""
+    return sign.tag == "GradualTempoChange" or says(sign.text, "passing tempo")
+
+
+def _instead(text: str, now: float) -> float:
+    """Assume a speed for a new tempo that has no figure, such as "Tempo di Valse".
+
+    The quicker is the safer, since it leaves less time for a turn.
+    """
+    relative = any(word in _COMPARING or is_a("mood", word) for word in plain_words(text))
+    return now if now and relative else max(now, UNMARKED.rate)
+
+
+def _changes(music: Music, signs: Sequence[Sign], first: int) -> Iterator[tuple[Sign, Speed]]:
     """Yield each of one movement's tempos that sets a speed, with that speed."""
     # `before` is what "a tempo" goes back to.
-    opening = now = before = 0.0
+    opening = now = before = Speed(0, False)
     for sign in signs:
+        as_at_first = says(sign.text, "tempo primo")
+        returns = as_at_first or says(sign.text, "a tempo")
         if sign.tag == "Tempo":
-            rate = xml.number(sign.parsed().findtext("tempo"), 0)
+            speed = Speed(xml.number(sign.parsed().findtext("tempo"), 0), True)
         elif music.bars[sign.measure].sets_tempo:
             continue
         elif typed := sign.tag in _TYPED and rate_by_words(music, sign.text, sign.measure):
-            rate = typed
-        elif says(sign.text, "tempo primo"):
-            # After a slow introduction it means the main tempo. The quicker leaves less to turn in.
-            rate = max(opening, before)
-        else:
-            rate = before if says(sign.text, "a tempo") else 0
-        if rate <= 0:
+            speed = Speed(typed, True)
+        elif returns:
+            # After a slow introduction, "Tempo I" means the main tempo.
+            speed = max(opening, before) if as_at_first else before
+        elif _is_passing(sign):
             before = now
             continue
-        opening = opening or (rate if sign.measure <= first + 1 else ASSUMED_TEMPO / 60)
-        returns = says(sign.text, "tempo primo") or says(sign.text, "a tempo")
-        before, now = rate if returns else now or opening, rate
-        yield sign, rate
+        else:
+            speed = Speed(_instead(sign.text, now.rate), False)
+        if speed.rate > 0:
+            if not opening.rate:
+                opening = now = speed if sign.measure <= first + 1 else UNMARKED
+            before, now = speed if returns else now, speed
+            yield sign, speed
 
 
-def rates_of(music: Music) -> dict[Position, float]:
-    """Find where the speed is set, in quarter notes a second. Mere words hold for one movement."""
-    rates: dict[Position, float] = {}
+def speeds_of(music: Music) -> dict[Position, Speed]:
+    """Find where the speed is set. Mere words hold for one movement."""
+    speeds: dict[Position, Speed] = {}
     signs, typed = sorted(filter(_is_a_tempo, music.signs), key=lambda sign: sign.position), False
     for first, last in music.movements():
         was_typed, typed = typed, False
-        for sign, rate in _changes(music, [s for s in signs if first <= s.measure <= last], first):
-            rates.setdefault(Position(sign.measure, max(sign.at, ZERO)), rate)
+        for sign, speed in _changes(music, [s for s in signs if first <= s.measure <= last], first):
+            speeds.setdefault(Position(sign.measure, max(sign.at, ZERO)), speed)
             typed = sign.tag != "Tempo"
         if was_typed:
-            rates.setdefault(Position(first), ASSUMED_TEMPO / 60)
-    return rates
+            speeds.setdefault(Position(first), UNMARKED)
+    return speeds

@@ -70,7 +70,9 @@ class Turned:
 
 def rated(draft: Draft, limits: TurnLimits) -> Plan[Rated]:
     layout = yield from ask(LayOut(draft, fresh=False))
-    return Rated(draft, layout, rating.find_turns(draft, layout, limits.min_seconds))
+    return Rated(
+        draft, layout, rating.find_turns(draft, layout, limits.min_seconds), limits.min_seconds
+    )
 
 
 def _gap_key(draft: Draft) -> str:
@@ -126,7 +128,10 @@ class _Search:
         with suppress(Unpromising):
             cast = yield from cast_off(start, request)
             found = Rated(
-                cast.draft, cast.layout, rating.find_turns(cast.draft, cast.layout, seconds)
+                cast.draft,
+                cast.layout,
+                rating.find_turns(cast.draft, cast.layout, seconds),
+                seconds,
             )
             sound = holds(cast.layout, pages, len(self.best.layout.pages_off_paper))
             if sound and found.rank < self.best.rank:
@@ -200,7 +205,7 @@ def place_turns(draft: Draft, limits: TurnLimits) -> Plan[Turned]:
     before = yield from rated(draft, limits)
     bare = draft.without(sign.slot for sign in among(draft.edits.values(), AddTurnSign))
     turns = rating.find_turns(bare, before.layout, limits.min_seconds)
-    search = _Search(Rated(bare, before.layout, turns), limits)
+    search = _Search(Rated(bare, before.layout, turns, limits.min_seconds), limits)
     yield from search.run()
     after = search.best
     if (signed := _signed(after)).key == draft.key:
@@ -266,7 +271,9 @@ def remarks(result: Turned, limits: TurnLimits) -> Iterator[Caution]:
 
 def tight_turns(found: Rated) -> Iterator[Caution]:
     """Say where a turn has less time than was wanted."""
-    tight = (turn for turn in found.turns if turn.rating == "tight" and turn.flaw is None)
+    tight = (
+        turn for turn in found.turns if turn.rating == "tight" and turn.seconds < found.min_seconds
+    )
     if told := [f"{turn.seconds:.1f} s after page {turn.page}" for turn in tight]:
         yield Caution("fell_short", f"There is little time to turn: {words.listing(told)}.")
 

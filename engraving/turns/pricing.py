@@ -18,17 +18,17 @@ _PARTLY_OVERLEAF = 0.03
 
 
 def _cost(draft: Draft, passage: Passage, min_seconds: float) -> float:
-    if rating.is_unseen(passage, min_seconds):
+    rated_as, unseen = rating.rate(passage, min_seconds), rating.is_unseen(passage, min_seconds)
+    if unseen and rated_as == "good":
         return _FLAWS["overleaf"]
     if passage.free:
         return 0.0
-    rated_as = rating.rate(passage, min_seconds)
     (least, most), (dearest, cheapest) = _SECONDS[rated_as], _COSTS[rated_as]
     share = min(max((passage.seconds / min_seconds - least) / (most - least), 0), 1)
     slurred = passage.source in silence.timing_of(draft.music).slurred
     partly = rated_as == "good" and passage.seconds - passage.overleaf < min_seconds
     cost = dearest + (cheapest - dearest) * share
-    return cost + _INSIDE_A_PHRASE * slurred + _PARTLY_OVERLEAF * partly
+    return cost + _INSIDE_A_PHRASE * slurred + _PARTLY_OVERLEAF * (partly or unseen)
 
 
 def turn_costs(draft: Draft, min_seconds: float) -> dict[int, float]:

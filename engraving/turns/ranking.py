@@ -41,8 +41,11 @@ class Rank(NamedTuple):
     uncast: bool  # its lines are the engine's own, which nobody has balanced
 
 
-def _unseen(turns: Sequence[Turn]) -> int:
-    return sum(turn.flaw == "overleaf" for turn in turns)
+def _tight_and_unseen(turns: Sequence[Turn], min_seconds: float) -> tuple[int, int]:
+    """Count the turns that would be tight even with "V.S.", and those that need it."""
+    unseen = [turn for turn in turns if turn.flaw == "overleaf"]
+    cured = sum(turn.seconds >= min_seconds for turn in unseen)
+    return rating.faults(turns)[1] - cured, len(unseen)
 
 
 def _has_a_stub(draft: Draft, pages: Sequence[int]) -> bool:
@@ -83,6 +86,7 @@ class Rated:
     draft: Draft
     layout: Layout
     turns: list[Turn]
+    min_seconds: float
 
     @property
     def faults(self) -> rating.Faults:
@@ -90,8 +94,8 @@ class Rated:
 
     @cached_property
     def rank(self) -> Rank:
-        draft, systems, (bad, tight) = self.draft, self.layout.systems, self.faults
-        unseen = _unseen(self.turns)
+        draft, systems, (bad, _) = self.draft, self.layout.systems, self.faults
+        tight, unseen = _tight_and_unseen(self.turns, self.min_seconds)
         ends = draft.section_ends | {draft.measure_count}
         lone = sum(
             b.last in ends and a.last not in ends and len(b.boxes) == 1 and len(a.boxes) > 2
@@ -102,12 +106,13 @@ class Rated:
         pages = self.layout.page_count
         unsightly = covers(draft) + stub + overhanging(draft, self.layout)
         looks = _headless(draft, self.layout), stub, pages, _ragged(draft, self.layout)
-        return Rank(bad, unsightly, tight - unseen, *looks, unseen, lone, uncast)
+        return Rank(bad, unsightly, tight, *looks, unseen, lone, uncast)
 
 
 def foreseen(draft: Draft, pages: Sequence[int], min_seconds: float) -> Rank:
     """Give the best rank that a plan could have, from the page of each of its measures."""
     turns = rating.turns_between(draft, pages, min_seconds)
-    (bad, tight), unseen, stub = rating.faults(turns), _unseen(turns), _has_a_stub(draft, pages)
+    (bad, _), stub = rating.faults(turns), _has_a_stub(draft, pages)
+    tight, unseen = _tight_and_unseen(turns, min_seconds)
     empty = covers(draft) + stub
-    return Rank(bad, empty, tight - unseen, 0, stub, pages[-1], 0, unseen, 0, False)
+    return Rank(bad, empty, tight, 0, stub, pages[-1], 0, unseen, 0, False)

@@ -16,8 +16,8 @@ from castoff.engraving import words
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.layout import Layout
 from castoff.engraving.music import silence
+from castoff.engraving.music.position import Position
 from castoff.engraving.music.silence import Passage
-from castoff.engraving.music.speeds import ASSUMED_TEMPO
 from castoff.engraving.rewriting.part import TURN_LABEL
 from castoff.engraving.score.part_edits import AddCue, AddTurnSign, among
 
@@ -65,7 +65,7 @@ def is_unseen(passage: Passage, min_seconds: float) -> bool:
     """Whether a page that ends here ends in notes, with its rest overleaf."""
     seen = round(passage.seconds - passage.overleaf, 2)
     onward = passage.target == passage.source + 1 and passage.overleaf > 0
-    return onward and seen < min_seconds / 2 and rate(passage, min_seconds) == "good"
+    return onward and seen < min_seconds / 2 and rate(passage, min_seconds) != "bad"
 
 
 def flawed_barlines(draft: Draft) -> dict[int, Flaw]:
@@ -130,8 +130,12 @@ def faults(turns: Sequence[Turn]) -> Faults:
 
 def assumption(draft: Draft) -> str | None:
     """Say what was assumed for want of a tempo mark, if anything was."""
-    unmarked = silence.clock_of(draft.music).unmarked
-    if not unmarked:
+    clock = silence.clock_of(draft.music)
+    if not (unmarked := sorted(clock.unmarked)):
         return None
-    where = "" if unmarked == draft.measure_count else f" in measure {words.span(1, unmarked)}"
-    return f"No tempo is marked{where}, so {ASSUMED_TEMPO} quarter notes a minute was assumed."
+    where = "" if len(unmarked) == draft.measure_count else f" in measure {words.ranges(unmarked)}"
+    rates = sorted({round(clock.rate(Position(measure)) * 60) for measure in unmarked})
+    return (
+        f"No tempo is marked{where}, so {' or '.join(map(str, rates))} quarter notes a minute was "
+        "assumed."
+    )

@@ -29,6 +29,8 @@ def speeds(*said):
         ("Allegro ♩. = c. 60", 90),
         ("Allegro (M.M. 104)", 104),
         ("Moderato, 88 bpm", 88),
+        ("Allegro \U0001d15e = 132", 264),
+        ("Allegro \ueca5\uecb7 = 100", 150),
     ],
 )
 def test_a_typed_tempo_goes_by_its_number_or_else_its_word(words, speed):
@@ -45,9 +47,17 @@ def test_a_typed_tempo_goes_by_its_number_or_else_its_word(words, speed):
         (("Adagio", "Allegro", "Tempo primo"), [71, 144, 71]),
         (("Adagio", "Allegro", "Meno mosso", "Tempo I"), [71, 144, 144, 144]),
         (("Adagio|", "Presto", "Lento", "Tempo I"), [71, 187, 50, 187]),
+        (("Lento", "Tempo di Valse", "rit.", "a tempo"), [50, 120, 120, 120]),
+        (("Lento", "Meno mosso", "a tempo"), [50, 50, 50]),
         (("Adagio|", "Scherzo"), [71, 120]),
         (("dolce", "dolce", "Adagio", "a tempo"), [120, 120, 71, 120]),
     ],
 )
 def test_a_typed_tempo_holds_until_it_is_undone_or_its_movement_ends(said, expected):
     assert speeds(*said) == expected
+
+
+def test_a_new_tempo_with_no_figure_is_unmarked_until_the_next():
+    said = ("Vivace", "rit.", "Maestoso", "dolce", "Allegro")
+    music = as_draft(score([bar(text(each) + note() * 4) for each in said])).music
+    assert clock_of(music).unmarked == {3, 4}

@@ -129,6 +129,14 @@ def test_a_page_that_ends_in_notes_is_not_good_until_the_rest_ends_it(toy):
     assert (turn.rating, turn.measure in (49, 50), turn.signed) == ("good", True, False)
 
 
+def test_a_short_rest_ends_the_page_too(toy):
+    measures, limits = resting_after(48, 110), TurnLimits(min_seconds=5)
+    (turn,) = find_turns(as_draft(score(measures)), paged(48, len(measures)), 5)
+    assert (turn.rating, turn.flaw) == ("tight", "overleaf")
+    (turn,) = placed(toy, measures, limits)[0].after.turns
+    assert (turn.rating, turn.measure, turn.flaw) == ("tight", 50, None)
+
+
 def test_a_rest_that_cannot_end_the_page_gets_v_s_while_its_break_stands(toy):
     late = [*OPENING, *busy(39), bar(rest("half") + rest("quarter") + note()), *busy(40)]
     turned, _ = placed(toy, late, TurnLimits(min_seconds=1.5))

@@ -44,7 +44,8 @@ def label_of(document: Document) -> Label:
         movement = f"{number}. {title}" if number and not numbered(title) else title
     elif (number := tags.get("movementNumber", "").strip()) and not numbered(movement):
         named = words.one_line(tags.get("movementTitle", ""))  # "Op. 40" is the work's subtitle.
-        movement = f"{number}. {named}" if named not in ("", title, number) else movement
+        if named not in ("", title, number):
+            movement = named if movement_number(named) else f"{number}. {named}"
     return Label(
         "" if work in PLACEHOLDERS else work,
         words.one_line(composer_of(document)),

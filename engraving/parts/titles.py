@@ -63,7 +63,7 @@ def _movement(document: Document) -> str:
         return subtitle
     name = "" if is_a_files_name(name) or name.casefold() == (title or "").casefold() else name
     name, number = "" if name in (title, number) else name, subtitle or number
-    if number and not name.startswith(number):
+    if number and not name.startswith(number) and movement_number(name) is None:
         return f"{number}. {name}" if name else f"Movement {number}"
     return name
 

@@ -240,6 +240,13 @@ def test_a_subtitle_that_is_the_works_does_not_hide_the_movements_tags():
     labels = [label(1, "Praeludium"), label(2, "Sarabande")]
     assert [each.movement for each in labels] == ["1. Praeludium", "2. Sarabande"]
     assert works.found(labels) == [[0, 1]]
+    assert label(3, "III. Gavotte").movement == "III. Gavotte"
+
+
+def test_a_movement_whose_name_has_its_number_is_not_numbered_again():
+    tags = b'<metaTag name="movementTitle">I. Allegro</metaTag><Part'
+    written = movement({"Oboe": "g4:1"}, "1").replace(b"<Part", tags, 1)
+    assert works.label_of(as_score(written).full.document).movement == "I. Allegro"
 
 
 def test_a_player_who_changes_crook_is_told_the_first_one():

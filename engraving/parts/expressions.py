@@ -1,14 +1,24 @@
-"""Sets words such as "dolce" on the line of the dynamics, where an old file has them as mere text.
+"""Sets words such as "dolce" on the line of the dynamics, where there is room for them.
 
 MuseScore stacks a staff text under a dynamic, which on a part's page is midway to the next line. It
-puts an expression beside it.
+puts an expression beside it, even if that runs through the next dynamic or pushes a hairpin away.
 """
 
+from collections.abc import Iterator
+
 from castoff.engraving.music.directions import leads_to_a_dynamic
+from castoff.engraving.music.notes import reach_of
+from castoff.engraving.music.position import Position
 from castoff.engraving.music.vocabulary import is_a, plain_words, spelt
-from castoff.engraving.score import xml
+from castoff.engraving.parts.hairpin_room import A_WEDGE, reach_of_text
+from castoff.engraving.parts.hairpins import is_a_wedge, timed_events
+from castoff.engraving.score import elements, xml
+from castoff.engraving.score.placement import room_for, side_of
 
 FIRST_VERSION_WITH_EXPRESSIONS = 410
+# The share of its usual room that a note keeps on a closely set page.
+_AT_LEAST = 0.75
+_OF_AN_EXPRESSION = ("snapToDynamics", "direction", "voiceAssignment", "centerBetweenStaves")
 _OF_A_STAFF_TEXT = ("style", "placement", "size", "family", "align", "position")
 
 
@@ -23,9 +33,39 @@ def _is_an_expression(text: xml.Element) -> bool:
     return bool(said) and linked and below and not stays
 
 
+def _crowded(staff: xml.Element) -> Iterator[xml.Element]:
+    """Yield each expression that reaches the next dynamic, or leaves no room for a hairpin."""
+    timed = timed_events(staff, "Expression")
+    marks = [(here, e.element) for here, e in timed if elements.is_visible(e.element)]
+    dynamics = {here: mark for here, mark in marks if mark.tag == "Dynamic"}
+    wedges = {here: here.plus(reach_of(m, "next")) for here, m in marks if is_a_wedge(m)}
+
+    def room(start: Position, stop: Position) -> float:
+        notes = (e.length for here, e in timed if e.length and start <= here < stop)
+        return _AT_LEAST * sum(map(room_for, notes))
+
+    for start, word in (each for each in marks if each[1].tag == "Expression"):
+        width = reach_of_text(word) + (reach_of_text(dynamics[start]) if start in dynamics else 0)
+        following = min((here for here in (*dynamics, *wedges) if here > start), default=None)
+        if (following and room(start, following) < width) or (
+            start in wedges and room(start, wedges[start]) < width + A_WEDGE
+        ):
+            yield word
+
+
 def set_expressions(staff: xml.Element) -> None:
-    """Make expressions of the staff texts under a staff that say only how to sound."""
+    """Make expressions of the texts under a staff that say only how to sound.
+
+    One that has no room beside its dynamic is a staff text, and gets a line of its own.
+    """
     for text in filter(_is_an_expression, staff.findall("Measure/voice/StaffText")):
         text.tag = "Expression"
         # With no id it is the part's own: MuseScore links only two of one kind.
         xml.remove_all(text, "eid", *_OF_A_STAFF_TEXT)
+    sung = staff.find("Measure/voice/Chord/Lyrics") is not None
+    for word in list(_crowded(staff)):
+        side = side_of(word)
+        word.tag = "StaffText"
+        xml.remove_all(word, "eid", "italic", *_OF_A_STAFF_TEXT, *_OF_AN_EXPRESSION)
+        side = ("above" if sung else "below") if side == "auto" else side
+        word[:0] = [xml.new("italic", "1"), xml.new("placement", side)]

@@ -12,17 +12,12 @@ from castoff.engraving.score.placement import A_LETTER, room_for
 from castoff.engraving.style.typefaces import ems_of
 
 # In sp: a wedge that is not taken for an accent, with the white at each of its ends.
-_A_WEDGE = 4.5
+A_WEDGE = 4.5
 # In sp, at the usual size of such words.
 _AN_EM = 2.0
 
 
-def _is_a_word(mark: xml.Element) -> bool:
-    """Whether a mark is set in the line of the dynamics, where a hairpin begins only after it."""
-    return mark.tag == "Expression" and mark.findtext("snapToDynamics") != "0"
-
-
-def _width(mark: xml.Element) -> float:
+def reach_of_text(mark: xml.Element) -> float:
     """Give how far a dynamic or a word reaches to the right of its note, in sp."""
     letters, text = mark.findtext("subtype", ""), mark.find("text")
     words = "" if text is None else "".join(text.xpath(".//text()[not(parent::sym)]")).strip()
@@ -34,17 +29,19 @@ def _lacks(staff: xml.Element) -> Iterator[tuple[xml.Element, float]]:
     """Yield each note or rest that needs more room before it, and how much."""
     timed = timed_events(staff)
     notes = {here: event for here, event in timed if event.length}
-    marks = [(here, e.element) for here, e in timed if elements.is_visible(e.element)]
-    dynamics = {here: mark for here, mark in marks if mark.tag == "Dynamic"}
-    words = {here: mark for here, mark in marks if _is_a_word(mark)}
+    dynamics = {
+        here: mark
+        for here, (mark, _, _) in timed
+        if mark.tag == "Dynamic" and elements.is_visible(mark)
+    }
     for start, (wedge, _, _) in timed:
-        if start in notes and is_a_wedge(wedge) and (start in dynamics or start in words):
+        if start in notes and start in dynamics and is_a_wedge(wedge):
             stop = start.plus(reach_of(wedge, "next"))
             if start < stop and stop in dynamics and stop in notes:
                 span = [notes[here] for here in notes if start <= here <= stop]
-                before = sum(_width(each[start]) for each in (dynamics, words) if start in each)
                 goal = A_LETTER * len(dynamics[stop].findtext("subtype", "")[:3]) / 2
-                lack = _A_WEDGE + before + goal - sum(room_for(note.length) for note in span[:-1])
+                room = sum(room_for(note.length) for note in span[:-1])
+                lack = A_WEDGE + reach_of_text(dynamics[start]) + goal - room
                 # A hairpin ends at a barline, whatever room there is after that.
                 parted = span[1:] if stop.at else span[1:-1]
                 yield from ((note.element, lack / len(parted)) for note in parted if lack > 0)

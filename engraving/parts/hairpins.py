@@ -163,9 +163,11 @@ def _cut(
     xml.remove(end)
 
 
-def timed_events(staff: xml.Element) -> list[tuple[Position, voices.Event]]:
-    """List what is in the first voice of a staff that has hairpins. Its measures count from 0."""
-    if staff.find("Measure/voice/Spanner/HairPin") is None:
+def timed_events(
+    staff: xml.Element, having: str = "Spanner/HairPin"
+) -> list[tuple[Position, voices.Event]]:
+    """List what is in a staff's first voice, if it has such a mark. Its measures count from 0."""
+    if staff.find(f"Measure/voice/{having}") is None:
         return []
     measures = outline.measures_of(staff)
     return [

@@ -244,12 +244,27 @@ def gaps_in_barlines(
     return [masked] if (yield from redrawn(evidence, masked)) else []
 
 
+def _lies_on(text: Mark, other: Mark) -> bool:
+    """Whether a text covers the middle of another."""
+    beside = text.page == other.page and text.id != other.id
+    across = text.rect.left < other.rect.x < text.rect.right
+    return beside and across and abs(text.rect.y - other.rect.y) < _LEVEL
+
+
 def gaps_in_hairpins(
     evidence: Evidence, findings: Sequence[Finding], terms: Terms
 ) -> Plan[list[Draft]]:
     """Offer the draft whose hairpins stop at these marks and go on after them. Nothing moves."""
     texts = filter(None, map(_inside_a_hairpin, findings))
-    gapped = evidence.draft.edited(BackText(text.element.id) for text in texts)
+    # The white behind one would wipe out any words that it lies on.
+    words = [
+        m
+        for sheet in evidence.sheets
+        for m in sheet.marks.values()
+        if m.type in ("DYNAMIC", "EXPRESSION")
+    ]
+    clear = (t for t in texts if not any(_lies_on(t, other) for other in words))
+    gapped = evidence.draft.edited(BackText(text.element.id) for text in clear)
     return [gapped] if (yield from redrawn(evidence, gapped)) else []
 
 

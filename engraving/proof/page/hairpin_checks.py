@@ -1,4 +1,4 @@
-"""Finds the hairpins that have been pushed past the dynamic which they lead to."""
+"""Finds the hairpins that have been pushed away from their notes by the words before them."""
 
 from collections.abc import Iterator
 
@@ -7,6 +7,18 @@ from castoff.engraving.ink.sheet import Sheet
 from castoff.engraving.music.position import Position
 from castoff.engraving.proof.findings import Evidence, Finding
 from castoff.engraving.proof.page.mark_checks import called, is_dragged, subject_of
+
+# In sp: the width to which MuseScore shrinks a hairpin that has no room, and its gap after a word.
+_SHRUNK, _AFTER_A_WORD = 1.4, 1.0
+
+
+def _is_squeezed_out(sheet: Sheet, hairpin: Mark) -> bool:
+    """Whether a word before a hairpin has taken all of its room."""
+    before = hairpin.rect.moved(-_AFTER_A_WORD, 0)
+    words = (m for m in sheet.marks.values() if m.type == "EXPRESSION" and m.staff is hairpin.staff)
+    shrunk = hairpin.segment is None or hairpin.element.last == hairpin.element.measure
+    shrunk &= hairpin.rect.width < _SHRUNK
+    return shrunk and any(w.rect.meets(before) and w.rect.x < hairpin.rect.left for w in words)
 
 
 def _timed(
@@ -26,7 +38,7 @@ def _timed(
 
 
 def late_hairpins(evidence: Evidence, sheet: Sheet) -> Iterator[Finding]:
-    """Report each hairpin that is printed after a dynamic which comes later than its start."""
+    """Report each hairpin that is printed after its own notes, or after a later dynamic."""
     for staff in sheet.staves:
         hairpins = _timed(evidence, sheet, staff, "HAIRPIN", "HairPin")
         dynamics = _timed(evidence, sheet, staff, "DYNAMIC", "Dynamic") if hairpins else ()
@@ -36,7 +48,11 @@ def late_hairpins(evidence: Evidence, sheet: Sheet) -> Iterator[Finding]:
             )
             if goal := next((mark for mark in later if mark.rect.x < hairpin.rect.left), None):
                 said = f"{subject_of(hairpin)} leads to {called(goal)}, and is printed after it."
-                where = (sheet.page, hairpin.measure)
-                yield Finding(
-                    "ambiguous_mark", "warning", *where, said, hairpin.rect, subject=hairpin.id
-                )
+            elif _is_squeezed_out(sheet, hairpin):
+                said = f"{subject_of(hairpin)} has no room after its word, and reads as an accent."
+            else:
+                continue
+            where = (sheet.page, hairpin.measure)
+            yield Finding(
+                "ambiguous_mark", "warning", *where, said, hairpin.rect, subject=hairpin.id
+            )

@@ -2,6 +2,7 @@ import pytest
 
 from castoff.engraving.parts.derive import with_new_parts
 from tests.support.marks import marked, text
+from tests.support.notation import piece
 from tests.support.scores import as_score, bar, score
 
 BELOW = "<placement>below</placement>"
@@ -21,3 +22,20 @@ def test_words_under_the_staff_on_how_to_sound_join_the_dynamics(words, inside, 
     whole = as_score(score([marked(text(words, inside=inside)), bar()]))
     (part,) = with_new_parts(whole).parts
     assert [each.tag for each in part.document.tree().xpath("//*[text=$w]", w=words)] == [tag]
+
+
+@pytest.mark.parametrize(
+    ("line", "tag"),
+    [
+        (r"\p \< c5:2 \! d5", "StaffText"),
+        (r"\p c5:4 \f d5 e5:2", "StaffText"),
+        (r"\p c5:4 \< d5 e5:2 | \! c5:1", "StaffText"),
+        (r"\p \< c5:4 d5 e5 f5 | c5 d5 e5 f5 | \! \f c5:1", "Expression"),
+        (r"\p c5:1 | c5", "Expression"),
+    ],
+)
+def test_a_word_that_has_no_room_beside_its_dynamic_goes_under_it(line, tag):
+    said = b"</Dynamic><Expression><text>espressivo</text></Expression>"
+    (part,) = with_new_parts(as_score(piece({"Oboe": line}).replace(b"</Dynamic>", said, 1))).parts
+    (word,) = part.document.tree().xpath("//*[text='espressivo']")
+    assert (word.tag, word.findtext("placement", "below")) == (tag, "below")

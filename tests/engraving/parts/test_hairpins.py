@@ -89,11 +89,3 @@ def test_notes_are_spread_where_a_hairpin_has_no_room_between_its_dynamics(music
     (part,) = with_new_parts(as_score(piece({"Oboe": music}))).parts
     notes = "//voice/Segment[leadingSpace > 1]/preceding-sibling::*[1]/Note/pitch/text()"
     assert part.document.tree().xpath(notes) == spread
-
-
-@pytest.mark.parametrize(("word", "least"), [("", 0), ("espressivo", 8)])
-def test_a_word_between_a_dynamic_and_its_hairpin_gets_room_too(word, least):
-    said = f"</Dynamic><Expression><text>{word}</text></Expression>" if word else "</Dynamic>"
-    content = piece({"Oboe": r"\p \< c5:2 \! \f d5"}).replace(b"</Dynamic>", said.encode(), 1)
-    (part,) = with_new_parts(as_score(content)).parts
-    assert least <= part.document.tree().xpath("sum(//Segment/leadingSpace)") < least + 5

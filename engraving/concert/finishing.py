@@ -139,7 +139,7 @@ def _cast_part(draft: Draft, recipe: Recipe) -> Plan[Outcome[None]]:
         turned = yield from planning.place_turns(part, limits)
         if not has_a_layout or turned.after.rank.bad < turned.before.rank.bad:
             said = [*planning.oddities(turned), *planning.shortfalls(turned.after, limits)]
-            said += planning.tight_turns(turned.after)
+            said += (*planning.tight_turns(turned.after), *planning.assumptions(turned.after))
             return Outcome(turned.after.draft, "styled and cast off", None, said, cast_off=True)
     opened_out = part.binding == "side_by_side" and not house.binding
     two_pages = opened_out and (yield from count_pages(part)) == 2

@@ -25,12 +25,12 @@ _WORDS = ("StaffText", "SystemText", "Expression", "Tempo", "Text")
 class Clock:
     """From positions to seconds, in the order of writing."""
 
-    def __init__(self, music: Music) -> None:
+    def __init__(self, music: Music, *, for_turns: bool = False) -> None:
         self._measures = [0.0, *accumulate(map(float, music.lengths))]
         marks = {self._whole_notes(position): speed for position, speed in speeds_of(music).items()}
         changes = sorted(({0.0: UNMARKED} | marks).items())
         self._starts = [at for at, _ in changes]
-        self._paces = [4 / speed.rate for _, speed in changes]
+        self._paces = [4 / (speed.quickest if for_turns else speed.rate) for _, speed in changes]
         at_each = (changes[bisect_right(self._starts, at) - 1][1] for at in self._measures[:-1])
         # The measures that start at a speed which is only assumed.
         self.unmarked = frozenset(n for n, speed in enumerate(at_each, 1) if not speed.is_marked)
@@ -56,6 +56,15 @@ class Clock:
 
 def clock_of(music: Music) -> Clock:
     return music.derived(Clock)
+
+
+def _clock_for_turns(music: Music) -> Clock:
+    return Clock(music, for_turns=True)
+
+
+def turn_clock_of(music: Music) -> Clock:
+    """Give the clock that takes a tempo in mere words for no slower than an unmarked one."""
+    return music.derived(_clock_for_turns)
 
 
 class Activity(NamedTuple):
@@ -119,7 +128,7 @@ def _quiet(music: Music, number: int, length: Fraction) -> Quiet:
         times += (time for chord in staff.played(number) for time in (chord.at, chord.end))
     first, last = min(times, default=length), max(times, default=ZERO)
     start, lead, tail, end = (
-        clock_of(music).at(Position(number, min(max(time, ZERO), length)))
+        turn_clock_of(music).at(Position(number, min(max(time, ZERO), length)))
         for time in (ZERO, first, last, length)
     )
     return Quiet(lead - start, end - tail, not times)

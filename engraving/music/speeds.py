@@ -40,9 +40,19 @@ class Speed(NamedTuple):
 
     rate: float
     is_marked: bool
+    # What page turns go by. Mere words are not trusted to give a player time.
+    quickest: float
+
+    @classmethod
+    def stated(cls, rate: float) -> "Speed":
+        return cls(rate, True, rate)
+
+    @classmethod
+    def guessed(cls, rate: float, *, is_marked: bool) -> "Speed":
+        return cls(rate, is_marked, max(rate, ASSUMED_TEMPO / 60))
 
 
-UNMARKED = Speed(ASSUMED_TEMPO / 60, False)
+UNMARKED = Speed.guessed(ASSUMED_TEMPO / 60, is_marked=False)
 
 
 def rate_of(mark: re.Match[str]) -> float:
@@ -51,24 +61,27 @@ def rate_of(mark: re.Match[str]) -> float:
     return max(int(mark["rate"]), 1) * beat / 60
 
 
-def rate_by_words(music: Music, text: str, measure: int) -> float | None:
-    """Give the quarter notes a second of a typed tempo: by its number, or its first speed word.
-
-    None where the measure has a mark, and for "più lento" and its like.
-    """
-    if music.bars[measure].sets_tempo:
-        return None
+def _by_figure(text: str) -> float | None:
     said = for_people(text)
     for signs, name in _NOTES.items():
         said = re.sub(signs, name, said)
     if mark := METRONOME.search(said):
         return rate_of(mark)
-    if number := _A_NUMBER.search(text):
-        return int(number[1] or number[2]) / 60
+    number = _A_NUMBER.search(text)
+    return int(number[1] or number[2]) / 60 if number else None
+
+
+def _by_word(text: str) -> float | None:
+    """Go by the first speed word. None for "più lento" and its like."""
     words, speeds = plain_words(text), patterns("speeds").items()
     if not text.lstrip("([ ")[:1].isupper() or not _COMPARING.isdisjoint(words):
         return None
     return next((int(n) / 60 for w in words for n, forms in speeds if forms.fullmatch(w)), None)
+
+
+def rate_by_words(music: Music, text: str, measure: int) -> float | None:
+    """Give the quarter notes a second of a typed tempo, unless its measure has a mark."""
+    return None if music.bars[measure].sets_tempo else _by_figure(text) or _by_word(text)
 
 
 def _is_a_tempo(sign: Sign) -> bool:
@@ -81,28 +94,32 @@ def _is_passing(sign: Sign) -> bool:
     return sign.tag == "GradualTempoChange" or says(sign.text, "passing tempo")
 
 
-def _instead(text: str, now: float) -> float:
-    """Assume a speed for a new tempo that has no figure, such as "Tempo di Valse".
-
-    The quicker is the safer, since it leaves less time for a turn.
-    """
+def _typed(text: str, now: Speed) -> Speed:
+    """Give the speed of a new tempo in plain text. "Tempo di Valse" has only an assumed one."""
+    if rate := _by_figure(text):
+        return Speed.stated(rate)
+    if rate := _by_word(text):
+        return Speed.guessed(rate, is_marked=True)
+    if now.rate and says(text, "slower"):
+        return now._replace(is_marked=False)
     relative = any(word in _COMPARING or is_a("mood", word) for word in plain_words(text))
-    return now if now and relative else max(now, UNMARKED.rate)
+    rate = now.rate if now.rate and relative else max(now.rate, UNMARKED.rate)
+    return Speed.guessed(rate, is_marked=False)
 
 
 def _changes(music: Music, signs: Sequence[Sign], first: int) -> Iterator[tuple[Sign, Speed]]:
     """Yield each of one movement's tempos that sets a speed, with that speed."""
     # `before` is what "a tempo" goes back to.
-    opening = now = before = Speed(0, False)
+    opening = now = before = Speed(0, False, 0)
     for sign in signs:
         as_at_first = says(sign.text, "tempo primo")
         returns = as_at_first or says(sign.text, "a tempo")
         if sign.tag == "Tempo":
-            speed = Speed(xml.number(sign.parsed().findtext("tempo"), 0), True)
+            speed = Speed.stated(xml.number(sign.parsed().findtext("tempo"), 0))
         elif music.bars[sign.measure].sets_tempo:
             continue
-        elif typed := sign.tag in _TYPED and rate_by_words(music, sign.text, sign.measure):
-            speed = Speed(typed, True)
+        elif sign.tag in _TYPED and rate_by_words(music, sign.text, sign.measure):
+            speed = _typed(sign.text, now)
         elif returns:
             # After a slow introduction, "Tempo I" means the main tempo.
             speed = max(opening, before) if as_at_first else before
@@ -110,7 +127,7 @@ def _changes(music: Music, signs: Sequence[Sign], first: int) -> Iterator[tuple[
             before = now
             continue
         else:
-            speed = Speed(_instead(sign.text, now.rate), False)
+            speed = _typed(sign.text, now)
         if speed.rate > 0:
             if not opening.rate:
                 opening = now = speed if sign.measure <= first + 1 else UNMARKED

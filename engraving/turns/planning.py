@@ -21,6 +21,7 @@ from castoff.engraving.casting.model import Model
 from castoff.engraving.cautions import Caution
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.layout import Layout
+from castoff.engraving.music.silence import clock_of
 from castoff.engraving.plan import LayOut, Plan, ask
 from castoff.engraving.score.edits import SetBreak
 from castoff.engraving.score.part_edits import AddTurnSign, among
@@ -276,6 +277,14 @@ def tight_turns(found: Rated) -> Iterator[Caution]:
     )
     if told := [f"{turn.seconds:.1f} s after page {turn.page}" for turn in tight]:
         yield Caution("fell_short", f"There is little time to turn: {words.listing(told)}.")
+
+
+def assumptions(found: Rated) -> Iterator[Caution]:
+    """Say what speed was assumed, if some turn's time depends on that."""
+    unmarked = clock_of(found.draft.music).unmarked
+    timed = (turn for turn in found.turns if turn.seconds and not turn.ends_movement)
+    if any(turn.measure in unmarked for turn in timed) and (said := rating.assumption(found.draft)):
+        yield Caution("assumed", said)
 
 
 def shortfalls(found: Rated, limits: TurnLimits) -> Iterator[Caution]:

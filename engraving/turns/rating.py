@@ -130,7 +130,7 @@ def faults(turns: Sequence[Turn]) -> Faults:
 
 def assumption(draft: Draft) -> str | None:
     """Say what was assumed for want of a tempo mark, if anything was."""
-    clock = silence.clock_of(draft.music)
+    clock = silence.turn_clock_of(draft.music)
     if not (unmarked := sorted(clock.unmarked)):
         return None
     where = "" if len(unmarked) == draft.measure_count else f" in measure {words.ranges(unmarked)}"

@@ -1,7 +1,7 @@
 import pytest
 
 from castoff.engraving.music.position import Position
-from castoff.engraving.music.silence import clock_of
+from castoff.engraving.music.silence import clock_of, turn_clock_of
 from tests.support.marks import text
 from tests.support.scores import as_draft, bar, note, score
 
@@ -61,3 +61,18 @@ def test_a_new_tempo_with_no_figure_is_unmarked_until_the_next():
     said = ("Vivace", "rit.", "Maestoso", "dolce", "Allegro")
     music = as_draft(score([bar(text(each) + note() * 4) for each in said])).music
     assert clock_of(music).unmarked == {3, 4}
+
+
+@pytest.mark.parametrize(
+    ("words", "speed"),
+    [
+        *((each, 120) for each in ("Adagio", "Lively", "Più mosso", "Bright Swing", "Scherzando")),
+        *((each, 60) for each in ("Meno mosso", "rit.", "dolce")),
+        ("Adagio (♩ = 50)", 50),
+        ("Presto", 187),
+    ],
+)
+def test_turns_take_no_time_from_mere_words(words, speed):
+    slow = PRESTO.replace("3", "1").replace("Presto", "Lento")
+    music = as_draft(score([bar(each + note() * 4) for each in (slow, text(words))])).music
+    assert round(turn_clock_of(music).rate(Position(2)) * 60) == speed

@@ -169,7 +169,7 @@ class _Planner:
         }
         asked = [plan for _, _, plan in made.values()]
         music, recipe = score.full.music, self._recipe
-        choir = Lineup(recipe.split, (), vocal_score_of(music), recipe.parts is True)
+        choir = Lineup(recipe.split, (), vocal_score_of(music), recipe.parts is True, recipe.split)
         self.unwanted += (each for planner in others for each in planner.unwanted)
         unwanted = {each.reader for each in self.unwanted}
         lacking = lineup.wanted(score, choir, [p.recipe for p in asked]) if with_parts else []

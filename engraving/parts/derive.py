@@ -15,6 +15,7 @@ from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.ends import forced_ends
 from castoff.engraving.drafts.version import Score, parts_in
 from castoff.engraving.music.instructions import instructions_of
+from castoff.engraving.music.leaders import leader_among
 from castoff.engraving.music.names import Name
 from castoff.engraving.music.reading import music_of
 from castoff.engraving.music.versions import version_of
@@ -54,6 +55,7 @@ from castoff.engraving.score.apply import apply_style, set_breaks
 from castoff.engraving.score.credits import credits_in
 from castoff.engraving.score.document import Document
 from castoff.engraving.score.edits import AddMark, SetCredit, SetStyle, is_added
+from castoff.engraving.score.hiding import hide_when_empty
 from castoff.engraving.score.part_edits import MadeFrom
 from castoff.engraving.score.voices import whole
 
@@ -188,6 +190,9 @@ class _Source:
             staves += own
         if len(setups) > 1:
             _join(setups, [self._draft.music.instruments[at - 1].name for at in plan.positions])
+        if solo := leader_among(self._draft.music, plan.positions):
+            for staff in setups[plan.positions.index(solo)].iterchildren("Staff"):
+                hide_when_empty(staff, self._draft.outline.version, True)
         self._give_form(staves)
         if self._draft.outline.version >= FIRST_VERSION_WITH_EXPRESSIONS:
             for staff in staves:

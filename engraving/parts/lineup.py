@@ -10,6 +10,7 @@ from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.errors import InvalidArgument, NotFound
 from castoff.engraving.music import sharing
+from castoff.engraving.music.leaders import leaders_of
 from castoff.engraving.music.names import Name
 from castoff.engraving.music.players import shared_staves
 from castoff.engraving.music.reading import Music, music_of
@@ -32,6 +33,8 @@ class Lineup:
     # The instruments of a choir's one score, and whether its singers get single lines too.
     choir: Sequence[int] = ()
     single_lines: bool = False
+    # Whether a leader's solos get a part that has the section's line too.
+    leaders: bool = False
 
 
 @dataclass(frozen=True)
@@ -91,6 +94,8 @@ def position_of(full: Document, asked: str | int) -> int:
     else:
         word = asked.strip().casefold()
         found = [at for at, own in enumerate(names, 1) if word in map(str.casefold, own)]
+        if not found and word.isdecimal():  # It may come in a list of names.
+            return position_of(full, int(word[:9]))
     if len(found) == 1:
         return found[0]
     listing = words.listing((f"{at} {name!r:.60}" for at, (name, _) in enumerate(names, 1)), 60)
@@ -174,6 +179,8 @@ def wanted(score: Score, asked: Lineup, coming: Sequence[MadeFrom] = ()) -> list
     count = len(music.instruments)
     # A "part" that holds every instrument is a second score, and serves no player.
     served.update(*(r.instruments for r in there if len(r.instruments) < count or count == 1))
-    plans += [plan_for(full, MadeFrom((at,))) for at in range(1, count + 1) if at not in served]
+    sections = leaders_of(music) if asked.leaders else {}
+    for at in (each for each in range(1, count + 1) if each not in served):
+        plans.append(plan_for(full, MadeFrom(tuple(sorted({at, sections.get(at, at)})))))
     readers = {recipe.reader for recipe in there}
     return sorted((p for p in plans if p.recipe.reader not in readers), key=lambda p: p.positions)

@@ -226,12 +226,17 @@ class Carrier:
         return mark.markup.startswith(("<Tempo", "<RehearsalMark", "<SystemText"))
 
     def _lacks(self, old: Element | None) -> bool:
-        """Whether the revision shows no such mark in that measure."""
+        """Whether the revision shows fewer such marks in that measure than there were."""
         if old is None:
             return False
-        same = old.type, old.text, self._staves.get(old.staff), self._match.end(old.measure)
-        shown = (new for new in elements_of(self._new.document) if new.visible)
-        return all((new.type, new.text, new.staff, new.measure) != same for new in shown)
+
+        def count(draft: Draft, staff: int | None, measure: int) -> int:
+            same = old.type, old.text, staff, measure
+            shown = (each for each in elements_of(draft.document) if each.visible)
+            return sum((each.type, each.text, each.staff, each.measure) == same for each in shown)
+
+        now = count(self._new, self._staves.get(old.staff), self._match.end(old.measure))
+        return now < max(count(self._old, old.staff, old.measure), 1)
 
     def has(self, mark: Edit) -> bool:
         """Whether the revision has been written with a mark added, or hidden, as before."""

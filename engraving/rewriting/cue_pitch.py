@@ -8,6 +8,7 @@ from itertools import groupby, takewhile
 from statistics import fmean
 from typing import NamedTuple
 
+from castoff.engraving.music.leaders import leaders_of
 from castoff.engraving.music.pitch import ENHARMONIC, Interval
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import Music
@@ -35,6 +36,11 @@ _OVER_AN_ORNAMENT = 4  # in sp
 _RHYTHM_LINE = "-1"  # the space above the staff
 
 
+def _read_throughout(part: Music) -> list[Staff]:
+    """List a part's staves, but for a leader's solo, which is left out where it rests."""
+    return [s for s in part.shown if part.owner(s.number).position not in leaders_of(part)]
+
+
 @dataclass(frozen=True)
 class CueStaff:
     """The staff of a part on which its cues are written, as that part shows it."""
@@ -45,18 +51,18 @@ class CueStaff:
     @classmethod
     def of(cls, part: Music) -> "CueStaff | None":
         """Find the first staff that can hold cues: not tablature, nor in a time of its own."""
-        able = (s for s in part.shown if s.kind != "tablature" and not s.has_own_time)
+        able = (s for s in _read_throughout(part) if s.kind != "tablature" and not s.has_own_time)
         return next((cls(part, staff) for staff in able), None)
 
     @property
     def reads_bass_clef(self) -> bool:
         clefs = (clef.written for clef in self.staff.clefs.values)
-        return len(self.music.shown) > 1 or "F" in clefs
+        return len(_read_throughout(self.music)) > 1 or "F" in clefs
 
     @property
     def reads_one_clef(self) -> bool:
         kind = self.staff.held.first.type
-        return kind is not None and len(kind.clefs) == 1 == len(self.music.shown)
+        return kind is not None and len(kind.clefs) == 1 == len(_read_throughout(self.music))
 
     def clef(self, position: Position) -> str:
         clef = self.staff.clefs.at(position)

@@ -28,11 +28,17 @@ def hide(root: xml.Element, edits: Sequence[Edit]) -> None:
     if wanted := {e.staff: e.visible for e in edits if isinstance(e, SetStaffVisible)}:
         _show_staves(score, wanted)
     for each in (edit for edit in edits if isinstance(edit, SetHideWhenEmpty)):
-        on, off = ("on", "off") if outline.file_version(root) >= _WORDS_SINCE else ("1", "2")
-        staff = score.findall("Part/Staff")[each.staff - 1]
-        _set(staff, "hideWhenEmpty", on if each.hide else off)
+        hide_when_empty(
+            score.findall("Part/Staff")[each.staff - 1], outline.file_version(root), each.hide
+        )
     if stale := {(e.staff, e.measure, str(e.sign)) for e in edits if isinstance(e, DropRestated)}:
         _drop_signs(score, stale)
+
+
+def hide_when_empty(setup: xml.Element, file_version: int, hide: bool) -> None:
+    """Tell the `<Staff>` of a `<Part>` whether it is left out of the systems in which it rests."""
+    on, off = ("on", "off") if file_version >= _WORDS_SINCE else ("1", "2")
+    _set(setup, "hideWhenEmpty", on if hide else off)
 
 
 def _drop_signs(score: xml.Element, stale: set[tuple[int, int, str]]) -> None:

@@ -12,6 +12,7 @@ from castoff.engraving.concert.seating import seat_players
 from castoff.engraving.concert.seats import Role, Seat, roles_of_parts, seats_named
 from castoff.engraving.concert.version_folders import seat_with_versions
 from castoff.engraving.parts.derive import with_new_parts
+from castoff.engraving.proof.music.questions import questions
 from castoff.engraving.score.part_edits import SetName
 from tests.engraving.parts.music import with_part
 from tests.support.driver import Driver
@@ -191,6 +192,23 @@ def test_a_plain_tubas_fingerings_are_asked_about_where_tubas_have_keys(fingerin
     score = with_new_parts(as_score(content))
     pieces = [roles("E♭ Tuba; B♭ Tuba"), roles_of_parts(score.full.music, score.parts)]
     assert len(seat_players(pieces, {}).doubts) == count
+
+
+@pytest.mark.parametrize(
+    ("solo", "name", "asked"),
+    [
+        ("R*5 | e6:1", "Solo Violin & Violin 1", 1),
+        ("R | e6:1 | e6 | e6 | e6 | e6", "Solo Violin", 0),
+    ],
+)
+def test_a_leaders_solo_has_the_sections_line_and_a_concertos_has_not(solo, name, asked):
+    line = " | ".join(["c5:1"] * 6)
+    score = as_score(piece({"Solo Violin": solo, "Violin 1": line, "Violin 2": line}))
+    after = Driver().run(plan_piece(score, Pasts(), Recipe(), {})).after
+    grid, _ = seated(roles_of_parts(after.full.music, after.parts))
+    assert grid == {"Solo Violin": name, "Violin 1": "Violin 1", "Violin 2": "Violin 2"}
+    assert len(questions(after)) == asked
+    assert len(after.parts[0].document.tree().xpath("//hideWhenEmpty")) == asked
 
 
 POOL = [

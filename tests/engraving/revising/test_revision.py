@@ -126,9 +126,11 @@ def test_a_part_that_is_gone_is_named_and_a_stranger_is_refused():
         carried(old, duo(line(20), names=["Tuba"]), copied)
 
 
-def test_a_hidden_mark_that_the_revision_lacks_is_no_lost_mend():
+@pytest.mark.parametrize("other", ["", FORTE])
+def test_a_hidden_mark_that_the_revision_lacks_is_no_lost_mend(other):
     before, revised = (
-        as_score(score([bar(mark + note() * 4), *line(3)])).full for mark in (FORTE, "")
+        as_score(score([bar(mark + note() * 2 + other + note() * 2), *line(3)])).full
+        for mark in (FORTE, "")
     )
     hidden = before.edited([SetVisible("DYNAMIC#0", False)])
     match = align(before.document, revised.document)

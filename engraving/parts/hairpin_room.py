@@ -1,4 +1,4 @@
-"""Makes room for each hairpin that is squeezed between two dynamics.
+"""Makes room for each hairpin that is squeezed by the dynamics at its ends.
 
 MuseScore spaces notes without regard to what is under them, and then stacks the three in a heap.
 """
@@ -15,6 +15,11 @@ from castoff.engraving.style.typefaces import ems_of
 A_WEDGE = 4.5
 # In sp, at the usual size of such words.
 _AN_EM = 2.0
+# From a note: MuseScore chooses the barline at a repeat, and before a new key or time.
+_MAY_HAVE_ANOTHER_BARLINE = (
+    "../../endRepeat | "
+    "../../following-sibling::Measure[1][startRepeat | voice/KeySig | voice/TimeSig]"
+)
 
 
 def reach_of_text(mark: xml.Element) -> float:
@@ -25,8 +30,24 @@ def reach_of_text(mark: xml.Element) -> float:
     return own + ems_of(f" {words}") * _AN_EM * bool(words)
 
 
-def _lacks(staff: xml.Element) -> Iterator[tuple[xml.Element, float]]:
-    """Yield each note or rest that needs more room before it, and how much."""
+def _closing_barline(last: xml.Element) -> list[xml.Element]:
+    """Find the barline after a measure's last note, or write a plain one out if that is safe."""
+    after = list(last.itersiblings())
+    if any(each.tag in ("location", "Clef") for each in after):
+        return []
+    if barlines := [each for each in after if each.tag == "BarLine"]:
+        return barlines[:1]
+    if last.xpath(_MAY_HAVE_ANOTHER_BARLINE):
+        return []
+    [last, *after][-1].addnext(barline := xml.new("BarLine"))
+    return [barline]
+
+
+def _lacks(staff: xml.Element) -> Iterator[tuple[list[xml.Element], bool, float]]:
+    """Yield the notes of each hairpin that lacks room, whether it ends a measure, and the lack.
+
+    They run from its first note to the one that has its goal.
+    """
     timed = timed_events(staff)
     notes = {here: event for here, event in timed if event.length}
     dynamics = {
@@ -37,17 +58,19 @@ def _lacks(staff: xml.Element) -> Iterator[tuple[xml.Element, float]]:
     for start, (wedge, _, _) in timed:
         if start in notes and start in dynamics and is_a_wedge(wedge):
             stop = start.plus(reach_of(wedge, "next"))
-            if start < stop and stop in dynamics and stop in notes:
+            if start < stop and stop in notes:
                 span = [notes[here] for here in notes if start <= here <= stop]
-                goal = A_LETTER * len(dynamics[stop].findtext("subtype", "")[:3]) / 2
+                goal = dynamics[stop].findtext("subtype", "")[:3] if stop in dynamics else ""
                 room = sum(room_for(note.length) for note in span[:-1])
-                lack = A_WEDGE + reach_of_text(dynamics[start]) + goal - room
-                # A hairpin ends at a barline, whatever room there is after that.
-                parted = span[1:] if stop.at else span[1:-1]
-                yield from ((note.element, lack / len(parted)) for note in parted if lack > 0)
+                lack = A_WEDGE + reach_of_text(dynamics[start]) + A_LETTER * len(goal) / 2 - room
+                if lack > 0:
+                    yield [note.element for note in span], not stop.at, lack
 
 
 def make_room_for_hairpins(staff: xml.Element) -> None:
-    """Part the notes under each hairpin that has too little room between its two dynamics."""
-    for note, lack in _lacks(staff):
-        note.addnext(xml.holding("Segment", leadingSpace=f"{lack:.1f}"))
+    """Part the notes under each hairpin that has too little room after its dynamic."""
+    for (*under, goal), ends_a_measure, lack in _lacks(staff):
+        # A hairpin ends at a barline, whatever room there is after that.
+        parted = [*under[1:], *(_closing_barline(under[-1]) if ends_a_measure else [goal])]
+        for each in parted:
+            each.addnext(xml.holding("Segment", leadingSpace=f"{lack / len(parted):.1f}"))

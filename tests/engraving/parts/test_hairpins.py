@@ -82,10 +82,16 @@ def test_a_hairpin_is_drawn_up_to_a_level_inside_it(music, spans):
         (r"\p \< c5:4 \mp d5 \mf e5 f5 | \! \f g5:1", ["74", "76"]),
         (r"\pp \< c5:8 \! \mf d5 e5:2. | R", ["74"]),
         (r"\p \< c5:4 d5 e5 \! \f f5 | R", []),
-        (r"c5:2. \p \< d5:4 | \! \f e5:1", []),
     ],
 )
 def test_notes_are_spread_where_a_hairpin_has_no_room_between_its_dynamics(music, spread):
     (part,) = with_new_parts(as_score(piece({"Oboe": music}))).parts
     notes = "//voice/Segment[leadingSpace > 1]/preceding-sibling::*[1]/Note/pitch/text()"
     assert part.document.tree().xpath(notes) == spread
+
+
+@pytest.mark.parametrize(("barline", "count"), [("|", 1), (":|", 0), (r"| \key=2", 0)])
+def test_an_upbeats_hairpin_gets_its_room_before_a_plain_barline(barline, count):
+    line = rf"c5:2. \p \< d5:4 {barline} \! \f e5:1"
+    (part,) = with_new_parts(as_score(piece({"Oboe": line}))).parts
+    assert len(part.document.tree().xpath("//BarLine/following-sibling::Segment")) == count

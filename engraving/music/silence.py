@@ -11,7 +11,7 @@ from castoff.engraving import limits
 from castoff.engraving.music import directions, repeats
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import Music
-from castoff.engraving.music.speeds import UNMARKED, speeds_of
+from castoff.engraving.music.speeds import speeds_of
 from castoff.engraving.score.outline import Span
 from castoff.engraving.score.voices import ZERO
 
@@ -28,7 +28,7 @@ class Clock:
     def __init__(self, music: Music, *, for_turns: bool = False) -> None:
         self._measures = [0.0, *accumulate(map(float, music.lengths))]
         marks = {self._whole_notes(position): speed for position, speed in speeds_of(music).items()}
-        changes = sorted(({0.0: UNMARKED} | marks).items())
+        changes = sorted(marks.items())
         self._starts = [at for at, _ in changes]
         self._paces = [4 / (speed.quickest if for_turns else speed.rate) for _, speed in changes]
         at_each = (changes[bisect_right(self._starts, at) - 1][1] for at in self._measures[:-1])

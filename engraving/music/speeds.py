@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from castoff.engraving.music import senses
 from castoff.engraving.music.directions import says
+from castoff.engraving.music.movement_names import movement_names
+from castoff.engraving.music.movement_numbers import numbered
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import Music
 from castoff.engraving.music.signs import Sign
@@ -84,9 +86,18 @@ def rate_by_words(music: Music, text: str, measure: int) -> float | None:
     return None if music.bars[measure].sets_tempo else _by_figure(text) or _by_word(text)
 
 
+def _sense(sign: Sign) -> senses.Sense | None:
+    typed = sign.tag in _TYPED and sign.staff == 1
+    return senses.sense_of(sign.text, prominent=True) if typed else None
+
+
 def _is_a_tempo(sign: Sign) -> bool:
-    typed = sign.tag in _TYPED and sign.staff == 1 and senses.is_a_tempo(sign.text)
-    return typed or sign.tag in ("Tempo", "GradualTempoChange")
+    return sign.tag in ("Tempo", "GradualTempoChange") or _sense(sign) == ("tempo", True)
+
+
+def _may_be_a_tempo(sign: Sign) -> bool:
+    """Whether words that castoff is not sure of, such as "With energy", head the top staff."""
+    return _sense(sign) in (("tempo", False), ("text", False)) and sign.text[:1].isupper()
 
 
 def _is_passing(sign: Sign) -> bool:
@@ -107,10 +118,12 @@ def _typed(text: str, now: Speed) -> Speed:
     return Speed.guessed(rate, is_marked=False)
 
 
-def _changes(music: Music, signs: Sequence[Sign], first: int) -> Iterator[tuple[Sign, Speed]]:
+def _changes(
+    music: Music, signs: Sequence[Sign], first: int, start: Speed
+) -> Iterator[tuple[Sign, Speed]]:
     """Yield each of one movement's tempos that sets a speed, with that speed."""
     # `before` is what "a tempo" goes back to.
-    opening = now = before = Speed(0, False, 0)
+    opening = now = before = start
     for sign in signs:
         as_at_first = says(sign.text, "tempo primo")
         returns = as_at_first or says(sign.text, "a tempo")
@@ -118,6 +131,10 @@ def _changes(music: Music, signs: Sequence[Sign], first: int) -> Iterator[tuple[
             speed = Speed.stated(xml.number(sign.parsed().findtext("tempo"), 0))
         elif music.bars[sign.measure].sets_tempo:
             continue
+        elif not _is_a_tempo(sign):
+            if now.quickest >= UNMARKED.rate:
+                continue
+            speed = Speed.guessed(now.rate, is_marked=False)
         elif sign.tag in _TYPED and rate_by_words(music, sign.text, sign.measure):
             speed = _typed(sign.text, now)
         elif returns:
@@ -129,21 +146,23 @@ def _changes(music: Music, signs: Sequence[Sign], first: int) -> Iterator[tuple[
         else:
             speed = _typed(sign.text, now)
         if speed.rate > 0:
-            if not opening.rate:
-                opening = now = speed if sign.measure <= first + 1 else UNMARKED
+            # The first may stand after an upbeat.
+            if now is start and sign.measure <= first + 1:
+                opening = now = speed
             before, now = speed if returns else now, speed
             yield sign, speed
 
 
 def speeds_of(music: Music) -> dict[Position, Speed]:
-    """Find where the speed is set. Mere words hold for one movement."""
-    speeds: dict[Position, Speed] = {}
-    signs, typed = sorted(filter(_is_a_tempo, music.signs), key=lambda sign: sign.position), False
-    for first, last in music.movements():
-        was_typed, typed = typed, False
-        for sign, speed in _changes(music, [s for s in signs if first <= s.measure <= last], first):
-            speeds.setdefault(Position(sign.measure, max(sign.at, ZERO)), speed)
-            typed = sign.tag != "Tempo"
-        if was_typed:
-            speeds.setdefault(Position(first), UNMARKED)
+    """Find where the speed is set. A movement that has no tempo goes by its heading, if it can."""
+    speeds, now, spans = dict[Position, Speed](), UNMARKED, music.movements()
+    found = (sign for sign in music.signs if _is_a_tempo(sign) or _may_be_a_tempo(sign))
+    signs = sorted(found, key=lambda sign: sign.position)
+    for (first, last), name in zip(spans, movement_names(music, spans), strict=True):
+        heading = parts.rest if (parts := numbered(name)) else name
+        now = start = _typed(heading, now) if spans[1:] else UNMARKED
+        own = [sign for sign in signs if first <= sign.measure <= last]
+        for sign, now in _changes(music, own, first, start):
+            speeds.setdefault(Position(sign.measure, max(sign.at, ZERO)), now)
+        speeds.setdefault(Position(first), start)
     return speeds

@@ -3,7 +3,7 @@ import pytest
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.silence import clock_of, turn_clock_of
 from tests.support.marks import text
-from tests.support.scores import as_draft, bar, note, score
+from tests.support.scores import as_draft, bar, frame, note, score
 
 PRESTO = "<Tempo><tempo>3</tempo><text>Presto</text></Tempo>"
 END = "<BarLine><subtype>end</subtype></BarLine>"
@@ -66,7 +66,17 @@ def test_a_new_tempo_with_no_figure_is_unmarked_until_the_next():
 @pytest.mark.parametrize(
     ("words", "speed"),
     [
-        *((each, 120) for each in ("Adagio", "Lively", "Più mosso", "Bright Swing", "Scherzando")),
+        *(
+            (each, 120)
+            for each in (
+                "Adagio",
+                "With energy",
+                "Lively",
+                "Più mosso",
+                "Bright Swing",
+                "Scherzando",
+            )
+        ),
         *((each, 60) for each in ("Meno mosso", "rit.", "dolce")),
         ("Adagio (♩ = 50)", 50),
         ("Presto", 187),
@@ -76,3 +86,12 @@ def test_turns_take_no_time_from_mere_words(words, speed):
     slow = PRESTO.replace("3", "1").replace("Presto", "Lento")
     music = as_draft(score([bar(each + note() * 4) for each in (slow, text(words))])).music
     assert round(turn_clock_of(music).rate(Position(2)) * 60) == speed
+
+
+@pytest.mark.parametrize(
+    ("heading", "speed", "unmarked"), [("2. Presto", 187, set()), ("II. Rondo", 120, {2})]
+)
+def test_a_movement_with_no_tempo_goes_by_its_heading_and_not_by_the_last(heading, speed, unmarked):
+    slow = bar(PRESTO.replace("3", "1") + note() * 4 + END)
+    clock = clock_of(as_draft(score([slow, frame(heading), bar()])).music)
+    assert (round(clock.rate(Position(2)) * 60), clock.unmarked) == (speed, unmarked)

@@ -9,7 +9,7 @@ import msgspec
 from castoff.engraving import words
 from castoff.engraving.concert import content
 from castoff.engraving.errors import InvalidArgument
-from castoff.engraving.music.movement_numbers import movement_number, numbered
+from castoff.engraving.music.movement_numbers import movement_number, numbered, with_its_number
 from castoff.engraving.music.senses import sense_of
 from castoff.engraving.music.vocabulary import folded
 from castoff.engraving.parts.titles import composer_of, movement_of
@@ -41,11 +41,11 @@ def label_of(document: Document) -> Label:
     if of_a_movement and tagged not in ("", title, *PLACEHOLDERS):
         number = tags.get("movementNumber", "").strip()
         work = tagged
-        movement = f"{number}. {title}" if number and not numbered(title) else title
+        movement = title if numbered(title) else with_its_number(number, title)
     elif (number := tags.get("movementNumber", "").strip()) and not numbered(movement):
         named = words.one_line(tags.get("movementTitle", ""))  # "Op. 40" is the work's subtitle.
         if named not in ("", title, number):
-            movement = named if movement_number(named) else f"{number}. {named}"
+            movement = with_its_number(number, named)
     return Label(
         "" if work in PLACEHOLDERS else work,
         words.one_line(composer_of(document)),

@@ -39,3 +39,9 @@ def movement_number(heading: str) -> int | None:
     """Give a heading's number, if it surely is one."""
     found = numbered(heading)
     return found.number if found and found.sure else None
+
+
+def with_its_number(number: str, name: str) -> str:
+    """Head a movement's name with its number, unless it has one."""
+    has_one = not number or re.match(rf"{re.escape(number)}\b", name) or movement_number(name)
+    return name if has_one else f"{number}. {name}"

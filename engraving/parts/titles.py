@@ -6,7 +6,7 @@ from itertools import pairwise, takewhile
 
 from castoff.engraving.music.catalogue import InstrumentType
 from castoff.engraving.music.identity import meanings_of
-from castoff.engraving.music.movement_numbers import movement_number
+from castoff.engraving.music.movement_numbers import movement_number, with_its_number
 from castoff.engraving.music.vocabulary import folded, patterns
 from castoff.engraving.parts.score_words import for_a_part
 from castoff.engraving.score import xml
@@ -63,9 +63,7 @@ def _movement(document: Document) -> str:
         return subtitle
     name = "" if is_a_files_name(name) or name.casefold() == (title or "").casefold() else name
     name, number = "" if name in (title, number) else name, subtitle or number
-    if number and not name.startswith(number) and movement_number(name) is None:
-        return f"{number}. {name}" if name else f"Movement {number}"
-    return name
+    return with_its_number(number, name) if name else f"Movement {number}" * bool(number)
 
 
 def movement_of(full_score: Document) -> str:

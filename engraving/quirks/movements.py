@@ -8,7 +8,7 @@ from itertools import pairwise, takewhile
 from lxml import etree
 
 from castoff.engraving.music.directions import directions_in
-from castoff.engraving.music.movement_numbers import numbered
+from castoff.engraving.music.movement_numbers import numbered, with_its_number
 from castoff.engraving.rewriting.joining import heading
 from castoff.engraving.score import links, outline, voices, xml
 from castoff.engraving.score.apply import set_breaks
@@ -120,7 +120,7 @@ def restore_title(score: xml.Element, musicxml: xml.Element) -> bool:
         return False
     if subtitle is None:
         title.addnext(subtitle := xml.holding("Text", style="subtitle"))
-    for text, words in ((title, work), (subtitle, f"{number}. {name}" if number else name)):
+    for text, words in ((title, work), (subtitle, with_its_number(number, name))):
         xml.remove_all(text, "text")
         text.append(xml.new("text", words))
     if "frame" in styled or is_a_files_name(name):

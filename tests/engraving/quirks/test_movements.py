@@ -1,3 +1,5 @@
+import pytest
+
 from castoff.engraving.quirks.movements import restore_movements, restore_title
 from castoff.engraving.score import outline, xml
 from tests.support.marks import marked, text
@@ -50,9 +52,10 @@ def test_a_movement_may_be_numbered_in_words():
     assert tuple(root.xpath("//VBox//b/text()")) == headings
 
 
-def test_the_works_title_takes_the_place_of_a_numbered_movements():
-    tags = {"workTitle": "Sonata", "movementTitle": "Siciliana", "movementNumber": "II"}
-    texts = {"title": "Siciliana", "subtitle": "II"}
+@pytest.mark.parametrize(("number", "name"), [("II", "Siciliana"), ("2", "II. Siciliana")])
+def test_the_works_title_takes_the_place_of_a_numbered_movements(number, name):
+    tags = {"workTitle": "Sonata", "movementTitle": name, "movementNumber": number}
+    texts = {"title": name, "subtitle": number}
     meta = "".join(f'<metaTag name="{name}">{words}</metaTag>' for name, words in tags.items())
     block = "".join(f"<Text><style>{s}</style><text>{t}</text></Text>" for s, t in texts.items())
     imported = xml.parse(f"<Score>{meta}<Staff><VBox>{block}</VBox></Staff></Score>".encode())

@@ -64,8 +64,7 @@ def set_expressions(staff: xml.Element) -> None:
         xml.remove_all(text, "eid", *_OF_A_STAFF_TEXT)
     sung = staff.find("Measure/voice/Chord/Lyrics") is not None
     for word in list(_crowded(staff)):
-        side = side_of(word)
+        side = "above" if sung or side_of(word) == "above" else "below"
         word.tag = "StaffText"
         xml.remove_all(word, "eid", "italic", *_OF_A_STAFF_TEXT, *_OF_AN_EXPRESSION)
-        side = ("above" if sung else "below") if side == "auto" else side
         word[:0] = [xml.new("italic", "1"), xml.new("placement", side)]

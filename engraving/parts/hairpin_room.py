@@ -15,9 +15,8 @@ from castoff.engraving.style.typefaces import ems_of
 A_WEDGE = 4.5
 # In sp, at the usual size of such words.
 _AN_EM = 2.0
-# From a note: MuseScore chooses the barline at a repeat, and before a new key or time.
+# From a note: MuseScore chooses the barline before a repeat, or a new key or time.
 _MAY_HAVE_ANOTHER_BARLINE = (
-    "../../endRepeat | "
     "../../following-sibling::Measure[1][startRepeat | voice/KeySig | voice/TimeSig]"
 )
 
@@ -31,23 +30,26 @@ def reach_of_text(mark: xml.Element) -> float:
 
 
 def _closing_barline(last: xml.Element) -> list[xml.Element]:
-    """Find the barline after a measure's last note, or write a plain one out if that is safe."""
+    """Find the barline after a measure's last note, or write it out if that is safe."""
     after = list(last.itersiblings())
     if any(each.tag in ("location", "Clef") for each in after):
         return []
     if barlines := [each for each in after if each.tag == "BarLine"]:
         return barlines[:1]
-    if last.xpath(_MAY_HAVE_ANOTHER_BARLINE):
+    if last.xpath("../../endRepeat"):
+        barline = xml.holding("BarLine", subtype="end-repeat")
+    elif last.xpath(_MAY_HAVE_ANOTHER_BARLINE) or not last.xpath(
+        "../../following-sibling::Measure"
+    ):
         return []
-    [last, *after][-1].addnext(barline := xml.new("BarLine"))
+    else:
+        barline = xml.new("BarLine")
+    [last, *after][-1].addnext(barline)
     return [barline]
 
 
-def _lacks(staff: xml.Element) -> Iterator[tuple[list[xml.Element], bool, float]]:
-    """Yield the notes of each hairpin that lacks room, whether it ends a measure, and the lack.
-
-    They run from its first note to the one that has its goal.
-    """
+def _lacks(staff: xml.Element) -> Iterator[tuple[list[xml.Element], xml.Element | None, float]]:
+    """Yield the notes of each hairpin that lacks room, the next note in that bar, and the lack."""
     timed = timed_events(staff)
     notes = {here: event for here, event in timed if event.length}
     dynamics = {
@@ -58,19 +60,20 @@ def _lacks(staff: xml.Element) -> Iterator[tuple[list[xml.Element], bool, float]
     for start, (wedge, _, _) in timed:
         if start in notes and start in dynamics and is_a_wedge(wedge):
             stop = start.plus(reach_of(wedge, "next"))
-            if start < stop and stop in notes:
-                span = [notes[here] for here in notes if start <= here <= stop]
+            under = [here for here in notes if start <= here < stop]
+            if under and (stop in notes or stop > max(notes)):
                 goal = dynamics[stop].findtext("subtype", "")[:3] if stop in dynamics else ""
-                room = sum(room_for(note.length) for note in span[:-1])
+                room = sum(room_for(notes[here].length) for here in under)
                 lack = A_WEDGE + reach_of_text(dynamics[start]) + A_LETTER * len(goal) / 2 - room
+                # A hairpin ends at a barline, whatever room there is after that.
+                following = notes[stop].element if stop.at and stop in notes else None
                 if lack > 0:
-                    yield [note.element for note in span], not stop.at, lack
+                    yield [notes[here].element for here in under], following, lack
 
 
 def make_room_for_hairpins(staff: xml.Element) -> None:
     """Part the notes under each hairpin that has too little room after its dynamic."""
-    for (*under, goal), ends_a_measure, lack in _lacks(staff):
-        # A hairpin ends at a barline, whatever room there is after that.
-        parted = [*under[1:], *(_closing_barline(under[-1]) if ends_a_measure else [goal])]
+    for under, following, lack in _lacks(staff):
+        parted = [*under[1:], *(_closing_barline(under[-1]) if following is None else [following])]
         for each in parted:
             each.addnext(xml.holding("Segment", leadingSpace=f"{lack / len(parted):.1f}"))

@@ -12,10 +12,11 @@ from castoff.engraving.proof.page.mark_checks import called, is_dragged, subject
 _SHRUNK, _AFTER_A_WORD = 1.4, 1.0
 
 
-def _is_squeezed_out(sheet: Sheet, hairpin: Mark) -> bool:
-    """Whether a word before a hairpin has taken all of its room."""
+def _is_squeezed_out(sheet: Sheet, hairpin: Mark, *, in_a_part: bool) -> bool:
+    """Whether a word before a hairpin has taken all of its room, or in a part a dynamic."""
+    kinds = ("EXPRESSION", "DYNAMIC") if in_a_part else ("EXPRESSION",)
     before = hairpin.rect.moved(-_AFTER_A_WORD, 0)
-    words = (m for m in sheet.marks.values() if m.type == "EXPRESSION" and m.staff is hairpin.staff)
+    words = (m for m in sheet.marks.values() if m.type in kinds and m.staff is hairpin.staff)
     shrunk = hairpin.segment is None or hairpin.element.last == hairpin.element.measure
     shrunk &= hairpin.rect.width < _SHRUNK
     return shrunk and any(w.rect.meets(before) and w.rect.x < hairpin.rect.left for w in words)
@@ -48,8 +49,8 @@ def late_hairpins(evidence: Evidence, sheet: Sheet) -> Iterator[Finding]:
             )
             if goal := next((mark for mark in later if mark.rect.x < hairpin.rect.left), None):
                 said = f"{subject_of(hairpin)} leads to {called(goal)}, and is printed after it."
-            elif _is_squeezed_out(sheet, hairpin):
-                said = f"{subject_of(hairpin)} has no room after its word, and reads as an accent."
+            elif _is_squeezed_out(sheet, hairpin, in_a_part=evidence.draft.is_made):
+                said = f"{subject_of(hairpin)} has no room, and reads as an accent."
             else:
                 continue
             where = (sheet.page, hairpin.measure)

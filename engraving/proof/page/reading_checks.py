@@ -132,6 +132,8 @@ def _of_another_system(sheet: Sheet, mark: Mark, own: Staff) -> Iterator[Finding
         # The third of a stack may be far from any staff, and is then read with the nearer.
         if in_a_part and theirs < ours - _MUCH_NEARER:
             near = _PLAINLY_APART
+        if in_a_part and mark.type in _WORDS and ours > _PLAINLY_APART:
+            near = ours
         if theirs < (_PLAINLY_APART if hangs else min(near, ours - _NEARER)):
             which = "above" if other.rect.y < own.rect.y else "below"
             yield Finding(

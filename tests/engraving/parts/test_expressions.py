@@ -39,3 +39,10 @@ def test_a_word_that_has_no_room_beside_its_dynamic_goes_under_it(line, tag):
     (part,) = with_new_parts(as_score(piece({"Oboe": line}).replace(b"</Dynamic>", said, 1))).parts
     (word,) = part.document.tree().xpath("//*[text='espressivo']")
     assert (word.tag, word.findtext("placement", "below")) == (tag, "below")
+
+
+def test_a_singers_word_that_has_no_room_keeps_away_from_the_lyrics():
+    said = b"</Dynamic><Expression><placement>below</placement><text>dolce</text></Expression>"
+    song = piece({"Alto": r"\p \< c4:4=la \! d4=la e4:2=la", "Oboe": "R"})
+    part = with_new_parts(as_score(song.replace(b"</Dynamic>", said, 1))).parts[0]
+    assert part.document.tree().xpath("//*[text='dolce']/placement/text()") == ["above"]

@@ -90,8 +90,8 @@ def test_notes_are_spread_where_a_hairpin_has_no_room_between_its_dynamics(music
     assert part.document.tree().xpath(notes) == spread
 
 
-@pytest.mark.parametrize(("barline", "count"), [("|", 1), (":|", 0), (r"| \key=2", 0)])
-def test_an_upbeats_hairpin_gets_its_room_before_a_plain_barline(barline, count):
+@pytest.mark.parametrize(("barline", "count"), [("|", 1), (":|", 1), (r"| \key=2", 0)])
+def test_an_upbeats_hairpin_gets_its_room_before_a_barline_that_is_known(barline, count):
     line = rf"c5:2. \p \< d5:4 {barline} \! \f e5:1"
     (part,) = with_new_parts(as_score(piece({"Oboe": line}))).parts
     assert len(part.document.tree().xpath("//BarLine/following-sibling::Segment")) == count

@@ -131,6 +131,16 @@ def _roles_of(chair: Seat, chairs: Sequence[Seat], roles: Sequence[Role]) -> tup
     return tuple(at for at, rank in ranks.items() if rank == min(ranks.values()))
 
 
+def _sections_led(pieces: Sequence[Sequence[Role]]) -> dict[Seat, Seat]:
+    """Map each soloist whose part has a section's line too to that section."""
+    led = {}
+    for role in (role for roles in pieces for role in roles if len(role.seats) == 2):
+        section, solo = sorted((seat.chair for seat in role.seats), key=lambda seat: seat.title)
+        if (section.instrument, section.title, solo.title) == (solo.instrument, "", "Solo"):
+            led[solo] = section
+    return led
+
+
 def _key(name: str) -> str:
     return " ".join(folded(name).split())
 
@@ -230,8 +240,12 @@ class _Seater:
     def _seat_the_others(self) -> None:
         chairs, named = _chairs(self._pieces), list(self._roles)
         same = {seats[0].chair: p for p in named if len(seats := seats_named(p)) == 1}
+        led = _sections_led(self._pieces)
         for chair in chairs:
-            each = [_roles_of(chair, chairs, roles) for roles in self._pieces]
+            each = [
+                _roles_of(chair, chairs, roles) or _roles_of(led.get(chair, chair), chairs, roles)
+                for roles in self._pieces
+            ]
             left = [
                 tuple(at for at in own if not self._is_taken(p, at, named))
                 for p, own in enumerate(each)

@@ -9,7 +9,6 @@ from castoff.engraving.drafts.version import Score
 from castoff.engraving.music import vocabulary
 from castoff.engraving.music.directions import directions_in
 from castoff.engraving.music.instructions import Instruction, instructions_of
-from castoff.engraving.music.leaders import leader_among, leaders_of
 from castoff.engraving.music.markings import opening_texts, texts
 from castoff.engraving.music.players import figures_of, shared_staves
 from castoff.engraving.music.reading import Instrument, Music, music_of
@@ -21,6 +20,7 @@ from castoff.engraving.parts.running_heads import footer_lines
 from castoff.engraving.parts.score_words import is_about_the_score, speaks_of_concert_pitch
 from castoff.engraving.proof.findings import Fix
 from castoff.engraving.proof.music.dragged import dragged_marks
+from castoff.engraving.proof.music.leaders import leaders_parts
 from castoff.engraving.proof.music.remarks import Remark, bars, names, place
 from castoff.engraving.proof.music.versions import substitutes
 from castoff.engraving.score.credits import lines_of
@@ -198,20 +198,6 @@ def _of_hidden_staves(score: Score) -> Iterator[Remark]:
         yield Remark("who_plays", "question", message, subject="hidden")
 
 
-def _of_leaders(score: Score) -> Iterator[Remark]:
-    """Ask whether a solo that was given its section's line is played from the section."""
-    music = score.full.music
-    for part in (each for each in score.parts if each.is_made and not each.is_a_version):
-        if at := leader_among(music, lineup.recipe_of(part).instruments):
-            solo, section = (music.instruments[n - 1] for n in (at, leaders_of(music)[at]))
-            message = (
-                f"{names([solo])} plays only now and then, so its part has the line of "
-                f"{names([section])} too. Does that section's leader play it? If so, accept this. "
-                "If not, remove the part with parts_edit, and call parts_create."
-            )
-            yield Remark("who_plays", "question", message, instrument=solo, subject="leader")
-
-
 def _of_concert_pitch(score: Score) -> Iterator[Remark]:
     """Ask about each opening text on the score, or on concert pitch if the part transposes."""
     readers: dict[str, list[str]] = defaultdict(list)
@@ -246,7 +232,7 @@ def questions(score: Score) -> list[Remark]:
         *(_of_whole_sections(score.full.music) if parted else ()),
         *_of_namesakes(score),
         *_of_hidden_staves(score),
-        *_of_leaders(score),
+        *leaders_parts(score),
         *doubtful,
         *(_of_instructions(score.full.music) if parted else ()),
         *_of_concert_pitch(score),

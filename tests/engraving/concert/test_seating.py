@@ -11,7 +11,9 @@ from castoff.engraving.concert.planning import Pasts, plan_piece
 from castoff.engraving.concert.seating import seat_players
 from castoff.engraving.concert.seats import Role, Seat, roles_of_parts, seats_named
 from castoff.engraving.concert.version_folders import seat_with_versions
+from castoff.engraving.parts.added_marks import with_marks
 from castoff.engraving.parts.derive import with_new_parts
+from castoff.engraving.parts.wanted_marks import Wanted
 from castoff.engraving.proof.music.questions import questions
 from castoff.engraving.score.part_edits import SetName
 from tests.engraving.parts.music import with_part
@@ -205,10 +207,24 @@ def test_a_leaders_solo_has_the_sections_line_and_a_concertos_has_not(solo, name
     line = " | ".join(["c5:1"] * 6)
     score = as_score(piece({"Solo Violin": solo, "Violin 1": line, "Violin 2": line}))
     after = Driver().run(plan_piece(score, Pasts(), Recipe(), {})).after
-    grid, _ = seated(roles_of_parts(after.full.music, after.parts))
-    assert grid == {"Solo Violin": name, "Violin 1": "Violin 1", "Violin 2": "Violin 2"}
+    grid, _ = seated(roles_of_parts(after.full.music, after.parts), "Violin 1; Violin 2")
+    assert grid["Solo Violin"] == f"{name} | {'Violin 1' if asked else '-'}"
+    assert grid["Violin 1"] == "Violin 1 | Violin 1"
     assert len(questions(after)) == asked
     assert len(after.parts[0].document.tree().xpath("//hideWhenEmpty")) == asked
+
+
+def test_a_leader_who_leaves_a_plucked_section_is_asked_about_until_the_words_are_there():
+    line = '"pizz." ' + " | ".join(["c5:4 r r:2"] * 6)
+    score = as_score(piece({"Solo Violin": "R*2 | e6:1 | R*3", "Violin 1": line, "Viola": "R*6"}))
+    after = Driver().run(plan_piece(score, Pasts(), Recipe(cues=False), {})).after
+    marks = [each.fix.arguments["marks"][0] for each in questions(after) if each.fix]
+    assert [(m["staff"], m["measure"], m["text"]) for m in marks] == [
+        (1, 3, "arco"),
+        (2, 4, "pizz."),
+    ]
+    wanted = [Wanted("text", m["measure"], m["staff"], text=m["text"]) for m in marks]
+    assert [each.subject for each in questions(with_marks(after, 1, wanted))] == ["leader"]
 
 
 POOL = [

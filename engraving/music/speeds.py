@@ -111,10 +111,10 @@ def _typed(text: str, now: Speed) -> Speed:
         return Speed.stated(rate)
     if rate := _by_word(text):
         return Speed.guessed(rate, is_marked=True)
-    if now.rate and says(text, "slower"):
+    if says(text, "slower"):
         return now._replace(is_marked=False)
     relative = any(word in _COMPARING or is_a("mood", word) for word in plain_words(text))
-    rate = now.rate if now.rate and relative else max(now.rate, UNMARKED.rate)
+    rate = now.rate if relative else max(now.rate, UNMARKED.rate)
     return Speed.guessed(rate, is_marked=False)
 
 

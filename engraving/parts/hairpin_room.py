@@ -15,9 +15,9 @@ from castoff.engraving.style.typefaces import ems_of
 A_WEDGE = 4.5
 # In sp, at the usual size of such words.
 _AN_EM = 2.0
-# From a note: MuseScore chooses the barline before a repeat, or a new key or time.
-_MAY_HAVE_ANOTHER_BARLINE = (
-    "../../following-sibling::Measure[1][startRepeat | voice/KeySig | voice/TimeSig]"
+# From a note. MuseScore chooses the barline at the end, and before a repeat or a new key or time.
+_MAY_BE_PLAIN = (
+    "../../following-sibling::Measure[1][not(startRepeat | voice/KeySig | voice/TimeSig)]"
 )
 
 
@@ -38,12 +38,10 @@ def _closing_barline(last: xml.Element) -> list[xml.Element]:
         return barlines[:1]
     if last.xpath("../../endRepeat"):
         barline = xml.holding("BarLine", subtype="end-repeat")
-    elif last.xpath(_MAY_HAVE_ANOTHER_BARLINE) or not last.xpath(
-        "../../following-sibling::Measure"
-    ):
-        return []
-    else:
+    elif last.xpath(_MAY_BE_PLAIN):
         barline = xml.new("BarLine")
+    else:
+        return []
     [last, *after][-1].addnext(barline)
     return [barline]
 

@@ -18,7 +18,8 @@ from castoff.engraving.score.voices import ZERO
 # Quarter notes a minute where no tempo is marked, as in MuseScore.
 ASSUMED_TEMPO = 120
 # In quarter notes.
-BEATS = {"quarter": 1, "half": 2, "eighth": 0.5, "8th": 0.5, "♩": 1, "♪": 0.5, "q": 1}
+BEATS = {"quarter": 1, "half": 2, "eighth": 0.5, "8th": 0.5, "♩": 1, "♪": 0.5}
+BEATS |= {"q": 1, "h": 2, "e": 0.5}
 # Unicode's and SMuFL's own signs for a half, a quarter, an eighth and a dot.
 _NOTES = {
     "\U0001d157\U0001d165|\U0001d15e|\ueca3": " half",
@@ -67,8 +68,11 @@ def _by_figure(text: str) -> float | None:
     said = for_people(text)
     for signs, name in _NOTES.items():
         said = re.sub(signs, name, said)
-    if mark := METRONOME.search(said):
-        return rate_of(mark)
+    mark = METRONOME.search(said)
+    return rate_of(mark) if mark else None
+
+
+def _by_bare_number(text: str) -> float | None:
     number = _A_NUMBER.search(text)
     return int(number[1] or number[2]) / 60 if number else None
 
@@ -83,7 +87,9 @@ def _by_word(text: str) -> float | None:
 
 def rate_by_words(music: Music, text: str, measure: int) -> float | None:
     """Give the quarter notes a second of a typed tempo, unless its measure has a mark."""
-    return None if music.bars[measure].sets_tempo else _by_figure(text) or _by_word(text)
+    if music.bars[measure].sets_tempo:
+        return None
+    return _by_figure(text) or _by_bare_number(text) or _by_word(text)
 
 
 def _sense(sign: Sign) -> senses.Sense | None:
@@ -109,6 +115,8 @@ def _typed(text: str, now: Speed) -> Speed:
     """Give the speed of a new tempo in plain text. "Tempo di Valse" has only an assumed one."""
     if rate := _by_figure(text):
         return Speed.stated(rate)
+    if rate := _by_bare_number(text):  # Its beat may be no quarter.
+        return Speed.guessed(rate, is_marked=False)
     if rate := _by_word(text):
         return Speed.guessed(rate, is_marked=True)
     if says(text, "slower"):

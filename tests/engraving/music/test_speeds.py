@@ -29,6 +29,8 @@ def speeds(*said):
         ("Allegro ♩. = c. 60", 90),
         ("Allegro (M.M. 104)", 104),
         ("Moderato, 88 bpm", 88),
+        ("Allegro (h. = 72)", 216),
+        ("Andante (e = 120)", 60),
         ("Allegro \U0001d15e = 132", 264),
         ("Allegro \ueca5\uecb7 = 100", 150),
     ],

@@ -1,6 +1,7 @@
 """Parts the words of two voices on one staff, which MuseScore prints on the same line."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.plan import LayOut, Plan, ask
@@ -9,6 +10,10 @@ from castoff.engraving.repair.cures import Terms
 from castoff.engraving.score import elements
 from castoff.engraving.score.document import Document
 from castoff.engraving.score.edits import SetSide
+from castoff.engraving.score.elements import Element
+
+# The upper voice does not change sides for so few measures.
+_A_BREATH = 1
 
 
 def _voices(document: Document) -> dict[str, int]:
@@ -27,19 +32,45 @@ def is_of_two_voices(finding: Finding) -> bool:
     return len(sung) == 2 and len({(mark.staff, mark.element.verse) for mark in sung}) == 1
 
 
+def _duets(syllables: Sequence[Element], voices: Mapping[str, int]) -> list[range]:
+    """List the runs of one staff's measures in which a lower voice has words of its own."""
+    runs: list[range] = []
+    for measure in sorted({each.measure for each in syllables if voices[each.id]}):
+        joins = runs and measure - runs[-1].stop <= _A_BREATH
+        runs.append(range(runs.pop().start if joins else measure, measure + 1))
+    return runs
+
+
+def _upper_words(
+    syllables: Sequence[Element], voices: Mapping[str, int]
+) -> Iterator[list[Element]]:
+    """Yield each of the upper voice's words, as its syllables."""
+    begun: dict[int, list[Element]] = defaultdict(list)
+    for each in (syllable for syllable in syllables if not voices[syllable.id]):
+        begun[each.verse].append(each)
+        if not each.hyphenated:
+            yield begun.pop(each.verse)
+    yield from begun.values()
+
+
 def upper_words_above(
     evidence: Evidence, findings: Sequence[Finding], terms: Terms
 ) -> Plan[list[Draft]]:
-    """Offer the draft whose upper voice has its words above the staff, along these systems."""
-    voices = evidence.draft.document.derived(_voices)
-    staves = {
-        finding.marks[0].staff
-        for finding in findings
-        if len({voices[mark.element.id] > 0 for mark in finding.marks}) == 2
-    }
-    marks = (mark for sheet in evidence.sheets for mark in sheet.marks.values())
-    upper = [m.element.id for m in marks if m.staff in staves and voices.get(m.element.id) == 0]
-    edits = [SetSide(name, "above") for name in upper]
+    """Offer the draft whose upper voice has its words above the staff, while the lower has others.
+
+    Elsewhere they serve both voices, and stay under it. So the sides hold wherever lines break.
+    """
+    document, edits = evidence.draft.document, list[SetSide]()
+    voices, clashes = document.derived(_voices), defaultdict[int, set[int]](set)
+    for finding in findings:
+        if len({voices[mark.element.id] > 0 for mark in finding.marks}) == 2:
+            clashes[finding.marks[0].element.staff].update(m.element.measure for m in finding.marks)
+    for staff, measures in clashes.items():
+        own = [e for e in elements.elements_of(document) if e.id in voices and e.staff == staff]
+        apart = {m for run in _duets(own, voices) if not measures.isdisjoint(run) for m in run}
+        for word in _upper_words(own, voices):
+            if any(syllable.measure in apart for syllable in word):
+                edits += (SetSide(syllable.id, "above") for syllable in word)
     if not edits or not all(terms.allows(edit.slot, findings) for edit in edits):
         return []
     draft = evidence.draft.edited(edits)

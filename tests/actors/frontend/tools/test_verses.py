@@ -6,7 +6,14 @@ async def test_the_words_of_two_voices_go_to_two_sides_of_the_staff(agent):
     handle = await agent.open(piece({"Soprano": line}))
     fixed = await handle.call("layout_fix", kinds=["collision"])
     assert (fixed["fixedCounts"], fixed["remaining"]) == ({"collision": 4}, [])
-    assert [change["what"] for change in fixed["did"]] == ["flip"] * 5
+    assert [change["what"] for change in fixed["did"]] == ["flip"] * 4
+
+
+async def test_an_echo_sends_only_the_word_over_it_above_the_staff(agent):
+    tune = "c5:2=Praise d5=the | c5:2=Lord d5=a- | c5:1=men // a4:2=our g4=God | c5:2=a- d5=men"
+    handle = await agent.open(piece({"Soprano": tune}))
+    fixed = await handle.call("layout_fix", kinds=["collision"])
+    assert ([change["what"] for change in fixed["did"]], fixed["remaining"]) == (["flip"] * 2, [])
 
 
 async def test_a_syllable_is_on_the_line_of_its_verse_or_is_reported(agent, engine, shared):

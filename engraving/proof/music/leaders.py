@@ -30,19 +30,25 @@ def _untold(music: Music, part: str, solo: Instrument, section: Instrument) -> I
     for (old, before), (new, here) in pairwise(_followed(music, *staves)):
         if old is new:
             continue
-        was, now = old.state_at(Position(before.measure + 1)), new.state_at(here)
-        said = [d for sign, d in new.directions() if before < sign.position <= here]
+        # The leader has not read the other staff's words while they played from this one.
+        left = Position(before.measure, old.played(before.measure)[-1].at)
+        was, now = old.state_at(left), new.state_at(here)
+        said = [d for sign, d in new.directions() if left < sign.position <= here]
         wanted = []
         if was.plucked != now.plucked and all(each.plucked is None for each in said):
             wanted.append(_PLUCKED[now.plucked])
         if was.muted != now.muted and all(each.muted is None for each in said):
             wanted.append(_MUTED[now.muted])
-        if text := ", ".join(wanted):
+        marks = [("text", ", ".join(wanted))] * bool(wanted)
+        told = any(s.tag == "Dynamic" and left < s.position <= here for s in new.nuances)
+        if now.dynamic and now.dynamic != was.dynamic and not told:
+            marks.append(("dynamic", now.dynamic))
+        for kind, text in marks:
             message = (
                 f"{part}, {bars(music, here.measure)}: the leader changes staff, and nothing says "
                 f"{text!r}. Should it? The fix adds that."
             )
-            mark = {"kind": "text", "measure": here.measure, "beat": music.beat(here), "text": text}
+            mark = {"kind": kind, "measure": here.measure, "beat": music.beat(here), "text": text}
             fix = Fix("marks_add", {"part": part, "marks": [mark | {"staff": new.number}]})
             yield Remark("who_plays", "question", message, *here, solo, fix, text)
 

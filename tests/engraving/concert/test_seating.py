@@ -227,6 +227,14 @@ def test_a_leader_who_leaves_a_plucked_section_is_asked_about_until_the_words_ar
     assert [each.subject for each in questions(with_marks(after, 1, wanted))] == ["leader"]
 
 
+def test_a_leader_who_rejoins_a_softer_section_is_offered_its_dynamic():
+    line = r"\pp " + " | ".join(["c5:1"] * 6)
+    staves = {"Solo Violin": r"R*2 | \mf e6:1 | R*3", "Violin 1": line, "Viola": "R*6"}
+    after = Driver().run(plan_piece(as_score(piece(staves)), Pasts(), Recipe(cues=False), {})).after
+    (mark,) = (each.fix.arguments["marks"][0] for each in questions(after) if each.fix)
+    assert (mark["kind"], mark["staff"], mark["measure"], mark["text"]) == ("dynamic", 2, 4, "pp")
+
+
 POOL = [
     *("Flute", "Flutes 1, 2", "Piccolo", "Oboe 1", "Oboe 2", "Clarinet in E♭", "Tuba", "E♭ Tuba"),
     *(

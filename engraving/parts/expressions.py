@@ -33,8 +33,11 @@ def _is_an_expression(text: xml.Element) -> bool:
     return bool(said) and linked and below and not stays
 
 
-def _crowded(staff: xml.Element) -> Iterator[xml.Element]:
-    """Yield each expression that reaches the next dynamic, or leaves no room for a hairpin."""
+def _crowded(staff: xml.Element) -> Iterator[tuple[xml.Element, bool]]:
+    """Yield each expression that reaches the next dynamic, or leaves no room for a hairpin.
+
+    With each is whether the line under the dynamics is still taken by the one before it.
+    """
     timed = timed_events(staff, "Expression")
     marks = [(here, e.element) for here, e in timed if elements.is_visible(e.element)]
     dynamics = {here: mark for here, mark in marks if mark.tag == "Dynamic"}
@@ -44,13 +47,18 @@ def _crowded(staff: xml.Element) -> Iterator[xml.Element]:
         notes = (e.length for here, e in timed if e.length and start <= here < stop)
         return _AT_LEAST * sum(map(room_for, notes))
 
+    under: list[tuple[Position, float]] = []
     for start, word in (each for each in marks if each[1].tag == "Expression"):
         width = reach_of_text(word) + (reach_of_text(dynamics[start]) if start in dynamics else 0)
         following = min((here for here in (*dynamics, *wedges) if here > start), default=None)
         if (following and room(start, following) < width) or (
             start in wedges and room(start, wedges[start]) < width + A_WEDGE
         ):
-            yield word
+            taken = any(room(since, start) < reach for since, reach in under[-1:])
+            # "poco" and "subito" are part of their dynamic, and keep to its side.
+            taken &= not all(is_a("qualifier", w) for w in plain_words(spelt(word.find("text"))))
+            under += [(start, reach_of_text(word))] * (not taken)
+            yield word, taken
 
 
 def set_expressions(staff: xml.Element) -> None:
@@ -63,8 +71,8 @@ def set_expressions(staff: xml.Element) -> None:
         # With no id it is the part's own: MuseScore links only two of one kind.
         xml.remove_all(text, "eid", *_OF_A_STAFF_TEXT)
     sung = staff.find("Measure/voice/Chord/Lyrics") is not None
-    for word in list(_crowded(staff)):
-        side = "above" if sung or side_of(word) == "above" else "below"
+    for word, taken in list(_crowded(staff)):
+        side = "above" if sung or taken or side_of(word) == "above" else "below"
         word.tag = "StaffText"
         xml.remove_all(word, "eid", "italic", *_OF_A_STAFF_TEXT, *_OF_AN_EXPRESSION)
         word[:0] = [xml.new("italic", "1"), xml.new("placement", side)]

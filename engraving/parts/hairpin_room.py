@@ -1,4 +1,4 @@
-"""Makes room for each hairpin that is squeezed by the dynamics at its ends.
+"""Makes room for each hairpin that is squeezed by short notes, or by the dynamics at its ends.
 
 MuseScore spaces notes without regard to what is under them, and then stacks the three in a heap.
 """
@@ -11,8 +11,9 @@ from castoff.engraving.score import elements, xml
 from castoff.engraving.score.placement import A_LETTER, room_for
 from castoff.engraving.style.typefaces import ems_of
 
-# In sp: a wedge that is not taken for an accent, with the white at each of its ends.
-A_WEDGE = 4.5
+# In sp: a wedge that is not taken for an accent, with the white at each of its ends, and one
+# that has no dynamic to keep clear of.
+A_WEDGE, _A_BARE_WEDGE = 4.5, 3.4
 # In sp, at the usual size of such words.
 _AN_EM = 2.0
 # From a note. MuseScore chooses the barline at the end, and before a repeat or a new key or time.
@@ -56,13 +57,15 @@ def _lacks(staff: xml.Element) -> Iterator[tuple[list[xml.Element], xml.Element 
         if mark.tag == "Dynamic" and elements.is_visible(mark)
     }
     for start, (wedge, _, _) in timed:
-        if start in notes and start in dynamics and is_a_wedge(wedge):
+        if start in notes and is_a_wedge(wedge):
             stop = start.plus(reach_of(wedge, "next"))
             under = [here for here in notes if start <= here < stop]
             if under and (stop in notes or stop > max(notes)):
                 goal = dynamics[stop].findtext("subtype", "")[:3] if stop in dynamics else ""
                 room = sum(room_for(notes[here].length) for here in under)
-                lack = A_WEDGE + reach_of_text(dynamics[start]) + A_LETTER * len(goal) / 2 - room
+                beside = reach_of_text(dynamics[start]) if start in dynamics else 0
+                beside += A_LETTER * len(goal) / 2
+                lack = (A_WEDGE + beside if beside else _A_BARE_WEDGE) - room
                 # A hairpin ends at a barline, whatever room there is after that.
                 following = notes[stop].element if stop.at and stop in notes else None
                 if lack > 0:
@@ -70,7 +73,7 @@ def _lacks(staff: xml.Element) -> Iterator[tuple[list[xml.Element], xml.Element 
 
 
 def make_room_for_hairpins(staff: xml.Element) -> None:
-    """Part the notes under each hairpin that has too little room after its dynamic."""
+    """Part the notes under each hairpin that has too little room."""
     for under, following, lack in _lacks(staff):
         parted = [*under[1:], *(_closing_barline(under[-1]) if following is None else [following])]
         for each in parted:

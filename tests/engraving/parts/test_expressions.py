@@ -46,3 +46,11 @@ def test_a_singers_word_that_has_no_room_keeps_away_from_the_lyrics():
     song = piece({"Alto": r"\p \< c4:4=la \! d4=la e4:2=la", "Oboe": "R"})
     part = with_new_parts(as_score(song.replace(b"</Dynamic>", said, 1))).parts[0]
     assert part.document.tree().xpath("//*[text='dolce']/placement/text()") == ["above"]
+
+
+def test_long_words_that_follow_closely_do_not_step_down_the_page():
+    said = b"</Dynamic><Expression><text>sempre legato</text></Expression>"
+    line = r"\pp c5:2 \f d5 | \p c5:1 | R*4"
+    content = piece({"Oboe": line}).replace(b"</Dynamic>", said, 2)
+    (part,) = with_new_parts(as_score(content)).parts
+    assert part.document.tree().xpath("//StaffText/placement/text()") == ["below", "above"]

@@ -82,6 +82,8 @@ def test_a_hairpin_is_drawn_up_to_a_level_inside_it(music, spans):
         (r"\p \< c5:4 \mp d5 \mf e5 f5 | \! \f g5:1", ["74", "76"]),
         (r"\pp \< c5:8 \! \mf d5 e5:2. | R", ["74"]),
         (r"\p \< c5:4 d5 e5 \! \f f5 | R", []),
+        (r"\> c5:8 \! \p d5 e5:2. | R", ["74"]),
+        (r"\> c5:4 \! d5 e5:2 | R", []),
     ],
 )
 def test_notes_are_spread_where_a_hairpin_has_no_room_between_its_dynamics(music, spread):

@@ -27,7 +27,7 @@ from castoff.engraving.style.profiles import Profile
 # For the progress: about how often a page is drawn, and how many layouts a recasting takes.
 _DRAWINGS_A_PAGE, _RECASTING = 3, 8
 # One repair may open the way to another. The last pass is the one that changes nothing.
-_MOST_PASSES = 4
+_MOST_PASSES = 6
 
 NO_TIME = "There was no time left to repair it. Call again."
 _NOT_WHOLE = (
@@ -104,7 +104,12 @@ class _Repairer:
         self._start = (yield from self._reading.run()).evidence
         self._floor = best = yield from self._redraft(self._start, "vital")
         for _ in range(_MOST_PASSES):
-            best = yield from self._pass(best)
+            best = yield from self._pass(best, self._placed_in(self._asked))
+            own_moves = self._placed_in(best.draft) != self._held_marks
+            if best.draft.key == self._asked.key and own_moves and _errors(best):
+                # A saved file does not say which marks a repair placed, so a repair of that file
+                # tries its moves in another order. It must find nothing either.
+                best = yield from self._pass(best, self._held_marks)
             if best.draft.key == self._asked.key or not self._has_work(best):
                 break
             self._asked, self._floor = best.draft, best
@@ -115,17 +120,17 @@ class _Repairer:
         rows = (REPAIRS[finding.kind] for finding in run_checks(evidence) if self._wants(finding))
         return any(row.cures or row.moves for row in rows)
 
-    def _pass(self, floor: Evidence) -> Plan[Evidence]:
+    def _pass(self, floor: Evidence, held: frozenset[str]) -> Plan[Evidence]:
         """Try every cure once, as a new call on this draft would."""
         before = self._warnings, self._recast
         self._travels = self._travelled()
-        best = yield from self._nudge((yield from self._redraft(floor, "layout")))
+        best = yield from self._nudge((yield from self._redraft(floor, "layout")), held)
         if worse := _errors(best) - _errors(floor):
             reason = f"Another layout made more errors: {words.listing(worse)}."
             redrafted = [kind for kind, row in REPAIRS.items() if row.cures]
             self._reasons |= {f.key: reason for f in run_checks(floor, redrafted)}
             self._warnings, self._recast = before
-            best = yield from self._nudge(floor)
+            best = yield from self._nudge(floor, held)
         last = Redrafting(best, self._wants, self._asked, self._reread)
         yield from last.run("last resort")
         return (yield from self._reread(last.best, last.best.draft))
@@ -169,13 +174,13 @@ class _Repairer:
         self._recast |= own_casting(stage.best.draft) != own_casting(start.draft)
         return stage.best
 
-    def _nudge(self, evidence: Evidence) -> Plan[Evidence]:
+    def _nudge(self, evidence: Evidence, held: frozenset[str]) -> Plan[Evidence]:
         """Move the marks that are wanted, and any that new breaks have brought onto other ink."""
         old = {finding.key for finding in run_checks(self._start or evidence)}
         self._stage = nudging = Nudging(
             evidence,
             lambda f: self._wants(f) or (f.severity == "error" and f.key not in old),
-            self._placed_in(self._asked),
+            held,
         )
         yield from nudging.run()
         self._reasons |= nudging.reasons

@@ -11,6 +11,7 @@ from castoff.engraving.music.movement_numbers import numbered
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import Music
 from castoff.engraving.music.signs import Sign
+from castoff.engraving.music.staff import Metre
 from castoff.engraving.music.vocabulary import for_people, is_a, patterns, plain_words
 from castoff.engraving.score import xml
 from castoff.engraving.score.voices import ZERO
@@ -35,6 +36,8 @@ METRONOME = re.compile(
 # A metronome mark whose note is in some font's own sign, or is left out.
 _A_NUMBER = re.compile(r"(?:=|M\. ?M\.)\D{0,7}(\d{2,3})\b|\b(\d{2,3}) ?bpm", re.IGNORECASE)
 _COMPARING = frozenset({"piu", "meno", "plus", "moins", "more", "less", "not", "nicht", "pas"})
+# How many times quicker the quarters of a tempo's word go where the beat is a half.
+_ALLA_BREVE = 1.5
 _TYPED = ("StaffText", "SystemText", "Expression")
 
 
@@ -51,11 +54,11 @@ class Speed(NamedTuple):
         return cls(rate, True, rate)
 
     @classmethod
-    def guessed(cls, rate: float, *, is_marked: bool) -> "Speed":
-        return cls(rate, is_marked, max(rate, ASSUMED_TEMPO / 60))
+    def guessed(cls, rate: float) -> "Speed":
+        return cls(rate, False, max(rate, ASSUMED_TEMPO / 60))
 
 
-UNMARKED = Speed.guessed(ASSUMED_TEMPO / 60, is_marked=False)
+UNMARKED = Speed.guessed(ASSUMED_TEMPO / 60)
 
 
 def rate_of(mark: re.Match[str]) -> float:
@@ -111,19 +114,22 @@ def _is_passing(sign: Sign) -> bool:
     return sign.tag == "GradualTempoChange" or says(sign.text, "passing tempo")
 
 
-def _typed(text: str, now: Speed) -> Speed:
+def _typed(text: str, now: Speed, metre: Metre) -> Speed:
     """Give the speed of a new tempo in plain text. "Tempo di Valse" has only an assumed one."""
     if rate := _by_figure(text):
         return Speed.stated(rate)
     if rate := _by_bare_number(text):  # Its beat may be no quarter.
-        return Speed.guessed(rate, is_marked=False)
+        return Speed.guessed(rate)
     if rate := _by_word(text):
-        return Speed.guessed(rate, is_marked=True)
+        # The beat of 3/8 may be an eighth, and that of 2/2 is longer than a quarter.
+        slowest = rate / 2 if metre == (3, 8) else rate
+        quickest = rate * _ALLA_BREVE if metre[1] == 2 else rate
+        return Speed(slowest, True, max(quickest, UNMARKED.rate))
     if says(text, "slower"):
         return now._replace(is_marked=False)
     relative = any(word in _COMPARING or is_a("mood", word) for word in plain_words(text))
     rate = now.rate if relative else max(now.rate, UNMARKED.rate)
-    return Speed.guessed(rate, is_marked=False)
+    return Speed.guessed(rate)
 
 
 def _changes(
@@ -133,6 +139,7 @@ def _changes(
     # `before` is what "a tempo" goes back to.
     opening = now = before = start
     for sign in signs:
+        metre = music.staves[0].metre(sign.measure)
         as_at_first = says(sign.text, "tempo primo")
         returns = as_at_first or says(sign.text, "a tempo")
         if sign.tag == "Tempo":
@@ -142,9 +149,9 @@ def _changes(
         elif not _is_a_tempo(sign):
             if now.quickest >= UNMARKED.rate:
                 continue
-            speed = Speed.guessed(now.rate, is_marked=False)
+            speed = Speed.guessed(now.rate)
         elif sign.tag in _TYPED and rate_by_words(music, sign.text, sign.measure):
-            speed = _typed(sign.text, now)
+            speed = _typed(sign.text, now, metre)
         elif returns:
             # After a slow introduction, "Tempo I" means the main tempo.
             speed = max(opening, before) if as_at_first else before
@@ -152,7 +159,7 @@ def _changes(
             before = now
             continue
         else:
-            speed = _typed(sign.text, now)
+            speed = _typed(sign.text, now, metre)
         if speed.rate > 0:
             # The first may stand after an upbeat.
             if now is start and sign.measure <= first + 1:
@@ -168,7 +175,7 @@ def speeds_of(music: Music) -> dict[Position, Speed]:
     signs = sorted(found, key=lambda sign: sign.position)
     for (first, last), name in zip(spans, movement_names(music, spans), strict=True):
         heading = parts.rest if (parts := numbered(name)) else name
-        now = start = _typed(heading, now) if spans[1:] else UNMARKED
+        now = start = _typed(heading, now, music.staves[0].metre(first)) if spans[1:] else UNMARKED
         own = [sign for sign in signs if first <= sign.measure <= last]
         for sign, now in _changes(music, own, first, start):
             speeds.setdefault(Position(sign.measure, max(sign.at, ZERO)), now)

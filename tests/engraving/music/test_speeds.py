@@ -3,6 +3,7 @@ import pytest
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.silence import clock_of, turn_clock_of
 from tests.support.marks import text
+from tests.support.notation import music as music_of
 from tests.support.scores import as_draft, bar, frame, note, score
 
 PRESTO = "<Tempo><tempo>3</tempo><text>Presto</text></Tempo>"
@@ -97,3 +98,12 @@ def test_a_movement_with_no_tempo_goes_by_its_heading_and_not_by_the_last(headin
     slow = bar(PRESTO.replace("3", "1") + note() * 4 + END)
     clock = clock_of(as_draft(score([slow, frame(heading), bar()])).music)
     assert (round(clock.rate(Position(2)) * 60), clock.unmarked) == (speed, unmarked)
+
+
+@pytest.mark.parametrize(
+    ("line", "speeds"),
+    [(r'\time=3/8 "Allegro" c5:4.', (72, 144)), (r'\time=2/2 "Allegro" c5:1', (144, 216))],
+)
+def test_a_typed_word_allows_for_another_beat_than_a_quarter(line, speeds):
+    clocks = (each(music_of({"Oboe": line})) for each in (clock_of, turn_clock_of))
+    assert tuple(round(clock.rate(Position(1)) * 60) for clock in clocks) == speeds

@@ -30,6 +30,7 @@ from castoff.engraving.parts.lineup import Lineup, PartPlan
 from castoff.engraving.parts.over_the_staff import set_over_the_staff
 from castoff.engraving.parts.rests import split_rests
 from castoff.engraving.parts.single_line import drop_unread_dynamics, set_as_one_line
+from castoff.engraving.parts.solo_staff import show_only_its_solos
 from castoff.engraving.parts.titles import (
     beside,
     drop_instruments_name,
@@ -55,7 +56,6 @@ from castoff.engraving.score.apply import apply_style, set_breaks
 from castoff.engraving.score.credits import credits_in
 from castoff.engraving.score.document import Document
 from castoff.engraving.score.edits import AddMark, SetCredit, SetStyle, is_added
-from castoff.engraving.score.hiding import hide_when_empty
 from castoff.engraving.score.part_edits import MadeFrom
 from castoff.engraving.score.voices import whole
 
@@ -190,9 +190,6 @@ class _Source:
             staves += own
         if len(setups) > 1:
             _join(setups, [self._draft.music.instruments[at - 1].name for at in plan.positions])
-        if solo := leader_among(self._draft.music, plan.positions):
-            for staff in setups[plan.positions.index(solo)].iterchildren("Staff"):
-                hide_when_empty(staff, self._draft.outline.version, True)
         self._give_form(staves)
         if self._draft.outline.version >= FIRST_VERSION_WITH_EXPRESSIONS:
             for staff in staves:
@@ -216,6 +213,9 @@ class _Source:
         completing.complete(score, wanted)
         if self._draft.shown is not self._document:
             completing.add_hidden(score, instructions_of(music_of(self._document)).certain)
+        if solo := leader_among(self._draft.music, plan.positions):
+            at = plan.positions.index(solo)
+            show_only_its_solos(setups[at], staves[-at], self._draft.outline.version)
         if self._linkable and not plan.stands_alone:
             links.link(root, seed)
         else:

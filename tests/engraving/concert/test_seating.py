@@ -235,6 +235,13 @@ def test_a_leader_who_rejoins_a_softer_section_is_offered_its_dynamic():
     assert (mark["kind"], mark["staff"], mark["measure"], mark["text"]) == ("dynamic", 2, 4, "pp")
 
 
+def test_a_typed_tempo_does_not_keep_a_leaders_empty_staff_on_the_page():
+    staves = {"Solo Violin": '"Andante" R*5 | "dolce" e6:1', "Violin 1": " | ".join(["c5:1"] * 6)}
+    after = Driver().run(plan_piece(as_score(piece(staves)), Pasts(), Recipe(), {})).after
+    texts = after.parts[0].document.tree().xpath("//Staff[@id=1]//voice/*[text]")
+    assert [each.tag for each in texts] == ["SystemText", "StaffText"]
+
+
 POOL = [
     *("Flute", "Flutes 1, 2", "Piccolo", "Oboe 1", "Oboe 2", "Clarinet in E♭", "Tuba", "E♭ Tuba"),
     *(

@@ -4,13 +4,13 @@ MuseScore stacks a staff text under a dynamic, which on a part's page is midway 
 puts an expression beside it, even if that runs through the next dynamic or pushes a hairpin away.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from castoff.engraving.music.directions import leads_to_a_dynamic
 from castoff.engraving.music.notes import reach_of
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.vocabulary import is_a, plain_words, spelt
-from castoff.engraving.parts.hairpin_room import A_WEDGE, reach_of_text
+from castoff.engraving.parts.hairpin_room import A_WEDGE, add_room_before, reach_of_text
 from castoff.engraving.parts.hairpins import is_a_wedge, timed_events
 from castoff.engraving.score import elements, xml
 from castoff.engraving.score.placement import room_for, side_of
@@ -33,32 +33,54 @@ def _is_an_expression(text: xml.Element) -> bool:
     return bool(said) and linked and below and not stays
 
 
-def _crowded(staff: xml.Element) -> Iterator[tuple[xml.Element, bool]]:
-    """Yield each expression that reaches the next dynamic, or leaves no room for a hairpin.
+class _Line:
+    """One staff's words and dynamics, and about how much room its notes give them."""
 
-    With each is whether the line under the dynamics is still taken by the one before it.
-    """
-    timed = timed_events(staff, "Expression")
-    marks = [(here, e.element) for here, e in timed if elements.is_visible(e.element)]
-    dynamics = {here: mark for here, mark in marks if mark.tag == "Dynamic"}
-    wedges = {here: here.plus(reach_of(m, "next")) for here, m in marks if is_a_wedge(m)}
+    def __init__(self, staff: xml.Element) -> None:
+        timed = timed_events(staff, "Expression")
+        self._notes = [(here, event) for here, event in timed if event.length]
+        self._marks = [(here, e.element) for here, e in timed if elements.is_visible(e.element)]
+        # By side, where the last word that was set there begins, and how long it is.
+        self._last: dict[str, tuple[Position, float]] = {}
 
-    def room(start: Position, stop: Position) -> float:
-        notes = (e.length for here, e in timed if e.length and start <= here < stop)
-        return _AT_LEAST * sum(map(room_for, notes))
+    def _room(self, start: Position, stop: Position) -> float:
+        lengths = (event.length for here, event in self._notes if start <= here < stop)
+        return _AT_LEAST * sum(map(room_for, lengths))
 
-    under: list[tuple[Position, float]] = []
-    for start, word in (each for each in marks if each[1].tag == "Expression"):
-        width = reach_of_text(word) + (reach_of_text(dynamics[start]) if start in dynamics else 0)
-        following = min((here for here in (*dynamics, *wedges) if here > start), default=None)
-        if (following and room(start, following) < width) or (
-            start in wedges and room(start, wedges[start]) < width + A_WEDGE
-        ):
-            taken = any(room(since, start) < reach for since, reach in under[-1:])
-            # "poco" and "subito" are part of their dynamic, and keep to its side.
-            taken &= not all(is_a("qualifier", w) for w in plain_words(spelt(word.find("text"))))
-            under += [(start, reach_of_text(word))] * (not taken)
-            yield word, taken
+    def crowded(self) -> Iterator[tuple[Position, xml.Element]]:
+        """Yield each expression that reaches the next dynamic, or leaves no room for a hairpin."""
+        marks = self._marks
+        dynamics = {here: reach_of_text(mark) for here, mark in marks if mark.tag == "Dynamic"}
+        wedges = {here: here.plus(reach_of(m, "next")) for here, m in marks if is_a_wedge(m)}
+        for start, word in (each for each in marks if each[1].tag == "Expression"):
+            width = reach_of_text(word) + dynamics.get(start, 0)
+            following = min((here for here in (*dynamics, *wedges) if here > start), default=None)
+            if (following and self._room(start, following) < width) or (
+                start in wedges and self._room(start, wedges[start]) < width + A_WEDGE
+            ):
+                yield start, word
+
+    def _overlap(self, side: str, start: Position) -> float:
+        since, reach = self._last.get(side, (start, 0))
+        return reach - self._room(since, start)
+
+    def place(self, start: Position, word: xml.Element, sides: Sequence[str]) -> str:
+        """Choose the first side that is free of the word before, or else spread the notes."""
+        side = next((each for each in sides if self._overlap(each, start) <= 0), sides[0])
+        if (lack := self._overlap(side, start)) > 0:
+            between = [e for here, e in self._notes if self._last[side][0] < here <= start]
+            for event in between:
+                add_room_before(event.element, lack / len(between))
+        self._last[side] = start, reach_of_text(word)
+        return side
+
+
+def _sides_for(word: xml.Element, *, sung: bool) -> list[str]:
+    if sung or side_of(word) == "above":
+        return ["above"]
+    # "poco" and "subito" are part of their dynamic, and keep to its side.
+    qualifies = all(is_a("qualifier", each) for each in plain_words(spelt(word.find("text"))))
+    return ["below"] if qualifies else ["below", "above"]
 
 
 def set_expressions(staff: xml.Element) -> None:
@@ -71,8 +93,9 @@ def set_expressions(staff: xml.Element) -> None:
         # With no id it is the part's own: MuseScore links only two of one kind.
         xml.remove_all(text, "eid", *_OF_A_STAFF_TEXT)
     sung = staff.find("Measure/voice/Chord/Lyrics") is not None
-    for word, taken in list(_crowded(staff)):
-        side = "above" if sung or taken or side_of(word) == "above" else "below"
+    line = _Line(staff)
+    for start, word in list(line.crowded()):
+        side = line.place(start, word, _sides_for(word, sung=sung))
         word.tag = "StaffText"
         xml.remove_all(word, "eid", "italic", *_OF_A_STAFF_TEXT, *_OF_AN_EXPRESSION)
         word[:0] = [xml.new("italic", "1"), xml.new("placement", side)]

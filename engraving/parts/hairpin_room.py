@@ -30,6 +30,14 @@ def reach_of_text(mark: xml.Element) -> float:
     return own + ems_of(f" {words}") * _AN_EM * bool(words)
 
 
+def add_room_before(element: xml.Element, room: float) -> None:
+    """Part a note or a barline from what is before it by so many sp more."""
+    for given in element.xpath("following-sibling::*[1][self::Segment]"):
+        room += xml.number(given.findtext("leadingSpace"), 0)
+        xml.remove(given)
+    element.addnext(xml.holding("Segment", leadingSpace=f"{room:.1f}"))
+
+
 def _closing_barline(last: xml.Element) -> list[xml.Element]:
     """Find the barline after a measure's last note, or write it out if that is safe."""
     after = list(last.itersiblings())
@@ -77,4 +85,4 @@ def make_room_for_hairpins(staff: xml.Element) -> None:
     for under, following, lack in _lacks(staff):
         parted = [*under[1:], *(_closing_barline(under[-1]) if following is None else [following])]
         for each in parted:
-            each.addnext(xml.holding("Segment", leadingSpace=f"{lack / len(parted):.1f}"))
+            add_room_before(each, lack / len(parted))

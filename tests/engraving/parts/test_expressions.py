@@ -54,3 +54,11 @@ def test_long_words_that_follow_closely_do_not_step_down_the_page():
     content = piece({"Oboe": line}).replace(b"</Dynamic>", said, 2)
     (part,) = with_new_parts(as_score(content)).parts
     assert part.document.tree().xpath("//StaffText/placement/text()") == ["below", "above"]
+
+
+def test_a_third_long_word_gets_its_room_from_the_notes():
+    said = b"</Dynamic><Expression><text>sempre legato</text></Expression>"
+    content = piece({"Oboe": r"\pp c5:4 \f d5 \p e5 \f f5 | R*4"}).replace(b"</Dynamic>", said, 3)
+    tree = with_new_parts(as_score(content)).parts[0].document.tree()
+    assert tree.xpath("//StaffText/placement/text()") == ["below", "above", "below"]
+    assert tree.xpath("sum(//Segment/leadingSpace)") > 8

@@ -96,8 +96,7 @@ def rate_by_words(music: Music, text: str, measure: int) -> float | None:
 
 
 def _sense(sign: Sign) -> senses.Sense | None:
-    typed = sign.tag in _TYPED and sign.staff == 1
-    return senses.sense_of(sign.text, prominent=True) if typed else None
+    return senses.sense_of(sign.text, prominent=sign.staff == 1) if sign.tag in _TYPED else None
 
 
 def _is_a_tempo(sign: Sign) -> bool:
@@ -106,7 +105,8 @@ def _is_a_tempo(sign: Sign) -> bool:
 
 def _may_be_a_tempo(sign: Sign) -> bool:
     """Whether words that castoff is not sure of, such as "With energy", head the top staff."""
-    return _sense(sign) in (("tempo", False), ("text", False)) and sign.text[:1].isupper()
+    heads = sign.staff == 1 and sign.text[:1].isupper()
+    return heads and _sense(sign) in (("tempo", False), ("text", False))
 
 
 def _is_passing(sign: Sign) -> bool:
@@ -172,7 +172,9 @@ def speeds_of(music: Music) -> dict[Position, Speed]:
     """Find where the speed is set. A movement that has no tempo goes by its heading, if it can."""
     speeds, now, spans = dict[Position, Speed](), UNMARKED, music.movements()
     found = (sign for sign in music.signs if _is_a_tempo(sign) or _may_be_a_tempo(sign))
-    signs = sorted(found, key=lambda sign: sign.position)
+    # A tempo that is typed over several staves is one.
+    once = {(sign.position, sign.tag == "Tempo", sign.text): sign for sign in reversed([*found])}
+    signs = sorted(reversed(once.values()), key=lambda sign: sign.position)
     for (first, last), name in zip(spans, movement_names(music, spans), strict=True):
         heading = parts.rest if (parts := numbered(name)) else name
         now = start = _typed(heading, now, music.staves[0].metre(first)) if spans[1:] else UNMARKED

@@ -1,4 +1,4 @@
-"""Asks about the parts that have a leader's solos over the section's line."""
+"""Asks about the parts that have a leader's solos beside the section's line."""
 
 from collections.abc import Iterator
 from dataclasses import replace

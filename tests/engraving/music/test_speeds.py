@@ -107,3 +107,9 @@ def test_a_movement_with_no_tempo_goes_by_its_heading_and_not_by_the_last(headin
 def test_a_typed_word_allows_for_another_beat_than_a_quarter(line, speeds):
     clocks = (each(music_of({"Oboe": line})) for each in (clock_of, turn_clock_of))
     assert tuple(round(clock.rate(Position(1)) * 60) for clock in clocks) == speeds
+
+
+def test_a_tempo_counts_once_on_whichever_staves_it_is_typed():
+    lower = 'c4:1 | "Lento" c4 | "a tempo" c4'
+    clock = clock_of(music_of({"Flute": '"Presto" c5:1 | R*2', "Violin": lower, "Viola": lower}))
+    assert [round(clock.rate(Position(at)) * 60) for at in (1, 2, 3)] == [187, 50, 187]

@@ -173,8 +173,8 @@ def speeds_of(music: Music) -> dict[Position, Speed]:
     speeds, now, spans = dict[Position, Speed](), UNMARKED, music.movements()
     found = (sign for sign in music.signs if _is_a_tempo(sign) or _may_be_a_tempo(sign))
     # A tempo that is typed over several staves is one.
-    once = {(sign.position, sign.tag == "Tempo", sign.text): sign for sign in reversed([*found])}
-    signs = sorted(reversed(once.values()), key=lambda sign: sign.position)
+    once = {(sign.position, sign.tag == "Tempo", sign.text): sign for sign in found}
+    signs = sorted(once.values(), key=lambda sign: sign.position)
     for (first, last), name in zip(spans, movement_names(music, spans), strict=True):
         heading = parts.rest if (parts := numbered(name)) else name
         now = start = _typed(heading, now, music.staves[0].metre(first)) if spans[1:] else UNMARKED

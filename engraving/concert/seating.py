@@ -9,6 +9,13 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from castoff.engraving import words
+from castoff.engraving.concert.chairs import (
+    TUBAS,
+    chairs_of,
+    roles_for,
+    sections_led,
+    with_bass_trombones,
+)
 from castoff.engraving.concert.seats import PERCUSSION, Role, Seat, seats_named
 from castoff.engraving.music.vocabulary import folded
 from castoff.engraving.parts.lineup import CHOIR
@@ -16,7 +23,6 @@ from castoff.engraving.parts.lineup import CHOIR
 Players = Mapping[str, Sequence[str]]
 EVERYONE = "*"
 FOR_ONE_PIECE = re.compile(r"(\d+): *(.+)")
-_TUBAS = ("E♭ Tuba", "B♭ Tuba")
 # One person often plays several of a family, or of these.
 _RELATED = (
     {"Piano", "Keyboard", "Organ", "Harpsichord", "Celesta", "Harmonium"},
@@ -65,82 +71,6 @@ class Seating:
     doubts: list[Doubt] = field(default_factory=list)
 
 
-def _with_bass_trombones(pieces: Sequence[Sequence[Role]]) -> list[list[Role]]:
-    """Make the bass trombone the third, where three trombones are numbered and it is none."""
-    chairs = [{seat.chair for role in roles for seat in role.seats} for roles in pieces]
-    bass, third = Seat("Bass Trombone"), Seat("Trombone", 3)
-    is_third = any(third in own or Seat("Trombone", 2) in own for own in chairs)
-    if not is_third or any({bass, third} <= own or Seat("Trombone", 4) in own for own in chairs):
-        return [list(roles) for roles in pieces]
-    return [
-        [Role(r.name, tuple(third if s.chair == bass else s for s in r.seats)) for r in roles]
-        for roles in pieces
-    ]
-
-
-def _chairs(pieces: Sequence[Sequence[Role]]) -> list[Seat]:
-    """List the players. A bare name makes none where that instrument's players are numbered."""
-    seats = (seat for roles in pieces for role in roles for seat in role.seats)
-    chairs = list(dict.fromkeys(seat.chair for seat in seats if not seat.optional))
-    named = [{seat.chair for role in roles for seat in role.seats} for roles in pieces]
-
-    def is_covered(bare: Seat) -> bool:
-        heirs = {c for c in chairs if c != bare and _fit(c, bare, True) is not None}
-        return (
-            bool(heirs)
-            and bare.instrument != CHOIR
-            and all(heirs - own for own in named if bare in own)
-        )
-
-    covered = set(filter(is_covered, chairs))
-    order = list(dict.fromkeys(chair.instrument for chair in chairs))
-    kept = (chair for chair in chairs if chair not in covered)
-    return sorted(kept, key=lambda c: (order.index(c.instrument), not c.title, c.title, c.number))
-
-
-def _fit(chair: Seat, seat: Seat, first: bool) -> int | None:
-    """Rank how nearly a seat is a player's, from 0. `first` is whether no lower number is free."""
-    if seat.chair == chair:
-        return 0
-    if seat.instrument == CHOIR and chair.type and chair.type.family == "voice":
-        return None if chair.title or chair.instrument == "Voice" else 2
-    same = seat.instrument == chair.instrument and seat.title == chair.title
-    if seat.number or not (same or (seat.instrument == "Tuba" and chair.instrument in _TUBAS)):
-        return None
-    whole = seat.section or not same or bool(seat.type and seat.type.family in ("strings", "voice"))
-    return 1 if whole or first else None
-
-
-def _roles_of(chair: Seat, chairs: Sequence[Seat], roles: Sequence[Role]) -> tuple[int, ...]:
-    """Find a player's roles in a piece: the most particular of those that are for them."""
-    named = {seat.chair for role in roles for seat in role.seats}
-    free = (
-        c
-        for c in chairs
-        if c.instrument == chair.instrument and c.title == chair.title and c not in named
-    )
-    first, ranks = next(free, None) == chair, {}
-    for at, role in enumerate(roles):
-        fits = [
-            (seat.optional, fit)
-            for seat in role.seats
-            if (fit := _fit(chair, seat, first)) is not None
-        ]
-        if fits:
-            ranks[at] = (*min(fits), len(role.seats) * (chair.instrument != PERCUSSION))
-    return tuple(at for at, rank in ranks.items() if rank == min(ranks.values()))
-
-
-def _sections_led(pieces: Sequence[Sequence[Role]]) -> dict[Seat, Seat]:
-    """Map each soloist whose part has a section's line too to that section."""
-    led = {}
-    for role in (role for roles in pieces for role in roles if len(role.seats) == 2):
-        section, solo = sorted((seat.chair for seat in role.seats), key=lambda seat: seat.title)
-        if (section.instrument, section.title, solo.title) == (solo.instrument, "", "Solo"):
-            led[solo] = section
-    return led
-
-
 def _key(name: str) -> str:
     return " ".join(folded(name).split())
 
@@ -153,7 +83,7 @@ def _named(asked: str, piece: int, roles: Sequence[Role]) -> tuple[int, ...]:
         return exact
     chairs = [seat.chair for seat in seats_named(asked) if not seat.optional]
     lower = [Seat(c.instrument, n, c.title) for c in chairs for n in range(1, c.number + 1)]
-    return tuple(sorted({at for chair in chairs for at in _roles_of(chair, lower, roles)}))
+    return tuple(sorted({at for chair in chairs for at in roles_for(chair, lower, roles)}))
 
 
 def roles_meant(key: str, given: Players, piece: int, roles: Sequence[Role]) -> list[int]:
@@ -202,7 +132,7 @@ class _Seater:
     """Seats one concert."""
 
     def __init__(self, pieces: Sequence[Sequence[Role]], given: Players) -> None:
-        self._pieces, self._given = _with_bass_trombones(pieces), given
+        self._pieces, self._given = with_bass_trombones(pieces), given
         self._roles: dict[str, list[tuple[int, ...]]] = {}
         # The players that castoff found for itself.
         self._found: dict[str, Seat] = {}
@@ -238,12 +168,12 @@ class _Seater:
         return any(at in self._roles[p][piece] and not only_joins_in(p) for p in named)
 
     def _seat_the_others(self) -> None:
-        chairs, named = _chairs(self._pieces), list(self._roles)
+        chairs, named = chairs_of(self._pieces), list(self._roles)
         same = {seats[0].chair: p for p in named if len(seats := seats_named(p)) == 1}
-        led = _sections_led(self._pieces)
+        led = sections_led(self._pieces)
         for chair in chairs:
             each = [
-                _roles_of(chair, chairs, roles) or _roles_of(led.get(chair, chair), chairs, roles)
+                roles_for(chair, chairs, roles) or roles_for(led.get(chair, chair), chairs, roles)
                 for roles in self._pieces
             ]
             left = [
@@ -353,7 +283,7 @@ class _Seater:
         """Ask about a plain "Tuba" with fingerings that goes to a tuba whose key is named."""
         for piece, roles in enumerate(self._pieces):
             for at, role in enumerate(roles):
-                keyed = (p for p, chair in self._found.items() if chair.instrument in _TUBAS)
+                keyed = (p for p, chair in self._found.items() if chair.instrument in TUBAS)
                 having = [p for p in keyed if at in self._roles[p][piece]]
                 if having and any(seat.fingered for seat in role.seats):
                     message = (

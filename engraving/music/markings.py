@@ -116,9 +116,11 @@ def swell_in(text: str) -> str | None:
 
 def swell_word(sign: Sign) -> str | None:
     """Give "cresc." or "dim." for a sign that says so in words, with or without a line."""
+    if sign.tag != "HairPin":
+        return swell_in(sign.text)
+    kind = _WORDED_LINES.get(sign.subtype)
     # People retype the words of a line, and those are what is read.
-    kind = _WORDED_LINES.get(sign.subtype) if sign.tag == "HairPin" else None
-    return (swell_in(sign.text) or kind) if kind or sign.tag != "HairPin" else None
+    return kind and (swell_in(sign.text) or kind)
 
 
 def swells(staff: Staff) -> list[Sign]:

@@ -27,7 +27,8 @@ class Clock:
 
     def __init__(self, music: Music, *, for_turns: bool = False) -> None:
         self._measures = [0.0, *accumulate(map(float, music.lengths))]
-        marks = {self._whole_notes(position): speed for position, speed in speeds_of(music).items()}
+        speeds = music.derived(speeds_of)
+        marks = {self._whole_notes(position): speed for position, speed in speeds.items()}
         changes = sorted(marks.items())
         self._starts = [at for at, _ in changes]
         self._paces = [4 / (speed.quickest if for_turns else speed.rate) for _, speed in changes]

@@ -71,9 +71,7 @@ class Turned:
 
 def rated(draft: Draft, limits: TurnLimits) -> Plan[Rated]:
     layout = yield from ask(LayOut(draft, fresh=False))
-    return Rated(
-        draft, layout, rating.find_turns(draft, layout, limits.min_seconds), limits.min_seconds
-    )
+    return Rated(draft, layout, limits.min_seconds)
 
 
 def _gap_key(draft: Draft) -> str:
@@ -128,12 +126,7 @@ class _Search:
         )
         with suppress(Unpromising):
             cast = yield from cast_off(start, request)
-            found = Rated(
-                cast.draft,
-                cast.layout,
-                rating.find_turns(cast.draft, cast.layout, seconds),
-                seconds,
-            )
+            found = Rated(cast.draft, cast.layout, seconds)
             sound = holds(cast.layout, pages, len(self.best.layout.pages_off_paper))
             if sound and found.rank < self.best.rank:
                 self.best, self._model = found, cast.model
@@ -205,8 +198,7 @@ def place_turns(draft: Draft, limits: TurnLimits) -> Plan[Turned]:
     """Cast a document off evenly, on the fewest pages that give it the best turns."""
     before = yield from rated(draft, limits)
     bare = draft.without(sign.slot for sign in among(draft.edits.values(), AddTurnSign))
-    turns = rating.find_turns(bare, before.layout, limits.min_seconds)
-    search = _Search(Rated(bare, before.layout, turns, limits.min_seconds), limits)
+    search = _Search(Rated(bare, before.layout, limits.min_seconds), limits)
     yield from search.run()
     after = search.best
     if (signed := _signed(after)).key == draft.key:

@@ -85,8 +85,11 @@ class Rated:
 
     draft: Draft
     layout: Layout
-    turns: list[Turn]
     min_seconds: float
+
+    @cached_property
+    def turns(self) -> list[Turn]:
+        return rating.find_turns(self.draft, self.layout, self.min_seconds)
 
     @property
     def faults(self) -> rating.Faults:

@@ -14,6 +14,7 @@ from castoff.engraving.ink.drawing import DOWN, UP, Contact, Drawing
 from castoff.engraving.ink.marks import Mark, Setting, Staff
 from castoff.engraving.ink.sides import over_their_notes
 from castoff.engraving.ink.spacing import Band, Gap, bands, tight_gaps
+from castoff.engraving.ink.strays import Stray, strays
 from castoff.engraving.layout import System
 from castoff.engraving.score.elements import Element
 
@@ -137,6 +138,8 @@ class Sheet:
     unguarded: Sequence[tuple[str, str, Rect]] = ()
     # The titles, headers and other texts with no id.
     plain_texts: Sequence[Rect] = ()
+    # The marks that lie by another staff of their system.
+    strays: Mapping[str, Stray] = field(default_factory=dict)
 
     @cached_property
     def tight(self) -> list[Gap]:
@@ -267,6 +270,7 @@ def read_sheet(packed_svg: bytes, elements: Sequence[Element], setting: Setting)
         _far_rests(drawing),
         [(each.a.type, each.b.type, each.rect) for each in drawing.unguarded_contacts()],
         [f.rect for f in drawing.figures if f.type == "TEXT" and not f.mark],
+        strays(drawing.figures, drawing.staves),
     )
 
 

@@ -1,5 +1,6 @@
 """The checks of what touches nothing, and is hard to read all the same."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -33,14 +34,13 @@ _FOR_A_PLAYER = frozenset(
     }
     | {"VOLTA", "TEXTLINE", "OTTAVA", "TRILL", "PEDAL", "GRADUAL_TEMPO_CHANGE"}
 )
+_WORDS = ("EXPRESSION", "STAFF_TEXT")
 # All in sp. How much more white a repair puts between systems than between their staves.
 _CLEARLY = 1.5
 # With this much white between them, systems read apart whatever their staves do.
 _PLAINLY_APART = 7.0
 # A mark reads as another system's when it is this near to that, and this much nearer than its own.
 _NEAR, _NEARER, _NEAR_IN_A_PART, _MUCH_NEARER = 3.0, 1.0, 4.5, 2.5
-# Words stand on the next staff when they are this near to it, and this much further from their own.
-_WORDS, _ON_IT = ("EXPRESSION", "STAFF_TEXT"), 1.5
 # Two marks on one level are read together across this much white.
 _A_PHRASE = 10.0
 # A mark that was dragged this far from its beat may be read in another measure.
@@ -165,24 +165,22 @@ def _in_the_row_above(sheet: Sheet, mark: Mark, own: Staff) -> Iterator[Finding]
         )
 
 
-def _of_the_next_staff(evidence: Evidence) -> Iterator[Finding]:
-    """Report the first words that are pushed down onto another player's staff. One fix ends all."""
+def _of_the_next_staff(evidence: Evidence, sheet: Sheet) -> Iterator[Finding]:
+    """Report the marks that are pushed onto another player's music, a staff of a line at a time."""
     draft, players = evidence.draft, players_of(evidence.draft.document)
-    pushed = (
-        (mark, other)
-        for sheet in evidence.sheets
-        for mark in sheet.marks.values()
-        if mark.type in _WORDS and mark.below and not is_dragged(draft, mark)
-        for own, other in pairwise(sheet.staves)
-        if own is mark.staff and own.system is other.system
-        if players[own.number] != players[other.number]
-        if other.distance(mark.rect) < min(_ON_IT, own.distance(mark.rect) - _ON_IT)
-    )
-    for mark, other in islice(pushed, 1) if draft.number("minVerticalDistance") < _NEAR else ():
-        said = f"{subject_of(mark)} reads as if it belonged to staff {other.number}."
-        fix = Fix("style_set", {"values": {"minVerticalDistance": _NEAR}})
-        where = (mark.page, mark.measure, said, mark.rect)
-        yield Finding("ambiguous_mark", "warning", *where, fix, subject=mark.id)
+    pushed: dict[tuple[int, Staff], list[Mark]] = defaultdict(list)
+    for mark in sheet.marks.values():
+        stray, own = sheet.strays.get(mark.id), mark.element.staff
+        if stray and players[own] != players[stray.staff.number] and not is_dragged(draft, mark):
+            pushed[own, stray.staff].append(mark)
+    for (_, other), (first, *more) in pushed.items():
+        said = f"{subject_of(first)} reads as if it belonged to staff {other.number}"
+        said += f", like {words.count(len(more), 'more mark')} on that line." if more else "."
+        where = (sheet.page, first.measure, said, around([m.rect for m in (first, *more)]))
+        white = max(_NEAR, *(math.ceil(sheet.strays[m.id].wants) for m in (first, *more)))
+        apart = Fix("style_set", {"values": {"minVerticalDistance": white}})
+        fix = apart if draft.number("minVerticalDistance") < white else None
+        yield Finding("ambiguous_mark", "warning", *where, fix, subject=first.id)
 
 
 def _of_another_measure(evidence: Evidence, mark: Mark, own: Staff) -> Iterator[Finding]:
@@ -224,9 +222,9 @@ def _of_another_verse(evidence: Evidence, sheet: Sheet) -> Iterator[Finding]:
 
 def ambiguous_mark(evidence: Evidence) -> Iterator[Finding]:
     """Report each mark that reads as another system's, and each tempo or the like that strays."""
-    yield from _of_the_next_staff(evidence)
     yield from floating_rest(evidence)
     for sheet in evidence.sheets:
+        yield from _of_the_next_staff(evidence, sheet)
         yield from _of_another_verse(evidence, sheet)
         yield from late_hairpins(evidence, sheet)
         for mark in sheet.marks.values():

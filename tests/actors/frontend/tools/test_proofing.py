@@ -233,6 +233,20 @@ async def test_words_that_are_pushed_onto_the_next_staff_are_found_and_given_roo
     assert (await opened.call("layout_check", kinds=["ambiguous_mark"]))["findings"] == []
 
 
+@pytest.mark.parametrize(("pitch", "count"), [(91, 1), (64, 0)])
+async def test_a_dynamic_on_the_next_players_high_notes_is_found(agent, pitch, count):
+    style = {"enableVerticalSpread": 0, "staffDistance": 12, "dynamicsMinDistance": 5}
+    upper = [bar(dynamic(level) + note(72, "whole")) for level in ("p", "f")]
+    lower = [bar(note(pitch, "whole"))] * 2
+    opened = await agent.open(score(upper, lower, style=style))
+    found = (await opened.call("layout_check", kinds=["ambiguous_mark"]))["findings"]
+    said = "reads as if it belonged to staff 2, like 1 more mark on that line."
+    assert [each["message"].endswith(said) for each in found] == [True] * count
+    for each in found:
+        await agent.call(each["fix"]["tool"], **each["fix"]["arguments"])
+    assert (await opened.call("layout_check", kinds=["ambiguous_mark"]))["findings"] == []
+
+
 async def test_an_ending_that_was_entered_twice_is_printed_once(agent, engine):
     start, end = line("Volta", inside="<beginText>1.</beginText><endings>1</endings>")
     late = start.replace("<Volta>", "<Volta><autoplace>0</autoplace>").replace(

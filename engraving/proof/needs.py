@@ -1,6 +1,7 @@
 """What is left for a person, from any check, in the one form that replies and reports have."""
 
 import hashlib
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
@@ -15,9 +16,11 @@ from castoff.engraving.proof.findings import Finding, Fix, Severity
 from castoff.engraving.proof.music.remarks import Remark, movement_at
 from castoff.engraving.score import roster
 from castoff.engraving.score.document import Document
+from castoff.engraving.score.elements import players_of
 from castoff.engraving.score.outline import PLACEHOLDERS
 
 _ID_LETTERS = 6
+_A_STAFF = re.compile(r"\bstaff (\d+)\b")
 
 
 class Need(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -95,6 +98,16 @@ def needs_of_remarks(full: Draft, remarks: Sequence[Remark]) -> Iterator[Need]:
         )
 
 
+def _whose(draft: Draft, found: Finding) -> str:
+    """Name the instrument of each staff that a finding in a full score gives by its number."""
+    instruments, players = draft.music.instruments, players_of(draft.document)
+    if draft.document.is_part or len(instruments) == 1:
+        return ""
+    staves = (int(number) for number in dict.fromkeys(_A_STAFF.findall(found.message)))
+    names = ((n, instruments[players[n]].name.plain) for n in staves if n in players)
+    return "".join(f" Staff {number} is {name}." for number, name in names if name)
+
+
 def needs_of_findings(draft: Draft, findings: Sequence[Finding]) -> Iterator[Need]:
     """Restate what was found on a document's pages."""
     document, music = draft.document, music_of(draft.document)
@@ -114,11 +127,12 @@ def needs_of_findings(draft: Draft, findings: Sequence[Finding]) -> Iterator[Nee
     ]
     for found, name in zip(findings, _ids(abouts, [f.measure for f in findings]), strict=True):
         movement = movement_at(music, found.measure) if found.kind != "missing_font" else None
+        said = found.message + _whose(draft, found)
         yield Need(
             id=name,
             kind=found.kind,
             severity=found.severity,
-            message=f"{found.message} It is in {movement!r}." if movement else found.message,
+            message=f"{said} It is in {movement!r}." if movement else said,
             instrument=held[0] if len(held) == 1 else None,
             measure=found.measure,
             no=music.number(found.measure),

@@ -28,6 +28,8 @@ _LEAST_FITTED, _LINE = 10, 3
 _CREDITS = ("composer", "lyricist", "poet")
 # In points: the width of a part's line, and a title's usual size and least.
 _LINE_POINTS, _USUAL_POINTS, _LEAST_POINTS = 515, 22, 12
+# In points: the largest of the usual subtitles, and how much smaller than its title one must be.
+_SUBTITLE_POINTS, _A_SIZE = 16, 2
 
 
 def _composer(document: Document) -> str:
@@ -171,12 +173,19 @@ def _complete_titles(staff: xml.Element, full_score: Document, untitled: str) ->
 
 
 def _fit_the_title(staff: xml.Element) -> None:
-    """Set a title smaller if it would be wider than a part's page."""
-    for text in (text for frame in _opening(staff) for text in frame.iterchildren("Text")):
-        points = int(_LINE_POINTS / max([1, *map(ems_of, lines_of(text))]))
-        sized = text.xpath("size | text//font[@size]")
-        if text.findtext("style", "").lower() == "title" and points < _USUAL_POINTS and not sized:
-            set_size(text, max(points, _LEAST_POINTS))
+    """Set a title smaller if it would be wider than a part's page, and its subtitle to match."""
+    texts = (text for frame in _opening(staff) for text in frame.iterchildren("Text"))
+    unsized = [text for text in texts if not text.xpath("size | text//font[@size]")]
+    titles, subtitles = (
+        [text for text in unsized if text.findtext("style", "").lower() == style]
+        for style in ("title", "subtitle")
+    )
+    for title in titles:
+        points = max(int(_LINE_POINTS / max([1, *map(ems_of, lines_of(title))])), _LEAST_POINTS)
+        if points < _USUAL_POINTS:
+            set_size(title, points)
+        for subtitle in subtitles if points <= _SUBTITLE_POINTS else ():
+            set_size(subtitle, points - _A_SIZE)
 
 
 def drop_instruments_name(staff: xml.Element, kind: InstrumentType | None) -> None:

@@ -92,6 +92,13 @@ def test_a_long_title_is_set_smaller():
     assert made.xpath("//Text[style='title']/size/text()") == ["14"]
 
 
+@pytest.mark.parametrize(("words", "sizes"), [(6, ["12"]), (2, [])])
+def test_a_subtitle_stays_smaller_than_its_title(words, sizes):
+    subtitle = "<Text><style>subtitle</style><text>for oboe</text></Text></VBox>"
+    made = tree(frame("Variations " * words).replace("</VBox>", subtitle), bar())
+    assert made.xpath("//Text[style='subtitle']/size/text()") == sizes
+
+
 def test_a_title_that_begins_like_a_heading_is_printed_once():
     assert tree(frame("1. Sinfonie"), bar()).xpath("//Text[style='title']/text/text()") == [
         "1. Sinfonie"

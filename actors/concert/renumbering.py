@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from castoff.actors.concert.opening import Entry
 from castoff.actors.concert.record import Stored
-from castoff.engraving.concert.seating import FOR_ONE_PIECE, Players
+from castoff.engraving.concert.assignment import FOR_ONE_PIECE, Players
 
 
 def _places(entries: Sequence[Entry], then: Stored, *, like: bool) -> dict[int, int]:

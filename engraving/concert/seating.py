@@ -3,42 +3,15 @@
 "Tacet" is a statement of fact. Where a part might be a player's, their place is not called that.
 """
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from castoff.engraving import words
-from castoff.engraving.concert.chairs import (
-    TUBAS,
-    chairs_of,
-    roles_for,
-    sections_led,
-    with_bass_trombones,
-)
-from castoff.engraving.concert.seats import PERCUSSION, Role, Seat, seats_named
-from castoff.engraving.music.vocabulary import folded
+from castoff.engraving.concert.assignment import Assignment, Players, are_related, may_play
+from castoff.engraving.concert.chairs import TUBAS
+from castoff.engraving.concert.seats import PERCUSSION, Role, Seat
 from castoff.engraving.parts.lineup import CHOIR
-
-Players = Mapping[str, Sequence[str]]
-EVERYONE = "*"
-FOR_ONE_PIECE = re.compile(r"(\d+): *(.+)")
-# One person often plays several of a family, or of these.
-_RELATED = (
-    {"Piano", "Keyboard", "Organ", "Harpsichord", "Celesta", "Harmonium"},
-    {PERCUSSION, "Drum Kit", "Timpani"},
-    {"Cello", "Viola da gamba"},
-)
-
-# Where one of these has no part, they may well play the other's.
-_STAND_INS = (
-    {Seat("Baritone Horn"), Seat("Euphonium")},
-    {Seat("Bass Trombone"), Seat("Trombone", 3)},
-    {Seat("Drum Kit"), Seat(PERCUSSION)},  # A march's "Drums" are the snare and bass drums.
-    {Seat("Cornet", 0, "Solo"), Seat("Cornet", 1)},
-    {Seat("Cornet", 0, "Repiano"), Seat("Cornet", 1)},
-    *({Seat("Cornet", number), Seat("Trumpet", number)} for number in range(5)),
-)
 
 
 class Place(NamedTuple):
@@ -71,57 +44,6 @@ class Seating:
     doubts: list[Doubt] = field(default_factory=list)
 
 
-def _key(name: str) -> str:
-    return " ".join(folded(name).split())
-
-
-def _named(asked: str, piece: int, roles: Sequence[Role]) -> tuple[int, ...]:
-    """Find the roles that a name in `players` means. "2: Flute" means that piece's alone."""
-    if only := FOR_ONE_PIECE.match(asked):
-        return _named(only[2], piece, roles) if int(only[1]) == piece else ()
-    if exact := tuple(at for at, role in enumerate(roles) if _key(role.name) == _key(asked)):
-        return exact
-    chairs = [seat.chair for seat in seats_named(asked) if not seat.optional]
-    lower = [Seat(c.instrument, n, c.title) for c in chairs for n in range(1, c.number + 1)]
-    return tuple(sorted({at for chair in chairs for at in roles_for(chair, lower, roles)}))
-
-
-def roles_meant(key: str, given: Players, piece: int, roles: Sequence[Role]) -> list[int]:
-    """Find the roles that a key of `also` means: a player's, a part, or everyone's."""
-    if key == EVERYONE:
-        return [at for at, role in enumerate(roles) if role.seats]
-    named = {at for name in (key, *given.get(key, ())) for at in _named(name, piece, roles)}
-    if not named and key not in given:  # "Horn" is every horn.
-        bare = {seat.chair for seat in seats_named(key)}
-        named = {at for at, r in enumerate(roles) if bare & {Seat(s.instrument) for s in r.seats}}
-    return [at for at in sorted(named) if not roles[at].version]
-
-
-def _are_related(a: Seat, b: Seat) -> bool:
-    if any({a.instrument, b.instrument} <= group for group in _RELATED):
-        return a.instrument != b.instrument
-    if CHOIR in (a.instrument, b.instrument):
-        return any(each.type and each.type.family == "voice" and not each.title for each in (a, b))
-    if not (a.type and b.type) or (a.instrument, a.title) == (b.instrument, b.title):
-        return False
-    # A violinist does not play the viola, nor a soloist in the section.
-    return a.type.kin == b.type.kin and a.type.kin not in ("violin", "voice", "viol")
-
-
-def _may_play(chair: Seat, seat: Seat) -> bool:
-    """Whether a player who has no part in a piece might be given this one."""
-    if seat.counted:  # A band's "Clarinets" are all of them, and an orchestra's are two.
-        return (chair.instrument, chair.title) == (seat.instrument, seat.title)
-    if seat.optional:  # A choir's accompanist plays whichever keyboard there is.
-        return chair != seat.chair and {chair.instrument, seat.instrument} <= _RELATED[0]
-    if chair.type and chair.type.kin == "violin" and seat.number:  # Thirds sit with the seconds.
-        return (chair.instrument, chair.title) == (seat.instrument, seat.title)
-    plain = (Seat(s.instrument) if s.type and s.type.kin == "tuba" else s for s in (chair, seat))
-    pair = {each.chair for each in plain}
-    in_another_clef = len(pair) == 1 and {chair.title, seat.title} == {"", "T.C."}
-    return in_another_clef or pair in _STAND_INS
-
-
 def _is_for_one(roles: Sequence[Role], a: tuple[int, ...], b: tuple[int, ...]) -> bool:
     """Whether one person can play two players' parts: one has none, or it is "Piccolo/Flute 3"."""
     seats = [seat for at in a for seat in roles[at].seats if not seat.optional]
@@ -129,73 +51,18 @@ def _is_for_one(roles: Sequence[Role], a: tuple[int, ...], b: tuple[int, ...]) -
 
 
 class _Seater:
-    """Seats one concert."""
+    """Finds the places of one concert, and what is in doubt about them."""
 
-    def __init__(self, pieces: Sequence[Sequence[Role]], given: Players) -> None:
-        self._pieces, self._given = with_bass_trombones(pieces), given
-        self._roles: dict[str, list[tuple[int, ...]]] = {}
-        # The players that castoff found for itself.
-        self._found: dict[str, Seat] = {}
-        # Those, and the ones that `players` calls by their own chair.
-        self._chairs: dict[str, Seat] = {}
-        self._doubts: list[Doubt] = []
-        self._seat_the_named()
-        self._seat_the_others()
-        self._serve_every_part()
+    def __init__(self, assignment: Assignment) -> None:
+        self._pieces, self._given = assignment.pieces, assignment.given
+        self._roles, self._found = assignment.roles, assignment.found
+        self._chairs, self._unmatched = assignment.chairs, assignment.unmatched
 
-    def _seat_the_named(self) -> None:
-        for player, parts in self._given.items():
-            each = [[_named(p, n, roles) for n, roles in enumerate(self._pieces, 1)] for p in parts]
-            if any(map(any, each)):
-                self._roles[player] = [
-                    tuple(sorted({*sum(own, ())})) for own in zip(*each, strict=True)
-                ]
-            for part in (p for p, own in zip(parts, each, strict=True) if not any(own)):
-                message = f"{player}: no piece has a part called {part!r}."
-                rest = {**self._given, player: [p for p in parts if p != part]}
-                self._doubts.append(Doubt("error", message, None, part, rest))
-
-    def _is_taken(self, piece: int, at: int, named: Sequence[str]) -> bool:
-        """Whether a part that serves one player has been given to somebody by name."""
-        seats = [seat for seat in self._pieces[piece][at].seats if not seat.optional]
-        if len(seats) > 1 or any(seat.section and seat.instrument != PERCUSSION for seat in seats):
-            return False
-
-        def only_joins_in(player: str) -> bool:
-            chairs = seats_named(player)
-            return any(_may_play(c, s) and c.chair != s.chair for c in chairs for s in seats)
-
-        return any(at in self._roles[p][piece] and not only_joins_in(p) for p in named)
-
-    def _seat_the_others(self) -> None:
-        chairs, named = chairs_of(self._pieces), list(self._roles)
-        same = {seats[0].chair: p for p in named if len(seats := seats_named(p)) == 1}
-        led = sections_led(self._pieces)
-        for chair in chairs:
-            each = [
-                roles_for(chair, chairs, roles) or roles_for(led.get(chair, chair), chairs, roles)
-                for roles in self._pieces
-            ]
-            left = [
-                tuple(at for at in own if not self._is_taken(p, at, named))
-                for p, own in enumerate(each)
-            ]
-            if player := same.get(chair):
-                self._roles[player] = [
-                    a or b for a, b in zip(self._roles[player], left, strict=True)
-                ]
-            elif any(left):
-                self._roles[chair.name], self._found[chair.name] = left, chair
-        self._chairs = self._found | {player: chair for chair, player in same.items()}
-
-    def _serve_every_part(self) -> None:
-        """Give a folder of its own to a part that is in nobody's."""
-        for piece, roles in enumerate(self._pieces):
-            served = {at for each in self._roles.values() for at in each[piece]}
-            for at, role in enumerate(roles):
-                if at not in served and not all(seat.optional for seat in role.seats):
-                    each = self._roles.setdefault(role.name, [()] * len(self._pieces))
-                    each[piece] += (at,)
+    def _no_such_parts(self) -> Iterator[Doubt]:
+        for player, part in self._unmatched:
+            message = f"{player}: no piece has a part called {part!r}."
+            rest = {**self._given, player: [p for p in self._given[player] if p != part]}
+            yield Doubt("error", message, None, part, rest)
 
     def _parts_of(self, player: str) -> list[str]:
         """Name a player's parts as `players` would."""
@@ -214,10 +81,10 @@ class _Seater:
         others = list(self._never_together(player))
         if chair.type is None and chair.instrument != CHOIR:
             return others
-        return [o for o in others if o in self._found and _are_related(chair, self._found[o])]
+        return [o for o in others if o in self._found and are_related(chair, self._found[o])]
 
-    def _settle(self, places: dict[str, list[Place]]) -> None:
-        """Mark the silent places of each two players who may be one."""
+    def _one_or_two(self, places: dict[str, list[Place]]) -> Iterator[Doubt]:
+        """Ask about each two players who may be one, and mark their silent places."""
         asked: set[str] = set()
         unknown = [
             p for p, chair in self._found.items() if not chair.type and chair.instrument != CHOIR
@@ -234,7 +101,7 @@ class _Seater:
                         places[one][piece] = Place(
                             (), (*old.maybe, *names), old.unassigned or player in unknown
                         )
-            self._doubts.append(self._of_twins(player, twins, unknown=player in unknown))
+            yield self._of_twins(player, twins, unknown=player in unknown)
 
     def _of_twins(self, player: str, twins: list[str], *, unknown: bool) -> Doubt:
         parts, piece = (
@@ -319,7 +186,7 @@ class _Seater:
                 old = places[player][piece]
                 held = {at for p in apart for at in self._roles[p][piece]}
                 theirs = (role for at, role in enumerate(roles) if at not in held)
-                names = [r.name for r in theirs if any(_may_play(chair, s) for s in r.seats)]
+                names = [r.name for r in theirs if any(may_play(chair, s) for s in r.seats)]
                 if chair.type and chair.type.kin == "violin":
                     names.reverse()
                 if not names or old.roles or old.maybe:
@@ -350,12 +217,12 @@ class _Seater:
 
     def seating(self) -> Seating:
         places = {player: [Place(own) for own in each] for player, each in self._roles.items()}
-        self._settle(places)
-        doubts = [*self._doubts, *self._doubled_up(places), *self._bare_parts()]
+        doubts = [*self._no_such_parts(), *self._one_or_two(places)]
+        doubts += (*self._doubled_up(places), *self._bare_parts())
         doubts += (*self._fingered_for_another(), *self._displaced(places), *self._left_out(places))
         return Seating(places, doubts)
 
 
 def seat_players(pieces: Sequence[Sequence[Role]], given: Players) -> Seating:
     """Match the roles of some pieces by what they are. `given` names players and their parts."""
-    return _Seater(pieces, given).seating()
+    return _Seater(Assignment(pieces, given)).seating()

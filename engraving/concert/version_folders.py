@@ -2,15 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from castoff.engraving.concert.seating import (
-    EVERYONE,
-    Doubt,
-    Place,
-    Players,
-    Seating,
-    roles_meant,
-    seat_players,
-)
+from castoff.engraving.concert.assignment import EVERYONE, Players, roles_meant
+from castoff.engraving.concert.seating import Doubt, Place, Seating, seat_players
 from castoff.engraving.concert.seats import Role
 from castoff.engraving.errors import InvalidArgument
 

@@ -8,8 +8,8 @@ import msgspec
 from castoff.engraving import words
 from castoff.engraving.cautions import Caution
 from castoff.engraving.concert import finishing
+from castoff.engraving.concert.assignment import EVERYONE, roles_meant
 from castoff.engraving.concert.finishing import Recipe
-from castoff.engraving.concert.seating import EVERYONE, roles_meant
 from castoff.engraving.concert.seats import roles_of_a_score, roles_of_instruments, roles_of_parts
 from castoff.engraving.cues.entries import Patience
 from castoff.engraving.cues.planning import Orders, cue_parts

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
+from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.music.leaders import leader_among, leaders_of
 from castoff.engraving.music.position import Position
@@ -11,6 +12,7 @@ from castoff.engraving.music.reading import Instrument, Music
 from castoff.engraving.music.staff import Staff
 from castoff.engraving.parts import lineup
 from castoff.engraving.proof.findings import Fix
+from castoff.engraving.proof.music.desk import Copy
 from castoff.engraving.proof.music.remarks import Remark, bars, names
 
 # The word for each, by whether the staff that the player comes to has it.
@@ -24,9 +26,9 @@ def _followed(music: Music, solo: Staff, section: Staff) -> Iterator[tuple[Staff
         yield from ((staff, Position(measure, chord.at)) for chord in staff.played(measure)[:1])
 
 
-def _untold(music: Music, part: str, solo: Instrument, section: Instrument) -> Iterator[Remark]:
+def _untold(part: Draft, solo: Instrument, section: Instrument) -> Iterator[Remark]:
     """Ask where the leader changes staff, and the way of playing with it, with no word on that."""
-    staves = solo.audible[0], section.audible[0]
+    music, staves = part.music, (solo.audible[0], section.audible[0])
     for (old, before), (new, here) in pairwise(_followed(music, *staves)):
         if old is new:
             continue
@@ -45,11 +47,11 @@ def _untold(music: Music, part: str, solo: Instrument, section: Instrument) -> I
             marks.append(("dynamic", now.dynamic))
         for kind, text in marks:
             message = (
-                f"{part}, {bars(music, here.measure)}: the leader changes staff, and nothing says "
-                f"{text!r}. Should it? The fix adds that."
+                f"{part.name}, {bars(music, here.measure)}: the leader changes staff, and "
+                f"nothing says {text!r}. Should it? The fix adds that."
             )
-            mark = {"kind": kind, "measure": here.measure, "beat": music.beat(here), "text": text}
-            fix = Fix("marks_add", {"part": part, "marks": [mark | {"staff": new.number}]})
+            mark = Copy(part).mark(kind, here, new.number, text)
+            fix = Fix("marks_add", {"part": part.name, "marks": [mark]})
             yield Remark("who_plays", "question", message, *here, solo, fix, text)
 
 
@@ -67,6 +69,4 @@ def leaders_parts(score: Score) -> Iterator[Remark]:
             yield Remark("who_plays", "question", message, instrument=solo, subject="leader")
             # As the part has them, with any words that were added to it.
             own = part.music.instruments[:: 1 if solo.position < section.position else -1]
-            yield from (
-                replace(each, instrument=solo) for each in _untold(part.music, part.name, *own)
-            )
+            yield from (replace(each, instrument=solo) for each in _untold(part, *own))

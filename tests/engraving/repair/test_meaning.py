@@ -11,10 +11,14 @@ from castoff.engraving.drafts.changes import changes
 from castoff.engraving.ink.figure import Figure
 from castoff.engraving.ink.rules import allowance
 from castoff.engraving.parts.derive import with_new_parts
+from castoff.engraving.proof.findings import Evidence
 from castoff.engraving.proof.page import mark_checks, page_checks, reading_checks
+from castoff.engraving.repair import by_room
 from castoff.engraving.repair.constraints import KEEPS, breaches
-from castoff.engraving.score.edits import SetBreak, SetLock, SetOffset, SetStyle
+from castoff.engraving.repair.cures import Terms
+from castoff.engraving.score.edits import BackText, SetBreak, SetLock, SetOffset, SetStyle
 from castoff.engraving.score.elements import KINDS, TYPES
+from castoff.engraving.style.profiles import default_profile
 from tests.engraving.parts.music import rehearsal
 from tests.engraving.proof.faulty import CASES, duo, solo
 from tests.engraving.repair.test_repair import ON_A_NOTE, faults, moves, repaired
@@ -309,13 +313,17 @@ def test_a_parts_words_that_stand_in_the_last_lines_row_of_dynamics_are_found(to
         ]
     )
     sheet = toy.engine.sheet(part, 1)
-    words = sheet.marks["STAFF_TEXT#0"]
+    words, layout = sheet.marks["STAFF_TEXT#0"], toy.engine.layout(part)
 
     def found(dx, dy):
         moved = replace(words, rect=words.rect.moved(dx, dy))
-        return [f.wants > 0 for f in reading_checks._in_the_row_above(sheet, moved, moved.staff)]
+        sheets = [replace(sheet, marks=sheet.marks | {moved.id: moved})]
+        evidence = Evidence(part, default_profile(part), layout, sheets)
+        return [f.wants > 0 for f in reading_checks.ambiguous_mark(evidence) if moved in f.marks]
 
-    assert (found(6, -2), found(6, 0), found(30, -2)) == ([True], [], [])
+    assert (found(6, -1.3), found(6, 0), found(30, -1.3)) == ([True], [], [])
+    # With no dynamic beside them, words must be nearer to that line than to their own.
+    assert found(30, -2) == [True]
 
 
 def test_a_letter_that_hangs_between_two_lines_is_reported_and_a_reset_puts_it_above(toy):
@@ -327,3 +335,15 @@ def test_a_letter_that_hangs_between_two_lines_is_reported_and_a_reset_puts_it_a
     after = toy.run(reset(draft, found.fix.arguments["what"], None, None)).draft
     assert faults(toy, after) == []
     assert not toy.marks(after)["REHEARSAL_MARK#0"].below
+
+
+@pytest.mark.parametrize(("beside", "backed"), [("", 1), (dynamic("p", at=(0.2, 2.5)), 0)])
+def test_the_white_behind_a_dynamic_in_a_hairpin_wipes_out_no_other_mark(toy, beside, backed):
+    start, end = line(measures=2, at=(0, 2))
+    draft = solo(marked(start), marked(dynamic("sf", at=(0, 2.5)) + beside), marked(end))
+    sheets = [toy.engine.sheet(draft, 1)]
+    evidence = Evidence(draft, default_profile(draft), toy.engine.layout(draft), sheets)
+    inside = [*filter(by_room.is_inside_a_hairpin, mark_checks.collision(evidence))]
+    assert inside
+    drafts = toy.run(by_room.gaps_in_hairpins(evidence, inside, Terms(1)))
+    assert sum(isinstance(e, BackText) for d in drafts for e in d.edits.values()) == backed

@@ -124,6 +124,10 @@ class Staff:
         self.kind = next((t.get("group") for t in setup.iterchildren("StaffType")), "pitched")
         self.lines = setup.findtext("StaffType/lines", "5")
         self.shows_keys = self.kind == "pitched" and setup.findtext("StaffType/keysig") != "0"
+        self.shows_metres = setup.findtext("StaffType/timesig") != "0"
+        # Its "Small staff" and its "Scale", where it begins.
+        self.is_small = setup.findtext(".//small") == "1"
+        self.scale = xml.number(setup.findtext(".//mag"), 1) or 1
         self.is_ossia = setup.findtext("cutaway") == "1"
         self.has_syllables = next(music.iter("Lyrics"), None) is not None
         # Each measure's length, and how much faster than the score the staff runs there.

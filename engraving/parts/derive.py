@@ -7,8 +7,6 @@ marks moved by hand) stays behind, and what any staff holds for everyone comes a
 from collections.abc import Iterable, Iterator, Sequence
 from copy import deepcopy
 
-from lxml import etree
-
 from castoff.engraving import words
 from castoff.engraving.cautions import Caution
 from castoff.engraving.drafts.draft import Draft
@@ -31,6 +29,7 @@ from castoff.engraving.parts.over_the_staff import set_over_the_staff
 from castoff.engraving.parts.rests import split_rests
 from castoff.engraving.parts.single_line import drop_unread_dynamics, set_as_one_line
 from castoff.engraving.parts.solo_staff import show_only_its_solos
+from castoff.engraving.parts.staff_setup import set_apart
 from castoff.engraving.parts.titles import (
     beside,
     drop_instruments_name,
@@ -41,13 +40,7 @@ from castoff.engraving.parts.version_names import instrument_name
 from castoff.engraving.parts.whole_versions import whole_version
 from castoff.engraving.plan import Plan, Proposal, Say, ask
 from castoff.engraving.rewriting.split import keep_one_player
-from castoff.engraving.rewriting.staves import (
-    FOR_EVERYONE,
-    bracket_together,
-    cut_loose,
-    keep_within,
-    rename,
-)
+from castoff.engraving.rewriting.staves import FOR_EVERYONE, bracket_together, keep_within, rename
 from castoff.engraving.rewriting.system_marks import marks_of_score, put_marks, system_marks
 from castoff.engraving.rewriting.versions import note_left_out, write_version
 from castoff.engraving.rewriting.written_pitch import to_written_pitch
@@ -227,8 +220,8 @@ class _Source:
         instrument = self._draft.music.instruments[position - 1]
         setup = deepcopy(self._score.findall("Part")[position - 1])
         setup.set("id", roster.entries_of(self._document)[position - 1].id)
-        _set_apart(setup)
         staves = [deepcopy(self._staves[staff.number - 1]) for staff in instrument.staves]
+        set_apart(setup, staves, self._draft.music)
         if (player := plan.recipe.player) is not None:
             music = self._draft.music
             keep_one_player(staves[0], music, instrument, player, plan.recipe.who_plays)
@@ -304,24 +297,6 @@ def _end_movement(measure: xml.Element) -> None:
     """
     set_breaks(measure, frozenset({"section"}))
     measure.findall("LayoutBreak")[0].append(xml.new("startWithMeasureOne", "0"))
-
-
-def _set_apart(setup: xml.Element) -> None:
-    """Shows the instrument, and cuts the brackets and barlines that join it to others."""
-    xml.remove_all(setup, "show", "hideWhenEmpty")
-    cut_loose(setup)
-    staves = setup.findall("Staff")
-    # One hidden staff among others serves playback, and one that is cut away is an ossia.
-    for tag, value in (("isStaffVisible", "0"), ("cutaway", "1")):
-        if all(staff.findtext(tag) == value for staff in staves):
-            etree.strip_elements(setup, tag, "hideWhenEmpty", with_tail=False)
-    for at, staff in enumerate(staves):
-        if "id" in staff.attrib:
-            staff.set("id", str(at + 1))
-        xml.remove_all(staff, "distOffset")
-        if len(staves) == 1:  # A solo line is cue-sized in the accompanist's score only.
-            xml.remove_all(staff, "hideWhenEmpty")
-            etree.strip_elements(staff, "small", with_tail=False)
 
 
 def _join(setups: list[xml.Element], names: list[Name]) -> None:

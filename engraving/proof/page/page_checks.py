@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from itertools import pairwise
+from statistics import median_high
 
 from castoff.engraving import words
 from castoff.engraving.casting.costs import CRUSHED
@@ -236,9 +237,17 @@ def sparse_page(evidence: Evidence) -> Iterator[Finding]:
         yield Finding("sparse_page", "warning", page, first.first, message, area, fix)
 
 
+def _usual_scale(draft: Draft) -> float:
+    """Give how large most staves are drawn, where 1 is the style's size."""
+    small = draft.number("smallStaffMag")
+    scales = [staff.scale * (small if staff.is_small else 1) for staff in draft.music.shown]
+    return median_high(scales or [1])
+
+
 def small_staff(evidence: Evidence) -> Iterator[Finding]:
     """Report a staff under the profile's size."""
-    height, profile = 4 * evidence.draft.spatium, evidence.profile
+    scale, profile = _usual_scale(evidence.draft), evidence.profile
+    height, spatium = 4 * evidence.draft.spatium * scale, round(profile.min_staff_mm / 4 / scale, 3)
     if height < profile.min_staff_mm - _ROUNDING:
         shown = min(height, profile.min_staff_mm - 0.1)  # It must not be rounded up to that.
         message = (
@@ -246,9 +255,9 @@ def small_staff(evidence: Evidence) -> Iterator[Finding]:
             f"{profile.min_staff_mm:.1f} mm."
         )
         # The engine may have spread the staves to fill the page, so this is not sure.
-        if paper := _paper_under_a_title(evidence, profile.min_staff_mm / 4):
+        if paper := _paper_under_a_title(evidence, spatium):
             message += f" If they do not fit at that size, {paper}"
-        fix = Fix("style_set", {"values": {"spatium": profile.min_staff_mm / 4}})
+        fix = Fix("style_set", {"values": {"spatium": spatium}})
         yield on_system("small_staff", "warning", evidence.layout.systems[0], message, fix)
 
 

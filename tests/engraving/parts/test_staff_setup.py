@@ -1,0 +1,46 @@
+import pytest
+
+from castoff.engraving.parts.derive import with_new_parts
+from castoff.engraving.proof.findings import Evidence
+from castoff.engraving.proof.page.page_checks import small_staff
+from castoff.engraving.style.profiles import default_profile
+from tests.support.scores import as_draft, as_score, bar, score
+
+SIZES = ["<mag>0.75</mag>", "<small>1</small>"]
+
+
+def duo(setting, staves=1, *measures, **options):
+    content = score([bar(), *measures], [bar()] * (1 + len(measures)), **options)
+    return content.replace(
+        b"</StaffType></Staff>", f"{setting}</StaffType></Staff>".encode(), staves
+    )
+
+
+def first_part(content):
+    return with_new_parts(as_score(content)).parts[0]
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_a_staff_that_the_score_reduces_has_its_full_size_in_the_part(size):
+    change = f'<Measure><StaffTypeChange><StaffType group="pitched">{size}</StaffType>'
+    later = bar().replace("<Measure>", f"{change}</StaffTypeChange>")
+    part = first_part(duo(size, 1, later)).document.tree()
+    assert (len(part.xpath("//StaffType")), part.xpath("//mag | //small")) == (2, [])
+
+
+@pytest.mark.parametrize(("staves", "shown"), [(1, True), (2, False)])
+def test_a_part_has_time_signatures_if_any_staff_of_the_score_has(staves, shown):
+    part = first_part(duo("<timesig>0</timesig>", staves))
+    assert part.music.staves[0].shows_metres == shown
+
+
+@pytest.mark.parametrize("size", SIZES)
+@pytest.mark.parametrize(("staves", "count"), [(1, 0), (2, 1)])
+def test_the_size_of_most_staves_is_checked_as_they_are_drawn(toy, size, staves, count):
+    def found(draft):
+        return [*small_staff(Evidence(draft, default_profile(draft), toy.engine.layout(draft)))]
+
+    draft = as_draft(duo(size, staves)).styled(spatium=1.2)
+    assert len(found(draft)) == count
+    for each in found(draft):
+        assert not found(draft.styled(**each.fix.arguments["values"]))

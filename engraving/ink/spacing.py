@@ -15,8 +15,8 @@ from castoff.engraving.score.outline import CJK
 
 # In letters' widths: the white between two printed words, and the least that still parts them.
 WORD_SPACE, _TOO_TIGHT = 0.75, 0.42
-# In sp: the same for two chord symbols, whose letters are larger and fewer.
-_TIGHT_CHORDS = 0.4
+# In sp: the same for two chord symbols. MuseScore's own least, of 0.5, lets them read as one.
+_TIGHT_CHORDS = 0.65
 # In sp: the eye takes in the white between staves over about this width.
 _COLUMN = 4.0
 _JOINED = re.compile(r"[-_\u2010-\u2014\u203f]")

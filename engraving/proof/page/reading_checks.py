@@ -47,8 +47,10 @@ _A_PHRASE = 10.0
 _ASTRAY = 3.0
 # Tall and low letters move the middle of a syllable by less than this.
 _OFF_THE_LINE = 1.6
-# The white that a title or credit needs beside it and over the music, and that a repair gives it.
-_BESIDE, _OVER_MUSIC, _AIRY = 1.0, 0.75, 1.5
+# The white that a title or credit needs beside it, over another and over the music.
+_BESIDE, _A_HAIR, _OVER_MUSIC = 1.0, 0.35, 0.75
+# What a repair gives it over the music.
+_AIRY = 1.5
 # A heading is lower than this, in sp, and this share of a line from its middle at most.
 _HEADING_HEIGHT, _CENTRED = 8.0, 0.1
 # Letters change sides together, or the one that is left would mislead all the more.
@@ -274,7 +276,8 @@ def title_block(evidence: Evidence) -> Iterator[Finding]:
         faults: list[tuple[tuple[Mark, ...], str, float]] = [
             ((low, high), called(high), high.rect.bottom - low.rect.top + _AIRY / 2)
             for high, low in combinations(texts, 2)
-            if high.rect.grown(_BESIDE, 0).meets(low.rect) and high.element.text != low.element.text
+            if high.rect.grown(_BESIDE, _A_HAIR).meets(low.rect)
+            if high.element.text != low.element.text
         ]
         faults += [
             ((text,), "the music", _AIRY - white)

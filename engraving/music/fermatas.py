@@ -43,7 +43,7 @@ def general_pauses(music: Music, fermatas: Iterable[Sign]) -> set[Sign]:
     return {sign for sign in general if len(_unmarked(heard, measures[sign.measure])) <= most}
 
 
-def second_pauses(music: Music, fermatas: Iterable[Sign], known: Sequence[Sign]) -> list[Sign]:
+def second_pauses(music: Music, fermatas: Sequence[Sign], known: Sequence[Sign]) -> list[Sign]:
     """Pick out a measure's fermatas that new notes part from every one that is `known`."""
     chords = (chord for staff in music.shown for chord in staff.played(known[0].measure))
     onsets = {c.at for c in chords if c.length and not all(note.tied_over for note in c.notes)}
@@ -51,4 +51,11 @@ def second_pauses(music: Music, fermatas: Iterable[Sign], known: Sequence[Sign])
     def are_parted(a: Sign, b: Sign) -> bool:
         return any(min(a.until, b.until) <= at <= max(a.at, b.at) for at in onsets)
 
-    return [sign for sign in fermatas if all(are_parted(sign, other) for other in known)]
+    def only_waits(sign: Sign) -> bool:
+        """Whether it is a staff's one fermata, on a rest, through another's several pauses."""
+        own = music.staves[sign.staff - 1].played(sign.measure)
+        alone = all(other is sign for other in fermatas if other.staff == sign.staff)
+        return len(known) > 1 and alone and all(chord.end <= sign.at for chord in own)
+
+    parted = (sign for sign in fermatas if all(are_parted(sign, other) for other in known))
+    return [sign for sign in parted if not only_waits(sign)]

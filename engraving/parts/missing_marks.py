@@ -106,14 +106,16 @@ class _Part:
         length, _ = self._main.meters[pause.sign.measure - 1]
         if pause.sign.at >= length:
             return length
-        begun = [
-            event
-            for event in self._main.measures[pause.sign.measure - 1].events
-            if event.length and event.at < pause.sign.until and (event.visible or event.notes)
-        ]
+        events = self._main.measures[pause.sign.measure - 1].events
+        seen = [event for event in events if event.length and (event.visible or event.notes)]
+        begun = [event for event in seen if event.at < pause.sign.until]
         last = max(begun, key=lambda event: event.at, default=None)
         if last is None:
             return voices.ZERO
+        if pause.kind == "fermata" and last.notes and all(e.end < pause.sign.until for e in begun):
+            # Only hidden rests are under the pause, and the note before them must not be held.
+            after = min((e for e in seen if e.at >= last.end), key=lambda e: e.at, default=None)
+            return after.at if after and not after.notes else last.end
         return last.at if pause.kind == "fermata" else last.end
 
     def _marks(self, wanted: Instruction) -> Iterator[AddMark]:

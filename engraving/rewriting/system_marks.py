@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from castoff.engraving.music import directions, vocabulary
 from castoff.engraving.music.notes import reach_of
-from castoff.engraving.rewriting.marks import put_at
+from castoff.engraving.music.position import Position
+from castoff.engraving.rewriting.marks import line_end, put_at
 from castoff.engraving.score import outline, voices, xml
 from castoff.engraving.score.elements import is_visible
 
@@ -64,20 +65,32 @@ def _wording(mark: SystemMark) -> tuple[int, object, bool, frozenset[str]]:
     return mark.measure, mark.element.tag, is_visible(mark.element), words
 
 
-def _doubled_endings(marks: list[SystemMark]) -> Iterator[SystemMark]:
-    """Yield both ends of each ending that says again what one in its measure does."""
-    known = set[object]()
+def _end_of(ending: SystemMark, marks: list[SystemMark]) -> list[SystemMark]:
+    """Find the far end of an ending, if the file has it."""
+    bars, beats = reach_of(ending.element, "next")
+    there = ending.measure + bars, ending.at + beats, (-bars, -beats)
+    ends = (m for m in marks if m.element.xpath("self::*[@type='Volta']/prev"))
+    return [m for m in ends if (m.measure, m.at, reach_of(m.element, "prev")) == there][:1]
+
+
+def _tidy_endings(marks: list[SystemMark], staff: xml.Element) -> list[SystemMark]:
+    """Drop each ending that says again what one in its measure does, and end all at a barline.
+
+    MuseScore may draw one that ends inside a measure on to the end of that line.
+    """
+    known, instead = set[object](), dict[SystemMark, SystemMark | None]()
+    lengths = [length for length, _ in voices.meters(outline.measures_of(staff))]
     for mark in (each for each in marks if each.element.find("Volta") is not None):
-        line = mark.element.findall("Volta")[0]
+        line, ends = mark.element.findall("Volta")[0], _end_of(mark, marks)
         if (said := (mark.measure, line.findtext("endings"), is_visible(line))) in known:
-            bars, beats = reach_of(mark.element, "next")
-            there = mark.measure + bars, mark.at + beats, (-bars, -beats)
-            ends = (m for m in marks if m.element.xpath("self::*[@type='Volta']/prev"))
-            yield mark
-            yield from [m for m in ends if (m.measure, m.at, reach_of(m.element, "prev")) == there][
-                :1
-            ]
+            instead |= dict.fromkeys((mark, *ends))
+        elif ends and 0 < ends[0].at < lengths[(last := ends[0].measure) - 1]:
+            here = Position(mark.measure, mark.at)
+            there = Position(last + 1) if lengths[last:] else Position(last, lengths[-1])
+            instead[mark] = mark._replace(element=line_end("Volta", here, there, deepcopy(line)))
+            instead[ends[0]] = SystemMark(*there, line_end("Volta", there, here))
         known.add(said)
+    return [tidy for mark in marks if (tidy := instead.get(mark, mark))]
 
 
 def marks_of_score(staves: list[xml.Element]) -> list[SystemMark]:
@@ -96,8 +109,7 @@ def marks_of_score(staves: list[xml.Element]) -> list[SystemMark]:
             if all(other == number and at != mark.at for other, at in places):
                 places.append((number, mark.at))
                 marks.append(mark)
-    doubled = list(_doubled_endings(marks))
-    return [mark for mark in marks if mark not in doubled]
+    return _tidy_endings(marks, staves[0])
 
 
 def put_marks(staff: xml.Element, marks: list[SystemMark]) -> None:

@@ -16,9 +16,9 @@ from tests.engraving.parts.music import (
     tempo,
     with_part,
 )
-from tests.support.marks import marked, text
+from tests.support.marks import line, marked, text
 from tests.support.notation import piece
-from tests.support.scores import as_score, bar, note, score
+from tests.support.scores import as_score, bar, note, rest, score
 
 FERMATA = "<Fermata><subtype>fermataAbove</subtype></Fermata>"
 CAESURA = "<Breath><symbol>caesura</symbol></Breath>"
@@ -128,3 +128,23 @@ def test_a_lower_staffs_stale_endings_are_not_added_to_the_top_staffs():
     top, stale = "|: c5:1 | c5 | [1 c5 :| [2 c5 | c5", "c5:1 | [1 c5 :| [2 c5 | c5 | c5"
     for part in with_new_parts(as_score(piece({"Flute": top, "Oboe": stale}))).parts:
         assert [sign.measure for sign in part.music.signs if sign.tag == "Volta"] == [3, 4]
+
+
+def test_a_short_chord_before_a_cadenza_is_not_held():
+    unseen = "<Rest><visible>0</visible><durationType>quarter</durationType></Rest>"
+    tutti = bar(note() + unseen * 2 + FERMATA + rest("quarter"))
+    solo = bar(FERMATA + note(72, "half") + note(74, "eighth") * 3 + FERMATA + note(71, "eighth"))
+    made = with_new_parts(as_score(score([tutti], [tutti], [solo])))
+    fermatas = (sign for sign in made.parts[0].music.signs if sign.tag == "Fermata")
+    assert [sign.at * 4 for sign in fermatas] == [3]
+    assert not [each for each in questions(made) if "fermata" in each.message]
+
+
+@pytest.mark.parametrize(("count", "end"), [(3, (3, 0)), (2, (2, 1))])
+def test_an_ending_that_stops_inside_a_measure_goes_on_to_the_barline(count, end):
+    start, stop = line("Volta", inside="<beginText>2.</beginText><endings>2</endings>")
+    start = start.replace("</measures>", "</measures><fractions>1/2</fractions>")
+    stop = stop.replace("</measures>", "</measures><fractions>-1/2</fractions>")
+    top = [marked(start), bar(note() * 2 + stop + note() * 2), bar()][:count]
+    part = with_new_parts(as_score(score(top, busy(count)))).parts[1]
+    assert [sign.end for sign in part.music.signs if sign.tag == "Volta"] == [end]

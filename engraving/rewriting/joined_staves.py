@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
+from fractions import Fraction
 from typing import NamedTuple
 
 from castoff.engraving.music.instruments import Held
@@ -9,8 +10,9 @@ from castoff.engraving.music.pitch import Key
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import Instrument, Music
 from castoff.engraving.music.settings import plainest, usual_keys
-from castoff.engraving.music.staff import Clef
+from castoff.engraving.music.staff import Clef, Metre
 from castoff.engraving.rewriting.marks import put_at
+from castoff.engraving.rewriting.rests import rests
 from castoff.engraving.rewriting.split import keep_one_player
 from castoff.engraving.rewriting.staves import FOR_EVERYONE, keep_within
 from castoff.engraving.rewriting.system_marks import system_marks
@@ -104,9 +106,8 @@ class InstrumentWriter:
                 voice.append(self._key_sign(key))
                 self._in_force[at] = self._in_force[at]._replace(key=key)
             length, shown = movement.music.lengths[number - 1], concert
-            lasts = f"{length.numerator}/{length.denominator}"
             voice.extend(map(deepcopy, signs[:1]))
-            voice.append(xml.holding("Rest", durationType="measure", duration=lasts))
+            voice.extend(_rests_of(length, model.metre(number)))
             voice.extend(deepcopy(e) for e in source.findall("voice/BarLine")[:1] if is_trailing(e))
             measure.append(voice)
             yield measure
@@ -174,6 +175,15 @@ class InstrumentWriter:
                 _head(clef, self._version)
             _close(measures[-1], movement)
             staff.extend(measures)
+
+
+def _rests_of(length: Fraction, metre: Metre) -> list[xml.Element]:
+    """Fill a silent measure. A bar's rest in an upbeat would be counted as a whole bar."""
+    written = list(rests(ZERO, length, length, metre))
+    if sum(each.length for each in written) == length:
+        return [each.element for each in written]
+    lasts = f"{length.numerator}/{length.denominator}"  # No plain rests make up a triplet's third.
+    return [xml.holding("Rest", durationType="measure", duration=lasts)]
 
 
 def _close(last: xml.Element, movement: Movement) -> None:

@@ -351,3 +351,10 @@ def test_an_opus_that_only_one_piece_has_stays_with_it():
     scores = [as_score(movement({"Flute": "c5:1"}, sub)) for sub in ("Op. 4", "Op. 7")]
     whole = Score.of(Work(scores, ["a", "b"]).zipped())
     assert movement_names(whole.full.music, whole.full.movements) == ["Op. 4", "Op. 7"]
+
+
+def test_an_absent_players_upbeat_is_no_whole_bars_rest():
+    both = {"Flute": "c5:1", "Trombone": "c3:1"}
+    whole = join(both, {"Flute": r"\len=1/4 c5:4 | c5:1"})
+    silent = whole.full.music.instruments[1].staves[0].measures[1:]
+    assert [[event.value for event in each.events] for each in silent] == [["quarter"], ["measure"]]

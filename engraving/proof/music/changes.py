@@ -6,11 +6,11 @@ from castoff.engraving.music import markings
 from castoff.engraving.music.catalogue import WINDS
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import Instrument
-from castoff.engraving.music.silence import clock_of
+from castoff.engraving.music.silence import clock_of, running_on
 from castoff.engraving.music.strokes import Stroke
 from castoff.engraving.proof.findings import Severity
 from castoff.engraving.proof.music.desk import Copy
-from castoff.engraving.proof.music.remarks import Remark, at_a_place
+from castoff.engraving.proof.music.remarks import Remark, at_a_place, bars
 
 # In seconds: what a professional wants for each change. With under a third of it, none can do it.
 _FOR_AN_INSTRUMENT, _FOR_A_MUTE, _TO_TUNE = 5.0, 2.0, 4.0
@@ -19,12 +19,17 @@ _AN_AMATEUR_TAKES = 2
 _DRUMS = 4
 
 
+def _pauses(copy: Copy) -> set[int]:
+    """Find the last measure of each movement that does not run on into the next."""
+    movements = copy.draft.movements
+    return {last for _, last in movements} - running_on(copy.music, movements)
+
+
 def _silence(copy: Copy, before: Stroke, after: Stroke) -> float | None:
     """Give the seconds between two notes. None if the music waits there."""
     paused = markings.paused_measures(copy.music)
-    if copy.movement(before.measure) != copy.movement(after.measure) or any(
-        m in paused for m in range(before.measure, after.measure + 1)
-    ):
+    waits = any(before.measure <= end < after.measure for end in _pauses(copy))
+    if waits or any(m in paused for m in range(before.measure, after.measure + 1)):
         return None
     clock = clock_of(copy.music)
     return max(clock.at(after.position) - clock.at(Position(before.measure, before.chord.end)), 0)
@@ -46,14 +51,41 @@ def _hurried(
         )
 
 
+def _unannounced(
+    copy: Copy, instrument: Instrument, position: Position, notice: str
+) -> Iterator[Remark]:
+    """Report a change that the player has time for, but first reads of as they come in."""
+    own, time, staff = copy.players[instrument], copy.strokes.time(position), instrument.audible[0]
+    before, after = own.last_before(time), own.next_from(time)
+    if not (before and after) or not before.measure + 1 < position.measure == after.measure:
+        return
+    said = (d for sign, d in staff.directions() if before.measure <= sign.measure < after.measure)
+    told = any(each.announces or each.instrument or each.tonic is not None for each in said)
+    # At a movement's start there is time to look ahead, unless the last one runs on.
+    if not told and after.measure - 1 not in _pauses(copy):
+        rest = Position(before.measure + 1)
+        message = (
+            "nothing warns of this change of instrument during the rest before it. The fix adds "
+            f"{notice!r} in {bars(copy.music, rest.measure)}."
+        )
+        fix = copy.adding("text", rest, staff.number, notice)
+        yield at_a_place(
+            copy.music, "no_time", "warning", instrument, position, message, fix, "notice"
+        )
+
+
 def _instruments(copy: Copy, instrument: Instrument) -> Iterator[Remark]:
     held, sung = instrument.held.first, any(staff.has_syllables for staff in instrument.staves)
     # A singer's staff changes its instrument only to change the sound that plays it back.
     for position, taken in () if sung else instrument.held.changes:
         blown = {held.family, taken.family} <= {*WINDS}
-        if blown and taken.type and held.type and taken.type is not held.type:
-            what = f"change to the {taken.type.name.lower()}"
-            yield from _hurried(copy, instrument, position, what, _FOR_AN_INSTRUMENT)
+        kinds = (held.type, taken.type) if blown and held.type and taken.type else None
+        other_clarinet = kinds and kinds[1].kin == "clarinet" and held.key != taken.key
+        if kinds and (kinds[0] is not kinds[1] or other_clarinet):
+            new = kinds[1].name + (f" in {taken.key}" if kinds[0] is kinds[1] else "")
+            what = f"change to the {new.replace(kinds[1].name, kinds[1].name.lower())}"
+            hurried = [*_hurried(copy, instrument, position, what, _FOR_AN_INSTRUMENT)]
+            yield from hurried or _unannounced(copy, instrument, position, f"to {new}")
         held = taken
 
 

@@ -129,7 +129,14 @@ def missing_pizzicato(copy: Copy) -> Iterator[Remark]:
                 later = [t for t in switches[each] if stroke.position < t[0].position]
                 arcos = [sign for sign, on in later[:1] if not on and sign.measure <= last]
                 soon = any(on and sign.measure == stroke.measure for sign, on in later[:1])
-                lacks = arcos[0] not in told if arcos else bool(fellows[1:]) and not soon
+                theirs = max(
+                    s.end for e in fellows for s in copy.players[e].between(time, time + 1)
+                )
+                # A note that is held far longer than theirs is meant to be bowed.
+                tied = any(not s.struck for s in copy.players[each].between(time, stroke.end + 1))
+                held = tied or stroke.end - time > 2 * (theirs - time)
+                plucks_too = bool(fellows[1:]) and not soon and not held
+                lacks = arcos[0] not in told if arcos else plucks_too
                 # A slurred line or a tremolo over plucked chords is meant to be bowed.
                 phrase = copy.players[each].between(time, time + WHOLE)
                 if lacks and not any(one.chord.slurs or has_tremolo(one.chord) for one in phrase):

@@ -1,7 +1,7 @@
 """Finds dynamics that a player lacks, by what the others have."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from castoff.engraving.music.markings import Dynamic
@@ -21,6 +21,8 @@ _SHORT_REST = 2
 _VERY_LONG_REST = 16
 # "Everyone else" is this share of those who play the same rhythm.
 _NEARLY_ALL = 0.85
+# So large a share of a tutti may lack a dynamic by a slip, as a pair of oboes does.
+_FEW = 0.2
 # A first dynamic is missing, and not left out by custom, if this share of the others have one.
 _MOST = 3 / 4
 # In steps from ppp to fff. Scores balance their players by less than this.
@@ -110,27 +112,27 @@ def _entries(copy: Copy, levels: Levels) -> Iterator[Remark]:
 
 
 def _into_other_music(copy: Copy, levels: Levels) -> Iterator[Remark]:
-    """Find who comes back from a short rest in which all new dynamics were far from their own."""
+    """Find who comes back from a short rest into music that was marked far from their own level."""
     players = {e: own for e, own in copy.players.items() if e.family != "voice"}
     for instrument, own in players.items():
         told = set[Dynamic]()
         for before, entry in pairwise(own.strokes):
-            if entry.measure - before.measure <= _SHORT_REST:
+            if entry.measure - before.measure < _SHORT_REST:
                 continue
             had = levels.in_force(instrument, entry.start)
-            if not had or had in told or levels.swells(had, entry.measure):
+            if not had or had in told or levels.swells(had, before.measure):
                 continue
             if copy.movement(had.sign.measure) != copy.movement(entry.measure):
                 continue
             others = (each for each in players if each is not instrument)
-            since = {
-                e: d[-1] for e in others if (d := levels.between(e, before.start, entry.start))
-            }
+            now = ((each, levels.in_force(each, entry.start)) for each in others)
+            since = {each: new for each, new in now if new and new.time >= before.end}
+            # A crescendo that has only just begun has not yet changed the level.
             far = [
                 each
                 for each, new in since.items()
-                if new.level is not None and abs(new.level - (had.level or 0)) >= _FAR
-                if not levels.swells(new, entry.measure - 1)
+                if abs((new.level or 0) - (had.level or 0)) >= _FAR
+                if not levels.swells(new, entry.measure - 2)
             ]
             here = [each for each in far if players[each].sounding(entry.start)]
             marked = levels.between(instrument, before.start + 1, entry.start + WHOLE)
@@ -144,6 +146,12 @@ def _into_other_music(copy: Copy, levels: Levels) -> Iterator[Remark]:
                 yield _remark(copy, instrument, entry, True, said, letters)
 
 
+def _few(group: Sequence[Instrument], unmarked: Collection[Instrument]) -> list[Instrument]:
+    """List a group's unmarked players, if they are too few for that to be meant."""
+    lacking = [each for each in group if each in unmarked]
+    return lacking if len(lacking) <= max(1, _FEW * len(group)) else []
+
+
 def _left_out(
     copy: Copy, levels: Levels, time: int, marked: Mapping[Instrument, Dynamic]
 ) -> Iterator[Remark]:
@@ -151,16 +159,15 @@ def _left_out(
     groups = list(levels.alike(time))
     playing = [each for group in groups for each in group]
     unmarked = {e for e in playing if not levels.between(e, time - QUARTER, time + QUARTER)}
-    for group in groups:
-        lacking = [each for each in group if each in unmarked]
+    for group, instrument in ((g, each) for g in groups for each in _few(g, unmarked)):
         fellows = [each for each in group if each in marked]
-        if len(lacking) != 1 or not (had := levels.in_force(lacking[0], time)):
+        if not (had := levels.in_force(instrument, time)):
             continue
-        instrument, stroke = lacking[0], copy.players[lacking[0]].between(time, time + 1)[0]
+        stroke, few = copy.players[instrument].between(time, time + 1)[0], _few(group, unmarked)
         letters = Counter(marked[e].letters for e in fellows or marked).most_common(1)[0][0]
         agreeing = [each for each, own in marked.items() if own.letters == letters]
         fellows = [each for each in fellows if each in agreeing]
-        everyone = len(agreeing) >= max(SEVERAL, _NEARLY_ALL * (len(playing) - 1))
+        everyone = len(agreeing) >= max(SEVERAL, _NEARLY_ALL * (len(playing) - len(few)))
         level = LEVELS.get(letters)
         if not (len(fellows) >= SEVERAL or (everyone and (fellows or level is not None))):
             continue
@@ -177,8 +184,9 @@ def _left_out(
         # By one step, a line is often brought out, and brass and drums held back.
         blends = instrument.family not in ("brass", "percussion") and len(fellows) >= SEVERAL
         differs = steps >= _AUDIBLY or (steps > 0 and blends and len(unmarked) == 1)
-        # A dynamic of its own, just before or after, is meant to differ.
-        own = levels.between(instrument, time - WHOLE // 2, time + WHOLE // 2)
+        # A dynamic of its own, just before or after, is meant to differ, unless it grows to this.
+        since = time if levels.swells(had, stroke.measure - 1) else time - WHOLE // 2
+        own = levels.between(instrument, since, time + WHOLE // 2)
         sure = everyone and differs and len(fellows) > 1 and not own
         yield _remark(copy, instrument, stroke, sure, said, letters)
 

@@ -196,8 +196,9 @@ def _is_one_wind_player(instrument: Instrument) -> bool:
     name, kind = instrument.name, instrument.type
     if kind is None or kind.family not in WINDS or instrument.staves[1:]:
         return False
+    # An "a 2" on the staff of a "Flute 1" may be left over from a shared one.
     several = any(
-        d.divided or d.plays or d.whose
+        d.divided or ((d.plays or d.whose) and not name.numbers)
         for _, d in instrument.staves[0].directions()
         if d.plays != "solo"
     )

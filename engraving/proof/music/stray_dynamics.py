@@ -35,14 +35,14 @@ def _under_rests(copy: Copy, levels: Levels) -> Iterator[Remark]:
     for instrument, own in copy.players.items():
         for dynamic in levels.marked[instrument]:
             time, sign = dynamic.time, dynamic.sign
-            # One may close a hairpin as the note ends, or be set a little ahead of its note.
-            if (
-                own.sounding(time)
-                or own.sounding(time - 1)
-                or own.between(time, time + QUARTER + 1)
-            ):
-                continue
             measures = [staff.measures[sign.measure - 1] for staff in instrument.staves]
+            silent, had = not any(m.played for m in measures), levels.in_force(instrument, time - 1)
+            # One may close a hairpin as the note ends, or be set a little ahead of its note.
+            closes = own.sounding(time - 1) and (
+                not silent or not had or levels.swells(had, sign.measure)
+            )
+            if closes or own.sounding(time) or own.between(time, time + QUARTER + 1):
+                continue
             if not dynamic.is_plain or any(m.cue or m.has_chord_symbols for m in measures):
                 continue
             entry = own.next_from(time)
@@ -51,12 +51,14 @@ def _under_rests(copy: Copy, levels: Levels) -> Iterator[Remark]:
             said = f"{dynamic.letters} stands under a rest"
             if entry and not levels.between(instrument, time + 1, entry.start + QUARTER):
                 said += f". Is it meant for the entry in {bars(copy.music, entry.measure)}?"
+                sure = silent and entry.start - time > WHOLE
+                fix = copy.adding("dynamic", entry.position, sign.staff, dynamic.letters)
+                found = stray(copy, sign, sure, f"{said} The fix adds it there.", "rest")
+                yield replace(found, fix=fix)
             else:
-                said += ", and no note is played at it. Is it a stray?"
-            silent = not any(m.played for m in measures)
-            yield stray(
-                copy, sign, silent and not (entry and entry.start - time <= WHOLE), said, "rest"
-            )
+                said += ", and no note is played at it. Is it a stray, or is a note missing?"
+                soon = entry and entry.start - time <= WHOLE and not own.sounding(time - 1)
+                yield stray(copy, sign, silent and not soon, said, "rest")
 
 
 def _twice(copy: Copy, instrument: Instrument, dynamics: Sequence[Dynamic]) -> Iterator[Remark]:

@@ -253,7 +253,7 @@ CUSTOMS = [
     ("unclosed", {"Viola": f'"con sord." {times("c4:1", 12)} | "rit." c4 | c4'}),
     (
         "no_time",
-        {"Oboe": "c5:1 | R*4 | \\to=English_Horn c4", "Violin": 'c5:1 | R*4 | "con sord." c5'},
+        {"Oboe": "c5:1 | R | \\to=English_Horn R*3 | c4", "Violin": 'c5:1 | R*4 | "con sord." c5'},
     ),
     ("missing_dynamic", strings('"p dolce" c5:1', "\\p c5:1")),
     ("missing_dynamic", strings("\\f c5:1 | c5", "R | \\f c5:1")),
@@ -467,3 +467,55 @@ def test_bar_numbers_that_go_back_are_a_warning_unless_they_begin_again():
 def test_an_expression_that_leads_to_its_dynamic_is_printed_after_it(words, count):
     full = as_score(score([marked(text(words, tag="Expression"), dynamic("ff"))])).full
     assert sum(r.subject == "order" for r in check_music(Copy(full), ["stray_mark"])) == count
+
+
+@pytest.mark.parametrize("held", ["c4:1", "c4:2~ c4"])
+def test_a_long_note_over_plucked_chords_lacks_no_pizzicato(held):
+    plucked = dict.fromkeys(("Violin 1", "Viola", "Cello"), '"pizz." c5:4 r r:2')
+    assert found(plucked | {"Violin 2": held}, "unclosed") == []
+
+
+@pytest.mark.parametrize(("name", "count"), [("Flute 1", 1), ("Flute", 0)])
+def test_a_stray_a_2_does_not_excuse_a_numbered_players_chord(name, count):
+    assert len(found({name: '"a 2" c5:1 | c5+e5'}, "unplayable")) == count
+
+
+def test_a_dynamic_in_an_empty_bar_may_stand_for_a_missing_note():
+    (remark,) = found({"Clarinet": r"\fp c5:1 | \p R | \fp c5"}, "stray_mark")
+    assert (remark.severity, "is a note missing" in remark.message) == ("warning", True)
+
+
+def test_a_dynamic_under_a_rest_is_offered_to_the_entry_that_has_none():
+    (remark,) = found({"Flute": r"\f c5:1 | R | \pp R | R | c5"}, "stray_mark")
+    mark = {"kind": "dynamic", "measure": 5, "staff": 1, "text": "pp"}
+    assert remark.fix.arguments == {"marks": [mark]}
+
+
+def test_a_pair_of_players_may_lack_the_dynamic_of_a_tutti():
+    tutti = dict.fromkeys(ORCHESTRA, r"\p c5:1 | \f c5")
+    oboes = dict.fromkeys(("Oboe 1", "Oboe 2"), r'r:2 \p "cresc." c5:2 | c5:1')
+    remarks = [r for r in found(tutti | oboes, "missing_dynamic") if r.measure == 2]
+    assert [(r.severity, "Oboe 2" in r.message) for r in remarks] == [("warning", True)]
+
+
+def test_an_entry_after_one_bar_of_rest_needs_the_level_that_the_others_have_reached():
+    soft = strings(r"\f c5:1 | \pp c5 | c5")
+    winds = {"Clarinet": r'\f c5:1 | R | "dolce" c5', "Bassoon": r"\f c3:1 | R | c3"}
+    (remark,) = found(winds | soft, "missing_dynamic")
+    assert (remark.severity, remark.message[:16]) == ("warning", "Bassoon, bar 3: ")
+
+
+@pytest.mark.parametrize(
+    ("rest", "warned"),
+    [
+        ("R*4 |", True),
+        ('"to English horn" R | R*3 |', False),
+        ("R*4 ||", False),
+        ("R*3 | \\system=attacca R ||", True),
+    ],
+    ids=["no notice", "a notice", "a new movement", "attacca"],
+)
+def test_a_change_of_instrument_needs_a_notice_in_the_rest_before_it(rest, warned):
+    remarks = found({"Oboe": rf"c5:1 | c5 | c5 | {rest} \to=English_Horn c4 | c4"}, "no_time")
+    notice = {"kind": "text", "measure": 4, "staff": 1, "text": "to English Horn"}
+    assert [each.fix.arguments for each in remarks] == [{"marks": [notice]}] * warned

@@ -37,17 +37,22 @@ def _lead(start: xml.Element, end: xml.Element) -> float | None:
 
 
 def _strays(signs: list[xml.Element]) -> Iterator[xml.Element]:
-    running, spoken_for = False, None
+    """Yield each end that has no start, and each start of dashes that has no end."""
+    running, spoken_for, dashed = None, None, signs[0].tag == "dashes"
     for sign, following in zip(signs, [*signs[1:], None], strict=True):
         if sign.get("type") not in _ENDS:
-            running = sign is not spoken_for
-        elif running:
-            running = False
+            if running is not None and dashed:
+                yield running
+            running = None if sign is spoken_for else sign
+        elif running is not None:
+            running = None
         # A lower voice is written later, and may have the start of this end.
         elif following is not None and (_lead(following, sign) or 0) > 0:
             spoken_for = following
         else:
             yield sign
+    if running is not None and dashed:
+        yield running
 
 
 def release_first(musicxml: xml.Element) -> bool:
@@ -65,7 +70,10 @@ def release_first(musicxml: xml.Element) -> bool:
 
 
 def drop_stray_ends(musicxml: xml.Element) -> bool:
-    """Take out each end of a line that has not begun. Say whether there were any."""
+    """Take out each end of a line that has not begun. Say whether there were any.
+
+    Dashes that never end go too, and their words stay: they would run on to the next line's end.
+    """
     parts = musicxml.iterchildren("part")
     strays = [stray for part in parts for signs in _signs(part) for stray in _strays(signs)]
     for stray in strays:

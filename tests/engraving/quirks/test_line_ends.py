@@ -28,6 +28,10 @@ def test_a_second_end_goes(line):
     assert left("start > stop", "stop", "start > stop", line=line) == "start stop start stop"
 
 
+def test_dashes_that_never_end_go():
+    assert left("start >", "start > stop", "start >", line="dashes") == "start stop"
+
+
 def test_an_end_at_the_moment_of_the_next_start_goes():
     assert left("stop start > stop") == "start stop"
 

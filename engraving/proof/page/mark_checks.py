@@ -119,8 +119,8 @@ def marks_off_page(evidence: Evidence) -> Iterator[Finding]:
             (paper, "error", "runs off the paper"),
             (margins, "warning", "stands in the margin"),
         ]
-        if cut := [rect for rect in sheet.plain_texts if way_in(rect, paper)[0]]:
-            said = "A title, header or footer runs off the paper. Shorten it, or set it smaller."
+        if cut := [rect for rect in sheet.plain_texts if any(way_in(rect, paper))]:
+            said = "A title, header or footer runs off the paper. Shorten, shrink or move it."
             measure = min((system.first for system in sheet.setting.systems), default=1)
             yield Finding(
                 "off_page", "error", sheet.page, measure, said, around(cut), subject="text"

@@ -23,8 +23,13 @@ CLEARANCE = 0.3
 SIDESTEP = 2.5
 UP, DOWN = -1, 1
 _OF_A_CUE = ("SLUR", "TUPLET", "STAFF_TEXT")
-# MuseScore does not keep a centred rest, or a clef under a beam, off the notes around it.
-_UNGUARDED = {"REST": ("NOTE", "ACCIDENTAL", "STEM", "BEAM", "HOOK"), "CLEF": ("BEAM",)}
+# MuseScore does not keep a centred rest, a clef under a beam, or a time signature that was
+# enlarged by hand, off the notes around it.
+_UNGUARDED = {
+    "REST": ("NOTE", "ACCIDENTAL", "STEM", "BEAM", "HOOK"),
+    "CLEF": ("BEAM",),
+    "TIME_SIG": ("NOTE", "ACCIDENTAL", "CLEF", "KEY_SIG"),
+}
 
 
 @dataclass(frozen=True)
@@ -91,7 +96,7 @@ class Drawing:
                     yield contact
 
     def unguarded_contacts(self) -> Iterator[Contact]:
-        """Yield where a rest lies on a note, or a clef on a beam."""
+        """Yield where a rest or a time signature lies on a note, or a clef on a beam."""
         some = [at for at, figure in enumerate(self.figures) if figure.type in _UNGUARDED]
         for first, second in _meeting(self._boxes, some) if some else ():
             a, b = self.figures[first], self.figures[second]

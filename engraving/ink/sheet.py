@@ -134,7 +134,7 @@ class Sheet:
     labels: Sequence[Rect] = ()
     # The rests that stand well away from every staff.
     far_rests: Sequence[Rect] = ()
-    # Where a rest lies on a note or a clef on a beam, with the type of each.
+    # Where a rest or a time signature lies on a note, or a clef on a beam, with the type of each.
     unguarded: Sequence[tuple[str, str, Rect]] = ()
     # The titles, headers and other texts with no id.
     plain_texts: Sequence[Rect] = ()
@@ -269,7 +269,7 @@ def read_sheet(packed_svg: bytes, elements: Sequence[Element], setting: Setting)
         [f.rect for f in drawing.figures if f.type == "STAFF_TEXT" and not f.mark],
         _far_rests(drawing),
         [(each.a.type, each.b.type, each.rect) for each in drawing.unguarded_contacts()],
-        [f.rect for f in drawing.figures if f.type == "TEXT" and not f.mark],
+        [f.rect for f in drawing.figures if f.type in _RUNNING and not f.mark],
         strays(drawing.figures, drawing.staves),
     )
 

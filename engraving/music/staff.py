@@ -32,6 +32,8 @@ LEVELS = {
     "ff": 6,
     **dict.fromkeys(("fff", "ffff", "fffff", "ffffff"), 7),
 }
+# What a staff's type may leave unprinted, though the music has it.
+SWITCHED = ("timesig", "barlines", "clef")
 _OCTAVES = {"8va": 1, "8vb": -1, "15ma": 2, "15mb": -2, "22ma": 3, "22mb": -3}
 
 
@@ -124,7 +126,7 @@ class Staff:
         self.kind = next((t.get("group") for t in setup.iterchildren("StaffType")), "pitched")
         self.lines = setup.findtext("StaffType/lines", "5")
         self.shows_keys = self.kind == "pitched" and setup.findtext("StaffType/keysig") != "0"
-        self.shows_metres = setup.findtext("StaffType/timesig") != "0"
+        self.switched_off = {tag for tag in SWITCHED if setup.findtext(f"StaffType/{tag}") == "0"}
         # Its "Small staff" and its "Scale", where it begins.
         self.is_small = setup.findtext(".//small") == "1"
         self.scale = xml.number(setup.findtext(".//mag"), 1) or 1

@@ -47,6 +47,14 @@ _LEAST = {
     "tempoMinDistance": 1,
     "skylineMinHorizontalClearance": 0.5,
 }
+# In points, each is at most this. A conductor's are made large, to be read beside small staves.
+_MOST = {
+    "measureNumberFontSize": 12,
+    "rehearsalMarkFontSize": 18,
+    "tempoFontSize": 16,
+    "tempoChangeFontSize": 16,
+    "metronomeFontSize": 16,
+}
 # In sp. MuseScore lifts an ending's line over a chord symbol, and leaves its number beside that.
 _OVER_AN_ENDINGS_NUMBER = 2
 # In sp: the white between two notes that keeps a "12" over one clear of a "23" over the next.
@@ -111,6 +119,7 @@ def part_style(score: Draft, *, titled: bool) -> list[SetStyle]:
         # An import names a solo's instrument on every line, and a part has its name at the top.
         SetStyle("hideInstrumentNameIfOneInstrument", "1"),
         *_placement(score),
+        *(SetStyle(key, str(n)) for key, n in _MOST.items() if score.number(key) > n),
     ]
     if _numbers_every_measure(score):  # A band is rehearsed by those numbers.
         edits = [edit for edit in edits if not edit.key.startswith("measureNumber")]

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from lxml import etree
 
 from castoff.engraving.music.reading import Music
+from castoff.engraving.music.staff import SWITCHED
 from castoff.engraving.rewriting.staves import cut_loose
 from castoff.engraving.score import xml
 
 # A staff's "Small staff" and "Scale".
 _SIZES = ("small", "mag")
+_FOR_DRUMS = (("percussion", "timesig"), ("percussion", "barlines"))
 
 
 def _types(setup: xml.Element, staves: Sequence[xml.Element]) -> list[xml.Element]:
@@ -30,13 +32,24 @@ def _at_full_size(setup: xml.Element, staves: Sequence[xml.Element]) -> None:
                     xml.remove_all(holder, tag)
 
 
-def _with_metres(setup: xml.Element, staves: Sequence[xml.Element], music: Music) -> None:
-    """Show the time signatures that a score leaves to other instruments' staves."""
-    shown = (each.findtext("StaffType/timesig") != "0" for each in setup.iterchildren("Staff"))
-    if not any(shown) and any(staff.shows_metres for staff in music.shown):
-        for kind in _types(setup, staves):
-            if kind.get("group") != "tablature":
-                xml.remove_all(kind, "timesig")
+def _with_every_sign(setup: xml.Element, staves: Sequence[xml.Element], music: Music) -> None:
+    """Show the time signatures, barlines and clefs that a score leaves to other staves."""
+    for tag in SWITCHED:
+        shown = (each.findtext(f"StaffType/{tag}") != "0" for each in setup.iterchildren("Staff"))
+        if not any(shown) and any(tag not in staff.switched_off for staff in music.shown):
+            for kind in _types(setup, staves):
+                # Tablature has none of its own, and a drum's single line needs no clef.
+                if kind.get("group") == "pitched" or (kind.get("group"), tag) in _FOR_DRUMS:
+                    xml.remove_all(kind, tag)
+
+
+def _with_every_measure(staves: Sequence[xml.Element]) -> None:
+    """Show the silent measures that a score cuts away. Left blank, they would not be counted."""
+    for column in zip(*(staff.iterchildren("Measure") for staff in staves), strict=False):
+        silent = all(measure.find("voice/Chord") is None for measure in column)
+        if silent and all(measure.findtext("visible") == "0" for measure in column):
+            for measure in column:
+                xml.remove_all(measure, "visible")
 
 
 def set_apart(setup: xml.Element, staves: Sequence[xml.Element], music: Music) -> None:
@@ -45,8 +58,10 @@ def set_apart(setup: xml.Element, staves: Sequence[xml.Element], music: Music) -
     `setup` is its `<Part>`, `staves` have its measures, and `music` is the whole score's.
     """
     xml.remove_all(setup, "show", "hideWhenEmpty")
-    cut_loose(setup)
     own = setup.findall("Staff")
+    if own[-1].findtext("barLineSpan", "0") != "0":  # They may run only between the staves.
+        xml.remove_all(own[-1], "barLineSpanFrom", "barLineSpanTo")
+    cut_loose(setup)
     # One hidden staff among others serves playback, and one that is cut away is an ossia.
     for tag, value in (("isStaffVisible", "0"), ("cutaway", "1")):
         if all(staff.findtext(tag) == value for staff in own):
@@ -58,4 +73,7 @@ def set_apart(setup: xml.Element, staves: Sequence[xml.Element], music: Music) -
         if len(own) == 1:
             xml.remove_all(staff, "hideWhenEmpty")
     _at_full_size(setup, staves)
-    _with_metres(setup, staves, music)
+    _with_every_sign(setup, staves, music)
+    _with_every_measure(staves)
+    for metre in (each for staff in staves for each in staff.iter("TimeSig")):
+        xml.remove_all(metre, "scale")  # A conductor's may be several staves high.

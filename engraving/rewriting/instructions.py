@@ -10,7 +10,7 @@ from castoff.engraving.score import xml
 _NOT_COPIED = (
     *("eid", "linkedTo", "linked", "linkedMain", "positionLinkedToMaster", "track"),
     *("appearanceLinkedToMaster", "offset", "minDistance", "autoplace", "placement", "Segment"),
-    *("color", "lineColor", "frameFgColor", "frameBgColor"),
+    *("color", "lineColor", "frameFgColor", "frameBgColor", "scale"),
 )
 # All that plain words take with them: the rest, such as a change of sound, is their own staff's.
 _TYPOGRAPHY = ("text", "family", "size", "bold", "italic", "underline", "frameType")

@@ -29,6 +29,10 @@ _INK = {
     "TEXT": "the header or footer",
     "PAGE": "the header or footer",
 }
+_COVERED = {
+    "CLEF": "A beam runs through a clef. Break the beam there, or move the clef, in MuseScore.",
+    "TIME_SIG": "A time signature lies on other music. Move it, or make it smaller, in MuseScore.",
+}
 _QUOTED = ("DYNAMIC", "LYRICS", "HARMONY", "EXPRESSION", "REHEARSAL_MARK", "PLAYTECH_ANNOTATION")
 # These speak to every staff of their system, from one beat.
 FOR_THE_SYSTEM = frozenset(
@@ -79,17 +83,17 @@ def is_squeezed(evidence: Evidence, collision: Collision) -> bool:
     return bool(b and a.staff and are_neighbours(a, b) and evidence.is_squeezed(a.staff.system))
 
 
-def _clefs_on_beams(sheet: Sheet) -> Iterator[Finding]:
-    clefs = (rect for own, _, rect in sheet.unguarded if own == "CLEF")
-    for measure, rect in {sheet.measure_at(rect): rect for rect in clefs}.items():
-        said = "A beam runs through a clef. Break the beam there, or move the clef, in MuseScore."
-        yield Finding("collision", "warning", sheet.page, measure, said, rect)
+def _covered_signs(sheet: Sheet) -> Iterator[Finding]:
+    for kind, said in _COVERED.items():
+        signs = (rect for own, _, rect in sheet.unguarded if own == kind)
+        for measure, rect in {sheet.measure_at(rect): rect for rect in signs}.items():
+            yield Finding("collision", "warning", sheet.page, measure, said, rect)
 
 
 def collision(evidence: Evidence) -> Iterator[Finding]:
-    """Report each mark that lies on other ink, and each clef that lies on a beam."""
+    """Report each mark that lies on other ink, and each clef or time signature that does."""
     for sheet in evidence.sheets:
-        yield from _clefs_on_beams(sheet)
+        yield from _covered_signs(sheet)
         for hit in sheet.collisions:
             if not is_squeezed(evidence, hit):
                 other = called(hit.b) if hit.b else ink_called(hit.other)

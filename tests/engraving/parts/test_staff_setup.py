@@ -4,7 +4,7 @@ from castoff.engraving.parts.derive import with_new_parts
 from castoff.engraving.proof.findings import Evidence
 from castoff.engraving.proof.page.page_checks import small_staff
 from castoff.engraving.style.profiles import default_profile
-from tests.support.scores import as_draft, as_score, bar, score
+from tests.support.scores import as_draft, as_score, bar, rest, score
 
 SIZES = ["<mag>0.75</mag>", "<small>1</small>"]
 
@@ -28,10 +28,29 @@ def test_a_staff_that_the_score_reduces_has_its_full_size_in_the_part(size):
     assert (len(part.xpath("//StaffType")), part.xpath("//mag | //small")) == (2, [])
 
 
+@pytest.mark.parametrize("tag", ["timesig", "barlines", "clef"])
 @pytest.mark.parametrize(("staves", "shown"), [(1, True), (2, False)])
-def test_a_part_has_time_signatures_if_any_staff_of_the_score_has(staves, shown):
-    part = first_part(duo("<timesig>0</timesig>", staves))
-    assert part.music.staves[0].shows_metres == shown
+def test_a_part_has_the_signs_that_any_staff_of_the_score_has(tag, staves, shown):
+    part = first_part(duo(f"<{tag}>0</{tag}>", staves))
+    assert part.music.staves[0].switched_off == (set() if shown else {tag})
+
+
+def test_barlines_that_run_between_a_scores_staves_cross_a_parts():
+    between = b"<barLineSpan>1</barLineSpan><barLineSpanFrom>8</barLineSpanFrom></Staff>"
+    content = duo("").replace(b"</StaffType></Staff>", b"</StaffType>" + between, 1)
+    assert first_part(content).document.tree().xpath("//barLineSpanFrom") == []
+
+
+def test_a_measure_of_rest_that_the_score_cuts_away_is_in_the_part():
+    cut = bar(rest("whole"), properties="<visible>0</visible>")
+    assert first_part(duo("", 1, cut)).document.tree().xpath("//Measure/visible") == []
+
+
+def test_a_conductors_large_signs_have_their_usual_size():
+    content = duo("", style={"rehearsalMarkFontSize": 28, "measureNumberFontSize": 10})
+    part = first_part(content.replace(b"</TimeSig>", b'<scale w="3" h="3"/></TimeSig>'))
+    sizes = [part.number(f"{key}FontSize") for key in ("rehearsalMark", "measureNumber")]
+    assert (sizes, part.document.tree().xpath("//TimeSig/scale")) == ([18, 10], [])
 
 
 @pytest.mark.parametrize("size", SIZES)

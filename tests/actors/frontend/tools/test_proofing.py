@@ -275,3 +275,19 @@ async def test_an_added_subtitle_that_runs_off_the_paper_is_an_error(agent):
     await solo.call("score_titles", title="Air", subtitle="From the Divertimento in B flat, " * 4)
     checked = await solo.call("layout_check", kinds=["off_page"])
     assert [each["severity"] for each in checked["findings"]] == ["error"]
+
+
+@pytest.mark.parametrize(("placed", "count"), [(b"<autoplace>0</autoplace>", 1), (b"", 0)])
+async def test_a_time_signature_on_a_note_is_reported(agent, placed, count):
+    opened = await agent.open(score([bar()] * 8).replace(b"</TimeSig>", placed + b"</TimeSig>"))
+    found = (await opened.call("layout_check", kinds=["collision"]))["findings"]
+    assert ["time signature" in each["message"] for each in found] == [True] * count
+
+
+@pytest.mark.parametrize(("offset", "count"), [(25, 1), (0, 0)])
+async def test_a_footer_that_runs_off_the_foot_is_reported(agent, offset, count):
+    content = score([bar()], style={"oddFooterC": "arr. Anon.", "pageOddBottomMargin": 0.9})
+    lowered = f'<footerOffset x="0" y="{offset}"/></Style>'.encode()
+    opened = await agent.open(content.replace(b"</Style>", lowered))
+    found = (await opened.call("layout_check", kinds=["off_page"]))["findings"]
+    assert ["footer" in each["message"] for each in found] == [True] * count

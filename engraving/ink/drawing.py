@@ -28,7 +28,7 @@ _OF_A_CUE = ("SLUR", "TUPLET", "STAFF_TEXT")
 _UNGUARDED = {
     "REST": ("NOTE", "ACCIDENTAL", "STEM", "BEAM", "HOOK"),
     "CLEF": ("BEAM",),
-    "TIME_SIG": ("NOTE", "ACCIDENTAL", "CLEF", "KEY_SIG"),
+    "TIME_SIG": ("NOTE", "ACCIDENTAL", "CLEF"),
 }
 
 

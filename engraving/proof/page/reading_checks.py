@@ -209,17 +209,22 @@ def _of_another_measure(evidence: Evidence, mark: Mark, own: Staff) -> Iterator[
 
 
 def _of_another_verse(evidence: Evidence, sheet: Sheet) -> Iterator[Finding]:
-    """Report each syllable that the engine has put where another verse would be."""
+    """Report each syllable that stands where another verse would be, or further off."""
     verses: dict[tuple[object, ...], list[Mark]] = defaultdict(list)
-    for mark in sheet.marks.values():
-        if mark.type == "LYRICS" and not is_dragged(evidence.draft, mark):
-            verses[mark.staff, mark.element.verse, mark.below].append(mark)
+    for mark in (each for each in sheet.marks.values() if each.type == "LYRICS"):
+        verses[mark.staff, mark.element.verse, mark.below].append(mark)
     for verse in verses.values():
         line = median_high(mark.rect.y for mark in verse)
-        for mark in (each for each in verse if abs(each.rect.y - line) > _OFF_THE_LINE):
-            said = f"{subject_of(mark)} is off the line of its verse."
-            where = (sheet.page, mark.measure)
-            yield Finding("ambiguous_mark", "warning", *where, said, mark.rect, subject=mark.id)
+        off = [each for each in verse if abs(each.rect.y - line) > _OFF_THE_LINE]
+        dragged = [each for each in off if is_dragged(evidence.draft, each)]
+        for mark in (each for each in off if each not in dragged[1:]):
+            said, fix = f"{subject_of(mark)} is off the line of its verse.", None
+            if mark in dragged:
+                said += " It was dragged there, which may be meant."
+                also = {"also": [each.id for each in dragged[1:]]} if dragged[1:] else {}
+                fix = Fix("element_set", {"id": mark.id, "reset": True, **also})
+            where = (sheet.page, mark.measure, said, mark.rect)
+            yield Finding("ambiguous_mark", "warning", *where, fix, subject=mark.id)
 
 
 def ambiguous_mark(evidence: Evidence) -> Iterator[Finding]:

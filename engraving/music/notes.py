@@ -88,6 +88,8 @@ class Event(_Value, frozen=True):
     # How far away the other end of each of its slurs is. One that ends here reaches backward.
     slurs: tuple[Position, ...] = ()
     syllables: tuple[Syllable, ...] = ()
+    # That of its first note, where it is seen.
+    fingering: str = ""
 
     @property
     def end(self) -> Fraction:
@@ -176,6 +178,11 @@ def _syllable(lyric: xml.Element) -> Syllable:
     )
 
 
+def _fingering(head: xml.Element) -> str:
+    seen = (each for each in head.iterchildren("Fingering") if each.findtext("visible") != "0")
+    return sys.intern(" ".join(xml.plain_text(each.find("text")) for each in seen))
+
+
 def _event(
     timed: voices.Event, place: tuple[int, int, tuple[Tuplet, ...]], shifts: tuple[Interval, int]
 ) -> Event:
@@ -221,6 +228,7 @@ def _event(
         tuple(signs),
         tuple(slurs),
         tuple(syllables),
+        next((_fingering(head) for head, fields in heads.items() if "Fingering" in fields), ""),
     )
 
 

@@ -26,6 +26,7 @@ from castoff.engraving.proof.music import (
     transpositions,
     tremolos,
     unclosed,
+    valves,
 )
 from castoff.engraving.proof.music.desk import Copy
 from castoff.engraving.proof.music.remarks import Remark, names
@@ -93,6 +94,7 @@ CHECKS: dict[MusicKind, Check] = {
             editorial.printed_notes,
             tremolos.stray_tremolos,
             dragged.stretched_octave_lines,
+            valves.wrong_fingerings,
         )
     ),
     "lyrics": Check(lyrics.lyrics),

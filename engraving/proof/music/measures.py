@@ -22,6 +22,8 @@ _UNMEASURED, _FEW = 1 / 4, 3
 _CADENZA = 3
 _AN_ENSEMBLE = 3
 _ROUNDING = Fraction(1, 48)
+# A piece may end with a bar or two of silence, to complete its phrase.
+_EMPTY_BARS = 3
 
 
 def _beats(length: Fraction, staff: Staff, measure: int) -> str:
@@ -224,6 +226,21 @@ def _counted_again(copy: Copy) -> Iterator[Remark]:
             yield at_a_place(music, "measure_length", "warning", None, here, said, None, "again")
 
 
+def _empty_end(copy: Copy) -> Iterator[Remark]:
+    """Find the empty bars that are left over after a piece's last note or chord symbol."""
+    music = copy.music
+    last_note = max((own.strokes[-1].measure for own in copy.players.values()), default=0)
+    ending = [staff.measures[-_EMPTY_BARS:] for staff in music.staves]
+    chords = any(measure.has_chord_symbols for own in ending for measure in own)
+    if last_note and not chords and (count := len(music.bars) - last_note) >= _EMPTY_BARS:
+        said = (
+            f"nobody has a note in the last {count} bars, from here on. Is the piece unfinished, "
+            "or are the bars left over?"
+        )
+        here = Position(last_note + 1)
+        yield at_a_place(music, "measure_length", "warning", None, here, said, None, "empty")
+
+
 def measure_length(copy: Copy) -> Iterator[Remark]:
     """Report each measure whose notes do not add up to it, or that does not fit its metre."""
     irregular = _Irregular(copy)
@@ -247,3 +264,4 @@ def measure_length(copy: Copy) -> Iterator[Remark]:
 
     yield from _counted_pickups(copy, irregular)
     yield from _counted_again(copy)
+    yield from _empty_end(copy)

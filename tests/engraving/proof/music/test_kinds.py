@@ -519,3 +519,19 @@ def test_a_change_of_instrument_needs_a_notice_in_the_rest_before_it(rest, warne
     remarks = found({"Oboe": rf"c5:1 | c5 | c5 | {rest} \to=English_Horn c4 | c4"}, "no_time")
     notice = {"kind": "text", "measure": 4, "staff": 1, "text": "to English Horn"}
     assert [each.fix.arguments for each in remarks] == [{"marks": [notice]}] * warned
+
+
+@pytest.mark.parametrize(("count", "ends"), [(3, [2]), (2, [])])
+def test_empty_bars_at_the_end_are_reported(count, ends):
+    remarks = found({"Flute": f"c5:1 | R*{count}"}, "measure_length")
+    assert [each.measure for each in remarks] == ends
+
+
+@pytest.mark.parametrize(("resting", "severities"), [(1, ["warning"]), (2, [])])
+def test_a_bar_that_only_one_player_leaves_out_of_a_doubled_line_is_reported(resting, severities):
+    whole, cut = (f"{TUNE} | {middle} | {TUNE}" for middle in ("g4:4 a4 b4 d5", "R"))
+    lines = [cut] * resting + [whole] * 3
+    remarks = found(
+        dict(zip(("Flute", "Oboe", "Violin", "Piano"), lines, strict=False)), "odd_note"
+    )
+    assert [each.severity for each in remarks if each.measure == 5] == severities

@@ -18,6 +18,8 @@ STEEP = 5.0
 ASIDE = 2.0
 # In sp: the most by which edges differ in twins, in level lines, and on one baseline.
 _SAME_PLACE, _SAME_LEVEL, _SAME_BASELINE = 0.1, 0.02, 0.3
+# In sp. An ending's number stands further than this from its hook.
+_A_HOOK = 0.5
 
 
 def are_twins(a: Figure, b: Figure) -> bool:
@@ -41,6 +43,11 @@ def _one_baseline(a: Figure, b: Figure) -> bool:
 def _end_to_end(a: Figure, b: Figure) -> bool:
     shared = min(a.rect.right, b.rect.right) - max(a.rect.left, b.rect.left)
     return _level(a, b) and shared < min(f.rect.right - f.rect.left for f in (a, b)) / 2
+
+
+def _hook_to_hook(a: Figure, b: Figure) -> bool:
+    shared = min(a.rect.right, b.rect.right) - max(a.rect.left, b.rect.left)
+    return _level(a, b) and shared < _A_HOOK
 
 
 def _backed(mark: Figure, _: Figure) -> bool:
@@ -91,9 +98,7 @@ RULES = (
     Rule("HAIRPIN", "HAIRPIN", "A swell is two hairpins that meet.", 0.02),
     Rule("HAIRPIN", "HAIRPIN", "A swell may close into a diamond.", 0.3, _end_to_end),
     Rule("PEDAL", "PEDAL", "A new Ped. stands on the line of the last.", when=_one_baseline),
-    Rule(
-        "PEDAL VOLTA", "PEDAL VOLTA", "One line ends on the hook that starts the next.", 0.3, _level
-    ),
+    Rule("VOLTA", "VOLTA", "One line ends on the hook that starts the next.", 0.3, _hook_to_hook),
     Rule("TEXTLINE TRILL", "TEXTLINE TRILL", "Two lines at one height read as one.", when=_level),
     Rule("LYRICS", "LYRICS_LINE", "A hyphen or an extender starts at its syllable."),
     Rule("ARTICULATION TUPLET BREATH", _STAFF, "These stay by their notes, even in the staff."),

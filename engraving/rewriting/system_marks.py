@@ -80,11 +80,14 @@ def _tidy_endings(marks: list[SystemMark], staff: xml.Element) -> list[SystemMar
     """
     known, instead = set[object](), dict[SystemMark, SystemMark | None]()
     lengths = [length for length, _ in voices.meters(outline.measures_of(staff))]
-    for mark in (each for each in marks if each.element.find("Volta") is not None):
+    endings = [each for each in marks if each.element.find("Volta") is not None]
+    # Where one begins inside a measure, its author has parted them there.
+    by_bars = not any(each.at for each in endings)
+    for mark in endings:
         line, ends = mark.element.findall("Volta")[0], _end_of(mark, marks)
         if (said := (mark.measure, line.findtext("endings"), is_visible(line))) in known:
             instead |= dict.fromkeys((mark, *ends))
-        elif ends and 0 < ends[0].at < lengths[(last := ends[0].measure) - 1]:
+        elif by_bars and ends and 0 < ends[0].at < lengths[(last := ends[0].measure) - 1]:
             here = Position(mark.measure, mark.at)
             there = Position(last + 1) if lengths[last:] else Position(last, lengths[-1])
             instead[mark] = mark._replace(element=line_end("Volta", here, there, deepcopy(line)))

@@ -39,6 +39,7 @@ FOR_THE_SYSTEM = frozenset(
     {"TEMPO_TEXT", "REHEARSAL_MARK", "SYSTEM_TEXT", "MARKER", "JUMP", "HARMONY"}
 )
 SLACK = 0.5  # a staff that is this little into a margin is not seen to be
+_UNPRINTED_MM = 2.0
 _WEDGE = (0.4, 1.7)  # the height of a hairpin that is neither a plain line nor slanted
 
 
@@ -118,7 +119,10 @@ def marks_off_page(evidence: Evidence) -> Iterator[Finding]:
     paper = page_geometry(evidence.draft, 1).paper
     for sheet in evidence.sheets:
         printable = evidence.printable(sheet.page)
-        margins = printable.grown(OVERHANG, OVERHANG)
+        # A narrow margin has less to lend, since no printer reaches the edge of its paper.
+        spare = min(printable.left, paper.right - printable.right)
+        spare -= _UNPRINTED_MM / evidence.draft.spatium
+        margins = printable.grown(min(OVERHANG, max(spare, SLACK)), OVERHANG)
         limits: list[tuple[Rect, Severity, str]] = [
             (paper, "error", "runs off the paper"),
             (margins, "warning", "stands in the margin"),

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations, islice, pairwise
 from statistics import median, median_high
@@ -122,6 +122,12 @@ def close_systems(evidence: Evidence) -> Iterator[Finding]:
                 )
 
 
+def _put_back(marks: Sequence[Mark]) -> Fix:
+    """Make the call that gives these marks their automatic places."""
+    first, *others = (mark.id for mark in marks)
+    return Fix("element_set", {"id": first, "reset": True} | ({"also": others} if others else {}))
+
+
 def _of_another_system(sheet: Sheet, mark: Mark, own: Staff) -> Iterator[Finding]:
     in_a_part = all(staff.system is not own.system for staff in sheet.staves if staff is not own)
     others = [staff for staff in sheet.staves if staff.system is not own.system]
@@ -185,6 +191,21 @@ def _of_the_next_staff(evidence: Evidence, sheet: Sheet) -> Iterator[Finding]:
         yield Finding("ambiguous_mark", "warning", *where, fix, subject=first.id)
 
 
+def _floating_fingerings(evidence: Evidence, sheet: Sheet) -> Iterator[Finding]:
+    """Report each line whose fingerings were dragged so far that some read as another line's."""
+    lines: dict[Staff, list[Mark]] = defaultdict(list)
+    for mark in sheet.marks.values():
+        if mark.staff and mark.type == "FINGERING" and is_dragged(evidence.draft, mark):
+            lines[mark.staff].append(mark)
+    for staff, marks in lines.items():
+        for found in islice((f for m in marks for f in _of_another_system(sheet, m, staff)), 1):
+            said = f"{found.message} It was dragged there. The fix puts back all on that line."
+            subject = found.marks[0].id
+            yield replace(
+                found, message=said, fix=_put_back(marks), marks=(), subject=subject, wants=0
+            )
+
+
 def _of_another_measure(evidence: Evidence, mark: Mark, own: Staff) -> Iterator[Finding]:
     astray = offsets.astray(evidence.draft, mark)
     box = next(box for box in own.system.boxes if box.last >= mark.measure)
@@ -221,8 +242,7 @@ def _of_another_verse(evidence: Evidence, sheet: Sheet) -> Iterator[Finding]:
             said, fix = f"{subject_of(mark)} is off the line of its verse.", None
             if mark in dragged:
                 said += " It was dragged there, which may be meant."
-                also = {"also": [each.id for each in dragged[1:]]} if dragged[1:] else {}
-                fix = Fix("element_set", {"id": mark.id, "reset": True, **also})
+                fix = _put_back(dragged)
             where = (sheet.page, mark.measure, said, mark.rect)
             yield Finding("ambiguous_mark", "warning", *where, fix, subject=mark.id)
 
@@ -233,6 +253,7 @@ def ambiguous_mark(evidence: Evidence) -> Iterator[Finding]:
     for sheet in evidence.sheets:
         yield from _of_the_next_staff(evidence, sheet)
         yield from _of_another_verse(evidence, sheet)
+        yield from _floating_fingerings(evidence, sheet)
         yield from late_hairpins(evidence, sheet)
         for mark in sheet.marks.values():
             if mark.staff and mark.type in FOR_THE_SYSTEM:

@@ -148,3 +148,10 @@ def test_an_ending_that_stops_inside_a_measure_goes_on_to_the_barline(count, end
     top = [marked(start), bar(note() * 2 + stop + note() * 2), bar()][:count]
     part = with_new_parts(as_score(score(top, busy(count)))).parts[1]
     assert [sign.end for sign in part.music.signs if sign.tag == "Volta"] == [end]
+
+
+def test_endings_that_are_parted_inside_a_measure_stay_so():
+    start, stop = line("Volta", inside="<beginText>1.</beginText><endings>1</endings>")
+    top = [bar(note() * 2 + start + note() * 2), bar(note() * 2 + stop + note() * 2), bar()]
+    part = with_new_parts(as_score(score(top, busy(3)))).parts[1]
+    assert [sign.end for sign in part.music.signs if sign.tag == "Volta"] == [(2, 0.5)]

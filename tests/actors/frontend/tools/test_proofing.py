@@ -291,3 +291,33 @@ async def test_a_footer_that_runs_off_the_foot_is_reported(agent, offset, count)
     opened = await agent.open(content.replace(b"</Style>", lowered))
     found = (await opened.call("layout_check", kinds=["off_page"]))["findings"]
     assert ["footer" in each["message"] for each in found] == [True] * count
+
+
+async def test_fingerings_that_were_dragged_to_the_line_above_are_found_and_put_back(agent):
+    high = '<Fingering><offset x="0" y="-7"/><autoplace>0</autoplace><text>1</text></Fingering>'
+    fingered = bar(note(79).replace("</Note>", f"{high}</Note>") * 4)
+    style = {"enableVerticalSpread": 0, "minSystemDistance": 9, "maxSystemDistance": 9}
+    opened = await agent.open(score([bar(), bar(breaks="line"), fingered], style=style))
+    (found,) = (await opened.call("layout_check", kinds=["ambiguous_mark"]))["findings"]
+    assert len(found["fix"]["arguments"]["also"]) == 3
+    await agent.call(found["fix"]["tool"], **found["fix"]["arguments"])
+    assert (await opened.call("layout_check", kinds=["ambiguous_mark"]))["findings"] == []
+
+
+async def test_a_syllable_that_was_dragged_off_its_verse_is_found_and_put_back(agent):
+    sung = piece({"Soprano": "c5:4=Go d5=tell e5=it f5=now"})
+    low = sung.replace(b"<text>it", b'<offset x="0" y="9"/><autoplace>0</autoplace><text>it')
+    opened = await agent.open(low)
+    (found,) = (await opened.call("layout_check", kinds=["ambiguous_mark"]))["findings"]
+    await agent.call(found["fix"]["tool"], **found["fix"]["arguments"])
+    assert (await opened.call("layout_check", kinds=["ambiguous_mark"]))["findings"] == []
+
+
+@pytest.mark.parametrize(("by", "count"), [(-1.3, 1), (0, 0)])
+async def test_an_ending_whose_hook_strikes_the_next_ones_number_is_found(agent, by, count):
+    closed = "<endHookType>1</endHookType><beginText>1.</beginText><endings>1</endings>"
+    early = f'<Segment><subtype>0</subtype><offset x="{by}" y="-3"/></Segment>' * bool(by)
+    one, stop = line("Volta", inside=closed)
+    two, end = line("Volta", inside=f"<beginText>2.</beginText><endings>2</endings>{early}")
+    opened = await agent.open(score([bar(), marked(one), marked(stop + two), marked(end)]))
+    assert len((await opened.call("layout_check", kinds=["collision"]))["findings"]) == count

@@ -178,6 +178,17 @@ def timed_events(
     ]
 
 
+def _onsets(measures: list[xml.Element]) -> set[Position]:
+    """Find where a chord begins in any voice. Measures count from 0."""
+    return {
+        Position(number, event.at)
+        for number, (_, stretch) in enumerate(voices.meters(measures))
+        for voice in measures[number].iterchildren("voice")
+        for event in voices.events(voice, stretch)
+        if event.length and event.element.tag == "Chord"
+    }
+
+
 def draw_up_to_dynamics(staff: xml.Element, *, between_notes: bool) -> None:
     """End each hairpin at a p or f that is inside it, and begin another there.
 
@@ -187,7 +198,7 @@ def draw_up_to_dynamics(staff: xml.Element, *, between_notes: bool) -> None:
     measures = outline.measures_of(staff)
     barlines = list(accumulate((each for each, _ in voices.meters(measures)), initial=voices.ZERO))
     timed = timed_events(staff)
-    notes = {here for here, event in timed if event.length and event.element.tag == "Chord"}
+    notes = _onsets(measures) if timed else set()
     rests = {here for here, event in timed if event.element.tag == "Rest"}
     levels = [(here, e.element) for here, e in timed if _is_a_level(e.element)]
 

@@ -97,3 +97,10 @@ def test_an_upbeats_hairpin_gets_its_room_before_a_barline_that_is_known(barline
     line = rf"c5:2. \p \< d5:4 {barline} \! \f e5:1"
     (part,) = with_new_parts(as_score(piece({"Oboe": line}))).parts
     assert len(part.document.tree().xpath("//BarLine/following-sibling::Segment")) == count
+
+
+def test_a_hairpin_goes_on_from_a_level_while_a_lower_voice_moves():
+    music = r"\p \< c5:4 \mf d5:2. // a4:4 b4 a4 g4 | \! e5:1"
+    (part,) = with_new_parts(as_score(piece({"Viola": music}))).parts
+    hairpins = [sign for sign in part.music.staves[0].nuances if sign.tag == "HairPin"]
+    assert [sign.end for sign in hairpins] == [(1, Fraction(1, 4)), (2, 0)]

@@ -35,6 +35,9 @@ _FURTHEST = {
     "ottavaPosBelow": 2,
     "rehearsalMarkPosAbove": -2,
     "measureNumberPosAbove": -2,
+    "measureNumberPosBelow": 2,
+    "measureNumberAlternatePosAbove": -4,
+    "measureNumberAlternatePosBelow": 4,
 }
 # In sp: the least white between the ink of one line and that of the next. A mark stands up to
 # 1.5 from its own ink, and should be twice as far from any other. MuseScore 3 left 0.5.
@@ -50,10 +53,18 @@ _LEAST = {
 # In points, each is at most this. A conductor's are made large, to be read beside small staves.
 _MOST = {
     "measureNumberFontSize": 12,
+    "measureNumberAlternateFontSize": 12,
     "rehearsalMarkFontSize": 18,
     "tempoFontSize": 16,
     "tempoChangeFontSize": 16,
     "metronomeFontSize": 16,
+    "systemTextFontSize": 16,
+}
+_STYLED = {
+    "RehearsalMark": "rehearsalMarkFontSize",
+    "Tempo": "tempoFontSize",
+    "GradualTempoChange": "tempoChangeFontSize",
+    "SystemText": "systemTextFontSize",
 }
 # In sp. MuseScore lifts an ending's line over a chord symbol, and leaves its number beside that.
 _OVER_AN_ENDINGS_NUMBER = 2
@@ -62,6 +73,18 @@ _FOR_VALVES = 1.7
 # In sp. A cue's small notes leave its words no more than the least distance.
 _A_WORD_SPACE = 0.7
 _WORDED_HAIRPINS = ("2", "3")
+
+
+def without_large_words(staff: xml.Element) -> None:
+    """Bring down each letter or tempo that has a conductor's size of its own."""
+    for mark in staff.iter(*_STYLED):
+        most = _MOST[_STYLED[str(mark.tag)]]
+        for size in mark.iterchildren("size", "beginFontSize", "continueFontSize"):
+            if xml.number(size.text, 0) > most:
+                size.text = str(most)
+        for font in mark.iter("font"):
+            if xml.number(font.get("size"), 0) > most:
+                font.set("size", str(most))
 
 
 def usual_paper(score: Draft) -> str:
@@ -121,6 +144,9 @@ def part_style(score: Draft, *, titled: bool) -> list[SetStyle]:
         *_placement(score),
         *(SetStyle(key, str(n)) for key, n in _MOST.items() if score.number(key) > n),
     ]
+    metres = score.raw_style("timeSigNormalScale")
+    if isinstance(metres, dict) and xml.number(metres.get("h"), 1) > 1:
+        edits.append(SetStyle("timeSigNormalScale", {"w": "1", "h": "1"}))
     if _numbers_every_measure(score):  # A band is rehearsed by those numbers.
-        edits = [edit for edit in edits if not edit.key.startswith("measureNumber")]
+        edits = [edit for edit in edits if edit.key != "measureNumberSystem"]
     return [*edits, *running_heads(score, titled=titled)]

@@ -52,6 +52,24 @@ def _with_every_measure(staves: Sequence[xml.Element]) -> None:
                 xml.remove_all(measure, "visible")
 
 
+def _with_every_line(staves: Sequence[xml.Element]) -> None:
+    """Draw the staff, and its barlines, where a change of its type cuts away a silence."""
+    for staff in staves if len(staves) == 1 else ():
+        kind = None
+        for measure in staff.iterchildren("Measure"):
+            if (change := measure.find("StaffTypeChange/StaffType")) is not None:
+                _draw(kind)
+                kind = change
+            if measure.find("voice/Chord") is not None:
+                kind = None
+        _draw(kind)
+
+
+def _draw(kind: xml.Element | None) -> None:
+    if kind is not None and kind.findtext("invisible") == "1":
+        xml.remove_all(kind, "invisible", *SWITCHED)
+
+
 def set_apart(setup: xml.Element, staves: Sequence[xml.Element], music: Music) -> None:
     """Show an instrument in full, and cut the brackets and barlines that join it to others.
 
@@ -75,5 +93,6 @@ def set_apart(setup: xml.Element, staves: Sequence[xml.Element], music: Music) -
     _at_full_size(setup, staves)
     _with_every_sign(setup, staves, music)
     _with_every_measure(staves)
+    _with_every_line(staves)
     for metre in (each for staff in staves for each in staff.iter("TimeSig")):
         xml.remove_all(metre, "scale")  # A conductor's may be several staves high.

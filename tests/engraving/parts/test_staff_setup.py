@@ -4,7 +4,8 @@ from castoff.engraving.parts.derive import with_new_parts
 from castoff.engraving.proof.findings import Evidence
 from castoff.engraving.proof.page.page_checks import small_staff
 from castoff.engraving.style.profiles import default_profile
-from tests.support.scores import as_draft, as_score, bar, rest, score
+from tests.support.marks import marked
+from tests.support.scores import as_draft, as_score, bar, note, rest, score
 
 SIZES = ["<mag>0.75</mag>", "<small>1</small>"]
 
@@ -63,3 +64,27 @@ def test_the_size_of_most_staves_is_checked_as_they_are_drawn(toy, size, staves,
     assert len(found(draft)) == count
     for each in found(draft):
         assert not found(draft.styled(**each.fix.arguments["values"]))
+
+
+@pytest.mark.parametrize(("music", "hidden"), [(rest("whole"), 0), (note(length="whole"), 2)])
+def test_a_silence_that_a_change_of_staff_type_cuts_away_is_drawn(music, hidden):
+    off = '<StaffType group="pitched"><invisible>1</invisible><barlines>0</barlines></StaffType>'
+    cut = bar(music, properties=f"<StaffTypeChange>{off}</StaffTypeChange>")
+    part = first_part(duo("", 1, cut)).document.tree()
+    assert len(part.xpath("//StaffType/invisible | //StaffType/barlines")) == hidden
+
+
+def test_numbers_on_every_measure_are_brought_in_and_down_to_size():
+    every = {"measureNumberSystem": 0, "measureNumberInterval": 1, "measureNumberFontSize": 22}
+    far = b'<measureNumberPosBelow x="0" y="7"/><timeSigNormalScale w="2" h="2"/></Style>'
+    part = first_part(duo("", style=every).replace(b"</Style>", far))
+    assert [part.number(key) for key in every] == [0, 1, 12]
+    assert part.raw_style("measureNumberPosBelow")["y"] == "2"
+    assert part.raw_style("timeSigNormalScale") == {"w": "1", "h": "1"}
+
+
+@pytest.mark.parametrize(("points", "kept"), [(26, ["16", "16"]), (13, ["13", "13"])])
+def test_a_tempo_with_a_conductors_size_of_its_own_is_set_smaller(points, kept):
+    tempo = f'<Tempo><size>{points}</size><text><font size="{points}"/>Largo</text></Tempo>'
+    part = first_part(duo("", 1, marked(tempo))).document.tree()
+    assert part.xpath("//Tempo/size/text() | //Tempo//font/@size") == kept

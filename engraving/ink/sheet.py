@@ -138,7 +138,7 @@ class Sheet:
     unguarded: Sequence[tuple[str, str, Rect]] = ()
     # The titles, headers and other texts with no id.
     plain_texts: Sequence[Rect] = ()
-    # The marks that lie by another staff of their system.
+    # The marks that lie by another staff.
     strays: Mapping[str, Stray] = field(default_factory=dict)
 
     @cached_property

@@ -176,3 +176,9 @@ def by_layout_fix(kind: Kind, marks: Sequence[Mark] = ()) -> Fix:
     """Make the call that has layout_fix repair this kind, or only these marks' finding."""
     only = {"elements": [mark.id for mark in marks]} if marks else {}
     return Fix("layout_fix", {"kinds": [kind], **only})
+
+
+def put_back(marks: Sequence[Mark]) -> Fix:
+    """Make the call that gives these marks their automatic places."""
+    first, *others = (mark.id for mark in marks)
+    return Fix("element_set", {"id": first, "reset": True} | ({"also": others} if others else {}))

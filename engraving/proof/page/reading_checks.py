@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations, islice, pairwise
 from statistics import median, median_high
@@ -14,10 +14,24 @@ from castoff.engraving.ink.sheet import Sheet
 from castoff.engraving.ink.spacing import Gap
 from castoff.engraving.layout import System
 from castoff.engraving.placing import offsets
-from castoff.engraving.proof.findings import Evidence, Finding, Fix, Severity, by_layout_fix
+from castoff.engraving.proof.findings import (
+    Evidence,
+    Finding,
+    Fix,
+    Severity,
+    by_layout_fix,
+    put_back,
+)
 from castoff.engraving.proof.page.cue_checks import floating_rest
+from castoff.engraving.proof.page.fingering_checks import unclear_fingerings
 from castoff.engraving.proof.page.hairpin_checks import late_hairpins
-from castoff.engraving.proof.page.mark_checks import FOR_THE_SYSTEM, called, is_dragged, subject_of
+from castoff.engraving.proof.page.mark_checks import (
+    FOR_THE_SYSTEM,
+    SLACK,
+    called,
+    is_dragged,
+    subject_of,
+)
 from castoff.engraving.proof.page.page_checks import crowded_systems
 from castoff.engraving.score.elements import players_of
 
@@ -122,12 +136,6 @@ def close_systems(evidence: Evidence) -> Iterator[Finding]:
                 )
 
 
-def _put_back(marks: Sequence[Mark]) -> Fix:
-    """Make the call that gives these marks their automatic places."""
-    first, *others = (mark.id for mark in marks)
-    return Fix("element_set", {"id": first, "reset": True} | ({"also": others} if others else {}))
-
-
 def _of_another_system(sheet: Sheet, mark: Mark, own: Staff) -> Iterator[Finding]:
     in_a_part = all(staff.system is not own.system for staff in sheet.staves if staff is not own)
     others = [staff for staff in sheet.staves if staff.system is not own.system]
@@ -179,7 +187,9 @@ def _of_the_next_staff(evidence: Evidence, sheet: Sheet) -> Iterator[Finding]:
     pushed: dict[tuple[int, Staff], list[Mark]] = defaultdict(list)
     for mark in sheet.marks.values():
         stray, own = sheet.strays.get(mark.id), mark.element.staff
-        if stray and players[own] != players[stray.staff.number] and not is_dragged(draft, mark):
+        if not (stray and mark.staff and stray.staff.system is mark.staff.system):
+            continue
+        if players[own] != players[stray.staff.number] and not is_dragged(draft, mark):
             pushed[own, stray.staff].append(mark)
     for (_, other), (first, *more) in pushed.items():
         said = f"{subject_of(first)} reads as if it belonged to staff {other.number}"
@@ -191,21 +201,6 @@ def _of_the_next_staff(evidence: Evidence, sheet: Sheet) -> Iterator[Finding]:
         yield Finding("ambiguous_mark", "warning", *where, fix, subject=first.id)
 
 
-def _floating_fingerings(evidence: Evidence, sheet: Sheet) -> Iterator[Finding]:
-    """Report each line whose fingerings were dragged so far that some read as another line's."""
-    lines: dict[Staff, list[Mark]] = defaultdict(list)
-    for mark in sheet.marks.values():
-        if mark.staff and mark.type == "FINGERING" and is_dragged(evidence.draft, mark):
-            lines[mark.staff].append(mark)
-    for staff, marks in lines.items():
-        for found in islice((f for m in marks for f in _of_another_system(sheet, m, staff)), 1):
-            said = f"{found.message} It was dragged there. The fix puts back all on that line."
-            subject = found.marks[0].id
-            yield replace(
-                found, message=said, fix=_put_back(marks), marks=(), subject=subject, wants=0
-            )
-
-
 def _of_another_measure(evidence: Evidence, mark: Mark, own: Staff) -> Iterator[Finding]:
     astray = offsets.astray(evidence.draft, mark)
     box = next(box for box in own.system.boxes if box.last >= mark.measure)
@@ -213,11 +208,14 @@ def _of_another_measure(evidence: Evidence, mark: Mark, own: Staff) -> Iterator[
     x = mark.rect.right if mark.type == "JUMP" else mark.rect.left
     early = x < box.x - _ASTRAY and box is not own.system.boxes[0]
     late = x > box.x + box.w + _ASTRAY and box is not own.system.boxes[-1]
-    if (astray < -_ASTRAY and early) or (astray > _ASTRAY and late):
+    # A jump that lies wholly beyond its barline is taken after the next measure.
+    beyond = mark.type == "JUMP" and mark.rect.left > box.x + box.w - SLACK
+    beyond &= box is not own.system.boxes[-1]
+    if beyond or (astray < -_ASTRAY and early) or (astray > _ASTRAY and late):
         number = evidence.draft.outline.measures[mark.measure - 1].no
         yield Finding(
             "ambiguous_mark",
-            "note",
+            "warning" if beyond else "note",
             mark.page,
             mark.measure,
             f"{subject_of(mark)} belongs to measure {number}, and has been dragged to another.",
@@ -242,7 +240,7 @@ def _of_another_verse(evidence: Evidence, sheet: Sheet) -> Iterator[Finding]:
             said, fix = f"{subject_of(mark)} is off the line of its verse.", None
             if mark in dragged:
                 said += " It was dragged there, which may be meant."
-                fix = _put_back(dragged)
+                fix = put_back(dragged)
             where = (sheet.page, mark.measure, said, mark.rect)
             yield Finding("ambiguous_mark", "warning", *where, fix, subject=mark.id)
 
@@ -253,7 +251,7 @@ def ambiguous_mark(evidence: Evidence) -> Iterator[Finding]:
     for sheet in evidence.sheets:
         yield from _of_the_next_staff(evidence, sheet)
         yield from _of_another_verse(evidence, sheet)
-        yield from _floating_fingerings(evidence, sheet)
+        yield from unclear_fingerings(evidence, sheet)
         yield from late_hairpins(evidence, sheet)
         for mark in sheet.marks.values():
             if mark.staff and mark.type in FOR_THE_SYSTEM:

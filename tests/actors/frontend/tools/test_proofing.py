@@ -321,3 +321,23 @@ async def test_an_ending_whose_hook_strikes_the_next_ones_number_is_found(agent,
     two, end = line("Volta", inside=f"<beginText>2.</beginText><endings>2</endings>{early}")
     opened = await agent.open(score([bar(), marked(one), marked(stop + two), marked(end)]))
     assert len((await opened.call("layout_check", kinds=["collision"]))["findings"]) == count
+
+
+@pytest.mark.parametrize(("value", "notes", "count"), [("16th", 16, 1), ("quarter", 4, 0)])
+async def test_valves_that_read_as_one_number_are_found(agent, value, notes, count):
+    fingered = note(79, value).replace("</Note>", "<Fingering><text>12</text></Fingering></Note>")
+    style = {"lastSystemFillLimit": 1, "minNoteDistance": 0.7, "fingeringFontSize": 8}
+    opened = await agent.open(score([bar(fingered * notes)], style=style))
+    found = (await opened.call("layout_check", kinds=["ambiguous_mark"]))["findings"]
+    assert ["run together" in each["message"] for each in found] == [True] * count
+    for each in found:
+        await agent.call(each["fix"]["tool"], **each["fix"]["arguments"])
+    assert (await opened.call("layout_check", kinds=["ambiguous_mark"]))["findings"] == []
+
+
+@pytest.mark.parametrize(("by", "severities"), [(5, ["warning"]), (0, [])])
+async def test_a_jump_that_stands_over_the_next_measure_is_a_warning(agent, by, severities):
+    moved = f'<offset x="{by}" y="-2"/></Jump>'.encode()
+    content = piece({"Flute": r"\segno c5:1 | \ds c5 | c5 | c5"}).replace(b"</Jump>", moved)
+    checked = await (await agent.open(content)).call("layout_check", kinds=["ambiguous_mark"])
+    assert [each["severity"] for each in checked["findings"]] == severities

@@ -17,6 +17,8 @@ FIRST_VERSION_WITH_FREE_HAIRPINS = 440
 _IN_A_LATER_VOICE = "../preceding-sibling::voice"
 # A hairpin under a shorter note would be read as an accent.
 _A_SHORT_NOTE = Fraction(1, 8)
+# A note of this length can go on growing, or fading, after its dynamic.
+_A_LONG_NOTE = Fraction(1, 2)
 _ENDS = "voice/Spanner[@type='HairPin'][prev]"
 
 
@@ -192,14 +194,16 @@ def _onsets(measures: list[xml.Element]) -> set[Position]:
 def draw_up_to_dynamics(staff: xml.Element, *, between_notes: bool) -> None:
     """End each hairpin at a p or f that is inside it, and begin another there.
 
-    None begins on the last note, unless it leads on to a further dynamic. An sf leaves a hairpin
-    whole, since its pieces would read as swells.
+    None begins on a short last note, unless it leads on to a further dynamic: the hairpin was
+    only drawn to the end of its goal. An sf leaves a hairpin whole, since its pieces would read
+    as swells.
     """
     measures = outline.measures_of(staff)
     barlines = list(accumulate((each for each, _ in voices.meters(measures)), initial=voices.ZERO))
     timed = timed_events(staff)
     notes = _onsets(measures) if timed else set()
     rests = {here for here, event in timed if event.element.tag == "Rest"}
+    fermatas = {here for here, event in timed if event.element.tag == "Fermata"}
     levels = [(here, e.element) for here, e in timed if _is_a_level(e.element)]
 
     def time(here: Position) -> Fraction:
@@ -219,7 +223,9 @@ def draw_up_to_dynamics(staff: xml.Element, *, between_notes: bool) -> None:
             goals = [mark for here, mark in levels if time(here) == time(stop)]
             further = any(_leads(wedge, inside[last], goal) for goal in goals)
             held = not any(last <= here < stop for here in rests)
-            leads_on = further and held and time(stop) - time(last) >= _A_SHORT_NOTE
+            paused = any(last <= here < stop for here in fermatas)
+            enough = _A_SHORT_NOTE if further or paused else _A_LONG_NOTE
+            leads_on = held and time(stop) - time(last) >= enough
             goes_on = leads_on or any(last < here < stop for here in notes)
             stops = [(start, wedge), *sorted(inside.items()), *[(stop, ends[0])] * goes_on]
             _cut(wedge, ends[0], stops)

@@ -26,6 +26,8 @@ PAPER = 240
 _BESIDE = (0.8, 3.5)
 
 Point = tuple[float, float]
+# A line's hook at 45 degrees.
+_SLANTED = "2"
 
 
 class Kind(NamedTuple):
@@ -303,6 +305,14 @@ def _placings(node: xml.Element) -> tuple[Stored, ...]:
     return (*(written.get(n, plain) for n in range(max(written, default=-1) + 1)), plain)
 
 
+def _is_a_pedal_change(node: xml.Element, following: xml.Element) -> bool:
+    """Whether a pedal ends in a notch, which is drawn under the next one's note in this measure."""
+    if node.tag != "Pedal" or node.findtext("endHookType") != _SLANTED:
+        return False
+    opening = "voice/Spanner[not(preceding-sibling::Chord | preceding-sibling::Rest)]/Pedal"
+    return _SLANTED in following.xpath(f"{opening}/beginHookType/text()")
+
+
 def _last_measure(node: xml.Element, measure: int, staff: list[xml.Element]) -> int:
     """Find the measure in which a line ends.
 
@@ -311,7 +321,7 @@ def _last_measure(node: xml.Element, measure: int, staff: list[xml.Element]) -> 
     end = next(node.itersiblings("next"), node)
     length = int(xml.number(end.findtext("location/measures"), 0))
     last = min(measure + max(length, 0), len(staff))
-    if last == measure:
+    if last == measure or _is_a_pedal_change(node, staff[last - 1]):
         return last
     fractions = -(outline.fraction(end.findtext("location/fractions")) or 0)
     for voice in staff[last - 1].iterchildren("voice"):

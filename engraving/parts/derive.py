@@ -204,7 +204,8 @@ class _Source:
         note_left_out(score, left_out)
         wanted = instructions_of(self._draft.music).certain
         completing.complete(score, wanted)
-        part_style.without_large_words(staves[0])
+        for staff in staves:
+            part_style.without_large_words(staff)
         if self._draft.shown is not self._document:
             completing.add_hidden(score, instructions_of(music_of(self._document)).certain)
         if solo := leader_among(self._draft.music, plan.positions):

@@ -59,12 +59,16 @@ _MOST = {
     "tempoChangeFontSize": 16,
     "metronomeFontSize": 16,
     "systemTextFontSize": 16,
+    "staffTextFontSize": 16,
+    "expressionFontSize": 16,
 }
 _STYLED = {
     "RehearsalMark": "rehearsalMarkFontSize",
     "Tempo": "tempoFontSize",
     "GradualTempoChange": "tempoChangeFontSize",
     "SystemText": "systemTextFontSize",
+    "StaffText": "staffTextFontSize",
+    "Expression": "expressionFontSize",
 }
 # In sp. MuseScore lifts an ending's line over a chord symbol, and leaves its number beside that.
 _OVER_AN_ENDINGS_NUMBER = 2
@@ -76,7 +80,7 @@ _WORDED_HAIRPINS = ("2", "3")
 
 
 def without_large_words(staff: xml.Element) -> None:
-    """Bring down each letter or tempo that has a conductor's size of its own."""
+    """Bring down the letters, tempos and other words that have a conductor's size of their own."""
     for mark in staff.iter(*_STYLED):
         most = _MOST[_STYLED[str(mark.tag)]]
         for size in mark.iterchildren("size", "beginFontSize", "continueFontSize"):

@@ -57,7 +57,7 @@ def _for_a_part(cell: str) -> str:
 
 def _says_more(score: Draft, text: str) -> bool:
     """Whether a header has words that a part's own lacks, such as a licence or an arranger."""
-    known = f"{score.outline.title} {composer_of(score.document)} full score".casefold()
+    known = f"{score.outline.title} {composer_of(score.document)} full score conductor".casefold()
     own = re.findall(r"\w+", _MACRO.sub("", text).casefold())
     return any(word not in known for word in own) or _RIGHTS.search(text) is not None
 
@@ -68,6 +68,9 @@ def _feet(score: Draft, side: str) -> dict[str, str]:
         key: "" if _ONLY_A_NUMBER.fullmatch(text) else _for_a_part(text)
         for key, text in _printed(score, "Footer", side).items()
     }
+    # With no name before it but the work's, "Conductor" is no credit.
+    theirs = (key for key, text in feet.items() if "conductor" in text.casefold())
+    feet |= {key: "" for key in theirs if not _says_more(score, _PAGE_NUMBER.sub(" ", feet[key]))}
     cells = _printed(score, "Header", side).values()
     heads = (_for_a_part(_PAGE_NUMBER.sub(" ", text).strip()) for text in cells)
     rights = [text for text in heads if _says_more(score, text) and text not in feet.values()]

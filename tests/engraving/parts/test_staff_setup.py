@@ -5,7 +5,7 @@ from castoff.engraving.proof.findings import Evidence
 from castoff.engraving.proof.page.page_checks import small_staff
 from castoff.engraving.style.profiles import default_profile
 from tests.support.marks import marked
-from tests.support.scores import as_draft, as_score, bar, note, rest, score
+from tests.support.scores import as_draft, as_score, bar, frame, note, rest, score
 
 SIZES = ["<mag>0.75</mag>", "<small>1</small>"]
 
@@ -84,7 +84,21 @@ def test_numbers_on_every_measure_are_brought_in_and_down_to_size():
 
 
 @pytest.mark.parametrize(("points", "kept"), [(26, ["16", "16"]), (13, ["13", "13"])])
-def test_a_tempo_with_a_conductors_size_of_its_own_is_set_smaller(points, kept):
-    tempo = f'<Tempo><size>{points}</size><text><font size="{points}"/>Largo</text></Tempo>'
+@pytest.mark.parametrize("tag", ["Tempo", "StaffText"])
+def test_a_tempo_with_a_conductors_size_of_its_own_is_set_smaller(tag, points, kept):
+    tempo = f'<{tag}><size>{points}</size><text><font size="{points}"/>Largo</text></{tag}>'
     part = first_part(duo("", 1, marked(tempo))).document.tree()
-    assert part.xpath("//Tempo/size/text() | //Tempo//font/@size") == kept
+    assert part.xpath("//voice/*/size/text() | //voice//font/@size") == kept
+
+
+def test_a_part_warns_of_a_new_key_or_metre_though_its_score_does_not():
+    off = dict.fromkeys(("genCourtesyKeysig", "genCourtesyTimesig", "genCourtesyClef"), 0)
+    part = first_part(duo("", style=off))
+    assert [part.number(key) for key in off] == [1, 1, 1]
+
+
+@pytest.mark.parametrize("key", ["oddHeaderC", "oddFooterC"])
+@pytest.mark.parametrize(("words", "kept"), [("Air - Conductor", 0), ("A. Baton, Conductor", 1)])
+def test_a_part_is_not_labelled_as_the_conductors(key, words, kept):
+    content = score([frame("Air"), bar()], [bar()], style={key: words})
+    assert str(first_part(content).raw_style("oddFooterC")).count("Conductor") == kept

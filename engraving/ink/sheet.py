@@ -140,6 +140,8 @@ class Sheet:
     plain_texts: Sequence[Rect] = ()
     # The marks that lie by another staff.
     strays: Mapping[str, Stray] = field(default_factory=dict)
+    # The highest and the lowest of the notes and clefs.
+    outermost: Sequence[Rect] = ()
 
     @cached_property
     def tight(self) -> list[Gap]:
@@ -231,6 +233,11 @@ def _far_rests(drawing: Drawing) -> list[Rect]:
     return [rect for rect in rests if min(s.distance(rect) for s in drawing.staves) > _FAR_REST]
 
 
+def _outermost(drawing: Drawing) -> list[Rect]:
+    rects = [f.rect for f in drawing.figures if f.type in ("NOTE", "CLEF", "BEAM", "STEM")]
+    return [min(rects, key=lambda r: r.top), max(rects, key=lambda r: r.bottom)] if rects else []
+
+
 def _over_music(drawing: Drawing) -> Iterator[tuple[str, float]]:
     """Yield the white between each frame text and the nearest ink of the music under it."""
     texts = [figure for figure in drawing.figures if figure.mark and figure.type == "TEXT"]
@@ -271,6 +278,7 @@ def read_sheet(packed_svg: bytes, elements: Sequence[Element], setting: Setting)
         [(each.a.type, each.b.type, each.rect) for each in drawing.unguarded_contacts()],
         [f.rect for f in drawing.figures if f.type in _RUNNING and not f.mark],
         strays(drawing.figures, drawing.staves),
+        _outermost(drawing),
     )
 
 

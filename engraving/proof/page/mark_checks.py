@@ -114,6 +114,20 @@ def collision(evidence: Evidence) -> Iterator[Finding]:
                 )
 
 
+def _at_the_edge(evidence: Evidence, sheet: Sheet, paper: Rect) -> Iterator[Finding]:
+    """Report the notes that reach so near the top or the foot that a printer would cut them."""
+    printed = paper.grown(0, -_UNPRINTED_MM / evidence.draft.spatium)
+    for rect in sheet.outermost:
+        if dy := way_in(rect, printed)[1]:
+            edge = "top" if dy > 0 else "foot"
+            said = (
+                f"The music reaches the {edge} of the paper, where a printer would cut it. Widen "
+                "that margin, or make the staves smaller."
+            )
+            where = (sheet.page, sheet.measure_at(rect), said, rect)
+            yield Finding("off_page", "warning", *where, subject=f"{edge} {sheet.page}")
+
+
 def marks_off_page(evidence: Evidence) -> Iterator[Finding]:
     """Report each mark that runs off the paper, or stands well into a margin."""
     paper = page_geometry(evidence.draft, 1).paper
@@ -135,6 +149,8 @@ def marks_off_page(evidence: Evidence) -> Iterator[Finding]:
             )
         # Where the staff itself is outside, that is the finding.
         outside = {s for s in sheet.staves if any(way_in(s.rect, printable.grown(SLACK, SLACK)))}
+        if not outside:
+            yield from _at_the_edge(evidence, sheet, paper)
         for mark in sheet.marks.values():
             for bounds, severity, fault in () if mark.staff in outside else limits:
                 if any(way_in(mark.rect, bounds)):

@@ -57,8 +57,9 @@ _PLAINLY_APART = 7.0
 _NEAR, _NEARER, _NEAR_IN_A_PART, _MUCH_NEARER = 3.0, 1.0, 4.5, 2.5
 # Two marks on one level are read together across this much white.
 _A_PHRASE = 10.0
-# A mark that was dragged this far from its beat may be read in another measure.
-_ASTRAY = 3.0
+# A mark that was dragged this far from its beat may be read in another measure, and a chord
+# symbol that was dragged by a note's width.
+_ASTRAY, _A_NOTE = 3.0, 1.5
 # Tall and low letters move the middle of a syllable by less than this.
 _OFF_THE_LINE = 1.6
 # The white that a title or credit needs beside it, over another and over the music.
@@ -211,6 +212,11 @@ def _of_another_measure(evidence: Evidence, mark: Mark, own: Staff) -> Iterator[
     # A jump that lies wholly beyond its barline is taken after the next measure.
     beyond = mark.type == "JUMP" and mark.rect.left > box.x + box.w - SLACK
     beyond &= box is not own.system.boxes[-1]
+    # A chord is played in the measure that has most of its symbol.
+    if mark.type == "HARMONY" and abs(astray) > _A_NOTE:
+        inner = own.system.boxes[0].x < mark.rect.x < own.system.right
+        within = (box.x <= x <= box.x + box.w for x in (mark.rect.x, mark.rect.x - astray))
+        beyond = inner and [*within] == [False, True]
     if beyond or (astray < -_ASTRAY and early) or (astray > _ASTRAY and late):
         number = evidence.draft.outline.measures[mark.measure - 1].no
         yield Finding(

@@ -341,3 +341,29 @@ async def test_a_jump_that_stands_over_the_next_measure_is_a_warning(agent, by, 
     content = piece({"Flute": r"\segno c5:1 | \ds c5 | c5 | c5"}).replace(b"</Jump>", moved)
     checked = await (await agent.open(content)).call("layout_check", kinds=["ambiguous_mark"])
     assert [each["severity"] for each in checked["findings"]] == severities
+
+
+async def test_pedal_changes_across_a_line_break_are_no_fault(agent):
+    start, end = line(
+        "Pedal", inside="<endHookType>2</endHookType><beginHookType>2</beginHookType>"
+    )
+    held = [marked(end + start, breaks="line" if at == 1 else "") for at in range(4)]
+    opened = await agent.open(score([marked(start), *held, marked(end)]))
+    checked = await opened.call("layout_check", kinds=["collision", "ambiguous_mark", "not_drawn"])
+    assert checked["findings"] == []
+
+
+@pytest.mark.parametrize(("by", "severities"), [(-6, ["warning"]), (1, [])])
+async def test_a_chord_symbol_over_the_bar_before_is_a_warning(agent, by, severities):
+    moved = f'<offset x="{by}" y="-2.5"/></Harmony>'.encode()
+    content = piece({"Flute": r"c5:1 | \chord=C c5 | c5"}).replace(b"</Harmony>", moved)
+    checked = await (await agent.open(content)).call("layout_check", kinds=["ambiguous_mark"])
+    assert [each["severity"] for each in checked["findings"]] == severities
+
+
+@pytest.mark.parametrize(("pitch", "count"), [(96, 1), (72, 0)])
+async def test_notes_at_the_very_edge_of_the_paper_are_found(agent, pitch, count):
+    style = {"pageOddTopMargin": 0.02, "staffUpperBorder": 5, "enableVerticalSpread": 0}
+    opened = await agent.open(score([bar(note(pitch) * 4)], style=style))
+    found = (await opened.call("layout_check", kinds=["off_page"]))["findings"]
+    assert ["top of the paper" in each["message"] for each in found] == [True] * count

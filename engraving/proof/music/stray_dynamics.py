@@ -43,6 +43,8 @@ def _under_rests(copy: Copy, levels: Levels) -> Iterator[Remark]:
             )
             if closes or own.sounding(time) or own.between(time, time + QUARTER + 1):
                 continue
+            if dynamic.letters in _ACCENTS:
+                continue
             if not dynamic.is_plain or any(m.cue or m.has_chord_symbols for m in measures):
                 continue
             entry = own.next_from(time)
@@ -59,6 +61,17 @@ def _under_rests(copy: Copy, levels: Levels) -> Iterator[Remark]:
                 said += ", and no note is played at it. Is it a stray, or is a note missing?"
                 soon = entry and entry.start - time <= WHOLE and not own.sounding(time - 1)
                 yield stray(copy, sign, silent and not soon, said, "rest")
+
+
+def _accents_on_rests(copy: Copy, levels: Levels) -> Iterator[Remark]:
+    """Find each sf with no note. One is left behind where a second player's note was lost."""
+    for instrument, own in copy.players.items():
+        for accent in (each for each in levels.marked[instrument] if each.letters in _ACCENTS):
+            time, sign = accent.time, accent.sign
+            cued = any(staff.measures[sign.measure - 1].cue for staff in instrument.staves)
+            if not (cued or own.sounding(time) or own.between(time, time + _AT_ONCE + 1)):
+                said = f"{accent.letters} stands under a rest. Is its note missing?"
+                yield replace(stray(copy, sign, True, said, "rest"), fix=None)
 
 
 def _twice(copy: Copy, instrument: Instrument, dynamics: Sequence[Dynamic]) -> Iterator[Remark]:
@@ -142,7 +155,7 @@ def _for_an_accent(copy: Copy, levels: Levels) -> Iterator[Remark]:
 def stray_dynamics(copy: Copy) -> Iterator[Remark]:
     """Report each dynamic that misleads by being there, and any text that is written twice."""
     levels = copy.levels
-    for find in (_under_rests, _against_the_others, _for_an_accent):
+    for find in (_under_rests, _accents_on_rests, _against_the_others, _for_an_accent):
         yield from find(copy, levels)
     for instrument in copy.players:
         yield from _twice(copy, instrument, levels.marked[instrument])

@@ -133,7 +133,12 @@ def test_what_stands_under_the_scores_name_in_its_corner_stays():
 
 @pytest.mark.parametrize(
     "foot",
-    ["Air - Full Score - Page $p", "Conductor - Air", "Full Score rev. 2024", "Score page $p"],
+    [
+        "Air - Full Score - Page $p",
+        "Conductor - rev. 2024",
+        "Full Score rev. 2024",
+        "Score page $p",
+    ],
 )
 def test_a_footer_that_names_the_score_among_other_words_is_a_question(foot):
     content = piece({"Oboe": "c5:1"}, title="Air", style={"showFooter": 1, "oddFooterL": foot})

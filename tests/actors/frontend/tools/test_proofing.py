@@ -355,7 +355,7 @@ async def test_pedal_changes_across_a_line_break_are_no_fault(agent):
 
 @pytest.mark.parametrize(("by", "severities"), [(-6, ["warning"]), (1, [])])
 async def test_a_chord_symbol_over_the_bar_before_is_a_warning(agent, by, severities):
-    moved = f'<offset x="{by}" y="-2.5"/></Harmony>'.encode()
+    moved = f'<offset x="{by}" y="-2.5"/><autoplace>0</autoplace></Harmony>'.encode()
     content = piece({"Flute": r"c5:1 | \chord=C c5 | c5"}).replace(b"</Harmony>", moved)
     checked = await (await agent.open(content)).call("layout_check", kinds=["ambiguous_mark"])
     assert [each["severity"] for each in checked["findings"]] == severities

@@ -535,3 +535,9 @@ def test_a_bar_that_only_one_player_leaves_out_of_a_doubled_line_is_reported(res
         dict(zip(("Flute", "Oboe", "Violin", "Piano"), lines, strict=False)), "odd_note"
     )
     assert [each.severity for each in remarks if each.measure == 5] == severities
+
+
+@pytest.mark.parametrize(("bar", "count"), [(r"c5:4 \sf r c5:2", 1), (r"c5:4 \sf c5 r:2", 0)])
+def test_an_accent_under_a_rest_has_lost_its_note(bar, count):
+    remarks = found({"Oboe 2": bar}, "stray_mark")
+    assert [(each.severity, each.fix) for each in remarks] == [("warning", None)] * count

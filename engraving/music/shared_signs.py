@@ -56,6 +56,11 @@ def _lasts(sign: Sign) -> bool:
     return any(each.lasts or each.tonic is not None for each in sign.directions)
 
 
+def _is_assigned(sign: Sign) -> bool:
+    """Whether its author gave a sign to one voice. That holds even while the other rests."""
+    return b"currentVoiceOnly" in sign.markup
+
+
 def _is_above(sign: Sign) -> bool:
     return b"<placement>above" in sign.markup or b"<direction>up" in sign.markup
 
@@ -140,13 +145,13 @@ class SharedSigns:
     def _by_voice(self, sign: Sign) -> Who | None:
         """Find whose a sign is by its voice or its side, where two voices leave no doubt."""
         voices = self._sharing.voices[sign.measure - 1]
-        if voices[FIRST] == voices[SECOND] or self._sounding(sign.position, sign.end) != BOTH:
+        assigned, together = _is_assigned(sign), self._sounding(sign.position, sign.end) == BOTH
+        if voices[FIRST] == voices[SECOND] or not (together or assigned):
             return None
         # "espr." in the other voice is no answer to "con sord.".
         beside = self._beside[sign.position, sign.tag]
         twins = [s for s in beside if s is not sign and _lasts(s) >= _lasts(sign)]
-        alone = b"currentVoiceOnly" in sign.markup or sign.tag == "Trill"
-        alone |= says(sign.text, "a solo")
+        alone = assigned or sign.tag == "Trill" or says(sign.text, "a solo")
         if alone or any(twin.voice != sign.voice for twin in twins):
             return frozenset(player for player in BOTH if voices[player] == sign.voice) or None
         if sign.tag not in ("Dynamic", "HairPin"):
@@ -177,7 +182,8 @@ class SharedSigns:
     def _share(self, sign: Sign) -> None:
         owners, here = self._owners(sign), sign.position
         if sign.tag == "Dynamic" and sign.subtype in LEVELS:
-            resting = BOTH - self._sounding(here)
+            own = _is_assigned(sign) and self._by_voice(sign) is not None
+            resting = NOBODY if own else BOTH - self._sounding(here)
             self._tell(owners | resting, "dynamic", Told(level_of(sign.subtype), sign), here)
         directions = sign.directions if sign.visible else ()
         addressed = any((sign, each) in self._sharing.addressed for each in directions)

@@ -4,11 +4,14 @@ import pytest
 
 from castoff.engraving.cues.choosing import Chooser
 from castoff.engraving.cues.entries import Patience
+from castoff.engraving.parts.derive import with_new_parts
+from castoff.engraving.parts.lineup import Lineup
 from castoff.engraving.proof.audit import differences
 from castoff.engraving.proof.music.questions import questions
 from castoff.engraving.revising.remaking import assign
 from tests.engraving.cues.band import finished
-from tests.support.notation import marked, read_back, sounded, with_parts
+from tests.support.notation import marked, piece, read_back, sounded, with_parts
+from tests.support.scores import as_score
 
 
 def split(line, name="Flutes 1, 2", **others):
@@ -486,3 +489,12 @@ def test_a_number_on_a_cue_is_asked_about_where_the_playing_goes_on():
 def test_div_is_in_neither_players_part():
     parts = split('"unis." c5:1 | "div." c5+e5:2 d5 | c5+e5:1 | "1." "div." g5:2 e5+g5').parts[:2]
     assert "div." not in {sign.text for part in parts for sign in part.music.signs}
+
+
+def test_a_dynamic_for_one_voice_does_not_reach_the_player_who_rests():
+    content = piece({"Oboes 1, 2": r"\f c5:2 r // r:2 \p e4 | d5:1 // f4:1"})
+    own = content.replace(
+        b"</Dynamic>", b"<voiceAssignment>currentVoiceOnly</voiceAssignment></Dynamic>"
+    )
+    first, second = staves(with_new_parts(as_score(own), Lineup(split=True)))
+    assert [[s.subtype for s in each.nuances] for each in (first, second)] == [["f"], ["p"]]

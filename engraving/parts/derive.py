@@ -30,6 +30,7 @@ from castoff.engraving.parts.rests import split_rests
 from castoff.engraving.parts.single_line import drop_unread_dynamics, set_as_one_line
 from castoff.engraving.parts.solo_staff import show_only_its_solos
 from castoff.engraving.parts.staff_setup import set_apart
+from castoff.engraving.parts.text_sizes import fit_own_sizes
 from castoff.engraving.parts.titles import (
     beside,
     drop_instruments_name,
@@ -205,7 +206,7 @@ class _Source:
         wanted = instructions_of(self._draft.music).certain
         completing.complete(score, wanted)
         for staff in staves:
-            part_style.without_large_words(staff)
+            fit_own_sizes(staff)
         if self._draft.shown is not self._document:
             completing.add_hidden(score, instructions_of(music_of(self._document)).certain)
         if solo := leader_among(self._draft.music, plan.positions):

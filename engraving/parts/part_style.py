@@ -7,6 +7,7 @@ from castoff.engraving.music.catalogue import WINDS
 from castoff.engraving.music.reading import Instrument
 from castoff.engraving.music.staff import Staff
 from castoff.engraving.parts.running_heads import running_heads
+from castoff.engraving.parts.text_sizes import style_sizes
 from castoff.engraving.score import xml
 from castoff.engraving.score.edits import SetStyle
 from castoff.engraving.score.elements import elements_of
@@ -50,26 +51,6 @@ _LEAST = {
     "tempoMinDistance": 1,
     "skylineMinHorizontalClearance": 0.5,
 }
-# In points, each is at most this. A conductor's are made large, to be read beside small staves.
-_MOST = {
-    "measureNumberFontSize": 12,
-    "measureNumberAlternateFontSize": 12,
-    "rehearsalMarkFontSize": 18,
-    "tempoFontSize": 16,
-    "tempoChangeFontSize": 16,
-    "metronomeFontSize": 16,
-    "systemTextFontSize": 16,
-    "staffTextFontSize": 16,
-    "expressionFontSize": 16,
-}
-_STYLED = {
-    "RehearsalMark": "rehearsalMarkFontSize",
-    "Tempo": "tempoFontSize",
-    "GradualTempoChange": "tempoChangeFontSize",
-    "SystemText": "systemTextFontSize",
-    "StaffText": "staffTextFontSize",
-    "Expression": "expressionFontSize",
-}
 # In sp. MuseScore lifts an ending's line over a chord symbol, and leaves its number beside that.
 _OVER_AN_ENDINGS_NUMBER = 2
 # In sp: the white between two notes that keeps a "12" over one clear of a "23" over the next.
@@ -77,18 +58,6 @@ _FOR_VALVES = 1.7
 # In sp. A cue's small notes leave its words no more than the least distance.
 _A_WORD_SPACE = 0.7
 _WORDED_HAIRPINS = ("2", "3")
-
-
-def without_large_words(staff: xml.Element) -> None:
-    """Bring down the letters, tempos and other words that have a conductor's size of their own."""
-    for mark in staff.iter(*_STYLED):
-        most = _MOST[_STYLED[str(mark.tag)]]
-        for size in mark.iterchildren("size", "beginFontSize", "continueFontSize"):
-            if xml.number(size.text, 0) > most:
-                size.text = str(most)
-        for font in mark.iter("font"):
-            if xml.number(font.get("size"), 0) > most:
-                font.set("size", str(most))
 
 
 def usual_paper(score: Draft) -> str:
@@ -146,7 +115,7 @@ def part_style(score: Draft, *, titled: bool) -> list[SetStyle]:
         # An import names a solo's instrument on every line, and a part has its name at the top.
         SetStyle("hideInstrumentNameIfOneInstrument", "1"),
         *_placement(score),
-        *(SetStyle(key, str(n)) for key, n in _MOST.items() if score.number(key) > n),
+        *style_sizes(score),
     ]
     metres = score.raw_style("timeSigNormalScale")
     if isinstance(metres, dict) and xml.number(metres.get("h"), 1) > 1:

@@ -9,6 +9,8 @@ from castoff.engraving.score.elements import Element
 
 # In mm. Text that follows the staff's size has its nominal size at this spatium.
 USUAL_SPATIUM = 1.75
+# In points. Words whose nominal size is under this are too small for their staff.
+TINY = 8
 # A type's text style, where that is not what its offsets are named for.
 _STYLES = {
     "LYRICS": "lyricsOdd",
@@ -42,8 +44,12 @@ def text_style(element: Element) -> str | None:
     return named(element.style or "") or named(usual or "")
 
 
+def own_points(node: xml.Element) -> float:
+    """Give the size of a text's largest letters, where it has its own. Otherwise 0."""
+    own = [xml.number(font.get("size"), 0) for font in node.iterfind("text//font")]
+    return max(own, default=0) or xml.number(node.findtext("size"), 0)
+
+
 def points_of(draft: Draft, node: xml.Element, style: str) -> float:
     """Give the size of a text's largest letters: its own, or else this text style's."""
-    own = [xml.number(font.get("size"), 0) for font in node.iterfind("text//font")]
-    usual = xml.number(node.findtext("size"), 0) or draft.number(f"{style}FontSize")
-    return max(own, default=0) or usual
+    return own_points(node) or draft.number(f"{style}FontSize")

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 from statistics import median_high
 
@@ -23,7 +24,11 @@ from castoff.engraving.proof.findings import (
     on_system,
 )
 from castoff.engraving.proof.page.mark_checks import SLACK, is_squeezed
+from castoff.engraving.score import xml
+from castoff.engraving.score.document import Document
+from castoff.engraving.score.elements import is_visible
 from castoff.engraving.style.papers import PAPERS, SMALLEST_SPATIUM
+from castoff.engraving.style.text_styles import TINY, USUAL_SPATIUM, own_points
 from castoff.engraving.turns.rating import PAGES_FOR_A_TURN, find_turns
 
 # One or two measures that fill more of their line than this make a fair system.
@@ -35,6 +40,15 @@ _ROUNDING = 0.02
 # In sp: less text than this makes no page of verses or notes.
 _FEW_LINES = 8
 _SCORE_PAPERS = ("a4", "b4", "a3", "tabloid")
+_DIRECTIONS = {
+    "Tempo": "tempo",
+    "SystemText": "systemText",
+    "StaffText": "staffText",
+    "Expression": "expression",
+    "PlayTechAnnotation": "staffText",
+}
+# The least size of words, for each mm of the least staff: 5 points in a score, and 8.75 in a part.
+_POINTS_A_MM = 1.25
 
 
 def _larger_paper(draft: Draft, room: Rect, spatium: float) -> str:
@@ -244,10 +258,32 @@ def _usual_scale(draft: Draft) -> float:
     return median_high(scales or [1])
 
 
+def _sizes_of_words(document: Document) -> list[tuple[str, float]]:
+    """List the text style of each direction, and its own size in points, or 0."""
+    marks = (each for each in document.lean_tree().iter(*_DIRECTIONS) if is_visible(each))
+    worded = (mark for mark in marks if not xml.plain_text(mark.find("text")).isdigit())
+    return [(_DIRECTIONS[str(mark.tag)], own_points(mark)) for mark in worded]
+
+
+def _small_words(evidence: Evidence, scale: float) -> Iterator[Finding]:
+    """Report a document most of whose words are tiny beside their staves, and on the paper too."""
+    draft = evidence.draft
+    sizes = draft.shown.derived(_sizes_of_words)
+    usual = {style: draft.number(f"{style}FontSize") for style in _DIRECTIONS.values()}
+    nominal = median_high([own or usual[style] for style, own in sizes] or [TINY])
+    points = nominal * scale * draft.spatium / USUAL_SPATIUM
+    if nominal < TINY and points < _POINTS_A_MM * evidence.profile.min_staff_mm:
+        message = f"Words such as tempos are printed at {points:.1f} points, too small to read."
+        fix = Fix("layout_reset", {"what": ["fonts"]})
+        found = on_system("small_staff", "warning", evidence.layout.systems[0], message, fix)
+        yield replace(found, subject="words")
+
+
 def small_staff(evidence: Evidence) -> Iterator[Finding]:
-    """Report a staff under the profile's size."""
+    """Report staves under the profile's size, and words that are too small for them."""
     scale, profile = _usual_scale(evidence.draft), evidence.profile
     height, spatium = 4 * evidence.draft.spatium * scale, round(profile.min_staff_mm / 4 / scale, 3)
+    yield from _small_words(evidence, scale)
     if height < profile.min_staff_mm - _ROUNDING:
         shown = min(height, profile.min_staff_mm - 0.1)  # It must not be rounded up to that.
         message = (

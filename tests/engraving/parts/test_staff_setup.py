@@ -4,7 +4,7 @@ from castoff.engraving.parts.derive import with_new_parts
 from castoff.engraving.proof.findings import Evidence
 from castoff.engraving.proof.page.page_checks import small_staff
 from castoff.engraving.style.profiles import default_profile
-from tests.support.marks import marked
+from tests.support.marks import marked, text
 from tests.support.scores import as_draft, as_score, bar, frame, note, rest, score
 
 SIZES = ["<mag>0.75</mag>", "<small>1</small>"]
@@ -83,9 +83,9 @@ def test_numbers_on_every_measure_are_brought_in_and_down_to_size():
     assert part.raw_style("timeSigNormalScale") == {"w": "1", "h": "1"}
 
 
-@pytest.mark.parametrize(("points", "kept"), [(26, ["16", "16"]), (13, ["13", "13"])])
+@pytest.mark.parametrize(("points", "kept"), [(26, ["16", "16"]), (6.8, []), (13, ["13", "13"])])
 @pytest.mark.parametrize("tag", ["Tempo", "StaffText"])
-def test_a_tempo_with_a_conductors_size_of_its_own_is_set_smaller(tag, points, kept):
+def test_a_tempo_with_a_size_of_its_own_gets_one_that_suits_a_player(tag, points, kept):
     tempo = f'<{tag}><size>{points}</size><text><font size="{points}"/>Largo</text></{tag}>'
     part = first_part(duo("", 1, marked(tempo))).document.tree()
     assert part.xpath("//voice/*/size/text() | //voice//font/@size") == kept
@@ -102,3 +102,12 @@ def test_a_part_warns_of_a_new_key_or_metre_though_its_score_does_not():
 def test_a_part_is_not_labelled_as_the_conductors(key, words, kept):
     content = score([frame("Air"), bar()], [bar()], style={key: words})
     assert str(first_part(content).raw_style("oddFooterC")).count("Conductor") == kept
+
+
+@pytest.mark.parametrize(("points", "count"), [(6.8, 1), (10, 0)])
+def test_words_that_an_import_made_tiny_are_reported_in_the_score_alone(toy, points, count):
+    content = duo("", 1, marked(text("dolce")), style={"staffTextFontSize": points})
+    draft = as_draft(content).styled(spatium=1.0)
+    found = small_staff(Evidence(draft, default_profile(draft), toy.engine.layout(draft)))
+    assert [each.fix.tool for each in found] == ["layout_reset"] * count
+    assert first_part(content).number("staffTextFontSize") == 10

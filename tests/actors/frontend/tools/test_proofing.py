@@ -367,3 +367,11 @@ async def test_notes_at_the_very_edge_of_the_paper_are_found(agent, pitch, count
     opened = await agent.open(score([bar(note(pitch) * 4)], style=style))
     found = (await opened.call("layout_check", kinds=["off_page"]))["findings"]
     assert ["top of the paper" in each["message"] for each in found] == [True] * count
+
+
+async def test_tiny_words_get_their_size_back_from_the_fix(agent):
+    tiny = marked(text("dolce", inside="<size>6</size>"))
+    opened = await agent.open(score([tiny], [bar()], style={"spatium": 1.1}))
+    (found,) = (await opened.call("layout_check", kinds=["small_staff"]))["findings"]
+    await agent.call(found["fix"]["tool"], **found["fix"]["arguments"])
+    assert (await opened.call("layout_check", kinds=["small_staff"]))["findings"] == []

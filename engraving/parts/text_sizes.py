@@ -1,0 +1,60 @@
+"""Brings a score's words to a size that suits a player's page.
+
+A conductor's are made large, to be read beside small staves. An import's may be tiny, since
+MusicXML gives the printed size, and MuseScore then shrinks that again with the staff.
+"""
+
+from collections.abc import Iterator
+
+from castoff.engraving.drafts.draft import Draft
+from castoff.engraving.score import markup, xml
+from castoff.engraving.score.defaults import defaults
+from castoff.engraving.score.edits import SetStyle
+from castoff.engraving.style.text_styles import TINY, own_points, text_styles
+
+# In points: the most for each text style, and the marks that may have a size of their own.
+_MOST = {"measureNumber": 12, "measureNumberAlternate": 12, "rehearsalMark": 18} | dict.fromkeys(
+    ("tempo", "tempoChange", "metronome", "systemText", "staffText", "expression"), 16
+)
+_STYLES = {
+    "RehearsalMark": "rehearsalMark",
+    "Tempo": "tempo",
+    "GradualTempoChange": "tempoChange",
+    "SystemText": "systemText",
+    "StaffText": "staffText",
+    "Expression": "expression",
+    "PlayTechAnnotation": "staffText",
+}
+# These are small so as to fit their line, or their notes.
+_MAY_BE_TINY = ("footer", "copyright", "fingering")
+_OWN_SIZES = ("size", "beginFontSize", "continueFontSize")
+
+
+def style_sizes(score: Draft) -> Iterator[SetStyle]:
+    """Yield the edits that do that to the style."""
+    for style in text_styles().values():
+        if (key := f"{style}FontSize") in defaults():
+            usual = defaults()[key].value
+            if style in _MOST and score.number(key) > _MOST[style]:
+                yield SetStyle(key, str(_MOST[style]))
+            elif (
+                score.number(key) < TINY <= xml.number(str(usual), 0) and style not in _MAY_BE_TINY
+            ):
+                yield SetStyle(key, usual)
+
+
+def fit_own_sizes(staff: xml.Element) -> None:
+    """Do it to the marks of a staff that have sizes of their own."""
+    for mark in staff.iter(*_STYLES):
+        most, fonts = _MOST[_STYLES[str(mark.tag)]], mark.xpath(".//font[@size]")
+        sizes = list(mark.iterchildren(*_OWN_SIZES))
+        is_a_figure = xml.plain_text(mark.find("text")).isdigit() and mark.tag == "StaffText"
+        if 0 < own_points(mark) < TINY and not is_a_figure:
+            xml.remove_all(mark, *_OWN_SIZES)
+            for text in mark.iterchildren("text"):
+                markup.without_sizes(text)
+            continue
+        for size in (each for each in sizes if xml.number(each.text, 0) > most):
+            size.text = str(most)
+        for font in (each for each in fonts if xml.number(each.get("size"), 0) > most):
+            font.set("size", str(most))

@@ -114,6 +114,18 @@ def collision(evidence: Evidence) -> Iterator[Finding]:
                 )
 
 
+def _cut_texts(sheet: Sheet, paper: Rect) -> Iterator[Finding]:
+    """Report the headers, footers and added titles that the paper does not hold."""
+    if cut := [rect for rect in sheet.plain_texts if any(way_in(rect, paper))]:
+        severity: Severity = "error"
+        said = "A title, header or footer runs off the paper. Shorten, shrink or move it."
+        if not any(rect.meets(paper) for rect in cut):
+            severity = "warning"
+            said = "A header or footer lies beyond the paper, and is not printed. Widen the margin."
+        measure = min((system.first for system in sheet.setting.systems), default=1)
+        yield Finding("off_page", severity, sheet.page, measure, said, around(cut), subject="text")
+
+
 def _at_the_edge(evidence: Evidence, sheet: Sheet, paper: Rect) -> Iterator[Finding]:
     """Report the notes that reach so near the top or the foot that a printer would cut them."""
     printed = paper.grown(0, -_UNPRINTED_MM / evidence.draft.spatium)
@@ -141,12 +153,7 @@ def marks_off_page(evidence: Evidence) -> Iterator[Finding]:
             (paper, "error", "runs off the paper"),
             (margins, "warning", "stands in the margin"),
         ]
-        if cut := [rect for rect in sheet.plain_texts if any(way_in(rect, paper))]:
-            said = "A title, header or footer runs off the paper. Shorten, shrink or move it."
-            measure = min((system.first for system in sheet.setting.systems), default=1)
-            yield Finding(
-                "off_page", "error", sheet.page, measure, said, around(cut), subject="text"
-            )
+        yield from _cut_texts(sheet, paper)
         # Where the staff itself is outside, that is the finding.
         outside = {s for s in sheet.staves if any(way_in(s.rect, printable.grown(SLACK, SLACK)))}
         if not outside:

@@ -284,13 +284,13 @@ async def test_a_time_signature_on_a_note_is_reported(agent, placed, count):
     assert ["time signature" in each["message"] for each in found] == [True] * count
 
 
-@pytest.mark.parametrize(("offset", "count"), [(25, 1), (0, 0)])
-async def test_a_footer_that_runs_off_the_foot_is_reported(agent, offset, count):
+@pytest.mark.parametrize(("offset", "said"), [(24, ["error"]), (40, ["warning"]), (0, [])])
+async def test_a_footer_that_runs_off_the_foot_is_reported(agent, offset, said):
     content = score([bar()], style={"oddFooterC": "arr. Anon.", "pageOddBottomMargin": 0.9})
     lowered = f'<footerOffset x="0" y="{offset}"/></Style>'.encode()
     opened = await agent.open(content.replace(b"</Style>", lowered))
     found = (await opened.call("layout_check", kinds=["off_page"]))["findings"]
-    assert ["footer" in each["message"] for each in found] == [True] * count
+    assert [each["severity"] for each in found if "footer" in each["message"]] == said
 
 
 async def test_fingerings_that_were_dragged_to_the_line_above_are_found_and_put_back(agent):

@@ -43,18 +43,27 @@ def style_sizes(score: Draft) -> Iterator[SetStyle]:
                 yield SetStyle(key, usual)
 
 
+def _without_a_tiny_size(mark: xml.Element) -> None:
+    own = own_points(mark) or max(
+        (xml.number(size, 0) for size in mark.xpath("beginFontSize/text() | beginText//@size")),
+        default=0,
+    )
+    is_a_figure = mark.tag == "StaffText" and xml.plain_text(mark.find("text")).isdigit()
+    if 0 < own < TINY and mark.tag != "Fingering" and not is_a_figure:
+        xml.remove_all(mark, *_OWN_SIZES)
+        for text in mark.iterchildren("text", "beginText", "continueText"):
+            markup.without_sizes(text)
+
+
 def fit_own_sizes(staff: xml.Element) -> None:
     """Do it to the marks of a staff that have sizes of their own."""
+    for mark in staff.xpath("Measure//*[text or beginText or beginFontSize]"):
+        _without_a_tiny_size(mark)
     for mark in staff.iter(*_STYLES):
-        most, fonts = _MOST[_STYLES[str(mark.tag)]], mark.xpath(".//font[@size]")
-        sizes = list(mark.iterchildren(*_OWN_SIZES))
-        is_a_figure = xml.plain_text(mark.find("text")).isdigit() and mark.tag == "StaffText"
-        if 0 < own_points(mark) < TINY and not is_a_figure:
-            xml.remove_all(mark, *_OWN_SIZES)
-            for text in mark.iterchildren("text"):
-                markup.without_sizes(text)
-            continue
-        for size in (each for each in sizes if xml.number(each.text, 0) > most):
-            size.text = str(most)
-        for font in (each for each in fonts if xml.number(each.get("size"), 0) > most):
-            font.set("size", str(most))
+        most = _MOST[_STYLES[str(mark.tag)]]
+        for size in mark.iterchildren(*_OWN_SIZES):
+            if xml.number(size.text, 0) > most:
+                size.text = str(most)
+        for font in mark.iter("font"):
+            if xml.number(font.get("size"), 0) > most:
+                font.set("size", str(most))

@@ -4,7 +4,7 @@ from castoff.engraving.parts.derive import with_new_parts
 from castoff.engraving.proof.findings import Evidence
 from castoff.engraving.proof.page.page_checks import small_staff
 from castoff.engraving.style.profiles import default_profile
-from tests.support.marks import marked, text
+from tests.support.marks import line, marked, text
 from tests.support.scores import as_draft, as_score, bar, frame, note, rest, score
 
 SIZES = ["<mag>0.75</mag>", "<small>1</small>"]
@@ -111,3 +111,10 @@ def test_words_that_an_import_made_tiny_are_reported_in_the_score_alone(toy, poi
     found = small_staff(Evidence(draft, default_profile(draft), toy.engine.layout(draft)))
     assert [each.fix.tool for each in found] == ["layout_reset"] * count
     assert first_part(content).number("staffTextFontSize") == 10
+
+
+def test_a_tiny_fine_and_the_words_of_a_line_get_their_usual_size():
+    fine = '<Marker><text><font size="6"/>Fine</text><label>fine</label></Marker>'
+    start, end = line("TextLine", inside='<beginText><font size="6"/>sul G</beginText>')
+    content = score([marked(start), bar(end + note(length="whole"), properties=fine)], [bar()] * 2)
+    assert first_part(content).document.tree().xpath("//Measure//font/@size") == []

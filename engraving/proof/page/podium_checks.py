@@ -1,5 +1,6 @@
 """The checks of a conductor's score, in which a staff or a bar must be found at a glance."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -13,6 +14,7 @@ from castoff.engraving.score import roster, xml
 _A_LARGE_ENSEMBLE = 9
 # The value of a style key for names that hides them.
 _NO_NAMES = 2
+_A_NUMBER = re.compile(r"(?:\d|I)[\dIV\s.,&+/-]*")
 _SECTIONS = {"woodwind": "woodwind", "brass": "brass", "strings": "strings", "voice": "voices"}
 
 
@@ -30,6 +32,17 @@ def _names(
     if bare := [roster.name_of(each) for each in seen if not roster.spelt(each.find(tag))]:
         named = words.listing(name or "an instrument" for name in bare)
         yield f"No name is printed {where} for {named}. Give one in MuseScore.", None
+
+
+def _only_numbers(draft: Draft) -> Iterator[tuple[str, Fix | None]]:
+    """Yield the fault of staves called "1" and "2", as when an import drops their group's name."""
+    seen = (s for s in draft.document.head().iterchildren("Part") if s.findtext("show") != "0")
+    names = [roster.spelt(each.find("Instrument/longName")) for each in seen]
+    numbers = [name for name in names if _A_NUMBER.fullmatch(name)]
+    # Parts 1, 2 and 3 of a round need no more.
+    if len({*numbers}) < len(numbers) or 0 < len(numbers) < len(names):
+        said = f"Only a number is printed for {words.count(len(numbers), 'instrument')}"
+        yield f"{said}. Give each its name in MuseScore.", None
 
 
 def _unbracketed(draft: Draft, head: xml.Element) -> list[str]:
@@ -75,7 +88,8 @@ def unlabelled(evidence: Evidence) -> Iterator[Finding]:
     """Report a large ensemble's score that lacks names, measure numbers or brackets."""
     draft = evidence.draft
     playing = sum(bool(each.audible) for each in draft.music.instruments)
-    if not draft.document.is_part and playing >= _A_LARGE_ENSEMBLE:
+    if not draft.document.is_part:
         first = evidence.layout.systems[0]
-        for message, fix in _faults(evidence):
+        faults = _faults(evidence) if playing >= _A_LARGE_ENSEMBLE else ()
+        for message, fix in (*_only_numbers(draft), *faults):
             yield replace(on_system("unlabelled", "warning", first, message, fix), subject=message)

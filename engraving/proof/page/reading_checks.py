@@ -55,6 +55,8 @@ _CLEARLY = 1.5
 _PLAINLY_APART = 7.0
 # A mark reads as another system's when it is this near to that, and this much nearer than its own.
 _NEAR, _NEARER, _NEAR_IN_A_PART, _MUCH_NEARER = 3.0, 1.0, 4.5, 2.5
+# Chord symbols are printed under a staff too, so their side tells a reader less.
+_NEARER_FOR_A_CHORD = 0.3
 # Two marks on one level are read together across this much white.
 _A_PHRASE = 10.0
 # A mark that was dragged this far from its beat may be read in another measure, and a chord
@@ -151,7 +153,8 @@ def _of_another_system(sheet: Sheet, mark: Mark, own: Staff) -> Iterator[Finding
             near = _PLAINLY_APART
         if in_a_part and mark.type in _WORDS and ours > _PLAINLY_APART:
             near = ours
-        if theirs < (_PLAINLY_APART if hangs else min(near, ours - _NEARER)):
+        nearer = _NEARER_FOR_A_CHORD if mark.type == "HARMONY" else _NEARER
+        if theirs < (_PLAINLY_APART if hangs else min(near, ours - nearer)):
             which = "above" if other.rect.y < own.rect.y else "below"
             yield Finding(
                 "ambiguous_mark",

@@ -375,3 +375,9 @@ async def test_tiny_words_get_their_size_back_from_the_fix(agent):
     (found,) = (await opened.call("layout_check", kinds=["small_staff"]))["findings"]
     await agent.call(found["fix"]["tool"], **found["fix"]["arguments"])
     assert (await opened.call("layout_check", kinds=["small_staff"]))["findings"] == []
+
+
+@pytest.mark.parametrize(("names", "count"), [("1 2 1 2", 1), ("1 2 Tuba", 1), ("I II III", 0)])
+async def test_instruments_that_have_only_numbers_are_reported(agent, names, count):
+    opened = await agent.open(score(*[[bar()]] * len(names.split()), names=names.split()))
+    assert len((await opened.call("layout_check", kinds=["unlabelled"]))["findings"]) == count

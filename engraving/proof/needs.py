@@ -104,7 +104,7 @@ def _whose(draft: Draft, found: Finding) -> str:
     if draft.document.is_part or len(instruments) == 1:
         return ""
     staves = (int(number) for number in dict.fromkeys(_A_STAFF.findall(found.message)))
-    names = ((n, instruments[players[n]].name.plain) for n in staves if n in players)
+    names = ((n, instruments[players[n]].name.plain.rstrip(".")) for n in staves if n in players)
     return "".join(f" Staff {number} is {name}." for number, name in names if name)
 
 

@@ -40,14 +40,18 @@ def _one_baseline(a: Figure, b: Figure) -> bool:
     return abs(a.rect.bottom - b.rect.bottom) < _SAME_BASELINE
 
 
+def _shared_width(a: Figure, b: Figure) -> float:
+    return min(a.rect.right, b.rect.right) - max(a.rect.left, b.rect.left)
+
+
 def _end_to_end(a: Figure, b: Figure) -> bool:
-    shared = min(a.rect.right, b.rect.right) - max(a.rect.left, b.rect.left)
-    return _level(a, b) and shared < min(f.rect.right - f.rect.left for f in (a, b)) / 2
+    return (
+        _level(a, b) and _shared_width(a, b) < min(f.rect.right - f.rect.left for f in (a, b)) / 2
+    )
 
 
 def _hook_to_hook(a: Figure, b: Figure) -> bool:
-    shared = min(a.rect.right, b.rect.right) - max(a.rect.left, b.rect.left)
-    return _level(a, b) and shared < _A_HOOK
+    return _level(a, b) and _shared_width(a, b) < _A_HOOK
 
 
 def _backed(mark: Figure, _: Figure) -> bool:

@@ -10,28 +10,20 @@ from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.score import markup, xml
 from castoff.engraving.score.defaults import defaults
 from castoff.engraving.score.edits import SetStyle
-from castoff.engraving.style.text_styles import TINY, own_points, text_styles
+from castoff.engraving.style.text_styles import DIRECTION_STYLES, TINY, own_points, text_styles
 
 # In points: the most for each text style, and the marks that may have a size of their own.
 _MOST = {"measureNumber": 12, "measureNumberAlternate": 12, "rehearsalMark": 18} | dict.fromkeys(
     ("tempo", "tempoChange", "metronome", "systemText", "staffText", "expression"), 16
 )
-_STYLES = {
-    "RehearsalMark": "rehearsalMark",
-    "Tempo": "tempo",
-    "GradualTempoChange": "tempoChange",
-    "SystemText": "systemText",
-    "StaffText": "staffText",
-    "Expression": "expression",
-    "PlayTechAnnotation": "staffText",
-}
+_STYLES = DIRECTION_STYLES | {"RehearsalMark": "rehearsalMark", "GradualTempoChange": "tempoChange"}
 # These are small so as to fit their line, or their notes.
 _MAY_BE_TINY = ("footer", "copyright", "fingering")
 _OWN_SIZES = ("size", "beginFontSize", "continueFontSize")
 
 
 def style_sizes(score: Draft) -> Iterator[SetStyle]:
-    """Yield the edits that do that to the style."""
+    """Yield the edits that give the style's texts a player's sizes."""
     for style in text_styles().values():
         if (key := f"{style}FontSize") in defaults():
             usual = defaults()[key].value
@@ -56,7 +48,7 @@ def _without_a_tiny_size(mark: xml.Element) -> None:
 
 
 def fit_own_sizes(staff: xml.Element) -> None:
-    """Do it to the marks of a staff that have sizes of their own."""
+    """Give a player's size to each mark of a staff whose own is too large or too small."""
     for mark in staff.xpath("Measure//*[text or beginText or beginFontSize]"):
         _without_a_tiny_size(mark)
     for mark in staff.iter(*_STYLES):

@@ -11,6 +11,14 @@ from castoff.engraving.score.elements import Element
 USUAL_SPATIUM = 1.75
 # In points. Words whose nominal size is under this are too small for their staff.
 TINY = 8
+# The text style of each tag that holds a direction in words.
+DIRECTION_STYLES = {
+    "Tempo": "tempo",
+    "SystemText": "systemText",
+    "StaffText": "staffText",
+    "Expression": "expression",
+    "PlayTechAnnotation": "staffText",
+}
 # A type's text style, where that is not what its offsets are named for.
 _STYLES = {
     "LYRICS": "lyricsOdd",

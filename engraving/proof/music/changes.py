@@ -78,14 +78,13 @@ def _instruments(copy: Copy, instrument: Instrument) -> Iterator[Remark]:
     held, sung = instrument.held.first, any(staff.has_syllables for staff in instrument.staves)
     # A singer's staff changes its instrument only to change the sound that plays it back.
     for position, taken in () if sung else instrument.held.changes:
-        blown = {held.family, taken.family} <= {*WINDS}
-        kinds = (held.type, taken.type) if blown and held.type and taken.type else None
-        other_clarinet = kinds and kinds[1].kin == "clarinet" and held.key != taken.key
-        if kinds and (kinds[0] is not kinds[1] or other_clarinet):
-            new = kinds[1].name + (f" in {taken.key}" if kinds[0] is kinds[1] else "")
-            what = f"change to the {new.replace(kinds[1].name, kinds[1].name.lower())}"
-            hurried = [*_hurried(copy, instrument, position, what, _FOR_AN_INSTRUMENT)]
-            yield from hurried or _unannounced(copy, instrument, position, f"to {new}")
+        if {held.family, taken.family} <= {*WINDS} and held.type and taken.type:
+            alike, name = held.type is taken.type, taken.type.name
+            if not alike or (taken.type.kin == "clarinet" and held.key != taken.key):
+                key = f" in {taken.key}" if alike else ""
+                what = f"change to the {name.lower()}{key}"
+                hurried = [*_hurried(copy, instrument, position, what, _FOR_AN_INSTRUMENT)]
+                yield from hurried or _unannounced(copy, instrument, position, f"to {name}{key}")
         held = taken
 
 

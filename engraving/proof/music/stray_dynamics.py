@@ -35,15 +35,15 @@ def _under_rests(copy: Copy, levels: Levels) -> Iterator[Remark]:
     for instrument, own in copy.players.items():
         for dynamic in levels.marked[instrument]:
             time, sign = dynamic.time, dynamic.sign
+            # One may be set a little ahead of its note.
+            played = own.sounding(time) or own.between(time, time + QUARTER + 1)
+            if played or dynamic.letters in _ACCENTS:
+                continue
             measures = [staff.measures[sign.measure - 1] for staff in instrument.staves]
             silent, had = not any(m.played for m in measures), levels.in_force(instrument, time - 1)
-            # One may close a hairpin as the note ends, or be set a little ahead of its note.
-            closes = own.sounding(time - 1) and (
-                not silent or not had or levels.swells(had, sign.measure)
-            )
-            if closes or own.sounding(time) or own.between(time, time + QUARTER + 1):
-                continue
-            if dynamic.letters in _ACCENTS:
+            # Or it may close a hairpin as the note ends.
+            may_close = not silent or not had or levels.swells(had, sign.measure)
+            if may_close and own.sounding(time - 1):
                 continue
             if not dynamic.is_plain or any(m.cue or m.has_chord_symbols for m in measures):
                 continue

@@ -9,8 +9,8 @@ from castoff.engraving.geometry import around
 from castoff.engraving.ink.marks import Mark, Staff
 from castoff.engraving.ink.sheet import Sheet
 from castoff.engraving.ink.strays import is_a_fingering
-from castoff.engraving.placing import offsets
 from castoff.engraving.proof.findings import Evidence, Finding, Fix, put_back
+from castoff.engraving.proof.page.mark_checks import is_dragged
 
 # In sp: an offset that is smaller than this was not meant, and "12" and "23" need this much white.
 _MOVED, _APART = 0.5, 0.8
@@ -26,23 +26,18 @@ def _by_line(sheet: Sheet) -> dict[Staff, list[Mark]]:
     return lines
 
 
-def _was_moved(evidence: Evidence, mark: Mark) -> bool:
-    usual = offsets.usual_offset(evidence.draft, mark)
-    return abs(offsets.offset_of(evidence.draft, mark)[1] - usual[1]) > _MOVED
-
-
 def _floating(evidence: Evidence, sheet: Sheet, staff: Staff, own: list[Mark]) -> Iterator[Finding]:
     """Report a line whose fingerings were dragged so far that some read as another line's."""
     astray = [
         m for m in own if (to := sheet.strays.get(m.id)) and to.staff.system is not staff.system
     ]
-    if astray := [mark for mark in astray if _was_moved(evidence, mark)]:
+    if astray := [mark for mark in astray if is_dragged(evidence.draft, mark, _MOVED)]:
         numbers = dict.fromkeys(evidence.draft.music.number(mark.measure) for mark in astray)
         said = (
             f"Fingerings in measure {words.listing(numbers, 6)} were dragged nearer to the next "
             "system's music than to their own. The fix puts back all on that line."
         )
-        fix = put_back([mark for mark in own if _was_moved(evidence, mark)])
+        fix = put_back([mark for mark in own if is_dragged(evidence.draft, mark, _MOVED)])
         where = (sheet.page, astray[0].measure, said, around([mark.rect for mark in astray]))
         yield Finding("ambiguous_mark", "warning", *where, fix, subject=astray[0].id)
 
@@ -57,10 +52,8 @@ def _read_as_one(left: Mark, right: Mark) -> bool:
 def _run_together(evidence: Evidence, sheet: Sheet, own: list[Mark]) -> Iterator[Finding]:
     row = sorted(own, key=lambda mark: mark.rect.left)
     if pairs := [pair for pair in pairwise(row) if _read_as_one(*pair)]:
-        (left, right), wider = (
-            pairs[0],
-            Fix("style_set", {"values": {"minNoteDistance": _FOR_VALVES}}),
-        )
+        left, right = pairs[0]
+        wider = Fix("style_set", {"values": {"minNoteDistance": _FOR_VALVES}})
         said = f"The fingerings “{left.element.text}” and “{right.element.text}” run together"
         said += f", in {words.count(len(pairs), 'place')} on that line." if pairs[1:] else "."
         fix = wider if evidence.draft.number("minNoteDistance") < _FOR_VALVES else None

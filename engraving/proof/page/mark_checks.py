@@ -213,8 +213,9 @@ def nearest_staff(sheet: Sheet, rect: Rect) -> Staff | None:
     return min(sheet.staves, key=lambda staff: staff.distance(rect), default=None)
 
 
-def is_dragged(draft: Draft, mark: Mark) -> bool:
-    return abs(offsets.offset_of(draft, mark)[1] - offsets.usual_offset(draft, mark)[1]) > DRAGGED
+def is_dragged(draft: Draft, mark: Mark, by: float = DRAGGED) -> bool:
+    """Whether a mark has been moved up or down by more than so many sp."""
+    return abs(offsets.offset_of(draft, mark)[1] - offsets.usual_offset(draft, mark)[1]) > by
 
 
 def _is_beside_a_dynamic(draft: Draft, sheet: Sheet, words: Mark) -> bool:

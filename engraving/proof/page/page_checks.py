@@ -28,7 +28,7 @@ from castoff.engraving.score import xml
 from castoff.engraving.score.document import Document
 from castoff.engraving.score.elements import is_visible
 from castoff.engraving.style.papers import PAPERS, SMALLEST_SPATIUM
-from castoff.engraving.style.text_styles import TINY, USUAL_SPATIUM, own_points
+from castoff.engraving.style.text_styles import DIRECTION_STYLES, TINY, USUAL_SPATIUM, own_points
 from castoff.engraving.turns.rating import PAGES_FOR_A_TURN, find_turns
 
 # One or two measures that fill more of their line than this make a fair system.
@@ -40,13 +40,6 @@ _ROUNDING = 0.02
 # In sp: less text than this makes no page of verses or notes.
 _FEW_LINES = 8
 _SCORE_PAPERS = ("a4", "b4", "a3", "tabloid")
-_DIRECTIONS = {
-    "Tempo": "tempo",
-    "SystemText": "systemText",
-    "StaffText": "staffText",
-    "Expression": "expression",
-    "PlayTechAnnotation": "staffText",
-}
 # The least size of words, for each mm of the least staff: 5 points in a score, and 8.75 in a part.
 _POINTS_A_MM = 1.25
 
@@ -260,16 +253,16 @@ def _usual_scale(draft: Draft) -> float:
 
 def _sizes_of_words(document: Document) -> list[tuple[str, float]]:
     """List the text style of each direction, and its own size in points, or 0."""
-    marks = (each for each in document.lean_tree().iter(*_DIRECTIONS) if is_visible(each))
+    marks = (each for each in document.lean_tree().iter(*DIRECTION_STYLES) if is_visible(each))
     worded = (mark for mark in marks if not xml.plain_text(mark.find("text")).isdigit())
-    return [(_DIRECTIONS[str(mark.tag)], own_points(mark)) for mark in worded]
+    return [(DIRECTION_STYLES[str(mark.tag)], own_points(mark)) for mark in worded]
 
 
 def _small_words(evidence: Evidence, scale: float) -> Iterator[Finding]:
     """Report a document most of whose words are tiny beside their staves, and on the paper too."""
     draft = evidence.draft
     sizes = draft.shown.derived(_sizes_of_words)
-    usual = {style: draft.number(f"{style}FontSize") for style in _DIRECTIONS.values()}
+    usual = {style: draft.number(f"{style}FontSize") for style in DIRECTION_STYLES.values()}
     nominal = median_high([own or usual[style] for style, own in sizes] or [TINY])
     points = nominal * scale * draft.spatium / USUAL_SPATIUM
     if nominal < TINY and points < _POINTS_A_MM * evidence.profile.min_staff_mm:

@@ -9,6 +9,7 @@ from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.music.directions import says
 from castoff.engraving.proof.findings import Evidence, Finding, Fix, on_system
 from castoff.engraving.score import roster, xml
+from castoff.engraving.score.document import Document
 
 # With fewer instruments, each is known by its place.
 _A_LARGE_ENSEMBLE = 9
@@ -34,10 +35,14 @@ def _names(
         yield f"No name is printed {where} for {named}. Give one in MuseScore.", None
 
 
+def _printed_names(document: Document) -> list[str]:
+    seen = (s for s in document.head().iterchildren("Part") if s.findtext("show") != "0")
+    return [roster.spelt(each.find("Instrument/longName")) for each in seen]
+
+
 def _only_numbers(draft: Draft) -> Iterator[tuple[str, Fix | None]]:
     """Yield the fault of staves called "1" and "2", as when an import drops their group's name."""
-    seen = (s for s in draft.document.head().iterchildren("Part") if s.findtext("show") != "0")
-    names = [roster.spelt(each.find("Instrument/longName")) for each in seen]
+    names = draft.document.derived(_printed_names)
     numbers = [name for name in names if _A_NUMBER.fullmatch(name)]
     # Parts 1, 2 and 3 of a round need no more.
     if len({*numbers}) < len(numbers) or 0 < len(numbers) < len(names):

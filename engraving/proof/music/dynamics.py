@@ -111,32 +111,50 @@ def _entries(copy: Copy, levels: Levels) -> Iterator[Remark]:
             yield _remark(copy, instrument, entry, sure, said, letters)
 
 
+def _marked_far(
+    copy: Copy, instrument: Instrument, had: Dynamic, before: Stroke, entry: Stroke
+) -> list[Instrument]:
+    """List who plays at an entry and was given a level far from `had` in the rest before it.
+
+    That counts only if all who were given one agree, or most of those in the entry's rhythm.
+    """
+    levels = copy.levels
+    others = [e for e in copy.players if e is not instrument and e.family != "voice"]
+    now = ((each, levels.in_force(each, entry.start)) for each in others)
+    since = {each: new for each, new in now if new and new.time >= before.end}
+    # A crescendo that has only just begun has not yet changed the level.
+    far = [
+        each
+        for each, new in since.items()
+        if abs((new.level or 0) - (had.level or 0)) >= _FAR
+        if not levels.swells(new, entry.measure - 2)
+    ]
+    if not far:
+        return []
+    long = entry.measure - before.measure >= _SHORT_REST and not levels.swells(had, before.measure)
+    if long and len(far) == len(since) >= SEVERAL:
+        return [each for each in far if copy.players[each].sounding(entry.start)]
+    group = next((group for group in levels.alike(entry.start) if instrument in group), [])
+    fellows = [each for each in group if each in far]
+    enough = fellows[1:] or any(each.type is instrument.type for each in fellows)
+    return fellows if enough and 2 * len(fellows) >= len(group) else []
+
+
 def _into_other_music(copy: Copy, levels: Levels) -> Iterator[Remark]:
     """Find who comes back from a short rest into music that was marked far from their own level."""
-    players = {e: own for e, own in copy.players.items() if e.family != "voice"}
-    for instrument, own in players.items():
+    for instrument, own in copy.players.items():
         told = set[Dynamic]()
-        for before, entry in pairwise(own.strokes):
-            if entry.measure - before.measure < _SHORT_REST:
+        for before, entry in pairwise(own.strokes) if instrument.family != "voice" else ():
+            if entry.start - before.end < WHOLE // 2:
                 continue
             had = levels.in_force(instrument, entry.start)
-            if not had or had in told or levels.swells(had, before.measure):
+            if not had or had in told:
                 continue
             if copy.movement(had.sign.measure) != copy.movement(entry.measure):
                 continue
-            others = (each for each in players if each is not instrument)
-            now = ((each, levels.in_force(each, entry.start)) for each in others)
-            since = {each: new for each, new in now if new and new.time >= before.end}
-            # A crescendo that has only just begun has not yet changed the level.
-            far = [
-                each
-                for each, new in since.items()
-                if abs((new.level or 0) - (had.level or 0)) >= _FAR
-                if not levels.swells(new, entry.measure - 2)
-            ]
-            here = [each for each in far if players[each].sounding(entry.start)]
-            marked = levels.between(instrument, before.start + 1, entry.start + WHOLE)
-            if here and len(far) == len(since) >= SEVERAL and not marked:
+            if levels.between(instrument, before.start + 1, entry.start + WHOLE // 2):
+                continue
+            if here := _marked_far(copy, instrument, had, before, entry):
                 told.add(had)
                 letters = levels.usual(here, entry.start)
                 said = (

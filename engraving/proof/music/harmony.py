@@ -9,6 +9,9 @@ RUB = 2
 # The sevenths that tonal music takes for chords. They hold every triad but the augmented.
 _SEVENTHS = ((0, 4, 7, 10), (0, 3, 7, 10), (0, 3, 6, 10), (0, 3, 6, 9))
 CHORDS = [frozenset((root + n) % 12 for n in chord) for chord in _SEVENTHS for root in range(12)]
+TRIADS = [
+    frozenset((root + n) % 12 for n in (0, third, 7)) for third in (3, 4) for root in range(12)
+]
 
 
 def beside(copy: Copy, stroke: Stroke, note: Note) -> set[int]:

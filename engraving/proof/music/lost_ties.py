@@ -1,17 +1,23 @@
-"""Finds a note that one player strikes again, where all who double the line hold it."""
+"""Finds a note that is struck again, where its doublings or its repetition hold it."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
+from dataclasses import replace
+from itertools import pairwise
 
 from castoff.engraving.music.catalogue import WINDS
+from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import Instrument
 from castoff.engraving.music.strokes import Stroke
 from castoff.engraving.music.tremolos import has_tremolo
 from castoff.engraving.proof.music.desk import Copy
-from castoff.engraving.proof.music.remarks import Remark, at_a_place, names
+from castoff.engraving.proof.music.levels import SEVERAL
+from castoff.engraving.proof.music.remarks import Remark, at_a_place, bars, names
 
 # Singers repeat a note for a syllable, and keyboards and drums because it has died away.
 _SUSTAINING = (*WINDS, "strings")
+# So many notes after the two make it the same passage.
+_THE_SAME_FIGURE = 4
 
 _Pair = tuple[Instrument, Stroke, Stroke]
 
@@ -44,8 +50,7 @@ def _is_explained(pair: _Pair, held: Stroke) -> bool:
     return graced or marked or slurred or first.notes[0].tie is not None
 
 
-def lost_ties(copy: Copy) -> Iterator[Remark]:
-    """Report each tie that all the others of a line have, and one player lacks."""
+def _lost_by_one(copy: Copy) -> Iterator[Remark]:
     for pairs in _pairs(copy):
         holding = [pair for pair in pairs if not pair[2].struck]
         striking = [pair for pair in pairs if pair[2].struck]
@@ -62,3 +67,48 @@ def lost_ties(copy: Copy) -> Iterator[Remark]:
             )
             here = first.position
             yield at_a_place(copy.music, "bad_tie", "warning", instrument, here, said, None, "lost")
+
+
+def _figures(copy: Copy) -> Iterator[list[_Pair]]:
+    """Group the places where a player has the same two notes of one pitch, and the same next."""
+    found: dict[Hashable, list[_Pair]] = defaultdict(list)
+    for instrument, own in copy.players.items():
+        strokes = own.strokes if instrument.family in _SUSTAINING else []
+        for at, (first, second) in enumerate(pairwise(strokes)):
+            figure = strokes[at : at + 2 + _THE_SAME_FIGURE]
+            shape = [
+                (s.start - first.start, s.end - s.start, *(n.sounding.midi for n in s.notes))
+                for s in figure
+            ]
+            again = first.end == second.start and shape[0][2:] == shape[1][2:]
+            if again and first.notes and first.struck:
+                place = copy.movement(first.measure), first.chord.at
+                found[instrument, place, *shape].append((instrument, first, second))
+    yield from found.values()
+
+
+def _lost_by_all(copy: Copy) -> Iterator[Remark]:
+    striking: dict[tuple[Position, int], list[Instrument]] = defaultdict(list)
+    for pairs in _figures(copy):
+        held = [pair for pair in pairs if not pair[2].struck]
+        struck = [pair for pair in pairs if pair[2].struck]
+        if held and len(struck) == 1 and not _is_explained(struck[0], held[0][2]):
+            for model in held:
+                striking[struck[0][1].position, model[1].measure].append(struck[0][0])
+    told = set[Position]()
+    for (here, model), (first, *others) in striking.items():
+        if len(others) + 1 >= SEVERAL and here not in told:
+            told.add(here)
+            said = (
+                f"the note on beat {copy.music.beat(here):g} is not tied to the next, as it is in "
+                f"the same passage in {bars(copy.music, model)}. Is a tie missing? The same goes "
+                f"for {names(others)}."
+            )
+            remark = at_a_place(copy.music, "bad_tie", "warning", first, here, said, None, "lost")
+            yield replace(remark, others=tuple(others))
+
+
+def lost_ties(copy: Copy) -> Iterator[Remark]:
+    """Report each tie that one player of a line lacks, or that several have only another time."""
+    yield from _lost_by_one(copy)
+    yield from _lost_by_all(copy)

@@ -19,7 +19,7 @@ from castoff.engraving.music.signs import sign_of
 from castoff.engraving.music.vocabulary import for_people
 from castoff.engraving.parts.lineup import recipe_of
 from castoff.engraving.parts.part_style import usual_paper
-from castoff.engraving.parts.titles import composer_of, movement_of
+from castoff.engraving.parts.titles import composers_of, movement_of
 from castoff.engraving.proof.audit import in_no_part
 from castoff.engraving.proof.music.checks import MUSIC_KINDS, check_music
 from castoff.engraving.proof.music.desk import Copy
@@ -54,7 +54,7 @@ def titles_of(full: Draft, fallback: str) -> tuple[str, str, str]:
     """Read a score's title, movement and composer. `fallback` is the title of one that has none."""
     titled = full.shown if credits_in(full.edits.values()) else full.document
     title, *others = map(
-        words.one_line, (titled.outline.title or "", movement_of(titled), composer_of(titled))
+        words.one_line, (titled.outline.title or "", movement_of(titled), composers_of(titled))
     )
     return title or fallback, others[0], others[1]
 

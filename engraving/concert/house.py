@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from castoff.engraving.cleaning.fingerings import with_plain_fingerings
 from castoff.engraving.cleaning.fonts import with_house_faces
 from castoff.engraving.cleaning.sides import Marks
+from castoff.engraving.cleaning.spacing import unpadded
 from castoff.engraving.concert.forces import is_ensemble
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.parts.running_heads import fitted_heads
@@ -63,7 +64,7 @@ class House:
         return replace(
             self,
             binding=self.binding or ("tablet" if single else None),
-            max_pages=self.max_pages or (1 if self.preset == _FLIP_FOLDER else None),
+            max_pages=self.max_pages or (1 if self.makes_cards else None),
         )
 
     def check(self) -> None:
@@ -72,6 +73,10 @@ class House:
             presets.preset(self.preset)
         for paper in (each for each in (self.paper, self.score_paper) if each is not None):
             papers.size_of(paper)
+
+    @property
+    def makes_cards(self) -> bool:
+        return self.preset == _FLIP_FOLDER
 
     @property
     def styles_parts(self) -> bool:
@@ -103,8 +108,8 @@ class House:
         if paper or turned:
             draft = sheets.restyled(draft, papers.on_paper(draft, paper, across != turned))
         if is_part and [draft.number(key) for key in _OF_THE_LINES] != lines:
-            draft = with_plain_fingerings(draft)
-            if self.preset == _FLIP_FOLDER and not draft.is_made:
+            draft = with_plain_fingerings(draft if draft.is_made else unpadded(draft))
+            if self.makes_cards and not draft.is_made:
                 draft = _undragged(draft)
         return fitted_heads(draft)
 

@@ -7,7 +7,7 @@ from itertools import combinations
 
 from castoff.engraving import words
 from castoff.engraving.concert.forces import choir_of
-from castoff.engraving.concert.seating import Seating, seat_players
+from castoff.engraving.concert.seating import Place, Seating, seat_players
 from castoff.engraving.concert.seats import Role, Seat, roles_of_instruments
 from castoff.engraving.music.catalogue import WINDS
 from castoff.engraving.music.names import Name, parse
@@ -57,12 +57,21 @@ def _roles(music: Music) -> list[Role]:
     return roles
 
 
-def _players(seating: Seating) -> dict[_Positions, list[str]]:
+def _position(place: Place, nth: int, *, divided: bool) -> int | None:
+    """Find a player's `nth` staff in a movement. Where a section is whole, all have its one."""
+    at = 0 if divided and len(place.roles) == 1 else nth
+    return place.roles[at] + 1 if place.roles[at:] else None
+
+
+def _players(seating: Seating, movements: Sequence[Music]) -> dict[_Positions, list[str]]:
     """Group the players who read the same staves throughout."""
     found: dict[_Positions, list[str]] = {}
     for player, places in seating.players.items():
-        for nth in range(max(len(place.roles) for place in places)):
-            own = tuple(p.roles[nth] + 1 if p.roles[nth:] else None for p in places)
+        most, music = max(zip(places, movements, strict=True), key=lambda each: len(each[0].roles))
+        theirs = [music.instruments[at] for at in most.roles]
+        divided = all(each.family == "strings" and each.name.is_lettered for each in theirs)
+        for nth in range(len(theirs)):
+            own = tuple(_position(place, nth, divided=divided) for place in places)
             found.setdefault(own, []).append(player)
     return found
 
@@ -74,10 +83,17 @@ def _is_higher(upper: Instrument, lower: Instrument) -> bool:
     return bool(a and b and known and a.professional[-1].midi > b.professional[-1].midi)
 
 
+def _stands_over(other: Instrument, own: Instrument, above: Instrument | None) -> bool:
+    if other.family == own.family:
+        return own.family == "percussion" or _is_higher(other, own)
+    return above is not None and above.family == other.family
+
+
 def _in_score_order(players: Mapping[_Positions, Instrument], main: int) -> list[_Positions]:
     """Order them as the fullest movement does, and each other one under its own neighbour.
 
-    It goes under a higher one of its family that its own movement lacks.
+    It goes under those that its own movement lacks, if they are higher ones of its family, earlier
+    percussion, or the rest of the family above.
     """
     ordered: list[_Positions] = []
     for at in sorted(range(len(next(iter(players)))), key=lambda at: at != main):
@@ -85,7 +101,8 @@ def _in_score_order(players: Mapping[_Positions, Instrument], main: int) -> list
         for own in sorted((p for p in players if p[at]), key=lambda p: p[at] or 0):
             if own not in ordered:
                 for other in ordered[place:]:
-                    if other[at] or not _is_higher(players[other], players[own]):
+                    above = players[ordered[place - 1]] if place else None
+                    if other[at] or not _stands_over(players[other], players[own], above):
                         break
                     place += 1
                 ordered.insert(place, own)
@@ -108,7 +125,7 @@ class _Matcher:
         self._movements, self._headings = movements, headings
         self._roles = [_roles(music) for music in movements]
         self._seating = seat_players(self._roles, {})
-        self._players = _players(self._seating)
+        self._players = _players(self._seating, movements)
         self.drawbacks: list[str] = []
 
     def _instrument(self, at: int, position: int) -> Instrument:
@@ -139,7 +156,9 @@ class _Matcher:
         home = next(at for at, each in own.items() if each.type is kind)
         name = own[home].held.first.name
         numbers = tuple(number for player in players for number in parse(player).numbers)
-        if home not in alone or (not name.numbers and any(e.name.numbers for e in own.values())):
+        if lettered := [own[at].name for at in alone if own[at].name.is_lettered]:
+            name = lettered[0] if home not in alone else name
+        elif home not in alone or (not name.numbers and any(e.name.numbers for e in own.values())):
             name = Name(name.kind, numbers, name.key) if numbers else parse(" & ".join(players))
         return Row(name, sources, home)
 
@@ -216,8 +235,21 @@ class _Matcher:
                         "If so, number them from 1 in its file."
                     )
 
+    def _hidden(self) -> Iterator[str]:
+        """Ask about notes that one movement hides, on a staff that another shows."""
+        for positions in self._players:
+            own = {at: self._instrument(at, p) for at, p in enumerate(positions) if p}
+            hidden = [at for at, each in own.items() if not any(s.shown for s in each.staves)]
+            for at in hidden if len(hidden) < len(own) else ():
+                if any(measure.played for s in own[at].staves for measure in s.measures):
+                    yield (
+                        f"{own[at].name.plain} has notes in {self._headings[at]!r} that its file "
+                        "hides, and they are printed. Are they to be played? If not, delete them."
+                    )
+
     def questions(self) -> Iterator[str]:
         """Ask about tacets, soloists, and each part that has a number only in other movements."""
+        yield from self._hidden()
         yield from self._tacets()
         yield from self._other_desks()
         yield from self._soloists()

@@ -114,6 +114,7 @@ class Work:
             # The number alone stays in the work's own block.
             own = {text for text, rest in rests.items() if rest in heading and (rest or at)}
             own |= {text for text, rest in rests.items() if at and rest == title}
+            own |= {text for text in rests if text.startswith(title) and text.endswith(heading)}
             # What every file says is the work's, and stays on the first page.
             shared = set.intersection(*blocks)
             said = {*shared, title, *own} if at else own - shared

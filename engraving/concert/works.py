@@ -13,11 +13,19 @@ from castoff.engraving.music.movement_numbers import movement_number, numbered, 
 from castoff.engraving.music.senses import sense_of
 from castoff.engraving.music.vocabulary import folded
 from castoff.engraving.parts.titles import composer_of, movement_of
+from castoff.engraving.score import xml
 from castoff.engraving.score.document import Document
 from castoff.engraving.score.outline import PLACEHOLDERS
 
 # A share of two scores' measures. With more in common, they are two versions of one piece.
 _ONE_PIECE = 0.5
+# "No. 2" is left out, since that is as often the work's own number.
+_A_HEADING = re.compile(r"(?:[IVX]+\.|(?i:\d(?:st|nd|rd|th) mov|movement \w|mvt)).*")
+_WORK_AND_MOVEMENT = re.compile(
+    rf"(?P<work>.+?)(?: [-\N{{EN DASH}}\N{{EM DASH}}] |[:,] )(?P<movement>{_A_HEADING.pattern})"
+)
+_A_TUNE = re.compile(r"(?i:tune|melod\w+) ?:")
+_OF_THE_WORK = ("title", "composer", "lyricist", "poet", "arranger", "translator")
 
 
 class Label(msgspec.Struct, frozen=True):
@@ -32,6 +40,14 @@ class Label(msgspec.Struct, frozen=True):
     sample: Sequence[str]
 
 
+def _numbered_heading(document: Document) -> str:
+    """Find a text such as "II. Andante" among the titles, where the subtitle is the work's."""
+    texts = document.tree().xpath("Score/Staff[1]/*[not(preceding-sibling::Measure)]/Text")
+    others = (t for t in texts if t.findtext("style", "").lower() not in _OF_THE_WORK)
+    lines = (words.one_line(xml.plain_text(text.find("text"))) for text in others)
+    return next((line for line in lines if _A_HEADING.fullmatch(line)), "")
+
+
 def label_of(document: Document) -> Label:
     """Read a file's label. Its printed title may be the movement's, such as "II. Andante"."""
     title, tags = words.one_line(document.outline.title or ""), document.outline.meta
@@ -42,6 +58,10 @@ def label_of(document: Document) -> Label:
         number = tags.get("movementNumber", "").strip()
         work = tagged
         movement = title if numbered(title) else with_its_number(number, title)
+    elif both := _WORK_AND_MOVEMENT.fullmatch(title):
+        work, movement = both["work"], both["movement"]
+    elif not numbered(movement) and (heading := _numbered_heading(document)):
+        movement = heading
     elif (number := tags.get("movementNumber", "").strip()) and not numbered(movement):
         named = words.one_line(tags.get("movementTitle", ""))  # "Op. 40" is the work's subtitle.
         if named not in ("", title, number):
@@ -67,12 +87,17 @@ def number_of_movement(label: Label | None) -> int | None:
 def _of_one_work(a: Label, b: Label) -> bool:
     """Whether two files have one title and composer, whose names may be in any order."""
     same_composer = {*_plain(a.composer)} == {*_plain(b.composer)}
+    # Often only the first movement is signed.
+    if not (a.composer and b.composer) and all(map(number_of_movement, (a, b))):
+        same_composer = True
     return bool(a.work) and _plain(a.work) == _plain(b.work) and same_composer
 
 
 def are_movements(a: Label | None, b: Label | None) -> bool:
     """Whether two files have one title and composer, and are different movements."""
     if not (a and b and a.movement and b.movement and _of_one_work(a, b)):
+        return False
+    if _A_TUNE.match(a.movement) or _A_TUNE.match(b.movement):
         return False
     both = numbered(a.movement) and numbered(b.movement)
     senses = (sense_of(each.movement, prominent=True) for each in (a, b))
@@ -91,7 +116,7 @@ def unnamed(labels: Sequence[Label | None]) -> list[list[int]]:
     """Find the runs of different music under one title and composer, with no movements named."""
     runs: list[list[int]] = []
     for at, (a, b) in enumerate(pairwise(labels)):
-        if not (a and b) or (a.movement and b.movement):
+        if not (a and b) or (a.movement and b.movement and a.movement != b.movement):
             continue
         if _of_one_work(a, b) and content.likeness(a.sample, b.sample) <= _ONE_PIECE:
             runs.append([*(runs.pop() if runs and runs[-1][-1] == at else [at]), at + 1])

@@ -12,6 +12,7 @@ from castoff.engraving.score.defaults import Value, defaults, same, typed
 from castoff.engraving.score.edits import (
     BackText,
     BendSlur,
+    DropLeadingSpace,
     DropReminder,
     DropRestated,
     Edit,
@@ -201,6 +202,8 @@ def _of_edit(edit: Edit) -> tuple[str, dict[str, _Setting]]:
             return f"CUE#{edit.first}", {"x": edit.x, "y": edit.y}
         case part_edits.FlipInCue():
             return f"CUE#{edit.first}", {f"{edit.marks.lower()}s": "flipped"}
+        case DropLeadingSpace():
+            return "NOTES", {"leadingSpace": "removed"}
         case TitleInHeader():
             return "TITLES", {"inHeader": True}
         case SetCredit():

@@ -15,8 +15,8 @@ from castoff.engraving.score.voices import whole
 _KEYED = ("Clarinet", "Trumpet", "Cornet")
 _SNARE_DRUM = 38
 _MOST_FLATS = 5
-# By semitones from written to sounding: in B♭, and in the low A.
-_CROOKS = {-2: "alto", -14: "basso", -15: "basso"}
+# By semitones from written to sounding: in the high C, in B♭, and in the low A.
+_CROOKS = {0: "alto", -2: "alto", -14: "basso", -15: "basso"}
 
 
 def _tonic(transposition: Interval) -> int:
@@ -38,7 +38,12 @@ class Held(NamedTuple):
 
     @property
     def key(self) -> str:
-        """The key that it is in. A horn's says its octave, where a player could mistake that."""
+        """The key that it is in. A horn's says its octave, where a player could mistake that.
+
+        For timpani it is the tuning that their name gives, which may be none.
+        """
+        if self.type and self.type.kin == "timpani":
+            return self.name.tuning
         letter = letter_of(_tonic(self.transposition))
         horn = self.type is not None and self.type.name == "Horn"
         return f"{letter} {_CROOKS.get(self.transposition.semitones, '') * horn}".strip()

@@ -22,6 +22,7 @@ _BARE_KEY = re.compile(
     r"(?![\w.'])\)?"
 )
 _OCTAVE_OF_A_CROOK = re.compile(r"^\(?(?:alto|basso)\)? ")
+_LETTERED = re.compile(r"(?<= )([1-4]|I{1,3}|IV) ?[a-d]$")
 _BETWEEN_NUMBERS = re.compile(r"(?:[\s,&+/.°–-]|and|und|et?|y|u)*")
 
 
@@ -94,6 +95,17 @@ class Name:
         return tonic_of(self.key or (bare[0] if bare else ""))
 
     @property
+    def tuning(self) -> str:
+        """All the keys that the name says, which for timpani are their notes: "D, A"."""
+        bare = (found.strip("()") for found in _BARE_KEY.findall(self.kind))
+        return self.key.strip("().").partition(" ")[2] or ", ".join(bare)
+
+    @property
+    def is_lettered(self) -> bool:
+        """Whether it is one division of a section, such as "Violin Ia"."""
+        return _LETTERED.search(self.printed) is not None
+
+    @property
     def plain(self) -> str:
         """The name without its doublings."""
         kind = _singular(self.kind) if len(self.numbers) == 1 else self.kind
@@ -104,7 +116,9 @@ class Name:
         name = self.plain
         if self.keys:
             kind = _OCTAVE_OF_A_CROOK.sub("", self.keyless)
-            name = replace(self, kind=kind, key=f"in {', '.join(self.keys)}", printed="").plain
+            between = "; " if any("," in key for key in self.keys) else ", "
+            key = f"in {between.join(self.keys)}" * all(self.keys)
+            name = replace(self, kind=kind, key=key, printed="").plain
         return f"{name} (doubling {', '.join(self.doubles)})" if self.doubles else name
 
     @property
@@ -135,9 +149,8 @@ def parse(printed: str) -> Name:
     """Take a printed name apart."""
     printed = " ".join(printed.split())
     key = _KEY.search(printed)
-    text = re.sub(
-        r"(?:(?<=[a-z]{2})|(?<=^[SATB]))(?=\d\b)", " ", _KEY.sub("", printed)
-    )  # "Violin1"
+    text = _LETTERED.sub(r"\1", _KEY.sub("", printed))
+    text = re.sub(r"(?:(?<=[a-z]{2})|(?<=^[SATB]))(?=\d\b)", " ", text)  # "Violin1"
     run = _numbers_in(text)
     numbers, kind = tuple(text[word.start : word.end] for word in run), text
     if run:

@@ -13,6 +13,7 @@ def name_the_first_crook(staff: xml.Element, music: Music, instrument: Instrumen
     first = instrument.held.at(Position(start))
     keys = {held.key for held in instrument.held.values if held.type is first.type}
     said = (each for sign, each in instrument.staves[0].directions() if sign.measure == start)
-    if len(keys) > 1 and first is instrument.held.first and all(e.tonic is None for e in said):
+    changes = len(keys) > 1 and first is instrument.held.first
+    if changes and first.key and all(each.tonic is None for each in said):
         words = xml.holding("StaffText", text=f"in {first.key}")
         put_at(outline.measures_of(staff)[start - 1], voices.ZERO, words)

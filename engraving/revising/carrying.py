@@ -110,6 +110,9 @@ class Carrier:
         for m in range(1, old.measure_count):
             if (kinds := old.breaks(m) & _CARRIED) and 0 < end(m) < draft.measure_count:
                 yield edits.SetBreak(end(m), draft.breaks(end(m)) | kinds)
+        # A movement that has been added begins its page as it would in a new layout.
+        added = self._new.section_ends - {end(m) for m in old.section_ends}
+        yield from (edits.SetBreak(n, self._new.breaks(n)) for n in sorted(added))
         for first, last in old.locks.items() if draft.outline.can_lock else ():
             if end(first - 1) < end(last) <= draft.measure_count:
                 yield edits.SetLock(end(first - 1) + 1, end(last))

@@ -129,14 +129,15 @@ class InstrumentWriter:
     def _take_up(self, measure: xml.Element, instrument: xml.Element, held: Held) -> None:
         """Change to a movement's instrument. The player is told if it is another one, or key."""
         old, drums = self._held, _drums(instrument)
-        if (held.type, held.transposition, drums) == (old.type, old.transposition, self._drums):
+        same = (held.type, held.key) == (old.type, old.key)
+        if same and (held.transposition, drums) == (old.transposition, self._drums):
             return
         words = held.name.plain
-        if held.type is old.type:
-            words = f"in {held.key}"
+        if held.type is old.type and held.key:
+            words = f"in {held.key}" + " basso" * (old.key == f"{held.key} alto")
         change = xml.new("InstrumentChange")
         change.extend([deepcopy(instrument), xml.new("init", "1"), xml.new("text", words)])
-        if (held.type, held.key) == (old.type, old.key):
+        if same:
             change.append(xml.new("visible", "0"))
         put_at(measure, ZERO, change)
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from castoff.engraving.score import credits, elements, hiding, lettering, outline, pictures, xml
 from castoff.engraving.score.edits import (
+    DropLeadingSpace,
     Edit,
     MovePicture,
     RemoveFrame,
@@ -65,6 +66,9 @@ def apply_to_score(root: xml.Element, edits: Sequence[Edit]) -> None:
                 for entry in [measures[edit.measure - 1], *rest_from.get(edit.measure, [])]:
                     xml.remove_all(entry, "vspacerUp")
                     _add_property(entry, xml.new("vspacerUp", f"{edit.gap:g}"))
+            case DropLeadingSpace():
+                for space in score.findall("Staff/Measure/voice/Segment/leadingSpace"):
+                    xml.remove(space)
             case SetStretch():
                 for entry in [measures[edit.measure - 1], *rest_from.get(edit.measure, [])]:
                     xml.remove_all(entry, "stretch")

@@ -81,6 +81,14 @@ class SetStretch(_Edit, frozen=True, tag="stretch"):
         return ("stretch", self.measure, 0)
 
 
+class DropLeadingSpace(_Edit, frozen=True, tag="leadingSpace"):
+    """A document without the space that was added before its notes by hand."""
+
+    @property
+    def slot(self) -> Slot:
+        return ("leadingSpace", 0, 0)
+
+
 class SetStyle(_Edit, frozen=True, tag="style"):
     """One style value."""
 
@@ -348,7 +356,7 @@ class AddMark(_Edit, frozen=True, tag="mark"):
 
 Casting: TypeAlias = SetBreak | SetFrameBreak | SetLock
 Placing: TypeAlias = SetOffset | ResetElement | SetSide | BendSlur
-Sizing: TypeAlias = SetStretch | SetSpacer | SetScale | SetFrameSize
+Sizing: TypeAlias = SetStretch | DropLeadingSpace | SetSpacer | SetScale | SetFrameSize
 Hiding: TypeAlias = SetVisible | SetStaffVisible | SetHideWhenEmpty | DropRestated
 Lettering: TypeAlias = (
     ResetFonts

@@ -131,6 +131,7 @@ RULES = {
         st.builds(e.DropRestated, _staff, _measure, st.just("Clef")),
         lambda edit: f"Score/Staff[{edit.staff}]/Measure[{edit.measure}]/voice/Clef",
     ),
+    e.DropLeadingSpace: Rule(st.just(e.DropLeadingSpace()), lambda _: "//leadingSpace"),
     e.TitleInHeader: Rule(st.just(e.TitleInHeader()), lambda _: "nothing"),
     e.ResetFonts: Rule(
         st.builds(e.ResetFonts, _measure), _of_measure("/*[self::family or self::font]")

@@ -103,6 +103,20 @@ async def test_a_flip_folder_has_a_card_for_each_tune_and_names_one_that_will_no
     assert ("No. 1" in first, "No. 3" in third) == (True, True)
 
 
+async def test_a_flip_folder_has_a_card_for_each_movement(concert):
+    reply = await concert.prepare("one", "two", preset="flip_folder")
+    assert (len(reply["pieces"]), concert.needs("too_long")) == (2, [])
+    assert "No. 2" in texts(concert.out / "Players/Cello.pdf")[-1]
+
+
+async def test_a_movement_that_is_added_later_begins_a_page_of_the_score(concert):
+    await concert.prepare("one", "two")
+    concert.source("three").write_bytes(movement(FIRST, "III. Jig").replace(b">72<", b">74<"))
+    await concert.prepare("one", "two", "three")
+    (pdf,) = concert.out.rglob("Score.pdf")
+    assert ["III. Jig" in page and "II. Reel" not in page for page in texts(pdf)][-1]
+
+
 async def test_pieces_with_no_parts_are_one_book_and_one_for_each_key(concert):
     for title, name in (("Alpha", "Piano"), ("Beta", "Guitar"), ("Gamma", "Flute")):
         concert.source(title).write_bytes(piece({name: r"\chord=C c5:1"}, title=title))

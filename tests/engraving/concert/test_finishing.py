@@ -7,6 +7,7 @@ from castoff.engraving.drafts.ends import is_cast_off
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.parts import derive
 from castoff.engraving.parts.derive import with_new_parts
+from castoff.engraving.score import archive
 from castoff.engraving.score.edits import SetBreak
 from tests.engraving.parts.music import busy, tacet
 from tests.support.driver import Driver
@@ -106,3 +107,12 @@ def test_a_solo_of_several_pages_has_its_title_on_each(measures, head):
     solo = as_draft(score([frame("Study"), *busy(measures)], extra=tag))
     done = Driver().run(finishing.finished(solo, finishing.Recipe(), alone=True))
     assert done.draft.raw_style("evenHeaderC") == head
+
+
+@pytest.mark.parametrize(("padded", "left"), [(4, 0), (1, 1)])
+def test_a_card_has_no_space_that_was_put_before_all_the_notes_of_a_page(padded, left):
+    space = "<Segment><leadingSpace>3</leadingSpace></Segment>"
+    own = score([bar((space + note(60)) * padded + note(62) * (4 - padded))], names=["Flute"])
+    files = {"tune.mscx": own, "Excerpts/0_Flute/0_Flute.mscx": own}
+    card = House(preset="flip_folder").styled(Score.of(archive.zipped(files)).parts[0])
+    assert len(card.alone()[0].xpath("//leadingSpace")) == left

@@ -170,6 +170,9 @@ def test_a_work_has_a_page_of_its_instruments_and_durations():
         ({"subtitle": "II. Air", "title": "Sonata"}, False),
         ({"subtitle": "II. Air", "composer": "B. Other"}, False),
         ({"subtitle": "for low voice"}, False),
+        ({"subtitle": "II. Air", "composer": ""}, True),
+        ({"subtitle": "Air", "composer": ""}, False),
+        ({"subtitle": "Tune: Mueller"}, False),
     ],
 )
 def test_neighbours_of_one_title_and_composer_are_one_work(second, joined):

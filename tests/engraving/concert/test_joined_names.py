@@ -1,0 +1,103 @@
+"""What a joined work, its movements and its instruments are called."""
+
+import pytest
+
+from castoff.engraving.concert import works
+from castoff.engraving.concert.describing import titles_of
+from castoff.engraving.concert.joining import Work
+from castoff.engraving.drafts.version import Score
+from castoff.engraving.music.movement_names import movement_names
+from castoff.engraving.parts.derive import with_new_parts
+from castoff.engraving.parts.lineup import Lineup
+from tests.engraving.concert.test_joining import join, lines, movement
+from tests.support.notation import piece
+from tests.support.scores import as_score
+
+
+def joined(*files):
+    work = Work([as_score(each) for each in files], [f"{n}.mscx" for n, _ in enumerate(files)])
+    return work, Score.of(work.zipped())
+
+
+def told(part):
+    return [(s.measure, s.text) for s in part.music.signs if s.visible and s.text.startswith("in ")]
+
+
+@pytest.mark.parametrize(
+    ("names", "name", "said"),
+    [
+        (("Timpani in D, A", "Timpani in G, C"), "Timpani in D, A; G, C", ["in D, A", "in G, C"]),
+        (("D, A Timpani", "G, C Timpani"), "Timpani in D, A; G, C", ["in D, A", "in G, C"]),
+        (("Timpani", "Timpani in G, C"), "Timpani", ["in G, C"]),
+        (("Timpani in D, A", "Timpani in D, A"), "Timpani in D, A", []),
+    ],
+)
+def test_each_tuning_of_the_timpani_is_printed_where_it_begins(names, name, said):
+    [part] = with_new_parts(join(*({each: "d3:1 | a2"} for each in names)), Lineup()).parts
+    assert (part.name, [text for _, text in told(part)]) == (name, said)
+
+
+def test_a_horn_is_told_whether_its_c_is_high_or_low():
+    def horn(number, name, transposition):
+        return piece({name: "g4:1"}, title=f"No. {number}", transpositions={name: transposition})
+
+    _, whole = joined(horn(1, "Horn in C alto", (0, 0)), horn(2, "Horn in C basso", (-7, -12)))
+    assert told(with_new_parts(whole, Lineup()).parts[0]) == [(1, "in C alto"), (2, "in C basso")]
+
+
+def test_both_divisions_of_a_section_have_its_line_where_it_is_whole():
+    whole = join(
+        {"Violin I": "e5:1", "Violin II": "c5:1"},
+        {"Violin Ia": "a5:1", "Violin Ib": "f5:1", "Violin II": "d5:1"},
+    )
+    assert lines(whole) == {"Violin Ia": "e5 | a5", "Violin Ib": "e5 | f5", "Violin II": "c5 | d5"}
+
+
+def test_instruments_of_one_movement_only_stand_with_their_families():
+    first = {"Flute 1": "c5:1", "Flute 2": "c5:1", "Glockenspiel": "c6:1", "Cello": "c3:1"}
+    whole = join(first, {"Flute 1": "c5:1", "Xylophone": "c5:1", "Cello": "c3:1"})
+    assert list(lines(whole)) == ["Flute 1", "Flute 2", "Glockenspiel", "Xylophone", "Cello"]
+
+
+def test_notes_that_only_one_movement_hides_are_a_question():
+    staves = {"Flute": "c5:1", "Cello": "c3:1"}
+    hiding = movement(staves, "II").replace(b"<Instrument", b"<show>0</show><Instrument", 1)
+    work, _ = joined(movement(staves, "I"), hiding)
+    assert [text[:45] for text in work.forces.questions] == [
+        "Flute has notes in 'II' that its file hides, "
+    ]
+
+
+def in_the_title(heading, line):
+    return piece({"Flute": line}, title=f"Duo No. 5 - {heading}", composer="A. Composer")
+
+
+def under_the_subtitle(heading, line):
+    text = f"<Text><style>frame</style><text>{heading}</text></Text></VBox>".encode()
+    return movement({"Flute": line}, "for flute", title="Duo No. 5").replace(b"</VBox>", text)
+
+
+@pytest.mark.parametrize("file", [in_the_title, under_the_subtitle])
+def test_a_movements_number_is_found_in_its_title_or_in_a_text_of_its_own(file):
+    files = file("II. Andante", "c5:1"), file("IV. Presto", "d5:1")
+    assert works.found([works.label_of(as_score(f).full.document) for f in files]) == [[0, 1]]
+    full = joined(*files)[1].full
+    assert movement_names(full.music, full.movements) == ["II. Andante", "IV. Presto"]
+    texts = full.shown.tree().xpath("//VBox/Text/text")
+    printed = " ".join("".join(text.itertext()) for text in texts)
+    assert [printed.count(each) for each in ("Duo No. 5", "Andante", "Presto")] == [1, 1, 1]
+
+
+def test_different_music_under_the_same_titles_is_named_as_a_possible_work():
+    files = (movement({"Flute": line}, "for flute") for line in ("c5:1", "d5:1"))
+    assert works.unnamed([works.label_of(as_score(f).full.document) for f in files]) == [[0, 1]]
+
+
+@pytest.mark.parametrize(
+    ("second", "credit"),
+    [("G. F. Handel", "Henry Purcell; G. F. Handel"), ("Purcell", "Henry Purcell")],
+)
+def test_a_work_is_credited_to_all_its_composers(second, credit):
+    signed = zip(("I", "II"), ("Henry Purcell", second), strict=True)
+    _, whole = joined(*(movement({"Flute": "c5:1"}, n, composer=who) for n, who in signed))
+    assert titles_of(whole.full, "")[2] == credit

@@ -15,6 +15,7 @@ from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.ends import is_cast_off
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.parts.running_heads import labelled, with_its_title
+from castoff.engraving.parts.tempo_room import with_room_for_tempos
 from castoff.engraving.parts.titles import running_title
 from castoff.engraving.placing.settle import settle_score
 from castoff.engraving.plan import LayOut, Outcome, Plan, ask, count_pages
@@ -135,6 +136,8 @@ def _cast_part(draft: Draft, recipe: Recipe) -> Plan[Outcome[None]]:
     if (headed := part if part.is_made else labelled(part, title)).key != part.key:
         has_a_layout &= (yield from count_pages(headed)) == (yield from count_pages(part))
         part = headed
+    if part.is_made and not has_a_layout:
+        part = with_room_for_tempos(part)
     if recipe.turns and (not has_a_layout or (yield from planning.rated(part, limits)).rank.bad):
         turned = yield from planning.place_turns(part, limits)
         if not has_a_layout or turned.after.rank.bad < turned.before.rank.bad:

@@ -93,8 +93,8 @@ def _lost_by_all(copy: Copy) -> Iterator[Remark]:
         held = [pair for pair in pairs if not pair[2].struck]
         struck = [pair for pair in pairs if pair[2].struck]
         if held and len(struck) == 1 and not _is_explained(struck[0], held[0][2]):
-            for model in held:
-                striking[struck[0][1].position, model[1].measure].append(struck[0][0])
+            for _, tied, _ in held:
+                striking[struck[0][1].position, tied.measure].append(struck[0][0])
     told = set[Position]()
     for (here, model), (first, *others) in striking.items():
         if len(others) + 1 >= SEVERAL and here not in told:

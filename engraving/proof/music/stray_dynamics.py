@@ -22,6 +22,7 @@ _OPPOSITE = 3
 # Two dynamics that are no further apart are printed on each other, or as one word.
 _AT_ONCE = QUARTER // 3
 _MEZZO, _ACCENTS = ("mf", "mp"), ("sf", "sfz", "fz")
+_TO_PIANO = ("fp", "sfp", "fzp", "sfzp")
 
 
 def stray(copy: Copy, sign: Sign, sure: bool, said: str, subject: str) -> Remark:
@@ -106,7 +107,11 @@ def _at_odds(copy: Copy, instrument: Instrument) -> Iterator[Remark]:
             said = f"{one.letters} and {other.letters} stand at one place. Which is meant?"
             others = (levels.between(e, one.time, other.time) for e in copy.players)
             theirs = {own[0].letters for own in others if len(own) == 1}
-            if len(odd := [each for each in (one, other) if each.letters not in theirs]) == 1:
+            short, long = sorted((one, other), key=lambda each: len(each.letters))
+            if short.letters == "p" and long.letters in _TO_PIANO:
+                said += f" The fix hides the p, which the {long.letters} includes."
+                yield stray(copy, short.sign, sure, said, "both")
+            elif len(odd := [each for each in (one, other) if each.letters not in theirs]) == 1:
                 said += f" The fix hides the {odd[0].letters}, which nobody has by itself there."
                 yield stray(copy, odd[0].sign, sure, said, "both")
             else:

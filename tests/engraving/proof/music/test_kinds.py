@@ -49,6 +49,7 @@ SLIPS = [
     ("unclosed", {"Viola": '|: c4:1 | "pizz." c4:4 r r r :|'}, "warning", 1, "way back from bar 2"),
     ("stray_mark", strings(r"\mf c5:2 d5", r"\sf c5:2 d5"), "warning", 1, "Should it be sf?"),
     ("stray_mark", strings(r"\mf \sf c5:1", r"\sf c5:1"), "warning", 1, "The fix hides the mf"),
+    ("stray_mark", strings(r"\p \fp c5:1", r"\p c5:1"), "warning", 1, "The fix hides the p,"),
     (
         "stray_mark",
         {"Oboe 1": '"1. solo" c5:2 d5', "Oboe 2": '"1. solo" c5:2 d5'},

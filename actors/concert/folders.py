@@ -28,6 +28,7 @@ from castoff.engraving.concert.notices import Size
 from castoff.engraving.concert.part_files import booklet_of, editable_of, within
 from castoff.engraving.concert.report import Reprint
 from castoff.engraving.concert.seating import Seating
+from castoff.engraving.concert.version_folders import heading_of
 from castoff.engraving.parts.titles import as_spoken
 from castoff.engraving.score.part_edits import Binding
 
@@ -177,7 +178,7 @@ class Contents:
                 Holding.of(piece, place, marked)
                 for piece, place in zip(pieces, seating.players[player], strict=True)
             ]
-            sections = sections_of(player, programme, bound, pages)
+            sections = sections_of(heading_of(player, seating), programme, bound, pages)
             title = " - ".join(filter(None, (bound.title, player)))
             self.put(name, await self.binder.folder(name, title, sections, self._bound, bound.size))
             self._about[name] = (None, player, [])

@@ -9,6 +9,7 @@ from castoff.engraving.concert.dossier import Dossier, Item
 from castoff.engraving.concert.notices import BLANK, Page, Row, Size, paged, statement
 from castoff.engraving.concert.part_files import within
 from castoff.engraving.concert.seating import Place
+from castoff.engraving.music.movement_numbers import movement_number
 from castoff.engraving.parts.titles import as_spoken
 from castoff.engraving.score.part_edits import Binding
 from castoff.engraving.score.roster import file_stem
@@ -98,7 +99,7 @@ class Holding(NamedTuple):
         """Name its parts, but for one that is called as its player is."""
         return [item.name for item in self.items if item.name and item.name != player]
 
-    def rows(self, parts: Sequence[str], number: int, page: str | None) -> list[Row]:
+    def rows(self, parts: Sequence[str], number: int | None, page: str | None) -> list[Row]:
         """Give its entry in a player's contents: also what they double, and where they rest.
 
         A card has no `page`, and a short entry.
@@ -109,7 +110,8 @@ class Holding(NamedTuple):
         said = (composer, *parts, in_all and f"Tacet in {in_all}", *self._instead[self.is_tacet :])
         right = "TACET" if self.is_tacet else page or ""
         gap = 0.1 if page is None else 0.6
-        rows = [Row(f"{number}.  {self.piece.heading}", bold=True, right=right, gap=gap)]
+        label = f"{number}.  " if number else ""
+        rows = [Row(label + self.piece.heading, bold=True, right=right, gap=gap)]
         if text := " \N{MIDDLE DOT} ".join(filter(None, said)):
             rows.append(Row(text, 10, follows=True))
         return rows
@@ -150,6 +152,12 @@ def folder_files(players: Iterable[str]) -> dict[str, str]:
     return files
 
 
+def _are_numbered(programme: Sequence[Holding]) -> bool:
+    """Whether each title has a number of its own, as hymns do. A second would be taken for it."""
+    numbers = {movement_number(holding.piece.title) for holding in programme}
+    return len(numbers - {None}) == len(programme)
+
+
 def _contents(
     player: str,
     programme: Sequence[Holding],
@@ -167,8 +175,9 @@ def _contents(
     rows += [Row(listing(always), 12, centred=True, gap=0.4)] if always else []
     rows.append(Row("Contents", 12, centred=True, gap=0.3))
     for number, holding in enumerate(programme, 1):
+        shown = None if _are_numbered(programme) else number
         page = None if bound.cards else str(starts.get(number, ""))
-        rows += holding.rows([] if always else holding.parts(player), number, page)
+        rows += holding.rows([] if always else holding.parts(player), shown, page)
         rows += (
             ()
             if bound.cards or holding.has_failed
@@ -206,14 +215,15 @@ def sections_of(
     )
     listed = pages = len(_contents(player, programme, bound, {}, pages_of)) if has_contents else 0
     sections, starts = list[Section](), dict[int, int]()
+    counted = not _are_numbered(programme)
 
     def add(number: int, section: Section, count: int) -> None:
         nonlocal pages
         if section.bookmark and number not in starts:
             starts[number] = pages + 1
-            section = section._replace(number=number if bound.is_a_book else None)
+            section = section._replace(number=number if bound.is_a_book and counted else None)
         else:  # Each card stands alone.
-            own = number if bound.cards and section.file else None
+            own = number if bound.cards and section.file and counted else None
             section = section._replace(bookmark=None, number=own)
         running = len(programme) > 1 and not bound.cards
         sections.append(section._replace(page=pages + 1 if running else None))

@@ -7,7 +7,7 @@ from castoff.engraving.concert.seating import Doubt, Place, Seating, seat_player
 from castoff.engraving.concert.seats import Role
 from castoff.engraving.errors import InvalidArgument
 
-BOOK = "Book"
+BOOK, _IN_C = "Book", "C Instruments"
 _Pieces = Sequence[Sequence[Role]]
 
 
@@ -45,6 +45,13 @@ def _not_in_c(pieces: _Pieces, given: Players) -> Iterator[Doubt]:
                 'not at concert pitch. Is that right? For a book in C, add "C" to also.'
             )
             yield Doubt("question", message, number, BOOK, given)
+
+
+def heading_of(player: str, seating: Seating) -> str:
+    """Give what a folder's contents call it. Beside books in other keys, the book is that in C."""
+    in_c = player == BOOK and all(doubt.subject != BOOK for doubt in seating.doubts)
+    keyed = any(name.endswith(" Instruments") for name in seating.players)
+    return _IN_C if in_c and keyed and _IN_C not in seating.players else player
 
 
 def _wanted(pieces: _Pieces, places: Sequence[Place], seating: Seating) -> list[str]:

@@ -83,7 +83,10 @@ def _endings(voltas: Sequence[Sign], bars: Bars) -> Iterator[Ending]:
     """Yield the endings, each stretched to the next where its bracket stops short."""
     found = []
     for volta in voltas:
-        laps = frozenset(map(int, re.findall(r"\d{1,2}", volta.parsed().findtext("endings", ""))))
+        # A player goes by the printed numbers, which are often typed over those for playback.
+        printed = re.fullmatch(r"(?:\d{1,2}\b[., ]*)+", volta.text)
+        numbers = printed[0] if printed else volta.parsed().findtext("endings", "")
+        laps = frozenset(map(int, re.findall(r"\d{1,2}", numbers)))
         if laps and volta.end:
             last = volta.end.measure - (volta.end.at <= volta.at)
             found.append(Ending(volta.measure, min(max(last, volta.measure), len(bars)), laps))

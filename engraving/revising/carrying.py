@@ -256,7 +256,7 @@ class Carrier:
                 note.accidental for c in own.played(n) if c.at == here.at for note in c.notes
             )
         added = sign_for(mark)
-        there = (sign for sign in (*own.signs, *own.nuances) if sign.position == here)
+        there = (s for s in (*own.signs, *own.nuances) if s.position == here and s.visible)
         return any(
             sign.tag == added.tag == "Fermata"
             or (

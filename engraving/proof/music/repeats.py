@@ -13,6 +13,8 @@ from castoff.engraving.proof.findings import Severity
 from castoff.engraving.proof.music.desk import Copy
 from castoff.engraving.proof.music.remarks import Remark, at_a_place, bars
 
+_A_NEW_START = ("Text", "Tempo", "SystemText", "StaffText")
+
 
 def _remark(music: Music, severity: Severity, measure: int, said: str, subject: str) -> Remark:
     here = Position(measure)
@@ -54,6 +56,19 @@ def _barlines(copy: Copy) -> Iterator[Remark]:
             opened = None
 
 
+def _false_ends(copy: Copy) -> Iterator[Remark]:
+    """Find a final barline after which the music goes on, with nothing to say that it does."""
+    music, ends = copy.music, copy.draft.section_ends
+    if markings.jump_signs(music) or any(bar.jump for bar in music.bars.values()):
+        return
+    said = {sign.measure for sign in music.signs if sign.tag in _A_NEW_START and sign.visible}
+    for number, bar in list(music.bars.items())[:-1]:
+        afresh = number in ends or number + 1 in said or music.number(number + 1) == 1
+        if bar.final_barline and not afresh:
+            text = "a final barline, and then the music goes on. Is a double barline meant?"
+            yield _remark(music, "note", number, text, "final")
+
+
 def _groups(music: Music) -> Iterator[list[Ending]]:
     """Yield the endings that belong to one repeat."""
     group: list[Ending] = []
@@ -87,12 +102,13 @@ def _endings(music: Music) -> Iterator[Remark]:
             said = "this ending has no later one after it. Is a bracket missing?"
             yield _remark(music, "note", first.first, said, "alone")
         for ending, following in pairwise(group):
-            if following.first > ending.last + 1 and music.bars[ending.last].laps and not jumps:
+            closing = [m for m in range(ending.last, following.first) if music.bars[m].laps]
+            if closing and following.first > closing[-1] + 1 and not jumps:
                 said = (
                     f"the next ending starts only in {bars(music, following.first)}, and not "
                     "straight after this one's repeat. Is its bracket on the wrong bar?"
                 )
-                yield _remark(music, "warning", ending.last, said, "apart")
+                yield _remark(music, "warning", closing[-1], said, "apart")
 
 
 def _lower_endings(music: Music) -> Iterator[Remark]:
@@ -185,6 +201,7 @@ def broken_repeat(copy: Copy) -> Iterator[Remark]:
     unended = any(remark.subject == "start" for remark in barlines)
     yield from (r for r in _endings(copy.music) if not (unended and r.subject == "ending"))
     yield from _lower_endings(copy.music)
+    yield from _false_ends(copy)
     yield from _wrong_signs(copy.music)
     for within in _reaches(copy):
         yield from _jumps(copy.music, within, copy.draft.form.double_barlines)

@@ -1,5 +1,7 @@
 """Movements in separate files, books, and the librarian's set."""
 
+import re
+
 import pypdfium2
 import pytest
 
@@ -11,7 +13,7 @@ from tests.actors.concert.week import Concert
 from tests.engraving.concert.test_joining import movement
 from tests.engraving.parts.music import busy, tacet
 from tests.support.notation import piece, sounded
-from tests.support.scores import bar, frame, score
+from tests.support.scores import bar, frame, note, score
 
 FIRST = {"Clarinet in A": r"\tempo=60 \p c5:1 | d5 | e5 | f5", "Cello": r"\p c3:1 | g2 | c3 | g2"}
 
@@ -122,7 +124,33 @@ async def test_pieces_with_no_parts_are_one_book_and_one_for_each_key(concert):
         concert.source(title).write_bytes(piece({name: r"\chord=C c5:1"}, title=title))
     reply = await concert.prepare("Alpha", "Beta", "Gamma", also={"*": ["Bb"]})
     assert reply["players"] == ["Book", "B♭ Instruments"]
-    assert len(texts(concert.out / "Players/Book.pdf")) == 4
+    contents, *pages = texts(concert.out / "Players/Book.pdf")
+    assert ("C Instruments" in contents, len(pages)) == (True, 3)
+
+
+async def test_hymns_that_have_their_own_numbers_get_no_others(concert):
+    for name, title in (("Alpha", "3. Ach Gott"), ("Beta", "202. Jesu"), ("Gamma", "1. Komm")):
+        concert.source(name).write_bytes(piece({"Piano": "c5:1"}, title=title))
+    await concert.prepare("Alpha", "Beta", "Gamma")
+    (book,) = concert.out.glob("Players/*.pdf")
+    contents, *pages = texts(book)
+    assert re.findall(r"\d+\.", contents) == ["3.", "202.", "1."]
+    assert not any("No." in page for page in pages)
+
+
+async def test_an_added_tempo_survives_a_revision_of_a_source_that_hides_the_same(concert):
+    def write(last):
+        hidden = "<Tempo><tempo>2</tempo><visible>0</visible><text>Allegro</text></Tempo>"
+        bars = [bar(hidden + note(60) * 4), *[bar(note(62) * 4)] * 3, bar(note(last) * 4)]
+        concert.source("Alpha").write_bytes(score([frame("Alpha"), *bars], names=["Piano"]))
+
+    write(60)
+    await concert.prepare("Alpha")
+    tempo = {"kind": "tempo", "measure": 1, "text": "Allegro"}
+    await concert.mend("Alpha", "marks_add", marks=[tempo])
+    write(64)
+    await concert.prepare()
+    assert "Allegro" in texts(next(concert.out.rglob("Score.pdf")))[0]
 
 
 async def test_a_part_with_no_note_is_a_line_of_the_contents_and_has_no_page(concert):

@@ -9,7 +9,7 @@ from castoff.engraving.proof.music.checks import CHECKS, MUSIC_KINDS, check_musi
 from castoff.engraving.proof.music.desk import Copy
 from tests.support.marks import dynamic, line, marked, text
 from tests.support.notation import piece
-from tests.support.scores import as_score, bar, score
+from tests.support.scores import as_score, bar, note, score
 
 TUNE = "c5:4 d5 e5 f5 | g5 a5 g5 e5 | f5 d5 b4 g4 | c5 e5 c5:2"
 SLIPPED = TUNE.replace("g5 a5", "g5 ab5")
@@ -542,3 +542,18 @@ def test_a_bar_that_only_one_player_leaves_out_of_a_doubled_line_is_reported(res
 def test_an_accent_under_a_rest_has_lost_its_note(bar, count):
     remarks = found({"Oboe 2": bar}, "stray_mark")
     assert [(each.severity, each.fix) for each in remarks] == [("warning", None)] * count
+
+
+def test_endings_go_by_their_printed_numbers_and_the_second_must_follow_the_repeat():
+    written = piece({"Flute": "|: c5:1 | [1 d5 | e5 :| f5 | [2 g5 | a5"})
+    for_playback = written.replace(b"<endings>1<", b"<endings>2<")
+    assert for_playback != written
+    (remark,) = check_music(Copy(as_score(for_playback).full), ["broken_repeat"])
+    assert (remark.measure, "starts only in bar 5" in remark.message) == (3, True)
+
+
+@pytest.mark.parametrize(("after", "count"), [("", 1), ("<Tempo><text>Presto</text></Tempo>", 0)])
+def test_a_final_barline_in_the_middle_is_a_doubt(after, count):
+    end = "<BarLine><subtype>end</subtype></BarLine>"
+    full = as_score(score([bar(note(60) * 4 + end), bar(after + note(60) * 4)])).full
+    assert len(check_music(Copy(full), ["broken_repeat"])) == count

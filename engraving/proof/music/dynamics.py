@@ -152,16 +152,21 @@ def _into_other_music(copy: Copy, levels: Levels) -> Iterator[Remark]:
                 continue
             if copy.movement(had.sign.measure) != copy.movement(entry.measure):
                 continue
-            if levels.between(instrument, before.start + 1, entry.start + WHOLE // 2):
+            # An sf says nothing of the level.
+            marked = levels.between(instrument, before.start + 1, entry.start + WHOLE // 2)
+            if any(each.level is not None or not each.letters for each in marked):
                 continue
             if here := _marked_far(copy, instrument, had, before, entry):
                 told.add(had)
                 letters = levels.usual(here, entry.start)
                 said = (
-                    f"no dynamic at this entry. Its last was the {had.letters} of "
+                    f"{'only an accent' if marked else 'no dynamic'} at this entry. Its last "
+                    f"level was the {had.letters} of "
                     f"{bars(copy.music, had.sign.measure)}, and the others now have {letters}."
                 )
-                yield _remark(copy, instrument, entry, True, said, letters)
+                yield _remark(
+                    copy, instrument, entry, not marked, said, None if marked else letters
+                )
 
 
 def _few(group: Sequence[Instrument], unmarked: Collection[Instrument]) -> list[Instrument]:
@@ -229,14 +234,15 @@ def _out_of_step(copy: Copy, levels: Levels) -> Iterator[Remark]:
         had = {e: d for e in struck if (d := levels.in_force(e, end + QUARTER))}
         for each, own in had.items():
             stroke = struck[each]
-            others = [
+            far = [
                 d
-                for other, d in had.items()
-                if other is not each and own.time + WHOLE < d.time <= stroke.start + QUARTER
-                if abs((d.level or 0) - (own.level or 0)) >= _FAR
+                for d in had.values()
+                if d.time <= stroke.start + QUARTER
+                and abs((d.level or 0) - (own.level or 0)) >= _FAR
                 and not levels.swells(d, stroke.measure - 1)
             ]
-            most = len(others) >= max(SEVERAL, _MOST * (len(had) - 1))
+            others = [d for d in far if d.time > own.time + WHOLE]
+            most = len(others) >= SEVERAL and len(far) >= _MOST * (len(had) - 1)
             if (
                 most
                 and own not in told

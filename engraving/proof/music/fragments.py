@@ -121,16 +121,21 @@ def _opposed_hairpins(copy: Copy, instrument: Instrument) -> Iterator[Remark]:
 
 
 def _mordents(copy: Copy) -> Iterator[Remark]:
-    """An import may make one of a sign that it does not know, and an orchestra never has one."""
+    """An import may make one of a sign that it does not know, and an orchestra seldom has one."""
     found = defaultdict(list)
     for instrument, own in copy.players.items():
         for stroke in own.strokes:
             if any("Mordent" in subtype for _, subtype in stroke.chord.signs):
-                found[stroke.position].append(instrument)
-    for here, owners in found.items():
+                found[stroke.position].append((instrument, stroke))
+    for here, marked in found.items():
+        owners = [instrument for instrument, _ in marked]
         if len(owners) >= _A_TUTTI:
             said = f"{names(owners)} all have a mordent. Was another sign meant, such as a swell?"
             yield at_a_place(copy.music, "stray_mark", "warning", None, here, said, None, "mordent")
+        elif copy.is_large:
+            said = "a mordent on a long note. Was another sign meant, such as a swell?"
+            for who in (each for each, stroke in marked if stroke.end - stroke.start >= WHOLE // 2):
+                yield at_a_place(copy.music, "stray_mark", "note", who, here, said, None, "mordent")
 
 
 def fragments(copy: Copy) -> Iterator[Remark]:

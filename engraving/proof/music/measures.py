@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from fractions import Fraction
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from castoff.engraving.music import markings
 from castoff.engraving.music.imported_bars import imported_bars
@@ -211,6 +211,24 @@ def _counted_pickups(copy: Copy, irregular: _Irregular) -> Iterator[Remark]:
             )
 
 
+def _counted_endings(copy: Copy) -> Iterator[Remark]:
+    """Note an orchestra's first ending whose bars are counted again in the second."""
+    music, told = copy.music, set[tuple[int, int]]()
+    endings = dict.fromkeys(bar.ending for bar in music.bars.values() if bar.ending)
+    for first, second in pairwise(endings) if copy.is_large else ():
+        counted = first.last + 1 == second.first and music.number(second.first) > music.number(
+            first.last
+        )
+        if counted and first.last > first.first and copy.movement(first.first) not in told:
+            told.add(copy.movement(first.first))
+            said = (
+                "the numbers run on from the first ending into the second. Many editions count "
+                "those bars once, so a conductor's numbers may differ from here on."
+            )
+            here = Position(second.first)
+            yield at_a_place(music, "measure_length", "note", None, here, said, None, "ending")
+
+
 def _counted_again(copy: Copy) -> Iterator[Remark]:
     """Find where the numbers go back inside a movement. A trio may begin again from 1."""
     music, starts = copy.music, {first for first, _ in copy.draft.movements}
@@ -263,5 +281,6 @@ def measure_length(copy: Copy) -> Iterator[Remark]:
             yield irregular.remark(measures[0], measures[-1])
 
     yield from _counted_pickups(copy, irregular)
+    yield from _counted_endings(copy)
     yield from _counted_again(copy)
     yield from _empty_end(copy)

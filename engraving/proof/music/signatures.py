@@ -34,12 +34,27 @@ _OCTAVES = {"": 0, "8va": 7, "8vb": -7, "15ma": 14, "15mb": -14}
 _JUST_OFF, _OFF_THE_STAFF, _FAR_OFF = 5, 8, 10
 _BARS_OFF, _MANY_BARS = 4, 8
 _BY_CUSTOM = ("clarinet", "harp", "horn", "trumpet", "timpani")
+# A signature that needs so many times the accidentals of the others' was not chosen to save any.
+_NO_SAVING = 1.25
 
 
 def _signature(sharps: int) -> str:
     if not sharps:
         return "no sharps or flats"
     return words.count(abs(sharps), "sharp" if sharps > 0 else "flat")
+
+
+def _is_by_custom(instrument: Instrument, strokes: Sequence[Stroke], key: int, usual: int) -> bool:
+    """An orchestra's clarinets, harps and brass get whichever signature spares them accidentals."""
+    if not (instrument.type and instrument.type.kin in _BY_CUSTOM):
+        return False
+    notes = [note.sounding for stroke in strokes for note in stroke.notes]
+    # MuseScore may give the key as its enharmonic twin.
+    ours, theirs = (
+        min(sum(not note.is_in(sharps + twin) for note in notes) for twin in (-12, 0, 12))
+        for sharps in (key, usual)
+    )
+    return ours <= _NO_SAVING * theirs + _ENOUGH_NOTES
 
 
 def _against_the_others(copy: Copy) -> Iterator[Remark]:
@@ -51,8 +66,7 @@ def _against_the_others(copy: Copy) -> Iterator[Remark]:
         following = (at.measure for at, _ in staff.keys.changes if at.measure > measure)
         last = min(next(following, len(copy.music.bars) + 1) - 1, copy.movement(measure)[1])
         own = copy.strokes.in_measures(copy.players[instrument], measure, last)
-        # An orchestra's clarinets, harps and brass get whichever signature spares them accidentals.
-        by_custom = orchestral and instrument.type is not None and instrument.type.kin in _BY_CUSTOM
+        by_custom = orchestral and _is_by_custom(instrument, own, key, usual)
         changed = any(at.measure == measure for at, _ in staff.keys.changes)
         left_behind = not changed and measure != copy.movement(measure)[0]
         ask = "Is their change of key missing here?" if left_behind else "Is the signature wrong?"

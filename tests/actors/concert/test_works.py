@@ -125,7 +125,7 @@ async def test_pieces_with_no_parts_are_one_book_and_one_for_each_key(concert):
     reply = await concert.prepare("Alpha", "Beta", "Gamma", also={"*": ["Bb"]})
     assert reply["players"] == ["Book", "B♭ Instruments"]
     contents, *pages = texts(concert.out / "Players/Book.pdf")
-    assert ("C Instruments" in contents, len(pages)) == (True, 3)
+    assert ("CInstruments" in contents.replace(" ", ""), len(pages)) == (True, 3)
 
 
 async def test_hymns_that_have_their_own_numbers_get_no_others(concert):

@@ -2,7 +2,11 @@
 
 import pytest
 
+from castoff.engraving.proof.music.checks import check_music
+from castoff.engraving.proof.music.desk import Copy
 from tests.engraving.proof.music.test_kinds import found, times
+from tests.support.notation import piece
+from tests.support.scores import as_score
 
 PAIRS = [f"{name} {n}" for name in ("Flute", "Oboe", "Bassoon") for n in (1, 2)]
 UPPER, LOWER = "e4:4 f4 g4 a4", "c4:4 d4 e4 f4"
@@ -97,3 +101,42 @@ def test_a_second_player_who_joins_a_soft_first_needs_a_dynamic(level, count):
     remarks = found(staves, "missing_dynamic")
     assert said(remarks) == [("warning", "Oboe 2", 3)] * count
     assert all(each.fix.arguments["marks"][0]["text"] == "p" for each in remarks)
+
+
+SECTIONS = [f"Violin {n}" for n in range(1, 11)]
+
+
+def test_an_entry_with_only_an_accent_is_a_doubt_with_no_fix():
+    staves = dict.fromkeys(("Violin", "Viola", "Cello"), r"\pp c4:1 | \ff c4 | c4 | c4:2 d4")
+    (remark,) = found(staves | {"Trombone": r"\pp c3:1 | R | R | \sf c3:2 d3"}, "missing_dynamic")
+    assert (remark.severity, remark.fix, "only an accent" in remark.message) == ("note", None, True)
+
+
+def test_a_player_who_stays_soft_is_found_though_some_were_loud_all_along():
+    staves = dict.fromkeys(SECTIONS[:3], r"\p c5:1 | c5 | \f c5 | c5")
+    staves |= dict.fromkeys(("Flute", "Oboe"), r"\f c5:1 | c5 | c5 | c5")
+    remarks = found(staves | {"Viola": r"\p " + times("c4:4 d4 e4 f4", 4)}, "missing_dynamic")
+    assert said(remarks) == [("warning", "Viola", 3)]
+
+
+@pytest.mark.parametrize(
+    ("line", "severity"), [("c5:4 g4 c5 g4", "warning"), ("e5:4 a4 e5 a4", "note")]
+)
+def test_an_orchestral_clarinets_own_signature_must_spare_it_accidentals(line, severity):
+    staves = dict.fromkeys(SECTIONS, times("c5:1", 8))
+    remarks = found(staves | {"Clarinet in A": rf"\key=3 {times(line, 8)}"}, "odd_key")
+    assert said(remarks) == [(severity, "Clarinet in A", 1)]
+
+
+def test_an_orchestras_long_first_ending_that_is_counted_is_a_doubt():
+    staves = dict.fromkeys(SECTIONS, "|: c5:1 | [1 d5 | e5 :| [2 f5 | g5")
+    (remark,) = found(staves, "measure_length")
+    assert (remark.severity, remark.measure) == ("note", 4)
+
+
+@pytest.mark.parametrize(("length", "count"), [("whole", 1), ("quarter", 0)])
+def test_a_mordent_on_an_orchestras_long_note_is_a_doubt(length, count):
+    sign = f"<Articulation><subtype>ornamentMordent</subtype></Articulation><durationType>{length}"
+    staves = dict.fromkeys(SECTIONS, "c5:1" if count else "c5:4 r r r")
+    written = piece(staves).replace(f"<durationType>{length}".encode(), sign.encode(), 1)
+    assert len(check_music(Copy(as_score(written).full), ["stray_mark"])) == count

@@ -4,18 +4,17 @@ An id is a type and an ordinal in the order of the base's XML. No layout edit ad
 mark, so an id never changes. Ids are stored in histories: a tag may never change its type.
 """
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from copy import deepcopy
 from dataclasses import dataclass
-from itertools import takewhile
 from typing import NamedTuple
 
 from lxml import etree
 
 from castoff.engraving.score import outline, xml
 from castoff.engraving.score.document import Document
+from castoff.engraving.score.line_spans import is_stub, last_measure
+from castoff.engraving.score.mark_words import chord_name, words_of
 
 MAX_TEXT = 60
 # The attribute that `label` writes. No engine and no saved file sees it.
@@ -26,8 +25,6 @@ PAPER = 240
 _BESIDE = (0.8, 3.5)
 
 Point = tuple[float, float]
-# A line's hook at 45 degrees.
-_SLANTED = "2"
 
 
 class Kind(NamedTuple):
@@ -182,6 +179,10 @@ def label(root: xml.Element, names: Iterable[tuple[int, str]]) -> None:
         found.nodes[0].set(LABEL, f"{number} {name}")
 
 
+def _text(node: xml.Element) -> str | None:
+    return (words_of(node) or "")[:MAX_TEXT] or None
+
+
 def _same_mark(a: xml.Element, b: xml.Element) -> bool:
     return a.tag == b.tag and _text(a) == _text(b)
 
@@ -221,68 +222,13 @@ def _faces(node: xml.Element) -> tuple[str, ...]:
     return tuple(map(str, _NAMED_FACES(node)))
 
 
-def _text(node: xml.Element) -> str | None:
-    """Give a mark's words, or its name if it is a sign."""
-    if node.tag == "Harmony":
-        return _chord_name(node)
-    if node.tag == "Dynamic":
-        words = _spelt(node.find("text")) or node.findtext("subtype", "")
-    elif node.tag in ("Articulation", "Ornament", "Fermata"):
-        words = node.findtext("subtype", "")
-    elif node.tag == "Tuplet":
-        words = node.findtext("actualNotes", "")
-    else:
-        words = xml.plain_text(node.find("text")) or xml.plain_text(node.find("beginText"))
-    return words[:MAX_TEXT] or None
-
-
-def _spelt(text: xml.Element | None) -> str:
-    """Spell a dynamic, whose letters are symbols such as dynamicMezzo and dynamicPPP."""
-    if text is None:
-        return ""
-    text = deepcopy(text)
-    for symbol in text.iter("sym"):
-        name = (symbol.text or "").removeprefix("dynamic")
-        symbol.tag, symbol.text = "letters", re.sub("[^A-Z]", "", name).lower()
-    return xml.plain_text(text)
-
-
-def _chord_name(node: xml.Element) -> str | None:
-    """Spell a chord symbol, such as "Bbm7/F"."""
-
-    def pitch(*tags: str) -> str:
-        """MuseScore counts pitch names along the line of fifths, with F at 13."""
-        text = next(filter(None, (node.findtext(f".//{tag}") for tag in tags)), None)
-        sharps, letter = divmod(int(xml.number(text, -99)) - 13, 7)
-        return "FCGDAEB"[letter] + "#" * sharps + "b" * -sharps if abs(sharps) < 3 else ""
-
-    bass = pitch("bass", "base")
-    name = pitch("root") + node.findtext(".//name", "") + (f"/{bass}" if bass else "")
-    return name[:MAX_TEXT] or None
-
-
-def _is_stub(line: xml.Element) -> bool:
-    """Whether a line has no length, and starts with a real one of its kind. Editing leaves such."""
-    spanner = line.getparent()
-    if spanner is None or spanner.find("next/location/*") is not None:
-        return False
-    beside = (
-        other
-        for preceding in (True, False)
-        for other in takewhile(
-            lambda e: e.tag == "Spanner", spanner.itersiblings(preceding=preceding)
-        )
-    )
-    return any(o.get("type") == line.tag and o.find("next/location/*") is not None for o in beside)
-
-
 def _has_ink(node: xml.Element) -> bool:
     if KINDS[str(node.tag)].segment == "Segment":
-        return not _is_stub(node)
+        return not is_stub(node)
     if node.tag == "Tuplet":
         return (node.findtext("numberType"), node.findtext("bracketType")) != ("2", "2")
     if node.tag == "Harmony":
-        return _chord_name(node) is not None or node.find(".//function") is not None
+        return chord_name(node) is not None or node.find(".//function") is not None
     text = node.find("text")
     if text is None or node.tag == "Dynamic":
         return True
@@ -303,38 +249,6 @@ def _placings(node: xml.Element) -> tuple[Stored, ...]:
     plain = Stored(None, own.autoplace)
     written = {n: _stored(s, own.autoplace) for n, s in segments_of(node).items() if 0 <= n < 999}
     return (*(written.get(n, plain) for n in range(max(written, default=-1) + 1)), plain)
-
-
-def _is_a_pedal_change(node: xml.Element, following: xml.Element) -> bool:
-    """Whether a pedal ends in a notch, which is drawn under the next one's note in this measure."""
-    if node.tag != "Pedal" or node.findtext("endHookType") != _SLANTED:
-        return False
-    opening = "voice/Spanner[not(preceding-sibling::Chord | preceding-sibling::Rest)]/Pedal"
-    return _SLANTED in following.xpath(f"{opening}/beginHookType/text()")
-
-
-def _last_measure(node: xml.Element, measure: int, staff: list[xml.Element]) -> int:
-    """Find the measure in which a line ends.
-
-    One that runs up to a barline is written as ending at the start of the next measure.
-    """
-    end = next(node.itersiblings("next"), node)
-    length = int(xml.number(end.findtext("location/measures"), 0))
-    last = min(measure + max(length, 0), len(staff))
-    if last == measure or _is_a_pedal_change(node, staff[last - 1]):
-        return last
-    fractions = -(outline.fraction(end.findtext("location/fractions")) or 0)
-    for voice in staff[last - 1].iterchildren("voice"):
-        for child in voice.iterchildren("Spanner", "Chord", "Rest", "location"):
-            if child.tag != "Spanner":
-                break
-            if (
-                child.get("type") == node.tag
-                and child.findtext("prev/location/measures") == str(-length)
-                and (outline.fraction(child.findtext("prev/location/fractions")) or 0) == fractions
-            ):
-                return last - 1
-    return last
 
 
 def shown_staves(score: xml.Element) -> list[int]:
@@ -367,7 +281,7 @@ def _read(document: Document) -> tuple[Element, ...]:
                 kind,
                 staff,
                 measure,
-                _last_measure(node, measure, entries) if kind.segment else measure,
+                last_measure(node, measure, entries) if kind.segment else measure,
                 _text(node),
                 shown and is_visible(node) and _has_ink(node),
                 _is_backed(node),

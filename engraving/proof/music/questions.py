@@ -122,9 +122,13 @@ def _of_a_text(music: Music, doubt: Instruction) -> Remark:
         "measure": sign.measure,
     }
     mark |= {"beat": music.beat(sign.position), "text": said}
+    alike = (s for s in music.signs if (s.measure, s.tokens) == (sign.measure, sign.tokens))
+    others = [music.owner(s.staff) for s in alike if s.visible]
+    others = [each for each in others if each is not instrument]
+    where = f"that part and {names(others)}" if others else "that part"
     message = (
-        f"{place(music, instrument, sign.measure)}: {said[:MAX_TEXT]!r} is only in that part. Is "
-        "it meant for everyone? The fix gives it to all."
+        f"{place(music, instrument, sign.measure)}: {said[:MAX_TEXT]!r} is only in {where}. Is it "
+        "meant for everyone? The fix gives it to all."
     )
     fix = Fix("marks_add", {"marks": [mark]})
     return Remark("for_everyone", "question", message, sign.measure, sign.at, instrument, fix, said)

@@ -77,6 +77,13 @@ def test_doubtful_words_stay_with_their_player_and_are_named():
     assert "bar 1: 'tranquillo' is only in that part" in question.message
 
 
+def test_the_question_names_another_player_who_has_the_same_words():
+    said = [marked(text("tranquillo"))]
+    written = score(*[busy(1)] * 3, said, said, names=["Flute", "Oboe", "Horn", "Viola", "Cello"])
+    (question,) = questions(with_new_parts(as_score(written)))
+    assert "is only in that part and Cello." in question.message
+
+
 def faults(part):
     return [
         (s.instruction.kind, s.state) for s in missing_marks.standings(part) if s.state != "there"

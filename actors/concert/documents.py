@@ -86,9 +86,11 @@ def _too_long(draft: Draft, layout: Layout, most: int | None) -> Iterator[Need]:
     if most and layout.page_count > most:
         message = (
             f"It takes {words.count(layout.page_count, 'page')}, and may have {most}. If a mend "
-            "has made it longer, the fix fits it again. If not, no staff that can be read fits: "
-            "allow more pages, or use larger paper."
+            "has made it longer, the fix fits it again. If not, castoff found no readable "
+            "staff that fits: allow more pages, or use larger paper."
         )
+        if draft.section_ends:
+            message += " Movements in separate files can each have so many, with works = []."
         title = (draft.document.full_score or draft.document).outline.title
         about = id_of(title, draft.name, "too_long", most)
         fix = Fix("layout_fit_pages", {"pages": most})

@@ -78,8 +78,6 @@ class _Preparation:
         if self._scores.opened:
             return [await self._opener.opened(self._scores.opened)]
         again, works = self._request.again, self._choices.works
-        if works is None and self._choices.recipe.house.makes_cards:
-            works = []  # Each movement is a card with a number of its own.
         return await self._opener.files(self._files, again, works, alone=self._alone)
 
     def _recipe(self, entries: Sequence[Entry], engine: EngineInfo) -> Recipe:

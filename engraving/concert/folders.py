@@ -9,7 +9,7 @@ from castoff.engraving.concert.dossier import Dossier, Item
 from castoff.engraving.concert.notices import BLANK, Page, Row, Size, paged, statement
 from castoff.engraving.concert.part_files import within
 from castoff.engraving.concert.seating import Place
-from castoff.engraving.music.movement_numbers import movement_number
+from castoff.engraving.music.movement_numbers import numbered
 from castoff.engraving.parts.titles import as_spoken
 from castoff.engraving.score.part_edits import Binding
 from castoff.engraving.score.roster import file_stem
@@ -154,8 +154,8 @@ def folder_files(players: Iterable[str]) -> dict[str, str]:
 
 def _are_numbered(programme: Sequence[Holding]) -> bool:
     """Whether each title has a number of its own, as hymns do. A second would be taken for it."""
-    numbers = {movement_number(holding.piece.title) for holding in programme}
-    return len(numbers - {None}) == len(programme)
+    found = (numbered(holding.piece.title) for holding in programme)
+    return len({each.number for each in found if each}) == len(programme)
 
 
 def _contents(

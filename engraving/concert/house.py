@@ -64,7 +64,7 @@ class House:
         return replace(
             self,
             binding=self.binding or ("tablet" if single else None),
-            max_pages=self.max_pages or (1 if self.makes_cards else None),
+            max_pages=self.max_pages or (1 if self.preset == _FLIP_FOLDER else None),
         )
 
     def check(self) -> None:
@@ -73,10 +73,6 @@ class House:
             presets.preset(self.preset)
         for paper in (each for each in (self.paper, self.score_paper) if each is not None):
             papers.size_of(paper)
-
-    @property
-    def makes_cards(self) -> bool:
-        return self.preset == _FLIP_FOLDER
 
     @property
     def styles_parts(self) -> bool:
@@ -109,7 +105,7 @@ class House:
             draft = sheets.restyled(draft, papers.on_paper(draft, paper, across != turned))
         if is_part and [draft.number(key) for key in _OF_THE_LINES] != lines:
             draft = with_plain_fingerings(draft if draft.is_made else unpadded(draft))
-            if self.makes_cards and not draft.is_made:
+            if self.preset == _FLIP_FOLDER and not draft.is_made:
                 draft = _undragged(draft)
         return fitted_heads(draft)
 

@@ -58,8 +58,8 @@ def _roles(music: Music) -> list[Role]:
 
 
 def _position(place: Place, nth: int, *, divided: bool) -> int | None:
-    """Find a player's `nth` staff in a movement. Where a section is whole, all have its one."""
-    at = 0 if divided and len(place.roles) == 1 else nth
+    """Find a player's `nth` staff in a movement. Divisions that it lacks have its last one."""
+    at = min(nth, len(place.roles) - 1) if divided and place.roles else nth
     return place.roles[at] + 1 if place.roles[at:] else None
 
 
@@ -69,7 +69,7 @@ def _players(seating: Seating, movements: Sequence[Music]) -> dict[_Positions, l
     for player, places in seating.players.items():
         most, music = max(zip(places, movements, strict=True), key=lambda each: len(each[0].roles))
         theirs = [music.instruments[at] for at in most.roles]
-        divided = all(each.family == "strings" and each.name.is_lettered for each in theirs)
+        divided = all(each.name.is_lettered for each in theirs)
         for nth in range(len(theirs)):
             own = tuple(_position(place, nth, divided=divided) for place in places)
             found.setdefault(own, []).append(player)
@@ -137,7 +137,9 @@ class _Matcher:
             return Source(position)
         number = next(iter(parse(players[0]).figures), 0) if len(players) == 1 else 0
         player = _player_of(self._movements[at], instrument, number)
-        if player is None and instrument.family in WINDS:
+        # One player's divisions are meant to have the whole staff.
+        readers = {p for own, each in self._players.items() if own[at] == position for p in each}
+        if player is None and instrument.family in WINDS and len(readers) > 1:
             self.drawbacks.append(
                 f"{instrument.name.plain} share a staff in {self._headings[at]!r} and not in "
                 "another movement, so each would have that whole staff."

@@ -19,11 +19,7 @@ from castoff.engraving.score.outline import PLACEHOLDERS
 
 # A share of two scores' measures. With more in common, they are two versions of one piece.
 _ONE_PIECE = 0.5
-# "No. 2" is left out, since that is as often the work's own number.
-_A_HEADING = re.compile(r"(?:[IVX]+\.|(?i:\d(?:st|nd|rd|th) mov|movement \w|mvt)).*")
-_WORK_AND_MOVEMENT = re.compile(
-    rf"(?P<work>.+?)(?: [-\N{{EN DASH}}\N{{EM DASH}}] |[:,] )(?P<movement>{_A_HEADING.pattern})"
-)
+_AFTER_THE_WORK = re.compile(r" [-\N{EN DASH}\N{EM DASH}] |[:,] ")
 _A_TUNE = re.compile(r"(?i:tune|melod\w+) ?:")
 _OF_THE_WORK = ("title", "composer", "lyricist", "poet", "arranger", "translator")
 
@@ -40,12 +36,23 @@ class Label(msgspec.Struct, frozen=True):
     sample: Sequence[str]
 
 
+def _is_a_heading(text: str) -> bool:
+    """Whether it begins with a movement's number. "No. 2" is as often the work's own."""
+    return bool(movement_number(text)) and not text.casefold().startswith("n")
+
+
+def _work_and_movement(title: str) -> tuple[str, str] | None:
+    """Take a title such as "Duo - II. Andante" apart."""
+    cuts = ((title[: at.start()], title[at.end() :]) for at in _AFTER_THE_WORK.finditer(title))
+    return next((each for each in cuts if _is_a_heading(each[1])), None)
+
+
 def _numbered_heading(document: Document) -> str:
     """Find a text such as "II. Andante" among the titles, where the subtitle is the work's."""
     texts = document.tree().xpath("Score/Staff[1]/*[not(preceding-sibling::Measure)]/Text")
     others = (t for t in texts if t.findtext("style", "").lower() not in _OF_THE_WORK)
     lines = (words.one_line(xml.plain_text(text.find("text"))) for text in others)
-    return next((line for line in lines if _A_HEADING.fullmatch(line)), "")
+    return next((line for line in lines if _is_a_heading(line)), "")
 
 
 def label_of(document: Document) -> Label:
@@ -58,8 +65,8 @@ def label_of(document: Document) -> Label:
         number = tags.get("movementNumber", "").strip()
         work = tagged
         movement = title if numbered(title) else with_its_number(number, title)
-    elif both := _WORK_AND_MOVEMENT.fullmatch(title):
-        work, movement = both["work"], both["movement"]
+    elif both := _work_and_movement(title):
+        work, movement = both
     elif not numbered(movement) and (heading := _numbered_heading(document)):
         movement = heading
     elif (number := tags.get("movementNumber", "").strip()) and not numbered(movement):

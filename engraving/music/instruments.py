@@ -15,8 +15,8 @@ from castoff.engraving.score.voices import whole
 _KEYED = ("Clarinet", "Trumpet", "Cornet")
 _SNARE_DRUM = 38
 _MOST_FLATS = 5
-# By semitones from written to sounding: in the high C, in B♭, and in the low A.
-_CROOKS = {0: "alto", -2: "alto", -14: "basso", -15: "basso"}
+# By semitones from written to sounding: in B♭, and in the low A.
+_CROOKS = {-2: "alto", -14: "basso", -15: "basso"}
 
 
 def _tonic(transposition: Interval) -> int:
@@ -46,7 +46,9 @@ class Held(NamedTuple):
             return self.name.tuning
         letter = letter_of(_tonic(self.transposition))
         horn = self.type is not None and self.type.name == "Horn"
-        return f"{letter} {_CROOKS.get(self.transposition.semitones, '') * horn}".strip()
+        # A horn that is written at pitch is in the high C only if its name says so.
+        high = "alto" * (not self.transposition.semitones and "alto" in self.name.plain.lower())
+        return f"{letter} {_CROOKS.get(self.transposition.semitones, high) * horn}".strip()
 
 
 class Listing(NamedTuple):

@@ -11,9 +11,11 @@ _SOLFA = {"do": "C", "ut": "C", "re": "D", "mi": "E", "fa": "F", "sol": "G", "la
 _SIGN = r"(?: ?[♭♯♮b#]|(?i:[ -]?(?:flat|sharp|natural|b[eé]mol(?:le)?)))"
 _LETTER = r"[A-H](?:e?s|is)?|[a-h](?=b?$|\s?\d|[ -]flat)|[ABDE]B|E[Ss]"
 _TONIC = rf"(?:{_LETTER}|(?i:d[oó]|r[eé]|mi|f[aá]|sol|l[aá]|si|ut)){_SIGN}?(?![\w'])"
+# Timpani are tuned "in G, c, d".
+_A_LOW_NOTE = r"[a-h](?:is|e?s|[♭♯b#])?(?![\w'])(?! ?\d)"
 _KEY = re.compile(
     rf"\(?\b(?i:in|en|em) {_TONIC}(?: (?:alto|basso))?"
-    rf"(?:(?:[,.]| ?[&/-]| e| and| und) ?{_TONIC}(?: (?:alto|basso))?)*\.?\)?"
+    rf"(?:(?:[,.]| ?[&/-]| e| and| und) ?(?:{_TONIC}|{_A_LOW_NOTE})(?: (?:alto|basso))?)*\.?\)?"
 )
 # With no "in", as in "B♭ Clarinet", "Es-Klarinette", "Tuba Mib" or "C, G Timpani". A letter with
 # a stop is an abbreviation.
@@ -22,7 +24,7 @@ _BARE_KEY = re.compile(
     r"(?![\w.'])\)?"
 )
 _OCTAVE_OF_A_CROOK = re.compile(r"^\(?(?:alto|basso)\)? ")
-_LETTERED = re.compile(r"(?<= )([1-4]|I{1,3}|IV) ?[a-d]$")
+_LETTERED = re.compile(r"(?<= )([1-4]|I{1,3}|IV)[a-d](?= *$)")
 _BETWEEN_NUMBERS = re.compile(r"(?:[\s,&+/.°–-]|and|und|et?|y|u)*")
 
 
@@ -98,12 +100,13 @@ class Name:
     def tuning(self) -> str:
         """All the keys that the name says, which for timpani are their notes: "D, A"."""
         bare = (found.strip("()") for found in _BARE_KEY.findall(self.kind))
-        return self.key.strip("().").partition(" ")[2] or ", ".join(bare)
+        said = re.split(r" ?[,.&/] ?| (?:and|und) ", self.key.strip("().").partition(" ")[2])
+        return ", ".join(filter(None, said)) or ", ".join(bare)
 
     @property
     def is_lettered(self) -> bool:
         """Whether it is one division of a section, such as "Violin Ia"."""
-        return _LETTERED.search(self.printed) is not None
+        return _LETTERED.search(_KEY.sub("", self.printed)) is not None
 
     @property
     def plain(self) -> str:

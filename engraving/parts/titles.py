@@ -46,14 +46,19 @@ def composer_of(full_score: Document) -> str:
     return full_score.derived(_composer)
 
 
+def _names_in(credit: str) -> set[str]:
+    """Leave out initials and dates, in which one person's credits differ."""
+    return {*re.findall(r"[^\W\d]{3,}", folded(credit))}
+
+
 def composers_of(full_score: Document) -> str:
     """Name the composer, or each of them, where later movements are signed by others."""
     frames = full_score.tree().xpath("Score/Staff[1]/VBox[preceding-sibling::Measure]")
     later = (frame.xpath("Text[style='composer' or style='Composer']/text")[:1] for frame in frames)
     names = [composer_of(full_score)]
     for name in (xml.plain_text(text) for own in later for text in own):
-        surnames = {*re.findall(r"\w{3,}", folded(" ".join(names)))}
-        if name not in PLACEHOLDERS and surnames.isdisjoint(re.findall(r"\w{3,}", folded(name))):
+        ours, known = _names_in(name), map(_names_in, filter(None, names))
+        if name not in PLACEHOLDERS and not any(ours <= each or each <= ours for each in known):
             names.append(name)
     names = [name for name in names if name]
     return "; ".join(map(as_spoken, names)) if names[1:] else "".join(names)

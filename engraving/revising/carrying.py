@@ -16,6 +16,7 @@ from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.music.players import shared_staves
 from castoff.engraving.music.position import Position
 from castoff.engraving.music.reading import music_of
+from castoff.engraving.music.silence import activity_of
 from castoff.engraving.parts import silent_movements
 from castoff.engraving.parts.copying import style_of
 from castoff.engraving.parts.matching import Skipped
@@ -297,11 +298,18 @@ class Carrier:
                 self._skip(cue.first, "cue", "the player no longer rests there, or its source does")
         return part
 
+    def _stretches(self) -> Iterator[Edit]:
+        """Yield each measure's stretch, but for a multimeasure rest's that now has notes."""
+        old, new = (activity_of(draft.music)[0] for draft in (self._old, self._new))
+        for m, n in self._measures.items():
+            filled = old.isdisjoint((m, m + 1)) and not new.isdisjoint((n, n + 1))
+            if not (filled and self._old.stretch(m) > 1):
+                yield edits.SetStretch(n, self._old.stretch(m))
+
     def carried(self) -> Draft:
         """Give the revision with the earlier layout. `skipped` then lists what had no place."""
         draft = breaks.unbroken(self._new.edited(style_of(self._old, self._new)), kinds=_CARRIED)
-        stretch = (edits.SetStretch(n, self._old.stretch(m)) for m, n in self._measures.items())
-        draft = draft.edited([*self.casting(draft), *stretch, *self._others()])
+        draft = draft.edited([*self.casting(draft), *self._stretches(), *self._others()])
         return self._cued(draft) if draft.document.is_part else draft
 
 

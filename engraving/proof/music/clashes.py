@@ -102,8 +102,10 @@ def _clashes(copy: Copy, instrument: Instrument, struck: _Struck) -> Iterator[Re
     for lone in _lone_notes(copy, instrument, struck):
         if verdict := _other_accidental(copy, lone) or _foreign(copy, lone):
             here, (sure, said) = lone.stroke.position, verdict
-            # Early timpani keep their tuning through any chord.
-            severity: Severity = "warning" if sure and instrument.family != "percussion" else "note"
+            # Early timpani keep their tuning through any chord, and a chart's has a ♯9.
+            chart = any(s.measures[here.measure - 1].has_chord_symbols for s in copy.music.staves)
+            sure &= instrument.family != "percussion" and not chart
+            severity: Severity = "warning" if sure else "note"
             said = f"{lone.note.written.name} on beat {copy.music.beat(here):g} {said}"
             remark = at_a_place(copy.music, "odd_note", severity, instrument, here, said)
             found[copy.movement(here.measure), lone.note.sounding].setdefault(here.measure, remark)

@@ -105,10 +105,17 @@ async def test_a_flip_folder_has_a_card_for_each_tune_and_names_one_that_will_no
     assert ("No. 1" in first, "No. 3" in third) == (True, True)
 
 
-async def test_a_flip_folder_has_a_card_for_each_movement(concert):
-    reply = await concert.prepare("one", "two", preset="flip_folder")
+async def test_a_work_that_is_too_long_for_a_card_has_one_for_each_movement_if_asked(concert):
+    for name, heading, tune in (
+        ("one", "I. Air", "c5 d5 e5 f5"),
+        ("two", "II. Reel", "g5 f5 e5 d5"),
+    ):
+        line = " | ".join([f"c5:8 d5 e5 f5 {tune}"] * 22)
+        concert.source(name).write_bytes(movement({"Flute": line, "Oboe": line}, heading))
+    await concert.prepare("one", "two", preset="flip_folder")
+    assert ["works = []" in need["message"] for need in concert.needs("too_long")] == [True] * 2
+    reply = await concert.prepare("one", "two", preset="flip_folder", works=[])
     assert (len(reply["pieces"]), concert.needs("too_long")) == (2, [])
-    assert "No. 2" in texts(concert.out / "Players/Cello.pdf")[-1]
 
 
 async def test_a_movement_that_is_added_later_begins_a_page_of_the_score(concert):
@@ -129,12 +136,12 @@ async def test_pieces_with_no_parts_are_one_book_and_one_for_each_key(concert):
 
 
 async def test_hymns_that_have_their_own_numbers_get_no_others(concert):
-    for name, title in (("Alpha", "3. Ach Gott"), ("Beta", "202. Jesu"), ("Gamma", "1. Komm")):
+    for name, title in (("Alpha", "3. Ach Gott"), ("Beta", "202 Jesu"), ("Gamma", "1. Komm")):
         concert.source(name).write_bytes(piece({"Piano": "c5:1"}, title=title))
     await concert.prepare("Alpha", "Beta", "Gamma")
     (book,) = concert.out.glob("Players/*.pdf")
     contents, *pages = texts(book)
-    assert re.findall(r"\d+\.", contents) == ["3.", "202.", "1."]
+    assert re.findall(r"\d+\.", contents) == ["3.", "1."]
     assert not any("No." in page for page in pages)
 
 

@@ -28,6 +28,12 @@ def told(part):
     [
         (("Timpani in D, A", "Timpani in G, C"), "Timpani in D, A; G, C", ["in D, A", "in G, C"]),
         (("D, A Timpani", "G, C Timpani"), "Timpani in D, A; G, C", ["in D, A", "in G, C"]),
+        (
+            ("Timpani in D.A.", "Timpani in G, c, d"),
+            "Timpani in D, A; G, c, d",
+            ["in D, A", "in G, c, d"],
+        ),
+        (("Timpani in D, A", "Timpani in D.A."), "Timpani in D, A", []),
         (("Timpani", "Timpani in G, C"), "Timpani", ["in G, C"]),
         (("Timpani in D, A", "Timpani in D, A"), "Timpani in D, A", []),
     ],
@@ -51,6 +57,33 @@ def test_both_divisions_of_a_section_have_its_line_where_it_is_whole():
         {"Violin Ia": "a5:1", "Violin Ib": "f5:1", "Violin II": "d5:1"},
     )
     assert lines(whole) == {"Violin Ia": "e5 | a5", "Violin Ib": "e5 | f5", "Violin II": "c5 | d5"}
+
+
+def test_the_divisions_of_a_wind_part_are_never_tacet_where_it_has_fewer():
+    def clarinets(*letters):
+        return {f"Clarinet 1{each} in Bb": f"{each or 'g'}4:1" for each in letters}
+
+    whole = join(clarinets(""), clarinets("a", "b"), clarinets("a", "b", "c"))
+    assert lines(whole) == {
+        "Clarinet 1a in Bb": "g4 | a4 | a4",
+        "Clarinet 1b in Bb": "g4 | b4 | b4",
+        "Clarinet 1c in Bb": "g4 | b4 | c4",
+    }
+
+
+def test_a_horn_in_c_at_pitch_is_not_called_alto():
+    first = piece({"Horn in C": "g4:1"}, title="No. 1", transpositions={"Horn in C": (0, 0)})
+    _, whole = joined(first, piece({"Horn in F": "f4:1"}, title="No. 2"))
+    assert with_new_parts(whole, Lineup()).parts[0].name == "Horn in C, F"
+
+
+@pytest.mark.parametrize(
+    ("title", "movement"),
+    [("Duo - 1. Allegro", "1. Allegro"), ("Duo: III Giga", "III Giga"), ("Duo, No. 2", "")],
+)
+def test_what_follows_the_works_title(title, movement):
+    document = as_score(piece({"Flute": "c5:1"}, title=title)).full.document
+    assert works.label_of(document).movement == movement
 
 
 def test_instruments_of_one_movement_only_stand_with_their_families():
@@ -95,7 +128,11 @@ def test_different_music_under_the_same_titles_is_named_as_a_possible_work():
 
 @pytest.mark.parametrize(
     ("second", "credit"),
-    [("G. F. Handel", "Henry Purcell; G. F. Handel"), ("Purcell", "Henry Purcell")],
+    [
+        ("G. F. Handel", "Henry Purcell; G. F. Handel"),
+        ("H. Purcell", "Henry Purcell"),
+        ("Henry Lawes", "Henry Purcell; Henry Lawes"),
+    ],
 )
 def test_a_work_is_credited_to_all_its_composers(second, credit):
     signed = zip(("I", "II"), ("Henry Purcell", second), strict=True)

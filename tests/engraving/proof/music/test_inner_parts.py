@@ -140,3 +140,8 @@ def test_a_mordent_on_an_orchestras_long_note_is_a_doubt(length, count):
     staves = dict.fromkeys(SECTIONS, "c5:1" if count else "c5:4 r r r")
     written = piece(staves).replace(f"<durationType>{length}".encode(), sign.encode(), 1)
     assert len(check_music(Copy(as_score(written).full), ["stray_mark"])) == count
+
+
+def test_a_sharp_ninth_under_a_chord_symbol_is_only_a_doubt():
+    staves = {"Flute": r"\chord=C eb5:1", "Viola": "e4:1", "Cello": "e3:1"}
+    assert said(found(staves, "odd_note")) == [("note", "Flute", 1)]

@@ -1,6 +1,6 @@
 """Small phrases for messages."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 
@@ -31,7 +31,13 @@ def one_line(text: str) -> str:
     return " ".join("".join(c if c.isprintable() else " " for c in text).split())
 
 
-def ranges(numbers: Iterable[int]) -> str:
+def ranges(numbers: Iterable[int], most: int = 12) -> str:
     """List sorted numbers with their runs joined: "1-4, 9"."""
     runs = groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])
-    return listing(span(run[0][1], run[-1][1]) for run in (list(pairs) for _, pairs in runs))
+    spans = (span(run[0][1], run[-1][1]) for run in (list(pairs) for _, pairs in runs))
+    return listing(spans, most)
+
+
+def every_page(pages: Sequence[int]) -> str:
+    """List pages as `ranges` does, and leave none out, since somebody prints from it."""
+    return ranges(pages, len(pages))

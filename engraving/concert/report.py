@@ -143,6 +143,7 @@ def _templates() -> "jinja2.Environment":
         trim_blocks=True,
     )
     templates.filters |= {"count": words.count, "ranges": words.ranges, "paper": paper_name}
+    templates.filters["every_page"] = words.every_page
     templates.filters["base64"] = lambda data: base64.b64encode(data).decode()
     templates.globals |= {"sheets_for": sheets_for, "counts_of": counts_of, "left_in": left_in}
     templates.globals |= {"within": within}

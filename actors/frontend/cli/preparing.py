@@ -47,9 +47,9 @@ def _show(done: "Prepared") -> None:
         out.print(f"The report has {more} more.")
     for each in done.reprint or ():
         changed = f" (measure {words.ranges(each.measures)} changed)" if each.measures else ""
-        out.print(f"Print again: {each.file}, page {words.ranges(each.pages)}{changed}")
+        out.print(f"Print again: {each.file}, page {words.every_page(each.pages)}{changed}")
         if each.remove:
-            out.print(f"Take out: {each.file}, old page {words.ranges(each.remove)}")
+            out.print(f"Take out: {each.file}, old page {words.every_page(each.remove)}")
     if done.reprint == []:
         out.print("No page needs printing again.")
     if done.players:

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, cast, get_args
 
 from castoff.engraving.proof.findings import SEVERITIES, Fix
 from castoff.engraving.proof.music import (
+    barlines,
     changes,
     company,
     dragged,
@@ -71,7 +72,7 @@ class Check(NamedTuple):
 
 
 CHECKS: dict[MusicKind, Check] = {
-    "measure_length": Check(measures.measure_length),
+    "measure_length": Check(_all(measures.measure_length, barlines.hidden_barlines)),
     "broken_repeat": Check(repeats.broken_repeat),
     "odd_key": Check(signatures.odd_key, of_the_staff=("wrong_transposition",)),
     "odd_clef": Check(signatures.odd_clef),

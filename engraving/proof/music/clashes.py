@@ -75,10 +75,12 @@ def _other_accidental(copy: Copy, lone: _Lone) -> tuple[bool, str] | None:
     if len(against) < 2:
         return None
     expected = as_written(note, next(iter(against.values())).sounding)
-    passes = lone.resolves and stroke.end - stroke.start < QUARTER
+    passes = lone.resolves and stroke.end - stroke.start <= QUARTER
+    # Two that double each other may have one slip between them.
+    or_theirs = ", or is the slip theirs" * (len(against) == 2)
     return not passes, (
         f"clashes with {names(against)}, who have that note with another accidental. Should it "
-        f"be {expected.name}?"
+        f"be {expected.name}{or_theirs}?"
     )
 
 

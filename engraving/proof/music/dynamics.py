@@ -34,7 +34,10 @@ def _remark(
     copy: Copy, instrument: Instrument, stroke: Stroke, sure: bool, said: str, letters: str | None
 ) -> Remark:
     fix = None
-    if letters:
+    # It would be printed on an sf that is there.
+    if letters and not any(
+        d.letters for d in copy.levels.between(instrument, stroke.start, stroke.start)
+    ):
         fix = copy.adding("dynamic", stroke.position, instrument.audible[0].number, letters)
     severity: Severity = "warning" if sure else "note"
     return at_a_place(
@@ -164,9 +167,7 @@ def _into_other_music(copy: Copy, levels: Levels) -> Iterator[Remark]:
                     f"level was the {had.letters} of "
                     f"{bars(copy.music, had.sign.measure)}, and the others now have {letters}."
                 )
-                yield _remark(
-                    copy, instrument, entry, not marked, said, None if marked else letters
-                )
+                yield _remark(copy, instrument, entry, not marked, said, letters)
 
 
 def _few(group: Sequence[Instrument], unmarked: Collection[Instrument]) -> list[Instrument]:
@@ -238,6 +239,7 @@ def _out_of_step(copy: Copy, levels: Levels) -> Iterator[Remark]:
                 d
                 for d in had.values()
                 if d.time <= stroke.start + QUARTER
+                and d.time < players[each].between(start, end)[-1].end
                 and abs((d.level or 0) - (own.level or 0)) >= _FAR
                 and not levels.swells(d, stroke.measure - 1)
             ]

@@ -1,4 +1,4 @@
-"""Finds a note that is struck again, where its doublings or its repetition hold it."""
+"""Finds a note that is struck again, where its doublings, its chord or its repetition hold it."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
@@ -20,6 +20,8 @@ _SUSTAINING = (*WINDS, "strings")
 _THE_SAME_FIGURE = 4
 
 _Pair = tuple[Instrument, Stroke, Stroke]
+# Two notes with no tie, and why there should be one.
+_Lost = tuple[_Pair, str]
 
 
 def _pairs(copy: Copy) -> Iterator[list[_Pair]]:
@@ -50,22 +52,51 @@ def _is_explained(pair: _Pair, held: Stroke) -> bool:
     return graced or marked or slurred or first.notes[0].tie is not None
 
 
-def _lost_by_one(copy: Copy) -> Iterator[Remark]:
+def _of_a_line(copy: Copy) -> Iterator[_Lost]:
     for pairs in _pairs(copy):
         holding = [pair for pair in pairs if not pair[2].struck]
         striking = [pair for pair in pairs if pair[2].struck]
-        if len(striking) != 1 or not holding[1:]:
-            continue
-        instrument, first, _ = striking[0]
-        # Strings often repeat what the winds hold.
-        fellows = [each for each, _, _ in holding if each.family == instrument.family]
-        if fellows[1:] and not _is_explained(striking[0], holding[0][2]):
+        if len(striking) == 1 and holding[1:]:
+            # Strings often repeat what the winds hold.
+            fellows = [each for each, _, _ in holding if each.family == striking[0][0].family]
+            if fellows[1:] and not _is_explained(striking[0], holding[0][2]):
+                others = names(each for each, _, _ in holding)
+                yield striking[0], f"as it is in {others}, who have the same line"
+
+
+def _of_a_chord(copy: Copy) -> Iterator[_Lost]:
+    """Find the one wind player who strikes again in a chord that their partner and others hold."""
+    chords: dict[Hashable, list[_Pair]] = defaultdict(list)
+    for pair in (pair for pairs in _pairs(copy) for pair in pairs if pair[0].family in WINDS):
+        chords[pair[1].start, pair[2].start, pair[2].end].append(pair)
+    for pairs in chords.values():
+        holding = [pair for pair in pairs if not pair[2].struck]
+        striking = [pair for pair in pairs if pair[2].struck]
+        if len(striking) == 1 and len(holding) >= SEVERAL:
+            partner = any(each.type is striking[0][0].type for each, _, _ in holding)
+            if partner and not _is_explained(striking[0], holding[0][2]):
+                yield striking[0], f"where {names(each for each, _, _ in holding)} hold the chord"
+
+
+def _lost_by_one(copy: Copy) -> Iterator[Remark]:
+    """Report a player's lost ties in neighbouring bars as one."""
+    found: dict[Instrument, dict[Position, tuple[Stroke, str]]] = defaultdict(dict)
+    for (instrument, first, _), why in (*_of_a_line(copy), *_of_a_chord(copy)):
+        found[instrument].setdefault(first.position, (first, why))
+    for instrument, own in found.items():
+        runs: list[list[Position]] = []
+        for here in sorted(own):
+            if not runs or here.measure > runs[-1][-1].measure + 1:
+                runs.append([])
+            runs[-1].append(here)
+        for here, *more in runs:
+            first, why = own[here]
             said = (
-                f"{first.notes[0].written.name} on beat {copy.music.beat(first.position):g} is not "
-                f"tied to the next note, as it is in {names(each for each, _, _ in holding)}, who "
-                "have the same line. Is a tie missing?"
+                f"{first.notes[0].written.name} on beat {copy.music.beat(here):g} is not tied to "
+                f"the next note, {why}. Is a tie missing?"
             )
-            here = first.position
+            if more:
+                said += f" So it is with {len(more)} more, up to {bars(copy.music, more[-1][0])}."
             yield at_a_place(copy.music, "bad_tie", "warning", instrument, here, said, None, "lost")
 
 

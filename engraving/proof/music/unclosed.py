@@ -1,5 +1,6 @@
 """Finds directions that are never taken back: pizz., a mute, div., solo, 8va and rit."""
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise, product
 from typing import Literal, NamedTuple
@@ -94,7 +95,10 @@ def _left_behind(copy: Copy, span: _Span, spans: Sequence[_Span]) -> tuple[Strok
     if len(ends) < max(len(fellows), 2):
         return None
     since = copy.strokes.time(max(ends))
-    later = [stroke for stroke in span.strokes if stroke.start >= since]
+    # From where it is said again, it is meant.
+    again = (copy.strokes.time(sign.position) for sign in span.again)
+    until = min((time for time in again if time >= since), default=math.inf)
+    later = [stroke for stroke in span.strokes if since <= stroke.start < until]
     if _bars_in(later) < _A_WHILE:
         return None
     return later[0], names(other.instrument for other in fellows)
@@ -152,7 +156,7 @@ def _pizzicatos(copy: Copy, spans: Sequence[_Span]) -> Iterator[Remark]:
             doubtful = (
                 ended or stroke is span.strokes[0] or any(map(markings.is_reminder, span.again))
             )
-            said = f"{what} after {since}. Is an arco missing?"
+            said = f"{what} after {since}. Is an arco missing, here or earlier?"
             yield _remark(
                 copy, span, "note" if doubtful else "warning", _entry(span, stroke), said, "arco"
             )

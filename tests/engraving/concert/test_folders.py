@@ -160,3 +160,10 @@ def test_a_short_folder_whose_music_begins_on_the_left_opens_with_its_contents()
         "2",
         "1. A",
     )
+
+
+def test_the_report_lists_every_page_to_print_again():
+    pages = list(range(1, 60, 2))
+    reprint = [Since("", [Reprint(file="Score.pdf", piece=None, part=None, pages=pages)])]
+    page = html.fromstring(write_report(Report([], [], 0, [], [], reprint)).decode())
+    assert page.xpath("//td[@data-of='Pages']/text()") == [", ".join(map(str, pages))]

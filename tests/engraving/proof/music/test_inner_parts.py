@@ -6,7 +6,7 @@ from castoff.engraving.proof.music.checks import check_music
 from castoff.engraving.proof.music.desk import Copy
 from tests.engraving.proof.music.test_kinds import found, times
 from tests.support.notation import piece
-from tests.support.scores import as_score
+from tests.support.scores import as_score, bar, note, score
 
 PAIRS = [f"{name} {n}" for name in ("Flute", "Oboe", "Bassoon") for n in (1, 2)]
 UPPER, LOWER = "e4:4 f4 g4 a4", "c4:4 d4 e4 f4"
@@ -22,7 +22,7 @@ def test_an_accidental_that_the_others_lack_is_found_in_the_key_that_its_player_
     (remark,) = found(staves, "odd_note")
     assert said([remark]) == [("warning", "Clarinet in Bb", 1)]
     assert "A♭4 on beat 3 clashes with Oboe and Viola" in remark.message
-    assert remark.message.endswith("Should it be A4?")
+    assert remark.message.endswith("Should it be A4, or is the slip theirs?")
 
 
 @pytest.mark.parametrize(
@@ -145,3 +145,37 @@ def test_a_mordent_on_an_orchestras_long_note_is_a_doubt(length, count):
 def test_a_sharp_ninth_under_a_chord_symbol_is_only_a_doubt():
     staves = {"Flute": r"\chord=C eb5:1", "Viola": "e4:1", "Cello": "e3:1"}
     assert said(found(staves, "odd_note")) == [("note", "Flute", 1)]
+
+
+def test_a_second_players_lost_ties_in_a_held_chord_are_one_finding():
+    pitches = dict(zip(PAIRS, ("c6", "g5", "e5", "c5", "g3", "e3"), strict=True))
+    staves = {name: times(f"{pitch}:2~ {pitch}:4 r", 3) for name, pitch in pitches.items()}
+    staves["Bassoon 2"] = staves["Bassoon 2"].replace("~", "")
+    (remark,) = found(staves, "bad_tie")
+    assert said([remark]) == [("warning", "Bassoon 2", 1)]
+    assert remark.message.endswith("So it is with 2 more, up to bar 3.")
+
+
+@pytest.mark.parametrize(("last", "measures"), [("f3:4 r r r", [11]), ("f3:4 f3 f3 f3", [])])
+def test_a_timpani_note_that_comes_only_once(last, measures):
+    line = f"{times('eb3:4 bb2 eb3 bb2', 10)} | {last}"
+    assert [each.measure for each in found({"Timpani": line}, "odd_note")] == measures
+
+
+@pytest.mark.parametrize(("players", "count"), [(3, 1), (1, 0)])
+def test_a_hidden_barline_between_an_ensembles_whole_bars(players, count):
+    staff = [bar(note(60) * 4 + "<BarLine><visible>0</visible></BarLine>"), bar(note(60) * 4)]
+    full = as_score(score(*[staff] * players)).full
+    assert len(check_music(Copy(full), ["measure_length"])) == count
+
+
+def test_no_dynamic_is_asked_for_on_a_last_note_that_ends_before_the_others_are_loud():
+    staves = dict.fromkeys(SECTIONS[:4], r"\p c5:1 | c5 | r:4 \ff c5:2.")
+    assert found(staves | {"Clarinet": r"\p c5:1 | c5 | c5:4 r r r"}, "missing_dynamic") == []
+
+
+def test_no_arco_is_offered_on_a_new_pizzicato():
+    upper = '"pizz." c4:4 r r r | "arco" ' + times("c4:4 d4 e4 f4", 10)
+    bass = '"pizz." c3:4 r r r | R | "pizz." ' + times("c3:4 r r r", 9)
+    staves = dict.fromkeys(("Violin", "Viola"), upper) | {"Cello": bass}
+    assert found(staves, "unclosed") == []

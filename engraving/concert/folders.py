@@ -154,8 +154,9 @@ def folder_files(players: Iterable[str]) -> dict[str, str]:
 
 def _are_numbered(programme: Sequence[Holding]) -> bool:
     """Whether each title has a number of its own, as hymns do. A second would be taken for it."""
-    found = (numbered(holding.piece.title) for holding in programme)
-    return len({each.number for each in found if each}) == len(programme)
+    found = [(title, numbered(title)) for title in (each.piece.title for each in programme)]
+    numbers = {each.number for title, each in found if each and (each.sure or title[0].isdigit())}
+    return len(numbers) == len(programme)
 
 
 def _contents(

@@ -114,7 +114,9 @@ class Work:
             # The number alone stays in the work's own block.
             own = {text for text, rest in rests.items() if rest in heading and (rest or at)}
             own |= {text for text, rest in rests.items() if at and rest == title}
-            own |= {text for text in rests if text.startswith(title) and text.endswith(heading)}
+            own |= {
+                text for text in rests if text.startswith(title) and heading in text[len(title) :]
+            }
             # What every file says is the work's, and stays on the first page.
             shared = set.intersection(*blocks)
             said = {*shared, title, *own} if at else own - shared

@@ -19,7 +19,7 @@ from castoff.engraving.score.outline import PLACEHOLDERS
 
 # A share of two scores' measures. With more in common, they are two versions of one piece.
 _ONE_PIECE = 0.5
-_AFTER_THE_WORK = re.compile(r" [-\N{EN DASH}\N{EM DASH}] |[:,] ")
+_AFTER_THE_WORK = re.compile(r" [-\N{EN DASH}\N{EM DASH}] |[:,] | \(| (?=Mvt|Movement)")
 _A_TUNE = re.compile(r"(?i:tune|melod\w+) ?:")
 _OF_THE_WORK = ("title", "composer", "lyricist", "poet", "arranger", "translator")
 
@@ -44,7 +44,9 @@ def _is_a_heading(text: str) -> bool:
 def _work_and_movement(title: str) -> tuple[str, str] | None:
     """Take a title such as "Duo - II. Andante" apart."""
     cuts = ((title[: at.start()], title[at.end() :]) for at in _AFTER_THE_WORK.finditer(title))
-    return next((each for each in cuts if _is_a_heading(each[1])), None)
+    for work, movement in (each for each in cuts if _is_a_heading(each[1])):
+        return work, movement if "(" in movement else movement.removesuffix(")")
+    return None
 
 
 def _numbered_heading(document: Document) -> str:

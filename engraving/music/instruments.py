@@ -157,7 +157,7 @@ def taken_up(instrument: xml.Element, first: Held) -> Held:
     held = _held(
         instrument, replace(name, abbreviation=_short_name(instrument)), clues, unpitched=unpitched
     )
-    if name.kind != first.name.kind:
+    if name.kind != first.name.kind or not track:
         return held
     # Studio's import leaves the part's own names on an instrument that it takes up.
     other = _held(instrument, parse(track), clues, unpitched=unpitched)

@@ -15,7 +15,8 @@ _TONIC = rf"(?:{_LETTER}|(?i:d[oó]|r[eé]|mi|f[aá]|sol|l[aá]|si|ut)){_SIGN}?(
 _A_LOW_NOTE = r"[a-h](?:is|e?s|[♭♯b#])?(?![\w'])(?! ?\d)"
 _KEY = re.compile(
     rf"\(?\b(?i:in|en|em) {_TONIC}(?: (?:alto|basso))?"
-    rf"(?:(?:[,.]| ?[&/-]| e| and| und) ?(?:{_TONIC}|{_A_LOW_NOTE})(?: (?:alto|basso))?)*\.?\)?"
+    rf"(?:(?:[,.]| ?[&/+\N{{EN DASH}}-]| et?|,? and| und| u\.) ?(?:{_TONIC}|{_A_LOW_NOTE})"
+    r"(?: (?:alto|basso))?)*\.?\)?"
 )
 # With no "in", as in "B♭ Clarinet", "Es-Klarinette", "Tuba Mib" or "C, G Timpani". A letter with
 # a stop is an abbreviation.
@@ -24,7 +25,9 @@ _BARE_KEY = re.compile(
     r"(?![\w.'])\)?"
 )
 _OCTAVE_OF_A_CROOK = re.compile(r"^\(?(?:alto|basso)\)? ")
-_LETTERED = re.compile(r"(?<= )([1-4]|I{1,3}|IV)[a-d](?= *$)")
+_LETTERED = re.compile(r"(?<= )([1-4]|I{1,3}|IV)(?: ?[a-d]|[A-D])(?= *$)")
+_TUNED = re.compile(r" \(?(?i:in|en|em) (.+)$")
+_BETWEEN_NOTES = re.compile(r" *(?:(?:[,.&/+\N{EN DASH}]|-(?!fl|sh)|\b(?:and|und|u|et)\b) *)+")
 _BETWEEN_NUMBERS = re.compile(r"(?:[\s,&+/.°–-]|and|und|et?|y|u)*")
 
 
@@ -100,7 +103,8 @@ class Name:
     def tuning(self) -> str:
         """All the keys that the name says, which for timpani are their notes: "D, A"."""
         bare = (found.strip("()") for found in _BARE_KEY.findall(self.kind))
-        said = re.split(r" ?[,.&/] ?| (?:and|und) ", self.key.strip("().").partition(" ")[2])
+        found = _TUNED.search(self.plain)
+        said = _BETWEEN_NOTES.split(found[1].strip("().")) if found else []
         return ", ".join(filter(None, said)) or ", ".join(bare)
 
     @property
@@ -118,8 +122,9 @@ class Name:
     def full(self) -> str:
         name = self.plain
         if self.keys:
-            kind = _OCTAVE_OF_A_CROOK.sub("", self.keyless)
-            between = "; " if any("," in key for key in self.keys) else ", "
+            untuned = parse(_TUNED.sub("", name)) if self.tuning in self.keys else self
+            kind = _OCTAVE_OF_A_CROOK.sub("", untuned.keyless)
+            between = "; " if any(re.search(",| [A-H]\\b", key) for key in self.keys) else ", "
             key = f"in {between.join(self.keys)}" * all(self.keys)
             name = replace(self, kind=kind, key=key, printed="").plain
         return f"{name} (doubling {', '.join(self.doubles)})" if self.doubles else name

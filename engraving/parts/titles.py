@@ -46,9 +46,12 @@ def composer_of(full_score: Document) -> str:
     return full_score.derived(_composer)
 
 
-def _names_in(credit: str) -> set[str]:
-    """Leave out initials and dates, in which one person's credits differ."""
-    return {*re.findall(r"[^\W\d]{3,}", folded(credit))}
+def _are_one_person(one: str, other: str) -> bool:
+    """Whether two credits have one surname, and initials that agree as far as they go."""
+    names = (re.sub(r"\(.*?\)", "", as_spoken(credit)) for credit in (one, other))
+    ours, theirs = (re.findall(r"[^\W\d]+", folded(name)) for name in names)
+    agree = all(a[0] == b[0] for a, b in zip(ours[:-1], theirs[:-1], strict=False))
+    return agree and ours[-1:] == theirs[-1:]
 
 
 def composers_of(full_score: Document) -> str:
@@ -57,8 +60,7 @@ def composers_of(full_score: Document) -> str:
     later = (frame.xpath("Text[style='composer' or style='Composer']/text")[:1] for frame in frames)
     names = [composer_of(full_score)]
     for name in (xml.plain_text(text) for own in later for text in own):
-        ours, known = _names_in(name), map(_names_in, filter(None, names))
-        if name not in PLACEHOLDERS and not any(ours <= each or each <= ours for each in known):
+        if name not in PLACEHOLDERS and not any(_are_one_person(name, each) for each in names):
             names.append(name)
     names = [name for name in names if name]
     return "; ".join(map(as_spoken, names)) if names[1:] else "".join(names)

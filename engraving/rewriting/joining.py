@@ -88,7 +88,10 @@ def heading(words: str) -> xml.Element:
 
 
 def _opening(frames: Sequence[xml.Element], setting: Setting, *, first: bool) -> list[xml.Element]:
-    """Give a movement's frames, without what is said already, and then its heading."""
+    """Give a movement's frames, without what is said already, and its heading.
+
+    The first movement's frames are the work's, and so stand before that.
+    """
     kept = []
     for frame in map(deepcopy, frames):
         for text in frame.findall("Text"):
@@ -96,7 +99,7 @@ def _opening(frames: Sequence[xml.Element], setting: Setting, *, first: bool) ->
                 frame.remove(text)
         if frame.find("Text") is not None or (first and frame.find("Image") is not None):
             kept.append(frame)
-    return [*kept, heading(setting.heading)]
+    return [*kept, heading(setting.heading)] if first else [heading(setting.heading), *kept]
 
 
 def _entries(

@@ -1,5 +1,7 @@
 """What a joined work, its movements and its instruments are called."""
 
+import re
+
 import pytest
 
 from castoff.engraving.concert import works
@@ -34,6 +36,16 @@ def told(part):
             ["in D, A", "in G, c, d"],
         ),
         (("Timpani in D, A", "Timpani in D.A."), "Timpani in D, A", []),
+        (
+            ("Timpani in D A", "Timpani in D\N{EN DASH}G"),
+            "Timpani in D A; D, G",
+            ["in D A", "in D, G"],
+        ),
+        (
+            ("Timpani in C u. G", "Timpani in C, G, and D"),
+            "Timpani in C, G; C, G, D",
+            ["in C, G", "in C, G, D"],
+        ),
         (("Timpani", "Timpani in G, C"), "Timpani", ["in G, C"]),
         (("Timpani in D, A", "Timpani in D, A"), "Timpani in D, A", []),
     ],
@@ -59,6 +71,12 @@ def test_both_divisions_of_a_section_have_its_line_where_it_is_whole():
     assert lines(whole) == {"Violin Ia": "e5 | a5", "Violin Ib": "e5 | f5", "Violin II": "c5 | d5"}
 
 
+@pytest.mark.parametrize("names", [("Violin 1A", "Violin 1B"), ("Violin I a", "Violin I b")])
+def test_a_divisions_letter_may_be_a_capital_or_stand_apart(names):
+    whole = join({"Violin 1": "e5:1"}, dict(zip(names, ("a5:1", "f5:1"), strict=True)))
+    assert lines(whole) == dict(zip(names, ("e5 | a5", "e5 | f5"), strict=True))
+
+
 def test_the_divisions_of_a_wind_part_are_never_tacet_where_it_has_fewer():
     def clarinets(*letters):
         return {f"Clarinet 1{each} in Bb": f"{each or 'g'}4:1" for each in letters}
@@ -79,7 +97,13 @@ def test_a_horn_in_c_at_pitch_is_not_called_alto():
 
 @pytest.mark.parametrize(
     ("title", "movement"),
-    [("Duo - 1. Allegro", "1. Allegro"), ("Duo: III Giga", "III Giga"), ("Duo, No. 2", "")],
+    [
+        ("Duo - 1. Allegro", "1. Allegro"),
+        ("Duo: III Giga", "III Giga"),
+        ("Duo (2nd movement)", "2nd movement"),
+        ("Duo Mvt. 2", "Mvt. 2"),
+        ("Duo, No. 2", ""),
+    ],
 )
 def test_what_follows_the_works_title(title, movement):
     document = as_score(piece({"Flute": "c5:1"}, title=title)).full.document
@@ -132,9 +156,21 @@ def test_different_music_under_the_same_titles_is_named_as_a_possible_work():
         ("G. F. Handel", "Henry Purcell; G. F. Handel"),
         ("H. Purcell", "Henry Purcell"),
         ("Henry Lawes", "Henry Purcell; Henry Lawes"),
+        ("D. Purcell", "Henry Purcell; D. Purcell"),
     ],
 )
 def test_a_work_is_credited_to_all_its_composers(second, credit):
     signed = zip(("I", "II"), ("Henry Purcell", second), strict=True)
     _, whole = joined(*(movement({"Flute": "c5:1"}, n, composer=who) for n, who in signed))
     assert titles_of(whole.full, "")[2] == credit
+
+
+def test_a_clarinet_that_an_import_gave_a_pianos_sound_is_named_with_both_keys():
+    def imported(key):
+        written = movement({f"Clarinet in {key}": "c5:1"}, key)
+        written = re.sub(rb"<(trackName|instrumentId)>.*?</\1>", b"", written)
+        sound = b"<instrumentId>keyboard.piano.grand</instrumentId></Instrument>"
+        return written.replace(b"</Instrument>", sound)
+
+    _, whole = joined(imported("Bb"), imported("A"))
+    assert whole.full.music.instruments[0].name.full == "Clarinet in B♭, A"

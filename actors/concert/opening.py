@@ -77,25 +77,29 @@ class Opener:
         return Piece(origins, read.heading, read.files, read.score, joining=list(read.needs))
 
     async def _find_revised(self, pieces: Sequence[Piece], *, alone: bool) -> None:
-        """Give each new score the piece that it revises, and those that are now its movements."""
+        """Give each new score the piece that it revises, and any that shares its movements."""
         own, like = self._stored
+        before = [kept for kept in self.unclaimed if own and kept in own.pieces]
         found = sources.take_revised([(p.origins, p.heading) for p in pieces], self.unclaimed)
         if found == [None] and alone and own and like is own and len(own.pieces) == 1:
             found = [self.unclaimed.pop(0)]
         current = [kept for kept in self.unclaimed if own and kept in own.pieces]
         for piece, kept in zip(pieces, found, strict=True):
             piece.own = await self._earlier(kept, own)
-            for movement in sources.movements_among(piece.origins, current):
+            works = (work for work in sources.works_with(piece.origins, before) if work is not kept)
+            for movement in (*sources.movements_among(piece.origins, current), *works):
                 piece.others += filter(None, [await self._earlier(movement, own)])
 
     async def _find_liked(self, pieces: Sequence[Piece], *, alone: bool) -> None:
         own, like = self._stored
+        before = list(self._liked)
         found = sources.take_revised([(p.origins, p.heading) for p in pieces], self._liked)
         if found == [None] and alone and like and like is not own and len(like.pieces) == 1:
             found = [self._liked.pop(0)]
         for piece, kept in zip(pieces, found, strict=True):
             piece.like = piece.own if like is own else await self._earlier(kept, like)
-            for movement in sources.movements_among(piece.origins, self._liked):
+            works = (work for work in sources.works_with(piece.origins, before) if work is not kept)
+            for movement in (*sources.movements_among(piece.origins, self._liked), *works):
                 piece.others += filter(None, [await self._earlier(movement, like)])
 
     async def files(

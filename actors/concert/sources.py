@@ -137,6 +137,13 @@ def movements_among(origins: Sequence[Origin], earlier: Sequence[Kept]) -> list[
     ]
 
 
+def works_with(origins: Sequence[Origin], earlier: Sequence[Kept]) -> list[Kept]:
+    """Find the earlier joined piece that had a file which is now a piece of its own."""
+    own = {key for origin in origins for key in (origin.path, origin.sha256)}
+    joined = (kept for kept in earlier if kept.cover.origins[1:] and not origins[1:])
+    return [kept for kept in joined if any({o.path, o.sha256} & own for o in kept.cover.origins)]
+
+
 def _spans(origins: Sequence[Origin]) -> list[range]:
     """Give each file's measures in their joined score, from 0."""
     counts = (origin.label.measures if origin.label else 0 for origin in origins)

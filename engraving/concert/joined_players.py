@@ -8,8 +8,9 @@ from itertools import combinations
 from castoff.engraving import words
 from castoff.engraving.concert.forces import choir_of
 from castoff.engraving.concert.seating import Place, Seating, seat_players
-from castoff.engraving.concert.seats import Role, Seat, roles_of_instruments
+from castoff.engraving.concert.seats import Role, Seat, roles_of_instruments, seats_named
 from castoff.engraving.music.catalogue import WINDS
+from castoff.engraving.music.identity import Clues, identify
 from castoff.engraving.music.names import Name, parse
 from castoff.engraving.music.players import figures_of
 from castoff.engraving.music.reading import Instrument, Music
@@ -53,6 +54,9 @@ def _roles(music: Music) -> list[Role]:
             kind += f"{_ALIKE}{staff.kind} on {staff.lines} lines"
             seen[kind] += 1
             seats = (Seat(kind, next(iter(each.name.figures), seen[kind])),)
+        named = identify(Clues(each.name.plain)) if each.family == "woodwind" else None
+        if named and each.type and named is not each.type and named.kin == each.type.kin:
+            seats = seats_named(each.name.plain, named)  # An "Oboe 1" who has the d'amore in hand.
         roles.append(Role(each.name.plain, seats))
     return roles
 

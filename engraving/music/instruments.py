@@ -91,7 +91,8 @@ def _held(instrument: xml.Element, name: Name, clues: Clues, *, unpitched: bool)
     if kind is None and (track := instrument.findtext("trackName")) and clues.template:
         kind = identify(clues._replace(name=track, transposition=transposition))
     tonic = _tonic(transposition)
-    keyed = kind and (kind.name == "Horn" or kind.name.endswith(_KEYED))
+    # Old timpani parts are written on C and G, whatever the drums are tuned to.
+    keyed = kind and (kind.name in ("Horn", "Timpani") or kind.name.endswith(_KEYED))
     # A horn with no key is taken to be in F, so one in C says so.
     in_c_basso = kind and kind.name == "Horn" and any(transposition)
     if keyed and name.tonic is None and (tonic != C or in_c_basso):

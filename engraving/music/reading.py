@@ -54,12 +54,18 @@ class Instrument:
         def identity(held: Held) -> object:
             return "strings" if held.family == "strings" else (held.type, held.key)
 
+        def called(held: Held) -> str:
+            """One that has the first instrument's name is told from it by what it is."""
+            if held.type and held.name.kind == self.held.first.name.kind:
+                return held.type.name
+            return replace(held.name, numbers=(), printed="").plain
+
         taken = {identity(self.held.first): self.held.first}
         for held in (each for each in self.held.values if each in in_hand):
             taken.setdefault(identity(held), held)
         first, *others = taken.values()
         crooks = [held for held in others if held.type and held.type is first.type]
-        names = (replace(h.name, numbers=(), printed="").plain for h in others if h not in crooks)
+        names = (called(held) for held in others if held not in crooks)
         keys = tuple(held.key for held in (first, *crooks)) if crooks else ()
         return replace(first.name, doubles=tuple(filter(None, dict.fromkeys(names))), keys=keys)
 

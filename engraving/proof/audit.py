@@ -131,7 +131,14 @@ def _keys_differ(whole: Music, theirs: Staff, ours: Staff) -> Iterator[Differenc
     ):
         key, by = ours.keys.at(position), ours.held.at(position).transposition.fifths
         fair = (theirs.keys.at(position).concert, usual.at(position))
-        if key.ordinary and all(k is None or (key.written + by - k) % ENHARMONIC for k in fair):
+        last = next((b for _, b in whole.movements() if position.measure <= b), 0)
+        # A tacet line has no changes of key.
+        played = any(measure.played for measure in theirs.measures[position.measure - 1 : last])
+        if (
+            played
+            and key.ordinary
+            and all(k is None or (key.written + by - k) % ENHARMONIC for k in fair)
+        ):
             yield Difference(position.measure, "has another key than the score")
 
 

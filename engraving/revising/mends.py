@@ -36,7 +36,9 @@ class _Mends:
         self._dropped = [e for slot, e in before.edits.items() if slot not in after.edits]
 
     def _lose(self, measure: int, kind: str) -> None:
-        self.lost.append(Skipped(max(self._match.end(measure), 1), kind, "", None))
+        # Another movement's mends go with that movement.
+        if kind == "casting-off" or measure in (self._match.only or [measure]):
+            self.lost.append(Skipped(max(self._match.end(measure), 1), kind, "", None))
 
     def others(self) -> None:
         """Make the changes that are neither breaks nor cues."""

@@ -133,7 +133,9 @@ class InstrumentWriter:
         if same and (held.transposition, drums) == (old.transposition, self._drums):
             return
         words = held.name.plain
-        if held.type is old.type and held.key:
+        if held.type and held.type is not old.type and held.name.kind == old.name.kind:
+            words = held.type.name
+        elif held.type is old.type and held.key:
             words = f"in {held.key}" + " basso" * (old.key == f"{held.key} alto")
         change = xml.new("InstrumentChange")
         change.extend([deepcopy(instrument), xml.new("init", "1"), xml.new("text", words)])

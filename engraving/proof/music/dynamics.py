@@ -98,6 +98,8 @@ def _entries(copy: Copy, levels: Levels) -> Iterator[Remark]:
             had = levels.in_force(instrument, entry.start)
             others = _company(copy, instrument, entry)
             letters = levels.usual(others, entry.start) or (had.letters if had else None)
+            if not letters:  # This movement has no dynamics to go by.
+                continue
             said = f"no dynamic at this entry, after {rested} bars of rest."
             sure = False
             theirs = [d for each in others if (d := levels.in_force(each, entry.start))]

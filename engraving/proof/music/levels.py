@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from castoff.engraving.music import markings
 from castoff.engraving.music.markings import Dynamic, dynamics_of
 from castoff.engraving.music.reading import Instrument, Music
-from castoff.engraving.music.strokes import WHOLE, Played
+from castoff.engraving.music.strokes import WHOLE, Played, strokes_of
 
 # "Everyone else" is at least so many players.
 SEVERAL = 3
@@ -20,6 +20,8 @@ class Levels:
         self._music, self._players, every = music, players, dynamics_of(music)
         self.marked = {each: every[each] for each in players}
         self._times = {each: [d.time for d in own] for each, own in self.marked.items()}
+        barlines = strokes_of(music).barlines
+        self._starts = [barlines[end] for end in sorted({0, *music.section_ends})]
         self._swelling: dict[int, list[int]] = {}
 
     def between(self, instrument: Instrument, start: int, end: int) -> list[Dynamic]:
@@ -28,8 +30,10 @@ class Levels:
         return self.marked[instrument][bisect_left(times, start) : bisect_right(times, end)]
 
     def in_force(self, instrument: Instrument, time: int) -> Dynamic | None:
-        own, count = self.marked[instrument], bisect_right(self._times[instrument], time)
-        earlier = (own[at] for at in range(count - 1, -1, -1))
+        """Give the level that a player was last told, in this movement."""
+        own, times = self.marked[instrument], self._times[instrument]
+        since = self._starts[max(bisect_right(self._starts, time) - 1, 0)]
+        earlier = reversed(own[bisect_left(times, since) : bisect_right(times, time)])
         return next((each for each in earlier if each.level is not None), None)
 
     def swells(self, since: Dynamic, measure: int) -> bool:

@@ -75,6 +75,25 @@ async def test_separate_pieces_stay_so_and_bring_their_mends_when_they_are_joine
     assert all(says(concert, "Players/Cello.pdf", text) for text in ("tip", "frog"))
 
 
+async def test_each_movement_keeps_its_mends_when_a_work_is_taken_apart_and_joined_again(concert):
+    await concert.prepare("one", "two")
+    for measure, text in ((2, "tip"), (6, "frog")):
+        marks = [{"kind": "text", "measure": measure, "text": text}]
+        await concert.mend("Suite", "marks_add", part="Cello", marks=marks)
+    for works in ([], [[1, 2]]):
+        await concert.prepare(works=works)
+        printed = " ".join(texts(concert.out / "Players/Cello.pdf"))
+        assert [printed.count(text) for text in ("tip", "frog")] == [1, 1]
+        assert concert.needs("not_carried") == []
+
+
+async def test_a_change_of_key_in_a_tacet_is_no_error_of_a_transposed_part(concert):
+    cello = r"\p c3:1 | g2 | \key=2 d3 | a2"
+    concert.source("two").write_bytes(movement({"Cello": cello}, "II. Reel"))
+    await concert.prepare("one", "two", also={"Clarinet": ["Bb"]})
+    assert concert.needs("wrong_notes") == []
+
+
 async def test_a_work_with_a_damaged_movement_is_not_printed_without_it(concert):
     await concert.prepare("one", "two", "Alpha")
     await concert.mend("Suite", "marks_add", part="Cello", marks=ARCO)

@@ -11,6 +11,8 @@ from castoff.engraving.drafts.version import Score
 from castoff.engraving.music.movement_names import movement_names
 from castoff.engraving.parts.derive import with_new_parts
 from castoff.engraving.parts.lineup import Lineup
+from castoff.engraving.proof.music.checks import check_music
+from castoff.engraving.proof.music.desk import Copy
 from tests.engraving.concert.test_joining import join, lines, movement
 from tests.support.notation import piece
 from tests.support.scores import as_score
@@ -174,3 +176,32 @@ def test_a_clarinet_that_an_import_gave_a_pianos_sound_is_named_with_both_keys()
 
     _, whole = joined(imported("Bb"), imported("A"))
     assert whole.full.music.instruments[0].name.full == "Clarinet in B♭, A"
+
+
+def test_an_oboist_whose_staff_keeps_its_name_is_told_to_take_the_other_instrument():
+    def oboe(sound):
+        written = re.sub(
+            rb"<instrumentId>.*?</instrumentId>", b"", movement({"Oboe 1": "c5:1"}, sound)
+        )
+        return written.replace(
+            b"</Instrument>", f"<instrumentId>{sound}</instrumentId></Instrument>".encode()
+        )
+
+    work, whole = joined(oboe("wind.reed.oboe"), oboe("wind.reed.oboe-damore"))
+    assert (work.forces.drawbacks, work.needs(whole)) == ([], [])
+    [part] = with_new_parts(whole, Lineup()).parts
+    assert part.name == "Oboe 1 (doubling Oboe d'amore)"
+    assert "Oboe d'amore" in [sign.text for sign in part.music.signs if sign.visible]
+
+
+def test_timpani_that_are_written_on_c_and_g_say_their_key():
+    written = piece({"Timpani": "d3:1 | a2"}, transpositions={"Timpani": (1, 2)})
+    assert as_score(written).full.music.instruments[0].name.full == "Timpani in D"
+
+
+def test_a_level_does_not_hold_into_the_next_movement():
+    def staves(level, horn):
+        return {f"Violin {n}": f"{level}c5:1" + " | c5" * 19 for n in range(1, 10)} | {"Horn": horn}
+
+    whole = join(staves(r"\p ", r"\p c4:1 | R*19"), staves("", "c4:1 | R*18 | c4"))
+    assert check_music(Copy(whole.full), ["missing_dynamic"]) == []

@@ -133,6 +133,8 @@ class Opener:
         pieces = [entry.piece for entry in entries if entry.piece]
         await self._find_revised([piece for piece in pieces if not piece.own], alone=alone)
         await self._find_liked(pieces, alone=alone)
+        for piece in pieces:
+            piece.beside = [other for other in pieces if other is not piece]
         return entries
 
     async def opened(self, snapshot: Snapshot) -> Entry:

@@ -58,6 +58,8 @@ class Piece:
     # Earlier pieces that are now among its movements, and what was found in joining those.
     others: list[Earlier] = field(default_factory=list)
     joining: list[Need] = field(default_factory=list)
+    # The programme's other pieces.
+    beside: Sequence["Piece"] = field(default=(), repr=False, compare=False)
     # Set where it is an open score, whose history is to go on.
     opened: Snapshot | None = None
     recipe: Recipe = field(default_factory=Recipe)
@@ -106,8 +108,17 @@ class Piece:
         return next((m for m in models if m.kept.cover.setup in ("", self._setup)), None)
 
     def _past_of(self, earlier: Earlier) -> Past:
-        movements = shared_movements(earlier.kept.cover.origins, self.origins)
-        return replace(earlier.standing.past, movements=movements)
+        were = earlier.kept.cover.origins
+        heirs = (
+            piece
+            for piece in self.beside
+            if any(e and e.kept is earlier.kept for e in (piece.own, piece.like, *piece.others))
+        )
+        moved = (each.was for piece in heirs for each in shared_movements(were, piece.origins))
+        movements = shared_movements(were, self.origins)
+        spans = {*moved} - {each.was for each in movements}
+        elsewhere = frozenset(measure + 1 for span in spans for measure in span)
+        return replace(earlier.standing.past, movements=movements, elsewhere=elsewhere)
 
     async def plan(self, run: Run, recipe: Recipe, spare: Sequence[Kept]) -> None:
         """Work out its documents, unless nothing of it has changed."""

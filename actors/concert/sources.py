@@ -138,10 +138,13 @@ def movements_among(origins: Sequence[Origin], earlier: Sequence[Kept]) -> list[
 
 
 def works_with(origins: Sequence[Origin], earlier: Sequence[Kept]) -> list[Kept]:
-    """Find the earlier joined piece that had a file which is now a piece of its own."""
-    own = {key for origin in origins for key in (origin.path, origin.sha256)}
-    joined = (kept for kept in earlier if kept.cover.origins[1:] and not origins[1:])
-    return [kept for kept in joined if any({o.path, o.sha256} & own for o in kept.cover.origins)]
+    """Find the earlier joined piece of whose files these are some."""
+
+    def has_them(kept: Kept) -> bool:
+        theirs = {key for origin in kept.cover.origins for key in (origin.path, origin.sha256)}
+        return all({origin.path, origin.sha256} & theirs for origin in origins)
+
+    return [kept for kept in earlier if len(kept.cover.origins) > len(origins) and has_them(kept)]
 
 
 def _spans(origins: Sequence[Origin]) -> list[range]:

@@ -5,7 +5,7 @@ of that, and what differs from there in its `current` draft is a person's mends.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -82,9 +82,12 @@ class Past:
     removed: Sequence[MadeFrom] = ()
     # Where its files are in the score that takes over from it, if either is a joined work.
     movements: Sequence[Movement] = ()
+    # Its measures that other pieces take over, where a work is taken apart.
+    elsewhere: frozenset[int] = frozenset()
 
     def aligned_with(self, full_score: Document) -> Alignment:
-        return align(self.score.full.document, full_score, self.movements)
+        match = align(self.score.full.document, full_score, self.movements)
+        return replace(match, elsewhere=self.elsewhere)
 
     def _full(self) -> Line:
         """Take what a person has changed of the music itself as given from the start."""

@@ -18,6 +18,7 @@ from castoff.engraving.cues.entries import Patience
 from castoff.engraving.cues.planning import Orders, cue_parts
 from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.version import Score
+from castoff.engraving.music.silence import activity_of
 from castoff.engraving.parts import derive, lineup
 from castoff.engraving.parts.additions import with_additions
 from castoff.engraving.parts.lineup import Lineup, PartPlan
@@ -200,7 +201,9 @@ class _Planner:
         twins = _twins(self._past, score, self._match)
         found = {twin.line.current.document for twin in twins if twin}
         for line in (each for each in self._past.lines if each.current.document not in found):
-            if line.auto and line.auto.edits != line.current.edits:
+            plays = activity_of(line.current.music)[0]
+            moved = bool(plays) and plays <= self._match.elsewhere
+            if line.auto and line.auto.edits != line.current.edits and not moved:
                 self.lost.append((line.current.name, Skipped(1, "mended part", "")))
         return twins
 

@@ -76,8 +76,8 @@ class Alignment:
     joined: bool = False
     # How many measures come before that movement.
     start: int = 0
-    # Where the revised score is only one of the earlier one's movements: that one's measures.
-    only: range | None = None
+    # The earlier measures that are now in another piece, which takes their mends.
+    elsewhere: frozenset[int] = frozenset()
 
     @classmethod
     def identity(cls, full_score: Document) -> "Alignment":
@@ -167,9 +167,7 @@ def align(old: Document, new: Document, movements: Sequence[Movement] = ()) -> A
         found = _measures(theirs[was.start : was.stop], ours[now.start : now.stop])
         measures |= {was.start + m: now.start + n for m, n in found.items()}
     joined = len(movements) == 1 and len(movements[0].now) < len(ours)
-    split = len(movements) == 1 and not joined and len(movements[0].was) < len(theirs)
-    only = range(movements[0].was.start + 1, movements[0].was.stop + 1) if split else None
-    return Alignment(instruments, measures, joined, movements[0].now.start if joined else 0, only)
+    return Alignment(instruments, measures, joined, movements[0].now.start if joined else 0)
 
 
 def unchanged(

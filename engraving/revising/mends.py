@@ -36,8 +36,7 @@ class _Mends:
         self._dropped = [e for slot, e in before.edits.items() if slot not in after.edits]
 
     def _lose(self, measure: int, kind: str) -> None:
-        # Another movement's mends go with that movement.
-        if kind == "casting-off" or measure in (self._match.only or [measure]):
+        if kind == "casting-off" or measure not in self._match.elsewhere:
             self.lost.append(Skipped(max(self._match.end(measure), 1), kind, "", None))
 
     def others(self) -> None:

@@ -5,6 +5,8 @@ from copy import deepcopy
 from fractions import Fraction
 from typing import NamedTuple
 
+from castoff.engraving.music.catalogue import InstrumentType
+from castoff.engraving.music.identity import Clues, identify
 from castoff.engraving.music.instruments import Held
 from castoff.engraving.music.pitch import Key
 from castoff.engraving.music.position import Position
@@ -67,6 +69,13 @@ def octaves_apart(own: Held, source: Held) -> int:
     return apart // _OCTAVE if not apart % _OCTAVE else 0
 
 
+def _in_hand(instrument: xml.Element, held: Held) -> InstrumentType | None:
+    """Tell a woodwind by its sound too, since a "Flute 2" keeps that name for the piccolo."""
+    heard = identify(Clues("", instrument.findtext("instrumentId", ""), instrument.get("id", "")))
+    akin = heard and held.type and held.family == "woodwind" and heard.kin == held.type.kin
+    return heard if heard and akin and held.transposition in heard.transpositions else held.type
+
+
 class InstrumentWriter:
     """Gathers one instrument's measures, a movement at a time."""
 
@@ -74,6 +83,7 @@ class InstrumentWriter:
         """`model` is the instrument as it begins, and `concert` is set for a score in C."""
         self._version, self._concert = version, concert
         self._held, self._drums = model.held.first, _drums(setup.findall("Instrument")[0])
+        self._in_hand = _in_hand(setup.findall("Instrument")[0], model.held.first)
         self._kinds = [
             each.xpath("string(StaffType/@group)") or "pitched" for each in setup.findall("Staff")
         ]
@@ -129,13 +139,14 @@ class InstrumentWriter:
     def _take_up(self, measure: xml.Element, instrument: xml.Element, held: Held) -> None:
         """Change to a movement's instrument. The player is told if it is another one, or key."""
         old, drums = self._held, _drums(instrument)
-        same = (held.type, held.key) == (old.type, old.key)
+        before, self._in_hand = self._in_hand, _in_hand(instrument, held)
+        same = (self._in_hand, held.key) == (before, old.key)
         if same and (held.transposition, drums) == (old.transposition, self._drums):
             return
         words = held.name.plain
-        if held.type and held.type is not old.type and held.name.kind == old.name.kind:
-            words = held.type.name
-        elif held.type is old.type and held.key:
+        if self._in_hand and self._in_hand is not before and held.name.kind == old.name.kind:
+            words = self._in_hand.name
+        elif self._in_hand is before and held.key:
             words = f"in {held.key}" + " basso" * (old.key == f"{held.key} alto")
         change = xml.new("InstrumentChange")
         change.extend([deepcopy(instrument), xml.new("init", "1"), xml.new("text", words)])
@@ -156,6 +167,7 @@ class InstrumentWriter:
             self._take_up(own[0][0], setup, first)
             changes = [each for staff in staves for each in staff.iter("Instrument")]
             self._held, self._drums = instrument.held.at(end), _drums((setup, *changes)[-1])
+            self._in_hand = self._in_hand if self._held is first else self._held.type
         for at, (read, measures) in enumerate(zip(instrument.staves, own, strict=True)):
             clef, key = read.clefs.at(Position(1)), read.keys.at(Position(1))
             if clef != self._in_force[at].clef and not _has(measures[0], "Clef"):

@@ -80,11 +80,21 @@ async def test_each_movement_keeps_its_mends_when_a_work_is_taken_apart_and_join
     for measure, text in ((2, "tip"), (6, "frog")):
         marks = [{"kind": "text", "measure": measure, "text": text}]
         await concert.mend("Suite", "marks_add", part="Cello", marks=marks)
+    marks = [{"kind": "text", "measure": 6, "text": "airy"}]
+    await concert.mend("Suite", "marks_add", part="Piccolo", marks=marks)
     for works in ([], [[1, 2]]):
         await concert.prepare(works=works)
         printed = " ".join(texts(concert.out / "Players/Cello.pdf"))
         assert [printed.count(text) for text in ("tip", "frog")] == [1, 1]
         assert concert.needs("not_carried") == []
+
+
+async def test_the_mend_of_a_movement_that_is_dropped_is_asked_about(concert):
+    await concert.prepare("one", "two")
+    marks = [{"kind": "text", "measure": 6, "text": "frog"}]
+    await concert.mend("Suite", "marks_add", part="Cello", marks=marks)
+    await concert.prepare("one")
+    assert len(concert.needs("not_carried")) == 1
 
 
 async def test_a_change_of_key_in_a_tacet_is_no_error_of_a_transposed_part(concert):

@@ -205,3 +205,16 @@ def test_a_level_does_not_hold_into_the_next_movement():
 
     whole = join(staves(r"\p ", r"\p c4:1 | R*19"), staves("", "c4:1 | R*18 | c4"))
     assert check_music(Copy(whole.full), ["missing_dynamic"]) == []
+
+
+def test_a_flautist_whose_staff_keeps_its_name_is_told_to_take_the_piccolo_and_the_flute():
+    def flute(number, sound, up):
+        written = piece({"Flute 2": "c6:1"}, title=f"No. {number}", transpositions={"Flute 2": up})
+        written = re.sub(rb"<instrumentId>.*?</instrumentId>", b"", written)
+        own = f"<instrumentId>wind.flutes.{sound}</instrumentId></Instrument>"
+        return written.replace(b"</Instrument>", own.encode())
+
+    files = flute(1, "flute", (0, 0)), flute(2, "flute.piccolo", (7, 12)), flute(3, "flute", (0, 0))
+    signs = joined(*files)[1].full.music.signs
+    told = [(s.measure, s.text) for s in signs if s.visible and s.tag == "InstrumentChange"]
+    assert told == [(2, "Piccolo"), (3, "Flute")]

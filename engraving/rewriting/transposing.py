@@ -224,6 +224,13 @@ def leave_out_diagrams(measures: Sequence[xml.Element]) -> Iterator[str]:
         if not re.search(r"[^\W\dIVX]{2}", xml.plain_text(each.find("text"))):
             xml.remove(each)
             yield "fingerings"
+    # Some bands type them as plain text. Figures that count measures are one to a measure.
+    texts = (text for measure in measures for text in measure.iterfind("voice/StaffText"))
+    typed = [text for text in texts if xml.plain_text(text.find("text")).isdigit()]
+    played = sum(measure.find("voice/Chord") is not None for measure in measures)
+    for each in typed if len(typed) > played else ():
+        xml.remove(each)
+        yield "fingerings"
 
 
 def free_the_stems(measures: Sequence[xml.Element]) -> None:

@@ -538,6 +538,15 @@ def test_valves_and_slide_positions_do_not_outlive_their_notes():
     assert all("fingerings" in said for said in (warned(part), str(made.warnings)))
 
 
+@pytest.mark.parametrize(
+    ("line", "left"), [('"0" bb3:2 "13" c4 | "12" d4:1', 0), ('"1" bb3:1 | "2" bb3', 2)]
+)
+def test_valves_that_were_typed_as_text_go_too_and_counts_of_measures_stay(line, left):
+    part = version(piece({"Trumpet in Bb": line}), "C")
+    assert len(part.alone()[0].xpath("//StaffText")) == left
+    assert ("fingerings" in warned(part)) is not bool(left)
+
+
 def test_an_opening_clef_goes_though_the_staff_changes_to_the_wanted_one_later():
     assert page(version({"Viola": r"c4:1 | \clef=G e5"}, "treble clef")) == "G: 0: C4 | E5"
 

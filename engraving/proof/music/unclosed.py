@@ -156,7 +156,7 @@ def _pizzicatos(copy: Copy, spans: Sequence[_Span]) -> Iterator[Remark]:
             doubtful = (
                 ended or stroke is span.strokes[0] or any(map(markings.is_reminder, span.again))
             )
-            said = f"{what} after {since}. Is an arco missing, here or earlier?"
+            said = f"{what} after {since}. Is an arco missing? It may belong earlier."
             yield _remark(
                 copy, span, "note" if doubtful else "warning", _entry(span, stroke), said, "arco"
             )

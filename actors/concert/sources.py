@@ -127,24 +127,21 @@ def take_revised(
     return _take(ranks, len(pieces), earlier)
 
 
+def _are_among(some: Sequence[Origin], every: Sequence[Origin]) -> bool:
+    """Whether each of some files is one of the others, by its path or by its bytes."""
+    keys = {key for origin in every for key in (origin.path, origin.sha256)}
+    return all({origin.path, origin.sha256} & keys for origin in some)
+
+
 def movements_among(origins: Sequence[Origin], earlier: Sequence[Kept]) -> list[Kept]:
     """Find the earlier pieces that are now movements of a joined one."""
-    own = {key for origin in origins for key in (origin.path, origin.sha256)}
-    return [
-        kept
-        for kept in earlier
-        if origins[1:] and all({o.path, o.sha256} & own for o in kept.cover.origins)
-    ]
+    return [kept for kept in earlier if origins[1:] and _are_among(kept.cover.origins, origins)]
 
 
 def works_with(origins: Sequence[Origin], earlier: Sequence[Kept]) -> list[Kept]:
     """Find the earlier joined piece of whose files these are some."""
-
-    def has_them(kept: Kept) -> bool:
-        theirs = {key for origin in kept.cover.origins for key in (origin.path, origin.sha256)}
-        return all({origin.path, origin.sha256} & theirs for origin in origins)
-
-    return [kept for kept in earlier if len(kept.cover.origins) > len(origins) and has_them(kept)]
+    larger = (kept for kept in earlier if len(kept.cover.origins) > len(origins))
+    return [kept for kept in larger if _are_among(origins, kept.cover.origins)]
 
 
 def _spans(origins: Sequence[Origin]) -> list[range]:

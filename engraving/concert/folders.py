@@ -175,8 +175,9 @@ def _contents(
     rows.append(Row(player, 20, centred=True, bold=True))
     rows += [Row(listing(always), 12, centred=True, gap=0.4)] if always else []
     rows.append(Row("Contents", 12, centred=True, gap=0.3))
+    counted = not _are_numbered(programme)
     for number, holding in enumerate(programme, 1):
-        shown = None if _are_numbered(programme) else number
+        shown = number if counted else None
         page = None if bound.cards else str(starts.get(number, ""))
         rows += holding.rows([] if always else holding.parts(player), shown, page)
         rows += (

@@ -135,6 +135,10 @@ class _Matcher:
     def _instrument(self, at: int, position: int) -> Instrument:
         return self._movements[at].instruments[position - 1]
 
+    def _instruments(self, positions: _Positions) -> dict[int, Instrument]:
+        """Give a player's instrument in each movement in which they have one."""
+        return {at: self._instrument(at, p) for at, p in enumerate(positions) if p}
+
     def _source(self, at: int, position: int, players: Sequence[str]) -> Source:
         instrument = self._instrument(at, position)
         if sum(own[at] == position for own in self._players) == 1:
@@ -200,7 +204,7 @@ class _Matcher:
     def _soloists(self) -> Iterator[str]:
         """Ask about each voice of the choir that is no choir's in some movement."""
         for positions in self._players:
-            own = {at: self._instrument(at, p) for at, p in enumerate(positions) if p}
+            own = self._instruments(positions)
             alone = [at for at, each in own.items() if each not in choir_of(self._movements[at])]
             for at in alone if len(alone) < len(own) else ():
                 yield (
@@ -244,7 +248,7 @@ class _Matcher:
     def _hidden(self) -> Iterator[str]:
         """Ask about notes that one movement hides, on a staff that another shows."""
         for positions in self._players:
-            own = {at: self._instrument(at, p) for at, p in enumerate(positions) if p}
+            own = self._instruments(positions)
             hidden = [at for at, each in own.items() if not any(s.shown for s in each.staves)]
             for at in hidden if len(hidden) < len(own) else ():
                 if any(measure.played for s in own[at].staves for measure in s.measures):

@@ -13,6 +13,7 @@ from castoff.engraving.drafts.draft import Draft
 from castoff.engraving.drafts.version import Score
 from castoff.engraving.errors import InvalidArgument, TooLarge
 from castoff.engraving.music.reading import Music, music_of
+from castoff.engraving.parts.titles import title_texts
 from castoff.engraving.proof import joins
 from castoff.engraving.proof.needs import Need, id_of
 from castoff.engraving.proof.page.drawn_checks import import_losses
@@ -31,8 +32,7 @@ _ENTRY = "score.mscx"
 
 
 def _title_block(draft: Draft) -> set[str]:
-    texts = draft.document.tree().xpath("Score/Staff[1]/*[not(preceding-sibling::Measure)]/Text")
-    return {xml.plain_text(text.find("text")) for text in texts}
+    return {xml.plain_text(text.find("text")) for text in title_texts(draft.document)}
 
 
 @dataclass(frozen=True)

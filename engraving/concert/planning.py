@@ -201,9 +201,10 @@ class _Planner:
         twins = _twins(self._past, score, self._match)
         found = {twin.line.current.document for twin in twins if twin}
         for line in (each for each in self._past.lines if each.current.document not in found):
+            if not line.auto or line.auto.edits == line.current.edits:
+                continue
             plays = activity_of(line.current.music)[0]
-            moved = bool(plays) and plays <= self._match.elsewhere
-            if line.auto and line.auto.edits != line.current.edits and not moved:
+            if not (plays and plays <= self._match.elsewhere):
                 self.lost.append((line.current.name, Skipped(1, "mended part", "")))
         return twins
 

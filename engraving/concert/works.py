@@ -12,7 +12,7 @@ from castoff.engraving.errors import InvalidArgument
 from castoff.engraving.music.movement_numbers import movement_number, numbered, with_its_number
 from castoff.engraving.music.senses import sense_of
 from castoff.engraving.music.vocabulary import folded
-from castoff.engraving.parts.titles import composer_of, movement_of
+from castoff.engraving.parts.titles import composer_of, movement_of, title_texts
 from castoff.engraving.score import xml
 from castoff.engraving.score.document import Document
 from castoff.engraving.score.outline import PLACEHOLDERS
@@ -51,7 +51,7 @@ def _work_and_movement(title: str) -> tuple[str, str] | None:
 
 def _numbered_heading(document: Document) -> str:
     """Find a text such as "II. Andante" among the titles, where the subtitle is the work's."""
-    texts = document.tree().xpath("Score/Staff[1]/*[not(preceding-sibling::Measure)]/Text")
+    texts = title_texts(document)
     others = (t for t in texts if t.findtext("style", "").lower() not in _OF_THE_WORK)
     lines = (words.one_line(xml.plain_text(text.find("text"))) for text in others)
     return next((line for line in lines if _is_a_heading(line)), "")

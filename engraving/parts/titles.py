@@ -75,8 +75,13 @@ def as_spoken(name: str) -> str:
     return f"{found['first']} {found['last']}{found['dates'] or ''}"
 
 
+def title_texts(document: Document) -> list[xml.Element]:
+    """List the texts of the frames that stand before a document's music."""
+    return list(document.tree().xpath("Score/Staff[1]/*[not(preceding-sibling::Measure)]/Text"))
+
+
 def _movement(document: Document) -> str:
-    frames = document.tree().xpath("Score/Staff[1]/*[not(preceding-sibling::Measure)]/Text")
+    frames = title_texts(document)
     printed = (t.find("text") for t in frames if t.findtext("style", "").lower() == "subtitle")
     tags, title = document.outline.meta, document.outline.title
     number, name = (tags.get(f"movement{tag}", "").strip() for tag in ("Number", "Title"))

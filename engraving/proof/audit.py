@@ -125,13 +125,13 @@ def _moved(notes: list[Note], octaves: int) -> list[Note]:
 
 def _keys_differ(whole: Music, theirs: Staff, ours: Staff) -> Iterator[Difference]:
     """Yield where a transposed staff's signature is neither its model's nor the music's."""
-    usual = usual_keys(whole)
+    usual, movements = usual_keys(whole), whole.movements()
     for position in sorted(
         {Position(1), *(at for s in (theirs, ours) for at, _ in s.keys.changes)}
     ):
         key, by = ours.keys.at(position), ours.held.at(position).transposition.fifths
         fair = (theirs.keys.at(position).concert, usual.at(position))
-        last = next((b for _, b in whole.movements() if position.measure <= b), 0)
+        last = next((b for _, b in movements if position.measure <= b), 0)
         # A tacet line has no changes of key.
         played = any(measure.played for measure in theirs.measures[position.measure - 1 : last])
         if (

@@ -236,12 +236,12 @@ def _out_of_step(copy: Copy, levels: Levels) -> Iterator[Remark]:
         struck = {e: found[0] for e, own in players.items() if (found := own.between(start, end))}
         had = {e: d for e in struck if (d := levels.in_force(e, end + QUARTER))}
         for each, own in had.items():
-            stroke = struck[each]
+            stroke, stops = struck[each], players[each].between(start, end)[-1].end
             far = [
                 d
                 for d in had.values()
                 if d.time <= stroke.start + QUARTER
-                and d.time < players[each].between(start, end)[-1].end
+                and d.time < stops
                 and abs((d.level or 0) - (own.level or 0)) >= _FAR
                 and not levels.swells(d, stroke.measure - 1)
             ]

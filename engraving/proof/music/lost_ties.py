@@ -1,7 +1,7 @@
 """Finds a note that is struck again, where its doublings, its chord or its repetition hold it."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -52,8 +52,8 @@ def _is_explained(pair: _Pair, held: Stroke) -> bool:
     return graced or marked or slurred or first.notes[0].tie is not None
 
 
-def _of_a_line(copy: Copy) -> Iterator[_Lost]:
-    for pairs in _pairs(copy):
+def _of_a_line(lines: Sequence[list[_Pair]]) -> Iterator[_Lost]:
+    for pairs in lines:
         holding = [pair for pair in pairs if not pair[2].struck]
         striking = [pair for pair in pairs if pair[2].struck]
         if len(striking) == 1 and holding[1:]:
@@ -64,10 +64,10 @@ def _of_a_line(copy: Copy) -> Iterator[_Lost]:
                 yield striking[0], f"as it is in {others}, who have the same line"
 
 
-def _of_a_chord(copy: Copy) -> Iterator[_Lost]:
+def _of_a_chord(lines: Sequence[list[_Pair]]) -> Iterator[_Lost]:
     """Find the one wind player who strikes again in a chord that their partner and others hold."""
     chords: dict[Hashable, list[_Pair]] = defaultdict(list)
-    for pair in (pair for pairs in _pairs(copy) for pair in pairs if pair[0].family in WINDS):
+    for pair in (pair for pairs in lines for pair in pairs if pair[0].family in WINDS):
         chords[pair[1].start, pair[2].start, pair[2].end].append(pair)
     for pairs in chords.values():
         holding = [pair for pair in pairs if not pair[2].struck]
@@ -81,7 +81,8 @@ def _of_a_chord(copy: Copy) -> Iterator[_Lost]:
 def _lost_by_one(copy: Copy) -> Iterator[Remark]:
     """Report a player's lost ties in neighbouring bars as one."""
     found: dict[Instrument, dict[Position, tuple[Stroke, str]]] = defaultdict(dict)
-    for (instrument, first, _), why in (*_of_a_line(copy), *_of_a_chord(copy)):
+    lines = list(_pairs(copy))
+    for (instrument, first, _), why in (*_of_a_line(lines), *_of_a_chord(lines)):
         found[instrument].setdefault(first.position, (first, why))
     for instrument, own in found.items():
         runs: list[list[Position]] = []
@@ -106,13 +107,13 @@ def _figures(copy: Copy) -> Iterator[list[_Pair]]:
     for instrument, own in copy.players.items():
         strokes = own.strokes if instrument.family in _SUSTAINING else []
         for at, (first, second) in enumerate(pairwise(strokes)):
-            figure = strokes[at : at + 2 + _THE_SAME_FIGURE]
-            shape = [
-                (s.start - first.start, s.end - s.start, *(n.sounding.midi for n in s.notes))
-                for s in figure
-            ]
-            again = first.end == second.start and shape[0][2:] == shape[1][2:]
-            if again and first.notes and first.struck:
+            pitches = [note.sounding.midi for note in first.notes]
+            again = pitches == [note.sounding.midi for note in second.notes]
+            if pitches and again and first.struck and first.end == second.start:
+                shape = [
+                    (s.start - first.start, s.end - s.start, *(n.sounding.midi for n in s.notes))
+                    for s in strokes[at : at + 2 + _THE_SAME_FIGURE]
+                ]
                 place = copy.movement(first.measure), first.chord.at
                 found[instrument, place, *shape].append((instrument, first, second))
     yield from found.values()
